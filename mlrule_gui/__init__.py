@@ -1,0 +1,20 @@
+"""Learn multi-label decision lists, and look inside them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mlrule_gui.data.load import load_dataset
+    from mlrule_gui.errors import InputError
+    from mlrule_gui.estimators import NeuralClassifier, RuleListClassifier, SeCoClassifier, load_model
+
+__all__ = ["InputError", "NeuralClassifier", "RuleListClassifier", "SeCoClassifier", "load_dataset", "load_model"]
+
+_HOMES = {"InputError": "errors", "load_dataset": "data.load"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import a public name on first use, so that the app and the CLI start quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'estimators')}"), name)

@@ -1,0 +1,1 @@
+"""The desktop app. All Qt code lives here."""

@@ -1,0 +1,1 @@
+"""Arrays in, models out: no Qt, no plots, no files."""

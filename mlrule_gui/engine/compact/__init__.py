@@ -1,0 +1,1 @@
+"""The default learner: a short list chosen from a pool of rules."""

@@ -1,0 +1,1 @@
+"""Measures, folds and the comparison of learners."""

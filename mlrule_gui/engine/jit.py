@@ -1,0 +1,74 @@
+"""Compiles kernels, and gives them the few machine operations that numba lacks."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import types
+from numba.extending import intrinsic
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@cache
+def _cache_folder(package: Path) -> str:
+    """numba misses edits to a callee in another file, so the folder is named after all of a package's kernels."""
+    sources = [path.read_bytes() for path in (Path(__file__), *sorted(package.glob("*.py")))]
+    digest = hashlib.sha256(b"".join(source for source in sources if b"@kernel" in source))
+    root = Path(numba.config.CACHE_DIR or user_cache_path("mlrule-gui", appauthor=False))
+    return str(root / f"{package.name}-{digest.hexdigest()[:12]}")
+
+
+def kernel_with(**options: Any) -> Callable[[Function], Function]:
+    """Like `@kernel`, with further options of `numba.njit`."""
+
+    def compile_lazily(function: Function) -> Function:
+        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        folder = _cache_folder(Path(inspect.getfile(function)).parent)
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        try:
+            compiled.enable_caching()
+        except RuntimeError:  # no folder is writable: compile in each process
+            pass
+        finally:
+            numba.config.CACHE_DIR = usual
+        return cast(Function, compiled)
+
+    return compile_lazily
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, cache on disk, and run without the GIL. A kernel calls only kernels of its own folder."""
+    return kernel_with()(function)
+
+
+@intrinsic
+def stopped(_typing: Any, flag: Any) -> Any:
+    """Read `Control.flag` afresh; the optimiser would hoist a plain read out of its loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        return builder.trunc(builder.load_atomic(data, "monotonic", 1), context.get_value_type(types.boolean))
+
+    return types.boolean(flag), generate
+
+
+@intrinsic
+def popcount(_typing: Any, word: Any) -> Any:
+    """The number of set bits in a uint64."""
+    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_bit(_typing: Any, word: Any) -> Any:
+    """The position of the lowest set bit of a uint64 that is not 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, True))
+
+    return types.int64(types.uint64), generate

@@ -1,0 +1,1 @@
+"""The BP-MLL, CART-M and TCART-M nets."""

@@ -1,0 +1,181 @@
+"""Rules and decision lists as immutable values, and the one walk that predicts and explains."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.conditions import UNSET, Condition, FeatureTest, LabelIs, NothingYet
+from mlrule_gui.engine.table import Column, Examples, Table
+
+NO_RULE = -1
+
+
+class LabelValue(NamedTuple):
+    """A literal of a head."""
+
+    label: str
+    value: Literal[0, 1]
+
+
+class Step(msgspec.Struct, frozen=True):
+    """A stage in growing a body: the condition added (none at the start), and the rule's value after it."""
+
+    condition: Condition | None
+    value: float
+
+
+class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """IF every condition of the body holds THEN write the head into the labels that are still unset."""
+
+    body: tuple[Condition, ...]
+    head: tuple[LabelValue, ...]
+    stops: bool = False
+    origin: Literal["searched", "selected", "edited"] = "edited"
+    steps: tuple[Step, ...] = ()
+    enabled: bool = True
+    proven: bool = True  # False if a head search ran out of budget
+    counts: tuple[tuple[int, int], ...] = ()  # per literal, the training cells that it set right and wrong
+
+    def __str__(self) -> str:
+        return phrases.rule_text(self)
+
+    @property
+    def depends_on_labels(self) -> bool:
+        return any(isinstance(condition, LabelIs | NothingYet) for condition in self.body)
+
+    def confidences(self) -> list[float]:
+        """Per literal, the Laplace-smoothed share of its training cells that it set right."""
+        return [(right + 1) / (right + wrong + 2) for right, wrong in self.counts or [(0, 0)] * len(self.head)]
+
+
+class Firing(NamedTuple):
+    """What one rule did in a walk."""
+
+    rows: np.ndarray  # the rows that reached the rule and matched its body
+    written: list[np.ndarray]  # per literal, those of them whose label it set
+
+
+class Walk:
+    """Rows on their way down a list. Between two calls of `apply`, it is what the next rule will see."""
+
+    def __init__(self, table: Table, labels: tuple[str, ...]) -> None:
+        self.table = table
+        self.label_index = {label: q for q, label in enumerate(labels)}
+        self.states = np.full((len(labels), len(table)), UNSET, dtype=np.int8)  # labels × rows
+        self.active = np.ones(len(table), dtype=bool)  # not yet ended by a stopping rule
+
+    def holds(self, condition: Condition) -> np.ndarray:
+        if isinstance(condition, LabelIs):
+            return self.states[self.label_index[condition.label]] == condition.value
+        if isinstance(condition, NothingYet):
+            return self.states.max(axis=0, initial=0) < 1
+        return condition.holds(self.table)
+
+    def reaches(self, body: Iterable[Condition]) -> np.ndarray:
+        """Which active rows match the body."""
+        matched = self.active.copy()
+        for condition in body:
+            matched &= self.holds(condition)
+        return matched
+
+    def apply(self, rule: Rule) -> Firing:
+        rows = self.reaches(rule.body).nonzero()[0] if rule.enabled else np.empty(0, dtype=np.intp)
+        written = []
+        for label, value in rule.head:
+            states = self.states[self.label_index[label]]
+            written.append(rows[states[rows] == UNSET])
+            states[written[-1]] = value
+        if rule.stops:
+            self.active[rows] = False
+        return Firing(rows, written)
+
+    def prediction(self) -> np.ndarray:
+        """Rows × labels; unset means 0."""
+        return np.ascontiguousarray((self.states == 1).T).view(np.uint8)
+
+
+class Outcome(NamedTuple):
+    """A finished walk, with its reasons. Rules are given by their index, or `NO_RULE`."""
+
+    prediction: np.ndarray  # rows × labels
+    set_by: np.ndarray  # rows × labels
+    stopped_by: np.ndarray  # rows
+
+
+class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="rules"):
+    """Rules that are tried in order. Its methods take any table that has the columns they test."""
+
+    columns: tuple[Column, ...]
+    labels: tuple[str, ...]
+    rules: tuple[Rule, ...] = ()
+    exclusive: bool = False
+    unset_rates: tuple[float, ...] = ()  # per label, the share of 1s among the training cells that no rule set
+
+    @classmethod
+    def of(cls, rules: Iterable[Rule], examples: Examples) -> "DecisionList":
+        """A list for the examples' columns and labels, not yet counted."""
+        return cls(examples.table.columns, examples.labels, tuple(rules), examples.exclusive)
+
+    def needed_columns(self) -> tuple[Column, ...]:
+        used = {test.column for rule in self.rules for test in rule.body if isinstance(test, FeatureTest)}
+        return tuple(column for column in self.columns if column.name in used)
+
+    def start(self, table: Table) -> Walk:
+        same = table.columns is self.columns
+        return Walk(table if same else table.matching(self.needed_columns()), self.labels)
+
+    def walk(self, table: Table, rules: int | None = None) -> Walk:
+        """The walk after the first `rules` rules, or after all."""
+        walk = self.start(table)
+        for rule in self.rules[:rules]:
+            walk.apply(rule)
+        return walk
+
+    def firings(self, walk: Walk) -> Iterator[tuple[Rule, Firing]]:
+        """Take a fresh walk down the list, one rule at a time."""
+        return ((rule, walk.apply(rule)) for rule in self.rules)
+
+    def predict(self, table: Table) -> np.ndarray:
+        return self.walk(table).prediction()
+
+    def explain(self, table: Table) -> Outcome:
+        walk = self.start(table)
+        index_type = np.min_scalar_type(-len(self.rules) - 1)
+        set_by = np.full(walk.states.shape, NO_RULE, dtype=index_type)
+        stopped_by = np.full(len(table), NO_RULE, dtype=index_type)
+        for index, (rule, firing) in enumerate(self.firings(walk)):
+            for (label, _), rows in zip(rule.head, firing.written, strict=True):
+                set_by[walk.label_index[label], rows] = index
+            if rule.stops:
+                stopped_by[firing.rows] = index
+        return Outcome(walk.prediction(), set_by.T, stopped_by)
+
+    def scores(self, table: Table) -> np.ndarray:
+        """Rows × labels: the confidence that the label is 1."""
+        walk = self.start(table)
+        scores = np.zeros(walk.states.shape)
+        if self.unset_rates:
+            scores += np.array(self.unset_rates)[:, None]
+        for rule, firing in self.firings(walk):
+            for (label, value), rows, confidence in zip(rule.head, firing.written, rule.confidences(), strict=True):
+                scores[walk.label_index[label], rows] = confidence if value else 1 - confidence
+        return scores.T
+
+    def counted(self, examples: Examples) -> "DecisionList":
+        """The same list with the counts that its confidences rest on, taken from these training rows."""
+        walk = self.start(examples.table)
+        truth = np.ascontiguousarray(examples.truth.T)
+        rules = []
+        for rule, firing in self.firings(walk):
+            counts = []
+            for (label, value), rows in zip(rule.head, firing.written, strict=True):
+                ones = int(np.count_nonzero(truth[walk.label_index[label]][rows]))
+                counts.append((ones, len(rows) - ones) if value else (len(rows) - ones, ones))
+            rules.append(replace(rule, counts=tuple(counts)))
+        unset = walk.states == UNSET
+        rates = np.count_nonzero(unset & truth.view(bool), axis=1) / np.maximum(np.count_nonzero(unset, axis=1), 1)
+        return replace(self, rules=tuple(rules), unset_rates=tuple(rates.tolist()))

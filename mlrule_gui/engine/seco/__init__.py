@@ -1,0 +1,1 @@
+"""Rapp's separate-and-conquer learner and its baselines."""

@@ -1,0 +1,130 @@
+"""The settings of the separate-and-conquer learner and of its baselines."""
+
+from typing import Annotated, Literal
+
+from mlrule_gui.engine.settings import Limit, Settings, about
+
+HEURISTICS = {
+    "f-measure": "F-measure",
+    "precision": "Precision",
+    "recall": "Recall",
+    "hamming": "Hamming accuracy",
+    "subset": "Subset accuracy",
+    "jaccard": "Jaccard",
+}
+AVERAGINGS = {"micro": "Pool all cells", "label": "By label", "example": "By row", "macro": "By single cell"}
+SEARCHES = {"auto": "Exact and cheapest", "decompose": "Decompose", "prune": "Prune", "exhaustive": "Exhaustive"}
+
+
+class GrowthSettings(Settings, frozen=True):
+    """What every covering learner needs to grow a body."""
+
+    heuristic: Annotated[
+        Literal["f-measure", "precision", "recall", "hamming", "subset", "jaccard"],
+        about("Heuristic", "How a rule is scored while it grows.", words=HEURISTICS),
+    ] = "f-measure"
+    beta: Annotated[
+        float,
+        about("β", "Of the F-measure, to three decimals: lower favours precision, higher recall.", ge=0, le=10),
+    ] = 0.5
+    max_rules: Annotated[Limit, about("Most rules", "Learning ends at this many rules.", basic=True)] = None
+    max_conditions: Annotated[
+        Limit, about("Most conditions", "A rule grows by at most this many conditions.", basic=True)
+    ] = None
+    min_coverage: Annotated[
+        int, about("Fewest rows", "A condition must leave a rule at least this many training rows.", ge=1, le=5_000_000)
+    ] = 1
+    beam_width: Annotated[int, about("Beam width", "The rules kept and refined at each step.", ge=1, le=100)] = 1
+
+    def caution(self) -> str:
+        if self.heuristic == "recall":
+            return "Recall never punishes a false alarm, so the list will give every row the same labels."
+        return ""
+
+
+class BinaryRelevanceSettings(GrowthSettings, frozen=True, tag="br"):
+    """One list per label, joined into one."""
+
+
+class PowersetSettings(GrowthSettings, frozen=True, tag="powerset"):
+    """Each distinct label set is a class."""
+
+
+class SeCoSettings(GrowthSettings, frozen=True, tag="seco"):
+    """Rapp's learner for multi-label head rules."""
+
+    averaging: Annotated[
+        Literal["micro", "label", "example", "macro"],
+        about(
+            "Averaging", "How the cells' counts become one value. Subset accuracy is always by row.", words=AVERAGINGS
+        ),
+    ] = "micro"
+    evaluation: Annotated[
+        Literal["dependent", "independent"],
+        about(
+            "Labels scored",
+            "Score only the head's labels, or all labels, as if the head said 0 for the rest.",
+            words={"dependent": "The head's only", "independent": "All labels"},
+        ),
+    ] = "dependent"
+    targets: Annotated[
+        Literal["both", "present"],
+        about(
+            "Heads may say",
+            "Whether a head may also rule a label out.",
+            words={"both": "Present or absent", "present": "Present only"},
+        ),
+    ] = "both"
+    heads: Annotated[
+        Literal["multi", "single"],
+        about(
+            "Labels per head",
+            "Search a head for each body, or grow a body for each single label.",
+            words={"multi": "One or more", "single": "One"},
+        ),
+    ] = "multi"
+    stopping_rules: Annotated[
+        bool, about("Stopping rules", "A rule that settles its rows ends the walk down the list for them.")
+    ] = True
+    reinsert: Annotated[
+        bool, about("Re-insert rows", "Settled rows stay in training until a stopping rule covers them.")
+    ] = True
+    max_partial: Annotated[
+        float, about("Unsettled share τ", "A rule stops if at most this share of its rows is unsettled.", ge=0, le=1)
+    ] = 0.01
+    min_remaining: Annotated[
+        float, about("Rows left θ", "Learning ends when only this share of the rows is left.", ge=0, le=1)
+    ] = 0.0
+    head_search: Annotated[
+        Literal["auto", "decompose", "prune", "exhaustive"],
+        about("Head search", "How the best head for a body is found.", words=SEARCHES),
+    ] = "auto"
+    head_bias: Annotated[
+        float, about("Head bias k", "A head's value is multiplied by k for each label past the first.", ge=1, le=2)
+    ] = 1.0
+    head_bias_cap: Annotated[
+        int, about("Head bias cap", "The head bias counts at most this many labels.", ge=1, le=20)
+    ] = 3
+    head_tolerance: Annotated[
+        float, about("Head tolerance ε", "Decomposition also joins the literals within ε of the best.", ge=0, le=1)
+    ] = 0.0
+
+    def caution(self) -> str:
+        by_cell = self.averaging in ("example", "macro") and self.heuristic not in ("hamming", "subset")
+        if by_cell and self.heads == "multi" and self.heuristic != "recall":
+            if self.targets == "both":
+                return (
+                    "Averaged by row or cell, covering more rows never scores lower. The list will have no conditions, "
+                    "and will give each label its commonest value: mostly no labels at all."
+                )
+            return "Averaged by row or cell, covering more rows never scores lower, so every row will get every label."
+        return super().caution()
+
+
+PRESETS = {
+    "Balanced rules": SeCoSettings(),
+    "Multi-label heads": SeCoSettings(heuristic="precision"),
+    "Only labels that apply": SeCoSettings(targets="present"),
+    "One label per rule": SeCoSettings(heads="single"),
+    "As in the thesis": SeCoSettings(min_remaining=0.1),
+}

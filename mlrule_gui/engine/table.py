@@ -1,0 +1,159 @@
+"""Feature values and labelled examples, as every learner and model sees them."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import msgspec
+import numpy as np
+from scipy import sparse
+
+from mlrule_gui.errors import InputError, suggestion
+
+UNSEEN = -1.0
+"""The code of a category that a model never met. Every test on it is false."""
+
+
+class Column(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A feature. A nominal cell holds its index in `values`; a date holds whole seconds since 1970."""
+
+    name: str
+    kind: Literal["numeric", "nominal", "date"] = "numeric"
+    values: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows × features of float64, NaN where missing. Dense tables are fastest in column-major order."""
+
+    columns: tuple[Column, ...]
+    matrix: np.ndarray | sparse.csr_array
+
+    def __len__(self) -> int:
+        return int(self.matrix.shape[0])
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.matrix, np.ndarray)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """Each column's position, by name."""
+        return {column.name: j for j, column in enumerate(self.columns)}
+
+    @cached_property
+    def by_column(self) -> sparse.csc_array:
+        return sparse.csc_array(self.matrix)
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.index[name]]
+
+    def values(self, name: str) -> np.ndarray:
+        """One column as a dense vector, not to be written to."""
+        j = self.index[name]
+        if isinstance(self.matrix, np.ndarray):
+            return self.matrix[:, j]
+        stored = self.by_column
+        start, end = stored.indptr[j : j + 2]
+        values = np.zeros(len(self))
+        values[stored.indices[start:end]] = stored.data[start:end]
+        return values
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """The rows at the given indices."""
+        if isinstance(self.matrix, np.ndarray):
+            return Table(self.columns, self.matrix.T.take(rows, axis=1).T)
+        return Table(self.columns, self.matrix[rows])
+
+    def conform(self, wanted: Sequence[Column]) -> "Table":
+        """Exactly the wanted columns, found by name and coded as they declare."""
+        wanted = tuple(wanted)
+        if wanted == self.columns:
+            return self
+        if lacking := [column.name for column in wanted if column.name not in self.index]:
+            names = ", ".join(f"'{name}'" for name in lacking[:5]) + (" and others" if len(lacking) > 5 else "")
+            spare = self.index.keys() - {column.name for column in wanted}
+            raise InputError(f"The data lacks {names}, which the model needs.{suggestion(lacking[0], spare)}")
+        recoded = {
+            j: _recode(self.values(column.name), self.column(column.name), column)
+            for j, column in enumerate(wanted)
+            if self.column(column.name) != column
+        }
+        picks = np.array([self.index[column.name] for column in wanted], dtype=np.intp)
+        if isinstance(self.matrix, np.ndarray):
+            matrix = self.matrix.T[picks].T
+            for j, values in recoded.items():
+                matrix[:, j] = values
+            return Table(wanted, matrix)
+        picks[list(recoded)] = len(self.columns) + np.arange(len(recoded))
+        blocks = [self.by_column, *(sparse.csc_array(values[:, None]) for values in recoded.values())]
+        return Table(wanted, sparse.csr_array(sparse.hstack(blocks, format="csc")[:, picks]))
+
+    def matching(self, wanted: Sequence[Column]) -> "Table":
+        """Like `conform`, but other columns may stay, which saves a copy."""
+        if all(column.name in self.index and self.column(column.name) == column for column in wanted):
+            return self
+        return self.conform(wanted)
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+def _recode(values: np.ndarray, have: Column, want: Column) -> np.ndarray:
+    """The same cells under another declaration of their column."""
+    known = ~np.isnan(values)
+    distinct, inverse = np.unique(values[known], return_inverse=True)
+    if len(distinct) and (have.kind == "date") != (want.kind == "date"):
+        raise InputError(f"Column '{want.name}' is {have.kind} here, and {want.kind} in the model.")
+    if have.kind != "nominal":
+        if want.kind != "nominal":
+            return values
+        by_number = {_number(text): code for code, text in enumerate(want.values)}
+        coded: list[float | None] = [by_number.get(value, UNSEEN) for value in distinct]
+    else:
+        texts = [have.values[int(code)] if code != UNSEEN else "" for code in distinct]
+        if want.kind == "nominal":
+            by_text = {text: code for code, text in enumerate(want.values)}
+            coded = [by_text.get(text, UNSEEN) for text in texts]
+        else:
+            coded = [_number(text) for text in texts]
+            if None in coded:
+                raise InputError(f"Column '{want.name}' must hold numbers, but has '{texts[coded.index(None)]}'.")
+    result = np.full(len(values), np.nan)
+    result[known] = np.array(coded, dtype=np.float64)[inverse]
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Rows whose labels are all known. With `exclusive`, the labels are classes and each row has exactly one."""
+
+    table: Table
+    labels: tuple[str, ...]
+    truth: np.ndarray  # rows × labels, uint8, row-major
+    exclusive: bool = False
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        return Examples(self.table.take(rows), self.labels, self.truth[rows], self.exclusive)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Tells whether these are the rows that a model was learned from."""
+        digest = hashlib.sha256(msgspec.json.encode((self.table.columns, self.labels)))
+        matrix = self.table.matrix
+        if isinstance(matrix, np.ndarray):
+            parts = [matrix.T]
+        else:
+            parts = [matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data]
+        for part in (*parts, self.truth):
+            digest.update(np.ascontiguousarray(part).data)
+        return digest.hexdigest()[:32]

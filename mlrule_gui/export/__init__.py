@@ -1,0 +1,1 @@
+"""The model file, and one module per export format."""

@@ -1,0 +1,1 @@
+"""Figures without Qt, shared by the app, the report and notebooks."""

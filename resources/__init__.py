@@ -1,0 +1,1 @@
+"""Icons, the style sheet, made-up samples and the report template."""
