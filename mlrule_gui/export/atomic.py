@@ -1,0 +1,57 @@
+"""Writes that either finish or leave the old file as it was."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from mlrule_gui.errors import InputError
+
+
+@contextmanager
+def writing(path: str | Path) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path` when the block ends without an error."""
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe or a device must not be replaced
+            with Path(path).open("wb") as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path))  # a link keeps pointing at the file
+        draft = target.with_name(f".mlrule-{secrets.token_hex(6)}.tmp")
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+def write_bytes(path: str | Path, content: bytes) -> None:
+    with writing(path) as file:
+        file.write(content)
+
+
+def write_text(path: str | Path, text: str) -> None:
+    """As UTF-8, with the line ends that the text has."""
+    write_bytes(path, text.encode())
+
+
+def check_target(path: str | Path, inputs: Iterable[str | Path | None] = ()) -> None:
+    """Refuse, before any long job, a place that cannot take a file or that holds one of the job's inputs."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    if target.exists() and any(other and Path(other).exists() and target.samefile(other) for other in inputs):
+        raise InputError(f"{path} is an input of this job, and would be overwritten. Choose another name.")
