@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
 # Hues after Okabe and Ito and after Paul Tol, which stay apart under the common kinds of colour blindness.
@@ -36,7 +37,7 @@ def theme(dark: bool = False) -> Theme:
 
 
 def label_colour(index: int, dark: bool = False) -> str:
-    """The colour of the label at this index, as `#rrggbb`. Colours repeat after twelve, so always name the label too."""
+    """The colour of the label at this index, as `#rrggbb`. Colours repeat after twelve, so name the label too."""
     colours = _DARK_LABELS if dark else _LIGHT_LABELS
     return colours[index % len(colours)]
 
@@ -70,6 +71,14 @@ def style_axes(ax: "Axes", dark: bool = False, grid: str = "") -> Theme:
     if grid:
         ax.grid(axis=grid, color=colours.grid, linewidth=0.8)  # type: ignore[arg-type]
     return colours
+
+
+def count_axis(axis: "Axis", ticks: int = 5) -> None:
+    """Tick an axis that counts rows."""
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter("{x:,.0f}")
 
 
 def legend(ax: "Axes", dark: bool = False, columns: int = 4) -> None:

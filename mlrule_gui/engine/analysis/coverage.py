@@ -1,0 +1,111 @@
+"""What each rule does to some rows, and how the rows flow down the list."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.engine.conditions import UNSET
+from mlrule_gui.engine.rules import DecisionList, Firing, Rule, Walk
+from mlrule_gui.engine.table import Examples, Table
+
+
+class RuleRows(NamedTuple):
+    """The rows behind a rule's counts, as sorted indices. Without known labels, `right` and `wrong` are empty."""
+
+    matches: np.ndarray  # its body holds, even if an earlier rule ended the row or the rule is switched off
+    fires: np.ndarray  # of those, the rows that reach it
+    decides: np.ndarray  # of those, the rows in which it sets a label; all of them for a stop with an empty head
+    right: np.ndarray  # of those, the rows in which all that it sets is true
+    wrong: np.ndarray
+    literals: tuple[tuple[int, int], ...]  # per literal, the numbers of cells that it set right and wrong
+
+
+class Coverage(NamedTuple):
+    """A rule's counts of rows, as `RuleRows` defines them, and its place in the flow."""
+
+    matches: int
+    fires: int
+    decides: int
+    right: int
+    wrong: int
+    literals: tuple[tuple[int, int], ...]
+    arrives: int  # the rows that no earlier rule has ended
+    ends: int  # the rows that it stops
+
+
+class Flow(NamedTuple):
+    """The rows on their way down a list. Each array has one entry per rule; the last three add up to `arrives`."""
+
+    rows: int
+    arrives: np.ndarray
+    ends: np.ndarray
+    goes_on: np.ndarray  # the rule sets a label, and the walk continues
+    passes: np.ndarray  # the rule does nothing
+    reach_the_end: int
+
+
+def coverage(model: DecisionList, rows: Examples | Table) -> list[Coverage]:
+    """Per rule, its counts on these rows."""
+    table, truth = table_and_truth(rows)
+    walk = model.start(table)
+    counts, arrives = [], len(table)
+    for rule in model.rules:
+        found = _apply(walk, rule, truth)
+        ends = len(found.fires) if rule.stops else 0
+        matches, fires, decides, right, wrong = map(len, found[:5])
+        counts.append(Coverage(matches, fires, decides, right, wrong, found.literals, arrives, ends))
+        arrives -= ends
+    return counts
+
+
+def rule_rows(model: DecisionList, rows: Examples | Table, index: int) -> RuleRows:
+    table, truth = table_and_truth(rows)
+    return _apply(model.walk(table, index), model.rules[index], truth)
+
+
+def flow(counts: list[Coverage], rows: int) -> Flow:
+    """The flow that the result of `coverage` on this many rows implies."""
+    arrives = np.array([count.arrives for count in counts], dtype=np.int64)
+    ends = np.array([count.ends for count in counts], dtype=np.int64)
+    goes_on = np.array([0 if count.ends else count.decides for count in counts], dtype=np.int64)
+    return Flow(rows, arrives, ends, goes_on, arrives - ends - goes_on, rows - int(ends.sum()))
+
+
+def table_and_truth(rows: Examples | Table) -> tuple[Table, np.ndarray | None]:
+    """Examples must have the model's labels, in the model's order."""
+    return (rows.table, rows.truth) if isinstance(rows, Examples) else (rows, None)
+
+
+def _apply(walk: Walk, rule: Rule, truth: np.ndarray | None) -> RuleRows:
+    matches = np.ones(len(walk.table), dtype=bool)
+    for condition in rule.body:
+        matches &= walk.holds(condition)
+    firing = walk.apply(rule)
+    decides = firing.rows if rule.stops and not rule.head else _union(firing.written, len(matches))
+    if truth is None:
+        return RuleRows(matches.nonzero()[0], firing.rows, decides, decides[:0], decides[:0], ())
+    misses = _misses(walk, rule, firing, truth)
+    literals = tuple((len(rows) - len(bad), len(bad)) for rows, bad in zip(firing.written, misses, strict=False))
+    wrong = _union(misses, len(matches))
+    right = np.setdiff1d(decides, wrong, assume_unique=True)
+    return RuleRows(matches.nonzero()[0], firing.rows, decides, right, wrong, literals)
+
+
+def _misses(walk: Walk, rule: Rule, firing: Firing, truth: np.ndarray) -> list[np.ndarray]:
+    """Per literal, the rows that it got wrong. A stop with an empty head says that no open label applies."""
+    if rule.stops and not rule.head:
+        lost = (walk.states[:, firing.rows].T == UNSET) & (truth[firing.rows] == 1)
+        return [firing.rows[lost.any(axis=1)]]
+    return [
+        rows[truth[rows, walk.label_index[label]] != value]
+        for (label, value), rows in zip(rule.head, firing.written, strict=True)
+    ]
+
+
+def _union(parts: list[np.ndarray], size: int) -> np.ndarray:
+    if len(parts) == 1:
+        return parts[0]
+    marked = np.zeros(size, dtype=bool)
+    for rows in parts:
+        marked[rows] = True
+    return marked.nonzero()[0]

@@ -1,0 +1,56 @@
+"""Quality against length: the scores of every prefix of a list, from a single walk."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.table import Examples
+
+CURVES = {
+    "micro_f1": "Micro-F1",
+    "macro_f1": "Macro-F1",
+    "subset_accuracy": "Subset accuracy",
+    "hamming_accuracy": "Hamming accuracy",
+}
+
+
+class LengthCurve(NamedTuple):
+    """Entry k of each array is for the first k rules, so entry 0 is for the empty list."""
+
+    conditions: np.ndarray
+    scores: dict[str, np.ndarray]  # by the keys of `CURVES`
+
+
+def quality_by_length(model: DecisionList, examples: Examples) -> LengthCurve:
+    truth = examples.truth
+    positives = truth.sum(axis=0, dtype=np.int64)
+    hits, false_alarms = np.zeros_like(positives), np.zeros_like(positives)
+    errors = truth.sum(axis=1, dtype=np.int32)  # per row; nothing is predicted yet
+
+    def scores() -> tuple[float, ...]:
+        sizes = hits + false_alarms + positives
+        return (
+            _f1(hits.sum(), sizes.sum()).item(),
+            _f1(hits, sizes).mean(),
+            1 - np.count_nonzero(errors) / max(len(truth), 1),
+            1 - (sizes - 2 * hits).sum() / max(truth.size, 1),
+        )
+
+    walk = model.start(examples.table)
+    points = [scores()]
+    for rule, firing in model.firings(walk):
+        for (label, value), rows in zip(rule.head, firing.written, strict=True):
+            if value:
+                q = walk.label_index[label]
+                true = truth[rows, q].astype(np.int32)
+                hits[q] += true.sum()
+                false_alarms[q] += len(rows) - true.sum()
+                errors[rows] += 1 - 2 * true
+        points.append(scores())
+    conditions = np.cumsum([0, *(len(rule.body) * rule.enabled for rule in model.rules)])
+    return LengthCurve(conditions, dict(zip(CURVES, np.array(points).T, strict=True)))
+
+
+def _f1(hits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return 2 * hits / np.maximum(sizes, 1)

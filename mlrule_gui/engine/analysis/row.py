@@ -1,0 +1,74 @@
+"""One row's walk down a list, rule by rule."""
+
+import math
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.conditions import Condition, FeatureTest, LabelIs
+from mlrule_gui.engine.rules import DecisionList, LabelValue
+from mlrule_gui.engine.table import UNSEEN, Column, Table
+
+
+class Visit(NamedTuple):
+    """What one rule did to the row."""
+
+    status: Literal["fired", "failed", "off", "not reached"]
+    failed: tuple[Condition, ...]  # the conditions that do not hold, in the body's order; also past the stop
+    written: tuple[LabelValue, ...]  # the literals that it set
+    too_late: tuple[LabelValue, ...]  # it fired, but an earlier rule had set these labels
+
+
+class RowWalk(NamedTuple):
+    visits: list[Visit]  # one per rule
+    predicted: tuple[str, ...]
+    set_by: dict[str, int]  # the rule that set each label, to 0 or 1; unset labels are absent
+    stopped_by: int | None
+    row: Table  # the row alone, with the columns that the list tests
+
+
+def single_row(table: Table, row: int, changes: Mapping[str, float] | None = None) -> Table:
+    """The row as a dense table of its own, with some cells replaced: what-if editing."""
+    matrix = table.take(np.array([row])).matrix
+    cells = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    for name, value in (changes or {}).items():
+        cells[0, table.index[name]] = value
+    return Table(table.columns, cells)
+
+
+def walk_row(model: DecisionList, table: Table, row: int = 0) -> RowWalk:
+    alone = single_row(table, row).conform(model.needed_columns())
+    walk = model.start(alone)
+    visits, set_by, stopped_by = [], {}, None
+    for index, rule in enumerate(model.rules):
+        failed = tuple(condition for condition in rule.body if not walk.holds(condition)[0])
+        if not rule.enabled or stopped_by is not None or failed:
+            status = "off" if not rule.enabled else "failed" if stopped_by is None else "not reached"
+            visits.append(Visit(status, failed, (), ()))  # type: ignore[arg-type]
+            continue
+        written = tuple(item for item, rows in zip(rule.head, walk.apply(rule).written, strict=True) if len(rows))
+        visits.append(Visit("fired", (), written, tuple(item for item in rule.head if item not in written)))
+        set_by |= {label: index for label, _ in written}
+        stopped_by = index if rule.stops else None
+    predicted = tuple(model.labels[q] for q in walk.prediction()[0].nonzero()[0])
+    return RowWalk(visits, predicted, set_by, stopped_by, alone)
+
+
+def value_text(column: Column, value: float) -> str:
+    if math.isnan(value):
+        return "missing"
+    if column.kind == "nominal":
+        return "a value that the model never met" if value == UNSEEN else column.values[int(value)]
+    return phrases.date_text(value) if column.kind == "date" else phrases.number_text(value)
+
+
+def failure_text(condition: Condition, row: Table, table: Table | None = None) -> str:
+    """Why a condition fails on a `RowWalk.row`. With `table`, thresholds are as short as its rows allow."""
+    if isinstance(condition, FeatureTest):
+        value = value_text(row.column(condition.column), row.values(condition.column)[0])
+        return f"it needs {phrases.condition_text(condition, table)}, but {condition.column} is {value}"
+    if isinstance(condition, LabelIs):
+        return f"no earlier rule has {'predicted' if condition.value else 'ruled out'} {condition.label}"
+    return "an earlier rule has already predicted a label"

@@ -1,0 +1,76 @@
+"""What a stopping rule prevents: the labels that later rules would have given to the rows that it ends."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from mlrule_gui.engine.analysis.coverage import table_and_truth
+from mlrule_gui.engine.conditions import UNSET
+from mlrule_gui.engine.rules import DecisionList, Walk
+from mlrule_gui.engine.table import Examples, Table
+
+
+class Prevented(NamedTuple):
+    """A label that a later rule would have added. Without known labels, `right` and `wrong` are 0."""
+
+    rule: int
+    label: str
+    rows: int
+    right: int  # the stop costs these hits
+    wrong: int  # the stop saves these false alarms
+
+
+class StopEffect(NamedTuple):
+    """What would change if this one rule did not stop. Later stopping rules would still do so."""
+
+    rule: int
+    ended: np.ndarray  # the rows that it ends
+    changed: np.ndarray  # those of them whose prediction would change
+    prevented: list[Prevented]
+
+    @property
+    def false_alarms_saved(self) -> int:
+        return sum(item.wrong for item in self.prevented)
+
+    @property
+    def hits_lost(self) -> int:
+        return sum(item.right for item in self.prevented)
+
+
+def stop_effect(model: DecisionList, rows: Examples | Table, index: int) -> StopEffect:
+    table, truth = table_and_truth(rows)
+    walk = model.walk(table, index)
+    ended = walk.apply(replace(model.rules[index], stops=True)).rows
+    return _effect(model, walk, index, ended, truth)
+
+
+def stop_effects(model: DecisionList, rows: Examples | Table) -> list[StopEffect]:
+    """The effect of each stopping rule that is switched on."""
+    table, truth = table_and_truth(rows)
+    walk = model.start(table.conform(model.needed_columns()) if table.is_sparse else table)
+    return [
+        _effect(model, walk, index, firing.rows, truth)
+        for index, (rule, firing) in enumerate(model.firings(walk))
+        if rule.stops and rule.enabled
+    ]
+
+
+def _effect(model: DecisionList, walk: Walk, index: int, ended: np.ndarray, truth: np.ndarray | None) -> StopEffect:
+    """Send the ended rows on from where `walk` left them."""
+    onward = Walk(walk.table.take(ended), model.labels)
+    onward.states[:] = walk.states[:, ended]
+    onward.active &= (onward.states == UNSET).any(axis=0)
+    changed = np.zeros(len(ended), dtype=bool)
+    prevented = []
+    for later in range(index + 1, len(model.rules)):
+        if not onward.active.any():
+            break
+        rule = model.rules[later]
+        for (label, value), written in zip(rule.head, onward.apply(rule).written, strict=True):
+            if value and len(written):
+                changed[written] = True
+                right = 0 if truth is None else int(truth[ended[written], walk.label_index[label]].sum())
+                wrong = 0 if truth is None else len(written) - right
+                prevented.append(Prevented(later, label, len(written), right, wrong))
+    return StopEffect(index, ended, ended[changed], prevented)

@@ -1,0 +1,103 @@
+"""What the data looks like, apart from any model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mlrule_gui.engine.rules import LabelValue
+from mlrule_gui.engine.table import Column, Examples
+
+COMMONEST_SETS = 20
+BINS = 40
+MOST_CATEGORIES = 20
+
+
+class LabelSet(NamedTuple):
+    labels: tuple[str, ...]
+    rows: int
+
+
+class Summary(NamedTuple):
+    labels: tuple[str, ...]
+    rows: int
+    frequencies: np.ndarray  # per label, the rows that have it
+    cooccurrence: sparse.csr_array  # labels × labels: the rows that have both
+    cardinality: float  # labels per row
+    density: float  # the share of label cells that are 1
+    distinct_sets: int
+    commonest_sets: list[LabelSet]
+    sizes: np.ndarray  # the rows with 0, 1, 2 … labels
+
+
+class Distribution(NamedTuple):
+    """A column's known values, counted apart for the rows where a head is true and where it is not."""
+
+    column: Column
+    edges: np.ndarray  # of the bins; empty for a nominal column
+    categories: tuple[str, ...]  # the commonest ones; empty for other columns
+    agreeing: np.ndarray
+    others: np.ndarray
+    missing: int
+
+
+def summarise(examples: Examples) -> Summary:
+    truth, labels = examples.truth, examples.labels
+    ones = sparse.csr_array(truth.view(bool)).astype(np.int32)
+    cooccurrence = sparse.csr_array(ones.T @ ones)
+    cardinality = ones.nnz / max(len(truth), 1)
+    first, counts = _distinct_rows(truth)
+    commonest = [
+        LabelSet(tuple(labels[q] for q in truth[first[k]].nonzero()[0]), int(counts[k]))
+        for k in np.argsort(-counts, kind="stable")[:COMMONEST_SETS]
+    ]
+    return Summary(
+        labels=labels,
+        rows=len(truth),
+        frequencies=cooccurrence.diagonal(),
+        cooccurrence=cooccurrence,
+        cardinality=cardinality,
+        density=cardinality / max(len(labels), 1),
+        distinct_sets=len(counts),
+        commonest_sets=commonest,
+        sizes=np.bincount(np.diff(ones.indptr)),
+    )
+
+
+def distribution(examples: Examples, name: str, head: Sequence[LabelValue] = ()) -> Distribution:
+    column, values = examples.table.column(name), examples.table.values(name)
+    agrees = np.ones(len(values), dtype=bool)
+    for label, value in head:
+        agrees &= examples.truth[:, examples.labels.index(label)] == value
+    known = values >= 0 if column.kind == "nominal" else np.isfinite(values)
+    values, agrees, missing = values[known], agrees[known], int(np.count_nonzero(~known))
+    if column.kind == "nominal":
+        codes = values.astype(np.intp)
+        every, agreeing = (np.bincount(part, minlength=len(column.values)) for part in (codes, codes[agrees]))
+        shown = np.sort(np.argsort(-every, kind="stable")[:MOST_CATEGORIES])
+        categories = tuple(column.values[code] for code in shown)
+        return Distribution(column, np.empty(0), categories, agreeing[shown], (every - agreeing)[shown], missing)
+    edges = _edges(values)
+    agreeing, others = (np.histogram(part, edges)[0] for part in (values[agrees], values[~agrees]))
+    return Distribution(column, edges, (), agreeing, others, missing)
+
+
+def _edges(values: np.ndarray) -> np.ndarray:
+    """Even bins. Whole numbers get bins of a whole width, so that no bin holds more of them than another."""
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    if max(-low, high) < 2**50 and np.array_equal(values, values.round()):
+        width = np.ceil((high - low + 1) / BINS)
+        return low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
+    if low == high:
+        return low + np.array([-0.5, 0.5]) * max(abs(low) / 10, 1)
+    return np.linspace(low, high, int(np.clip(2 * np.sqrt(len(values)), 5, BINS)) + 1)
+
+
+def _distinct_rows(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Per distinct label set, a row that has it and the number of such rows."""
+    packed = np.packbits(truth, axis=1)
+    words = np.zeros((len(truth), max(8, packed.shape[1])), dtype=np.uint8)
+    words[:, : packed.shape[1]] = packed
+    keys = words.view(np.uint64 if words.shape[1] == 8 else np.dtype((np.void, words.shape[1]))).ravel()
+    return np.unique(keys, return_index=True, return_counts=True)[1:]

@@ -1,0 +1,74 @@
+"""A list as a whole: the flow of rows down it, and quality against length. The x axis counts rules from 1."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from mlrule_gui.engine.analysis.coverage import Flow
+from mlrule_gui.engine.analysis.length import CURVES, LengthCurve
+from mlrule_gui.plots.style import count_axis, label_colour, legend, say, style_axes
+
+NO_RULES = "The list has no rules."
+MOST_BARS = 40
+
+
+def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = None) -> None:
+    """Per rule, the rows that arrive and what it does to them. `selected` is the index of a rule to point out."""
+    rules = len(flow.arrives)
+    if not rules or not flow.rows:
+        say(ax, "There are no rows." if rules else NO_RULES, dark)
+        return
+    colours = style_axes(ax, dark, grid="y")
+    layers = (
+        ("Pass by", flow.passes, colours.neutral, None),
+        ("Get an answer, go on", flow.goes_on, colours.accent, None),
+        ("Stop here", flow.ends, colours.wrong, "////"),
+    )
+    bottom = np.zeros(rules)
+    for name, heights, colour, hatch in layers:
+        look = {"label": name, "facecolor": colour, "edgecolor": colours.background, "linewidth": 0}
+        if heights.any() and rules <= MOST_BARS:
+            ax.bar(np.arange(1, rules + 1), heights, 0.8, bottom, hatch=hatch, **look)
+        elif heights.any():
+            ax.stairs(bottom + heights, np.arange(rules + 1) + 0.5, baseline=bottom.copy(), fill=True, **look)
+        bottom += heights
+    if selected is not None:
+        ax.bar(selected + 1, flow.arrives[selected], 0.8, fill=False, edgecolor=colours.text, linewidth=1.5)
+    count_axis(ax.yaxis)
+    ax.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    ax.set(xlim=(0.4, rules + 0.6), ylim=(0, flow.rows * 1.02), ylabel="Rows that arrive")
+    ax.set_xlabel(f"Rule ({flow.reach_the_end:,} of {flow.rows:,} rows are never stopped)")
+    legend(ax, dark)
+
+
+def plot_length(
+    ax: Axes,
+    curve: LengthCurve,
+    dark: bool = False,
+    *,
+    training: LengthCurve | None = None,
+    cut: int | None = None,
+    measures: Iterable[str] = ("micro_f1", "subset_accuracy", "hamming_accuracy"),
+) -> None:
+    """The scores of the first k rules against k; `training` is drawn faintly behind, and `cut` as a line."""
+    rules = len(curve.conditions) - 1
+    if not rules:
+        say(ax, NO_RULES, dark)
+        return
+    colours = style_axes(ax, dark, grid="y")
+    for key in measures:
+        place = list(CURVES).index(key)
+        colour = label_colour((0, 3, 1, 2)[place], dark)
+        marks = {"marker": "oD^s"[place], "markersize": 4, "markevery": max(1, rules // 15), "clip_on": False}
+        ax.plot(curve.scores[key], color=colour, linewidth=1.8, label=CURVES[key], **marks)
+        if training is not None:
+            ax.plot(training.scores[key], color=colour, linewidth=1, linestyle=":", alpha=0.8)
+    if cut is not None:
+        ax.axvline(cut, color=colours.text, linewidth=1.2, linestyle="--")
+    ax.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.set(xlim=(0, rules), ylim=(0, 1.03))
+    ax.set_xlabel("Rules kept" + (" (dotted: on the training rows)" if training is not None else ""))
+    legend(ax, dark)

@@ -1,0 +1,73 @@
+"""A rule's tests of one column, laid over that column's values."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.analysis.summary import Distribution
+from mlrule_gui.engine.conditions import Category, Condition, FeatureTest, Threshold
+from mlrule_gui.plots.style import PLAIN, count_axis, legend, say, short, style_axes
+
+
+def plot_threshold(
+    ax: Axes,
+    values: Distribution,
+    body: Iterable[Condition],
+    dark: bool = False,
+    *,
+    head: str = "The head is true",
+    caption: str | None = None,
+) -> None:
+    """The histogram, with the part that the body accepts shaded. `caption` replaces the exact tests below it."""
+    column = values.column
+    if not (values.agreeing + values.others).any():
+        say(ax, f"{short(column.name)} has no values in these rows.", dark)
+        return
+    colours = style_axes(ax, dark, grid="y")
+    tests = [test for test in body if isinstance(test, FeatureTest) and test.column == column.name]
+    if column.kind == "nominal":
+        places, width = np.arange(len(values.categories), dtype=float), 0.7
+        spans = _category_axis(ax, values, [test for test in tests if isinstance(test, Category)])
+    else:
+        places, width = values.edges[:-1] + np.diff(values.edges) / 2, 0.92 * (values.edges[1] - values.edges[0])
+        bounds = [test for test in tests if isinstance(test, Threshold)]
+        spans = _number_axis(ax, values, bounds)
+        for bound in bounds:
+            ax.axvline(bound.value, color=colours.text, linewidth=1.2, linestyle="--")
+    ax.bar(places, values.agreeing, width, color=colours.accent, label=f" {short(head, 32)}")  # a first _ would hide it
+    ax.bar(places, values.others, width, values.agreeing, color=colours.neutral, label="Other rows")
+    for start, end in spans:
+        ax.axvspan(start, end, color=colours.accent, alpha=0.13, linewidth=0, zorder=0)
+    count_axis(ax.yaxis, 4)
+    caption = caption or (phrases.body_text(tests) if tests else column.name)
+    missing = f" · {values.missing:,} missing" if values.missing else ""
+    ax.set(xlabel=f"{'Shaded: ' * bool(spans)}{short(caption, 56)}{missing}", ylabel="Rows")
+    legend(ax, dark)
+
+
+def _category_axis(ax: Axes, values: Distribution, tests: list[Category]) -> list[tuple[float, float]]:
+    names = [short(name, 14) for name in values.categories]
+    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len(names) * max(map(len, names)) > 44 else {}
+    ax.set_xticks(range(len(names)), names, **slant, **PLAIN)
+    ax.set_xlim(-0.5, len(names) - 0.5)
+    accepted = [bool(tests) and all(test.accepted([name]) for test in tests) for name in values.categories]
+    return [(place - 0.5, place + 0.5) for place, yes in enumerate(accepted) if yes]
+
+
+def _number_axis(ax: Axes, values: Distribution, bounds: list[Threshold]) -> list[tuple[float, float]]:
+    ends = [values.edges[0], values.edges[-1], *(bound.value for bound in bounds)]
+    margin = (max(ends) - min(ends)) * 0.02
+    left, right = min(ends) - margin, max(ends) + margin
+    ax.set_xlim(left, right)
+    if values.column.kind == "date":
+        ticks = np.linspace(values.edges[0] + 0.5, values.edges[-1] - 0.5, 7)[1::2]
+        unit = phrases.DAY if right - left > 6 * phrases.DAY else 1
+        ax.set_xticks(ticks, [phrases.date_text(tick // unit * unit) for tick in ticks])
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(6, integer=bool((values.edges % 1 == 0.5).all())))
+    start = max((bound.value for bound in bounds if bound.op == ">"), default=left)
+    end = min((bound.value for bound in bounds if bound.op == "<="), default=right)
+    return [(start, end)] if bounds and start < end else []
