@@ -1,0 +1,124 @@
+"""Columns cut into a few bins each, so that a condition is a feature and a mask of the bins that it accepts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.engine.conditions import Category, FeatureTest, Missing, Threshold
+from mlrule_gui.engine.jit import kernel
+from mlrule_gui.engine.table import Column, Table
+
+MAX_BINS = 62  # with the bin of missing values, a mask fits a positive int64
+NUMERIC_BINS = 48
+# Bins are narrower towards both ends, where rare labels tend to lie.
+QUANTILES = (1 - np.cos(np.linspace(0, np.pi, NUMERIC_BINS + 1)[1:-1])) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A binned column. Bin `size` holds the missing values.
+
+    A numeric bin holds the values up to its mark. A nominal bin holds the category whose code is its mark.
+    The bin after the last mark holds all other values.
+    """
+
+    column: Column
+    marks: np.ndarray
+
+    @property
+    def size(self) -> int:
+        return len(self.marks) + 1
+
+    def test(self, mask: int) -> FeatureTest:
+        """The condition that accepts the bins of the mask."""
+        name, missing = self.column.name, 1 << self.size
+        if mask in (missing, missing - 1):
+            return Missing(name, negated=mask != missing)
+        if self.column.kind != "nominal":
+            cut = mask.bit_length() if mask & 1 else (mask & -mask).bit_length() - 1
+            return Threshold(name, "<=" if mask & 1 else ">", float(self.marks[cut - 1]), self.column.kind == "date")
+        negated = bool(mask >> len(self.marks))
+        named = [self.column.values[code] for b, code in enumerate(self.marks) if (mask >> b & 1) != negated]
+        others = [value for value in self.column.values if value not in named]
+        if len(others) < len(named) + negated:
+            named, negated = others, not negated
+        return Category(name, tuple(named), negated)
+
+
+def bin_columns(table: Table, columns: Sequence[Column]) -> tuple[list[Feature], np.ndarray]:
+    """The features that can split the rows, and their bins as features × rows."""
+    features, codes = [], []
+    for column in columns:
+        values = table.values(column.name)
+        missing = np.isnan(values)
+        for marks, bins in (_nominal if column.kind == "nominal" else _numeric)(values, missing):
+            bins[missing] = len(marks) + 1
+            if bins.min() < bins.max():
+                features.append(Feature(column, marks))
+                codes.append(bins)
+    return features, np.array(codes, dtype=np.uint8).reshape(len(features), len(table))
+
+
+def _numeric(values: np.ndarray, missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    known = np.sort(values[~missing])
+    marks = known[:-1][known[:-1] < known[1:]]
+    if len(marks) >= NUMERIC_BINS:  # half the weight goes by distinct values, or one common value would take all bins
+        ranks = np.searchsorted(known, marks, "right") / len(known) + np.arange(1, len(marks) + 1) / (len(marks) + 1)
+        marks = marks[np.unique(np.searchsorted(ranks[:-1], 2 * QUANTILES))]
+    marks = marks[np.isfinite(marks)]
+    return [(marks, np.searchsorted(marks, values).astype(np.uint8))]
+
+
+def _nominal(values: np.ndarray, missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """A column of many categories makes several features. One where most rows have their own value makes none."""
+    codes = np.where(missing, 0, values + 1).astype(np.intp)  # 0 is no category
+    counts = np.bincount(codes)[1:]
+    if np.count_nonzero(counts == 1) * 2 > counts.sum():
+        return []
+    shared = (counts > 1).nonzero()[0]
+    parts = []
+    for start in range(0, len(shared), MAX_BINS - 1):
+        marks = shared[start : start + MAX_BINS - 1]
+        bin_of = np.full(len(counts) + 1, len(marks), dtype=np.uint8)
+        bin_of[marks + 1] = np.arange(len(marks))
+        parts.append((marks, bin_of[codes]))
+    return parts
+
+
+class Grid(NamedTuple):
+    """Binned rows for kernels. The bins of all features are numbered in one sequence."""
+
+    codes: np.ndarray  # features × rows
+    nominal: np.ndarray  # per feature
+    first_bin: np.ndarray  # per feature, and one past the end
+    usual: np.ndarray  # per feature, the commonest bin, which `entries` leaves out so that sparse rows stay short
+    row_start: np.ndarray
+    entries: np.ndarray  # row by row, the numbers of its bins
+
+    @classmethod
+    def of(cls, features: Sequence[Feature], codes: np.ndarray) -> "Grid":
+        nominal = np.array([feature.column.kind == "nominal" for feature in features], dtype=bool)
+        first_bin = np.cumsum([0] + [feature.size + 1 for feature in features], dtype=np.int64)
+        usual = np.array([np.bincount(bins[:: len(bins) // 512 + 1]).argmax() for bins in codes], dtype=np.uint8)
+        row_start = np.zeros(codes.shape[1] + 1, dtype=np.int64)
+        for start in range(0, len(codes), 255):
+            unusual = codes[start : start + 255] != usual[start : start + 255, None]
+            row_start[1:] += unusual.view(np.uint8).sum(axis=0, dtype=np.uint8)
+        row_start = row_start.cumsum()
+        grid = cls(codes, nominal, first_bin, usual, row_start, np.empty(row_start[-1], dtype=np.uint32))
+        _list_entries(grid, row_start.copy())
+        return grid
+
+
+@kernel
+def _list_entries(grid: Grid, ends: np.ndarray) -> None:
+    codes, entries = grid.codes, grid.entries
+    for block in range(0, codes.shape[1], 256):
+        for f in range(len(codes)):
+            usual, first = grid.usual[f], grid.first_bin[f]
+            for row in range(block, min(block + 256, codes.shape[1])):
+                if codes[f, row] != usual:
+                    entries[ends[row]] = first + codes[f, row]
+                    ends[row] += 1
