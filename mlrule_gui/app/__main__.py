@@ -1,0 +1,4 @@
+from mlrule_gui.app.launch import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

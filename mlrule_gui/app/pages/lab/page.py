@@ -1,0 +1,10 @@
+"""The Lab page."""
+
+from PySide6.QtWidgets import QWidget
+
+from mlrule_gui.app.page import Page
+
+
+class LabPage(Page):
+    def build(self) -> QWidget:
+        return QWidget()

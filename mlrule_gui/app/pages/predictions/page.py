@@ -1,0 +1,10 @@
+"""The Predictions page."""
+
+from PySide6.QtWidgets import QWidget
+
+from mlrule_gui.app.page import Page
+
+
+class PredictionsPage(Page):
+    def build(self) -> QWidget:
+        return QWidget()

@@ -1,0 +1,10 @@
+"""The Rules page."""
+
+from PySide6.QtWidgets import QWidget
+
+from mlrule_gui.app.page import Page
+
+
+class RulesPage(Page):
+    def build(self) -> QWidget:
+        return QWidget()

@@ -1,0 +1,42 @@
+"""The runs, and the undoable steps that change them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from mlrule_gui.app.state.runs import NamedRun
+
+
+class Step(NamedTuple):
+    """One run turned into another. `after` is None for a removal."""
+
+    what: str
+    before: NamedRun
+    after: NamedRun | None
+
+    def target(self, undoing: bool) -> NamedRun | None:
+        return self.before if undoing else self.after
+
+
+class History:
+    def __init__(self) -> None:
+        self._done: list[Step] = []
+        self._undone: list[Step] = []
+
+    @property
+    def next_undo(self) -> str:
+        """What an undo would take back; empty if there is nothing."""
+        return self._done[-1].what if self._done else ""
+
+    @property
+    def next_redo(self) -> str:
+        return self._undone[-1].what if self._undone else ""
+
+    def record(self, step: Step) -> None:
+        self._done.append(step)
+        self._undone.clear()
+
+    def move(self, undoing: bool) -> Step:
+        source, sink = (self._done, self._undone) if undoing else (self._undone, self._done)
+        sink.append(source.pop())
+        return sink[-1]

@@ -1,0 +1,118 @@
+"""Opens files for a document, in the background. A file that fails to open changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from mlrule_gui.app.state.changes import Change, Notice
+from mlrule_gui.app.state.rows import Holdout, Split
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.data.reading import Reading
+
+if TYPE_CHECKING:
+    from mlrule_gui.app.state.document import Document
+    from mlrule_gui.engine.learning import Control
+
+T = TypeVar("T")
+
+
+class Loading:
+    def __init__(self, document: Document) -> None:
+        self.message = ""
+        self._document = document
+        self._worker = Worker(document, document.fail)
+        self._worker.busy_changed.connect(lambda: document.changed.emit(Change.STATUS))
+
+    @property
+    def active(self) -> bool:
+        return self._worker.busy
+
+    def run(
+        self,
+        message: str,
+        work: Callable[[Control], T],
+        done: Callable[[T], object],
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        self.message = message
+        self._worker.compute(work, done, failed)
+        self._document.changed.emit(Change.STATUS)
+
+    def cancel(self) -> None:
+        self._worker.cancel()
+
+    def open_data(self, path: Path, reading: Reading | None = None, then: Callable[[], object] | None = None) -> None:
+        """Start afresh with a data file."""
+
+        def done(split: Split) -> None:
+            self._document.reset(split)
+            self._warn(split)
+            if then:
+                then()
+
+        self.run(f"Reading {path.name}…", lambda control: _sources().read_split(path, reading, None, control), done)
+
+    def set_reading(self, reading: Reading) -> None:
+        """Read the file again with other roles or types. Earlier runs keep the data that they were learned from."""
+        if (split := self._document.split) and (path := split.dataset.path):
+            self._resplit(f"Reading {path.name}…", lambda c: _sources().read_split(path, reading, split.holdout, c))
+
+    def set_holdout(self, holdout: Holdout) -> None:
+        if split := self._document.split:
+            self._resplit("Splitting the rows…", lambda control: _sources().divide(split.dataset, holdout, control))
+
+    def _resplit(self, message: str, work: Callable[[Control], Split]) -> None:
+        def done(split: Split) -> None:
+            self._document.set_split(split)
+            self._warn(split)
+
+        def failed(error: Exception) -> None:
+            self._document.fail(error)
+            self._document.changed.emit(Change.DATA)  # controls go back to what holds
+
+        self.run(message, work, done, failed)
+
+    def open_model(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        """Add a model file's run, on the open data if that suits it."""
+        document, split = self._document, self._document.split
+
+        def done(found: tuple[Any, Split | None, str]) -> None:
+            run, own_split, remark = found
+            document.put(NamedRun(document.new_key(), document.free_name(path.stem), run, own_split), show=True)
+            if remark:
+                document.notify(remark)
+            if then:
+                then()
+
+        self.run(f"Reading {path.name}…", lambda control: _sources().read_model(path, split, control), done)
+
+    def attach(self, path: Path) -> None:
+        """Give the current run, which was opened without its rows, a data file."""
+        document, named = self._document, self._document.run
+        if not named or named.live:
+            return
+
+        def done(split: Split) -> None:
+            if not (split.training or split.held_out):
+                document.go("predictions", path)
+            elif now := document.find(named.key):
+                document.history = type(document.history)()  # its steps hold the run without rows
+                if not document.split:
+                    document.set_split(split if split.training else Split.of(split.dataset, Holdout(share=0)))
+                document.put(replace(now, split=split), show=True)
+
+        self.run(f"Reading {path.name}…", lambda control: _sources().split_for(named.run, path, control), done)
+
+    def _warn(self, split: Split) -> None:
+        if split.remark:
+            self._document.noticed.emit(Notice(split.remark, "warning"))
+
+
+def _sources() -> Any:
+    """Imported in the worker, since the readers are slow to import."""
+    return import_module("mlrule_gui.app.state.sources")

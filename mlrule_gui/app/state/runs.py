@@ -1,0 +1,91 @@
+"""A run as the window keeps it: with a name, its rows and its history."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+if TYPE_CHECKING:
+    from mlrule_gui.app.state.rows import Rows, Split
+    from mlrule_gui.engine.rules import DecisionList, Rule
+    from mlrule_gui.run import Model, Run
+
+
+@dataclass(frozen=True, eq=False)
+class NamedRun:
+    """Immutable, so it is safe to hand to a worker. Each change makes a new one with the same `key`."""
+
+    key: int
+    name: str
+    run: Run
+    split: Split | None  # None for a model opened without data
+    learned: Run | None = None  # the run before its first edit
+    edits: tuple[str, ...] = ()
+    guided: bool = False  # held-out rows guided a cut or an edit, so scores on them flatter the list
+    imitates: int | None = None  # the key of the net whose predictions it was learned from
+    curves: Mapping[str, Sequence[tuple[float, float]]] = field(default_factory=dict)
+    live: bool = False  # it is being learned
+    counted: bool = True  # its rules' counts are up to date
+
+    @property
+    def model(self) -> Model:
+        return self.run.model
+
+    @property
+    def kind(self) -> str:
+        """Either "rules" or "net"."""
+        return str(self.model.__struct_config__.tag)
+
+    @property
+    def decision_list(self) -> DecisionList:
+        """The model, for code that has seen that its kind is "rules"."""
+        from mlrule_gui.engine.rules import DecisionList
+
+        assert isinstance(self.model, DecisionList)
+        return self.model
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        """A net has none."""
+        return getattr(self.model, "rules", ())
+
+    @property
+    def training(self) -> Rows | None:
+        return self.split.training if self.split else None
+
+    @property
+    def held_out(self) -> Rows | None:
+        return self.split.held_out if self.split else None
+
+    @property
+    def row_sets(self) -> list[Rows]:
+        """The rows that it can be scored on, the default first."""
+        return [rows for rows in (self.held_out, self.training) if rows]
+
+    @property
+    def editable(self) -> bool:
+        return self.kind == "rules" and not self.live
+
+    def with_model(self, model: Model) -> NamedRun:
+        return replace(self, run=structs.replace(self.run, model=model))
+
+    def edited(self, rules: Iterable[Rule], what: str, guided: bool) -> NamedRun:
+        """With other rules, not yet counted. A changed rule has lost its counts."""
+        unchanged = set(self.rules)
+        rules = tuple(rule if rule in unchanged else structs.replace(rule, counts=()) for rule in rules)
+        return replace(
+            self.with_model(structs.replace(self.decision_list, rules=rules)),
+            learned=self.learned or self.run,
+            edits=(*self.edits, what),
+            guided=self.guided or (guided and self.held_out is not None),
+            counted=False,
+        )
+
+    def recounted(self) -> NamedRun:
+        """With up-to-date counts, if its training rows are at hand. This walks them all."""
+        if self.counted or not self.training or self.kind != "rules":
+            return self
+        return replace(self.with_model(self.decision_list.counted(self.training.examples)), counted=True)

@@ -1,0 +1,70 @@
+"""From files to splits and runs. All of this runs in a worker."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from mlrule_gui.app.state.rows import SHARES, Holdout, Rows, Split
+from mlrule_gui.data import load
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.errors import InputError
+from mlrule_gui.export.model_file import load_run
+from mlrule_gui.run import Run
+
+
+def read_split(path: Path, reading: Reading | None, holdout: Holdout | None, control: Control) -> Split:
+    """Without a holdout, a test file beside the data is used if there is one."""
+    dataset = load.read(path.resolve(), reading or Reading(), control)
+    return divide(dataset, holdout or Holdout(test_file=True), control)
+
+
+def divide(dataset: Dataset, holdout: Holdout, control: Control) -> Split:
+    test_path = load.test_file_beside(dataset.path) if dataset.path else None
+    test, remark = None, ""
+    if holdout.test_file and test_path:
+        columns = dataset.table.columns
+        try:
+            test = load.read_for_model(test_path, dataset.reading, columns, dataset.labels, columns)
+            if not test.known.any():
+                raise InputError("It has no row with known labels.")
+        except InputError as error:
+            test, remark = None, f"{test_path.name} cannot serve as held-out rows, so some rows are set aside. {error}"
+    split = Split.of(dataset, holdout._replace(test_file=test is not None), test)
+    return replace(split, test_path=test_path, remark=remark)
+
+
+def read_model(path: Path, split: Split | None, control: Control) -> tuple[Run, Split | None, str]:
+    """A model file's run, its rows among the open data, and a remark if it has none there."""
+    run = load_run(path)
+    if not (split and split.dataset.path):
+        return run, None, ""
+    if _learned_from(run, split):
+        return run, split, ""
+    try:
+        found = split_for(run, split.dataset.path, control)
+    except InputError as error:
+        return run, None, f"This model does not suit the open data, so it is shown without rows. {error}"
+    return run, found if found.training or found.held_out else None, ""
+
+
+def split_for(run: Run, path: Path, control: Control) -> Split:
+    """A file's rows for a model: divided as they were for learning if it was learned from them, else all as one."""
+    try:
+        dataset = load.read(path.resolve(), run.reading, control)
+    except InputError:
+        pass  # not the training file, but it may still have the columns that the model needs
+    else:
+        known = len(dataset.examples)
+        shares = [0] if known == run.training_rows else SHARES
+        for share in shares:
+            if _learned_from(run, split := divide(dataset, Holdout(not share, share), control)):
+                return split
+    model = run.model
+    dataset = load.read_for_model(path.resolve(), run.reading, model.columns, model.labels, model.needed_columns())
+    return Split(dataset, Holdout(share=0), None, Rows.of("loaded", dataset) or None)
+
+
+def _learned_from(run: Run, split: Split) -> bool:
+    rows = split.training
+    return rows is not None and len(rows) == run.training_rows and rows.examples.fingerprint == run.fingerprint

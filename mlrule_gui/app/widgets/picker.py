@@ -1,0 +1,56 @@
+"""Picks some names out of very many."""
+
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QPushButton, QSizePolicy, QWidgetAction
+
+from mlrule_gui.app.widgets.basics import Label, column, no_mnemonic, panel
+from mlrule_gui.plots.style import short
+
+_MOST_LISTED = 200
+
+
+class NamePicker(QPushButton):
+    """A button that opens a searchable list of check boxes."""
+
+    changed = Signal()
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(72)
+        self._names = names
+        self.chosen: tuple[str, ...] = ()
+        self.search = QLineEdit(placeholderText="Search")
+        self.list, self._more = QListWidget(), Label(look="small")
+        menu = QMenu(self)
+        holder = QWidgetAction(menu)
+        holder.setDefaultWidget(panel(column(self.search, self.list, self._more, margins=4)))
+        menu.addAction(holder)
+        self.setMenu(menu)
+        menu.aboutToShow.connect(self._fill)
+        menu.aboutToShow.connect(self.search.setFocus)
+        self.search.textChanged.connect(self._fill)
+        self.list.itemChanged.connect(self._toggle)
+        self.choose(())
+
+    def choose(self, names: Iterable[str]) -> None:
+        self.chosen = tuple(names)
+        count = len(self.chosen)
+        self.setText(no_mnemonic(short(self.chosen[0], 12)) if count == 1 else f"{count} chosen" if count else "None")
+
+    def _fill(self) -> None:
+        wanted = self.search.text().casefold()
+        found = [name for name in dict.fromkeys([*self.chosen, *self._names]) if wanted in name.casefold()]
+        self.list.clear()
+        for name in found[:_MOST_LISTED]:
+            item = QListWidgetItem(name)
+            item.setCheckState(Qt.CheckState.Checked if name in self.chosen else Qt.CheckState.Unchecked)
+            self.list.addItem(item)
+        self._more.setText(f"Search to see the other {len(found) - _MOST_LISTED:,}." if found[_MOST_LISTED:] else "")
+
+    def _toggle(self, item: QListWidgetItem) -> None:
+        others = [name for name in self.chosen if name != item.text()]
+        self.choose([*others, item.text()] if item.checkState() == Qt.CheckState.Checked else others)
+        self.changed.emit()

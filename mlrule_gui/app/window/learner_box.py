@@ -1,0 +1,124 @@
+"""Chooses a learner, a preset and its settings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import structs
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.basics import Combo, Label, button, clear, column, tooltip
+from mlrule_gui.app.widgets.form import SettingsForm
+from mlrule_gui.app.widgets.panels import Banner
+from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
+from mlrule_gui.engine.settings import Settings
+from mlrule_gui.errors import InputError
+
+
+class LearnerBox(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._columns: list[str] = []
+        self._remembered: dict[str, Settings] = {}  # each learner's settings, while another is chosen
+        self.choice, self.preset = Combo(), Combo("A ready-made choice of settings.")
+        self.choice.setAccessibleName("Learner")
+        self.preset.setAccessibleName("Preset")
+        self.preset.setPlaceholderText("Your own settings")
+        for place, (key, learner) in enumerate(LEARNERS.items()):
+            self.choice.addItem(learner.title, key)
+            self.choice.setItemData(place, tooltip(learner.summary), Qt.ItemDataRole.ToolTipRole)
+        self.summary, self.caution = Label(look="small", wrap=True), Banner()
+        self.more = button("Advanced", self._fold, look="link", tip="The learner's other settings.")
+        self.more.setCheckable(True)
+        self._basic_box, self._advanced_box = column(), column()
+        parts = self.choice, self.summary, self.preset, self._basic_box, self.caution, self.more, self._advanced_box
+        self.setLayout(column(*parts, spacing=6))
+        self.choice.activated.connect(self._choose_learner)
+        self.preset.activated.connect(lambda: self.set(self._presets()[self.preset.currentText()]))
+        self._forms: list[SettingsForm] = []
+        self._key = ""
+        self.set(LEARNERS[DEFAULT_LEARNER].settings())
+
+    def settings(self) -> Any:
+        values = {name: value for form in self._forms for name, value in form.values().items()}
+        return LEARNERS[self._key].settings.checked(values)
+
+    def run_name(self) -> str:
+        return self.preset.currentText() if len(self._presets()) > 1 else ""
+
+    def widget(self, name: str) -> Any:
+        """The editor of a setting."""
+        return next(form for form in self._forms if name in form.names).widget(name)
+
+    def set(self, settings: Settings) -> None:
+        if settings.learner != self._key:
+            self._build(settings)
+        for form in self._forms:
+            form.set(settings)
+        self._review()
+
+    def set_columns(self, names: Sequence[str]) -> None:
+        """Offer these columns, and forget any chosen one that is not among them."""
+        self._columns[:] = names
+        self._remember()
+        known = set(names)
+        for key, settings in self._remembered.items():
+            lists = [setting.name for setting in settings.describe() if setting.kind == "names"]
+            kept = {name: tuple(column for column in getattr(settings, name) if column in known) for name in lists}
+            self._remembered[key] = structs.replace(settings, **kept)
+        self.set(self._remembered[self._key])
+
+    def _presets(self) -> Any:
+        return LEARNERS[self._key].presets
+
+    def _remember(self) -> None:
+        try:
+            self._remembered[self._key] = self.settings()
+        except InputError:
+            self._remembered.setdefault(self._key, LEARNERS[self._key].settings())
+
+    def _choose_learner(self) -> None:
+        self._remember()
+        key = self.choice.currentData()
+        self.set(self._remembered.get(key) or LEARNERS[key].settings())
+
+    def _build(self, settings: Settings) -> None:
+        self._key = settings.learner
+        self.choice.choose(self._key)
+        self.summary.setText(LEARNERS[self._key].summary)
+        self.preset.clear()
+        self.preset.addItems(list(self._presets()))
+        self.preset.setVisible(len(self._presets()) > 1)
+        self._forms = []
+        for box, basic in ((self._basic_box, True), (self._advanced_box, False)):
+            names = [setting.name for setting in settings.describe() if setting.basic == basic]
+            form = SettingsForm(settings, names, self._columns)
+            form.changed.connect(self._review)
+            clear(box)
+            box.addWidget(form)
+            self._forms.append(form)
+        basic_form, advanced_form = self._forms
+        order = [self.preset, *basic_form.widgets, self.more, *advanced_form.widgets]
+        for earlier, later in zip(order, order[1:], strict=False):
+            self.setTabOrder(earlier, later)
+        self._fold()
+
+    def _fold(self) -> None:
+        self._forms[1].setVisible(self.more.isChecked())
+        self.more.setIcon(theme.icon("chevron-down" if self.more.isChecked() else "chevron-right", "accent"))
+
+    def _review(self) -> None:
+        try:
+            settings = self.settings()
+        except InputError as error:
+            self.caution.say(str(error), "error")
+            return
+        self.caution.say(settings.caution(), "warning")
+        presets = list(self._presets().values())
+        self.preset.setCurrentIndex(presets.index(settings) if settings in presets else -1)
+        hidden = len(settings.changed().keys() & set(self._forms[1].names))
+        self.more.setText(f"Advanced ({hidden} changed)" if hidden else "Advanced")
+        self.changed.emit()

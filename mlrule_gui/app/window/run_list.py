@@ -1,0 +1,142 @@
+"""The runs so far, newest first: picked, renamed and removed here."""
+
+from PySide6.QtCore import QAbstractItemModel, QRect, QSize, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.basics import tooltip
+from mlrule_gui.app.widgets.table import Index
+from mlrule_gui.engine.learners import LEARNERS
+
+_KEY = Qt.ItemDataRole.UserRole
+
+
+def summary(run: NamedRun) -> str:
+    size = f"{len(run.rules):,} rule{'s' * (len(run.rules) != 1)}" if run.kind == "rules" else "Neural net"
+    states = {"learning…": run.live, "stopped": run.run.stopped_early, "edited": run.edits, "no data": not run.split}
+    return " · ".join([size, *(word for word, holds in states.items() if holds)])
+
+
+def _story(run: NamedRun) -> str:
+    settings = run.run.settings
+    titles = {setting.name: setting for setting in settings.describe()}
+    lines = [run.name, f"{LEARNERS[settings.learner].title}, from {run.run.training_rows:,} rows"]
+    for name, value in settings.changed().items():
+        words = ", ".join(value) if isinstance(value, tuple) else titles[name].choices.get(value, value)
+        lines.append(f"{titles[name].title}: {words}")
+    return "\n".join([*lines, *(f"Edit: {edit}" for edit in run.edits[-8:])])
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: "RunList", document: Document) -> None:
+        super().__init__(view)
+        self._view, self._document = view, document
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, option.fontMetrics.height() * 2 + 12)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if not (run := self._document.find(index.data(_KEY))):
+            return
+        box, picked = option.rect.adjusted(1, 1, -1, -1), run is self._document.run
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if picked or option.state & QStyle.StateFlag.State_MouseOver:
+            painter.setPen(theme.color("accent", 1 if picked and self._view.hasFocus() else 0))
+            painter.setBrush(theme.color("accent_soft" if picked else "hover"))
+            painter.drawRoundedRect(box, 7, 7)
+        icon = theme.icon(
+            "format-list-numbered" if run.kind == "rules" else "graph-outline", "accent" if picked else "muted"
+        )
+        icon.paint(painter, QRect(box.left() + 7, box.center().y() - 8, 18, 18))
+        line = QRect(box.left() + 33, box.top() + 4, box.width() - 38, (box.height() - 8) // 2)
+        for text, font, token in (
+            (run.name, theme.font(bold=picked), "text"),
+            (summary(run), theme.font(0.9), "muted"),
+        ):
+            painter.setFont(font)
+            painter.setPen(theme.color(token))
+            shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
+            line.translate(0, line.height())
+        painter.restore()
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        assert isinstance(editor, QLineEdit)
+        self._document.rename(index.data(_KEY), editor.text())
+
+
+class RunList(QListWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.setAccessibleName("Runs")
+        self.setMinimumHeight(self.fontMetrics().height() * 6)
+        self.setItemDelegate(_Delegate(self, document))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.itemSelectionChanged.connect(self._pick)
+        document.changed.connect(self._refresh)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def rename_current(self) -> None:
+        if (run := self._document.run) and not run.live:
+            self.setFocus()
+            self.editItem(self.currentItem())
+
+    def _pick(self) -> None:
+        if items := self.selectedItems():
+            self._document.select_run(items[0].data(_KEY))
+
+    def _refresh(self, change: Change) -> None:
+        if not change & (Change.RUNS | Change.RUN):
+            return
+        runs = self._document.runs[::-1]
+        self.blockSignals(True)
+        while self.count() > len(runs):
+            self.takeItem(self.count() - 1)
+        while self.count() < len(runs):
+            self.insertItem(0, QListWidgetItem())
+        for place, run in enumerate(runs):
+            item = self.item(place)
+            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            item.setData(_KEY, run.key)
+            item.setText(run.name)
+            item.setToolTip(tooltip(_story(run)))
+        self.setCurrentRow(runs.index(self._document.run) if self._document.run else -1)
+        self.blockSignals(False)
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.count():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.color("muted"))
+                painter.setFont(theme.font(0.9))
+                area = self.viewport().rect().adjusted(6, 2, -6, 0)
+                painter.drawText(area, Qt.TextFlag.TextWordWrap, "Each time you learn, the result is kept here.")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._document.ask("remove")
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self._document.run and (menu := self.window().findChild(QMenu, "run menu")):
+            menu.popup(event.globalPos())

@@ -1,0 +1,136 @@
+"""The side bar: the data, the learner, Learn and Stop, and the runs."""
+
+from PySide6.QtWidgets import QFrame, QProgressBar
+
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.rows import SHARES, Holdout
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.basics import (
+    Combo,
+    ElidedLabel,
+    Label,
+    button,
+    column,
+    divider,
+    icon_button,
+    row,
+    scrolled,
+    set_look,
+)
+from mlrule_gui.app.widgets.form import TITLE_WIDTH
+from mlrule_gui.app.window.learner_box import LearnerBox
+from mlrule_gui.app.window.run_list import RunList
+from mlrule_gui.errors import InputError
+
+_HELD_OUT = "Rows that learning never sees. Scores on them tell how the rules will do on new rows."
+
+
+class SideBar(QFrame):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        set_look(self, "sidebar")
+        self.setFixedWidth(self.fontMetrics().height() * 17)
+        self._document = document
+        self.file_name, self.shape = ElidedLabel(look="heading"), Label(look="small", wrap=True)
+        self.holdout = Combo(_HELD_OUT)
+        self.holdout.setAccessibleName("Held-out rows")
+        self.holdout.activated.connect(self._choose_holdout)
+        self._holdouts: list[Holdout] = []
+        self.reading_button = icon_button("table-cog", "Change how the file is read", lambda: document.ask("reading"))
+        self.learner = LearnerBox()
+        self.learner.changed.connect(self._show_status)
+        self.learn_button = button("Learn", self._press, icon="play", look="primary")
+        self.learn_button.setMinimumHeight(34)
+        self.progress = QProgressBar(textVisible=False)
+        self.message = ElidedLabel(look="small")
+        self.runs = RunList(document)
+        self._runs_title = Label(
+            "RUNS", "section", tip="Each press of Learn adds a run. The pages show the one picked."
+        )
+
+        title = Label("Held out", "muted", tip=_HELD_OUT)
+        title.setFixedWidth(TITLE_WIDTH // 2 + 4)
+        self._settings = scrolled(
+            column(
+                Label("DATA", "section"),
+                column(row(self.file_name, self.reading_button, grow=self.file_name), self.shape, spacing=0),
+                row(title, self.holdout, spacing=6, grow=self.holdout),
+                10,
+                Label("LEARNER", "section"),
+                self.learner,
+                None,
+                spacing=6,
+                margins=(14, 14, 14, 0),
+            ),
+            fitted=True,
+        )
+        action = column(self.learn_button, self.progress, self.message, spacing=5, margins=(14, 6, 14, 10))
+        runs = column(row(6, self._runs_title), self.runs, spacing=4, margins=(8, 10, 8, 6), grow=self.runs)
+        self.setLayout(column(self._settings, action, divider(), runs, spacing=0, margins=(0, 0, 1, 0), grow=runs))
+        document.changed.connect(self._refresh)
+        self._refresh(Change.ALL)
+
+    @property
+    def can_learn(self) -> bool:
+        document = self._document
+        return bool(document.split) and not (document.learning.active or document.loading.active)
+
+    def learn(self) -> None:
+        if not self.can_learn:
+            return
+        try:
+            settings = self.learner.settings()
+        except InputError as error:
+            self._document.fail(error)
+            return
+        self._document.learning.start(settings, self.learner.run_name())
+
+    def _press(self) -> None:
+        self._document.ask("stop" if self._document.learning.active else "learn")
+
+    def _refresh(self, change: Change) -> None:
+        if change & Change.DATA:
+            self._show_data()
+        if change & (Change.DATA | Change.STATUS):
+            self._show_status()
+
+    def _show_data(self) -> None:
+        split = self._document.split
+        self.holdout.clear()
+        for widget in (self.holdout, self.reading_button):
+            widget.setEnabled(split is not None)
+        if not split:
+            self.file_name.setText("No data")
+            self.shape.setText("Open a table to learn from.")
+            return
+        dataset = split.dataset
+        counts = {"row": len(dataset), "feature": len(dataset.table.columns), "label": len(dataset.labels)}
+        self.file_name.setText(dataset.path.name if dataset.path else "Table")
+        self.shape.setText(" · ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()))
+        self.learner.set_columns([feature.name for feature in dataset.table.columns])
+        options = {Holdout(test_file=True): split.test_path.name} if split.test_path else {}
+        options |= {Holdout(share=share): f"{share:.0%} of the rows" for share in sorted(SHARES)}
+        options[Holdout(share=0)] = "None: learn from all"
+        current = Holdout(test_file=True) if split.holdout.test_file else split.holdout
+        options.setdefault(current, f"{current.share:.0%} of the rows")
+        self._holdouts = list(options)
+        self.holdout.addItems(list(options.values()))
+        self.holdout.setCurrentIndex(self._holdouts.index(current))
+
+    def _choose_holdout(self, place: int) -> None:
+        self._document.loading.set_holdout(self._holdouts[place])
+
+    def _show_status(self) -> None:
+        learning = self._document.learning
+        active = learning.active
+        self.learn_button.setText("Stop" if active else "Learn")
+        self.learn_button.setIcon(theme.icon("stop", "wrong") if active else theme.icon("play", "on_accent"))
+        self.learn_button.setToolTip("Stop now, and keep what has been learned." if active else "Learn a new run.")
+        self.learn_button.setEnabled(active or self.can_learn)
+        set_look(self.learn_button, "" if active else "primary")
+        self.progress.setVisible(active)
+        self.message.setVisible(active)
+        self.progress.setMaximum(0 if learning.fraction is None else 100)
+        self.progress.setValue(round(100 * (learning.fraction or 0)))
+        self.message.setText(learning.message)
