@@ -1,0 +1,66 @@
+"""The 16 measures by name. Importing this does not load numpy."""
+
+from typing import Literal, NamedTuple
+
+from mlrule_gui.errors import InputError, suggestion
+
+MeasureKey = Literal[
+    "hamming_loss", "subset_accuracy", "accuracy", "precision", "recall", "f1",
+    "micro_precision", "micro_recall", "micro_f1", "macro_precision", "macro_recall", "macro_f1",
+    "ranking_loss", "one_error", "coverage", "average_precision",
+]  # fmt: skip
+
+
+class Measure(NamedTuple):
+    key: str
+    title: str
+    help: str
+    higher_is_better: bool = True
+    needs_scores: bool = False  # it judges the ranking of the labels, not the prediction
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it lies in 0..1. Coverage counts labels."""
+        return self.key != "coverage"
+
+    @property
+    def sign(self) -> int:
+        """A value times its sign is higher where it is better."""
+        return 1 if self.higher_is_better else -1
+
+
+_MEASURES = (
+    Measure("hamming_loss", "Hamming loss", "The share of all yes/no answers that are wrong.", False),
+    Measure("subset_accuracy", "Subset accuracy", "The share of rows that get every label right."),
+    Measure("accuracy", "Accuracy (Jaccard)", "Per row: of the true or predicted labels, the share that are both."),
+    Measure("precision", "Row precision", "Per row: the share of the predicted labels that are true."),
+    Measure("recall", "Row recall", "Per row: the share of the true labels that are found."),
+    Measure("f1", "Row F1", "Per row: the balance of precision and recall."),
+    Measure("micro_precision", "Micro precision", "Of all predicted labels, the share that are true."),
+    Measure("micro_recall", "Micro recall", "Of all true labels, the share that are found."),
+    Measure("micro_f1", "Micro-F1", "The balance of false alarms and misses; common labels weigh most."),
+    Measure("macro_precision", "Macro precision", "Each label's precision, averaged so rare labels count as much."),
+    Measure("macro_recall", "Macro recall", "Each label's recall, averaged so rare labels count as much."),
+    Measure("macro_f1", "Macro-F1", "Each label's F1, averaged so rare labels count as much."),
+    Measure("ranking_loss", "Ranking loss", "How often a false label ties with or outranks a true one.", False, True),
+    Measure("one_error", "One-error", "The share of rows whose top-ranked label is false.", False, True),
+    Measure("coverage", "Coverage", "How many places past the first a row's last true label ranks.", False, True),
+    Measure(
+        "average_precision",
+        "Average precision",
+        "Down to each true label, the share of the ranking that is true.",
+        True,
+        True,
+    ),
+)
+MEASURES = {measure.key: measure for measure in _MEASURES}
+HEADLINE = ("micro_f1", "macro_f1", "subset_accuracy", "hamming_loss")
+"""The measures to show where there is no room for all."""
+
+
+def measure_named(name: str) -> Measure:
+    """The measure with this key, in any letter case and with hyphens or underscores."""
+    key = name.strip().lower().replace("-", "_")
+    if key not in MEASURES:
+        raise InputError(f"There is no measure '{name}'.{suggestion(key, MEASURES)} Known: {', '.join(MEASURES)}.")
+    return MEASURES[key]
