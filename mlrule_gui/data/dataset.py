@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mlrule_gui.data.reading import Reading
-from mlrule_gui.engine.table import Examples, Table
+from mlrule_gui.engine.table import UNSEEN, Examples, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +36,17 @@ class Dataset:
         every = Examples(self.table, self.labels, self.truth, exclusive=self.reading.target is not None)
         return every if self.known.all() else every.take(np.flatnonzero(self.known))
 
+    @cached_property
+    def unseen(self) -> dict[str, int]:
+        """Per column that has any, the number of cells with a category that the model never met."""
+        matrix, columns = self.table.matrix, self.table.columns
+        nominal = [j for j, column in enumerate(columns) if column.kind == "nominal"]
+        if isinstance(matrix, np.ndarray):
+            counts = [np.count_nonzero(matrix[:, j] == UNSEEN) for j in nominal]
+        else:
+            counts = np.bincount(matrix.indices[matrix.data == UNSEEN], minlength=len(columns))[nominal].tolist()
+        return {columns[j].name: int(count) for j, count in zip(nominal, counts, strict=True) if count}
+
     def take(self, rows: np.ndarray) -> "Dataset":
         passed = {name: values[rows] for name, values in self.passed.items()}
         return replace(self, table=self.table.take(rows), truth=self.truth[rows], known=self.known[rows], passed=passed)
@@ -60,7 +71,8 @@ class Dataset:
         return features_frame(self)
 
     @cached_property
-    def Y(self) -> "pd.DataFrame":
+    def Y(self) -> "pd.DataFrame | pd.Series":
+        """0/1 per label, and NaN in rows whose labels are unknown. With a `target`, one column of classes."""
         from mlrule_gui.data.frames import labels_frame
 
         return labels_frame(self)

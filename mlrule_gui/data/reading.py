@@ -4,18 +4,32 @@ from typing import Literal
 
 import msgspec
 
+Kind = Literal["numeric", "nominal", "date", "text"]
+Mark = Literal[".", ","]
+
 
 class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """None, or a column left out of `kinds`, means "guess". A Dataset's reading has every guess filled in."""
+    """None, or a column left out of `kinds`, means "guess". A Dataset's reading has the guesses filled in.
 
-    labels: tuple[str, ...] | None = None
+    `decimal` and `day_first` settle values that can be read both ways, and stay None if nothing in the file shows them.
+    """
+
+    labels: tuple[str, ...] | None = None  # () reads the file without labels
     tags: str | None = None
     target: str | None = None
     ids: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
-    kinds: dict[str, Literal["numeric", "nominal", "date", "text"]] = {}
+    kinds: dict[str, Kind] = {}
     separator: str | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: Mark | None = None
     header_row: int | None = None  # counted from 1
     sheet: str | None = None
     day_first: bool | None = None
+    encoding: str | None = None
+    tag_separator: str | None = None
+    match_case: bool = False  # keep categories apart that differ only in letter case
+
+    @property
+    def label_columns(self) -> tuple[str, ...]:
+        """The columns that the labels come from."""
+        return (*(self.labels or ()), *(name for name in (self.tags, self.target) if name is not None))

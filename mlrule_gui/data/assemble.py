@@ -1,0 +1,131 @@
+"""The steps that every way of reading shares: watching the size, converting columns, and building the table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from mlrule_gui.data.cells import distinct
+from mlrule_gui.data.formats.source import Source, Watch
+from mlrule_gui.data.kinds import Converter, Feature
+from mlrule_gui.data.labels import Labels, from_answers, from_classes, from_tags, guess_tag_separator, read_answers
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.spelling import Convention, Spelling, Undecided
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.limits import check_size
+from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.errors import InputError
+
+
+class Stopped(Exception):
+    """The user stopped the reading."""
+
+
+def poll(control: Control | None) -> None:
+    if control is not None and control.stopped:
+        raise Stopped
+
+
+@contextmanager
+def opening(path: str | Path) -> Iterator[Path]:
+    """Turn the system's refusal to read a file into a message."""
+    try:
+        yield Path(path).expanduser()
+    except OSError as error:
+        raise InputError(f"{error.filename or path} cannot be read: {error.strerror or error}.") from None
+
+
+def watcher(source: Source, features: int, labels: int, control: Control | None) -> Watch:
+    def watch(rows: int) -> None:
+        poll(control)
+        check_size(rows=rows, features=features, labels=labels, stored=0 if source.is_sparse else rows * features)
+
+    check_size(features=features, labels=labels)
+    return watch
+
+
+def converter_for(source: Source, reading: Reading) -> Converter:
+    spelling = Spelling(Convention(reading.decimal), Convention(reading.day_first), source.point_is_decimal)
+    return Converter(spelling, reading.match_case)
+
+
+def in_two_passes(names: Sequence[str], spelling: Spelling, convert: Callable[[str], None]) -> None:
+    """Convert each column. One that can be read both ways waits until the others have shown the file's habits."""
+    waiting = []
+    for name in names:
+        try:
+            convert(name)
+        except Undecided:
+            waiting.append(name)
+    spelling.decimal.complete = spelling.day_first.complete = True
+    for name in waiting:
+        convert(name)
+
+
+def build_table(
+    source: Source,
+    names: Sequence[str],
+    spelling: Spelling,
+    convert: Callable[[str], Feature | None],
+    control: Control | None,
+) -> Table:
+    """A dense table of the columns for which `convert` gives a feature. Their cells are freed on the way."""
+    matrix = np.empty((source.rows, len(names)), order="F")  # untouched pages cost no memory
+    places, columns = {name: place for place, name in enumerate(names)}, dict[int, Column]()
+
+    def store(name: str) -> None:
+        poll(control)
+        try:
+            feature = convert(name)
+        except InputError as error:
+            if isinstance(error, Undecided) and not spelling.decimal.complete:
+                raise
+            with source.locating(name):
+                raise
+        if feature is not None:
+            columns[places[name]], matrix[:, places[name]] = feature
+            source.release(name)
+            if source.rows > 100_000:
+                pa.default_memory_pool().release_unused()
+
+    in_two_passes(names, spelling, store)
+    kept = sorted(columns)
+    for place, old in enumerate(kept):
+        if place != old:
+            matrix[:, place] = matrix[:, old]
+    return Table(tuple(columns[place] for place in kept), matrix[:, : len(kept)])
+
+
+def merged(declared: Table, converted: Table, order: Sequence[str]) -> Table:
+    """The columns of both tables in the given order. The result is sparse if `declared` is."""
+    if converted.columns:
+        blocks = [declared.matrix, converted.matrix]
+        matrix = sparse.csr_array(sparse.hstack(blocks, format="csr")) if declared.is_sparse else np.hstack(blocks)
+        declared = Table(declared.columns + converted.columns, matrix)  # of two with one name, the later is found
+    return declared.conform([declared.column(name) for name in order])
+
+
+def read_labels(
+    source: Source, reading: Reading, control: Control | None, names: Sequence[str] | None = None
+) -> tuple[Labels, str | None]:
+    """The labels, and the separator of tags. With `names`, the labels are a model's."""
+    if reading.tags is not None:
+        codes, texts = distinct(source.cells(reading.tags))
+        separator = reading.tag_separator or guess_tag_separator(texts)
+        return from_tags(codes, texts, separator, reading.match_case, names), separator
+    if reading.target is not None:
+        converter, cells = Converter(match_case=reading.match_case), source.cells(reading.target)
+        if names is not None:
+            return from_classes(names, converter.values_for(Column("", "nominal", tuple(names)), cells)), None
+        column, codes = converter.categories(reading.target, cells)
+        return from_classes(column.values, codes)._replace(notes=tuple(converter.notes)), None
+    answers = []
+    for name in reading.labels or ():
+        poll(control)
+        with source.locating(name):
+            answers.append(read_answers(source.cells(name)))
+        source.release(name)
+    return from_answers(names or reading.labels or (), answers, source.rows), None

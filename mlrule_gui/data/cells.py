@@ -1,0 +1,128 @@
+"""One column of a file before it has a kind: an Arrow array of text or, from a typed format, of numbers or dates."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mlrule_gui.engine.phrases import date_text, number_text
+from mlrule_gui.errors import InputError
+
+Cells = pa.ChunkedArray
+
+BLANKS = frozenset({"", "?"})
+"""Missing in a column of any kind."""
+
+GAPS = BLANKS | {"na", "n/a", "n.a", "nan", "nat", "<na>", "null", "none", "missing", "unknown", "\\n", "-", "--", "–"}
+GAPS |= {"—", "#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+"""Folded words that are missing among numbers, dates and labels. Among categories they are categories."""
+
+
+class CellError(InputError):
+    """A fault in one cell. Whoever knows the file and the column adds them to the message."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+def tidy(text: str) -> str:
+    """The text without outer spaces or padding, and with its accents composed."""
+    return unicodedata.normalize("NFC", text.replace("\0", "").replace("\ufeff", "").strip())
+
+
+def fold(text: str) -> str:
+    """What remains of a word when its case, spacing, character width and final full stop are set aside."""
+    return " ".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split()).removesuffix(".")
+
+
+def quoted(text: str) -> str:
+    """A value for a message: short, and on one line."""
+    shown = "".join(letter if letter.isprintable() else " " for letter in text[:60])
+    return f"'{shown}…'" if len(text) > 60 else f"'{shown}'"
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    return ", ".join(map(quoted, names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def from_texts(texts: Sequence[str | None]) -> Cells:
+    return pa.chunked_array([pa.array(texts, pa.string())])
+
+
+def is_text(cells: Cells) -> bool:
+    return bool(pa.types.is_string(cells.type))
+
+
+def is_number(cells: Cells) -> bool:
+    kind = cells.type
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind))
+
+
+def distinct(cells: Cells | pa.Array) -> tuple[np.ndarray, list[str]]:
+    """Each row's index into the column's distinct texts, and those texts. An empty cell is ""."""
+    if not len(cells):
+        return np.zeros(0, np.int32), []
+    coded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
+    coded = coded.combine_chunks() if isinstance(coded, Cells) else coded
+    texts, codes = _texts(coded.dictionary), coded.indices.cast(pa.int32())
+    if codes.null_count:
+        codes = codes.fill_null(len(texts))
+        texts.append("")
+    return codes.to_numpy(), texts
+
+
+def as_written(cells: Cells) -> np.ndarray:
+    """The cells as an object array of str."""
+    if is_text(cells):
+        return objects([text for chunk in cells.chunks for text in _texts(chunk)])
+    codes, texts = distinct(cells)
+    return objects(texts)[codes]
+
+
+def cell_text(value: object) -> str:
+    """A typed value as a file would hold it."""
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else number_text(float(value))
+    return str(value)
+
+
+def objects(texts: Sequence[str]) -> np.ndarray:
+    array = np.empty(len(texts), dtype=object)
+    array[:] = texts
+    return array
+
+
+def _texts(array: pa.Array) -> list[str]:
+    write: Callable[[Any], str] = cell_text if pa.types.is_floating(array.type) else str
+    if pa.types.is_timestamp(array.type):
+        array, write = pa.array(seconds(array), from_pandas=True), date_text
+    texts: list[str] = []
+    for start in range(0, len(array), 20_000):  # in slices, so that other threads get their turn
+        texts += ["" if value is None else write(value) for value in array.slice(start, 20_000).to_pylist()]
+    return texts
+
+
+def floats(array: Cells | pa.Array) -> np.ndarray:
+    """Numbers as float64, with NaN for null."""
+    return np.asarray(array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def seconds(stamps: Cells | pa.Array) -> np.ndarray:
+    """Timestamps as whole seconds since 1970, in UTC if they have a zone."""
+    moments = stamps.cast(pa.timestamp(stamps.type.unit)).to_numpy(zero_copy_only=False).astype("datetime64[s]")
+    return np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
+
+
+def blank(cells: Cells) -> np.ndarray:
+    """Per row: is the cell empty, or only spaces?"""
+    empty = pc.equal(pc.utf8_trim_whitespace(cells), "").fill_null(True) if is_text(cells) else cells.is_null()
+    return np.asarray(empty.to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def first_row(codes: np.ndarray, wanted: int | Sequence[int] | np.ndarray) -> int:
+    """The first row that holds one of the wanted codes."""
+    return int(np.isin(codes, wanted).argmax())

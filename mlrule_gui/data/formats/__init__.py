@@ -1,0 +1,33 @@
+"""One reader per file format. Each gives a Source: named columns of cells."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.errors import InputError
+
+if TYPE_CHECKING:
+    from mlrule_gui.data.formats.source import Source
+
+SUFFIXES = {
+    "delimited": (".csv", ".tsv", ".tab", ".txt"),
+    "workbook": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    "parquet": (".parquet", ".pq"),
+    "arff": (".arff",),
+}
+"""By reader. A file with any other suffix is read as delimited text."""
+
+
+def format_of(path: Path) -> str:
+    return next((name for name, suffixes in SUFFIXES.items() if path.suffix.lower() in suffixes), "delimited")
+
+
+def open_source(path: Path, reading: Reading, expected: Sequence[str] = ()) -> "Source":
+    """Read as far as the column names. The `expected` names help to find the header."""
+    if not path.is_file():
+        raise InputError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
+    if not path.stat().st_size:
+        raise InputError(f"{path.name} is empty.")
+    return import_module(f"{__name__}.{format_of(path)}").SOURCE(path, reading, expected)

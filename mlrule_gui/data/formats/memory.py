@@ -1,0 +1,149 @@
+"""DataFrames, arrays and sparse matrices. Typed columns are taken as they are, and text is read as in a file."""
+
+from collections.abc import Sequence
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api.types import infer_dtype, is_complex_dtype, is_datetime64_any_dtype, is_integer_dtype, is_numeric_dtype
+from scipy import sparse
+
+from mlrule_gui.data.cells import Cells, cell_text, from_texts, quoted
+from mlrule_gui.data.formats.source import Source, Watch
+from mlrule_gui.data.kinds import named_like_id
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.limits import check_size
+from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.errors import InputError
+
+_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty"}
+
+
+def names_of(frame: Any) -> list[str] | None:
+    """A frame's column names, unless they are only its positions."""
+    if not isinstance(frame, pd.DataFrame) or is_integer_dtype(frame.columns.dtype):
+        return None
+    return [str(name) for name in frame.columns]
+
+
+def as_array(values: Any, what: str) -> Any:
+    """Frames and sparse matrices as they are, and anything else as an array in which numbers stay numbers."""
+    if isinstance(values, pd.DataFrame | pd.Series) or sparse.issparse(values):
+        return values
+    if hasattr(values, "to_pandas"):
+        return values.to_pandas()
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"The rows of {what} differ in length.") from None
+    return np.array(values, dtype=object) if array.dtype.kind == "U" and isinstance(values, list | tuple) else array
+
+
+class InMemory(Source):
+    table: Table
+
+    def __init__(self, X: Any, names: Sequence[str] | None = None) -> None:
+        """`names` are for columns that have none; by default they are x0, x1 and so on."""
+        super().__init__(Path("X"), Reading(), ())
+        X = as_array(X, "X")
+        if X.ndim != 2:
+            raise InputError(f"X must be rows × features, but is {X.ndim}-dimensional. Reshape your data.")
+        self.rows, width = X.shape
+        self.is_frame = isinstance(X, pd.DataFrame)
+        self.is_sparse = sparse.issparse(X) or (self.is_frame and any(map(_stays_sparse, X.dtypes)))
+        check_size(rows=self.rows, features=width, stored=0 if self.is_sparse else self.rows * width)
+        header = names_of(X) or names or [f"x{place}" for place in range(width)]
+        if len(header) != width:
+            raise InputError(f"X has {width} features, but the model is expecting {len(header)} features as input.")
+        self.name_columns(header, "columns")
+        self._whole: set[str] = set()
+        if self.is_frame or X.dtype.kind not in "fiub":
+            self.table = self._from_frame(pd.DataFrame(X))
+        elif self.is_sparse:
+            self.table = Table(tuple(map(Column, self.names)), _canonical(sparse.csr_array(X, dtype=float, copy=True)))
+        else:
+            self.table = Table(tuple(map(Column, self.names)), np.asfortranarray(X, dtype=np.float64))
+        self._refuse_infinity()
+
+    def load(self, watch: Watch, limit: int | None = None) -> None:
+        watch(self.rows)
+
+    def _place(self, row: int) -> str:
+        return f"row {row}"
+
+    def may_be_id(self, name: str) -> bool:
+        """Categories and floats are declared features."""
+        return self.is_frame and (name not in self.table.index or name in self._whole)
+
+    def _from_frame(self, frame: pd.DataFrame) -> Table:
+        columns, vectors = [], []
+        for name, (_, series) in zip(self.names, frame.items(), strict=True):
+            if _stays_sparse(series.dtype):
+                columns.append(Column(name))
+                vectors.append((series.array.sp_index.to_int_index().indices, series.array.sp_values))
+            elif typed := _typed(name, series):
+                column, values = typed
+                columns.append(column)
+                vectors.append((stored := np.flatnonzero(values), values[stored]) if self.is_sparse else values)
+                if is_integer_dtype(series.dtype) and named_like_id(name):
+                    self._whole.add(name)
+                    self._columns[name] = pa.chunked_array([pa.array(series.to_numpy(object, na_value=None))])
+            else:
+                self._columns[name] = text_cells(series)
+        if not self.is_sparse:
+            return Table(tuple(columns), np.array(vectors, dtype=np.float64).reshape(len(columns), self.rows).T)
+        ends = np.cumsum([0, *(len(rows) for rows, _ in vectors)])
+        check_size(stored=int(ends[-1]))
+        rows, values = (np.concatenate(part) for part in zip(*vectors, strict=True))
+        by_column = sparse.csc_array((values.astype(np.float64), rows, ends), shape=(self.rows, len(columns)))
+        return Table(tuple(columns), _canonical(sparse.csr_array(by_column)))
+
+    def _refuse_infinity(self) -> None:
+        matrix = self.table.matrix
+        if np.isinf(matrix if isinstance(matrix, np.ndarray) else matrix.data).any():
+            name = next(name for name in self.table.index if np.isinf(self.table.values(name)).any())
+            raise InputError(f"X contains infinity, in column {quoted(name)}. Use NaN for a missing value.")
+
+
+def text_cells(series: pd.Series) -> Cells:
+    values, missing = series.to_numpy(object), series.isna().to_numpy()
+    if infer_dtype(values) == "string":
+        return pa.chunked_array([pa.array(values, pa.string(), mask=missing)])
+    for value in values:
+        if isinstance(value, dict | list | set | np.ndarray):
+            raise TypeError(f"Each cell of the argument must be a string or a number, not a {type(value).__name__}.")
+    return from_texts([None if gap else cell_text(value) for value, gap in zip(values, missing, strict=True)])
+
+
+def _typed(name: str, series: pd.Series) -> tuple[Column, np.ndarray] | None:
+    """The column and its values, unless it is text."""
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        values, codes = tuple(map(cell_text, series.cat.categories)), series.cat.codes.to_numpy()
+        return Column(name, "nominal", values), np.where(codes < 0, np.nan, codes)
+    if is_complex_dtype(series.dtype):
+        raise InputError(f"Complex data not supported, as in column {quoted(name)}.")
+    if is_datetime64_any_dtype(series.dtype):
+        moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy().astype("datetime64[s]")
+        return Column(name, "date"), np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
+    if series.dtype.kind == "m":
+        return Column(name), series.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+    if is_numeric_dtype(series.dtype) or (series.dtype == object and infer_dtype(series) in _NUMBERS):
+        return Column(name), series.to_numpy(np.float64, na_value=np.nan)
+    return None
+
+
+def _stays_sparse(dtype: Any) -> bool:
+    """Only zeros can be left out of a table."""
+    return isinstance(dtype, pd.SparseDtype) and isinstance(dtype.fill_value, Real | np.bool_) and dtype.fill_value == 0
+
+
+def _canonical(matrix: sparse.csr_array) -> sparse.csr_array:
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    check_size(stored=matrix.nnz)
+    return matrix

@@ -1,0 +1,63 @@
+"""Parquet files. Their columns keep their types."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import parquet
+
+from mlrule_gui.data.formats.source import Source, Watch
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.errors import InputError
+
+
+class Parquet(Source):
+    def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
+        super().__init__(path, reading, expected)
+        with self._opened() as file:
+            self.name_columns(file.schema_arrow.names, "schema")
+
+    def load(self, watch: Watch, limit: int | None = None) -> None:
+        with self._opened() as file:
+            if limit is None:
+                watch(file.metadata.num_rows)
+            batches = islice(file.iter_batches(limit or 1 << 16, use_threads=False), 1 if limit else None)
+            self.store(([simplified(column) for column in batch.columns] for batch in batches if self.names), watch)
+
+    def _place(self, row: int) -> str:
+        return f"row {row + 1}"
+
+    @contextmanager
+    def _opened(self) -> Iterator[parquet.ParquetFile]:
+        try:
+            with parquet.ParquetFile(self.path, pre_buffer=False) as file:
+                yield file
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise InputError(f"{self.path.name} cannot be read as Parquet: {error}") from None
+
+
+def simplified(array: pa.Array) -> pa.Array:
+    """The array as numbers, timestamps, categories or text. A list becomes tags, and a null list unknown ones."""
+    kind, types = array.type, pa.types
+    array.validate(full=True)
+    if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind) or types.is_timestamp(kind):
+        return array.cast(pa.float32()) if types.is_float16(kind) else array
+    if types.is_date(kind):
+        return array.cast(pa.timestamp("s"))
+    if types.is_duration(kind):
+        return pc.divide(array.cast(pa.int64()), {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}[kind.unit])
+    if types.is_dictionary(kind):
+        return pa.DictionaryArray.from_arrays(array.indices, simplified(array.dictionary))
+    try:
+        if types.is_list(kind) or types.is_large_list(kind):
+            return pc.binary_join(array.cast(pa.list_(pa.string())), ";").fill_null("?")
+        text = array.cast(pa.string())
+        return text.cast(pa.float64()) if types.is_decimal(kind) else text
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        return pa.array([None if value is None else str(value) for value in array.to_pylist()], pa.string())
+
+
+SOURCE = Parquet

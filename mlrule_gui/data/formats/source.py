@@ -1,0 +1,155 @@
+"""What every format gives: named columns of cells, and the place in the file of each row."""
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Set as AbstractSet
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from mlrule_gui.data.cells import CellError, Cells, as_written, blank, fold, is_text, quoted, tidy
+from mlrule_gui.data.reading import Kind, Reading
+from mlrule_gui.engine.table import Table
+from mlrule_gui.errors import InputError
+
+Watch = Callable[[int], None]
+"""Told the number of rows so far, it raises if they are too many or if the user has stopped."""
+
+_TOTAL = re.compile(r"(grand |overall )?(totals?|sum|summe|gesamt|totaal|totale):?")
+
+
+class Source(ABC):
+    """Making one reads the header, and `load` reads the rows."""
+
+    point_is_decimal = True
+    hand_made = False  # may it have filler rows and a row of totals?
+    is_sparse = False
+    strings: AbstractSet[str] = frozenset()  # the columns of `table` that are text
+    table: Table | None = None  # the columns whose kinds the format declares
+
+    def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
+        self.path = path
+        self.names: list[str] = []
+        self.rows = 0
+        self.dialect: dict[str, Any] = {}  # fields of Reading, as found
+        self.notes: list[str] = []
+        self._columns: dict[str, Cells] = {}
+        self._unnamed: list[str] = []
+        self._kept: np.ndarray | None = None
+
+    @abstractmethod
+    def load(self, watch: Watch, limit: int | None = None) -> None:
+        """Read all rows, or the first `limit`."""
+
+    @abstractmethod
+    def _place(self, row: int) -> str:
+        """Where a row, counted as loaded, lies in the file."""
+
+    def declared_labels(self) -> tuple[str, ...] | None:
+        return None
+
+    def cells(self, name: str) -> Cells:
+        if name in self._columns or self.table is None:
+            return self._columns[name]
+        column, values = self.table.column(name), self.table.values(name)
+        missing = np.isnan(values)
+        if column.kind == "numeric":
+            return pa.chunked_array([pa.array(values, mask=missing)])
+        whole = pa.array(np.where(missing, 0, values).astype(np.int64), mask=missing)
+        if column.kind == "date":
+            return pa.chunked_array([whole.cast(pa.timestamp("s"))])
+        coded = pa.DictionaryArray.from_arrays(whole, pa.array(column.values, pa.string()))
+        return pa.chunked_array([coded.dictionary_decode() if name in self.strings else coded])
+
+    def declared_kind(self, name: str) -> Kind | None:
+        if self.table is None or name not in self.table.index:
+            return None
+        return "text" if name in self.strings else self.table.column(name).kind
+
+    def may_be_id(self, name: str) -> bool:
+        """False if the declaration rules it out, which spares a wide sparse table from being made dense."""
+        return True
+
+    def release(self, name: str) -> None:
+        """Free a column that has been converted."""
+        self._columns.pop(name, None)
+
+    def error(self, place: str, cause: str) -> InputError:
+        return InputError(f"{self.path.name}, {place}: {cause}")
+
+    @contextmanager
+    def locating(self, name: str) -> Iterator[None]:
+        """Add the file, the line and the column to a fault in a cell."""
+        try:
+            yield
+        except CellError as fault:
+            row = fault.row if self._kept is None else int(self._kept[fault.row])
+            raise self.error(f"{self._place(row)}, column {quoted(name)}", str(fault)) from None
+
+    def name_columns(self, header: Sequence[str], place: str) -> None:
+        self.names = [tidy(name) or f"column {number}" for number, name in enumerate(header, 1)]
+        self._unnamed = [name for name, written in zip(self.names, header, strict=True) if not tidy(written)]
+        if twice := [name for name, count in Counter(self.names).items() if count > 1]:
+            raise self.error(place, f"two columns are named {quoted(twice[0])}. The header must name each column once.")
+
+    def store(self, batches: Iterable[Sequence[pa.Array]], watch: Watch) -> None:
+        """Keep the batches' columns. Those with neither a name nor a value are dropped."""
+        chunks: list[list[pa.Array]] = [[] for _ in self.names]
+        self.rows = 0
+        for batch in batches:
+            self.rows += len(batch[0])
+            watch(self.rows)
+            for column, chunk in zip(chunks, batch, strict=True):
+                column.append(chunk)
+        self._columns = {
+            name: pa.chunked_array(column, None if column else pa.string())
+            for name, column in zip(self.names, chunks, strict=True)
+        }
+        for name in self._unnamed:
+            if blank(self._columns[name]).all():
+                self.release(name)
+        self.names = list(self._columns)
+
+    def text_batches(self, rows: Iterable[Sequence[str]]) -> Iterator[list[pa.Array]]:
+        """Rows of text, turned into columns a few at a time."""
+        rows = iter(rows)
+        while batch := list(islice(rows, max(100, 100_000 // len(self.names)))):
+            yield [pa.array([text or None for text in column], pa.string()) for column in zip(*batch, strict=True)]
+
+    def keep_data_rows(self, keep_blank: bool = False) -> None:
+        """Drop the rows that are no data: empty ones, and a last one that holds totals. Some must remain."""
+        if self.hand_made and self.rows:
+            self._drop_filler(keep_blank)
+        if not self.rows:
+            raise InputError(f"{self.path.name} has column names, but no rows.")
+
+    def _drop_filler(self, keep_blank: bool) -> None:
+        empty = np.arange(self.rows)
+        for cells in self._columns.values():
+            if len(empty):
+                empty = empty[blank(cells if len(empty) == self.rows else cells.take(empty))]
+        keep = np.ones(self.rows, bool)
+        keep[empty] = False
+        last = self.rows - 1 - int(keep[::-1].argmax())
+        keep |= keep_blank
+        if self._is_total(last):
+            keep[last:] = False
+            self.notes.append("The last row holds totals, and is left out.")
+        if not keep.all():
+            self._kept, self.rows, mask = np.flatnonzero(keep), int(keep.sum()), pa.array(keep)
+            for name, cells in self._columns.items():
+                self._columns[name] = cells.filter(mask)
+
+    def _is_total(self, row: int) -> bool:
+        """Does the row begin with a word such as Total, which is no value of that column?"""
+        for cells in self._columns.values():
+            if text := as_written(cells.slice(row, 1))[0]:
+                named = row > 1 and is_text(cells) and _TOTAL.fullmatch(fold(text))
+                return bool(named) and text not in as_written(cells.slice(0, min(row, 10_000)))
+        return False

@@ -1,0 +1,37 @@
+"""Bytes to text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from charset_normalizer import from_bytes
+
+from mlrule_gui.errors import InputError
+
+_SAMPLE = 1 << 18
+
+
+def guess_encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        sample = file.read(_SAMPLE)
+    if len(sample) == _SAMPLE:  # end on a whole character
+        sample = sample.rstrip(bytes(range(128, 256)))
+    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, enable_fallback=False).best()
+    if match is None:
+        raise _unreadable(path, "UTF-8")
+    return match.encoding.replace("_", "-")
+
+
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+    """The file's lines with their ends as they are, and without a byte order mark."""
+    try:
+        with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as file:
+            yield file
+    except UnicodeError:
+        raise _unreadable(path, encoding) from None
+
+
+def _unreadable(path: Path, encoding: str) -> InputError:
+    return InputError(f"{path.name} is not {encoding} text. Save it as UTF-8, or set `encoding`, such as to cp1252.")

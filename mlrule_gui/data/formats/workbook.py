@@ -1,0 +1,95 @@
+"""Excel and OpenDocument workbooks. Cells are taken as their values, whatever their display format."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from mlrule_gui.data.categories import Names
+from mlrule_gui.data.cells import fold, listed, quoted
+from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_header
+from mlrule_gui.data.formats.source import Source, Watch
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.phrases import number_text
+from mlrule_gui.errors import InputError
+
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[CalamineWorkbook]:
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            yield book
+    except CalamineError as error:
+        raise InputError(f"{path.name} cannot be read as a workbook: {error}.") from None
+
+
+def sheet_names(path: Path) -> tuple[str, ...]:
+    """The worksheets, with the hidden ones last."""
+    with _opened(path) as book:
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    return tuple(sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible))
+
+
+class Workbook(Source):
+    hand_made = True
+
+    def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
+        super().__init__(path, reading, expected)
+        names = sheets = sheet_names(path)
+        if reading.sheet is not None:
+            if (found := Names(sheets).find(reading.sheet)) is None:
+                raise InputError(f"{path.name} has no sheet {quoted(reading.sheet)}. It has {listed(sheets)}.")
+            names = (found,)
+        wanted = {fold(name) for name in expected}
+        best: tuple[int, ...] = ()
+        with _opened(path) as book:
+            for name in names:  # the first with the expected columns, or else with a table
+                sheet = book.get_sheet_by_name(name)
+                rows = list(islice(_rows(sheet), (reading.header_row or 0) + SEARCHED_ROWS))
+                index = reading.header_row - 1 if reading.header_row else find_header(rows, wanted)
+                if index >= len(rows) or not "".join(rows[index]).strip():
+                    continue
+                is_table = sum(map(bool, rows[index])) > 1 and len(rows) > index + 1
+                if (score := (expected_in(rows[index], wanted), is_table, len(rows) > index + 5)) > best:
+                    best, self._sheet, self._header_row, header = score, sheet, index + 1, rows[index]
+                if best == (len(wanted), True, True):
+                    break
+        if not best:
+            where = f"in row {reading.header_row}" if reading.header_row else f"in {listed(names)}"
+            raise InputError(f"{path.name} has no column names {where}.")
+        self.dialect = {"sheet": self._sheet.name, "header_row": self._header_row}
+        self.name_columns(header, self._place(-1))
+        if len(names) > 1:
+            self.notes.append(f"Of the {len(sheets)} sheets, {quoted(self._sheet.name)} is read.")
+        if self._header_row > 1:
+            self.notes.append(f"The column names are in row {self._header_row}; the rows above are left out.")
+
+    def load(self, watch: Watch, limit: int | None = None) -> None:
+        rows = islice(_rows(self._sheet), self._header_row, None if limit is None else self._header_row + limit)
+        self.store(self.text_batches(rows), watch)
+
+    def _place(self, row: int) -> str:
+        return f"sheet {quoted(self._sheet.name)}, row {self._header_row + row + 1}"
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    """Every row from the sheet's first on, as text."""
+    if sheet.start is not None:
+        for row in sheet.iter_rows():
+            yield [_text(value) for value in row]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        text = number_text(value)
+        return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text  # a stored number is never in doubt
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+SOURCE = Workbook

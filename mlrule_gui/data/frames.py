@@ -1,0 +1,158 @@
+"""A Dataset as DataFrames, and the way back: frames, arrays and sparse matrices to what the engine takes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+from scipy import sparse
+
+from mlrule_gui.data.cells import cell_text, distinct, listed, quoted
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.formats.memory import InMemory, as_array, names_of, text_cells
+from mlrule_gui.data.kinds import FEW
+from mlrule_gui.data.labels import Labels, from_answers, from_classes, read_answers
+from mlrule_gui.data.new_rows import features_for_model, locate_columns
+from mlrule_gui.data.reading import Kind, Reading
+from mlrule_gui.data.roles import checked, resolved
+from mlrule_gui.data.training_rows import dataset_of
+from mlrule_gui.engine.limits import check_size
+from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.errors import InputError
+
+
+def features_frame(data: Dataset) -> pd.DataFrame:
+    """Floats, categoricals and datetimes. In a sparse table, numbers and {0,1} columns are sparse floats."""
+    table = data.table
+    return pd.DataFrame({column.name: _vector(table, column) for column in table.columns}, pd.RangeIndex(len(table)))
+
+
+def labels_frame(data: Dataset) -> pd.DataFrame | pd.Series:
+    if data.reading.target is not None:
+        codes = np.where(data.known, data.truth.argmax(axis=1), -1)
+        return pd.Series(pd.Categorical.from_codes(codes, list(data.labels)), name=data.reading.target)
+    cells = data.truth.astype(np.int8) if data.known.all() else np.where(data.known[:, None], data.truth, np.nan)
+    return pd.DataFrame(cells, columns=list(data.labels), copy=False)
+
+
+def dataset_from(X: Any, y: Any, ids: Sequence[str] | None = None) -> Dataset:
+    """Rows to learn from. A one-dimensional y holds classes. In a DataFrame, ids are guessed unless given."""
+    source = InMemory(X)
+    y = as_array(y, "y")
+    labels = labels_from(y)
+    if len(labels.truth) != source.rows:
+        raise InputError(f"X has {source.rows:,} rows, but y has {len(labels.truth):,}.")
+    reading = resolved(checked({"ids": ids, "kinds": _numerals(source)}), source)
+    data = dataset_of(source, reading, labels)
+    if y.ndim == 1:
+        name = getattr(y, "name", None)
+        reading = msgspec.structs.replace(data.reading, target="class" if name is None else str(name))
+    else:
+        reading = msgspec.structs.replace(data.reading, labels=labels.names)
+    return replace(data, reading=reading, path=None)
+
+
+def table_for_model(
+    X: Any,
+    columns: Sequence[Column],
+    needed: Iterable[Column | str] | None = None,
+    names: Sequence[str] | None = None,
+    reading: Reading | None = None,
+) -> Table:
+    """New rows, coded as the model's `columns` declare. The `needed` ones (by default all) must be there.
+
+    A frame's columns are found by name. Those of an array are taken to be `names`, by default the `columns`.
+    """
+    source = InMemory(X, names or [column.name for column in columns])
+    present, required = locate_columns(source, columns, needed)
+    return features_for_model(source, reading or Reading(), Reading(), present, required)[0]
+
+
+def classes_of(y: Any) -> np.ndarray | None:
+    """The classes of a one-dimensional y, in the order of the labels that it gives. None for any other y."""
+    y = as_array(y, "y")
+    return _classes(y)[0] if y.ndim == 1 else None
+
+
+def labels_from(y: Any) -> Labels:
+    """From a vector of classes, or from rows × labels of 0/1, booleans or yes/no. NaN and None are unknown."""
+    y = as_array(y, "y")
+    if y.ndim == 1:
+        classes, codes = _classes(y)
+        return from_classes([cell_text(value) for value in classes], np.where(codes < 0, np.nan, codes))
+    if y.ndim != 2:
+        raise InputError(f"y should be a 1d array of classes, or rows × labels, but is {y.ndim}-dimensional.")
+    rows, width = y.shape
+    check_size(rows=rows, labels=width)
+    names = names_of(y) or [f"y{place}" for place in range(width)]
+    if len(set(names)) < width:
+        raise InputError(f"The labels need different names, but are {listed(names)}.")
+    if sparse.issparse(y):
+        stored = sparse.csr_array(y).tocoo()
+        truth, known = np.zeros(y.shape, np.uint8), np.ones(rows, bool)
+        truth[stored.row, stored.col] = _zeros_and_ones(stored.data)
+        known[stored.row[np.isnan(stored.data)]] = False
+        return Labels(tuple(names), truth, known)
+    if all(kind.kind in "fiub" for kind in (y.dtypes if isinstance(y, pd.DataFrame) else [y.dtype])):
+        cells = np.asarray(y)
+        cells = y.to_numpy(np.float64, na_value=np.nan) if cells.dtype == object else cells
+        return Labels(tuple(names), np.ascontiguousarray(_zeros_and_ones(cells)), (cells == cells).all(axis=1))
+    answers = []
+    for name, (_, series) in zip(names, pd.DataFrame(y).items(), strict=True):
+        try:
+            answers.append(read_answers(text_cells(series)))
+        except InputError as error:
+            raise InputError(f"y, column {quoted(name)}: {error}") from None
+    return from_answers(names, answers, rows)
+
+
+def _zeros_and_ones(cells: np.ndarray) -> np.ndarray:
+    ones = cells == 1
+    if (other := ~ones & (cells != 0) & (cells == cells)).any():
+        raise InputError(
+            f"Unknown label type: a two-dimensional y holds 0 and 1, or NaN if unknown, but has {cells[other][0]}."
+        )
+    return ones.view(np.uint8)
+
+
+def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The classes, and each row's index among them: -1 if unknown."""
+    if isinstance(y.dtype, pd.CategoricalDtype):
+        return y.cat.categories.to_numpy(), y.cat.codes.to_numpy()
+    codes, classes = pd.factorize(y.toarray() if sparse.issparse(y) else y, sort=True)
+    classes = np.asarray(classes)
+    if classes.dtype.kind == "c":
+        raise InputError("Complex data not supported, as in y.")
+    if infer_dtype(classes) in ("floating", "mixed-integer-float"):
+        if np.isinf(classes.astype(float)).any():
+            raise InputError("y contains infinity.")
+        if (classes.astype(float) % 1).any():
+            raise InputError("Unknown label type: continuous. A one-dimensional y must hold classes.")
+    return classes, codes
+
+
+def _numerals(source: InMemory) -> dict[str, Kind]:
+    """pandas parses numbers itself, so a few numerals that a frame holds as text are meant as categories."""
+    texts = [name for name in source.names if name not in source.table.index] if source.is_frame else []
+    found = {name: distinct(source.cells(name).unique())[1] for name in texts}
+    return {
+        name: "nominal"
+        for name, values in found.items()
+        if len(values) <= min(FEW, source.rows - 1) and all(value.isdigit() for value in values if value)
+    }
+
+
+def _vector(table: Table, column: Column) -> Any:
+    if table.is_sparse and (column.kind == "numeric" or column.values == ("0", "1")):
+        stored, place = table.by_column, table.index[column.name]
+        start, end = stored.indptr[place : place + 2]
+        parts = stored.data[start:end], stored.indices[start:end], np.array([0, end - start], stored.indices.dtype)
+        if column.kind == "numeric" or not (parts[0] < 0).any():
+            return pd.arrays.SparseArray.from_spmatrix(sparse.csc_array(parts, shape=(len(table), 1)))
+    values = table.values(column.name)
+    if column.kind == "nominal":
+        return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(np.int64), list(column.values))
+    return values.astype("datetime64[s]") if column.kind == "date" else values

@@ -1,0 +1,164 @@
+"""Gives a column its kind, by guess or as told, and turns its cells into feature values."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mlrule_gui.data.categories import category_codes, find_categories
+from mlrule_gui.data.cells import BLANKS, GAPS, CellError, Cells, as_written, blank, distinct, fold, is_text, quoted
+from mlrule_gui.data.dates import looks_like_date, numbered_dates, parse_dates, plain_dates
+from mlrule_gui.data.numbers import looks_like_number, parse_numbers, plain_numbers, read_numbers
+from mlrule_gui.data.reading import Kind
+from mlrule_gui.data.spelling import Parsed, Spelling
+from mlrule_gui.engine.table import Column
+
+FEW = 20
+"""Up to this many distinct values are categories, however few rows there are."""
+
+_ID_WORDS = r"id|uid|uuid|guid|identifier|key|pk|index|idx|row|ref|reference"
+_ID_NAME = re.compile(rf"(.* )?({_ID_WORDS}|no|nr|number|#)|(id|row) .*|(row|user|order|item)id|column 1|unnamed: 0")
+_DATE_NAME = re.compile(r"(.* )?(date|datum|opened|closed|created|updated|dob)( .*)?|.*ed (at|on)|day")
+
+
+class Feature(NamedTuple):
+    column: Column
+    values: np.ndarray
+
+
+def named_like_id(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(_words(name)))
+
+
+def is_id(name: str, cells: Cells) -> bool:
+    """Unique per row, and either short text or whole numbers under a name like an id's."""
+    if len(cells) < 2 or cells.null_count or pa.types.is_timestamp(cells.type) or pa.types.is_boolean(cells.type):
+        return False
+    first = as_written(cells.slice(0, 200)).tolist()
+    if len(set(first)) < len(first):
+        return False
+    filled = [text for text in first if fold(text) not in GAPS]
+    if named_like_id(name):
+        fits = not all(map(looks_like_number, filled)) or all(re.fullmatch(r"\s*-?\d+(\.0+)?\s*", t) for t in filled)
+    else:
+        typed = sum(looks_like_number(text) or looks_like_date(text) for text in filled)
+        declared_few = pa.types.is_dictionary(cells.type) and len(cells) <= FEW
+        fits = 2 * typed < len(filled) and not declared_few and not _is_prose(filled)
+    return fits and not BLANKS & set(first) and len(pc.unique(cells)) == len(cells) and not blank(cells).any()
+
+
+@dataclass
+class Converter:
+    """Converts the columns of one file, and notes what it decided on the way."""
+
+    spelling: Spelling = field(default_factory=Spelling)
+    match_case: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def convert(self, name: str, cells: Cells, kind: Kind | None = None) -> Feature | None:
+        """The column as a feature, or None if it is free text."""
+        match kind:
+            case None:
+                return self._guess(name, cells)
+            case "nominal":
+                return self.categories(name, cells)
+            case "text":
+                return None
+        return Feature(Column(name, kind), self.values_for(Column(name, kind), cells))
+
+    def categories(self, name: str, cells: Cells) -> Feature:
+        return self._nominal(name, cells, *distinct(cells))
+
+    def values_for(self, column: Column, cells: Cells) -> np.ndarray:
+        """The cells, coded as the column declares."""
+        if column.kind == "nominal":
+            codes, texts = distinct(cells)
+            return category_codes(texts, column.values, match_case=self.match_case)[codes]
+        parsed = read_numbers(cells, self.spelling) if column.kind == "numeric" else self._dates(cells)
+        return self._accept(column, cells, parsed, "Correct it, or leave the cell empty.")
+
+    def _dates(self, cells: Cells) -> Parsed:
+        values = plain_dates(cells)
+        if values is None and (numbers := plain_numbers(cells, Spelling(self.spelling.decimal))) is not None:
+            values = numbered_dates(numbers)
+        return parse_dates(*distinct(cells), self.spelling) if values is None else Parsed(values)
+
+    def _accept(self, column: Column, cells: Cells, parsed: Parsed, fix: str) -> np.ndarray:
+        if len(parsed.unreadable):
+            row = int(parsed.unreadable[0])
+            what = "number" if column.kind == "numeric" else "date"
+            raise CellError(row, f"{quoted(as_written(cells.slice(row, 1))[0])} is not a {what} like the others. {fix}")
+        if parsed.unit:
+            self.notes.append(f"{quoted(column.name)} is read as numbers, without the unit {quoted(parsed.unit)}.")
+        return parsed.values
+
+    def _guess(self, name: str, cells: Cells) -> Feature | None:
+        if pa.types.is_dictionary(cells.type):
+            return self.categories(name, cells)
+        numbers = plain_numbers(cells, self.spelling)
+        if numbers is not None and (not np.isnan(numbers).all() or not is_text(cells) or _all_blank(cells)):
+            return self._numbers_or_dates(name, numbers)
+        if (dates := plain_dates(cells)) is not None:
+            return Feature(Column(name, "date"), dates)
+        codes, texts = distinct(cells)
+        sample = [text for text in texts[:: len(texts) // 200 + 1] if fold(text) not in GAPS]
+        for column, looks_right, parse in (
+            (Column(name, "date"), looks_like_date, parse_dates),
+            (Column(name), looks_like_number, parse_numbers),
+        ):
+            if sample and 2 * sum(map(looks_right, sample)) >= len(sample):
+                parsed = parse(codes, texts, self.spelling)
+                if _is_meant(parsed, codes, column):
+                    fix = "Correct it, or set the column's kind to nominal or text in `kinds`."
+                    return Feature(column, self._accept(column, cells, parsed, fix))
+                self.notes.append(f"{quoted(name)} is not read as {column.kind}, since too many of its values are not.")
+        filled = len(cells) - int(blank(cells).sum())
+        if (len(texts) > FEW and 2 * len(texts) > filled) or (2 * len(texts) > min(filled, FEW) and _is_prose(sample)):
+            return None
+        return self._nominal(name, cells, codes, texts)
+
+    def _numbers_or_dates(self, name: str, numbers: np.ndarray) -> Feature:
+        dated = _DATE_NAME.fullmatch(_words(name)) and not np.isnan(numbers).all()
+        if dated and (dates := numbered_dates(numbers)) is not None:
+            self.notes.append(f"The numbers in {quoted(name)} are read as dates.")
+            return Feature(Column(name, "date"), dates)
+        return Feature(Column(name), numbers)
+
+    def _nominal(self, name: str, cells: Cells, codes: np.ndarray, texts: list[str]) -> Feature:
+        if pa.types.is_dictionary(cells.type):  # declared categories keep their order and spelling
+            values = tuple(dict.fromkeys(text for text in texts if text))
+            index = {value: code for code, value in enumerate(values)}
+            return Feature(
+                Column(name, "nominal", values), np.array([index.get(t, np.nan) for t in texts], float)[codes]
+            )
+        values, merged = find_categories(codes, texts, self.match_case)
+        if merged:
+            other, usual = next(iter(merged.items()))
+            more = f", and {len(merged) - 1:,} more spellings likewise" if len(merged) > 1 else ""
+            self.notes.append(f"In {quoted(name)}, {quoted(other)} is read as {quoted(usual)}{more}.")
+        return Feature(Column(name, "nominal", values), category_codes(texts, values, merged)[codes])
+
+
+def _is_meant(parsed: Parsed, codes: np.ndarray, column: Column) -> bool:
+    """Are the unreadable cells slips among numbers or dates, rather than categories such as 2, 3, 4 and `5+`?"""
+    good, bad = parsed.values[~np.isnan(parsed.values)], len(parsed.unreadable)
+    if bad <= 1 or len(good) <= bad:
+        return len(good) > bad
+    measured = column.kind == "date" or len(np.unique(good)) > 10 or bool((good % 1).any())
+    return measured and (10 * bad <= len(good) or len(np.unique(codes[parsed.unreadable])) <= 3)
+
+
+def _all_blank(cells: Cells) -> bool:
+    return all(text.strip() in BLANKS for text in distinct(cells)[1])
+
+
+def _is_prose(texts: list[str]) -> bool:
+    return sum(len(text.split()) for text in texts) >= 5 * len(texts) > 0
+
+
+def _words(name: str) -> str:
+    """`customerID` and `Customer_id` both give `customer id`."""
+    return fold(re.sub(r"(?<=[a-z])(?=[A-Z#])|[-_]", " ", name))

@@ -1,0 +1,163 @@
+"""Labels from yes/no columns, from a column of tags, or from a class column."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.data.categories import category_codes, natural_order, usual_spellings
+from mlrule_gui.data.cells import GAPS, CellError, Cells, distinct, first_row, fold, listed, quoted, tidy
+from mlrule_gui.engine.limits import check_size
+from mlrule_gui.errors import InputError
+
+_TICKS = {"x", "×", "✓", "✔", "✔\ufe0f", "✅", "☑"}
+_YES = {"yes", "y", "true", "t", "ja", "wahr", "oui", "vrai", "sí", "si", "verdadero"}
+_NO = {"no", "n", "false", "f", "nein", "falsch", "non", "faux", "falso"}
+_EMPTY = {"", "-", "–", "—"}
+ABSENT, PRESENT, EMPTY, UNKNOWN, _MINUS, _OTHER = range(6)
+
+
+class Labels(NamedTuple):
+    names: tuple[str, ...]
+    truth: np.ndarray  # rows × labels, uint8
+    known: np.ndarray  # per row
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def unknown(cls, names: Sequence[str], rows: int, *notes: str) -> "Labels":
+        return cls(tuple(names), np.zeros((rows, len(names)), np.uint8), np.zeros(rows, bool), notes)
+
+
+class Answers(NamedTuple):
+    """One label column: ABSENT, PRESENT, EMPTY or UNKNOWN per row."""
+
+    states: np.ndarray
+    says_no: bool  # does any cell spell out an absence?
+    ticked: bool
+
+
+def read_answers(cells: Cells) -> Answers:
+    codes, texts = distinct(cells)
+    words = [fold(text) for text in texts]
+    states = np.array([_state(word) for word in words], dtype=np.uint8)
+    if ABSENT not in states:  # -1 and 1; beside 0, nobody knows what -1 means
+        states[states == _MINUS] = ABSENT
+    by_row = states[codes]
+    if by_row.max(initial=0) > UNKNOWN:
+        row = first_row(by_row, [_MINUS, _OTHER])
+        cause = (
+            f"{quoted(texts[codes[row]])} is no label value. Use 1/0, yes/no, true/false or x/blank, and ? if unknown"
+        )
+        raise CellError(row, f"{cause}; or name the column in `tags` or `target`.")
+    return Answers(by_row, bool((by_row == ABSENT).any()), not _TICKS.isdisjoint(words))
+
+
+def could_be_label(texts: Sequence[str]) -> bool:
+    words = {fold(text) for text in texts}
+    states = {_state(word) for word in words}
+    sexes_or_letters = {"f"} >= words - GAPS
+    return _OTHER not in states and not {ABSENT, _MINUS} <= states and not sexes_or_letters
+
+
+def from_answers(names: Sequence[str], columns: Sequence[Answers], rows: int) -> Labels:
+    """A blank means absent among ticks, or where no column ever says no. Elsewhere it means unknown."""
+    ticked, says_no = any(column.ticked for column in columns), any(column.says_no for column in columns)
+    if not any(column.says_no or PRESENT in column.states for column in columns):
+        return Labels.unknown(names, rows)
+    states, known = np.empty((len(columns), rows), np.uint8), np.ones(rows, bool)
+    for place, column in enumerate(columns):
+        states[place] = column.states == PRESENT
+        among_ticks = column.ticked or (ticked and not states[place].any())
+        blank_is_absent = not says_no or (among_ticks and not column.says_no)
+        known &= column.states < (UNKNOWN if blank_is_absent else EMPTY)
+    return Labels(tuple(names), np.ascontiguousarray(states.T), known)
+
+
+def guess_tag_separator(texts: Sequence[str]) -> str:
+    return next((mark for mark in ";|,\n" if any(mark in text for text in texts)), ";")
+
+
+def split_tags(text: str, separator: str) -> list[str]:
+    """The tags of one cell, which may also be a printed list such as ['a', 'b']."""
+    text = tidy(text)
+    is_list = text[:1] + text[-1:] in ("[]", "{}")
+    parts = [part.strip().strip("'\"") for part in text[1:-1].split(separator)] if is_list else text.split(separator)
+    return [tag for part in parts if (tag := part.strip())]
+
+
+def from_tags(
+    codes: np.ndarray, texts: list[str], separator: str, match_case: bool, names: Sequence[str] | None = None
+) -> Labels:
+    """An empty cell has no label, and `?` is unknown. With `names`, other tags are left out."""
+    unknown = np.array([text.strip() == "?" for text in texts], dtype=bool)
+    tag_lists = [[] if text.strip() in {"?", *_EMPTY} else split_tags(text, separator) for text in texts]
+    counts: Counter[str] = Counter()
+    for tags, count in zip(tag_lists, np.bincount(codes, minlength=len(texts)).tolist(), strict=True):
+        for tag in tags:
+            counts[tag] += count
+    usual = usual_spellings(counts, match_case) if names is None else {}
+    names = sorted(set(usual.values()), key=natural_order) if names is None else names
+    check_size(rows=len(codes), labels=len(names))
+    if not counts:
+        return Labels.unknown(names, len(codes))
+    places = dict(zip(counts, category_codes(list(counts), names, None, match_case).tolist(), strict=True))
+    places |= {tag: places[other] for tag, other in usual.items()}
+    sets = np.zeros((len(texts), len(names)), np.uint8)
+    for code, tags in enumerate(tag_lists):
+        sets[code, [int(places[tag]) for tag in tags if places[tag] >= 0]] = 1
+    notes = [f"The tag {quoted(tag)} is read as {quoted(other)}." for tag, other in usual.items() if tag != other][:5]
+    if new := [tag for tag, place in places.items() if place < 0]:
+        notes.append(f"Tags that the model does not know are left out: {listed(new)}.")
+    return Labels(tuple(names), sets[codes], ~unknown[codes], tuple(notes))
+
+
+def from_classes(names: Sequence[str], codes: np.ndarray) -> Labels:
+    """One label per class. A row whose code is NaN or UNSEEN is unknown."""
+    check_size(rows=len(codes), labels=len(names))
+    known = codes >= 0
+    truth = np.zeros((len(codes), len(names)), np.uint8)
+    truth[known, codes[known].astype(np.intp)] = 1
+    new = int((codes < 0).sum())
+    notes = (f"Rows of a class that the model does not know are not scored: {new:,}.",) if new else ()
+    return Labels(tuple(names), truth, known, notes)
+
+
+class Candidates(NamedTuple):
+    """The columns that could hold the labels."""
+
+    labels: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    target: tuple[str, ...] = ()
+
+
+class LabelsNeeded(InputError):
+    """Nothing says which columns are the labels."""
+
+    def __init__(self, file: str, candidates: Candidates) -> None:
+        hints = [
+            f" {what}: {listed(names, 30)}."
+            for what, names in zip(("Yes/no columns", "Tag columns", "Class columns"), candidates, strict=True)
+            if names
+        ]
+        super().__init__(
+            f"{file}: say where the labels are, with `labels` (a yes/no column for each), `tags` (one column that "
+            f"lists them) or `target` (one class per row).{''.join(hints)}"
+        )
+        self.file, self.candidates = file, candidates
+
+    def __reduce__(self) -> tuple[type, tuple[str, Candidates]]:
+        return type(self), (self.file, self.candidates)
+
+
+def _state(word: str) -> int:
+    if word in _TICKS or word in _YES:
+        return PRESENT
+    if word in _NO:
+        return ABSENT
+    if word in GAPS:
+        return EMPTY if word in _EMPTY else UNKNOWN
+    try:
+        return {0.0: ABSENT, 1.0: PRESENT, -1.0: _MINUS}.get(float(word.replace(",", ".")), _OTHER)
+    except ValueError:
+        return _OTHER

@@ -1,0 +1,82 @@
+"""A file to a Dataset."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from mlrule_gui.data.assemble import Stopped, opening, poll, read_labels, watcher
+from mlrule_gui.data.cells import listed
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.formats import open_source
+from mlrule_gui.data.labels import LabelsNeeded
+from mlrule_gui.data.new_rows import read_for_model
+from mlrule_gui.data.preview import Preview, preview, preview_rows
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.roles import checked, find_candidates, has_label_choice, resolved, with_declared_labels
+from mlrule_gui.data.training_rows import dataset_of
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.errors import InputError
+
+__all__ = [
+    "LabelsNeeded",
+    "Preview",
+    "Stopped",
+    "load_dataset",
+    "preview",
+    "read",
+    "read_for_model",
+    "test_file_beside",
+]
+
+
+def load_dataset(
+    path: str | Path,
+    labels: Sequence[str] | None = None,
+    tags: str | None = None,
+    target: str | None = None,
+    ids: Sequence[str] | None = None,
+    ignore: Sequence[str] | None = None,
+    **options: Any,
+) -> Dataset:
+    """Read a CSV, TSV, Excel, Parquet or ARFF file.
+
+    Name the labels with one of `labels` (yes/no columns), `tags` (a column that lists them) and `target` (a class
+    column); an ARFF file may name its own. `ids` are kept for display, and `ignore` is dropped. The `options` are the
+    other fields of `Reading`, such as `kinds`, `separator`, `decimal`, `header_row`, `sheet` and `day_first`.
+    """
+    return read(path, checked(dict(labels=labels, tags=tags, target=target, ids=ids, ignore=ignore, **options)))
+
+
+def read(
+    path: str | Path, reading: Reading | None = None, control: Control | None = None, *, need_labels: bool = True
+) -> Dataset:
+    """Raises `Stopped` if the control stops. Without `need_labels`, a file whose labels nobody names has none."""
+    with opening(path) as path:
+        reading = checked(asdict(reading or Reading()))
+        source = open_source(path, reading, reading.label_columns)
+        reading = with_declared_labels(resolved(reading, source), source)
+        if need_labels and not has_label_choice(reading):
+            source.load(lambda rows: poll(control), preview_rows(source))
+            source.keep_data_rows()
+            raise LabelsNeeded(path.name, find_candidates(source, reading))
+        features = len(source.names) - len({*reading.label_columns, *reading.ignore, *(reading.ids or ())})
+        source.load(watcher(source, features, len(reading.labels or ()), control))
+        source.keep_data_rows()
+        found, tag_separator = read_labels(source, reading, control)
+        if (reading.tags or reading.target) and not found.names:
+            raise InputError(f"{path.name}: the column {listed(reading.label_columns)} is empty, so it has no labels.")
+        return dataset_of(source, replace(reading, tag_separator=tag_separator), found, control)
+
+
+def test_file_beside(path: str | Path) -> Path | None:
+    """The NAME-test file that lies beside NAME-train."""
+    path = Path(path)
+    words = {"train": "test", "Train": "Test", "TRAIN": "TEST"}
+    stem = re.sub(r"(?<![^-_. ])(train|Train|TRAIN)$", lambda match: words[match[1]], path.stem)
+    return other if stem != path.stem and (other := path.with_stem(stem)).is_file() else None
+
+
+test_file_beside.__test__ = False  # type: ignore[attr-defined] # pytest would collect it wherever it is imported

@@ -1,0 +1,149 @@
+"""Rows for a model that exists: columns are found by name, and typed as the model's were."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace as replace_fields
+from pathlib import Path
+
+from msgspec.structs import asdict, replace
+
+from mlrule_gui.data.assemble import build_table, converter_for, merged, opening, read_labels, watcher
+from mlrule_gui.data.categories import Names
+from mlrule_gui.data.cells import as_written, listed, quoted
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.formats import open_source
+from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.kinds import Feature
+from mlrule_gui.data.labels import Labels
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.roles import checked, resolved
+from mlrule_gui.data.spelling import Undecided
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.errors import InputError, suggestion
+
+
+def read_for_model(
+    path: str | Path,
+    reading: Reading,
+    columns: Sequence[Column],
+    labels: Sequence[str],
+    needed: Iterable[Column | str] | None = None,
+    control: Control | None = None,
+    *,
+    given: Reading | None = None,
+) -> Dataset:
+    """Read new rows for a model with these `columns` and `labels`, which was trained under `reading`.
+
+    The table has those of the columns that the file has; the `needed` ones (by default all) must be among them. Every
+    other column but the labels and the ignored ones is `passed`. `given` holds the user's choices for this file.
+    """
+    given = checked(asdict(given or Reading()))
+    with opening(path) as path:
+        source = open_source(path, given, [*(column.name for column in columns), *reading.label_columns])
+        given = resolved(given, source)
+        present, required = locate_columns(source, columns, needed)
+        roles, label_homes = _label_roles(source, reading, given, labels, present)
+        source.load(watcher(source, len(present), len(labels), control))
+        source.keep_data_rows(keep_blank=len(source.names) == len(present))  # a real row would have its id or labels
+        if roles.label_columns:
+            found, _ = read_labels(source, roles, control, labels)
+        else:
+            partly = ["Only some of the labels have a column, so no row is scored."] if label_homes else []
+            found = Labels.unknown(labels, source.rows, *partly)
+        table, notes = features_for_model(source, reading, given, present, required, control)
+        dropped = {*present, *label_homes, *given.ignore, *match_names(reading.ignore, source.names).values()}
+        dropped -= set(given.ids or ())
+        passed = {name: as_written(source.cells(name)) for name in source.names if name not in dropped}
+    ids = tuple(match_names(reading.ids or (), list(passed)).values()) if given.ids is None else given.ids
+    dialect = {"separator": None, "header_row": None, "sheet": None, "encoding": None} | source.dialect
+    data = Dataset(table, found.names, found.truth, found.known, passed, replace(reading, ids=ids, **dialect), path)
+    if data.unseen:
+        counts = ", ".join(f"{count:,} in {quoted(name)}" for name, count in list(data.unseen.items())[:8])
+        notes.append(f"Values that the model never met, on which every test is false: {counts}.")
+    return replace_fields(data, notes=(*source.notes, *found.notes, *notes))
+
+
+def match_names(wanted: Sequence[str], have: Sequence[str]) -> dict[str, str]:
+    """Each wanted name's spelling among those at hand. One that is wanted as it stands is no other's."""
+    exact = set(wanted) & set(have)
+    loose, claims = Names(set(have) - exact), Names(set(wanted) - exact)
+    homes = {name: name if name in exact else loose.find(name) for name in wanted}
+    return {name: home for name, home in homes.items() if home is not None and name in (home, claims.find(home))}
+
+
+def locate_columns(
+    source: Source, columns: Sequence[Column], needed: Iterable[Column | str] | None
+) -> tuple[dict[str, Column], set[str]]:
+    """The model's columns by their names in the source, and the names of those that it cannot do without."""
+    required = {name if isinstance(name, str) else name.name for name in (columns if needed is None else needed)}
+    homes = match_names([column.name for column in columns], source.names)
+    if lacking := [column.name for column in columns if column.name in required and column.name not in homes]:
+        hint = suggestion(lacking[0], set(source.names) - set(homes.values()))
+        raise InputError(f"{source.path.name} lacks {listed(lacking)}, which the model needs.{hint}")
+    return {homes[column.name]: column for column in columns if column.name in homes}, required
+
+
+def _label_roles(
+    source: Source, reading: Reading, given: Reading, labels: Sequence[str], present: dict[str, Column]
+) -> tuple[Reading, list[str]]:
+    """Where this file has the model's labels, if it has them all; and the columns that hold any."""
+    spare = [name for name in source.names if name not in present]
+    roles = Reading(match_case=reading.match_case, tag_separator=given.tag_separator)
+    for choice in (given,) if given.label_columns else (given, reading):
+        for option in ("tags", "target"):
+            if (name := getattr(choice, option)) is not None and (home := match_names([name], spare).get(name)):
+                if option == "tags" and not roles.tag_separator:
+                    roles = replace(roles, tag_separator=_saved_tag_separator(reading, labels))
+                return replace(roles, **{option: home}), [home]
+    homes = list(match_names(labels, given.labels or spare).values())
+    if given.labels and len(homes) < len(labels):
+        raise InputError(f"`labels` must name the model's labels, which are {listed(labels)}.")
+    return replace(roles, labels=tuple(homes) if len(homes) == len(labels) and given.labels != () else ()), homes
+
+
+def _saved_tag_separator(reading: Reading, labels: Sequence[str]) -> str | None:
+    """The separator is guessed anew, unless a guess could not find it or would split one of the labels."""
+    guessable = reading.tag_separator in tuple(";|,\n") and not any(set(label) & set(";|,\n") for label in labels)
+    return None if guessable else reading.tag_separator
+
+
+def features_for_model(
+    source: Source,
+    reading: Reading,
+    given: Reading,
+    present: dict[str, Column],
+    required: set[str],
+    control: Control | None = None,
+) -> tuple[Table, list[str]]:
+    converter = converter_for(source, replace(given, match_case=reading.match_case or given.match_case))
+    spelling = converter.spelling
+    spelling.day_first.usual = reading.day_first
+    if source.dialect.get("separator") == reading.separator:
+        spelling.decimal.usual = reading.decimal
+
+    def convert(name: str) -> Feature | None:
+        column = present[name]
+        try:
+            return Feature(column, converter.values_for(column, source.cells(name)))
+        except InputError as error:
+            if column.name in required or (isinstance(error, Undecided) and not spelling.decimal.complete):
+                raise
+            converter.notes.append(f"{quoted(name)}, which the model does not test, is left out: {error}")
+            return None
+
+    if source.table is None:
+        return build_table(source, list(present), spelling, convert, control), converter.notes
+    differing = [name for name, column in present.items() if not _coded_alike(source, name, column)]
+    converted = build_table(source, differing, spelling, convert, control)
+    alike = present.keys() - set(differing)
+    renamed = Table(tuple(present[c.name] if c.name in alike else c for c in source.table.columns), source.table.matrix)
+    order = [column.name for name, column in present.items() if name in alike or column.name in converted.index]
+    return merged(renamed, converted, order), converter.notes
+
+
+def _coded_alike(source: Source, name: str, want: Column) -> bool:
+    """Do the declared column's codes mean the same in the model's? A sparse {0,1} and a number do."""
+    if source.table is None or name not in source.table.index:
+        return False
+    have = source.table.column(name)
+    return (have.kind, have.values) == (want.kind, want.values) or (want.kind, have.values) == ("numeric", ("0", "1"))

@@ -1,0 +1,136 @@
+"""Numbers as people write them: with either decimal mark, grouped thousands, a currency or a unit."""
+
+import re
+import unicodedata
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mlrule_gui.data.cells import GAPS, CellError, Cells, distinct, first_row, floats, fold, is_number, is_text, quoted
+from mlrule_gui.data.reading import Mark
+from mlrule_gui.data.spelling import Parsed, Spelling
+
+_MARKS: tuple[Mark, Mark] = (".", ",")
+_AMOUNT = re.compile(
+    r"(?P<sign>[-+]?)(?P<currency>[$€£¥₹]?) ?(?P<inner_sign>[-+]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,']| (?=\d{3}))*(?:[eE][-+]?\d+)?|(?i:inf(?:inity)?))"
+    r"(?P<unit> ?(?:[%$€£¥₹]|°[CF]?|[kcm]?m|[km]?g|m?[ls]|h|min)| [^\W\d_][\w/]{0,7})?"
+)
+_FORMS = {
+    mark: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}(?:(?:[{group}]\d\d)*[{group}]\d{{3}}|(?:[{group}]\d{{3}})+))"
+        rf"(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?|(?i:inf(?:inity)?)"
+    )
+    for mark, group in zip(_MARKS, (", '", ". '"), strict=True)
+}
+_BOTH_WAYS = r"^\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*$"
+_COMMON_GAPS = ["", "?", "NA", "N/A", "n/a", "NULL", "null", "None", "-", "#N/A", "\\N"]
+
+
+def looks_like_number(text: str) -> bool:
+    return _split(text) is not None
+
+
+def plain_numbers(cells: Cells, spelling: Spelling) -> np.ndarray | None:
+    """The quick way, for a column of nothing but plain numbers and common gaps. None for any other."""
+    if is_number(cells):
+        return _finite(floats(cells))
+    if not is_text(cells):
+        return None
+    for mark, cleaned in ((".", False), (".", True), (",", True)):
+        if _cast(cells.slice(0, 50), mark, cleaned) is not None and (values := _cast(cells, mark, cleaned)) is not None:
+            return _finite(values) if _is_decimal(mark, cells, spelling) else None  # type: ignore[arg-type]
+    return None
+
+
+def parse_numbers(codes: np.ndarray, texts: list[str], spelling: Spelling) -> Parsed:
+    """Read each distinct text. Those with another unit or decimal mark than most are unreadable."""
+    amounts = {code: amount for code, text in enumerate(texts) if (amount := _split(text))}
+    units = Counter(unit for _, _, unit in amounts.values() if unit)
+    unit = units.most_common(1)[0][0] if 2 * units.total() > len(amounts) else ""
+    readings = {
+        mark: {
+            code: float(sign + re.sub(f"[{other} ']", "", digits).replace(",", "."))
+            for code, (sign, digits, own_unit) in amounts.items()
+            if own_unit in (unit, "") and _FORMS[mark].fullmatch(digits)
+        }
+        for mark, other in (_MARKS, _MARKS[::-1])
+    }
+    mark = max(_MARKS, key=lambda mark: len(readings[mark]))
+    if len(readings["."]) != len(readings[","]):
+        if len(readings[mark]) > len(texts) / 2:
+            spelling.decimal.shown.add(mark)
+    elif doubtful := [code for code, value in readings["."].items() if readings[","].get(code, value) != value]:
+        mark = _settle(first_row(codes, doubtful[0]), texts[doubtful[0]], spelling)
+    values = np.full(len(texts), np.nan)
+    values[list(readings[mark])] = list(readings[mark].values())
+    bad = np.array([code not in readings[mark] and fold(text) not in GAPS for code, text in enumerate(texts)], bool)
+    return Parsed(_finite(values[codes]), np.flatnonzero(bad[codes]), unit)
+
+
+def read_numbers(cells: Cells, spelling: Spelling) -> Parsed:
+    """A column that has to be numbers. True and false count as 1 and 0."""
+    if (values := plain_numbers(cells, spelling)) is not None:
+        return Parsed(values)
+    codes, texts = distinct(cells)
+    return parse_numbers(codes, [{"true": "1", "false": "0"}.get(text.lower(), text) for text in texts], spelling)
+
+
+def _split(text: str) -> tuple[str, str, str] | None:
+    """The sign, digits and unit of an amount."""
+    if len(text) > 400:
+        return None
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
+    text = text.strip(" \t\r\n\0")
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = "-" + text[1:-1]
+    match = _AMOUNT.fullmatch(text)
+    if not match or (match["sign"] and match["inner_sign"]):
+        return None
+    return match["sign"] + match["inner_sign"], match["digits"], match["currency"] + (match["unit"] or "").strip()
+
+
+def _cast(cells: Cells, mark: str, cleaned: bool) -> np.ndarray | None:
+    values, start = np.empty(len(cells)), 0
+    for chunk in cells.chunks:
+        if cleaned:
+            chunk = pc.ascii_trim_whitespace(chunk)
+            chunk = pc.if_else(pc.is_in(chunk, pa.array(_COMMON_GAPS)), None, chunk)
+        if mark == ",":
+            if pc.any(pc.match_substring(chunk, ".")).as_py():
+                return None
+            chunk = pc.replace_substring(chunk, ",", ".")
+        try:
+            values[start : start + len(chunk)] = floats(chunk)
+        except pa.ArrowInvalid:
+            return None
+        start += len(chunk)
+    return values
+
+
+def _is_decimal(mark: Mark, cells: Cells, spelling: Spelling) -> bool:
+    """Is the only mark in these numbers their decimal mark, rather than one between thousands?"""
+    doubt, start = None, 0
+    for chunk in cells.chunks:
+        marked = pc.match_substring(chunk, mark)
+        if pc.any(marked).as_py():
+            if not pc.all(pc.match_substring_regex(chunk.filter(marked), _BOTH_WAYS)).as_py():
+                spelling.decimal.shown.add(mark)
+                return True
+            doubt = start + pc.index(marked, True).as_py() if doubt is None else doubt
+        start += len(chunk)
+    return doubt is None or _settle(doubt, cells[doubt].as_py(), spelling) == mark
+
+
+def _settle(row: int, text: str, spelling: Spelling) -> Mark:
+    doubt = f"{quoted(text)} may have a decimal mark or a mark between thousands. Set `decimal` to '.' or ','."
+    return spelling.decimal.settle(row, doubt, "." if spelling.point_is_decimal and "." in text else None)
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    if (infinite := np.isinf(values)).any():
+        raise CellError(int(infinite.argmax()), "the number is infinite. Give a finite one, or leave the cell empty.")
+    return values

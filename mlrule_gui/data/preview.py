@@ -1,0 +1,138 @@
+"""A look at the top of a file, for a dialog in which the user corrects the guesses."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec.structs import asdict, replace
+
+from mlrule_gui.data.assemble import converter_for, in_two_passes, opening, read_labels
+from mlrule_gui.data.cells import CellError, as_written
+from mlrule_gui.data.formats import format_of, open_source
+from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.labels import Candidates
+from mlrule_gui.data.reading import Kind, Reading
+from mlrule_gui.data.roles import checked, find_candidates, has_label_choice, resolved, with_declared_labels
+from mlrule_gui.data.spelling import Undecided
+from mlrule_gui.data.training_rows import guess_ids
+from mlrule_gui.errors import InputError
+
+PREVIEW_ROWS = 1000
+"""The guesses rest on this many rows; on fewer if the file is very wide."""
+
+Role = Literal["feature", "label", "tags", "target", "id", "ignore"]
+
+
+class ColumnPreview(NamedTuple):
+    name: str
+    kind: Kind  # a feature of kind "text" is kept for display only
+    role: Role
+
+
+@dataclass
+class Preview:
+    """`reading` shows the guesses, which rest on the first rows. To load, pass on only what the user chose."""
+
+    format: str  # a key of `formats.SUFFIXES`
+    reading: Reading
+    sheets: tuple[str, ...] = ()
+    columns: tuple[ColumnPreview, ...] = ()
+    rows: list[tuple[str, ...]] = field(default_factory=list)  # as written
+    candidates: Candidates = field(default_factory=Candidates)
+    notes: tuple[str, ...] = ()
+    problem: str | None = None  # the first reason why the file cannot be read in this way
+
+    @property
+    def needs_labels(self) -> bool:
+        return not has_label_choice(self.reading)
+
+    @property
+    def proposal(self) -> Reading:
+        """The reading with the likeliest labels, if it has none yet."""
+        labels, tags, classes = self.candidates
+        if not self.needs_labels or not any(self.candidates):
+            return self.reading
+        if tags:
+            return replace(self.reading, tags=tags[-1])
+        if not labels:
+            return replace(self.reading, target=classes[-1])
+        places = {column.name: place for place, column in enumerate(self.columns)}
+        runs: dict[int, list[str]] = {}  # labels usually stand side by side
+        for rank, name in enumerate(labels):
+            runs.setdefault(places[name] - rank, []).append(name)
+        return replace(self.reading, labels=tuple(max(reversed(runs.values()), key=len)))
+
+
+def preview(path: str | Path, reading: Reading | None = None, rows: int = 50) -> Preview:
+    """Fills in as much as can be read, and never raises for a bad file or a bad choice."""
+    shown = Preview(format_of(Path(path)), reading or Reading())
+    with _noting(shown), opening(path) as path:
+        if shown.format == "workbook":
+            from mlrule_gui.data.formats.workbook import sheet_names
+
+            with suppress(OSError):
+                shown.sheets = sheet_names(path)
+        reading = checked(asdict(shown.reading))
+        source = open_source(path, reading, reading.label_columns)
+        shown.reading = replace(reading, **source.dialect)
+        shown.columns = tuple(ColumnPreview(name, "text", "feature") for name in source.names)
+        source.load(lambda rows: None, preview_rows(source))
+        source.keep_data_rows()
+        shown.rows = list(zip(*(as_written(source.cells(name).slice(0, rows)) for name in source.names), strict=True))
+        reading = replace(shown.reading, labels=None, tags=None, target=None, ids=None, ignore=(), kinds={})
+        with _noting(shown):
+            reading = resolved(shown.reading, source)
+            reading = with_declared_labels(reading, source)
+        _describe(source, reading, shown)
+    return shown
+
+
+def preview_rows(source: Source) -> int:
+    return max(50, min(PREVIEW_ROWS, 500_000 // len(source.names)))
+
+
+@contextmanager
+def _noting(shown: Preview) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        shown.problem = shown.problem or str(error)
+
+
+def _describe(source: Source, reading: Reading, shown: Preview) -> None:
+    shown.candidates = find_candidates(source, reading)
+    ids = reading.ids
+    if ids is None:
+        ids = tuple(name for name in guess_ids(source, reading) if name not in shown.candidates.tags)
+    roles: dict[str | None, Role] = {reading.tags: "tags", reading.target: "target"}
+    for role, names in (("label", reading.labels or ()), ("id", ids), ("ignore", reading.ignore)):
+        roles |= dict.fromkeys(names, role)  # type: ignore[arg-type]
+    converter = converter_for(source, reading)
+    kinds: dict[str, Kind] = {
+        name: reading.kinds.get(name) or source.declared_kind(name) or "text" for name in source.names
+    }
+
+    def guess(name: str) -> None:
+        try:
+            feature = converter.convert(name, source.cells(name), reading.kinds.get(name))
+            kinds[name] = feature.column.kind if feature else "text"
+        except CellError as fault:
+            if isinstance(fault, Undecided) and not converter.spelling.decimal.complete:
+                raise
+            kinds[name] = reading.kinds.get(name) or (
+                "date" if "date" in str(fault) or "day_first" in str(fault) else "numeric"
+            )
+            if name not in roles:
+                with _noting(shown), source.locating(name):
+                    raise
+
+    guessed = [name for name in source.names if source.declared_kind(name) is None or name in reading.kinds]
+    in_two_passes(guessed, converter.spelling, guess)
+    shown.columns = tuple(ColumnPreview(name, kinds[name], roles.get(name, "feature")) for name in source.names)
+    shown.notes = (*source.notes, *converter.notes)
+    decimal, day_first = converter.spelling.decimal.found, converter.spelling.day_first.found
+    shown.reading = replace(reading, ids=ids, decimal=decimal, day_first=day_first)
+    labels, tag_separator = read_labels(source, reading, None)
+    shown.reading, shown.notes = replace(shown.reading, tag_separator=tag_separator), shown.notes + labels.notes

@@ -1,0 +1,102 @@
+"""Which column does what: checks the names that the user gave, and proposes labels."""
+
+import codecs
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from mlrule_gui.data.categories import Names
+from mlrule_gui.data.cells import GAPS, distinct, fold, is_text, listed, quoted
+from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.kinds import FEW
+from mlrule_gui.data.labels import Candidates, could_be_label, guess_tag_separator, split_tags
+from mlrule_gui.data.numbers import looks_like_number
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.errors import InputError, suggestion
+
+_TAG_NAMES = {"tags", "labels", "categories", "topics", "keywords", "genres"}
+
+
+def checked(fields: dict[str, Any]) -> Reading:
+    """A Reading from options that a user gave. One name may stand for a list of one."""
+    fields = {key: value for key, value in fields.items() if value is not None}
+    for key in {"labels", "ids", "ignore"} & fields.keys():
+        if isinstance(fields[key], Iterable):
+            fields[key] = (fields[key],) if isinstance(fields[key], str) else tuple(map(str, fields[key]))
+    if fields.get("separator") in ("\\t", "tab"):
+        fields["separator"] = "\t"
+    try:
+        reading = msgspec.convert(fields, Reading)
+        codecs.encode("", reading.encoding or "utf-8").decode(reading.encoding or "utf-8")
+    except (msgspec.ValidationError, LookupError, TypeError, AttributeError, UnicodeError) as error:
+        raise InputError(f"The options for reading are wrong: {error}.".replace("$.", "")) from None
+    if reading.separator is not None and (len(reading.separator) != 1 or reading.separator in '"\r\n\0'):
+        raise InputError(f"`separator` must be one character, such as ',' or ';', not {quoted(reading.separator)}.")
+    if reading.header_row is not None and reading.header_row < 1:
+        raise InputError("`header_row` is counted from 1.")
+    if bool(reading.labels) + (reading.tags is not None) + (reading.target is not None) > 1:
+        raise InputError("Give only one of `labels`, `tags` and `target`.")
+    return reading
+
+
+def resolved(reading: Reading, source: Source) -> Reading:
+    """The reading with each name as the file spells it, in the file's order."""
+    names, order = Names(source.names), {name: place for place, name in enumerate(source.names)}
+
+    def find(name: str, option: str) -> str:
+        if (found := names.find(name)) is None:
+            hint = suggestion(name, source.names) or f" Its columns are {listed(source.names, 20)}."
+            raise InputError(f"{source.path.name} has no column {quoted(name)}, which `{option}` names.{hint}")
+        return found
+
+    roles: dict[str, Any] = {}
+    taken: dict[str, str] = {}
+    for option in ("labels", "tags", "target", "ids", "ignore"):
+        if (given := getattr(reading, option)) is not None:
+            found = {find(name, option) for name in ([given] if isinstance(given, str) else given)}
+            if both := sorted(found & taken.keys()):
+                raise InputError(f"The column {quoted(both[0])} is named by both `{taken[both[0]]}` and `{option}`.")
+            taken |= dict.fromkeys(found, option)
+            roles[option] = found.pop() if isinstance(given, str) else tuple(sorted(found, key=order.__getitem__))
+    return replace(reading, **roles, kinds={find(name, "kinds"): kind for name, kind in reading.kinds.items()})
+
+
+def with_declared_labels(reading: Reading, source: Source) -> Reading:
+    """Where the user names no labels, take the file's own, but for those that have been given another role."""
+    if has_label_choice(reading) or (declared := source.declared_labels()) is None:
+        return reading
+    labels = set(declared) - {*reading.ignore, *(reading.ids or ())}
+    return replace(reading, labels=tuple(name for name in source.names if name in labels))
+
+
+def has_label_choice(reading: Reading) -> bool:
+    return reading.labels is not None or bool(reading.label_columns)
+
+
+def find_candidates(source: Source, reading: Reading) -> Candidates:
+    """Judge each column by the rows that are loaded."""
+    labels, tags, classes = [], [], []
+    taken = {*reading.ignore, *(reading.ids or ())}
+    for name in source.names:
+        if name in taken:
+            continue
+        cells = source.cells(name)
+        texts = [text for text in distinct(cells)[1] if fold(text) not in GAPS]
+        if could_be_label(texts):
+            labels.append(name)
+        elif is_text(cells) and texts and (fold(name) in _TAG_NAMES or _lists_tags(texts)):
+            tags.append(name)
+        elif 1 < len(texts) <= min(FEW, source.rows - 1) and not any("." in t and looks_like_number(t) for t in texts):
+            classes.append(name)
+    return Candidates(tuple(labels), tuple(tags), tuple(classes))
+
+
+def _lists_tags(texts: list[str]) -> bool:
+    """Do the cells combine short parts that recur?"""
+    if all(map(looks_like_number, texts)):
+        return False
+    separator = guess_tag_separator(texts)
+    parts = [tag for text in texts for tag in split_tags(text, separator)]
+    return len(parts) > len(texts) and len(set(parts)) <= len(texts) and max(map(len, parts)) <= 40

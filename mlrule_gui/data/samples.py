@@ -1,0 +1,38 @@
+"""The made-up tables that come with the product."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from mlrule_gui.data.reading import Reading
+
+
+class Sample(NamedTuple):
+    title: str
+    blurb: str
+    path: Path
+    reading: Reading
+
+
+_FOLDER = Path(str(files("mlrule_gui.resources") / "samples"))
+
+SAMPLES = (
+    Sample(
+        "Support tickets",
+        "Which tickets are urgent, about billing, technical, to escalate or spam? 800 made-up rows.",
+        _FOLDER / "support_tickets.csv",
+        Reading(labels=("urgent", "billing", "technical", "escalate", "spam")),
+    ),
+    Sample(
+        "Parcels",
+        "What handling does a parcel need, from chilled to insured? 600 made-up rows with a column of tags.",
+        _FOLDER / "parcels.csv",
+        Reading(tags="handling"),
+    ),
+    Sample(
+        "Machine checks",
+        "Which repairs follow from a machine's readings? 700 made-up rows, some with gaps.",
+        _FOLDER / "machine_checks.csv",
+        Reading(labels=("change oil", "clean cooler", "fix leak", "new bearing", "shut down")),
+    ),
+)

@@ -1,0 +1,53 @@
+"""How a file writes its numbers and dates. A column that could be read both ways follows the others."""
+
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from mlrule_gui.data.cells import CellError
+from mlrule_gui.data.reading import Mark
+
+Choice = TypeVar("Choice")
+
+
+class Undecided(CellError):
+    """A column can be read in two ways, and so far nothing says which is meant."""
+
+
+@dataclass
+class Convention(Generic[Choice]):
+    """One choice, such as the decimal mark: given by the user, or else shown by the columns that leave no doubt."""
+
+    given: Choice | None = None
+    usual: Choice | None = None  # the last resort
+    shown: set[Choice] = field(default_factory=set)
+    complete: bool = False  # every column has had its say
+
+    @property
+    def found(self) -> Choice | None:
+        if self.given is not None:
+            return self.given
+        return next(iter(self.shown)) if len(self.shown) == 1 else None
+
+    def settle(self, row: int, doubt: str, natural: Choice | None = None) -> Choice:
+        """The choice for a column that fits both. `natural` is what to take if there is no evidence at all."""
+        for choice in (self.found, self.usual, natural) if self.complete else (self.given,):
+            if choice is not None:
+                return choice
+        raise Undecided(row, doubt)
+
+
+@dataclass
+class Spelling:
+    decimal: Convention[Mark] = field(default_factory=Convention)
+    day_first: Convention[bool] = field(default_factory=Convention)
+    point_is_decimal: bool = True  # does 1.234 go without saying in this format?
+
+
+class Parsed(NamedTuple):
+    """A column read as numbers or as dates."""
+
+    values: np.ndarray  # NaN where missing or unreadable
+    unreadable: np.ndarray = np.zeros(0, dtype=np.intp)  # those rows
+    unit: str = ""

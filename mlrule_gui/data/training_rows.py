@@ -1,0 +1,67 @@
+"""Rows to learn from: each column's role and kind is guessed, unless the reading gives it."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from mlrule_gui.data.assemble import build_table, converter_for, merged, poll
+from mlrule_gui.data.cells import as_written, listed
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.kinds import is_id
+from mlrule_gui.data.labels import Labels
+from mlrule_gui.data.reading import Kind, Reading
+from mlrule_gui.engine.learning import Control
+
+
+def dataset_of(source: Source, reading: Reading, labels: Labels, control: Control | None = None) -> Dataset:
+    """The reading's names must be resolved, and the source loaded."""
+    notes = [*source.notes, *labels.notes]
+    ids = reading.ids
+    if ids is None:
+        ids = guess_ids(source, reading, control)
+        notes += [f"Taken as an id, and not learned from: {listed(ids)}."] if ids else []
+    taken = {*reading.label_columns, *reading.ignore, *ids}
+    names = [name for name in source.names if name not in taken]
+    declared = {
+        name for name in names if (kind := source.declared_kind(name)) and reading.kinds.get(name, kind) == kind
+    }
+    converter = converter_for(source, reading)
+    table = converted = build_table(
+        source,
+        [name for name in names if name not in declared],
+        converter.spelling,
+        lambda name: converter.convert(name, source.cells(name), reading.kinds.get(name)),
+        control,
+    )
+    if source.table is not None:
+        features = [n for n in names if n in converted.index or (n in declared and n not in source.strings)]
+        table = merged(source.table, converted, features)
+    texts = [name for name in names if name not in table.index]
+    kinds: dict[str, Kind] = {column.name: column.kind for column in converted.columns}
+    kinds |= dict.fromkeys(texts, "text")
+    notes += [f"Free text, and not learned from: {listed(texts)}."] if texts else []
+    if labels.names and (unknown := int(np.count_nonzero(~labels.known))):
+        notes.append(f"Rows with an unknown label, left out of learning and scoring: {unknown:,}.")
+    kept = {*ids, *texts}
+    passed = {name: as_written(source.cells(name)) for name in source.names if name in kept}
+    reading = replace(
+        reading,
+        **source.dialect,
+        ids=ids,
+        kinds=kinds,
+        decimal=converter.spelling.decimal.found,
+        day_first=converter.spelling.day_first.found,
+    )
+    notes += converter.notes
+    return Dataset(table, labels.names, labels.truth, labels.known, passed, reading, source.path, tuple(notes))
+
+
+def guess_ids(source: Source, reading: Reading, control: Control | None = None) -> tuple[str, ...]:
+    """A column whose kind is given is no id."""
+    taken = {*reading.label_columns, *reading.ignore, *reading.kinds}
+    ids = []
+    for name in source.names:
+        poll(control)
+        if name not in taken and source.may_be_id(name) and is_id(name, source.cells(name)):
+            ids.append(name)
+    return tuple(ids)
