@@ -21,6 +21,7 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     fingerprint: str = ""  # of the training rows
     training_rows: int = 0
     stopped_early: bool = False
+    classes: tuple[bool | int | float | str, ...] = ()  # per label, the value in a Python caller's one-dimensional y
 
     @classmethod
     def of(cls, model: Model, settings: AnySettings, training: Dataset, stopped_early: bool = False) -> "Run":

@@ -47,6 +47,16 @@ def kernel(function: Function) -> Function:
     return kernel_with()(function)
 
 
+kernel_lean = kernel_with(_nrt=False)
+"""A kernel that allocates nothing, and so need not count references to the arrays that it passes on."""
+
+kernel_inline = kernel_with(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+"""A small lean kernel for hot loops. Only kernels may call it."""
+
+kernel_inner = kernel_with(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+"""A lean kernel that only kernels call, which compiles sooner."""
+
+
 @intrinsic
 def stopped(_typing: Any, flag: Any) -> Any:
     """Read `Control.flag` afresh; the optimiser would hoist a plain read out of its loop."""

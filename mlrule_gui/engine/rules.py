@@ -21,7 +21,7 @@ class LabelValue(NamedTuple):
     value: Literal[0, 1]
 
 
-class Step(msgspec.Struct, frozen=True):
+class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A stage in growing a body: the condition added (none at the start), and the rule's value after it."""
 
     condition: Condition | None
@@ -92,6 +92,20 @@ class Walk:
         if rule.stops:
             self.active[rows] = False
         return Firing(rows, written)
+
+    def count(self, rule: Rule, firing: Firing, truth: np.ndarray) -> tuple[tuple[int, int], ...]:
+        """Per literal, the cells that it set right and wrong. `truth` is labels × rows."""
+        counts = []
+        for (label, value), rows in zip(rule.head, firing.written, strict=True):
+            ones = int(np.count_nonzero(truth[self.label_index[label]][rows]))
+            counts.append((ones, len(rows) - ones) if value else (len(rows) - ones, ones))
+        return tuple(counts)
+
+    def unset_rates(self, truth: np.ndarray) -> tuple[float, ...]:
+        """Per label, the share of 1s among the cells that are still unset. `truth` is labels × rows."""
+        unset = np.packbits(self.states == UNSET, axis=1)
+        ones = np.bitwise_count(unset & np.packbits(truth, axis=1)).sum(axis=1)
+        return tuple((ones / np.maximum(np.bitwise_count(unset).sum(axis=1), 1)).tolist())
 
     def prediction(self) -> np.ndarray:
         """Rows × labels; unset means 0."""
@@ -168,14 +182,6 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
     def counted(self, examples: Examples) -> "DecisionList":
         """The same list with the counts that its confidences rest on, taken from these training rows."""
         walk = self.start(examples.table)
-        truth = np.ascontiguousarray(examples.truth.T)
-        rules = []
-        for rule, firing in self.firings(walk):
-            counts = []
-            for (label, value), rows in zip(rule.head, firing.written, strict=True):
-                ones = int(np.count_nonzero(truth[walk.label_index[label]][rows]))
-                counts.append((ones, len(rows) - ones) if value else (len(rows) - ones, ones))
-            rules.append(replace(rule, counts=tuple(counts)))
-        unset = walk.states == UNSET
-        rates = np.count_nonzero(unset & truth.view(bool), axis=1) / np.maximum(np.count_nonzero(unset, axis=1), 1)
-        return replace(self, rules=tuple(rules), unset_rates=tuple(rates.tolist()))
+        truth = examples.truth_by_label
+        rules = tuple(replace(rule, counts=walk.count(rule, firing, truth)) for rule, firing in self.firings(walk))
+        return replace(self, rules=rules, unset_rates=walk.unset_rates(truth))

@@ -16,7 +16,7 @@ UNSEEN = -1.0
 """The code of a category that a model never met. Every test on it is false."""
 
 
-class Column(msgspec.Struct, frozen=True, omit_defaults=True):
+class Column(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A feature. A nominal cell holds its index in `values`; a date holds whole seconds since 1970."""
 
     name: str
@@ -144,6 +144,11 @@ class Examples:
 
     def take(self, rows: np.ndarray) -> "Examples":
         return Examples(self.table.take(rows), self.labels, self.truth[rows], self.exclusive)
+
+    @cached_property
+    def truth_by_label(self) -> np.ndarray:
+        """Labels × rows."""
+        return np.ascontiguousarray(self.truth.T)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,0 +1,38 @@
+"""Binary relevance: for each label, rules for its rarer value. One last rule gives the labels whose default is 1."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mlrule_gui.engine.learning import Control, Progress
+from mlrule_gui.engine.rules import LabelValue
+from mlrule_gui.engine.seco import powerset
+from mlrule_gui.engine.seco.finders import FixedHeads
+from mlrule_gui.engine.seco.growth import Crew, searched_rule
+from mlrule_gui.engine.seco.one_target import cover_target
+from mlrule_gui.engine.seco.settings import GrowthSettings
+from mlrule_gui.engine.seco.training import Training
+from mlrule_gui.engine.table import Examples
+
+
+def learn(examples: Examples, settings: GrowthSettings, control: Control) -> Iterator[Progress]:
+    if examples.exclusive:
+        yield from powerset.learn(examples, settings, control)
+        return
+    training, labels, defaults = Training(examples), examples.labels, []
+    with Crew(control.threads) as crew:
+        finder = FixedHeads(training, settings, control, crew)
+        for q, truth in enumerate(examples.truth_by_label.view(bool)):
+            rarer = LabelValue(labels[q], 1 if 2 * np.count_nonzero(truth) <= len(truth) else 0)
+            room = (settings.max_rules or np.inf) - 1 - len(training.rules)  # the labels share it, less the default
+            training.remaining[:] = True
+            for _ in cover_target(
+                finder, truth == rarer.value, [rarer], np.ceil(room / (len(labels) - q)), stops=False
+            ):
+                yield training.progress(q / len(labels))
+            lead = 2 * np.count_nonzero(truth & training.remaining) - np.count_nonzero(training.remaining)
+            if lead > 0 or (lead == 0 and not rarer.value):
+                defaults.append(LabelValue(labels[q], 1))
+    if defaults:
+        training.add(searched_rule((), defaults))
+    yield training.finished()

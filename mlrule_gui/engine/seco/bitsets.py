@@ -1,0 +1,64 @@
+"""Sets of rows as arrays of 64-bit words."""
+
+import numpy as np
+
+from mlrule_gui.engine.jit import kernel_inline, lowest_bit, popcount
+
+ONE = np.uint64(1)
+ALL = ~np.uint64(0)
+
+
+def pack(mask: np.ndarray) -> np.ndarray:
+    """The last axis of a 0/1 array as a bitset."""
+    packed = np.packbits(mask, axis=-1, bitorder="little")
+    words = np.zeros((*mask.shape[:-1], -(-mask.shape[-1] // 64)), dtype="<u8")
+    words.view(np.uint8)[..., : packed.shape[-1]] = packed
+    return words
+
+
+@kernel_inline
+def has(bits: np.ndarray, position: int) -> int:
+    return np.int64(bits[position >> 6] >> np.uint64(position & 63) & ONE)
+
+
+@kernel_inline
+def toggle(bits: np.ndarray, position: int) -> None:
+    bits[position >> 6] ^= ONE << np.uint64(position & 63)
+
+
+@kernel_inline
+def size(bits: np.ndarray) -> int:
+    total = 0
+    for w in range(len(bits)):
+        total += popcount(bits[w])
+    return total
+
+
+@kernel_inline
+def shared(one: np.ndarray, other: np.ndarray) -> int:
+    total = 0
+    for w in range(len(one)):
+        total += popcount(one[w] & other[w])
+    return total
+
+
+@kernel_inline
+def members(word: np.uint64, first: int, listed: np.ndarray, count: int) -> int:
+    """Append a word's positions, counted from `first`, to `listed[:count]`. Returns the new count."""
+    while word:
+        listed[np.uint64(count)] = first + lowest_bit(word)
+        count += 1
+        word &= word - ONE
+    return count
+
+
+@kernel_inline
+def copy(target: np.ndarray, source: np.ndarray) -> None:
+    for i in range(len(target)):
+        target[i] = source[i]
+
+
+@kernel_inline
+def fill(target: np.ndarray, value: int) -> None:
+    for i in range(len(target)):
+        target[i] = value

@@ -1,0 +1,28 @@
+"""Ordinary covering for one target, which both baselines are made of."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from mlrule_gui.engine.rules import LabelValue
+from mlrule_gui.engine.seco.bitsets import pack
+from mlrule_gui.engine.seco.finders import FixedHeads
+from mlrule_gui.engine.seco.growth import searched_rule
+
+
+def cover_target(
+    finder: FixedHeads, target: np.ndarray, head: list[LabelValue], most_rules: float, *, stops: bool
+) -> Iterator[None]:
+    """Add rules for the target rows, one per iteration, until none is left or the best rule is no more right than wrong."""
+    training, truth = finder.training, pack(target[None, :])
+    nothing_set, says_one = np.zeros((1, 2, truth.shape[1]), dtype=np.uint64), np.zeros(1, dtype=np.int64)
+    while most_rules >= 1 and (best := finder.best(says_one, truth, nothing_set)) and not finder.control.stopped:
+        rule = replace(searched_rule(best[1], head), stops=stops)
+        covered = training.remaining & training.walk.reaches(rule.body)
+        if 2 * np.count_nonzero(target & covered) <= np.count_nonzero(covered):
+            return
+        training.add(rule)
+        training.remaining &= ~covered
+        most_rules -= 1
+        yield

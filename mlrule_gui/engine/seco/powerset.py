@@ -1,0 +1,46 @@
+"""Label powerset, and one class per row: each distinct label set against the rest, the rarest first."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from mlrule_gui.engine.learning import Control, Progress
+from mlrule_gui.engine.rules import LabelValue, Rule
+from mlrule_gui.engine.seco.finders import FixedHeads
+from mlrule_gui.engine.seco.growth import Crew, searched_rule
+from mlrule_gui.engine.seco.one_target import cover_target
+from mlrule_gui.engine.seco.settings import GrowthSettings
+from mlrule_gui.engine.seco.training import Training
+from mlrule_gui.engine.table import Examples
+
+
+def learn(
+    examples: Examples, settings: GrowthSettings, control: Control, keep: tuple[Rule, ...] = ()
+) -> Iterator[Progress]:
+    training = Training(examples)
+    for kept in keep:
+        training.add(kept)
+    packed = ~np.packbits(examples.truth, axis=1)  # among equally rare sets, those with earlier labels come first
+    _, first_rows, class_of, sizes = np.unique(
+        packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True, return_counts=True
+    )
+    *rarer, commonest = np.argsort(sizes, kind="stable").tolist()
+
+    def head(of_class: int) -> list[LabelValue]:
+        return [LabelValue(examples.labels[q], 1) for q in np.flatnonzero(examples.truth[first_rows[of_class]])]
+
+    rows_left = int(sizes[rarer].sum())
+    with Crew(control.threads) as crew:
+        finder = FixedHeads(training, settings, control, crew)
+        for done, each in enumerate(rarer):
+            room = (settings.max_rules or np.inf) - 1 - len(training.rules)  # shared by size, less the default
+            share = np.round(room * sizes[each] / rows_left)
+            for _ in cover_target(finder, class_of == each, head(each), share, stops=True):
+                yield training.progress(done / len(rarer))
+            rows_left -= int(sizes[each])
+            if control.stopped:
+                break
+    if head(commonest):
+        training.add(replace(searched_rule((), head(commonest)), stops=True))
+    yield training.finished()
