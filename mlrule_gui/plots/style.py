@@ -44,7 +44,7 @@ def label_colour(index: int, dark: bool = False) -> str:
 
 def short(text: str, width: int = 24) -> str:
     """A name on one line, with its middle left out if it is too long."""
-    text = " ".join(text.split())
+    text = " ".join("".join(sign if sign.isprintable() else " " for sign in text).split())
     tail = width // 3
     return text if len(text) <= width else f"{text[: width - tail - 1]}…{text[-tail:]}"
 

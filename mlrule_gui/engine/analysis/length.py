@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.evaluation.measures import Counts
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
 
@@ -29,12 +30,13 @@ def quality_by_length(model: DecisionList, examples: Examples) -> LengthCurve:
     errors = truth.sum(axis=1, dtype=np.int32)  # per row; nothing is predicted yet
 
     def scores() -> tuple[float, ...]:
-        sizes = hits + false_alarms + positives
+        labels = Counts(hits, false_alarms, positives - hits, len(truth) - positives - false_alarms)
+        pooled = Counts(*(count.sum() for count in labels))
         return (
-            _f1(hits.sum(), sizes.sum()).item(),
-            _f1(hits, sizes).mean(),
+            float(pooled.f1),
+            labels.f1.sum() / max(np.count_nonzero(positives), 1),
             1 - np.count_nonzero(errors) / max(len(truth), 1),
-            1 - (sizes - 2 * hits).sum() / max(truth.size, 1),
+            1 - (pooled.false_alarms + pooled.misses) / max(truth.size, 1),
         )
 
     walk = model.start(examples.table)
@@ -50,7 +52,3 @@ def quality_by_length(model: DecisionList, examples: Examples) -> LengthCurve:
         points.append(scores())
     conditions = np.cumsum([0, *(len(rule.body) * rule.enabled for rule in model.rules)])
     return LengthCurve(conditions, dict(zip(CURVES, np.array(points).T, strict=True)))
-
-
-def _f1(hits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    return 2 * hits / np.maximum(sizes, 1)

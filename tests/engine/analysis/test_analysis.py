@@ -12,6 +12,7 @@ from mlrule_gui.engine.analysis.stops import stop_effect, stop_effects
 from mlrule_gui.engine.analysis.structure import dependencies, shared_heads, statistics
 from mlrule_gui.engine.analysis.summary import distribution, summarise
 from mlrule_gui.engine.conditions import LabelIs, NothingYet, Threshold
+from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column
 from tests.lists import awkward_examples, plain_holds, plain_walk, random_list
@@ -60,13 +61,12 @@ def test_a_stops_effect_is_the_change_from_dropping_it(case):
 
 
 def test_quality_by_length_scores_each_prefix(case):
-    from mlrule_gui.engine.evaluation.measures import evaluate
-
     model, examples = case
     examples.truth[:, 0] = 0  # a label that never occurs
     curve = quality_by_length(model, examples)
     for length in range(len(model.rules) + 1):
         expected = evaluate(examples.truth, model.walk(examples.table, length).prediction())
+        expected["hamming_accuracy"] = 1 - expected["hamming_loss"]
         assert {key: values[length] for key, values in curve.scores.items()} == pytest.approx(
             {key: expected[key] for key in curve.scores}
         )

@@ -1,0 +1,118 @@
+"""A rule list to be read: as text, Markdown, CSV and LaTeX. Thresholds have all their digits."""
+
+import csv
+import io
+from typing import NamedTuple
+
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.table import Table
+from mlrule_gui.export import escaping
+
+HOW_TO_READ = (
+    "Take the rules in order. A rule that matches sets those of its labels that no earlier rule has set, and STOP ends "
+    "the list for that row. A label that is never set does not apply. A test of a missing or unseen value is false."
+)
+COUNTS_NOTE = "Right and wrong count the labels that the rule set in the training rows."
+HEADER = ("Rule", "If", "Then", "Stop", "Right", "Wrong")
+
+LATEX_PAGE = r"""\documentclass{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{array,booktabs,iftex,longtable}
+\ifPDFTeX  % it prints the code of a letter that it lacks; LuaLaTeX and XeLaTeX print the letter
+  \usepackage[T1]{fontenc}\usepackage{lmodern}
+  \newcommand{\unichar}[2]{[U+#1]}
+\else
+  \newcommand{\unichar}[2]{#2}
+\fi
+\begin{document}
+\noindent @NOTE@
+
+\begin{longtable}{r>{\raggedright}p{0.42\linewidth}>{\raggedright}p{0.21\linewidth}lrr}
+\toprule
+@HEADER@
+\midrule
+\endhead
+@ROWS@\bottomrule
+\end{longtable}
+\end{document}
+"""
+
+
+class RuleRecord(NamedTuple):
+    """A rule as one row of a table."""
+
+    rule: int  # from 1
+    body: str
+    head: str
+    stops: bool
+    enabled: bool
+    right: int
+    wrong: int
+    conditions: int
+    origin: str
+    proven: bool
+
+    @property
+    def remarks(self) -> str:
+        notes = ["switched off"] * (not self.enabled) + ["head not proven best"] * (not self.proven)
+        return f" ({'; '.join(notes)})" if notes else ""
+
+    def cells(self) -> tuple[str, ...]:
+        """Its cells under `HEADER`."""
+        stop = "STOP" if self.stops else ""
+        return str(self.rule), self.body, self.head + self.remarks, stop, f"{self.right:,}", f"{self.wrong:,}"
+
+
+def records(model: DecisionList, table: Table | None = None) -> list[RuleRecord]:
+    """With `table`, thresholds are as short as its rows allow."""
+    return [
+        RuleRecord(
+            rule=number,
+            body=phrases.body_text(rule.body, table),
+            head=phrases.head_text(rule.head),
+            stops=rule.stops,
+            enabled=rule.enabled,
+            right=sum(right for right, _ in rule.counts),
+            wrong=sum(wrong for _, wrong in rule.counts),
+            conditions=len(rule.body),
+            origin=rule.origin,
+            proven=rule.proven,
+        )
+        for number, rule in enumerate(model.rules, 1)
+    ]
+
+
+def rule_lines(model: DecisionList, table: Table | None = None) -> list[str]:
+    width = len(str(len(model.rules)))
+    return [
+        f"{record.rule:>{width}}. {escaping.printable(phrases.rule_text(rule, table))}{record.remarks}"
+        for rule, record in zip(model.rules, records(model), strict=True)
+    ]
+
+
+def to_text(model: DecisionList) -> str:
+    return "\n".join(rule_lines(model) or ["The list has no rules, so no label is ever predicted."]) + "\n"
+
+
+def to_markdown(model: DecisionList) -> str:
+    rows = [HEADER, ("--:", ":--", ":--", ":--", "--:", "--:")]
+    table = [*rows, *(map(escaping.markdown, record.cells()) for record in records(model))]
+    return "".join(f"| {' | '.join(row)} |\n" for row in table) + f"\n{HOW_TO_READ} {COUNTS_NOTE}\n"
+
+
+def to_csv(model: DecisionList) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(RuleRecord._fields)
+    for record in records(model):
+        writer.writerow(escaping.spreadsheet(cell) if isinstance(cell, str) else int(cell) for cell in record)  # type: ignore
+    return text.getvalue()
+
+
+def to_latex(model: DecisionList) -> str:
+    def line(cells: tuple[str, ...]) -> str:
+        return " & ".join(map(escaping.latex, cells)) + r" \\"
+
+    page = LATEX_PAGE.replace("@NOTE@", f"{HOW_TO_READ} {COUNTS_NOTE}").replace("@HEADER@", line(HEADER))
+    return page.replace("@ROWS@", "".join(line(record.cells()) + "\n" for record in records(model)))

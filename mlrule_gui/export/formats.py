@@ -1,0 +1,85 @@
+"""The export formats by name. Importing this is cheap: a format's code loads when it is first used."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mlrule_gui.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    from mlrule_gui.engine.rules import DecisionList
+    from mlrule_gui.engine.table import Examples
+    from mlrule_gui.run import Run
+
+DIALECT_TITLES = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgresql": "PostgreSQL"}
+
+
+class Options(NamedTuple):
+    """SQL reads the first two, and the report the rest."""
+
+    dialect: str = "sqlite"
+    table: str = "data"
+    title: str = "Decision list"
+    examples: "Examples | None" = None  # the rows to score and plot, with the model's labels in its order
+    rows_name: str = "rows"  # says which rows those are, after their number: "held-out rows of tickets.csv"
+
+
+class Format(NamedTuple):
+    title: str
+    suffix: str
+    summary: str
+    writer: str  # module:function under `export`
+    arguments: Callable[["Run", Options], tuple[Any, ...]] = lambda run, options: (run.model,)
+    runs: bool = False  # it is a program, which `verify` can check
+
+    def render(self, run: "Run", options: Options | None = None) -> str:
+        rule_list(run)
+        module, function = self.writer.split(":")
+        return getattr(import_module(f"{__package__}.{module}"), function)(*self.arguments(run, options or Options()))
+
+
+FORMATS = {
+    "text": Format("Text", ".txt", "One rule a line.", "documents:to_text"),
+    "markdown": Format("Markdown", ".md", "A table for a wiki or a README.", "documents:to_markdown"),
+    "csv": Format("CSV", ".csv", "A table of the rules for a spreadsheet.", "documents:to_csv"),
+    "latex": Format("LaTeX", ".tex", "A document with the rules in a table.", "documents:to_latex"),
+    "html": Format(
+        "HTML report",
+        ".html",
+        "One file with the rules, scores and plots, for readers without the app.",
+        "report:to_html",
+        lambda run, options: (run, options),
+    ),
+    "python": Format(
+        "Python",
+        ".py",
+        "A predict function that needs no other package.",
+        "python:to_python",
+        lambda run, options: (run.model, run.reading.match_case),
+        runs=True,
+    ),
+    "sql": Format(
+        "SQL",
+        ".sql",
+        "One SELECT that adds a column per label to a table.",
+        "sql.query:to_sql",
+        lambda run, options: (run.model, options.dialect, options.table, run.reading.match_case),
+        runs=True,
+    ),
+}
+
+
+def find_format(name: str) -> Format:
+    if name.lower() not in FORMATS:
+        raise InputError(f"There is no format '{name}'.{suggestion(name, FORMATS)} Known: {', '.join(FORMATS)}.")
+    return FORMATS[name.lower()]
+
+
+def format_of_suffix(suffix: str) -> str | None:
+    return next((name for name, known in FORMATS.items() if known.suffix == suffix.lower()), None)
+
+
+def rule_list(run: "Run") -> "DecisionList":
+    if run.settings.learner == "neural":
+        raise InputError("This model is a neural net, which has no rules. Learn a rule list to read or export.")
+    return run.model  # type: ignore[return-value]

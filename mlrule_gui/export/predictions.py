@@ -1,0 +1,109 @@
+"""Predictions for new rows, as a table, a CSV file or an Excel workbook."""
+
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pandas as pd
+
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.load import read_for_model
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import NO_RULE, DecisionList
+from mlrule_gui.errors import InputError
+from mlrule_gui.export import atomic, escaping
+from mlrule_gui.export.formats import rule_list
+from mlrule_gui.run import Run
+
+EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_575, 16_384, 32_767
+REASONS = ("predicted labels", "deciding rules", "stopped by rule")
+
+
+def read_rows(run: Run, path: str | Path, given: Reading | None = None, control: Control | None = None) -> Dataset:
+    """A file's rows for the run's model. Labels are optional, and only the columns that it tests are needed."""
+    model = run.model
+    return read_for_model(path, run.reading, model.columns, model.labels, model.needed_columns(), control, given=given)
+
+
+def prediction_frame(run: Run, data: Dataset, explain: bool = False) -> pd.DataFrame:
+    """The ids and passed-through columns, then a 0/1 column per label; with `explain`, then the `REASONS`."""
+    labels = run.model.labels
+    prediction, reasons = _explained(rule_list(run), data) if explain else (run.model.predict(data.table), {})
+    taken = set(labels)
+    before = {_free(name, taken): values for name, values in data.passed.items()}
+    after = {_free(name, taken): values for name, values in reasons.items()}
+    return pd.DataFrame({**before, **dict(zip(labels, prediction.T, strict=True)), **after})
+
+
+def save_predictions(run: Run, data: Dataset, path: str | Path, explain: bool = False) -> None:
+    """As a workbook if the name ends in .xlsx, with tabs if in .tsv, and else as CSV."""
+    atomic.check_target(path, [data.path])
+    suffix = Path(path).suffix.lower()
+    if suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".parquet", ".arff", ".json"):
+        raise InputError(f"Predictions cannot be written as {suffix}. Use .csv, .tsv or .xlsx.")
+    frame = prediction_frame(run, data, explain)
+    with atomic.writing(path) as file:
+        if suffix == ".xlsx":
+            _write_excel(frame, file)
+        else:
+            write_csv(frame, file, "\t" if suffix == ".tsv" else ",")
+
+
+def write_csv(frame: pd.DataFrame, file: BinaryIO, separator: str = ",") -> None:
+    """UTF-8. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    safe = frame.copy(deep=False)
+    for name in frame.columns[[kind.kind == "O" for kind in frame.dtypes]]:
+        safe[name] = [escaping.spreadsheet(text) for text in frame[name].tolist()]
+    header = [escaping.spreadsheet(name) for name in frame.columns]
+    safe.to_csv(file, sep=separator, header=header, index=False, lineterminator="\r\n")
+
+
+def _write_excel(frame: pd.DataFrame, file: BinaryIO) -> None:
+    """Text cells are stored as text, so they need no apostrophe."""
+    import xlsxwriter
+
+    if len(frame) > EXCEL_ROWS or frame.shape[1] > EXCEL_COLUMNS:
+        raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns. Save as .csv instead.")
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"constant_memory": True}) as book:
+        sheet, bold = book.add_worksheet("Predictions"), book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
+        for j, name in enumerate(frame.columns):
+            sheet.set_column(j, j, 40 if name in REASONS[:2] else min(max(len(name) + 4, 10), 40))
+            sheet.write_string(0, j, name, bold)
+        for i, row in enumerate(frame.itertuples(index=False, name=None), 1):
+            for j, cell in enumerate(row):
+                if not isinstance(cell, str):
+                    sheet.write_number(i, j, cell)
+                elif len(cell) > EXCEL_CELL:
+                    raise InputError(f"Row {i:,} has a text that is too long for Excel. Save as .csv instead.")
+                elif cell:
+                    sheet.write_string(i, j, cell)
+    file.write(content.getbuffer())
+
+
+def _explained(model: DecisionList, data: Dataset) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The deciding rules are those that predicted a label, as `urgent: rule 3; billing: rule 5`."""
+    outcome = model.explain(data.table)
+    names, rules = (np.full(len(data), "", dtype=object) for _ in range(2))
+    seen = np.zeros(len(data), dtype=np.intp)
+    numbers = np.array([str(index + 1) for index in range(len(model.rules))] + [""], dtype=object)
+    for q, label in enumerate(model.labels):
+        rows = outcome.prediction[:, q].nonzero()[0]
+        lead = np.array([label, f"; {label}"], dtype=object)[seen[rows]]
+        names[rows] += lead
+        rules[rows] += lead + ": rule " + numbers[outcome.set_by[rows, q]]
+        seen[rows] = 1
+    stops = numbers[np.where(outcome.stopped_by == NO_RULE, len(model.rules), outcome.stopped_by.astype(np.intp))]
+    return outcome.prediction, dict(zip(REASONS, (names, rules, stops), strict=True))
+
+
+def _free(name: str, taken: set[str]) -> str:
+    """The name, or else the first of `name (2)`, `name (3)` … that is not yet taken."""
+    candidates: Iterable[str] = (f"{name} ({copy})" if copy > 1 else name for copy in range(1, len(taken) + 2))
+    taken.add(free := next(candidate for candidate in candidates if candidate not in taken))
+    return free

@@ -1,0 +1,129 @@
+"""The HTML report: one file with no scripts and no links out. Also the table that a notebook shows."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.analysis.coverage import coverage, flow
+from mlrule_gui.engine.analysis.length import quality_by_length
+from mlrule_gui.engine.analysis.structure import dependencies, shared_heads, statistics
+from mlrule_gui.engine.analysis.summary import summarise
+from mlrule_gui.engine.evaluation.measures import MEASURES, baseline, evaluate, label_counts
+from mlrule_gui.engine.learners import LEARNERS
+from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.table import Examples
+from mlrule_gui.export.documents import HOW_TO_READ, records
+from mlrule_gui.export.escaping import printable
+from mlrule_gui.export.formats import Options, rule_list
+from mlrule_gui.plots.style import label_colour, new_figure
+from mlrule_gui.run import Run
+
+HEADLINES = {
+    "subset_accuracy": "of the rows get every label right",
+    "micro_precision": "of the predicted labels are true",
+    "micro_recall": "of the true labels are found",
+}
+
+
+def to_html(run: Run, options: Options) -> str:
+    model = rule_list(run)
+    examples = options.examples if options.examples is not None and len(options.examples) else None
+    changed = run.settings.changed()
+    return _template("report.html").render(
+        title=options.title,
+        run=run,
+        size=statistics(model),
+        learner=LEARNERS[run.settings.learner].title,
+        settings=[(item.title, changed[item.name]) for item in run.settings.describe() if item.name in changed],
+        edited=sum(rule.origin == "edited" for rule in model.rules),
+        how_to_read=HOW_TO_READ,
+        rows_name=options.rows_name,
+        graph=_dependency_plot(model),
+        **{"rules": _rules(model), "scored": None} | (_evidence(run, model, examples) if examples else {}),
+    )
+
+
+def rules_html(model: DecisionList) -> str:
+    """The rules alone, for a notebook."""
+    return _template("notebook.html").render(rules=_rules(model))
+
+
+def _rules(model: DecisionList) -> list[dict[str, Any]]:
+    """With each rule's right and wrong labels in training."""
+    colours = {label: label_colour(q) for q, label in enumerate(model.labels)}
+    return [
+        {
+            "record": record,
+            "parts": phrases.body_parts(rule.body),
+            "head": [(phrases.literal_text(item), item.value, colours[item.label]) for item in rule.head],
+            "right": record.right,
+            "wrong": record.wrong,
+        }
+        for rule, record in zip(model.rules, records(model), strict=True)
+    ]
+
+
+def _evidence(run: Run, model: DecisionList, examples: Examples) -> dict[str, Any]:
+    from mlrule_gui.plots.labels import plot_cooccurrence, plot_frequencies
+    from mlrule_gui.plots.lists import plot_flow, plot_length
+
+    prediction, counts, summary = model.predict(examples.table), coverage(model, examples), summarise(examples)
+    scores, trivial = evaluate(examples.truth, prediction), baseline(examples.truth, examples.truth, model.exclusive)
+    by_label = label_counts(examples.truth, prediction)
+    rules = [rule | {"right": c.right, "wrong": c.wrong} for rule, c in zip(_rules(model), counts, strict=True)]
+    label_rows = zip(model.labels, by_label.hits, by_label.false_alarms, by_label.misses, strict=True)
+    height = 3.0 if len(model.labels) <= 8 else 4.2
+    return {
+        "rules": rules,
+        "scored": len(examples),
+        "on_training_rows": examples.fingerprint == run.fingerprint,
+        "headlines": [(scores[key], words, trivial[key]) for key, words in HEADLINES.items()],
+        "measures": [(MEASURES[key], value, trivial[key]) for key, value in scores.items()],
+        "labels": [(label, label_colour(q), *map(int, rest)) for q, (label, *rest) in enumerate(label_rows)],
+        "plots": {
+            "length": _svg(plot_length, quality_by_length(model, examples)),
+            "flow": _svg(plot_flow, flow(counts, len(examples))),
+            "frequencies": _svg(plot_frequencies, summary, height),
+            "cooccurrence": _svg(plot_cooccurrence, summary, height),
+        },
+    }
+
+
+def _dependency_plot(model: DecisionList) -> str | None:
+    from mlrule_gui.plots.dependencies import plot_dependencies
+
+    linked = dependencies(model) or shared_heads(model)
+    return _svg(plot_dependencies, model, 3.0 if len(model.labels) <= 8 else 4.6, 7.0) if linked else None
+
+
+def _svg(plot: Callable[..., None], values: object, height: float = 3.0, width: float = 5.0) -> str:
+    """The plot as a data address. Its text stays text, so that the browser's fonts supply every script."""
+    import matplotlib
+
+    figure, content = new_figure(width, height), io.BytesIO()
+    plot(figure.subplots(), values)
+    with matplotlib.rc_context({"svg.hashsalt": "mlrule", "svg.fonttype": "none"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(content, format="svg", metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    folder = files("mlrule_gui.resources") / "report"
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: (folder / name).read_text(encoding="utf-8")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"text": printable, "count": "{:,}".format, "percent": "{:.1%}".format}
+    return environment.get_template(name)

@@ -1,0 +1,148 @@
+"""What the databases spell differently: names, literals, the reading of a column, and the query's frame."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from mlrule_gui.engine.phrases import number_text
+
+ROW = "source_row"
+"""The alias of the user's table."""
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def joined(parts: Sequence[str], operator: str) -> str:
+    """A long chain is nested, as databases limit an expression's depth."""
+    if len(parts) > 100:
+        return joined([f"({operator.join(parts[k : k + 100])})" for k in range(0, len(parts), 100)], operator)
+    return operator.join(parts)
+
+
+class Dialect:
+    title: str
+    fence = ""  # keeps a step from being merged into the next, which would copy its expressions again and again
+    carried: tuple[str, ...] = ()  # what every step must pass on
+    source = ""  # the first step's FROM clause
+
+    def clipped(self, name: str, room: int = 0) -> str:
+        """As much of a name as the database keeps, less `room` bytes."""
+        return name
+
+    def key(self, name: str) -> str:
+        """Names with the same key are one name to the database."""
+        return name.encode().lower().decode()  # only ASCII letters fold
+
+    def table(self, name: str) -> str:
+        return ".".join(map(quoted, name.split(".")))
+
+    def text(self, value: str) -> str:
+        return "'" + value.replace("'", "''") + "'"
+
+    def number(self, value: float) -> str:
+        return number_text(value)
+
+    def as_number(self, cell: str) -> str:
+        """The cell as a 64-bit float. Text without a digit is missing, and other text that is no number an error."""
+        raise NotImplementedError
+
+    def as_time(self, cell: str) -> str:
+        """The cell in whole seconds, comparable with 'YYYY-MM-DD HH:MM:SS'."""
+        return f"CASE WHEN CAST({cell} AS TEXT) ~ '.*[0-9].*' THEN date_trunc('second', CAST({cell} AS TIMESTAMP)) END"
+
+    def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
+        """The query around the steps. `answers` maps each new column to its expression on the step `last`."""
+        raise NotImplementedError
+
+
+class SQLite(Dialect):
+    title = "SQLite"
+    fence = "LIMIT -1 OFFSET 0"
+
+    def table(self, name: str) -> str:
+        return quoted(name)
+
+    def number(self, value: float) -> str:
+        """SQLite may round a decimal the wrong way if it lies about midway between two floats."""
+        text = number_text(value)
+        near = abs(Fraction(text) - Fraction(value)) <= Fraction(math.ulp(math.nextafter(value, 0))) * 47 / 100
+        return text if near else f"{value:.17g}"
+
+    def as_number(self, cell: str) -> str:
+        return self._or_error(f"{cell} = CAST({cell} AS NUMERIC) THEN CAST({cell} AS REAL)", cell, "a number")
+
+    def as_time(self, cell: str) -> str:
+        return self._or_error(f"{cell} GLOB '????-??-??*' THEN datetime({cell})", cell, "an ISO date")
+
+    def _or_error(self, case: str, cell: str, what: str) -> str:
+        """A SELECT cannot raise an error of its own, but a bad JSON path is quoted in one."""
+        error = f"json_extract('0', 'not {what}: ' || {cell})"
+        return f"CASE WHEN {case}\n      WHEN {cell} GLOB '*[0-9]*' THEN {error} END"
+
+    def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
+        """Only a table-valued function can join laterally here, so a row's answers pass as one string of digits."""
+        columns = [f"CAST(substr(answer.value, {k}, 1) AS INTEGER) AS {name}" for k, name in enumerate(answers, 1)]
+        digits = joined(["''", *answers.values()], "\n  || ")
+        inner = f"SELECT {digits}\nFROM {last}"
+        return (
+            f"{select([f'{ROW}.*', *columns])}\nFROM {table} AS {ROW} CROSS JOIN json_each(json_array((\n"
+            f"WITH {steps}\n{inner}\n))) AS answer"
+        )
+
+
+class DuckDB(Dialect):
+    title = "DuckDB"
+    carried = (ROW,)
+    source = "FROM {table} AS " + ROW
+
+    def number(self, value: float) -> str:
+        """Without an exponent, it would be a DECIMAL, whose conversion may be inexact."""
+        text = number_text(value)
+        return text if "e" in text or (value.is_integer() and abs(value) < 2**53) else f"{text}e0"
+
+    def as_number(self, cell: str) -> str:
+        return f"CASE WHEN CAST({cell} AS TEXT) ~ '.*[0-9].*|true|false' THEN CAST({cell} AS DOUBLE) END"
+
+    def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
+        return f"WITH {steps}\n{select([f'{ROW}.*', *_named(answers)])}\nFROM {last}"
+
+
+class PostgreSQL(Dialect):
+    title = "PostgreSQL"
+    fence = "OFFSET 0"
+
+    def clipped(self, name: str, room: int = 0) -> str:
+        return name.encode()[: 63 - room].decode(errors="ignore")
+
+    def key(self, name: str) -> str:
+        return self.clipped(name)
+
+    def text(self, value: str) -> str:
+        """E'…' means the same whatever `standard_conforming_strings` says."""
+        return "E" + super().text(value).replace("\\", "\\\\") if "\\" in value else super().text(value)
+
+    def as_number(self, cell: str) -> str:
+        text = f"CAST({cell} AS TEXT)"
+        return (
+            f"CASE WHEN {text} ~ '[0-9]' THEN CAST({text} AS DOUBLE PRECISION)\n"
+            f"      WHEN {text} = 'true' THEN 1 WHEN {text} = 'false' THEN 0 END"
+        )
+
+    def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
+        return (
+            f"SELECT {ROW}.*, answer.*\nFROM {table} AS {ROW} CROSS JOIN LATERAL (\n"
+            f"WITH {steps}\n{select(_named(answers))}\nFROM {last}\n) AS answer"
+        )
+
+
+DIALECTS: dict[str, Dialect] = {"sqlite": SQLite(), "duckdb": DuckDB(), "postgresql": PostgreSQL()}
+
+
+def select(columns: Sequence[str], indent: str = "") -> str:
+    return f"{indent}SELECT\n" + ",\n".join(f"{indent}  {column}" for column in columns)
+
+
+def _named(answers: dict[str, str]) -> list[str]:
+    return [f"{expression} AS {name}" for name, expression in answers.items()]

@@ -1,0 +1,189 @@
+"""The exported Python and SQL are run, and must give the model's answer on every row."""
+
+import datetime
+import os
+import sqlite3
+import subprocess
+import sys
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlrule_gui.data.categories import category_codes
+from mlrule_gui.engine.conditions import Category, Missing, NothingYet, Threshold
+from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
+from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.errors import InputError
+from mlrule_gui.export import verify
+from mlrule_gui.export.python import to_python
+from mlrule_gui.export.sql.dialects import DIALECTS, quoted
+from mlrule_gui.export.sql.query import answer_names, to_sql
+from tests.lists import awkward_examples, random_list, run_of, with_unseen
+
+TYPES = {"numeric": "DOUBLE PRECISION", "nominal": "TEXT", "date": "TIMESTAMP"}
+POSTGRES = os.environ.get("MLRULE_TEST_POSTGRES")  # a connection string; it needs psycopg
+TARGETS = [
+    "python",
+    "sqlite",
+    "duckdb",
+    pytest.param("postgresql", marks=pytest.mark.skipif(not POSTGRES, reason="no server")),
+]
+DUCKDB = duckdb.connect(config={"threads": 1})
+
+
+def connect(target):
+    if target == "postgresql":
+        import psycopg
+
+        return psycopg.connect(POSTGRES, cursor_factory=psycopg.RawCursor).cursor()
+    return sqlite3.connect(":memory:").cursor() if target == "sqlite" else DUCKDB.cursor()
+
+
+def answers(target, model, types, rows, table="data"):
+    """What the export predicts for rows of plain values, in columns of the given SQL types."""
+    if target == "python":
+        module = {}
+        exec(to_python(model), module)
+        found = [module["predict"](dict(zip(types, row, strict=True))) for row in rows]
+        return [[int(label in labels) for label in model.labels] for labels in found]
+    query = to_sql(model, target, table)
+    database = connect(target)
+    database.execute(f"CREATE TEMP TABLE {quoted(table)} ({', '.join(f'{quoted(n)} {t}' for n, t in types.items())})")
+    marks = ", ".join(f"${k + 1}" if target == "postgresql" else "?" for k in range(len(types)))
+    database.executemany(f"INSERT INTO {quoted(table)} VALUES ({marks})", rows)
+    result = database.execute(query).fetchall()
+    names = [column[0] for column in database.description]
+    assert names == [*map(DIALECTS[target].clipped, types), *answer_names(model, DIALECTS[target])]
+    return [list(row[len(types) :]) for row in result]
+
+
+def agree(target, model, table, name="data"):
+    types = {column.name: TYPES[column.kind] for column in table.columns}
+    assert answers(target, model, types, verify.plain_rows(table), name) == model.predict(table).tolist()
+
+
+def one_rule_each(column, *tests):
+    rules = tuple(Rule((test,), (LabelValue(f"y{k}", 1),)) for k, test in enumerate(tests))
+    return DecisionList((column,), tuple(f"y{k}" for k in range(len(tests))), rules)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("seed", range(40))
+def test_random_lists(target, seed):
+    examples = awkward_examples(seed, rows=25, hostile=seed % 2 == 1)
+    model = random_list(seed, examples, rules=seed % 20)
+    keys = {DIALECTS[target].key(name) for name in examples.table.index} if target != "python" else examples.table.index
+    if len(keys) == len(examples.table.columns):  # else the database cannot hold the table
+        agree(target, model, with_unseen(examples.table) if seed % 3 == 0 else examples.table, 'my "table"; --')
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_thousand_rules(target):
+    examples = awkward_examples(1, rows=100, features=12, labels=30)
+    model = random_list(1, examples, rules=1000, stops=0.01, conditions=(3, 4, 5))
+    assert model.explain(examples.table).set_by.max() > 900
+    agree(target, model, examples.table)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_thousand_labels_and_a_fallback(target):
+    column = Column("x")
+    model = one_rule_each(column, *(Threshold("x", ">", k) for k in range(1100)), NothingYet())
+    agree(target, model, Table((column,), np.array([[-1.0], [500.0]])))
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_thresholds_keep_their_last_bit(target):
+    rng = np.random.default_rng(0)
+    cuts = rng.normal(size=150) * 10.0 ** rng.integers(-20, 20, 150)
+    cuts = np.array([float(f"{cut:.{rng.integers(1, 18)}g}") for cut in cuts])
+    model = one_rule_each(Column("x"), *(Threshold("x", "<=", cut) for cut in cuts.tolist()))
+    agree(target, model, Table(model.columns, np.concatenate([cuts, np.nextafter(cuts, np.inf)])[:, None]))
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_numbers_and_gaps_stored_as_text(target):
+    model = one_rule_each(Column("x"), Threshold("x", ">", 9.5), Threshold("x", "<=", 9.5), Missing("x"))
+    rows = [("10",), ("9",), ("",), ("NA",), ("NaN",), (None,)]
+    assert answers(target, model, {"x": "TEXT"}, rows) == [[1, 0, 0], [0, 1, 0], *[[0, 0, 1]] * 4]
+    assert answers(target, model, {"x": "DOUBLE PRECISION"}, [(np.nan,)]) == [[0, 0, 1]]
+    assert answers(target, model, {"x": "BOOLEAN"}, [(True,)]) == [[0, 1, 0]]
+    with pytest.raises(Exception, match="10,5"):
+        answers(target, model, {"x": "TEXT"}, [("10,5",)])
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_categories_are_spelt_as_leniently_as_in_a_file(target):
+    column = Column("c", "nominal", ("EU", "Aa", "AA", "10", "007", "NA", "Größe"))
+    model = one_rule_each(
+        column, *(Category("c", (v,)) for v in column.values), Category("c", ("EU",), True), Missing("c")
+    )
+    texts = ["EU", " eu ", "Aa", "AA ", "aa", "10", "10.0", "7", "NA", "", "?", "new", "größe"]
+    expected = model.predict(Table((column,), category_codes(texts, column.values)[:, None])).tolist()
+    assert answers(target, model, {"c": "TEXT"}, [(text,) for text in texts]) == expected
+    assert answers(target, model, {"c": "DOUBLE PRECISION"}, [(10.0,), (7.0,)]) == expected[6:8]
+    flags = one_rule_each(Column("c", "nominal", ("False", "True")), Category("c", ("True",)))
+    assert answers(target, flags, {"c": "BOOLEAN"}, [(True,), (False,)]) == [[1], [0]]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_dates_count_whole_seconds(target):
+    model = one_rule_each(Column("t", "date"), Threshold("t", "<=", 86_400.5, date=True), Missing("t"))
+    rows = [("1970-01-02",), ("1970-01-02T00:00:00.75",), ("1970-01-02 00:00:01",), ("",)]
+    assert answers(target, model, {"t": "TEXT"}, rows) == [[1, 0], [1, 0], [0, 0], [0, 1]]
+    with pytest.raises(Exception, match=r"31\.01\.1970"):
+        answers(target, model, {"t": "TEXT"}, [("31.01.1970",)])
+
+
+def test_python_takes_the_values_of_pandas_and_refuses_a_lacking_column():
+    model = one_rule_each(Column("t", "date"), Threshold("t", "<=", 86_400, date=True), Missing("t"))
+    rows = [(datetime.date(1970, 1, 2),), (pd.Timestamp("1970-01-02 01:00+01:00"),), (pd.NaT,), (pd.NA,)]
+    assert answers("python", model, {"t": ""}, rows) == [[1, 0], [1, 0], [0, 1], [0, 1]]
+    with pytest.raises(KeyError, match="t"):
+        answers("python", model, {"other": ""}, rows)
+
+
+def test_python_needs_no_package(tmp_path):
+    examples = awkward_examples(3, features=9, hostile=True)
+    (tmp_path / "rules.py").write_text(to_python(random_list(3, examples, 20)), encoding="utf-8")
+    subprocess.run([sys.executable, "-S", "-I", "-W", "error", tmp_path / "rules.py"], check=True)
+
+
+def test_sqlite_reads_a_view_and_refuses_a_lacking_column():
+    model = one_rule_each(Column("x"), Threshold("x", ">", 1))
+    database = connect("sqlite")
+    database.execute("CREATE VIEW data AS SELECT 2 AS x UNION ALL SELECT 2 UNION ALL SELECT 0")
+    database.execute("CREATE TABLE other (z)")
+    assert database.execute(to_sql(model)).fetchall() == [(2, 1), (2, 1), (0, 0)]
+    with pytest.raises(sqlite3.OperationalError, match="no such column"):
+        database.execute(to_sql(model, table="other"))
+
+
+@pytest.mark.parametrize(("dialect", "twins"), [("sqlite", ("Case", "case")), ("postgresql", ("é" * 40, "é" * 41))])
+def test_names_that_a_database_cannot_tell_apart(dialect, twins):
+    model = DecisionList(tuple(map(Column, twins)), twins, (Rule((Missing(twins[1]),), ()),))
+    first, second = answer_names(model, DIALECTS[dialect])
+    assert second.endswith("_2") and max(len(first.encode()), len(second.encode())) <= 63
+    with pytest.raises(InputError, match="cannot tell the columns"):
+        to_sql(model, dialect)
+
+
+def test_verify_says_what_it_checked(monkeypatch):
+    examples = awkward_examples(2, rows=1200)
+    run, table = run_of(random_list(2, examples)), with_unseen(examples.table)
+    assert "Python function was run on all 1,200 rows, and agrees" in verify.verify(run, "python", table).message
+    assert verify.verify(run, "text", table).passed is None
+    monkeypatch.setattr(verify, "BUDGET", 0)
+    check = verify.verify(run, "sql", table, verify.Options(dialect="postgresql"))
+    assert check.passed and "1,000 of the 1,200 rows" in check.message and "PostgreSQL was not run" in check.message
+
+
+@pytest.mark.parametrize("format", ["python", "sql"])
+def test_verify_catches_a_rounded_threshold(format, monkeypatch):
+    model = one_rule_each(Column("x"), Threshold("x", ">", 1.26))
+    render = verify.find_format(format).render
+    monkeypatch.setattr(type(render.__self__), "render", lambda self, *given: render(*given).replace("1.26", "1.3"))
+    check = verify.verify(run_of(model), format, Table(model.columns, np.array([[1.0], [1.28], [2.0]])))
+    assert (check.passed, check.differing.tolist()) == (False, [1])
