@@ -1,0 +1,80 @@
+"""Explains a net with rules: a list learns the net's predictions, and is judged by how often the two agree."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.engine import learners
+from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.engine.evaluation.folds import holdout_split
+from mlrule_gui.engine.evaluation.measures import baseline, evaluate, label_counts
+from mlrule_gui.engine.learning import Control, Progress
+from mlrule_gui.engine.neural.net import Net
+from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.settings import Settings
+from mlrule_gui.engine.table import Examples, Table
+from mlrule_gui.errors import InputError
+
+HOLDOUT = 0.25
+
+
+class Agreement(NamedTuple):
+    """How often rules say what the net says, on rows that the rules did not learn from."""
+
+    rows: int
+    whole_rows: float
+    cells: float
+    trivial_cells: float  # what one fixed answer for all rows would reach
+    micro_f1: float
+    f1_by_label: np.ndarray
+
+    def __str__(self) -> str:
+        return (
+            f"On {self.rows:,} held-out rows, the rules agree with the net on {self.whole_rows:.0%} of whole rows and "
+            f"{self.cells:.1%} of single answers. One fixed answer would agree on {self.trivial_cells:.1%}."
+        )
+
+
+class Imitation(NamedTuple):
+    progress: Progress  # its model is the list so far
+    taught: Examples  # the rules' training rows, labelled by the net
+    agreement: Agreement | None  # only the last one has it
+
+
+def explain_with_rules(
+    net: Net, table: Table, control: Control, settings: Settings | None = None, held_out: Table | None = None
+) -> Iterator[Imitation]:
+    """Learn a list, by default a compact one. Without `held_out` rows, a quarter of the table is kept back."""
+    settings = settings or CompactSettings()
+    if settings.learner == "neural":
+        raise InputError("A net can only be explained by a rule learner.")
+    taught = as_the_net_says(net, table)
+    if held_out is not None and len(held_out):
+        test = as_the_net_says(net, held_out)
+    elif len(table) < 2:
+        raise InputError("Explaining a net needs at least two rows: one to learn from, and one to check on.")
+    else:
+        taught, test = map(taught.take, holdout_split(taught.truth, HOLDOUT, 0))
+    for progress in learners.learn(taught, settings, control):
+        yield Imitation(progress, taught, None)
+    assert isinstance(progress.model, DecisionList)
+    yield Imitation(progress, taught, _agreement(progress.model, taught, test))
+
+
+def as_the_net_says(net: Net, table: Table) -> Examples:
+    """The rows, with the net's predictions as their labels."""
+    return Examples(table, net.labels, net.predict(table), net.exclusive)
+
+
+def _agreement(rules: DecisionList, taught: Examples, test: Examples) -> Agreement:
+    prediction = rules.predict(test.table)
+    values, trivial = evaluate(test.truth, prediction), baseline(taught.truth, test.truth, test.exclusive)
+    return Agreement(
+        rows=len(test),
+        whole_rows=values["subset_accuracy"],
+        cells=1 - values["hamming_loss"],
+        trivial_cells=1 - trivial["hamming_loss"],
+        micro_f1=values["micro_f1"],
+        f1_by_label=label_counts(test.truth, prediction).f1,
+    )
