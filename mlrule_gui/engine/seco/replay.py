@@ -1,0 +1,101 @@
+"""Searches are replayed, not stored: this rebuilds what the learner saw when it grew a rule."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import asdict
+
+from mlrule_gui.engine.conditions import UNSET, Condition
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
+from mlrule_gui.engine.seco.counts import Cells
+from mlrule_gui.engine.seco.finders import NO_TESTS, one_label_cells
+from mlrule_gui.engine.seco.goal import fixed_head_goal, goal_of
+from mlrule_gui.engine.seco.growth import Crew, Grower, literals_of
+from mlrule_gui.engine.seco.settings import GrowthSettings, SeCoSettings
+from mlrule_gui.engine.seco.trace import HeadProblem
+from mlrule_gui.engine.seco.training import Covering
+from mlrule_gui.engine.settings import Settings
+from mlrule_gui.engine.table import Examples
+
+
+class Alternative(NamedTuple):
+    """A condition that a step could have added, with the rule that it would have given."""
+
+    condition: Condition
+    head: tuple[LabelValue, ...]
+    value: float
+    covered: int
+
+
+def searches_heads(settings: Settings, examples: Examples) -> bool:
+    """Whether this learner finds a head for each body. The others fix the head first, or choose it otherwise."""
+    return isinstance(settings, SeCoSettings) and settings.heads == "multi" and not examples.exclusive
+
+
+def search_settings(settings: Settings) -> SeCoSettings:
+    """The settings under which to show a head search for a rule of any learner."""
+    if isinstance(settings, SeCoSettings):
+        return settings
+    return SeCoSettings(**asdict(settings)) if isinstance(settings, GrowthSettings) else SeCoSettings()
+
+
+def stages(rule: Rule) -> list[tuple[Condition, ...]]:
+    """The body after each step, from the empty one on. A rule that was not searched gains its conditions in order."""
+    grown = [step.condition for step in rule.steps if step.condition] if rule.origin == "searched" else rule.body
+    return [tuple(grown[:length]) for length in range(len(grown) + 1)]
+
+
+def covering_before(model: DecisionList, examples: Examples, settings: Settings, index: int) -> Covering:
+    """The training rows as the rules before `index` left them. `examples` must have the model's labels."""
+    table = examples.table.matching(model.needed_columns())
+    covering = Covering(Examples(table, examples.labels, examples.truth, examples.exclusive), search_settings(settings))
+    for rule in model.rules[:index]:
+        covering.cover(rule)
+    return covering
+
+
+def head_problem(covering: Covering, body: tuple[Condition, ...]) -> HeadProblem:
+    """What a head search for the body looks at. Its rows are those of `covering.remaining`."""
+    rows, examples = covering.remaining, covering.examples
+    return HeadProblem(
+        examples.labels, examples.truth[rows], covering.walk.reaches(body)[rows], covering.walk.states.T[rows]
+    )
+
+
+def runners_up(
+    model: DecisionList, examples: Examples, settings: GrowthSettings, index: int, control: Control, width: int = 4
+) -> list[list[Alternative]]:
+    """For each condition that grew a searched rule, the best ones on offer at that step, one per column."""
+    rule, covering = model.rules[index], covering_before(model, examples, settings, index)
+    truth, rows, label_tests = examples.truth_by_label, covering.remaining, covering.label_tests()
+    if free := searches_heads(settings, examples):
+        goal, cells = goal_of(search_settings(settings)), Cells.of(truth, covering.walk.states)
+    else:
+        head = {covering.walk.label_index[label]: value for label, value in rule.head}
+        if examples.exclusive or settings.learner == "powerset":
+            right = (examples.truth == [head.get(q, 0) for q in range(len(truth))]).all(axis=1)
+        else:
+            q, value = next(iter(head.items()))
+            right, rows = truth[q] == value, rows & (covering.walk.states[q] == UNSET)
+        goal, cells = fixed_head_goal(settings), one_label_cells(right)
+        label_tests = label_tests if settings.learner == "seco" and not examples.exclusive else NO_TESTS
+    with Crew(1) as crew:
+        grower = Grower(covering, goal, settings, control, crew)
+        parent, steps = grower.start(cells, rows, label_tests), []
+        for body in stages(rule)[1:]:
+            if parent is None:
+                break
+            steps.append(
+                [
+                    Alternative(
+                        child.steps[-1].condition or body[-1],
+                        literals_of(child.head, examples.labels) if free else rule.head,
+                        child.value,
+                        int(np.count_nonzero(child.covered)),
+                    )
+                    for child in grower.refinements(parent, width, better_only=False)
+                ]
+            )
+            parent = grower.candidate(parent.steps, body[-1], parent.covered & covering.walk.holds(body[-1]))
+    return steps
