@@ -8,12 +8,20 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from mlrule_gui.data.cells import distinct
+from mlrule_gui.data.cells import CellError, distinct
 from mlrule_gui.data.formats.source import Source, Watch
 from mlrule_gui.data.kinds import Converter, Feature
-from mlrule_gui.data.labels import Labels, from_answers, from_classes, from_tags, guess_tag_separator, read_answers
+from mlrule_gui.data.labels import (
+    Labels,
+    from_answers,
+    from_classes,
+    from_matrix,
+    from_tags,
+    guess_tag_separator,
+    read_answers,
+)
 from mlrule_gui.data.reading import Reading
-from mlrule_gui.data.spelling import Convention, Spelling, Undecided
+from mlrule_gui.data.spelling import Spelling, Undecided
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.table import Column, Table
@@ -48,7 +56,8 @@ def watcher(source: Source, features: int, labels: int, control: Control | None)
 
 
 def converter_for(source: Source, reading: Reading) -> Converter:
-    spelling = Spelling(Convention(reading.decimal), Convention(reading.day_first), source.point_is_decimal)
+    spelling = Spelling(point_is_decimal=source.point_is_decimal)
+    spelling.decimal.given, spelling.day_first.given = reading.decimal, reading.day_first
     return Converter(spelling, reading.match_case)
 
 
@@ -80,11 +89,8 @@ def build_table(
         poll(control)
         try:
             feature = convert(name)
-        except InputError as error:
-            if isinstance(error, Undecided) and not spelling.decimal.complete:
-                raise
-            with source.locating(name):
-                raise
+        except CellError as fault:
+            raise fault if spelling.can_wait(fault) else source.located(name, fault) from None
         if feature is not None:
             columns[places[name]], matrix[:, places[name]] = feature
             source.release(name)
@@ -105,7 +111,21 @@ def merged(declared: Table, converted: Table, order: Sequence[str]) -> Table:
         blocks = [declared.matrix, converted.matrix]
         matrix = sparse.csr_array(sparse.hstack(blocks, format="csr")) if declared.is_sparse else np.hstack(blocks)
         declared = Table(declared.columns + converted.columns, matrix)  # of two with one name, the later is found
-    return declared.conform([declared.column(name) for name in order])
+    return picked(declared, order)
+
+
+def picked(table: Table, names: Sequence[str]) -> Table:
+    """The named columns: in column-major order if dense, and with sorted indices if sparse."""
+    places = [table.index[name] for name in names]
+    columns = tuple(table.columns[place] for place in places)
+    if table.is_sparse:
+        return Table(columns, table.matrix[:, places].sorted_indices())  # type: ignore[union-attr]
+    if places == list(range(len(table.columns))) and table.matrix.flags.f_contiguous:
+        return table
+    matrix, step = np.empty((len(table), len(places)), order="F"), max(64, (1 << 16) // (len(places) + 1))
+    for start in range(0, len(table), step):  # in blocks that fit the cache
+        matrix[start : start + step] = table.matrix[start : start + step, places]
+    return Table(columns, matrix)
 
 
 def read_labels(
@@ -122,10 +142,17 @@ def read_labels(
             return from_classes(names, converter.values_for(Column("", "nominal", tuple(names)), cells)), None
         column, codes = converter.categories(reading.target, cells)
         return from_classes(column.values, codes)._replace(notes=tuple(converter.notes)), None
+    if source.table is not None and reading.labels:
+        block = picked(source.table, reading.labels)
+        coded_as_bits = all(column.kind == "numeric" or column.values == ("0", "1") for column in block.columns)
+        if coded_as_bits and (labels := from_matrix(names or reading.labels, block.matrix)):
+            return labels, None
     answers = []
     for name in reading.labels or ():
         poll(control)
-        with source.locating(name):
+        try:
             answers.append(read_answers(source.cells(name)))
+        except CellError as fault:
+            raise source.located(name, fault) from None
         source.release(name)
     return from_answers(names or reading.labels or (), answers, source.rows), None

@@ -2,31 +2,33 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlrule_gui.data.reading import Kind
 from mlrule_gui.engine.phrases import date_text, number_text
 from mlrule_gui.errors import InputError
 
-Cells = pa.ChunkedArray
+Cells: TypeAlias = pa.ChunkedArray
 
-BLANKS = frozenset({"", "?"})
+UNKNOWNS = frozenset({"?", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"})
+BLANKS = UNKNOWNS | {""}
 """Missing in a column of any kind."""
 
-GAPS = BLANKS | {"na", "n/a", "n.a", "nan", "nat", "<na>", "null", "none", "missing", "unknown", "\\n", "-", "--", "–"}
-GAPS |= {"—", "#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+GAPS = {text.lower() for text in BLANKS} | {"-", "--", "–", "—", "\\n"}
+GAPS |= {"na", "n/a", "n.a", "nan", "nat", "<na>", "null", "none", "missing", "unknown"}
 """Folded words that are missing among numbers, dates and labels. Among categories they are categories."""
 
 
 class CellError(InputError):
     """A fault in one cell. Whoever knows the file and the column adds them to the message."""
 
-    def __init__(self, row: int, cause: str) -> None:
+    def __init__(self, row: int, cause: str, kind: Kind = "numeric") -> None:
         super().__init__(cause)
-        self.row = row
+        self.row, self.kind = row, kind  # what the column was taken for
 
 
 def tidy(text: str) -> str:

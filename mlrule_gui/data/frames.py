@@ -14,7 +14,7 @@ from mlrule_gui.data.cells import cell_text, distinct, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats.memory import InMemory, as_array, names_of, text_cells
 from mlrule_gui.data.kinds import FEW
-from mlrule_gui.data.labels import Labels, from_answers, from_classes, read_answers
+from mlrule_gui.data.labels import Labels, from_answers, from_classes, from_matrix, read_answers
 from mlrule_gui.data.new_rows import features_for_model, locate_columns
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.data.roles import checked, resolved
@@ -90,16 +90,12 @@ def labels_from(y: Any) -> Labels:
     names = names_of(y) or [f"y{place}" for place in range(width)]
     if len(set(names)) < width:
         raise InputError(f"The labels need different names, but are {listed(names)}.")
-    if sparse.issparse(y):
-        stored = sparse.csr_array(y).tocoo()
-        truth, known = np.zeros(y.shape, np.uint8), np.ones(rows, bool)
-        truth[stored.row, stored.col] = _zeros_and_ones(stored.data)
-        known[stored.row[np.isnan(stored.data)]] = False
-        return Labels(tuple(names), truth, known)
     if all(kind.kind in "fiub" for kind in (y.dtypes if isinstance(y, pd.DataFrame) else [y.dtype])):
-        cells = np.asarray(y)
+        cells = y if sparse.issparse(y) else np.asarray(y)
         cells = y.to_numpy(np.float64, na_value=np.nan) if cells.dtype == object else cells
-        return Labels(tuple(names), np.ascontiguousarray(_zeros_and_ones(cells)), (cells == cells).all(axis=1))
+        if (labels := from_matrix(names, cells)) is None:
+            raise InputError("Unknown label type: a two-dimensional y may hold only 0 and 1, and NaN where unknown.")
+        return labels
     answers = []
     for name, (_, series) in zip(names, pd.DataFrame(y).items(), strict=True):
         try:
@@ -107,15 +103,6 @@ def labels_from(y: Any) -> Labels:
         except InputError as error:
             raise InputError(f"y, column {quoted(name)}: {error}") from None
     return from_answers(names, answers, rows)
-
-
-def _zeros_and_ones(cells: np.ndarray) -> np.ndarray:
-    ones = cells == 1
-    if (other := ~ones & (cells != 0) & (cells == cells)).any():
-        raise InputError(
-            f"Unknown label type: a two-dimensional y holds 0 and 1, or NaN if unknown, but has {cells[other][0]}."
-        )
-    return ones.view(np.uint8)
 
 
 def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:

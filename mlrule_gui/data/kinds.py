@@ -19,8 +19,10 @@ from mlrule_gui.engine.table import Column
 FEW = 20
 """Up to this many distinct values are categories, however few rows there are."""
 
-_ID_WORDS = r"id|uid|uuid|guid|identifier|key|pk|index|idx|row|ref|reference"
-_ID_NAME = re.compile(rf"(.* )?({_ID_WORDS}|no|nr|number|#)|(id|row) .*|(row|user|order|item)id|column 1|unnamed: 0")
+_ID_NAME = re.compile(
+    r"(.* )?(id|uid|uuid|guid|identifier|ref|reference|serial|no|nr|number|#)|id .*|(row|user|order|item|customer)id"
+    r"|key|pk|row|idx|index( level 0)?|column 1|unnamed: 0"  # the last ones are what pandas leaves of an index
+)
 _DATE_NAME = re.compile(r"(.* )?(date|datum|opened|closed|created|updated|dob)( .*)?|.*ed (at|on)|day")
 
 
@@ -90,9 +92,11 @@ class Converter:
         if len(parsed.unreadable):
             row = int(parsed.unreadable[0])
             what = "number" if column.kind == "numeric" else "date"
-            raise CellError(row, f"{quoted(as_written(cells.slice(row, 1))[0])} is not a {what} like the others. {fix}")
+            text = as_written(cells.slice(row, 1))[0]
+            raise CellError(row, f"{quoted(text)} is not a {what}. {fix}", column.kind)
         if parsed.unit:
-            self.notes.append(f"{quoted(column.name)} is read as numbers, without the unit {quoted(parsed.unit)}.")
+            how = "as fractions, so 15% is 0.15" if parsed.unit == "%" else f"without the unit {quoted(parsed.unit)}"
+            self.notes.append(f"The numbers in {quoted(column.name)} are read {how}.")
         return parsed.values
 
     def _guess(self, name: str, cells: Cells) -> Feature | None:
@@ -112,7 +116,7 @@ class Converter:
             if sample and 2 * sum(map(looks_right, sample)) >= len(sample):
                 parsed = parse(codes, texts, self.spelling)
                 if _is_meant(parsed, codes, column):
-                    fix = "Correct it, or set the column's kind to nominal or text in `kinds`."
+                    fix = "Correct it or remove the row, or set the column's kind to nominal or text in `kinds`."
                     return Feature(column, self._accept(column, cells, parsed, fix))
                 self.notes.append(f"{quoted(name)} is not read as {column.kind}, since too many of its values are not.")
         filled = len(cells) - int(blank(cells).sum())

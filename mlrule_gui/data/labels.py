@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from mlrule_gui.data.categories import category_codes, natural_order, usual_spellings
-from mlrule_gui.data.cells import GAPS, CellError, Cells, distinct, first_row, fold, listed, quoted, tidy
+from mlrule_gui.data.cells import GAPS, UNKNOWNS, CellError, Cells, distinct, first_row, fold, listed, quoted, tidy
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.errors import InputError
 
@@ -46,18 +47,28 @@ def read_answers(cells: Cells) -> Answers:
     by_row = states[codes]
     if by_row.max(initial=0) > UNKNOWN:
         row = first_row(by_row, [_MINUS, _OTHER])
-        cause = (
-            f"{quoted(texts[codes[row]])} is no label value. Use 1/0, yes/no, true/false or x/blank, and ? if unknown"
-        )
-        raise CellError(row, f"{cause}; or name the column in `tags` or `target`.")
+        fix = "Use 1/0, yes/no, true/false or x/blank, and ? if unknown; or name the column in `tags` or `target`."
+        raise CellError(row, f"{quoted(texts[codes[row]])} is no label value. {fix}")
     return Answers(by_row, bool((by_row == ABSENT).any()), not _TICKS.isdisjoint(words))
 
 
 def could_be_label(texts: Sequence[str]) -> bool:
-    words = {fold(text) for text in texts}
-    states = {_state(word) for word in words}
-    sexes_or_letters = {"f"} >= words - GAPS
-    return _OTHER not in states and not {ABSENT, _MINUS} <= states and not sexes_or_letters
+    states = {_state(fold(text)) for text in texts}
+    return not states.isdisjoint({ABSENT, PRESENT}) and _OTHER not in states and not {ABSENT, _MINUS} <= states
+
+
+def from_matrix(names: Sequence[str], cells: np.ndarray | sparse.sparray) -> Labels | None:
+    """The quick way, from rows × labels of 0, 1 and NaN. None if there is any other number."""
+    stored = None if isinstance(cells, np.ndarray) else sparse.coo_array(cells)
+    values = cells if stored is None else stored.data
+    ones, unknown = values == 1, values != values
+    if not (ones | unknown | (values == 0)).all():
+        return None
+    if stored is None:
+        return Labels(tuple(names), np.ascontiguousarray(ones).view(np.uint8), ~unknown.any(axis=1))
+    truth, known = np.zeros(cells.shape, np.uint8), np.ones(cells.shape[0], bool)
+    truth[stored.row[ones], stored.col[ones]], known[stored.row[unknown]] = 1, False
+    return Labels(tuple(names), truth, known)
 
 
 def from_answers(names: Sequence[str], columns: Sequence[Answers], rows: int) -> Labels:
@@ -66,12 +77,14 @@ def from_answers(names: Sequence[str], columns: Sequence[Answers], rows: int) ->
     if not any(column.says_no or PRESENT in column.states for column in columns):
         return Labels.unknown(names, rows)
     states, known = np.empty((len(columns), rows), np.uint8), np.ones(rows, bool)
+    blanks_are_noes = not says_no and not ticked and any(EMPTY in column.states for column in columns)
+    notes = ("No label column says 0 or no, so a blank counts as absent.",) if blanks_are_noes else ()
     for place, column in enumerate(columns):
         states[place] = column.states == PRESENT
         among_ticks = column.ticked or (ticked and not states[place].any())
         blank_is_absent = not says_no or (among_ticks and not column.says_no)
         known &= column.states < (UNKNOWN if blank_is_absent else EMPTY)
-    return Labels(tuple(names), np.ascontiguousarray(states.T), known)
+    return Labels(tuple(names), np.ascontiguousarray(states.T), known, notes)
 
 
 def guess_tag_separator(texts: Sequence[str]) -> str:
@@ -90,8 +103,8 @@ def from_tags(
     codes: np.ndarray, texts: list[str], separator: str, match_case: bool, names: Sequence[str] | None = None
 ) -> Labels:
     """An empty cell has no label, and `?` is unknown. With `names`, other tags are left out."""
-    unknown = np.array([text.strip() == "?" for text in texts], dtype=bool)
-    tag_lists = [[] if text.strip() in {"?", *_EMPTY} else split_tags(text, separator) for text in texts]
+    unknown = np.array([text.strip() in UNKNOWNS for text in texts], dtype=bool)
+    tag_lists = [[] if text.strip() in UNKNOWNS | _EMPTY else split_tags(text, separator) for text in texts]
     counts: Counter[str] = Counter()
     for tags, count in zip(tag_lists, np.bincount(codes, minlength=len(texts)).tolist(), strict=True):
         for tag in tags:

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from mlrule_gui.data.assemble import build_table, converter_for, merged, opening, read_labels, watcher
 from mlrule_gui.data.categories import Names
-from mlrule_gui.data.cells import as_written, listed, quoted
+from mlrule_gui.data.cells import CellError, as_written, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats import open_source
 from mlrule_gui.data.formats.source import Source
@@ -16,7 +16,6 @@ from mlrule_gui.data.kinds import Feature
 from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.data.roles import checked, resolved
-from mlrule_gui.data.spelling import Undecided
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError, suggestion
@@ -39,7 +38,8 @@ def read_for_model(
     """
     given = checked(asdict(given or Reading()))
     with opening(path) as path:
-        source = open_source(path, given, [*(column.name for column in columns), *reading.label_columns])
+        expected = [*(column.name for column in columns), *reading.label_columns, *(reading.ids or ())]
+        source = open_source(path, given, expected, reading.sheet)
         given = resolved(given, source)
         present, required = locate_columns(source, columns, needed)
         roles, label_homes = _label_roles(source, reading, given, labels, present)
@@ -88,17 +88,19 @@ def _label_roles(
 ) -> tuple[Reading, list[str]]:
     """Where this file has the model's labels, if it has them all; and the columns that hold any."""
     spare = [name for name in source.names if name not in present]
-    roles = Reading(match_case=reading.match_case, tag_separator=given.tag_separator)
-    for choice in (given,) if given.label_columns else (given, reading):
-        for option in ("tags", "target"):
-            if (name := getattr(choice, option)) is not None and (home := match_names([name], spare).get(name)):
-                if option == "tags" and not roles.tag_separator:
-                    roles = replace(roles, tag_separator=_saved_tag_separator(reading, labels))
-                return replace(roles, **{option: home}), [home]
+    roles = Reading(match_case=reading.match_case)
+    choice = given if given.labels is not None or given.label_columns else reading
+    if choice.tags is not None and (home := match_names([choice.tags], spare).get(choice.tags)):
+        separator = given.tag_separator or _saved_tag_separator(reading, labels)
+        return replace(roles, tags=home, tag_separator=separator), [home]
+    if choice.target is not None and (home := match_names([choice.target], spare).get(choice.target)):
+        return replace(roles, target=home), [home]
+    if given.labels == ():
+        return roles, []
     homes = list(match_names(labels, given.labels or spare).values())
     if given.labels and len(homes) < len(labels):
         raise InputError(f"`labels` must name the model's labels, which are {listed(labels)}.")
-    return replace(roles, labels=tuple(homes) if len(homes) == len(labels) and given.labels != () else ()), homes
+    return replace(roles, labels=tuple(homes) if len(homes) == len(labels) else ()), homes
 
 
 def _saved_tag_separator(reading: Reading, labels: Sequence[str]) -> str | None:
@@ -125,10 +127,10 @@ def features_for_model(
         column = present[name]
         try:
             return Feature(column, converter.values_for(column, source.cells(name)))
-        except InputError as error:
-            if column.name in required or (isinstance(error, Undecided) and not spelling.decimal.complete):
+        except CellError as fault:
+            if column.name in required or spelling.can_wait(fault):
                 raise
-            converter.notes.append(f"{quoted(name)}, which the model does not test, is left out: {error}")
+            converter.notes.append(f"{quoted(name)}, which the model does not test, is left out: {fault}")
             return None
 
     if source.table is None:

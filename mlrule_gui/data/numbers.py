@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
@@ -52,7 +53,7 @@ def parse_numbers(codes: np.ndarray, texts: list[str], spelling: Spelling) -> Pa
     unit = units.most_common(1)[0][0] if 2 * units.total() > len(amounts) else ""
     readings = {
         mark: {
-            code: float(sign + re.sub(f"[{other} ']", "", digits).replace(",", "."))
+            code: _value(sign + re.sub(f"[{other} ']", "", digits).replace(",", "."), own_unit)
             for code, (sign, digits, own_unit) in amounts.items()
             if own_unit in (unit, "") and _FORMS[mark].fullmatch(digits)
         }
@@ -91,6 +92,12 @@ def _split(text: str) -> tuple[str, str, str] | None:
     if not match or (match["sign"] and match["inner_sign"]):
         return None
     return match["sign"] + match["inner_sign"], match["digits"], match["currency"] + (match["unit"] or "").strip()
+
+
+def _value(text: str, unit: str) -> float:
+    """15% is 0.15, as a spreadsheet stores it."""
+    number = float(text)
+    return float(Decimal(repr(number)).scaleb(-2)) if unit == "%" else number
 
 
 def _cast(cells: Cells, mark: str, cleaned: bool) -> np.ndarray | None:

@@ -15,7 +15,6 @@ from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.labels import Candidates
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.data.roles import checked, find_candidates, has_label_choice, resolved, with_declared_labels
-from mlrule_gui.data.spelling import Undecided
 from mlrule_gui.data.training_rows import guess_ids
 from mlrule_gui.errors import InputError
 
@@ -62,7 +61,7 @@ class Preview:
         runs: dict[int, list[str]] = {}  # labels usually stand side by side
         for rank, name in enumerate(labels):
             runs.setdefault(places[name] - rank, []).append(name)
-        return replace(self.reading, labels=tuple(max(reversed(runs.values()), key=len)))
+        return replace(self.reading, labels=tuple(sorted(runs.values(), key=len)[-1]))
 
 
 def preview(path: str | Path, reading: Reading | None = None, rows: int = 50) -> Preview:
@@ -119,14 +118,11 @@ def _describe(source: Source, reading: Reading, shown: Preview) -> None:
             feature = converter.convert(name, source.cells(name), reading.kinds.get(name))
             kinds[name] = feature.column.kind if feature else "text"
         except CellError as fault:
-            if isinstance(fault, Undecided) and not converter.spelling.decimal.complete:
+            if converter.spelling.can_wait(fault):
                 raise
-            kinds[name] = reading.kinds.get(name) or (
-                "date" if "date" in str(fault) or "day_first" in str(fault) else "numeric"
-            )
+            kinds[name] = reading.kinds.get(name, fault.kind)
             if name not in roles:
-                with _noting(shown), source.locating(name):
-                    raise
+                shown.problem = shown.problem or str(source.located(name, fault))
 
     guessed = [name for name in source.names if source.declared_kind(name) is None or name in reading.kinds]
     in_two_passes(guessed, converter.spelling, guess)

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from mlrule_gui.data.cells import CellError
-from mlrule_gui.data.reading import Mark
+from mlrule_gui.data.reading import Kind, Mark
 
 Choice = TypeVar("Choice")
 
@@ -19,6 +19,7 @@ class Undecided(CellError):
 class Convention(Generic[Choice]):
     """One choice, such as the decimal mark: given by the user, or else shown by the columns that leave no doubt."""
 
+    kind: Kind
     given: Choice | None = None
     usual: Choice | None = None  # the last resort
     shown: set[Choice] = field(default_factory=set)
@@ -35,14 +36,18 @@ class Convention(Generic[Choice]):
         for choice in (self.found, self.usual, natural) if self.complete else (self.given,):
             if choice is not None:
                 return choice
-        raise Undecided(row, doubt)
+        raise Undecided(row, doubt, self.kind)
 
 
 @dataclass
 class Spelling:
-    decimal: Convention[Mark] = field(default_factory=Convention)
-    day_first: Convention[bool] = field(default_factory=Convention)
+    decimal: Convention[Mark] = field(default_factory=lambda: Convention("numeric"))
+    day_first: Convention[bool] = field(default_factory=lambda: Convention("date"))
     point_is_decimal: bool = True  # does 1.234 go without saying in this format?
+
+    def can_wait(self, fault: CellError) -> bool:
+        """May another column yet clear up the fault?"""
+        return isinstance(fault, Undecided) and not self.decimal.complete
 
 
 class Parsed(NamedTuple):

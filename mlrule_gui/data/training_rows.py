@@ -53,6 +53,7 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
         day_first=converter.spelling.day_first.found,
     )
     notes += converter.notes
+    notes += ["Numbers are read with a decimal comma."] if "," in converter.spelling.decimal.shown else []
     return Dataset(table, labels.names, labels.truth, labels.known, passed, reading, source.path, tuple(notes))
 
 

@@ -1,7 +1,6 @@
 """One reader per file format. Each gives a Source: named columns of cells."""
 
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,10 +23,25 @@ def format_of(path: Path) -> str:
     return next((name for name, suffixes in SUFFIXES.items() if path.suffix.lower() in suffixes), "delimited")
 
 
-def open_source(path: Path, reading: Reading, expected: Sequence[str] = ()) -> "Source":
+def open_source(path: Path, reading: Reading, expected: Sequence[str] = (), usual_sheet: str | None = None) -> "Source":
     """Read as far as the column names. The `expected` names help to find the header."""
     if not path.is_file():
         raise InputError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
     if not path.stat().st_size:
         raise InputError(f"{path.name} is empty.")
-    return import_module(f"{__name__}.{format_of(path)}").SOURCE(path, reading, expected)
+    match format_of(path):  # each reader's library is imported only when it is needed
+        case "workbook":
+            from mlrule_gui.data.formats.workbook import Workbook
+
+            return Workbook(path, reading, expected, usual_sheet)
+        case "parquet":
+            from mlrule_gui.data.formats.parquet import Parquet
+
+            return Parquet(path)
+        case "arff":
+            from mlrule_gui.data.formats.arff import Arff
+
+            return Arff(path, reading)
+    from mlrule_gui.data.formats.delimited import Delimited
+
+    return Delimited(path, reading, expected)

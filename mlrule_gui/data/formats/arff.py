@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from operator import call
@@ -30,8 +30,8 @@ _WEIGHT = re.compile(r"[,\s}]\s*\{\s*([-+.\deE]+)\s*\}$")
 class Arff(Source):
     table: Table
 
-    def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
-        super().__init__(path, reading, expected)
+    def __init__(self, path: Path, reading: Reading) -> None:
+        super().__init__(path)
         self.encoding = reading.encoding or guess_encoding(path)
         self.dialect = {"encoding": self.encoding}
         self._relation, self._data_line = "", 0
@@ -114,9 +114,12 @@ class Arff(Source):
         try:
             watch(self.path.stat().st_size // (3 if self.is_sparse else 2 * len(self.names)))
         except InputError:
-            for rows, _ in enumerate(self._lines(), 1):
+            stored = 0
+            for rows, (_, line) in enumerate(self._lines(), 1):
+                stored += line.count(",") + 1
                 if rows % 1000 == 1:
                     watch(rows)
+                    check_size(stored=stored if self.is_sparse else 0)
 
     def _matrix(self, values: array, indices: array, ends: array) -> np.ndarray | sparse.csr_array:
         flat, shape = np.frombuffer(values), (self.rows, len(self.names))
@@ -190,6 +193,3 @@ class Arff(Source):
 def _column(name: str, attribute: Attribute) -> Column:
     values = attribute.column.values if attribute.strings is None else tuple(attribute.strings.index)
     return Column(name, attribute.column.kind, values)
-
-
-SOURCE = Arff

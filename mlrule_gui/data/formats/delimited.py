@@ -32,7 +32,7 @@ class Delimited(Source):
     hand_made = True
 
     def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
-        super().__init__(path, reading, expected)
+        super().__init__(path)
         self.encoding = reading.encoding or guess_encoding(path)
         with open_text(path, self.encoding) as file:
             self._head = file.readlines(1 << 16)
@@ -136,7 +136,7 @@ class Delimited(Source):
             encoding=self.encoding,
         )
         parsing = arrow_csv.ParseOptions(
-            self.separator,
+            delimiter=self.separator,
             newlines_in_values=True,
             invalid_row_handler=lambda row: "skip" if row.text.strip() in ("", "```") else "error",
         )
@@ -158,6 +158,3 @@ class Delimited(Source):
 def _is_no_row(row: list[str], width: int) -> bool:
     """An empty line, one of spaces, or the fence around a table that was copied from Markdown."""
     return not row or (len(row) == 1 and (row[0].startswith("```") or (width > 1 and not row[0].strip())))
-
-
-SOURCE = Delimited

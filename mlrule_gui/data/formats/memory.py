@@ -14,7 +14,6 @@ from scipy import sparse
 from mlrule_gui.data.cells import Cells, cell_text, from_texts, quoted
 from mlrule_gui.data.formats.source import Source, Watch
 from mlrule_gui.data.kinds import named_like_id
-from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
@@ -47,7 +46,7 @@ class InMemory(Source):
 
     def __init__(self, X: Any, names: Sequence[str] | None = None) -> None:
         """`names` are for columns that have none; by default they are x0, x1 and so on."""
-        super().__init__(Path("X"), Reading(), ())
+        super().__init__(Path("X"))
         X = as_array(X, "X")
         if X.ndim != 2:
             raise InputError(f"X must be rows × features, but is {X.ndim}-dimensional. Reshape your data.")
@@ -79,7 +78,8 @@ class InMemory(Source):
         return self.is_frame and (name not in self.table.index or name in self._whole)
 
     def _from_frame(self, frame: pd.DataFrame) -> Table:
-        columns, vectors = [], []
+        columns: list[Column] = []
+        vectors: list[Any] = []  # dense, or as the rows and values that are stored
         for name, (_, series) in zip(self.names, frame.items(), strict=True):
             if _stays_sparse(series.dtype):
                 columns.append(Column(name))

@@ -1,6 +1,6 @@
 """Parquet files. Their columns keep their types."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -10,13 +10,12 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from mlrule_gui.data.formats.source import Source, Watch
-from mlrule_gui.data.reading import Reading
 from mlrule_gui.errors import InputError
 
 
 class Parquet(Source):
-    def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
-        super().__init__(path, reading, expected)
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
         with self._opened() as file:
             self.name_columns(file.schema_arrow.names, "schema")
 
@@ -58,6 +57,3 @@ def simplified(array: pa.Array) -> pa.Array:
         return text.cast(pa.float64()) if types.is_decimal(kind) else text
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         return pa.array([None if value is None else str(value) for value in array.to_pylist()], pa.string())
-
-
-SOURCE = Parquet

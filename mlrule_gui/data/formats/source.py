@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from mlrule_gui.data.cells import CellError, Cells, as_written, blank, fold, is_text, quoted, tidy
-from mlrule_gui.data.reading import Kind, Reading
+from mlrule_gui.data.reading import Kind
 from mlrule_gui.engine.table import Table
 from mlrule_gui.errors import InputError
 
@@ -33,7 +32,7 @@ class Source(ABC):
     strings: AbstractSet[str] = frozenset()  # the columns of `table` that are text
     table: Table | None = None  # the columns whose kinds the format declares
 
-    def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
         self.names: list[str] = []
         self.rows = 0
@@ -83,14 +82,10 @@ class Source(ABC):
     def error(self, place: str, cause: str) -> InputError:
         return InputError(f"{self.path.name}, {place}: {cause}")
 
-    @contextmanager
-    def locating(self, name: str) -> Iterator[None]:
-        """Add the file, the line and the column to a fault in a cell."""
-        try:
-            yield
-        except CellError as fault:
-            row = fault.row if self._kept is None else int(self._kept[fault.row])
-            raise self.error(f"{self._place(row)}, column {quoted(name)}", str(fault)) from None
+    def located(self, name: str, fault: CellError) -> InputError:
+        """The fault with its file, line and column."""
+        row = fault.row if self._kept is None else int(self._kept[fault.row])
+        return self.error(f"{self._place(row)}, column {quoted(name)}", str(fault))
 
     def name_columns(self, header: Sequence[str], place: str) -> None:
         self.names = [tidy(name) or f"column {number}" for number, name in enumerate(header, 1)]

@@ -1,5 +1,6 @@
 """Bytes to text."""
 
+import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,7 @@ _SAMPLE = 1 << 18
 def guess_encoding(path: Path) -> str:
     with path.open("rb") as file:
         sample = file.read(_SAMPLE)
-    if len(sample) == _SAMPLE:  # end on a whole character
+    if len(sample) == _SAMPLE and b"\0" not in sample:  # end on a whole character; UTF-16 does so anyway
         sample = sample.rstrip(bytes(range(128, 256)))
     match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, enable_fallback=False).best()
     if match is None:
@@ -27,7 +28,9 @@ def guess_encoding(path: Path) -> str:
 def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     """The file's lines with their ends as they are, and without a byte order mark."""
     try:
-        with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as file:
+        with path.open(
+            encoding="utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding, newline=""
+        ) as file:
             yield file
     except UnicodeError:
         raise _unreadable(path, encoding) from None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -36,30 +37,38 @@ def sheet_names(path: Path) -> tuple[str, ...]:
     return tuple(sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible))
 
 
+@lru_cache(maxsize=2)
+def _sheet(path: Path, name: str, *version: int) -> Any:
+    """A sheet can only be read whole, so it is kept from one preview to the next."""
+    with _opened(path) as book:
+        return book.get_sheet_by_name(name)
+
+
 class Workbook(Source):
     hand_made = True
 
-    def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
-        super().__init__(path, reading, expected)
-        names = sheets = sheet_names(path)
+    def __init__(self, path: Path, reading: Reading, expected: Sequence[str], usual_sheet: str | None) -> None:
+        super().__init__(path)
+        sheets = sheet_names(path)
+        names = tuple(sorted(sheets, key=lambda name: name != usual_sheet))
         if reading.sheet is not None:
             if (found := Names(sheets).find(reading.sheet)) is None:
                 raise InputError(f"{path.name} has no sheet {quoted(reading.sheet)}. It has {listed(sheets)}.")
             names = (found,)
         wanted = {fold(name) for name in expected}
         best: tuple[int, ...] = ()
-        with _opened(path) as book:
-            for name in names:  # the first with the expected columns, or else with a table
-                sheet = book.get_sheet_by_name(name)
-                rows = list(islice(_rows(sheet), (reading.header_row or 0) + SEARCHED_ROWS))
-                index = reading.header_row - 1 if reading.header_row else find_header(rows, wanted)
-                if index >= len(rows) or not "".join(rows[index]).strip():
-                    continue
-                is_table = sum(map(bool, rows[index])) > 1 and len(rows) > index + 1
-                if (score := (expected_in(rows[index], wanted), is_table, len(rows) > index + 5)) > best:
-                    best, self._sheet, self._header_row, header = score, sheet, index + 1, rows[index]
-                if best == (len(wanted), True, True):
-                    break
+        for name in names:  # the first with the expected columns, or else with a table
+            sheet = _sheet(path, name, path.stat().st_mtime_ns, path.stat().st_size)
+            rows = list(islice(_rows(sheet), (reading.header_row or 0) + SEARCHED_ROWS))
+            index = reading.header_row - 1 if reading.header_row else find_header(rows, wanted)
+            if index >= len(rows) or not "".join(rows[index]).strip():
+                continue
+            is_table = sum(map(bool, rows[index])) > 1 and len(rows) > index + 1
+            is_long = len(rows) > index + 10 or bool(wanted)  # cover sheets and summaries are short
+            if (score := (expected_in(rows[index], wanted), is_table, is_long)) > best:
+                best, self._sheet, self._header_row, header = score, sheet, index + 1, rows[index]
+            if best == (len(wanted), True, True):
+                break
         if not best:
             where = f"in row {reading.header_row}" if reading.header_row else f"in {listed(names)}"
             raise InputError(f"{path.name} has no column names {where}.")
@@ -71,6 +80,8 @@ class Workbook(Source):
             self.notes.append(f"The column names are in row {self._header_row}; the rows above are left out.")
 
     def load(self, watch: Watch, limit: int | None = None) -> None:
+        if limit is None:
+            _sheet.cache_clear()
         rows = islice(_rows(self._sheet), self._header_row, None if limit is None else self._header_row + limit)
         self.store(self.text_batches(rows), watch)
 
@@ -90,6 +101,3 @@ def _text(value: object) -> str:
         text = number_text(value)
         return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text  # a stored number is never in doubt
     return str(value).upper() if isinstance(value, bool) else str(value)
-
-
-SOURCE = Workbook
