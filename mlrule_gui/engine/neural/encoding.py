@@ -15,15 +15,19 @@ BLOCK_CELLS = 1 << 20
 BLOCK_ROWS = 1 << 14
 MOSTLY_ZERO = 0.25  # a column with a smaller share of other values is not centred, and so stays sparse
 DENSE_FROM = 0.3  # the share of non-zero inputs from which a dense matrix is faster
-DEVIATIONS = 2.5  # this many standard deviations make an input of 1
-LARGEST_INPUT = 10.0
+LEAST_ENERGY = 0.1  # so that a few rare inputs are not blown up
+LARGEST_INPUT = 100.0
 LARGEST_CELL = 1e150  # its square is still finite
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
-def choose_inputs(table: Table, standardize: bool, control: Control) -> Inputs:
-    """One input per numeric column that varies, and one per category that occurs, but not in most rows."""
+def choose_inputs(table: Table, control: Control, deviations: float | None, energy: float | None = None) -> Inputs:
+    """One input per numeric column that varies, and one per category that occurs, but not in most rows.
+
+    A centred input of 1 is this many standard `deviations`, or else half the range. With `energy`, all inputs are then
+    scaled alike, so that a row's squared inputs add up to that on average.
+    """
     width, rows = len(table.columns), 0
     sizes = _category_counts(table.columns)
     firsts = np.cumsum(sizes) - sizes
@@ -41,18 +45,21 @@ def choose_inputs(table: Table, standardize: bool, control: Control) -> Inputs:
     offset = (offsets - zeros * pivot) / known
     deviation = np.sqrt(np.maximum((squares + zeros * pivot**2) / known - offset**2, 0))
     centred = others >= MOSTLY_ZERO * known
-    spread = np.where(centred, DEVIATIONS * deviation if standardize else (high - low) / 2, np.maximum(high, -low))
+    spread = np.where(centred, deviations * deviation if deviations else (high - low) / 2, np.maximum(high, -low))
     numeric = np.flatnonzero((sizes == 0) & (high > low) & (spread > 1 / LARGEST_CELL))
 
     counts[firsts[sizes > 0]] = zeros[sizes > 0]
     owners = np.repeat(np.arange(width), sizes)
     kept = np.flatnonzero((counts > 0) & (2 * counts <= known[owners]))
     mean, nothing = (pivot + offset)[numeric], np.zeros(len(kept))
+    mean_squares = (deviation[numeric] ** 2 + (mean * ~centred[numeric]) ** 2) / spread[numeric] ** 2
+    found = mean_squares.sum() + counts[kept].sum() / max(1, rows)
+    shrink = np.sqrt(max(found, LEAST_ENERGY) / energy) if energy else 1.0
     fields = (
         (numeric, owners[kept]),
         (np.full(len(numeric), NUMBER), kept - firsts[owners[kept]]),
         (mean * centred[numeric], nothing),
-        (spread[numeric], nothing + 1),
+        (spread[numeric] * shrink, nothing + shrink),
         (mean, nothing),
     )
     return Inputs(*(tuple(np.concatenate(parts).tolist()) for parts in fields))
@@ -165,11 +172,12 @@ def _encode(
                 j, value = nonzero_at_zero[z], 0.0
             z += z < len(nonzero_at_zero) and j == nonzero_at_zero[z]
             if sizes[j]:
-                slot, coded = slots[firsts[j] + int(value)] if 0 <= value < sizes[j] else -1, 1.0
+                slot, value = slots[firsts[j] + int(value)] if 0 <= value < sizes[j] else -1, 1.0
             else:
                 slot = slots[firsts[j] + NUMBER]
-                coded = ((fill[slot] if np.isnan(value) else value) - centre[slot]) / spread[slot]
-            if slot >= 0 and coded != 0:
+                value = fill[slot] if np.isnan(value) else value
+            if slot >= 0 and value != centre[slot]:
+                coded = (value - centre[slot]) / spread[slot]
                 out_values[stored], out_places[stored] = max(-LARGEST_INPUT, min(coded, LARGEST_INPUT)), slot
                 stored += 1
         out_starts[row + 1] = stored

@@ -20,6 +20,8 @@ from mlrule_gui.errors import InputError
 GRID = (0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0, 10.0)
 USUAL_D = 4.0  # until the search has ended, and where there are too few rows for one
 INNER_FOLDS = 3
+# Deviations and energy. With the small energy of a few columns, weight decay would keep the net all but linear.
+INPUT_SCALES = {"deviation": (2.5, 20.0), "range": (None, None)}
 FEWEST_SEARCH_ROWS = 6
 SEARCH_ROWS, SEARCH_CELLS = 10_000, 1_000_000  # a quick search's sample
 SEARCH_SHARE = 0.9  # of the progress bar
@@ -45,7 +47,7 @@ def learn(examples: Examples, settings: NeuralSettings, control: Control) -> Ite
 class _Job:
     def __init__(self, examples: Examples, settings: NeuralSettings, control: Control) -> None:
         self.examples, self.settings, self.control = examples, settings, control
-        self.inputs = choose_inputs(examples.table, settings.input_scale == "deviation", control)
+        self.inputs = choose_inputs(examples.table, control, *INPUT_SCALES[settings.input_scale])
         self.matrix = encode_all(examples.table, self.inputs, control)
         self.truth = examples.truth[: self.matrix.shape[0]]
         self.rows = kernel_rows(self.matrix, self.truth)

@@ -19,7 +19,7 @@ BLOCK_CELLS = 1 << 18
 
 
 class Inputs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """One entry per input. A category gives 1 or 0; a number gives (value − centre) / spread, cut off at ±10."""
+    """One entry per input. It is (value − centre) / spread, cut off at ±100. A category's value is 1 or 0."""
 
     column: tuple[int, ...] = ()  # its place in the net's columns
     category: tuple[int, ...] = ()
@@ -137,7 +137,7 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
         for j, category, centre, spread, fill in zip(*fields, strict=True):
             _require(0 <= j < len(self.columns), "inputs name a column that it lacks")
             allowed = range(len(self.columns[j].values)) if self.columns[j].kind == "nominal" else (NUMBER,)
-            _require(category in allowed, "inputs do not suit their columns")
+            _require(category in allowed and (category == NUMBER or centre == 0), "inputs do not suit their columns")
             _require(spread > 0 and math.isfinite(centre + spread + fill), "inputs have an impossible scale")
         fit = self.hidden.fits(len(fields[0]), self.hidden.units)
         fit &= self.output.fits(self.hidden.units, labels if self.threshold else 2 * labels)

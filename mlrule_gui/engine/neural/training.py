@@ -67,6 +67,7 @@ class Training:
         self.weights.first[:inputs, :hidden, :] = self._glorot(inputs, hidden)[..., None]
         second = self._glorot(self.sides * labels, hidden).reshape(self.sides, labels, hidden, 1)
         self.weights.second[: self.sides, :labels, :hidden] = second
+        self.weights.first_bias[:hidden] = self.rng.uniform(-0.5, 0.5, (hidden, 1))  # with 0, XOR is a saddle
         self.weights.inverse_d[:] = 1 / np.array(scalings) if self.sides == 2 else 0
 
         block = kernels.BLOCK
