@@ -1,8 +1,101 @@
-"""Compiles the learners' kernels in a child process, since compiling in a thread would stall the window."""
+"""Compiles the learners' kernels in child processes, since compiling in a thread would stall the window."""
 
+import hashlib
+import os
+import platform
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from mlrule_gui import engine
+from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
 from mlrule_gui.engine.learning import Control
 
 
+def family_of(learner: str) -> str:
+    """The folder of the engine that holds a learner's kernels."""
+    return LEARNERS[learner].module.partition(".")[0]
+
+
+FAMILIES = {family_of(key): key for key in reversed([DEFAULT_LEARNER, *LEARNERS])}
+"""Each family with its main learner."""
+
+_children: dict[str, subprocess.Popen[bytes]] = {}
+_lock = threading.Lock()
+_enabled = threading.Event()
+
+
+def enable() -> None:
+    """Until this is called, kernels compile in the thread that first needs them."""
+    _enabled.set()
+
+
+def compiling() -> list[str]:
+    """The titles of the learners whose kernels a child is compiling."""
+    return [LEARNERS[FAMILIES[family]].title for family, child in list(_children.items()) if child.poll() is None]
+
+
+def pending(learner: str) -> bool:
+    """Whether a job for this learner will have to wait, as far as is known by now."""
+    child = _children.get(family_of(learner))
+    return child.poll() is None if child else bool(compiling())
+
+
 def wait_for(learner: str, control: Control) -> bool:
-    """Block a worker until the learner's kernels are compiled. False if it was stopped first."""
+    """Block a worker until the learner's kernels are in the cache. False if it was stopped first."""
+    family = family_of(learner)
+    if child := _child_for(family):
+        while child.poll() is None and not control.stopped:
+            time.sleep(0.02)
+        if child.returncode == 0:
+            with suppress(OSError):
+                _stamp(family).touch()
     return not control.stopped
+
+
+def shut_down() -> None:
+    with _lock:
+        _enabled.clear()
+        for child in _children.values():
+            child.kill()
+            child.wait()
+        _children.clear()
+
+
+def _child_for(family: str) -> subprocess.Popen[bytes] | None:
+    with _lock, suppress(OSError):  # without a cache folder or a child, the worker compiles for itself
+        if _enabled.is_set() and family not in _children and not (stamp := _stamp(family)).exists():
+            stamp.parent.mkdir(parents=True, exist_ok=True)
+            if os.access(stamp.parent, os.W_OK):
+                _children[family] = subprocess.Popen(
+                    [
+                        sys.executable,
+                        "-P",
+                        "-m",
+                        "mlrule_gui.engine.warmup",
+                        family,
+                    ],  # -P: no code from the data's folder
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+    return _children.get(family)
+
+
+@cache
+def _stamp(family: str) -> Path:
+    """A file beside numba's cache that says it is full. Its name changes with whatever would empty that cache."""
+    from importlib.metadata import version
+
+    from platformdirs import user_cache_path
+
+    root = Path(engine.__file__).parent
+    sources = [root / "jit.py", root / "warmup.py", *sorted((root / family).glob("*.py"))]
+    facts = [sys.version, platform.node(), version("numba"), *((str(path), path.stat().st_mtime) for path in sources)]
+    folder = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("mlrule-gui", appauthor=False)
+    return Path(folder) / f"{family}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:12]}.ready"

@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
+from mlrule_gui.app import kernels
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
@@ -70,6 +71,8 @@ class Page(QWidget):
             return Empty("swap-horizontal", f"This page shows {wanted}", text, {"Evaluate it": self._evaluate})
         if document.learning.active:
             text = "Results appear here as they are found."
+            if kernels.compiling():
+                text = "The learner is first being prepared for this computer. That happens only once."
             return Empty("timer-sand", "Learning…", text, {"Stop": document.learning.stop})
         if document.split:
             text = "Press Learn, and the rules appear as they are found. The defaults suit most tables."

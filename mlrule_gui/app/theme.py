@@ -5,13 +5,19 @@ from importlib.resources import files
 from string import Template
 from typing import Literal
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.plots import style
 
 Mode = Literal["system", "light", "dark"]
+
+
+def saved_mode() -> Mode:
+    """The user's choice in the View menu."""
+    saved = QSettings().value("theme")
+    return "light" if saved == "light" else "dark" if saved == "dark" else "system"
 
 
 def _blend(color: str, ground: str, share: float) -> str:

@@ -83,7 +83,7 @@ class Worker(QObject):
         done: Callable[[T | None], object],
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
-        """Run a generator. `progress` gets its newest item ten times a second, and `done` its last, also after a stop."""
+        """Run a generator. `progress` gets its newest item now and then, and `done` its last, also after a stop."""
         self._request(_Job(produce, progress, done, failed or self._failed))
 
     def stop(self) -> None:
@@ -183,12 +183,15 @@ class Collector(QTimer):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=500)
         gc.disable()
-        self._full_due = 0.0
+        self._full_due, self._modules = time.monotonic() + 30, 0
         self.timeout.connect(self._collect)
         self.start()
 
     def _collect(self) -> None:
-        if time.monotonic() > self._full_due and idle():
+        if len(sys.modules) > self._modules + 50:  # a library's objects live on, and walking them all would stall
+            self._modules = len(sys.modules)
+            gc.freeze()
+        elif time.monotonic() > self._full_due:
             self._full_due = time.monotonic() + 30
             gc.collect()
         else:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
 from mlrule_gui.app import worker
 from mlrule_gui.app.pages import PAGES
+from mlrule_gui.app.state import recovery
 from mlrule_gui.app.state.rows import Holdout, Split
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
@@ -154,6 +155,7 @@ def themed(qapp):
 def make_app(themed, qtbot, tmp_path, monkeypatch):
     """Opens windows that share this test's settings, and returns each one's driver."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    monkeypatch.setattr(recovery, "folder", lambda: tmp_path / "recovery")
     gc.disable()
     drivers = []
 
@@ -171,6 +173,7 @@ def make_app(themed, qtbot, tmp_path, monkeypatch):
     def make():
         window = MainWindow()
         drivers.append(Driver(window))
+        window.resize(1280, 690)
         window.show()
         drivers[-1].settle()
         return drivers[-1]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -27,6 +28,7 @@ class Document(QObject):
     noticed = Signal(Notice)
     navigated = Signal(str, object)
     action_asked = Signal(str)
+    was_reset = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -57,6 +59,11 @@ class Document(QObject):
 
     def find(self, key: int | None) -> NamedRun | None:
         return None if key is None else self._runs.get(key)
+
+    def data_files(self) -> set[Path | None]:
+        """The files that the rows came from, which no export may overwrite."""
+        splits = [split for split in (self.split, *(run.split for run in self.runs)) if split]
+        return {path for split in splits for path in (split.dataset.path, split.test_path)}
 
     # Messages
 
@@ -191,7 +198,9 @@ class Document(QObject):
         self._counter.cancel()
         self.split, self._runs, self.history, self.example = split, {run.key: run for run in runs}, History(), None
         self.revision += 1
-        self.changed.emit(self._switch(current) | Change.DATA | Change.RUNS | Change.STATUS)
+        change = self._switch(current) | Change.DATA | Change.RUNS | Change.STATUS
+        self.was_reset.emit()
+        self.changed.emit(change)
         self._recount()
 
     def _recount(self) -> None:

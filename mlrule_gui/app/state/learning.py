@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from msgspec import structs
-
 from mlrule_gui.app import kernels
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.history import Step
@@ -38,19 +36,20 @@ class Learning:
     def active(self) -> bool:
         return self._worker.busy
 
-    def start(self, settings: AnySettings, name: str = "") -> None:
-        """Learn a new run from the document's training rows."""
+    def start(self, settings: AnySettings, name: str = "") -> int | None:
+        """Learn a new run from the document's training rows. Returns the key that it will have."""
         split = self._document.split
-        if split and (training := split.training):
-            name = name or LEARNERS[settings.learner].title
-            self.add_run(name, settings, split, lambda control: learn(training.examples, settings, control))
+        if not (split and (training := split.training)):
+            return None
+        name = name or LEARNERS[settings.learner].title
+        return self.add_run(name, settings, split, lambda control: learn(training.examples, settings, control))
 
     def add_run(
         self, name: str, settings: AnySettings, split: Split, produce: Produce, imitates: int | None = None
-    ) -> None:
+    ) -> int | None:
         """Make a new run of any generator of progress. No other run is shown while it starts."""
         if self.active:
-            return
+            return None
         document = self._document
         key, name, shown = document.new_key(), document.free_name(name), document.run
 
@@ -65,6 +64,7 @@ class Learning:
 
         self._follow(settings, split, produce, name_it, end)
         document.select_run(None)
+        return key
 
     def relearn_after(self, kept: int, *, guided: bool = True) -> None:
         """Keep the current run's first rules and learn the rest anew, as one undo step."""
@@ -135,8 +135,9 @@ class Learning:
             document.changed.emit(Change.STATUS)
 
         def fail(error: Exception) -> None:
-            end(newest and replace(newest, run=structs.replace(newest.run, stopped_early=True), counted=False))
+            end(newest.cut_short() if newest else None)
             document.fail(error)
 
-        self.fraction, self.message = None, "Starting…"
+        self.fraction = None
+        self.message = "Preparing the learner, this once…" if kernels.pending(settings.learner) else "Starting…"
         self._worker.follow(updates, advance, lambda update: end(named(update) if update else None), fail)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mlrule_gui.app.state.changes import Change, Notice
+from mlrule_gui.app.state.history import History
 from mlrule_gui.app.state.rows import Holdout, Split
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.worker import Worker
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.learning import Control
 
 T = TypeVar("T")
+Then = Callable[[], object] | None
+Failed = Callable[[Exception], object] | None
 
 
 class Loading:
@@ -33,11 +36,7 @@ class Loading:
         return self._worker.busy
 
     def run(
-        self,
-        message: str,
-        work: Callable[[Control], T],
-        done: Callable[[T], object],
-        failed: Callable[[Exception], object] | None = None,
+        self, message: str, work: Callable[[Control], T], done: Callable[[T], object], failed: Failed = None
     ) -> None:
         self.message = message
         self._worker.compute(work, done, failed)
@@ -46,48 +45,40 @@ class Loading:
     def cancel(self) -> None:
         self._worker.cancel()
 
-    def open_data(self, path: Path, reading: Reading | None = None, then: Callable[[], object] | None = None) -> None:
+    def give_up(self) -> None:
+        """Cancel at the user's wish."""
+        if self.active:
+            self.cancel()
+            self._document.changed.emit(Change.DATA)
+
+    def open_data(self, path: Path, reading: Reading | None = None, then: Then = None, failed: Failed = None) -> None:
         """Start afresh with a data file."""
+        done = self._taking(self._document.reset, then)
+        self.run(f"Reading {path.name}…", lambda c: _sources().read_split(path, reading, None, c), done, failed)
 
-        def done(split: Split) -> None:
-            self._document.reset(split)
-            self._warn(split)
-            if then:
-                then()
-
-        self.run(f"Reading {path.name}…", lambda control: _sources().read_split(path, reading, None, control), done)
-
-    def set_reading(self, reading: Reading) -> None:
+    def set_reading(self, reading: Reading, then: Then = None, failed: Failed = None) -> None:
         """Read the file again with other roles or types. Earlier runs keep the data that they were learned from."""
         if (split := self._document.split) and (path := split.dataset.path):
-            self._resplit(f"Reading {path.name}…", lambda c: _sources().read_split(path, reading, split.holdout, c))
+            done, holdout = self._taking(self._document.set_split, then), split.holdout
+            message = f"Reading {path.name}…"
+            self.run(message, lambda c: _sources().read_split(path, reading, holdout, c), done, failed or self._keep)
 
     def set_holdout(self, holdout: Holdout) -> None:
         if split := self._document.split:
-            self._resplit("Splitting the rows…", lambda control: _sources().divide(split.dataset, holdout, control))
+            done = self._taking(self._document.set_split, None)
+            self.run("Dividing the rows…", lambda c: _sources().divide(split.dataset, holdout, c), done, self._keep)
 
-    def _resplit(self, message: str, work: Callable[[Control], Split]) -> None:
-        def done(split: Split) -> None:
-            self._document.set_split(split)
-            self._warn(split)
-
-        def failed(error: Exception) -> None:
-            self._document.fail(error)
-            self._document.changed.emit(Change.DATA)  # controls go back to what holds
-
-        self.run(message, work, done, failed)
-
-    def open_model(self, path: Path, then: Callable[[], object] | None = None) -> None:
+    def open_model(self, path: Path, then: Then = None) -> None:
         """Add a model file's run, on the open data if that suits it."""
         document, split = self._document, self._document.split
 
         def done(found: tuple[Any, Split | None, str]) -> None:
             run, own_split, remark = found
             document.put(NamedRun(document.new_key(), document.free_name(path.stem), run, own_split), show=True)
-            if remark:
-                document.notify(remark)
             if then:
                 then()
+            if remark:
+                document.noticed.emit(Notice(remark, "warning"))
 
         self.run(f"Reading {path.name}…", lambda control: _sources().read_model(path, split, control), done)
 
@@ -101,16 +92,26 @@ class Loading:
             if not (split.training or split.held_out):
                 document.go("predictions", path)
             elif now := document.find(named.key):
-                document.history = type(document.history)()  # its steps hold the run without rows
+                document.history = History()  # its steps hold the run without rows
                 if not document.split:
                     document.set_split(split if split.training else Split.of(split.dataset, Holdout(share=0)))
                 document.put(replace(now, split=split), show=True)
 
         self.run(f"Reading {path.name}…", lambda control: _sources().split_for(named.run, path, control), done)
 
-    def _warn(self, split: Split) -> None:
-        if split.remark:
-            self._document.noticed.emit(Notice(split.remark, "warning"))
+    def _taking(self, take: Callable[[Split], object], then: Then) -> Callable[[Split], None]:
+        def done(split: Split) -> None:
+            take(split)
+            if then:
+                then()
+            if split.remark:
+                self._document.noticed.emit(Notice(split.remark, "warning"))
+
+        return done
+
+    def _keep(self, error: Exception) -> None:
+        self._document.changed.emit(Change.DATA)  # controls go back to what holds
+        self._document.fail(error)
 
 
 def _sources() -> Any:

@@ -84,8 +84,14 @@ class NamedRun:
             counted=False,
         )
 
+    def cut_short(self) -> NamedRun:
+        """A live run as far as it has come."""
+        return replace(self, run=structs.replace(self.run, stopped_early=True), live=False, counted=False)
+
     def recounted(self) -> NamedRun:
         """With up-to-date counts, if its training rows are at hand. This walks them all."""
-        if self.counted or not self.training or self.kind != "rules":
+        if self.counted or not self.training:
             return self
+        if self.kind != "rules":
+            return replace(self, counted=True)
         return replace(self.with_model(self.decision_list.counted(self.training.examples)), counted=True)

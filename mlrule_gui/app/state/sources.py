@@ -25,7 +25,7 @@ def divide(dataset: Dataset, holdout: Holdout, control: Control) -> Split:
     if holdout.test_file and test_path:
         columns = dataset.table.columns
         try:
-            test = load.read_for_model(test_path, dataset.reading, columns, dataset.labels, columns)
+            test = load.read_for_model(test_path, dataset.reading, columns, dataset.labels, None, control)
             if not test.known.any():
                 raise InputError("It has no row with known labels.")
         except InputError as error:
@@ -39,7 +39,7 @@ def read_model(path: Path, split: Split | None, control: Control) -> tuple[Run, 
     run = load_run(path)
     if not (split and split.dataset.path):
         return run, None, ""
-    if _learned_from(run, split):
+    if learned_from(run, split):
         return run, split, ""
     try:
         found = split_for(run, split.dataset.path, control)
@@ -58,13 +58,21 @@ def split_for(run: Run, path: Path, control: Control) -> Split:
         known = len(dataset.examples)
         shares = [0] if known == run.training_rows else SHARES
         for share in shares:
-            if _learned_from(run, split := divide(dataset, Holdout(not share, share), control)):
+            if learned_from(run, split := divide(dataset, Holdout(not share, share), control)):
                 return split
     model = run.model
-    dataset = load.read_for_model(path.resolve(), run.reading, model.columns, model.labels, model.needed_columns())
+    needed = model.needed_columns()
+    dataset = load.read_for_model(path.resolve(), run.reading, model.columns, model.labels, needed, control)
     return Split(dataset, Holdout(share=0), None, Rows.of("loaded", dataset) or None)
 
 
-def _learned_from(run: Run, split: Split) -> bool:
+def learned_from(run: Run, split: Split) -> bool:
     rows = split.training
-    return rows is not None and len(rows) == run.training_rows and rows.examples.fingerprint == run.fingerprint
+    if rows is None or len(rows) != run.training_rows:
+        return False
+    examples, model = rows.examples, run.model
+    return (examples.fingerprint, examples.table.columns, examples.labels) == (
+        run.fingerprint,
+        model.columns,
+        model.labels,
+    )

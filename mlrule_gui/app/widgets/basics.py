@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -138,6 +139,12 @@ def button(
     return made
 
 
+def attach_menu(owner: QPushButton, menu: QMenu) -> None:
+    """Like `setMenu`, with room for the arrow."""
+    owner.setMenu(menu)
+    owner.setProperty("menu", True)
+
+
 def icon_button(icon: str, tip: str, clicked: Callable[[], object] | None = None) -> QToolButton:
     made = QToolButton()
     made.setIcon(theme.icon(icon))
@@ -191,6 +198,7 @@ class _FittedArea(QScrollArea):
 
     def sizeHint(self) -> QSize:
         inner = self.widget()
+        assert inner
         return QSize(self.width(), max(inner.heightForWidth(self.width()), inner.minimumSizeHint().height()))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

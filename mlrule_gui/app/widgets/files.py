@@ -8,11 +8,12 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mlrule_gui.app.widgets import questions
+from mlrule_gui.data.formats import SUFFIXES
 
 Kinds = Mapping[str, tuple[str, ...]]
 """Kinds of file, each with its suffixes."""
 
-DATA: Kinds = {"Tables": (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".arff")}
+DATA: Kinds = {"Tables": sum(SUFFIXES.values(), ())}
 PICTURES: Kinds = {"PNG picture": (".png",), "SVG drawing": (".svg",), "PDF document": (".pdf",)}
 
 

@@ -34,7 +34,7 @@ class NumberBox(QDoubleSpinBox):
         text = f"{value:.{self.decimals()}f}"
         return text.rstrip("0").rstrip(".") if "." in text else text
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> Any:
         return super().validate(text.replace(",", ".") if self.decimals() else text, position)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

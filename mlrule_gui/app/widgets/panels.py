@@ -1,6 +1,7 @@
 """Cards, banners and the other pieces that pages are laid out from."""
 
 from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
@@ -23,6 +24,13 @@ from mlrule_gui.app.widgets.basics import (
 Actions = Mapping[str, Callable[[], object]]
 """Buttons, by their text."""
 
+_LEVELS = {
+    "info": ("information-outline", "accent"),
+    "success": ("check-circle-outline", "right"),
+    "warning": ("alert-outline", "warning"),
+    "error": ("alert-circle-outline", "wrong"),
+}
+
 
 class Card(QFrame):
     """A raised surface. `header` is the row with its title, and `body` the column that holds it all."""
@@ -40,7 +48,7 @@ class Card(QFrame):
 
 
 class Banner(QFrame):
-    """A message across a pane, hidden while it has none. Levels: info, warning and error."""
+    """A message across a pane, hidden while it has none. Levels: info, success, warning and error."""
 
     def __init__(self, text: str = "", level: str = "info", *, closable: bool = False) -> None:
         super().__init__()
@@ -54,9 +62,12 @@ class Banner(QFrame):
         self.setLayout(row(self._icon, self.label, self._actions, *closer, margins=margins, grow=self.label))
         self.say(text, level)
 
+    def inset(self, sides: int, top: int) -> None:
+        """Keep a margin, which goes when the banner does."""
+        self.setStyleSheet(f"Banner {{ margin: {top}px {sides}px 0; }}")
+
     def say(self, text: str, level: str = "info", actions: Actions | None = None) -> None:
-        icons = {"info": ("information-outline", "accent"), "warning": ("alert-outline", "warning")}
-        self._icon.set(*icons.get(level, ("alert-circle-outline", "wrong")))
+        self._icon.set(*_LEVELS[level])
         set_look(self, level)
         self.label.setText(text)
         clear(self._actions)
@@ -72,7 +83,7 @@ class Empty(NamedTuple):
     icon: str
     title: str
     text: str = ""
-    actions: Actions = {}
+    actions: Actions = MappingProxyType({})
 
 
 class EmptyState(QWidget):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QPushButton, QSizePolicy, QWidgetAction
 
-from mlrule_gui.app.widgets.basics import Label, column, no_mnemonic, panel
+from mlrule_gui.app.widgets.basics import Label, attach_menu, column, no_mnemonic, panel
 from mlrule_gui.plots.style import short
 
 _MOST_LISTED = 200
@@ -28,7 +28,7 @@ class NamePicker(QPushButton):
         holder = QWidgetAction(menu)
         holder.setDefaultWidget(panel(column(self.search, self.list, self._more, margins=4)))
         menu.addAction(holder)
-        self.setMenu(menu)
+        attach_menu(self, menu)
         menu.aboutToShow.connect(self._fill)
         menu.aboutToShow.connect(self.search.setFocus)
         self.search.textChanged.connect(self._fill)

@@ -1,13 +1,13 @@
 """Tables that stay quick with millions of rows: they sort and filter by index arrays, and measure only what shows."""
 
 from collections.abc import Callable, Sequence
-from itertools import islice
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import (
-    QAbstractItemModel,
     QAbstractTableModel,
+    QItemSelection,
     QItemSelectionModel,
     QModelIndex,
     QObject,
@@ -45,6 +45,19 @@ class Field(NamedTuple):
     paint: Callable[[QPainter, QRectF, int], object] | None = None  # shown in place of the text
     color: Callable[[int], str | None] | None = None  # a theme token for the text
     width: int = 0  # 0 fits the first and last rows
+
+
+class Fields(Sequence[Field]):
+    """Very many fields, each made when it is first shown."""
+
+    def __init__(self, count: int, make: Callable[[int], Field]) -> None:
+        self._places, self._make = range(count), cache(make)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._make(self._places[place])
 
 
 class ArrayModel(QAbstractTableModel):
@@ -167,6 +180,9 @@ class TableView(QTableView):
         self._titles: tuple[object, ...] = ()
         self.source = ArrayModel(self)
         self.setModel(self.source)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            # A header that shares the selection asks about each selected row whenever it paints.
+            header.setSelectionModel(QItemSelectionModel(self.source, header))
         self.setItemDelegate(_Delegate(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setShowGrid(False)
@@ -190,12 +206,6 @@ class TableView(QTableView):
         self.source.modelReset.connect(self._restore)
         self.activated.connect(lambda index: self.opened.emit(int(self.source.rows[index.row()])))
 
-    def setModel(self, model: QAbstractItemModel | None) -> None:
-        super().setModel(model)
-        for header in (self.horizontalHeader(), self.verticalHeader()):
-            # A header that shares the selection asks about each selected row whenever it paints.
-            header.setSelectionModel(QItemSelectionModel(model, header))
-
     def select(self, row: int | None) -> None:
         """Select a source row and scroll to it, without emitting `picked`."""
         self.selected, self._quiet = row, True
@@ -205,6 +215,14 @@ class TableView(QTableView):
         elif line != self.currentIndex().row():
             self.setCurrentIndex(self.source.index(line, max(self.columnAt(1), 0)))
         self._quiet = False
+
+    def select_rows(self, rows: np.ndarray) -> None:
+        """Select several source rows."""
+        selection, last = QItemSelection(), self.source.columnCount() - 1
+        edges = np.flatnonzero(np.diff(np.isin(self.source.rows, rows), prepend=False, append=False)).tolist()
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            selection.select(self.source.index(start, 0), self.source.index(end - 1, last))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
@@ -222,11 +240,16 @@ class TableView(QTableView):
         """The first selected lines, as cells for a spreadsheet."""
         from mlrule_gui.app.widgets.clipboard import cells_text
 
-        spans = sorted((span.top(), span.bottom() + 1) for span in self.selectionModel().selection())
         fields = list(self.source.fields)
-        lines = islice((line for span in spans for line in range(*span)), max(1, _MOST_COPIED // max(len(fields), 1)))
-        rows = [[field.text(int(self.source.rows[line])) for field in fields] for line in lines]
-        return cells_text([[field.title for field in fields], *rows])
+        rows = self.selected_rows()[: max(1, _MOST_COPIED // max(len(fields), 1))].tolist()
+        return cells_text([[field.title for field in fields], *([field.text(row) for field in fields] for row in rows)])
+
+    def selected_rows(self) -> np.ndarray:
+        """The source rows of all selected lines, in their order on screen."""
+        selection, marked = self.selectionModel().selection(), np.zeros(len(self.source.rows), dtype=bool)
+        for span in map(selection.at, range(selection.count())):
+            marked[span.top() : span.bottom() + 1] = True
+        return self.source.rows[marked]
 
     def _restore(self) -> None:
         header, fields = self.horizontalHeader(), self.source.fields

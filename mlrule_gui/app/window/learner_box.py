@@ -1,6 +1,7 @@
 """Chooses a learner, a preset and its settings."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from msgspec import structs
@@ -102,7 +103,7 @@ class LearnerBox(QWidget):
             self._forms.append(form)
         basic_form, advanced_form = self._forms
         order = [self.preset, *basic_form.widgets, self.more, *advanced_form.widgets]
-        for earlier, later in zip(order, order[1:], strict=False):
+        for earlier, later in pairwise(order):
             self.setTabOrder(earlier, later)
         self._fold()
 

@@ -1,54 +1,154 @@
-"""The main window."""
+"""The main window: the page bar above, the side bar at the left, and one page."""
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
+from pathlib import Path
 
-from mlrule_gui.app import worker
-from mlrule_gui.app.page import Page
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPaintEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from mlrule_gui.app import kernels, worker
+from mlrule_gui.app.page import MARGIN, Page
 from mlrule_gui.app.pages import PAGES, page_class
+from mlrule_gui.app.pages.start.page import StartPage
+from mlrule_gui.app.state.changes import Change, Notice
 from mlrule_gui.app.state.document import Document
-from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import column, panel, row, tooltip
+from mlrule_gui.app.widgets.basics import column, panel, row, set_look
 from mlrule_gui.app.widgets.panels import Banner
+from mlrule_gui.app.window import help_dialogs
+from mlrule_gui.app.window.commands import Commands
+from mlrule_gui.app.window.filing import Filing
+from mlrule_gui.app.window.page_bar import PageBar, PageTabs
 from mlrule_gui.app.window.side_bar import SideBar
+from mlrule_gui.app.window.status_bar import StatusBar
 
 
 class MainWindow(QMainWindow):
+    painted = Signal()  # once, after the first picture
+    escaped = Signal(object)  # an exception that nothing caught, from any thread
+
     def __init__(self) -> None:
         super().__init__()
-        self.document = Document(self)
-        self.pages: dict[str, Page] = {}
-        self.side_bar, self.banner = SideBar(self.document), Banner(closable=True)
-        self.tabs, self._stack = QTabBar(), QStackedWidget()
-        self.tabs.setIconSize(QSize(18, 18))
-        for place, entry in enumerate(PAGES.values()):
-            self.tabs.addTab(theme.icon(entry.icon), entry.title)
-            self.tabs.setTabToolTip(place, tooltip(entry.tip))
+        self.document = document = Document(self)
+        self.page_key = "start"
+        self._start = StartPage(document)
+        self.pages: dict[str, Page] = {"start": self._start}
+        self._wants_side_bar, self._was_painted, self._may_close = True, False, False
+        self.side_bar, self.status, self.tabs = SideBar(document), StatusBar(document), PageTabs()
+        self.banner, self.recovery_offer = Banner(closable=True), Banner(closable=True)
+        self.filing = Filing(self)
+        self.commands = Commands(self)
+        self._lay_out()
         self.tabs.currentChanged.connect(lambda place: self.go(list(PAGES)[place]))
-        main = column(self.banner, self._stack, spacing=0, grow=self._stack)
-        body = row(self.side_bar, main, spacing=0, grow=main)
-        bar = panel(row(self.tabs, None, margins=(8, 0, 8, 0)), "pagebar")
-        self.setCentralWidget(panel(column(bar, body, spacing=0, grow=body)))
-        self.statusBar()
-        self.menuBar().addMenu("File")
-        self.document.navigated.connect(self.go)
-        self.document.noticed.connect(lambda notice: self.banner.say(notice.text, notice.level))
-        actions = {"learn": self.side_bar.learn, "stop": self.document.learning.stop}
-        self.document.action_asked.connect(lambda name: actions.get(name, lambda: None)())
-        self.resize(1280, 700)
+        self._start.sample_chosen.connect(self.filing.open_sample)
+        self._start.file_chosen.connect(self.filing.open)
+        document.navigated.connect(self.go)
+        document.noticed.connect(self._show_notice)
+        document.action_asked.connect(self.commands.trigger)
+        document.changed.connect(self._note)
+        document.was_reset.connect(self.banner.hide)
+        self.filing.project.changed.connect(self._show_title)
+        self.escaped.connect(document.fail, Qt.ConnectionType.QueuedConnection)
+        self._note(Change.ALL)
+        self._show_title()
         self.go("start")
 
-    def go(self, key: str, payload: object = None) -> Page:
+    def _lay_out(self) -> None:
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._start)
+        for banner in (self.recovery_offer, self.banner):
+            banner.inset(MARGIN, 12)
+        main = column(self.recovery_offer, self.banner, self._stack, spacing=0, grow=self._stack)
+        body = row(self.side_bar, main, spacing=0, grow=main)
+        self.setCentralWidget(panel(column(PageBar(self.tabs, self.commands.actions), body, spacing=0, grow=body)))
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self.setMinimumSize(960, 560)
+        self.tabs.setFocus()
+        geometry = QSettings().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableSize()
+            self.resize(min(room.width(), 1440), min(room.height() - 30, 900))
+
+    def go(self, key: str, payload: object = None) -> None:
         if key not in self.pages:
             self.pages[key] = page_class(key)(self.document)
             self._stack.addWidget(self.pages[key])
+        self.page_key = key
         self.tabs.setCurrentIndex(list(PAGES).index(key))
-        self.side_bar.setVisible(PAGES[key].side_bar)
+        self.side_bar.setVisible(PAGES[key].side_bar and self._wants_side_bar)
         self._stack.setCurrentWidget(self.pages[key])
         if payload is not None:
             self.pages[key].deliver(payload)
-        return self.pages[key]
+
+    def toggle_side_bar(self) -> None:
+        self._wants_side_bar = not self.side_bar.isVisible()
+        self.side_bar.setVisible(self._wants_side_bar)
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def shut_down(self) -> None:
+        """End all background work."""
+        worker.shut_down()
+        kernels.shut_down()
+
+    def _note(self, change: Change) -> None:
+        if change & (Change.DATA | Change.RUNS | Change.RUN | Change.STATUS):
+            self.commands.update()
+
+    def _show_title(self) -> None:
+        project, dataset = self.filing.project, self.document.dataset
+        path = project.path or (dataset.path if dataset else None)
+        self.setWindowTitle(f"{path.name.replace('[*]', '[*][*]')}[*] – mlrule-gui" if path else "mlrule-gui[*]")
+        self.setWindowModified(project.unsaved)
+
+    def _show_notice(self, notice: Notice) -> None:
+        if notice.level == "info":
+            self.status.tell(notice.text)
+        else:
+            details = {"Details": lambda: help_dialogs.show_details(self, notice.details)} if notice.details else {}
+            self.banner.say(notice.text, notice.level, details)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._was_painted:
+            self._was_painted = True
+            QTimer.singleShot(0, self, self.painted.emit)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete the file
+            event.accept()
+            set_look(self._start.target, "dropping")
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        set_look(self._start.target, "drop")
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        set_look(self._start.target, "drop")
+        if path := _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            QTimer.singleShot(0, self, lambda: self.filing.open(path, dropped=True))  # let the drag end first
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        worker.shut_down()
+        asking = True
+
+        def allow() -> None:
+            self._may_close = True
+            if not asking:  # a save has finished meanwhile
+                self.close()
+
+        if not self._may_close:
+            self.filing.after_saving(allow)
+        asking = False
+        event.setAccepted(self._may_close)
+        if self._may_close:
+            QSettings().setValue("geometry", self.saveGeometry())
+            self.hide()
+            self.shut_down()
+            self.filing.project.close()
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

@@ -76,15 +76,16 @@ class SideBar(QFrame):
         document = self._document
         return bool(document.split) and not (document.learning.active or document.loading.active)
 
-    def learn(self) -> None:
+    def learn(self) -> int | None:
+        """Returns the key of the new run."""
         if not self.can_learn:
-            return
+            return None
         try:
             settings = self.learner.settings()
         except InputError as error:
             self._document.fail(error)
-            return
-        self._document.learning.start(settings, self.learner.run_name())
+            return None
+        return self._document.learning.start(settings, self.learner.run_name())
 
     def _press(self) -> None:
         self._document.ask("stop" if self._document.learning.active else "learn")

@@ -1,0 +1,61 @@
+"""A run as text to take away: in an export format, or as the job that makes it again. This runs in a worker."""
+
+from typing import NamedTuple
+
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.errors import InputError
+from mlrule_gui.export import reproduce
+from mlrule_gui.export.formats import FORMATS, Options
+from mlrule_gui.export.verify import verify
+
+_REREAD_BYTES = 20_000_000  # a smaller file is read again, to find the options that a command can do without
+
+
+class Exported(NamedTuple):
+    text: str
+    remark: str = ""
+    level: str = "info"  # or "warning", "error" or, after a passed check, "success"
+
+
+def export(named: NamedRun, format: str, dialect: str, table: str) -> Exported:
+    """A program is run on the user's rows, and compared with the model."""
+    run, rows = named.recounted().run, next(iter(named.row_sets), None)
+    options = Options(dialect, table, named.name)
+    if rows:
+        of_file = f" of {rows.dataset.path.name}" if rows.dataset.path else ""
+        guided = ", which guided edits to the list" * (named.guided and rows is named.held_out)
+        options = options._replace(examples=rows.examples, rows_name=f"{rows.kind} rows{of_file}{guided}")
+    text = FORMATS[format].render(run, options)
+    if not FORMATS[format].runs:
+        return Exported(text)
+    if not named.split:
+        return Exported(text, "Not checked: this model has no rows to run it on.", "warning")
+    check = verify(run, format, named.split.dataset.table, options)
+    return Exported(text, check.message, {True: "success", False: "error", None: "warning"}[check.passed])
+
+
+def recipe(named: NamedRun, language: str, control: Control) -> Exported:
+    """The "command" or the "script" that learns the run again."""
+    split = named.split
+    if named.imitates is not None:
+        raise InputError("This list imitates a net, which no command does. Save it as a model instead.")
+    if not (split and split.training and (path := split.dataset.path)):
+        raise InputError("The rows that this model was learned from are not open, so no command can be made for it.")
+    learned, holdout = named.learned or named.run, split.holdout
+    share = holdout.share if split.held_out and not holdout.test_file else None
+    test = split.test_path if holdout.test_file else None
+    job = reproduce.Job(path, split.dataset.reading, learned.settings, share, holdout.seed, test)
+    if path.is_file() and path.stat().st_size < _REREAD_BYTES:
+        job = reproduce.shortened(job, control)
+    text = reproduce.as_command(job) if language == "command" else reproduce.as_python(job)
+    if named.edits:
+        remark = (
+            "It learns the list as it was before your edits, which no command can repeat. Save the model to keep them."
+        )
+        return Exported(text, remark, "warning")
+    if learned.stopped_early:
+        return Exported(
+            text, "You stopped this run early. This learns to the end, so its model will differ.", "warning"
+        )
+    return Exported(text, "It writes the same model file as Save model does, byte for byte.")

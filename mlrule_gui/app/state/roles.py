@@ -1,0 +1,57 @@
+"""Changes a reading, one choice at a time."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from mlrule_gui.data.reading import Kind, Reading
+
+ROLES = {
+    "feature": ("Feature", "Rules may test it."),
+    "label": ("Label", "A yes/no column that rules predict."),
+    "tags": ("Tags", "One column that lists each row's labels."),
+    "target": ("Class", "One column that holds each row's single class."),
+    "id": ("Id", "Names the row. It is shown and passed on, never learned from."),
+    "ignore": ("Ignored", "Left out."),
+}
+"""Each role's name and meaning."""
+
+KINDS: dict[Kind, tuple[str, str]] = {
+    "numeric": ("Number", "Rules compare it with thresholds."),
+    "nominal": ("Category", "Rules ask which value it has."),
+    "date": ("Date", "Rules ask whether it is before or after a day."),
+    "text": ("Free text", "Shown, never learned from."),
+}
+
+
+def with_role(reading: Reading, names: Sequence[str], role: str) -> Reading:
+    """Labels come from label columns, or tags, or a class. Columns that lose that job are ignored, since as features
+    they would give the answer away."""
+    names = names[:1] if role in ("tags", "target") else names
+    moved = set(names)
+    old = {"label": reading.labels or (), "tags": (reading.tags,), "target": (reading.target,)}
+    groups = {
+        key: [name for name in members if name is not None and name not in moved]
+        for key, members in (old | {"id": reading.ids or (), "ignore": reading.ignore}).items()
+    }
+    if role in old:
+        for other in old:
+            if other != role or role != "label":
+                groups["ignore"] += groups[other]
+                groups[other] = []
+    groups.setdefault(role, []).extend(names)
+    tags, target = (next(iter(groups[key]), None) for key in ("tags", "target"))
+    return replace(
+        reading,
+        labels=None if tags or target else tuple(groups["label"]),
+        tags=tags,
+        target=target,
+        ids=tuple(groups["id"]),
+        ignore=tuple(groups["ignore"]),
+        kinds={name: kind for name, kind in reading.kinds.items() if name not in moved or role == "feature"},
+        tag_separator=reading.tag_separator if tags == reading.tags else None,
+    )
+
+
+def with_kind(reading: Reading, names: Sequence[str], kind: Kind) -> Reading:
+    return replace(reading, kinds=reading.kinds | dict.fromkeys(names, kind))

@@ -1,0 +1,217 @@
+"""Every action of the window, declared once for the menus, the keys and `Document.ask`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from mlrule_gui.app.pages import PAGES
+from mlrule_gui.app.state import recent
+from mlrule_gui.app.theme import Mode, theme
+from mlrule_gui.app.widgets import files
+from mlrule_gui.app.widgets.basics import no_mnemonic, tooltip
+from mlrule_gui.app.window import help_dialogs
+from mlrule_gui.app.window.export_dialog import ExportDialog, make
+from mlrule_gui.app.window.filing import MODELS
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.data.samples import SAMPLES
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.export import atomic
+
+if TYPE_CHECKING:
+    from mlrule_gui.app.state.exporting import Exported
+    from mlrule_gui.app.window.main_window import MainWindow
+
+
+class _Command(NamedTuple):
+    text: str
+    call: Callable[[], object]
+    enabled: Callable[[], object] = lambda: True
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+
+
+_MENUS = {
+    "&File": "open recent samples reading - save save_as save_model - export - close quit",
+    "&Edit": "undo redo revert",
+    "&Run": "learn stop - rename remove - predict attach - save_model export command script",
+    "&View": f"{' '.join(PAGES)} - side_bar theme full_screen",
+    "&Help": "lesson keys about",
+}
+_THEMES: dict[Mode, str] = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
+
+
+class Commands:
+    def __init__(self, window: MainWindow) -> None:
+        self._window, self._document = window, window.document
+        self._copier, self._saver = Worker(window, window.document.fail), Worker(window, window.document.fail)
+        self._commands = self._declare()
+        self.actions = {name: self._action(command) for name, command in self._commands.items()}
+        self.recent_menu = QMenu("Open &recent", window)
+        self.recent_menu.aboutToShow.connect(self._list_recent)
+        submenus = {"recent": self.recent_menu, "samples": self._samples_menu(), "theme": self._theme_menu()}
+        for title, names in _MENUS.items():
+            menu = window.menuBar().addMenu(title)
+            menu.setObjectName(f"{title[1:].lower()} menu")
+            for name in names.split():
+                if name == "-":
+                    menu.addSeparator()
+                else:
+                    menu.addAction(submenus[name].menuAction() if name in submenus else self.actions[name])
+        self.actions["quit"].setMenuRole(QAction.MenuRole.QuitRole)
+        self.actions["about"].setMenuRole(QAction.MenuRole.AboutRole)
+
+    def trigger(self, name: str) -> None:
+        if self._commands[name].enabled():
+            self._commands[name].call()
+
+    def update(self) -> None:
+        for name, command in self._commands.items():
+            self.actions[name].setEnabled(bool(command.enabled()))
+        history = self._document.history
+        for name, verb, step in (("undo", "Undo", history.next_undo), ("redo", "Redo", history.next_redo)):
+            self.actions[name].setText(f"&{verb}: {no_mnemonic(step[:60])}" if step else f"&{verb}")
+            self.actions[name].setToolTip(tooltip(f"{verb}: {step}" if step else f"Nothing to {name}"))
+
+    def _declare(self) -> dict[str, _Command]:
+        window, document, filing = self._window, self._document, self._window.filing
+
+        def anything() -> object:
+            return document.split or document.runs
+
+        def finished() -> object:
+            return document.run and not document.run.live
+
+        def busy() -> bool:
+            return document.learning.active or document.loading.active
+
+        def stop() -> None:
+            (document.learning.stop if document.learning.active else document.loading.give_up)()
+
+        pages = {
+            key: _Command(entry.title, partial(window.go, key), keys=(f"Ctrl+{number}",), icon=entry.icon)
+            for number, (key, entry) in enumerate(PAGES.items(), 1)
+        }
+        return pages | {
+            "open": _Command("&Open…", filing.ask_open, keys=("Ctrl+O",), icon="folder-open-outline"),
+            "reading": _Command("C&hange how the data is read…", filing.change_reading, lambda: document.split),
+            "save": _Command("&Save project", filing.save, anything, ("Ctrl+S",), "content-save-outline"),
+            "save_as": _Command("Save project &as…", filing.save_as, anything, ("Ctrl+Shift+S",)),
+            "save_model": _Command("Save &model…", self._save_model, finished),
+            "export": _Command("&Export…", self._export, finished, ("Ctrl+E",), "export-variant"),
+            "close": _Command("&Close", filing.close, anything, ("Ctrl+W",)),
+            "quit": _Command("&Quit", window.close, keys=("Ctrl+Q",)),
+            "undo": _Command("&Undo", document.undo, lambda: document.can_undo, ("Ctrl+Z",), "undo"),
+            "redo": _Command("&Redo", document.redo, lambda: document.can_redo, ("Ctrl+Shift+Z", "Ctrl+Y"), "redo"),
+            "revert": _Command(
+                "&Go back to the list as learned",
+                document.revert,
+                lambda: finished() and document.run and document.run.learned,
+            ),
+            "learn": _Command("&Learn", self._learn, lambda: window.side_bar.can_learn, ("Ctrl+L",), "play"),
+            "stop": _Command("&Stop", stop, busy, ("Ctrl+.",), "stop"),
+            "rename": _Command("Re&name run", self._rename, finished, ("F2",)),
+            "remove": _Command("&Remove run", self._remove, finished, icon="delete-outline"),
+            "predict": _Command("&Predict new rows…", filing.ask_predict, finished),
+            "attach": _Command(
+                "Open its &data…", filing.ask_attach, lambda: finished() and document.run and not document.run.training
+            ),
+            "command": _Command("Copy as &command", partial(self._copy, "command"), finished, icon="console"),
+            "script": _Command("Copy as P&ython", partial(self._copy, "script"), finished, icon="language-python"),
+            "side_bar": _Command("Show or hide the side &bar", window.toggle_side_bar, keys=("Ctrl+B",)),
+            "full_screen": _Command("&Full screen", window.toggle_full_screen, keys=("F11",)),
+            "lesson": _Command("Pruning &lesson", partial(document.go, "lab", "lesson")),
+            "keys": _Command(
+                "&Keyboard shortcuts", lambda: help_dialogs.show_keys(window, self.actions.values()), keys=("F1",)
+            ),
+            "about": _Command("&About mlrule-gui", partial(help_dialogs.show_about, window)),
+        }
+
+    def _action(self, command: _Command) -> QAction:
+        action = QAction(command.text, self._window)
+        action.setShortcuts([QKeySequence(key) for key in command.keys])
+        if command.icon:
+            action.setIcon(theme.icon(command.icon))
+        action.triggered.connect(lambda: command.call())
+        return action
+
+    def _samples_menu(self) -> QMenu:
+        menu = QMenu("Open sam&ple", self._window)
+        for sample in SAMPLES:
+            menu.addAction(sample.title, partial(self._window.filing.open_sample, sample))
+        return menu
+
+    def _theme_menu(self) -> QMenu:
+        def choose(mode: Mode) -> None:
+            QSettings().setValue("theme", mode)
+            theme.apply(mode)
+
+        menu = QMenu("&Theme", self._window)
+        group = QActionGroup(menu)
+        for mode, text in _THEMES.items():
+            action = group.addAction(menu.addAction(text, partial(choose, mode)))
+            action.setCheckable(True)
+            action.setChecked(mode == theme.mode)
+        return menu
+
+    def _list_recent(self) -> None:
+        menu = self.recent_menu
+        menu.clear()
+        for entry in recent.files():
+            menu.addAction(no_mnemonic(entry.path), partial(self._window.filing.open, Path(entry.path)))
+        menu.addSeparator()
+        menu.addAction("Forget these files", recent.clear).setEnabled(bool(recent.files()))
+
+    def _learn(self) -> None:
+        """Turn to a page on which the progress shows."""
+        window = self._window
+        if window.side_bar.learn() is not None:
+            net = window.side_bar.learner.settings().learner == "neural"
+            if window.page_key in (("start", "data", "lab", "rules", "tree") if net else ("start", "data", "lab")):
+                window.go("evaluate" if net else "rules")
+
+    def _rename(self) -> None:
+        self._window.side_bar.show()
+        self._window.side_bar.runs.rename_current()
+
+    def _remove(self) -> None:
+        if run := self._document.run:
+            self._document.remove(run.key)
+            self._document.notify(f"Removed {run.name}. Undo brings it back.")
+
+    def _export(self) -> None:
+        if run := self._document.run:
+            ExportDialog(self._window, self._document, run).open()
+
+    def _save_model(self) -> None:
+        run, inputs = self._document.run, self._document.data_files()
+        if run and (path := files.ask_save(self._window, "Save model", f"{run.name}.json", MODELS)):
+
+            def write(_: Control) -> None:
+                from mlrule_gui.export.model_file import save_run
+
+                atomic.check_target(path, inputs)
+                save_run(run.recounted().run, path)
+
+            def saved(_: None) -> None:
+                recent.add(path)
+                self._document.notify(f"Saved {path.name}.")
+
+            self._saver.compute(write, saved)
+
+    def _copy(self, key: str) -> None:
+        def copy(made: Exported) -> None:
+            QGuiApplication.clipboard().setText(made.text)
+            if made.level == "warning":
+                self._window.banner.say(f"Copied. {made.remark}", "warning")
+            else:
+                self._document.notify(f"Copied. {made.remark}")
+
+        if run := self._document.run:
+            self._copier.compute(lambda control: make(run, key, control), copy)

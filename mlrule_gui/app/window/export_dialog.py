@@ -1,0 +1,186 @@
+"""Previews a run in each export format, and copies or saves it."""
+
+from __future__ import annotations
+
+import html
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+
+from mlrule_gui.app.state.changes import Notice
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets import files
+from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, panel, row, set_look
+from mlrule_gui.app.widgets.dialog import Dialog
+from mlrule_gui.app.widgets.panels import Banner, Segmented
+from mlrule_gui.app.widgets.plot import drawing
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.export import atomic
+from mlrule_gui.export.formats import DIALECT_TITLES, FORMATS
+
+if TYPE_CHECKING:
+    from mlrule_gui.app.state.exporting import Exported
+
+_PREVIEW_LINES, _PREVIEW_WIDTH = 400, 600
+
+
+class _Choice(NamedTuple):
+    title: str
+    suffix: str
+    summary: str
+
+
+_RECIPES = {
+    "command": _Choice("Command to relearn", ".txt", "Learns this run again from a terminal, with no display."),
+    "script": _Choice("Script to relearn", ".py", "Learns this run again from Python or a notebook."),
+}
+_CHOICES = {key: _Choice(known.title, known.suffix, known.summary) for key, known in FORMATS.items()} | _RECIPES
+_ICONS = {
+    "text": "text",
+    "markdown": "language-markdown-outline",
+    "csv": "table",
+    "latex": "sigma",
+    "html": "file-chart-outline",
+    "python": "language-python",
+    "sql": "database-outline",
+    "command": "console",
+    "script": "script-text-outline",
+}
+
+
+def make(run: NamedRun, key: str, control: Control, dialect: str = "sqlite", table: str = "data") -> Exported:
+    """For a worker."""
+    from mlrule_gui.app.state import exporting
+
+    if key in _RECIPES:
+        return exporting.recipe(run, key, control)
+    with drawing:
+        return exporting.export(run, key, dialect, table)
+
+
+def _excerpt(text: str) -> str:
+    lines = text.split("\n", _PREVIEW_LINES)
+    shown = [line if len(line) <= _PREVIEW_WIDTH else line[:_PREVIEW_WIDTH] + " …" for line in lines[:_PREVIEW_LINES]]
+    return "\n".join([*shown, *["… The preview ends here. Copy and Save give it all."] * (len(lines) > _PREVIEW_LINES)])
+
+
+class ExportDialog(Dialog):
+    def __init__(self, parent: QWidget, document: Document, run: NamedRun) -> None:
+        super().__init__(parent, "Export", 980, 600)
+        self._document, self._run = document, run
+        self._text = ""
+        self._maker, self._saver = Worker(self, self._refuse), Worker(self, self._refuse)
+        self._keys = list(_CHOICES if run.kind == "rules" else _RECIPES)
+        self.formats = QListWidget()
+        set_look(self.formats, "roomy")
+        self.formats.setAccessibleName("Format")
+        self.formats.setFixedWidth(self.fontMetrics().height() * 12)
+        for key in self._keys:
+            self.formats.addItem(QListWidgetItem(theme.icon(_ICONS.get(key, "file-outline")), _CHOICES[key].title))
+        self.dialect, self.table = Segmented(DIALECT_TITLES), QLineEdit("data")
+        self.table.setAccessibleName("Table")
+        self._sql = panel(
+            row(self.dialect, 8, Label("Table", "muted", tip="The table that the query reads."), self.table, None)
+        )
+        self.summary, self.check = Label(look="muted", wrap=True), Banner()
+        self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True, placeholderText="Writing…")
+        self.preview.setAccessibleName("Preview")
+        self.preview.setFont(theme.font(0.92, mono=True))
+        self.preview.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.copy_button = button("Copy", self._copy, icon="content-copy")
+        self.save_button = button("Save…", self._save, icon="content-save-outline", look="primary")
+        self.save_button.setDefault(True)
+        self.status = ElidedLabel(look="muted")
+        self._saved: Path | None = None
+        self._viewer = button("Open it", self._view, icon="open-in-new", look="link")
+        right = column(self.summary, self._sql, self.preview, self.check, spacing=10, grow=self.preview)
+        body = row(self.formats, right, spacing=16, grow=right)
+        foot = row(self.status, self._viewer, None, button("Close", self.reject), self.copy_button, self.save_button)
+        self.setLayout(
+            column(ElidedLabel(f"Export {run.name}", "title"), body, foot, spacing=14, margins=20, grow=body)
+        )
+        self.formats.currentRowChanged.connect(self._make)
+        self.dialect.chosen.connect(self._make)
+        self.table.textChanged.connect(self._make)
+        self.formats.setCurrentRow(0)
+        self.formats.setFocus()
+
+    @property
+    def key(self) -> str:
+        return self._keys[max(self.formats.currentRow(), 0)]
+
+    def _make(self) -> None:
+        run, key, dialect, table = self._run, self.key, self.dialect.value, self.table.text().strip() or "data"
+        self.summary.setText(_CHOICES[key].summary)
+        self._sql.setVisible(key == "sql")
+        wraps = key in ("command", "text", "html")
+        self.preview.setLineWrapMode(QPlainTextEdit.LineWrapMode(int(wraps)))
+        self.preview.setPlaceholderText("Writing…")
+        self._offer("", "")
+        self.check.say("")
+
+        def work(control: Control) -> tuple[Exported, str]:
+            made = make(run, key, control, dialect, table)
+            return made, _excerpt(_words_of(made.text) if key == "html" else made.text)
+
+        self._maker.compute(work, lambda result: self._show(*result))
+
+    def _show(self, made: Exported, excerpt: str) -> None:
+        self._offer(made.text, excerpt)
+        if self.key == "html":
+            self.check.say("These are the report's words. Save it, and open it in a browser to see its plots too.")
+        else:
+            self.check.say(made.remark, made.level)
+
+    def _offer(self, text: str, excerpt: str) -> None:
+        self._text = text
+        self.preview.setPlainText(excerpt)
+        self.status.setText("")
+        self._viewer.hide()
+        for action in (self.copy_button, self.save_button):
+            action.setEnabled(bool(text))
+
+    def _refuse(self, error: Exception) -> None:
+        notice = Notice.of(error)
+        self.preview.setPlaceholderText("")
+        self.check.say(notice.text, "error")
+        if notice.details:
+            self._document.fail(error)
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self._text)
+        self.status.setText("Copied.")
+
+    def _save(self) -> None:
+        choice, text, inputs = _CHOICES[self.key], self._text, self._document.data_files()
+        if path := files.ask_save(self, "Export", self._run.name + choice.suffix, {choice.title: (choice.suffix,)}):
+
+            def write(_: Control) -> None:
+                atomic.check_target(path, inputs)
+                atomic.write_text(path, text)
+
+            self._saver.compute(write, lambda _: self._announce(path))
+
+    def _announce(self, path: Path) -> None:
+        self._saved = path
+        self.status.setText(f"Saved {path.name}.")
+        self._viewer.setVisible(path.suffix.lower() == ".html")
+
+    def _view(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._saved)))
+
+
+def _words_of(page: str) -> str:
+    """The report's text without its markup and plots."""
+    page = re.sub(r"(?s)<(head|svg)\b.*?</\1>", "", page)
+    page = re.sub(r"</t[dh]>", "  ", " ".join(page.split()))
+    page = re.sub(r"</(p|tr|li|div|h\d|figcaption)>", "\n", re.sub(r"<h2\b", "\n<h2", page))
+    lines = html.unescape(re.sub(r"<[^>]*>", "", page)).split("\n")
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.strip() for line in lines)).strip()

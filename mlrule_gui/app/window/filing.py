@@ -1,0 +1,203 @@
+"""Opening and saving files, with the questions that go with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mlrule_gui.app.state import recent, recovery
+from mlrule_gui.app.state.project import SUFFIX, ProjectState
+from mlrule_gui.app.widgets import files, questions
+from mlrule_gui.app.window.import_dialog import ImportDialog
+from mlrule_gui.data.formats import format_of
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.samples import Sample
+from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
+from mlrule_gui.errors import InputError
+
+if TYPE_CHECKING:
+    from mlrule_gui.app.window.main_window import MainWindow
+
+PROJECTS: files.Kinds = {"Projects": (SUFFIX,)}
+MODELS: files.Kinds = {"Models": (".json",)}
+_EACH = {**files.DATA, **MODELS, **PROJECTS}
+ANY: files.Kinds = {"Tables, models and projects": sum(_EACH.values(), ()), **_EACH}
+
+
+def kind_of(path: Path) -> str:
+    """A project, a model or data. Our own files say which they are in their first bytes, whatever their name."""
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(80)
+        for kind in ("project", "model"):
+            if f'"mlrule-{kind}"'.encode() in start:
+                return kind
+    return {SUFFIX: "project", ".json": "model"}.get(path.suffix.lower(), "data")
+
+
+class Filing:
+    def __init__(self, window: MainWindow) -> None:
+        self._window, self._document = window, window.document
+        self.project = ProjectState(window.document)
+        self.project.data_lost.connect(lambda text: window.banner.say(text, "warning", {"Find it…": self.locate}))
+
+    # Opening
+
+    def ask_open(self) -> None:
+        if path := files.ask_open(self._window, "Open", ANY):
+            self.open(path)
+
+    def open(self, path: Path, dropped: bool = False) -> None:
+        document, run = self._document, self._document.run
+        self._window.banner.say("")
+        if not Path(path).is_file():
+            document.fail(
+                InputError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
+            )
+        elif (kind := kind_of(path)) == "project":
+            self.after_saving(lambda: self.project.open(path, lambda: self._opened(path)))
+        elif kind == "model":
+            document.loading.open_model(path, lambda: self._opened_model(path))
+        elif run and not run.live and (dropped or not document.split):
+            answers = {"Learn from it": self._open_data, "Apply the run to it": self._apply_run}
+            detail = f"You can learn new rules from it, or see what '{run.name}' predicts for its rows."
+            order = list(answers) if document.split else list(answers)[::-1]
+            if answer := questions.ask(self._window, f"What is {path.name} for?", detail, *order):
+                answers[answer](path)
+        else:
+            self._open_data(path)
+
+    def open_sample(self, sample: Sample) -> None:
+        """Show its rules, with no further click."""
+        document = self._document
+
+        def learn() -> None:
+            self._window.side_bar.learner.set(LEARNERS[DEFAULT_LEARNER].settings())
+            if (key := self._window.side_bar.learn()) is not None:
+                self.project.disposable.add(key)
+            document.go("rules")
+
+        self.after_saving(lambda: document.loading.open_data(sample.path, sample.reading, learn))
+
+    def ask_attach(self) -> None:
+        if self.project.lost_file:
+            self.locate()
+        elif path := files.ask_open(self._window, "Open the model's data"):
+            self._document.loading.attach(path)
+
+    def ask_predict(self) -> None:
+        if path := files.ask_open(self._window, "Open rows to predict"):
+            self._document.go("predictions", path)
+
+    def change_reading(self) -> None:
+        document = self._document
+        if (dataset := document.dataset) and dataset.path:
+            ImportDialog(self._window, document, dataset.path, dataset.reading, document.loading.set_reading).open()
+
+    def locate(self) -> None:
+        if (lost := self.project.lost_file) and (path := files.ask_open(self._window, f"Find {Path(lost).name}")):
+            self.project.locate(path)
+
+    def close(self) -> None:
+        def forget() -> None:
+            self._document.loading.cancel()
+            self._document.reset()
+            self._document.go("start")
+
+        self.after_saving(forget)
+
+    def offer_recovery(self) -> None:
+        offer = self._window.recovery_offer
+        offer.say("")
+        if not (draft := recovery.orphan()):
+            return
+
+        def recovered() -> None:
+            offer.say("")
+            self._show_content()
+
+        def recover() -> None:
+            self.after_saving(lambda: self.project.recover(draft, recovered))
+
+        def discard() -> None:
+            draft.discard()
+            self.offer_recovery()
+
+        named = f" in {path.name}" if (path := draft.project_path()) else ""
+        text = f"mlrule-gui was closed without warning, and there is unsaved work{named}."
+        offer.say(text, "info", {"Recover it": recover, "Discard it": discard})
+
+    def _apply_run(self, path: Path) -> None:
+        if self._document.split:
+            self._document.go("predictions", path)
+        else:
+            self._document.loading.attach(path)
+
+    def _open_data(self, path: Path) -> None:
+        document = self._document
+
+        def load(reading: Reading, done: Callable[[], object], failed: Callable[[Exception], object]) -> None:
+            def opened() -> None:
+                done()
+                self._opened(path, reading)
+
+            document.loading.open_data(path, reading, opened, failed)
+
+        known = recent.reading_of(path) or Reading()
+
+        def preview(error: Exception | None = None) -> None:
+            if error and not isinstance(error, InputError):
+                document.fail(error)
+            else:
+                ImportDialog(self._window, document, path, known, load).open()
+
+        # An ARFF file declares its types and mostly its labels, so there is nothing to guess.
+        self.after_saving((lambda: load(known, lambda: None, preview)) if format_of(path) == "arff" else preview)
+
+    def _opened_model(self, path: Path) -> None:
+        if run := self._document.run:
+            self.project.disposable.add(run.key)
+        self._opened(path)
+
+    def _opened(self, path: Path, reading: Reading | None = None) -> None:
+        recent.add(path, reading)
+        self._show_content()
+
+    def _show_content(self) -> None:
+        run = self._document.run
+        self.project.changed.emit()
+        self._document.go("data" if not run else "rules" if run.kind == "rules" else "evaluate")
+
+    # Saving
+
+    def after_saving(self, go_on: Callable[[], object]) -> None:
+        """Go on once no unsaved work would be lost, or the user has let it go."""
+        if not self.project.unsaved:
+            go_on()
+            return
+        name = self.project.path.name if self.project.path else "a project"
+        detail = "Otherwise the runs and edits that you have not saved are lost."
+        answer = questions.ask(self._window, f"Save your work to {name}?", detail, "Save", "Don't save")
+        if answer == "Save":
+            self.save(go_on)
+        elif answer:
+            go_on()
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self.project.path:
+            self.project.save(self.project.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        dataset = self._document.dataset
+        model = self.project.path or (dataset.path if dataset else None) or Path("rules")
+        if path := files.ask_save(self._window, "Save project", model.stem + SUFFIX, PROJECTS):
+
+            def saved() -> None:
+                recent.add(path)
+                if then:
+                    then()
+
+            self.project.save(path, saved)

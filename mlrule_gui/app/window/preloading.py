@@ -1,0 +1,49 @@
+"""After the first paint, gets ready what the user will soon need."""
+
+from importlib import import_module
+
+from PySide6.QtCore import QObject, QTimer
+
+from mlrule_gui.app import kernels
+from mlrule_gui.app.pages import PAGES, page_class
+from mlrule_gui.app.widgets.plot import drawing
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.learners import DEFAULT_LEARNER
+from mlrule_gui.engine.learning import Control
+
+
+def _compile(control: Control) -> None:
+    for learner in dict.fromkeys([DEFAULT_LEARNER, *kernels.FAMILIES.values()]):
+        if not kernels.wait_for(learner, control):
+            return
+
+
+def _import_basics(control: Control) -> None:
+    import_module("mlrule_gui.app.state.sources")
+
+
+def _load_the_rest(control: Control) -> None:
+    import_module("numba")
+    with drawing:
+        for name in ("matplotlib", "matplotlib.figure", "matplotlib.backends.backend_agg"):
+            if not control.stopped:
+                import_module(name)
+
+
+class Preloader(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._compiler, self._importer = Worker(self), Worker(self)
+        self._pages = list(PAGES)
+
+    def start(self) -> None:
+        self._compiler.compute(_compile, lambda _: None)
+        self._importer.compute(_import_basics, lambda _: self._import_a_page())
+
+    def _import_a_page(self) -> None:
+        """One at a time, and on the GUI thread, since PySide sets up its classes on first use."""
+        if self._pages:
+            QTimer.singleShot(20, self, self._import_a_page)
+            page_class(self._pages.pop(0))
+        else:
+            self._importer.compute(_load_the_rest, lambda _: None)

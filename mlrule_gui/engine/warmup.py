@@ -1,0 +1,34 @@
+"""Compiles a family of learners' kernels by fitting tiny tables. Run as a module, it fills the cache for others."""
+
+import sys
+
+import numpy as np
+from scipy import sparse
+
+from mlrule_gui.engine.learners import LEARNERS, fit
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.table import Column, Examples, Table
+
+
+def tiny_examples(is_sparse: bool) -> Examples:
+    """Rows with each kind of column and a gap, and labels that rules can find."""
+    rng = np.random.default_rng(0)
+    columns = (Column("size"), Column("flag"), Column("kind", "nominal", ("a", "b", "c")))
+    matrix = np.asfortranarray(np.c_[rng.normal(size=48), rng.integers(2, size=48), rng.integers(3, size=48)])
+    truth = np.c_[matrix[:, 0] > 0, (matrix[:, 0] > 0) & (matrix[:, 1] == 1), matrix[:, 2] == 2].astype(np.uint8)
+    matrix[0, 0] = np.nan
+    return Examples(Table(columns, sparse.csr_array(matrix) if is_sparse else matrix), ("x", "y", "z"), truth)
+
+
+def warm(family: str, control: Control) -> None:
+    """Fit each learner of one folder of the engine, with its defaults and with each preset."""
+    for learner in LEARNERS.values():
+        if learner.module.startswith(f"{family}."):
+            for settings in dict.fromkeys([learner.settings(), *learner.presets.values()]):
+                for is_sparse in (False, True):
+                    if not control.stopped:
+                        fit(tiny_examples(is_sparse), settings, control)
+
+
+if __name__ == "__main__":
+    warm(sys.argv[1], Control())

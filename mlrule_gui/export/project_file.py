@@ -1,0 +1,115 @@
+"""The project file: versioned JSON with the runs, their edits, and where their data lies. It holds no rows."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.errors import InputError
+from mlrule_gui.export import atomic
+from mlrule_gui.export.model_file import decode_versioned, read_bytes
+from mlrule_gui.export.validation import check_run
+from mlrule_gui.run import Run
+
+FORMAT = "mlrule-project"
+VERSION = 1
+
+_Place = Annotated[int, msgspec.Meta(ge=0)]
+_Path = Annotated[str, msgspec.Meta(max_length=32_767, pattern=r"^[^\x00]*$")]
+
+
+class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A data file, how it was read and divided, and enough to tell whether it has changed."""
+
+    path: _Path
+    relative_path: _Path  # from the project's folder, with forward slashes; empty if there is no such way
+    reading: Reading
+    test_file: bool
+    share: Annotated[float, msgspec.Meta(ge=0, lt=1)]
+    seed: Annotated[int, msgspec.Meta(ge=0, le=2**32 - 1)]
+    rows: _Place
+    training: str  # the fingerprint of the training rows; empty where a model was only tried on the file
+    held_out: str
+
+
+class SavedRun(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    name: str
+    run: Run
+    source: _Place | None = None
+    learned: Run | None = None  # the run before its first edit
+    edits: tuple[str, ...] = ()
+    guided: bool = False  # held-out rows guided an edit
+    counted: bool = True  # the rules' counts are up to date
+    imitates: _Place | None = None
+    curves: dict[str, tuple[tuple[float, float], ...]] = {}
+
+
+class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Sources and runs refer to each other by position."""
+
+    sources: tuple[Source, ...] = ()
+    source: _Place | None = None  # what the next run learns from
+    runs: tuple[SavedRun, ...] = ()
+    current: _Place | None = None
+
+
+class _ProjectFile(msgspec.Struct, forbid_unknown_fields=True):
+    format: str
+    version: int
+    project: Project
+
+
+def save_project(project: Project, path: str | Path) -> None:
+    atomic.write_bytes(path, encode_project(project))
+
+
+def load_project(path: str | Path) -> Project:
+    return decode_project(read_bytes(path), Path(path).name)
+
+
+def encode_project(project: Project) -> bytes:
+    """It refuses what could not be read back."""
+    _check(project)
+    return msgspec.json.encode(_ProjectFile(FORMAT, VERSION, project)) + b"\n"
+
+
+def decode_project(content: bytes, name: str = "The file") -> Project:
+    project = decode_versioned(content, _ProjectFile, name, format=FORMAT, version=VERSION, what="project").project
+    try:
+        _check(project)
+    except InputError as error:
+        raise InputError(f"{name} is damaged. {error}") from None
+    return project
+
+
+def _check(project: Project) -> None:
+    for place, among, what in _references(project):
+        if place is not None and place >= among:
+            raise InputError(f"It refers to {what} that it does not hold.")
+    for saved in project.runs:
+        try:
+            _check_saved(saved)
+        except InputError as error:
+            raise InputError(f"Run '{saved.name}': {error}") from None
+
+
+def _references(project: Project) -> Iterator[tuple[int | None, int, str]]:
+    yield project.source, len(project.sources), "a data file"
+    yield project.current, len(project.runs), "a run"
+    for saved in project.runs:
+        yield saved.source, len(project.sources), "a data file"
+        yield saved.imitates, len(project.runs), "a run"
+
+
+def _check_saved(saved: SavedRun) -> None:
+    check_run(saved.run)
+    if saved.learned:
+        check_run(saved.learned)
+        now, then = saved.run.model, saved.learned.model
+        if (type(now), now.columns, now.labels) != (type(then), then.columns, then.labels):
+            raise InputError("Its edited list and the list as learned are for different data.")
+    if not all(math.isfinite(value) for points in saved.curves.values() for point in points for value in point):
+        raise InputError("A curve has a point that is not a finite number.")
