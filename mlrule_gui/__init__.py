@@ -6,9 +6,25 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mlrule_gui.data.load import load_dataset
     from mlrule_gui.errors import InputError
-    from mlrule_gui.estimators import NeuralClassifier, RuleListClassifier, SeCoClassifier, load_model
+    from mlrule_gui.estimators import (
+        BinaryRelevanceClassifier,
+        LabelPowersetClassifier,
+        NeuralClassifier,
+        RuleListClassifier,
+        SeCoClassifier,
+        load_model,
+    )
 
-__all__ = ["InputError", "NeuralClassifier", "RuleListClassifier", "SeCoClassifier", "load_dataset", "load_model"]
+__all__ = [
+    "BinaryRelevanceClassifier",
+    "InputError",
+    "LabelPowersetClassifier",
+    "NeuralClassifier",
+    "RuleListClassifier",
+    "SeCoClassifier",
+    "load_dataset",
+    "load_model",
+]
 
 _HOMES = {"InputError": "errors", "load_dataset": "data.load"}
 

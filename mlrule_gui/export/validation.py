@@ -22,7 +22,7 @@ def check_run(run: Run) -> None:
     _require((run.settings.learner == "neural") == isinstance(run.model, Net), "Its settings are another learner's.")
     _require(0 <= run.training_rows <= MAX_COUNT, "Its number of training rows is impossible.")
     _require(run.reading.header_row is None or run.reading.header_row >= 1, "Its header row is impossible.")
-    _require(len(getattr(run, "classes", ())) in (0, len(run.model.labels)), "It needs one class per label.")
+    _require(len(run.classes) in (0, len(run.model.labels)), "It needs one class per label.")
 
 
 def check_model(model: Model) -> None:

@@ -1,0 +1,3 @@
+from mlrule_gui.cli import main
+
+main()

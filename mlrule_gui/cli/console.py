@@ -1,0 +1,93 @@
+"""Results go to stdout, and notes and progress to stderr. Users' text can never move the cursor or change a colour."""
+
+import json
+import re
+import shutil
+import sys
+import time
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.export.escaping import printable
+
+_NUMBER = re.compile(r"[-−+]?[0-9][0-9,. %±]*|–|")
+
+
+def say(line: str = "") -> None:
+    print(printable(line))
+
+
+def note(text: str) -> None:
+    sys.stdout.flush()
+    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for text in notes:
+        note(in_options(text))
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Plain columns, with numbers to the right."""
+    lines = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
+    columns = list(zip(*lines, strict=True))
+    widths = [max(map(_width, column)) for column in columns]
+    to_right = [all(_NUMBER.fullmatch(cell) for cell in column[1:]) for column in columns]
+    for line in lines:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = (gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, to_right, strict=True))
+        print("  ".join(cells).rstrip())
+
+
+def print_scores(columns: Mapping[str, Mapping[str, float]], keys: Iterable[str]) -> None:
+    """A row per measure, and a column per set of scores."""
+    titles = {key: MEASURES[key].title + " (lower is better)" * (not MEASURES[key].higher_is_better) for key in keys}
+    rows = ([title, *(f"{scores[key]:.4f}" for scores in columns.values())] for key, title in titles.items())
+    print_table(["Measure", *columns], rows)
+
+
+def several(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def in_options(message: str) -> str:
+    """A message that names a field of `Reading`, as in `day_first`, with the option in its place."""
+    fields = "|".join(Reading.__struct_fields__)
+    return re.sub(f"`({fields})`", lambda match: "--" + match[1].replace("_", "-").replace("kinds", "kind"), message)
+
+
+class ProgressLine:
+    """One line that is rewritten in a terminal. In a log, a new line every few seconds."""
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._shown_at = -float("inf")
+        self._width = 0
+
+    def show(self, fraction: float, message: str) -> None:
+        if time.monotonic() - self._shown_at >= (0.1 if self._live else 5):
+            self._shown_at = time.monotonic()
+            line = printable(f"{fraction:4.0%} {message}")
+            if self._live:
+                self._rewrite(line[: shutil.get_terminal_size().columns - 1])
+            else:
+                note(line)
+
+    def clear(self) -> None:
+        if self._width:
+            self._rewrite("")
+
+    def _rewrite(self, line: str) -> None:
+        print(line.ljust(self._width), end="\r", file=sys.stderr, flush=True)
+        self._width = len(line)
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(unicodedata.east_asian_width(sign) in "WF" for sign in text if not sign.isascii())

@@ -1,0 +1,83 @@
+"""`mlrule explain`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mlrule_gui.cli import console
+from mlrule_gui.cli.options import Data, ModelFile, with_reading
+from mlrule_gui.cli.predict import open_rows
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.errors import InputError
+
+if TYPE_CHECKING:
+    from mlrule_gui.data.dataset import Dataset
+    from mlrule_gui.engine.analysis.row import RowWalk
+    from mlrule_gui.engine.rules import DecisionList
+
+
+@with_reading
+def explain(
+    model: ModelFile,
+    data: Data,
+    row: Annotated[int | None, typer.Option(metavar="N", help="The row of data, counted from 1.")] = None,
+    key: Annotated[str | None, typer.Option("--id", metavar="VALUE", help="Or the row with this id.")] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option("--why-not", "--why", metavar="LABEL", help="Say what would flip this label. May be repeated."),
+    ] = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Show one row's walk down the list, and why not a label."""
+    from mlrule_gui.engine.analysis.row import walk_row
+    from mlrule_gui.engine.analysis.why_not import why_not
+    from mlrule_gui.export.formats import rule_list
+
+    run, rows = open_rows(model, data, reading)
+    rules, index = rule_list(run), _find_row(rows, row, key)
+    answers = [why_not(rules, rows.table, index, name) for name in label or ()]
+    walk = walk_row(rules, rows.table, index)
+    ids = "".join(f", {name} {rows.passed[name][index]}" for name in rows.reading.ids or ())
+    console.say(f"Row {index + 1:,}{ids}")
+    console.say(f"Predicted: {', '.join(f'{y} (rule {walk.set_by[y] + 1})' for y in walk.predicted) or 'no label'}")
+    if rows.known[index]:
+        console.say(f"True: {', '.join(rows.labels[q] for q in rows.truth[index].nonzero()[0]) or 'no label'}")
+    console.say()
+    _print_walk(rules, walk)
+    for answer in answers:
+        console.say()
+        console.say(answer.reason)
+        console.say(answer.remedy)
+
+
+def _find_row(rows: "Dataset", number: int | None, key: str | None) -> int:
+    if (number is None) == (key is None):
+        raise InputError("Name one row, with --row N or with --id VALUE.")
+    if number is not None:
+        if not 1 <= number <= len(rows):
+            raise InputError(f"There is no row {number}. The file has {len(rows):,} rows of data, counted from 1.")
+        return number - 1
+    found = {int(k) for name in rows.reading.ids or rows.passed for k in (rows.passed[name] == key).nonzero()[0]}
+    if len(found) != 1:
+        raise InputError(f"{len(found) or 'No'} rows have the id '{key}'. Use --row, or name the id column with --ids.")
+    return found.pop()
+
+
+def _print_walk(rules: "DecisionList", walk: "RowWalk") -> None:
+    from mlrule_gui.engine import phrases
+    from mlrule_gui.engine.analysis.row import failure_text
+
+    lines = []
+    for number, (rule, visit) in enumerate(zip(rules.rules, walk.visits, strict=True), 1):
+        if visit.status == "not reached":
+            break
+        if visit.status == "fired":
+            deeds = [f"MATCHES ({phrases.body_text(rule.body)})"]
+            deeds += [f"sets {phrases.head_text(visit.written)}"] * bool(visit.written)
+            deeds += [f"too late for {', '.join(name for name, _ in visit.too_late)}"] * bool(visit.too_late)
+            outcome = "; ".join(deeds + ["STOP"] * rule.stops)
+        else:
+            outcome = "switched off" if visit.status == "off" else failure_text(visit.failed[0], walk.row)
+        lines.append([number, phrases.head_text(rule.head), outcome])
+    console.print_table(["Rule", "Then", "For this row"], lines)

@@ -1,0 +1,62 @@
+"""`mlrule export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mlrule_gui.cli import console
+from mlrule_gui.cli.options import ModelFile, with_reading
+from mlrule_gui.cli.predict import open_rows
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.export import atomic
+from mlrule_gui.export.formats import DIALECT_TITLES, FORMATS, Options, find_format, format_of_suffix
+
+
+@with_reading
+def export(
+    model: ModelFile,
+    format: Annotated[
+        str | None,
+        typer.Option("--format", "-f", metavar="NAME", help=f"{', '.join(FORMATS)}. By default as -o ends, or text."),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Else it is printed.")] = None,
+    dialect: Annotated[str, typer.Option(metavar="NAME", help=f"For SQL: {', '.join(DIALECT_TITLES)}.")] = "sqlite",
+    table: Annotated[str, typer.Option(metavar="NAME", help="For SQL: the table or view to read.")] = "data",
+    title: Annotated[str, typer.Option(metavar="TEXT", help="For the HTML report.")] = "Decision list",
+    data: Annotated[
+        Path | None,
+        typer.Option(
+            "--data", "--check", metavar="DATA", help="Rows to check Python or SQL on, or to score the report on."
+        ),
+    ] = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Write the rules as text, a table, a report, Python or SQL."""
+    from mlrule_gui.export.model_file import load_run
+
+    name = format or (output and format_of_suffix(output.suffix)) or "text"
+    chosen, options = find_format(name), Options(dialect, table, title)
+    if output is not None:
+        atomic.check_target(output, [model, data])
+    run, rows = (load_run(model), None) if data is None else open_rows(model, data, reading)
+    if data is not None and rows is not None:
+        options = options._replace(examples=rows.examples, rows_name=f"rows of {data.name}")
+    text = chosen.render(run, options)
+    if chosen.runs and rows is not None:
+        from mlrule_gui.export.verify import verify
+
+        check = verify(run, name, rows.table, options)
+        console.note(check.message)
+        if check.passed is False:
+            console.note("Nothing was written.")
+            raise typer.Exit(1)
+    elif chosen.runs:
+        console.note("Give --data FILE to run this export on your rows and compare it with the model.")
+    if output is None:
+        sys.stdout.buffer.write(text.encode())
+    else:
+        atomic.write_text(output, text)
+        console.note(f"Wrote {output}.")

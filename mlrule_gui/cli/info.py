@@ -1,0 +1,46 @@
+"""`mlrule info`."""
+
+from collections import Counter
+
+from mlrule_gui.cli import console
+from mlrule_gui.cli.options import AsJson, Data, with_reading
+from mlrule_gui.data.reading import Reading
+
+
+@with_reading
+def info(data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
+    """Show how a file is read: its rows, features and labels."""
+    from mlrule_gui.data.load import read
+    from mlrule_gui.engine.analysis.summary import summarise
+
+    dataset = read(data, reading)
+    summary = summarise(dataset.examples)
+    frequencies = dict(zip(dataset.labels, summary.frequencies.tolist(), strict=True))
+    console.print_notes(dataset.notes)
+    if as_json:
+        console.print_json(
+            {
+                "rows": len(dataset),
+                "features": [column.name for column in dataset.table.columns],
+                "labels": frequencies,
+                "labelled_rows": summary.rows,
+                "kinds": {column.name: column.kind for column in dataset.table.columns},
+                "passed": list(dataset.passed),
+                "cardinality": summary.cardinality,
+                "density": summary.density,
+                "distinct_label_sets": summary.distinct_sets,
+            }
+        )
+        return
+    kinds = Counter(column.kind for column in dataset.table.columns)
+    console.say(f"Rows: {len(dataset):,}, of which {summary.rows:,} have known labels")
+    console.say(f"Features: {', '.join(f'{count:,} {kind}' for kind, count in kinds.items()) or 'none'}")
+    if dataset.passed:
+        console.say(f"Passed through: {', '.join(dataset.passed)}")
+    console.say(
+        f"Labels: {len(frequencies):,}; {summary.cardinality:.2f} per row, density {summary.density:.3f}, "
+        f"{console.several(summary.distinct_sets, 'distinct set')}"
+    )
+    console.say()
+    rows = ([label, f"{count:,}", f"{count / max(summary.rows, 1):.1%}"] for label, count in frequencies.items())
+    console.print_table(["Label", "Rows", "Share"], rows)

@@ -1,0 +1,148 @@
+"""`mlrule learn`."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mlrule_gui.cli import console
+from mlrule_gui.cli.options import Data, Jobs, settings_for, with_reading, with_settings
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine import learners
+from mlrule_gui.engine.evaluation.catalogue import HEADLINE
+from mlrule_gui.errors import InputError
+from mlrule_gui.export import atomic
+
+if TYPE_CHECKING:
+    from mlrule_gui.data.dataset import Dataset
+    from mlrule_gui.engine.learning import Control, Progress
+    from mlrule_gui.run import Model, Run
+
+INTERRUPTED = 130
+
+
+@with_settings
+@with_reading
+def learn(
+    data: Data,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
+    ] = None,
+    learner: Annotated[
+        str, typer.Option(metavar="NAME", help=", ".join(learners.LEARNERS) + ".")
+    ] = learners.DEFAULT_LEARNER,
+    test: Annotated[Path | None, typer.Option(metavar="DATA", help="A file of other rows to score on.")] = None,
+    holdout: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="Keep this share of the rows out of learning, to score on.")
+    ] = None,
+    split_seed: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="The seed of that split. [default: 0]")
+    ] = None,
+    jobs: Jobs = -1,
+    *,
+    reading: Reading,
+    values: dict[str, Any],
+) -> None:
+    """Learn a model, and print its rules and scores.
+
+    It learns from all rows unless --holdout is given. Ctrl-C stops it, and keeps the rules so far.
+    """
+    settings = settings_for(learner.lower(), values)
+    _check_split(test, holdout, split_seed)
+    if output is not None:
+        atomic.check_target(output, [data, test])
+
+    from mlrule_gui.data.load import read, read_for_model
+    from mlrule_gui.engine.learning import Control
+    from mlrule_gui.export.model_file import save_run
+    from mlrule_gui.run import Run
+
+    training, held_out = read(data, reading), None
+    console.print_notes([*training.notes, *filter(None, [settings.caution()])])
+    if not training.labels:
+        raise InputError("There are no labels to learn. Name them with --labels, --tags or --target.")
+    if holdout:
+        training, held_out = training.split(holdout, split_seed or 0)
+    elif test is not None:  # read first, so that a bad file costs no learning
+        held_out = read_for_model(test, training.reading, training.table.columns, training.labels)
+        console.print_notes(held_out.notes)
+        if not held_out.known.any():
+            raise InputError(f"{test} has no row with known labels to score on.")
+    control = Control(jobs)
+    model = _finish(learners.learn(training.examples, settings, control), control)
+    run = Run.of(model, settings, training, stopped_early=control.stopped)  # type: ignore[arg-type]
+    if output is not None:
+        save_run(run, output)
+    _print_model(run)
+    _print_scores(run, training, held_out, "held-out rows" if holdout else f"rows of {test and test.name}")
+    console.note(f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it.")
+    if control.stopped:
+        raise typer.Exit(INTERRUPTED)
+
+
+def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> None:
+    if test is not None and holdout:
+        raise InputError("Give --test or --holdout, but not both.")
+    if holdout is not None and not 0 <= holdout < 1:
+        raise InputError(f"--holdout is a share below 1, such as 0.25, and cannot be {holdout:g}.")
+    if seed is not None and holdout is None:
+        raise InputError("--split-seed needs --holdout.")
+
+
+def _finish(steps: "Iterator[Progress]", control: "Control") -> "Model":
+    """Learn in a thread, since Python cannot see Ctrl-C while it runs a compiled kernel."""
+    line = console.ProgressLine()
+
+    def run() -> "Model":
+        for progress in steps:
+            line.show(progress.fraction, progress.message)
+        return progress.model
+
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(run)
+        while not job.done():
+            try:
+                wait([job], timeout=0.1)
+            except KeyboardInterrupt:
+                control.stop()
+                line.clear()
+                console.note("Stopping; the model so far is kept.")
+    line.clear()
+    return job.result()
+
+
+def _print_model(run: "Run") -> None:
+    from mlrule_gui.engine.analysis.structure import statistics
+    from mlrule_gui.engine.rules import DecisionList
+    from mlrule_gui.export.documents import rule_lines
+
+    what = "A net"
+    if isinstance(run.model, DecisionList):
+        for line in rule_lines(run.model):
+            console.say(line)
+        size = statistics(run.model)
+        what = f"{console.several(size.rules, 'rule')} with {console.several(size.conditions, 'condition')}"
+        print(end="\n" * bool(size.rules))
+    console.say(
+        f"{what}, learned from {console.several(run.training_rows, 'row')}{', stopped early' * run.stopped_early}."
+    )
+
+
+def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", name: str) -> None:
+    from mlrule_gui.engine.evaluation.measures import baseline, evaluate
+
+    def scores(rows: "Dataset") -> dict[str, float]:
+        return evaluate(rows.examples.truth, run.model.predict(rows.examples.table))
+
+    columns = {f"{run.training_rows:,} training rows": scores(training)}
+    if held_out is not None and len(held_out.examples):
+        columns[f"{len(held_out.examples):,} {name}"] = scores(held_out)
+        columns["A constant guess there"] = baseline(
+            training.examples.truth, held_out.examples.truth, run.model.exclusive
+        )
+    console.say()
+    console.print_scores(columns, HEADLINE)
+    if len(columns) == 1:
+        console.note("Scores on training rows flatter a model. For fair ones, give --holdout 0.25 or --test FILE.")

@@ -1,0 +1,148 @@
+"""Options that several commands share, and those made from the declared settings."""
+
+import inspect
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.learners import LEARNERS
+from mlrule_gui.engine.settings import Setting, Settings
+from mlrule_gui.errors import InputError, suggestion
+from mlrule_gui.export.reproduce import split_names
+
+Command = Callable[..., None]
+
+Data = Annotated[Path, typer.Argument(metavar="DATA", help="A CSV, TSV, Excel, Parquet or ARFF file.")]
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Jobs = Annotated[
+    int, typer.Option("--jobs", "-j", metavar="N", help="Threads; -1 is all cores. The result is the same.")
+]
+
+READING_OPTIONS = {
+    "labels": ("A,B", "The label columns, which hold 1/0, yes/no, true/false or x/blank."),
+    "tags": ("COLUMN", "A column that lists each row's labels."),
+    "target": ("COLUMN", "A column with one class per row."),
+    "ids": ("A,B", "Columns to pass through and never learn from. Guessed if not given; --ids= means none."),
+    "ignore": ("A,B", "Columns to leave out."),
+    "kinds": ("COLUMN=KIND", "Read a column as numeric, nominal, date or text. May be repeated."),
+    "separator": ("SIGN", "What separates the cells, such as ';' or tab."),
+    "decimal": ("SIGN", "The decimal mark: '.' or ','."),
+    "header_row": ("N", "The row with the column names, counted from 1."),
+    "sheet": ("NAME", "The sheet of a workbook."),
+    "day_first": ("", "Whether 03/04/2025 is the 3rd of April."),
+    "encoding": ("NAME", "The text encoding, such as cp1252."),
+    "tag_separator": ("SIGN", "What separates the tags in a cell."),
+    "match_case": ("", "Keep categories apart that differ only in letter case."),
+}
+"""Per field of `Reading`: a word for its value, and its help."""
+
+
+def with_reading(command: Command) -> Command:
+    """Give the command an option per field of `Reading`, in place of its parameter `reading`."""
+    types = {"kinds": list[str], "header_row": int, "day_first": bool, "match_case": bool}
+    options = {
+        name: _option(name, types.get(name, str), word, text, "--kind" if name == "kinds" else None)
+        for name, (word, text) in READING_OPTIONS.items()
+    }
+    return _gathering(command, "reading", options, _reading)
+
+
+def with_settings(command: Command) -> Command:
+    """Give the command an option per setting of any learner; `values` gets those that were given."""
+    declared: dict[str, dict[str, Setting]] = defaultdict(dict)
+    for key, learner in LEARNERS.items():
+        for setting in learner.settings.describe():
+            declared[setting.name][key] = setting
+    options = {}
+    for name, by_learner in declared.items():
+        first = next(iter(by_learner.values()))
+        word = {"integer": "N", "number": "X", "names": "A,B", "choice": "NAME", "flag": ""}[first.kind]
+        options[name] = _option(name, bool if first.kind == "flag" else str, word, _help(by_learner))
+    return _gathering(command, "values", options, dict)
+
+
+def settings_for(learner: str, values: Mapping[str, Any]) -> Settings:
+    """The learner's settings, from the options' texts."""
+    if learner not in LEARNERS:
+        raise InputError(
+            f"There is no learner '{learner}'.{suggestion(learner, LEARNERS)} Known: {', '.join(LEARNERS)}."
+        )
+    own = {setting.name: setting for setting in LEARNERS[learner].settings.describe()}
+    for name in (name for name in values if name not in own):
+        owners = " or ".join(key for key, other in LEARNERS.items() if name in other.settings.__struct_fields__)
+        raise InputError(f"The {learner} learner has no {flag(name)}. It belongs to --learner {owners}.")
+    try:
+        return LEARNERS[learner].settings.checked({name: _parse(own[name], text) for name, text in values.items()})
+    except InputError as error:
+        name, _, rest = str(error).partition(" ")
+        raise InputError(f"{flag(name) if name in own else name} {rest}") from None
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _parse(setting: Setting, text: str | bool) -> Any:
+    """Text that is not of the setting's kind is passed on as it is, for the settings' own check to refuse."""
+    if isinstance(text, bool):
+        return text
+    if setting.kind == "names":
+        return split_names(text)
+    word = text.strip().lower().replace("_", "-")
+    if setting.optional and word == "none":
+        return None
+    if setting.kind != "choice":
+        with suppress(ValueError):
+            return int(text) if setting.kind == "integer" else float(text)
+    return next((choice for choice in setting.choices if choice.replace("_", "-") == word), text)
+
+
+def _help(by_learner: Mapping[str, Setting]) -> str:
+    """One entry for the learners that share the setting's values and default."""
+    groups = defaultdict(list)
+    for learner, setting in by_learner.items():
+        groups[setting.allowed(), default_text(setting)].append(learner)
+    entries = [f"[{', '.join(keys)}: {allowed}; default {default}]" for (allowed, default), keys in groups.items()]
+    return " ".join([next(iter(by_learner.values())).help, *entries])
+
+
+def default_text(setting: Setting) -> str:
+    return "none" if setting.default in (None, ()) else str(setting.default).lower()
+
+
+def _reading(given: dict[str, Any]) -> Reading:
+    from mlrule_gui.data.roles import checked
+
+    given |= {name: split_names(given[name]) for name in ("labels", "ids", "ignore") if name in given}
+    pairs = [text.rpartition("=") for text in given.get("kinds", ())]
+    if any(not sign or kind not in ("numeric", "nominal", "date", "text") for _, sign, kind in pairs):
+        raise InputError("--kind takes COLUMN=numeric, COLUMN=nominal, COLUMN=date or COLUMN=text.")
+    return checked(given | {"kinds": {column: kind for column, _, kind in pairs}})
+
+
+def _option(name: str, kind: Any, word: str, text: str, spelling: str | None = None) -> Any:
+    spelling = spelling or flag(name) + (f"/--no{flag(name)[1:]}" if kind is bool else "")
+    return Annotated[kind | None, typer.Option(spelling, metavar=word or None, help=text, show_default=False)]
+
+
+def _gathering(command: Command, into: str, options: Mapping[str, Any], build: Callable[..., Any]) -> Command:
+    """The command with the options as parameters. Those given reach it as one argument, which `build` makes."""
+
+    @wraps(command)
+    def gathered(**arguments: Any) -> None:
+        given = {name: value for name in options if (value := arguments.pop(name, None)) is not None}
+        command(**arguments, **{into: build(given)})
+
+    kind = inspect.Parameter.KEYWORD_ONLY
+    kept = [item.replace(kind=kind) for item in inspect.signature(command).parameters.values() if item.name != into]
+    added = [inspect.Parameter(name, kind, default=None, annotation=option) for name, option in options.items()]
+    gathered.__signature__ = inspect.Signature(kept + added)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {item.name: item.annotation for item in kept + added}
+    return gathered

@@ -1,0 +1,84 @@
+"""`mlrule predict` and `mlrule evaluate`: a saved model on a file's rows."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mlrule_gui.cli import console
+from mlrule_gui.cli.options import AsJson, Data, ModelFile, with_reading
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.errors import InputError
+from mlrule_gui.export import atomic
+
+if TYPE_CHECKING:
+    from mlrule_gui.data.dataset import Dataset
+    from mlrule_gui.run import Run
+
+
+@with_reading
+def predict(
+    model: ModelFile,
+    data: Data,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="A .csv, .tsv or .xlsx file; else CSV is printed."),
+    ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add the predicted labels' names and deciding rules.")
+    ] = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Write each row's ids and a 0/1 column per label."""
+    from mlrule_gui.export import predictions
+
+    if output is not None:
+        atomic.check_target(output, [model, data])
+    run, rows = open_rows(model, data, reading)
+    if output is None:
+        predictions.write_csv(predictions.prediction_frame(run, rows, explain), sys.stdout.buffer)
+    else:
+        predictions.save_predictions(run, rows, output, explain)
+        console.note(f"Wrote {console.several(len(rows), 'row')} to {output}.")
+
+
+@with_reading
+def evaluate(model: ModelFile, data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
+    """Score a model on rows whose labels are known."""
+    from mlrule_gui.engine.evaluation.measures import baseline, evaluate_model, label_counts
+
+    run, rows = open_rows(model, data, reading)
+    if not len(examples := rows.examples):
+        raise InputError(f"{data} has no row with known labels to score on. `mlrule predict` needs none.")
+    scores = evaluate_model(run.model, examples)
+    source = f"Scores on {console.several(len(examples), 'row')} of {data.name}"
+    source += ", which the model was learned from." if examples.fingerprint == run.fingerprint else "."
+    if as_json:
+        console.note(source)
+        console.print_json({key: value for key, value in scores.items() if MEASURES[key].is_share})
+        return
+    console.say(source)
+    console.say()
+    trivial = baseline(examples.truth, examples.truth, run.model.exclusive)
+    console.print_scores({"Model": scores, "A constant guess": trivial}, scores)
+    console.say()
+    counts = label_counts(examples.truth, run.model.predict(examples.table))
+    numbers = [
+        [f"{count:,}" for count in column]
+        for column in (counts.support, counts.hits, counts.misses, counts.false_alarms)
+    ]
+    table = zip(run.model.labels, *numbers, (f"{value:.4f}" for value in counts.f1), strict=True)
+    console.print_table(["Label", "Rows", "Found", "Missed", "False alarms", "F1"], table)
+
+
+def open_rows(model: Path, data: Path, reading: Reading) -> tuple["Run", "Dataset"]:
+    from mlrule_gui.export.model_file import load_run
+    from mlrule_gui.export.predictions import read_rows
+
+    run = load_run(model)
+    rows = read_rows(run, data, reading)
+    console.print_notes(rows.notes)
+    return run, rows

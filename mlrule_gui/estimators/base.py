@@ -1,0 +1,228 @@
+"""What every estimator shares: it checks the input, maps columns by name, and leaves the rest to the engine."""
+
+import warnings
+from numbers import Integral
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from msgspec.structs import asdict, replace
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import DataConversionWarning
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from mlrule_gui.data import frames
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.formats.memory import as_array, names_of
+from mlrule_gui.data.labels import could_be_label
+from mlrule_gui.data.roles import checked
+from mlrule_gui.engine import learners
+from mlrule_gui.engine.evaluation.measures import evaluate_model
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.settings import Settings
+from mlrule_gui.engine.table import Examples, Table
+from mlrule_gui.errors import InputError
+from mlrule_gui.estimators.parameters import constructor, docstring
+from mlrule_gui.export import model_file, predictions
+from mlrule_gui.run import Model, Run
+
+TINY = 1e-12
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    settings_type: ClassVar[type[Settings]]
+    n_jobs: int | None
+
+    def __init_subclass__(cls, settings: type[Settings] | None = None, **options: Any) -> None:
+        if settings is not None:
+            cls.settings_type = settings
+            cls.__init__ = constructor(settings)  # type: ignore[method-assign]
+            cls.__doc__ = docstring(cls.__doc__, settings)
+        super().__init_subclass__(**options)
+
+    @classmethod
+    def from_run(cls, run: Run) -> Self:
+        return cls(**asdict(run.settings))._adopt(run, [column.name for column in run.model.columns])
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from a DataFrame, an array or a sparse matrix and its labels, or from a `Dataset` alone.
+
+        `y` is rows × labels of 0/1, or one class per row. Rows with an unknown label (NaN) are left out.
+        """
+        settings = self._settings()
+        classes, names = None, None
+        if isinstance(X, Dataset):
+            if y is not None:
+                raise InputError("A Dataset has its own labels: call fit(data), or fit(data.X, y).")
+            data, names = X, list(X.table.index)
+        else:
+            X, y = as_array(X, "X"), self._target(y)
+            data, classes, names = frames.dataset_from(X, y), frames.classes_of(y), names_of(X)
+            if not X.shape[1]:
+                raise InputError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
+        if not data.labels and len(data):
+            raise InputError("There are no labels to learn.")
+        model = learners.fit(data.examples, settings, Control(self.n_jobs))
+        own = () if classes is None else tuple(classes.tolist())
+        own = own if all(isinstance(value, bool | int | float | str) for value in own) else ()
+        run = Run(settings, model, data.reading, training_rows=len(data.examples), classes=own)  # type: ignore
+        self._adopt(run, names, data.examples)
+        if classes is not None:
+            self.classes_ = classes
+        if not isinstance(X, Dataset):
+            self.n_features_in_ = X.shape[1]  # with its ids and free text
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Rows × labels of 0/1; or one class per row, if that is what it learned from."""
+        table = self._table(X)
+        prediction = self.model_.predict(table)
+        if not self.model_.exclusive:
+            return prediction.astype(int)
+        if (prediction.sum(axis=1) != 1).any():  # an edited list may give no class, or several
+            prediction = 2.0 * prediction + self.model_.scores(table)
+        return self.classes_[prediction.argmax(axis=1)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Rows × labels: the confidence that each applies. Classes add up to 1, with the predicted one on top."""
+        table = self._table(X)
+        scores = self.model_.scores(table).clip(TINY, 1 - TINY)
+        if not self.model_.exclusive:
+            return scores
+        rows, winners = np.arange(len(table)), (2.0 * self.model_.predict(table) + scores).argmax(axis=1)
+        scores[rows, winners] = scores.max(axis=1) * (1 + 1e-9)
+        return scores / scores.sum(axis=1, keepdims=True)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The share of rows that get every label right, among those whose labels are known."""
+        examples, known = self._examples(X, y)
+        if self.model_.exclusive and not isinstance(X, Dataset):  # a class that the model never met counts as wrong
+            right = self.predict(X)[known] == np.asarray(y).ravel()[known]
+        else:
+            right = (self.model_.predict(examples.table) == examples.truth).all(axis=1)
+        return float(np.average(right, weights=None if sample_weight is None else np.asarray(sample_weight)[known]))
+
+    def evaluate(self, X: Any, y: Any = None) -> dict[str, float]:
+        """All measures by key, on a `Dataset` or on X and y."""
+        examples, _ = self._examples(X, y)
+        return evaluate_model(self.model_, examples)
+
+    def read(self, path: str | Path, **options: Any) -> Dataset:
+        """A file of new rows, read as the training file was. It needs no labels. `options` are `load_dataset`'s."""
+        return predictions.read_rows(self.run_, path, checked(options))
+
+    def save(self, path: str | Path) -> None:
+        """Write the model file, which `load_model`, the app and the CLI open."""
+        model_file.save_run(self.run_, path)
+
+    def save_predictions(self, data: Dataset, path: str | Path, explain: bool = False) -> None:
+        """Write the ids and a 0/1 column per label as .csv, .tsv or .xlsx; with `explain`, also the deciding rules."""
+        predictions.save_predictions(self.run_, data, path, explain)
+
+    @property
+    def model_(self) -> Model:
+        check_is_fitted(self)
+        return self._run.model
+
+    @property
+    def labels_(self) -> tuple[str, ...]:
+        """The names of the prediction's columns."""
+        return self.model_.labels
+
+    @property
+    def run_(self) -> Run:
+        """What a model file holds. The training rows are hashed on first use, and then let go."""
+        check_is_fitted(self)
+        if self._training is not None:
+            self._run, self._training = replace(self._run, fingerprint=self._training.fingerprint), None
+        return self._run
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle never holds the training rows."""
+        settled = {"_run": self.run_, "_training": None} if self.__sklearn_is_fitted__() else {}
+        return dict(super().__getstate__()) | settled
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_run")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def _adopt(self, run: Run, names: list[str] | None, training: Examples | None = None) -> Self:
+        self._run: Run = run
+        self._training: Examples | None = training
+        labels = run.model.labels
+        self.classes_ = np.array(run.classes or labels) if run.model.exclusive else np.arange(len(labels))
+        self.n_features_in_ = len(run.model.columns)
+        vars(self).pop("feature_names_in_", None)
+        if names is not None:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        return self
+
+    def _settings(self) -> Settings:
+        values = {name: getattr(self, name) for name in self.settings_type.__struct_fields__}
+        seed = values.get("random_state", 0)
+        if seed is None or isinstance(seed, np.random.RandomState):
+            values["random_state"] = check_random_state(seed).randint(2**31 - 1)
+        if isinstance(values.get("forbid"), str):
+            values["forbid"] = (values["forbid"],)
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
+            raise InputError(f"n_jobs cannot be {self.n_jobs!r}. It takes a number of threads, -1 for all, or None.")
+        return self.settings_type.checked(values)
+
+    def _target(self, y: Any) -> Any:
+        """A single column is one label if it holds yes and no, and else a vector of classes."""
+        if y is None:
+            raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        y = as_array(y, "y")
+        if y.ndim == 2 and y.shape[1] == 1 and not hasattr(y, "nnz"):
+            column = np.asarray(y).ravel()
+            if not could_be_label([str(value) for value in set(column.tolist())]):
+                message = "A column-vector y was passed when a 1d array was expected. It is taken as classes."
+                warnings.warn(message, DataConversionWarning, stacklevel=3)
+                return column
+        return y
+
+    def _table(self, X: Any) -> Table:
+        model = self.model_
+        if isinstance(X, Dataset):
+            if X.table.columns == model.columns:
+                return X.table
+            X = X.X.assign(**X.passed)
+        X, names = as_array(X, "X"), getattr(self, "feature_names_in_", None)
+        if names is None and names_of(X) and not set(names_of(X) or ()) & {column.name for column in model.columns}:
+            X = X.set_axis(range(X.shape[1]), axis=1)  # learned without names, so matched by position
+        if X.ndim == 2 and names_of(X) is None and X.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {X.shape[1]} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
+                "as input."
+            )
+        names = [f"x{j}" for j in range(self.n_features_in_)] if names is None else list(names)
+        return frames.table_for_model(X, model.columns, model.needed_columns(), names, self._run.reading)
+
+    def _examples(self, X: Any, y: Any) -> tuple[Examples, np.ndarray]:
+        """The rows with known labels, and which those are. Labels are matched by name where they have names."""
+        table, model = self._table(X), self.model_
+        if isinstance(X, Dataset) and y is None:
+            names, truth, known, listed = X.labels, X.truth, X.known, X.reading.labels is None
+        else:
+            y = self._target(y)
+            names, truth, known, _ = frames.labels_from(y)
+            listed = y.ndim == 1
+            if not listed and len(names) == len(model.labels) and not set(names) & set(model.labels):
+                names = model.labels
+        if len(truth) != len(table):
+            raise InputError(f"X has {len(table):,} rows, but y has {len(truth):,}.")
+        if not known.any():
+            raise InputError("There is no row with known labels to score on.")
+        if names != model.labels:
+            if not listed and (lacking := [label for label in model.labels if label not in names]):
+                raise InputError(f"The labels lack '{lacking[0]}', which the model predicts.")
+            padded = np.pad(truth, ((0, 0), (0, 1)))  # a tag or a class that these rows lack is absent
+            truth = padded[:, [names.index(label) if label in names else -1 for label in model.labels]]
+        every = Examples(table, model.labels, np.ascontiguousarray(truth), model.exclusive)
+        return (every if known.all() else every.take(known.nonzero()[0])), known

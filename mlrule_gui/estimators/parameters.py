@@ -1,0 +1,31 @@
+"""A constructor and a docstring made from a `Settings` class."""
+
+from collections.abc import Callable
+from inspect import Parameter, Signature
+from typing import Any
+
+from mlrule_gui.engine.settings import Settings
+from mlrule_gui.errors import suggestion
+
+JOBS = "n_jobs : int or None, default=None\n    Threads: None is one, and -1 all cores. The model is the same."
+
+
+def constructor(settings: type[Settings]) -> Callable[..., None]:
+    """It only stores its keywords, as scikit-learn asks; `fit` checks them."""
+    defaults = {setting.name: setting.default for setting in settings.describe()} | {"n_jobs": None}
+
+    def __init__(self: Any, **parameters: Any) -> None:
+        for name in parameters.keys() - defaults.keys():
+            raise TypeError(f"{type(self).__name__} has no parameter '{name}'.{suggestion(name, defaults)}")
+        vars(self).update(defaults | parameters)
+
+    keywords = [Parameter(name, Parameter.KEYWORD_ONLY, default=default) for name, default in defaults.items()]
+    __init__.__signature__ = Signature([Parameter("self", Parameter.POSITIONAL_OR_KEYWORD), *keywords])  # type: ignore
+    return __init__
+
+
+def docstring(summary: str | None, settings: type[Settings]) -> str:
+    entries = [
+        f"{item.name} : {item.allowed()}; default={item.default!r}\n    {item.help}" for item in settings.describe()
+    ]
+    return "\n".join([f"{summary}\n\nParameters\n----------", *entries, JOBS, ""])

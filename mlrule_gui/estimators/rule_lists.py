@@ -1,0 +1,73 @@
+"""What the estimators that learn rules add: reading, explaining and exporting them."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mlrule_gui.engine.analysis.row import RowWalk, walk_row
+from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
+from mlrule_gui.engine.rules import DecisionList, Rule
+from mlrule_gui.engine.table import Table
+from mlrule_gui.errors import InputError
+from mlrule_gui.estimators.base import Classifier
+from mlrule_gui.export import atomic, documents
+from mlrule_gui.export.formats import Options, find_format
+
+
+class RuleClassifier(Classifier):
+    model_: DecisionList  # type: ignore[assignment]
+
+    @property
+    def rules_(self) -> tuple[Rule, ...]:
+        """In order. Each has a `body` of conditions, a `head` of (label, value) pairs, and `stops`."""
+        return self.model_.rules
+
+    def rules_frame(self) -> pd.DataFrame:
+        """One row per rule, numbered from 1. `right` and `wrong` count the labels that it set in training."""
+        return pd.DataFrame(documents.records(self.model_), columns=documents.RuleRecord._fields).set_index("rule")
+
+    def export(
+        self,
+        format: str = "text",
+        path: str | Path | None = None,
+        *,
+        dialect: str = "sqlite",
+        table: str = "data",
+        title: str = "Decision list",
+        data: Any = None,
+    ) -> str:
+        """The rules as text, markdown, csv, latex, html, python or sql; also written to `path`, if given.
+
+        `dialect` (sqlite, duckdb or postgresql) and `table` are for SQL. The html report is scored on the Dataset `data`.
+        """
+        examples = None if data is None else self._examples(data, None)[0]
+        text = find_format(format).render(self.run_, Options(dialect, table, title, examples))
+        if path is not None:
+            atomic.write_text(path, text)
+        return text
+
+    def explain(self, X: Any, row: int = 0) -> RowWalk:
+        """One row's walk down the list. The row and the rules in the answer are counted from 0."""
+        return walk_row(self.model_, self._with_row(X, row), row)
+
+    def why_not(self, X: Any, label: str, row: int = 0) -> WhyNot:
+        """Why the row got the label or did not (`reason`), and the smallest change that flips that (`remedy`)."""
+        return why_not(self.model_, self._with_row(X, row), row, str(label))
+
+    def _with_row(self, X: Any, row: int) -> Table:
+        table = self._table(X)
+        if not 0 <= row < len(table):
+            raise InputError(f"There is no row {row}: X has {len(table):,} rows, counted from 0.")
+        return table
+
+    def _repr_html_(self) -> str:  # type: ignore[override]
+        if not self.__sklearn_is_fitted__():
+            return super()._repr_html_()
+        from mlrule_gui.export.report import rules_html
+
+        return rules_html(self.model_)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """Notebooks prefer this to `_repr_html_`, and scikit-learn's would show the parameters."""
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
