@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "HEADLINE", "MEASURES", "Counts", "Measure", "baseline", "evaluate", "evaluate_model", "label_counts",
-    "trivial_prediction",
+    "likeliest", "row_counts",
 ]  # fmt: skip
 
 BLOCK_CELLS = 1 << 18
@@ -63,6 +63,10 @@ def label_counts(truth: np.ndarray, prediction: np.ndarray) -> Counts:
     return _counts(truth, prediction, per="label")
 
 
+def row_counts(truth: np.ndarray, prediction: np.ndarray) -> Counts:
+    return _counts(truth, prediction, per="row")
+
+
 def evaluate(
     truth: np.ndarray, prediction: np.ndarray, scores: np.ndarray | None = None, *, paper_macro: bool = False
 ) -> dict[str, float]:
@@ -72,7 +76,7 @@ def evaluate(
     """
     if not len(truth):
         raise InputError("There is no row with known labels to score on.")
-    rows, labels = _counts(truth, prediction, per="row"), label_counts(truth, prediction)
+    rows, labels = row_counts(truth, prediction), label_counts(truth, prediction)
     pooled = Counts(*(count.sum() for count in labels))
     values = {
         "hamming_loss": (pooled.false_alarms + pooled.misses) / truth.size,
@@ -97,15 +101,17 @@ def evaluate_model(model: "DecisionList | Net", examples: "Examples") -> dict[st
     return evaluate(examples.truth, model.predict(examples.table), model.scores(examples.table))
 
 
-def trivial_prediction(rates: np.ndarray, exclusive: bool = False) -> np.ndarray:
-    """The one answer for all rows: each label's commoner value, or the commonest class."""
-    return (np.arange(len(rates)) == rates.argmax() if exclusive else rates > 0.5).astype(np.uint8)
+def likeliest(chances: np.ndarray, exclusive: bool = False) -> np.ndarray:
+    """Each label's likelier value, or the likeliest class, from chances whose last axis runs over the labels."""
+    if exclusive:
+        return (np.arange(chances.shape[-1]) == chances.argmax(axis=-1, keepdims=True)).view(np.uint8)
+    return (chances > 0.5).view(np.uint8)
 
 
 def baseline(training_truth: np.ndarray, truth: np.ndarray, exclusive: bool = False) -> dict[str, float]:
     """The measures of a model that ignores the features, and ranks the labels by their training frequency."""
     rates = training_truth.mean(axis=0)
-    prediction = np.broadcast_to(trivial_prediction(rates, exclusive), truth.shape)
+    prediction = np.broadcast_to(likeliest(rates, exclusive), truth.shape)
     return evaluate(truth, prediction, np.broadcast_to(rates, truth.shape))
 
 

@@ -49,17 +49,22 @@ def explain_with_rules(
     settings = settings or CompactSettings()
     if settings.learner == "neural":
         raise InputError("A net can only be explained by a rule learner.")
-    taught = as_the_net_says(net, table)
-    if held_out is not None and len(held_out):
-        test = as_the_net_says(net, held_out)
-    elif len(table) < 2:
-        raise InputError("Explaining a net needs at least two rows: one to learn from, and one to check on.")
-    else:
-        taught, test = map(taught.take, holdout_split(taught.truth, HOLDOUT, 0))
+    taught, test = imitation_rows(net, table, held_out)
     for progress in learners.learn(taught, settings, control):
         yield Imitation(progress, taught, None)
     assert isinstance(progress.model, DecisionList)
-    yield Imitation(progress, taught, _agreement(progress.model, taught, test))
+    yield Imitation(progress, taught, agreement(progress.model, taught, test))
+
+
+def imitation_rows(net: Net, table: Table, held_out: Table | None = None) -> tuple[Examples, Examples]:
+    """The rows that the rules learn from, and those that they are checked on."""
+    every = as_the_net_says(net, table)
+    if held_out is not None and len(held_out):
+        return every, as_the_net_says(net, held_out)
+    if len(table) < 2:
+        raise InputError("Explaining a net needs at least two rows: one to learn from, and one to check on.")
+    train, test = holdout_split(every.truth, HOLDOUT, 0)
+    return every.take(train), every.take(test)
 
 
 def as_the_net_says(net: Net, table: Table) -> Examples:
@@ -67,7 +72,7 @@ def as_the_net_says(net: Net, table: Table) -> Examples:
     return Examples(table, net.labels, net.predict(table), net.exclusive)
 
 
-def _agreement(rules: DecisionList, taught: Examples, test: Examples) -> Agreement:
+def agreement(rules: DecisionList, taught: Examples, test: Examples) -> Agreement:
     prediction = rules.predict(test.table)
     values, trivial = evaluate(test.truth, prediction), baseline(taught.truth, test.truth, test.exclusive)
     return Agreement(

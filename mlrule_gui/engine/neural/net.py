@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.measures import MEASURES, likeliest
+from mlrule_gui.engine.evaluation.statistics import ranks
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
 
@@ -53,8 +54,6 @@ class Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def rank_sums(self) -> np.ndarray:
         """Per D, the sum of its ranks over the measures."""
-        from mlrule_gui.engine.evaluation.statistics import ranks
-
         return np.sum([ranks(np.array(values), MEASURES[key]) for key, values in self.measures.items()], axis=0)
 
     def best(self, by: str) -> float:
@@ -70,9 +69,7 @@ class Outputs(NamedTuple):
     thresholds: np.ndarray
 
     def prediction(self, exclusive: bool) -> np.ndarray:
-        if exclusive:
-            return (np.arange(self.scores.shape[1]) == self.scores.argmax(axis=1)[:, None]).view(np.uint8)
-        return (self.scores > self.thresholds).view(np.uint8)
+        return likeliest(self.scores, exclusive) if exclusive else (self.scores > self.thresholds).view(np.uint8)
 
 
 class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="net"):

@@ -1,0 +1,132 @@
+"""`mlrule compare`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mlrule_gui.cli import console
+from mlrule_gui.cli.learn import INTERRUPTED
+from mlrule_gui.cli.options import Jobs, settings_for, with_reading
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, measure_named
+from mlrule_gui.engine.evaluation.contenders import DEFAULT_CONTENDERS, PEERS, Contender
+from mlrule_gui.engine.learners import LEARNERS
+from mlrule_gui.errors import InputError, suggestion
+from mlrule_gui.export import atomic
+from mlrule_gui.export.reproduce import split_names
+
+if TYPE_CHECKING:
+    from mlrule_gui.engine.evaluation.results import Comparison
+    from mlrule_gui.engine.table import Examples
+
+KNOWN = (*LEARNERS, *PEERS)
+LEARNERS_HELP = (
+    f"Of {', '.join(KNOWN)}. The first is tested against the rest. Settings follow after colons, as in "
+    "seco:heuristic=precision:max-rules=20."
+)
+
+
+@with_reading
+def compare(
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="One or more data files.")],
+    learners: Annotated[str, typer.Option(metavar="A,B", help=LEARNERS_HELP)] = ",".join(DEFAULT_CONTENDERS),
+    folds: Annotated[int, typer.Option(metavar="K", help="The number of stratified folds.")] = 10,
+    repeats: Annotated[int, typer.Option(metavar="N", help="How often the folds are dealt.")] = 1,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same folds.")] = 0,
+    measures: Annotated[str, typer.Option(metavar="A,B", help="Those to show, or all.")] = ",".join(HEADLINE),
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the summary, with all measures.")] = None,
+    folds_csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write each fold's results.")] = None,
+    latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the tables as LaTeX.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Send the data to this Dask cluster, and run there.")
+    ] = None,
+    jobs: Jobs = -1,
+    *,
+    reading: Reading,
+) -> None:
+    """Cross-validate learners on the same folds.
+
+    Ctrl-C stops it, and keeps the finished folds. The exit status is 1 if a learner failed.
+    """
+    contenders = {name: _contender(name) for name in map(str.strip, split_names(learners)) if name}
+    shown = list(MEASURES) if measures.lower() == "all" else [measure_named(key).key for key in measures.split(",")]
+    targets = [path for path in (csv, folds_csv, latex) if path is not None]
+    for path in targets:
+        atomic.check_target(path, data)
+    if len({path.resolve() for path in targets}) < len(targets):
+        raise InputError("--csv, --folds-csv and --latex each need a file of their own.")
+
+    from mlrule_gui.engine.evaluation import compare as engine
+    from mlrule_gui.engine.learning import Control
+    from mlrule_gui.export import comparison as export
+
+    control = Control(jobs)
+    plan = {"folds": folds, "repeats": repeats, "seed": seed}
+    steps = engine.compare(_read_all(data, reading), contenders, control, scheduler=scheduler, **plan)
+    comparison = console.follow(steps, control, "the finished folds are kept").comparison
+    _print(comparison, shown)
+    texts = export.to_csv(comparison), export.folds_to_csv(comparison), export.to_latex(comparison, measures=shown)
+    for target, text in zip((csv, folds_csv, latex), texts, strict=True):
+        if target is not None and comparison.results:
+            atomic.write_text(target, text)
+            console.note(f"Saved {target}.")
+    if control.stopped or any(result.error for result in comparison.results):
+        raise typer.Exit(INTERRUPTED if control.stopped else 1)
+
+
+def _contender(text: str) -> Contender:
+    key, *assignments = (part.strip() for part in text.split(":"))
+    key = key.lower()
+    if key not in KNOWN:
+        raise InputError(f"There is no learner '{key}'.{suggestion(key, KNOWN)} Known: {', '.join(KNOWN)}.")
+    if key in PEERS:
+        if assignments:
+            raise InputError(f"{key} takes no settings.")
+        return key
+    kinds = {setting.name: setting.kind for setting in LEARNERS[key].settings.describe()}
+    values: dict[str, str | bool] = {}
+    for assignment in assignments:
+        name, equals, value = (part.strip() for part in assignment.partition("="))
+        name = name.lower().replace("-", "_")
+        if name not in kinds:
+            raise InputError(f"{key} has no setting '{name}'.{suggestion(name, kinds)}")
+        if not equals:
+            raise InputError(f"Give {assignment} a value, as in {key}:{assignment}=VALUE.")
+        values[name] = {"true": True, "false": False}.get(value.lower(), value) if kinds[name] == "flag" else value
+    return settings_for(key, values)
+
+
+def _read_all(paths: list[Path], reading: Reading) -> "dict[str, Examples]":
+    """By the files' stems, or by their paths where stems repeat."""
+    from mlrule_gui.data.load import read
+
+    stems, datasets = Counter(path.stem for path in paths), {}
+    for path in dict.fromkeys(paths):
+        dataset = read(path, reading)
+        console.print_notes(f"{path.name}: {note}" for note in dataset.notes)
+        datasets[path.stem if stems[path.stem] == 1 else str(path)] = dataset.examples
+    return datasets
+
+
+def _print(comparison: "Comparison", measures: list[str]) -> None:
+    from mlrule_gui.export.comparison import key_to_marks, summary_cells, summary_header
+
+    standings = comparison.standings()
+    for dataset in comparison.datasets:
+        lines = [summary_header(measures)]
+        lines += [summary_cells(row, measures) for row in standings if row.dataset == dataset]
+        header, *rows = lines if len(measures) <= len(HEADLINE) else zip(*lines, strict=True)  # many go down the page
+        console.say(dataset)
+        console.print_table(header, rows)
+        console.say()
+    if len(comparison.datasets) > 1 and len(sums := comparison.rank_sums()) > 1:
+        console.print_table(["Learner", "Rank sum over all data sets"], sums.items())
+        console.say()
+    console.say(comparison.protocol())
+    console.say(key_to_marks(comparison))
+    for row in (row for row in standings if row.errors):
+        console.note(
+            f"{row.learner} failed on {console.several(len(row.errors), 'fold')} of {row.dataset}: {row.errors[0]}"
+        )

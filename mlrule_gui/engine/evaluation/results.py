@@ -1,0 +1,148 @@
+"""The results of a comparison, and what they add up to."""
+
+import math
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.statistics import corrected_p_value, ranks
+
+SIGNIFICANCE = 0.05
+
+
+class Result(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One learner on one fold of one data set. Repeats and folds count from 0."""
+
+    dataset: str
+    learner: str
+    repeat: int
+    fold: int
+    measures: dict[str, float] = {}  # on the held-out rows; empty after an error
+    size: int = 0
+    unit: str = ""  # of the size: conditions, weights or stored values
+    error: str = ""
+
+
+class Standing(NamedTuple):
+    """One learner on one data set. The dicts are by measure, and empty until a fold has finished."""
+
+    dataset: str
+    learner: str
+    folds: int  # that finished without an error
+    errors: tuple[str, ...]  # one per failed fold
+    means: dict[str, float]
+    spreads: dict[str, float]  # standard deviations over the folds
+    size: float  # the mean
+    unit: str
+    rank_sum: int | None  # over the 16 measures; the lowest wins. A learner that failed has none.
+    differences: dict[str, float]  # from the reference, as the mean over the folds that both finished
+    p_values: dict[str, float]  # of these; empty for the reference itself, and with fewer than two such folds
+
+    def verdict(self, key: str) -> int:
+        """1 if significantly better than the reference, −1 if significantly worse, else 0."""
+        if self.p_values.get(key, 1) >= SIGNIFICANCE:
+            return 0
+        return 1 if MEASURES[key].sign * self.differences[key] > 0 else -1
+
+    def text(self, key: str) -> str:
+        """Such as `0.683 ± 0.021`."""
+        if not self.folds:
+            return "failed" if self.errors else "–"
+        return f"{self.means[key]:.3f}" + (f" ± {self.spreads[key]:.3f}" if self.folds > 1 else "")
+
+    def size_text(self) -> str:
+        return f"{self.size:,.0f} {self.unit}".strip() if self.folds else "–"
+
+
+class Comparison(msgspec.Struct, frozen=True):
+    """A plan, and the results so far in the plan's order, whatever order they came in."""
+
+    datasets: tuple[str, ...]
+    learners: tuple[str, ...]
+    folds: int
+    repeats: int
+    seed: int
+    results: tuple[Result, ...] = ()
+
+    @property
+    def planned(self) -> int:
+        return len(self.datasets) * len(self.learners) * self.folds * self.repeats
+
+    @property
+    def complete(self) -> bool:
+        return len(self.results) == self.planned
+
+    def protocol(self) -> str:
+        """How the results came about, in one or two sentences."""
+        repeated = f", repeated {self.repeats} times" if self.repeats > 1 else ""
+        partial = "" if self.complete else f" Only {len(self.results):,} of {self.planned:,} fits have finished."
+        return f"Held-out rows of {self.folds} stratified folds{repeated}, with seed {self.seed}.{partial}"
+
+    def standings(self, reference: str | None = None) -> list[Standing]:
+        """By data set and then by learner, each tested against `reference`: by default, the first learner."""
+        groups: dict[str, dict[str, list[Result]]] = {
+            dataset: {learner: [] for learner in self.learners} for dataset in self.datasets
+        }
+        for result in self.results:
+            groups[result.dataset][result.learner].append(result)
+        reference = reference or self.learners[0]
+        return [row for dataset in self.datasets for row in self._standings(dataset, groups[dataset], reference)]
+
+    def rank_sums(self) -> dict[str, int]:
+        """Added over the data sets, best first, for the learners that are ranked on all of them."""
+        sums: dict[str, float] = dict.fromkeys(self.learners, 0)
+        for row in self.standings():
+            sums[row.learner] += row.rank_sum or math.inf
+        return {
+            learner: int(sums[learner]) for learner in sorted(sums, key=sums.__getitem__) if sums[learner] < math.inf
+        }
+
+    def _standings(self, dataset: str, results: dict[str, list[Result]], reference: str) -> list[Standing]:
+        values = {learner: _by_fold(own) for learner, own in results.items()}
+        errors = {learner: tuple(result.error for result in own if result.error) for learner, own in results.items()}
+        rank_sums = _rank_sums({learner: own for learner, own in values.items() if own and not errors[learner]})
+        rows = []
+        for learner, own in values.items():
+            table, finished = np.array(list(own.values())), [result for result in results[learner] if not result.error]
+            paired = np.array([own[fold] - other for fold, other in values[reference].items() if fold in own])
+            tested = learner != reference and len(paired) > 1
+            rows.append(
+                Standing(
+                    dataset,
+                    learner,
+                    folds=len(own),
+                    errors=errors[learner],
+                    means=_keyed(table.mean(axis=0)) if own else {},
+                    spreads=_keyed(table.std(axis=0, ddof=min(1, len(own) - 1))) if own else {},
+                    size=sum(result.size for result in finished) / max(1, len(finished)),
+                    unit=max((result.unit for result in finished), default=""),
+                    rank_sum=rank_sums.get(learner),
+                    differences=_keyed(paired.mean(axis=0)) if tested else {},
+                    p_values=_keyed(np.apply_along_axis(corrected_p_value, 0, paired, self.folds)) if tested else {},
+                )
+            )
+        return rows
+
+
+_ByFold = dict[tuple[int, int], np.ndarray]
+
+
+def _by_fold(results: list[Result]) -> _ByFold:
+    finished = (result for result in results if not result.error)
+    return {(result.repeat, result.fold): np.array([result.measures[key] for key in MEASURES]) for result in finished}
+
+
+def _keyed(values: np.ndarray) -> dict[str, float]:
+    return dict(zip(MEASURES, values.tolist(), strict=True))
+
+
+def _rank_sums(values: dict[str, _ByFold]) -> dict[str, int]:
+    """From the means over the folds that all these learners finished."""
+    shared = sorted(set.intersection(*map(set, values.values()))) if values else []
+    if not shared:
+        return {}
+    means = np.array([[own[fold] for fold in shared] for own in values.values()]).mean(axis=1)
+    sums = np.sum([ranks(column, measure) for column, measure in zip(means.T, MEASURES.values(), strict=True)], axis=0)
+    return dict(zip(values, sums.tolist(), strict=True))

@@ -1,0 +1,94 @@
+"""Runs calls through joblib, and gives their values as they finish, until the end or a stop."""
+
+import multiprocessing
+import signal
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from joblib import Parallel, delayed, parallel_config
+
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.errors import InputError
+
+CONNECT_SECONDS = 10
+
+Workers = Callable[[Callable[..., Any], Iterable[tuple]], Iterator[Any]]
+"""Calls a function with each tuple of arguments, and a one-thread `Control` as the last."""
+
+
+class Crash(Exception):
+    """A worker process died, and took the running calls with it."""
+
+
+@contextmanager
+def workers_for(control: Control, scheduler: str | None, shared: list[Any]) -> Iterator[Workers]:
+    """A cluster is sent the `shared` arguments once."""
+    if scheduler is None:
+        # A terminal sends Ctrl-C to every process; only this one is to act on it.
+        deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+        processes = partial(_elsewhere, control, backend="loky", n_jobs=control.threads, **deaf)
+        yield processes if control.threads > 1 else partial(_here, control)
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A scheduler needs Dask. Install it with: pip install 'mlrule-gui[cluster]'") from None
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from None
+    with client:
+        if not client.nthreads():
+            raise InputError(f"The Dask scheduler at {scheduler} has no workers.")
+        yield partial(_elsewhere, control, backend="dask", n_jobs=-1, client=client, scatter=shared)
+
+
+def _here(control: Control, function: Callable[..., Any], calls: Iterable[tuple]) -> Iterator[Any]:
+    for arguments in calls:
+        if not control.stopped:
+            value = function(*arguments, Control(flag=control.flag))
+        if control.stopped:  # a call that was cut short has no value
+            return
+        yield value
+
+
+def _elsewhere(control: Control, function: Callable[..., Any], calls: Iterable[tuple], **config: Any) -> Iterator[Any]:
+    if control.stopped:
+        return
+    with parallel_config(**config):
+        parallel = _Stoppable(control)
+    values = parallel(delayed(function)(*arguments, Control()) for arguments in calls)
+    try:
+        for value in values:
+            yield value
+            if control.stopped:
+                return
+    except (multiprocessing.TimeoutError, TimeoutError):
+        if not control.stopped:
+            raise
+    except BrokenExecutor:
+        if not control.stopped:
+            raise Crash("Its process died, perhaps for lack of memory.") from None
+    finally:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # that calls were cancelled
+            values.close()
+
+
+class _Stoppable(Parallel):
+    """joblib has no way to cancel a wait, but it reads `timeout` each time it polls, and then ends its workers."""
+
+    def __init__(self, control: Control) -> None:
+        super().__init__(return_as="generator_unordered", batch_size=1)
+        self.control = control
+
+    @property
+    def timeout(self) -> float | None:
+        return 0.0 if self.control.stopped else None
+
+    @timeout.setter
+    def timeout(self, _: float | None) -> None:
+        pass

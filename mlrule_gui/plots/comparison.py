@@ -1,0 +1,64 @@
+"""Learners side by side, from the standings of one data set."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import EngFormatter, NullLocator
+
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.results import Standing
+from mlrule_gui.plots.style import PLAIN, label_colour, say, short, style_axes
+
+NOTHING_YET = "No fold has finished."
+SHAPES = "osD^vPX*<>"
+
+
+def plot_means(ax: Axes, standings: Sequence[Standing], dark: bool = False, *, measure: str = "micro_f1") -> None:
+    """Each learner's mean and standard deviation, best first."""
+    rows = sorted((row for row in standings if row.folds), key=lambda row: -MEASURES[measure].sign * row.means[measure])
+    if not rows:
+        say(ax, NOTHING_YET, dark)
+        return
+    colours = style_axes(ax, dark, grid="x")
+    means, spreads = [row.means[measure] for row in rows], [row.spreads[measure] for row in rows]
+    ax.errorbar(means, range(len(rows)), xerr=spreads, fmt="o", color=colours.accent, linewidth=1.5)
+    ax.set_yticks(range(len(rows)), [short(row.learner, 30) for row in rows], color=colours.text, **PLAIN)
+    direction = "higher" if MEASURES[measure].higher_is_better else "lower"
+    ax.set(
+        ylim=(len(rows) - 0.5, -0.5), xlabel=f"{MEASURES[measure].title} ± standard deviation ({direction} is better)"
+    )
+
+
+def plot_quality_and_size(
+    ax: Axes, standings: Sequence[Standing], dark: bool = False, *, measure: str = "micro_f1"
+) -> None:
+    """Quality against model size. Better is always up, and a line joins the learners that no smaller one beats."""
+    rows = [row for row in standings if row.folds]
+    if not rows:
+        say(ax, NOTHING_YET, dark)
+        return
+    colours, sign = style_axes(ax, dark, grid="both"), MEASURES[measure].sign
+    front: list[Standing] = []
+    for row in sorted(rows, key=lambda row: (row.size, -sign * row.means[measure])):
+        if not front or sign * row.means[measure] > sign * front[-1].means[measure]:
+            front.append(row)
+    steps = [row.size for row in front], [row.means[measure] for row in front]
+    ax.plot(*steps, drawstyle="steps-post", color=colours.neutral, linewidth=1, linestyle="--")
+
+    points = []
+    for index, row in enumerate(standings):  # a learner keeps its look while the others finish
+        if row.folds:
+            look = {"fmt": SHAPES[index % len(SHAPES)], "color": label_colour(index, dark), "markersize": 7}
+            points.append(ax.errorbar(row.size, row.means[measure], row.spreads[measure], linewidth=1.2, **look)[0])
+    names = [short(row.learner) for row in rows]
+    box = ax.legend(points, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
+    for text in box.get_texts():
+        text.set(color=colours.text, **PLAIN)
+
+    sizes = [row.size for row in rows]
+    ax.set_xscale("symlog", linthresh=1, linscale=0.5)
+    ax.set_xlim(min(sizes) / 10 if min(sizes) >= 10 else -0.5, 3 * max(*sizes, 4))
+    ax.xaxis.set_major_formatter(EngFormatter(sep=""))
+    ax.xaxis.set_minor_locator(NullLocator())
+    ax.yaxis.set_inverted(sign < 0)
+    ax.set(xlabel="Size: conditions, weights or stored values", ylabel=f"{MEASURES[measure].title} (better is up)")
