@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.options import ModelFile, with_reading
-from mlrule_gui.cli.predict import open_rows
+from mlrule_gui.cli.options import ModelFile, SplitSeed, with_reading
+from mlrule_gui.cli.predict import held_out_rows, open_rows
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.export import atomic
 from mlrule_gui.export.formats import DIALECT_TITLES, FORMATS, Options, find_format, format_of_suffix
@@ -31,6 +31,7 @@ def export(
             "--data", "--check", metavar="DATA", help="Rows to check Python or SQL on, or to score the report on."
         ),
     ] = None,
+    split_seed: SplitSeed = None,
     *,
     reading: Reading,
 ) -> None:
@@ -42,8 +43,10 @@ def export(
     if output is not None:
         atomic.check_target(output, [model, data])
     run, rows = (load_run(model), None) if data is None else open_rows(model, data, reading)
-    if data is not None and rows is not None:
-        options = options._replace(examples=rows.examples, rows_name=f"rows of {data.name}")
+    if data is not None and rows is not None and chosen is FORMATS["html"]:
+        held_out = held_out_rows(run, rows, split_seed)
+        scored, kind = (rows, "rows") if held_out is None else (held_out, "held-out rows")
+        options = options._replace(examples=scored.examples, rows_name=f"{kind} of {data.name}")
     text = chosen.render(run, options)
     if chosen.runs and rows is not None:
         from mlrule_gui.export.verify import verify

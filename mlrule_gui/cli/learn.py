@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.options import Data, Jobs, settings_for, with_reading, with_settings
+from mlrule_gui.cli.options import Data, Jobs, SplitSeed, settings_for, with_reading, with_settings
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine import learners
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE
@@ -37,9 +37,7 @@ def learn(
     holdout: Annotated[
         float | None, typer.Option(metavar="SHARE", help="Keep this share of the rows out of learning, to score on.")
     ] = None,
-    split_seed: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="The seed of that split. [default: 0]")
-    ] = None,
+    split_seed: SplitSeed = None,
     jobs: Jobs = -1,
     *,
     reading: Reading,

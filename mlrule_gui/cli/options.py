@@ -24,6 +24,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Jobs = Annotated[
     int, typer.Option("--jobs", "-j", metavar="N", help="Threads; -1 is all cores. The result is the same.")
 ]
+SplitSeed = Annotated[int | None, typer.Option(metavar="N", min=0, help="The seed of `learn --holdout`. [default: 0]")]
 
 READING_OPTIONS = {
     "labels": ("A,B", "The label columns, which hold 1/0, yes/no, true/false or x/blank."),

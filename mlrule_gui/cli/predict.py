@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.options import AsJson, Data, ModelFile, with_reading
+from mlrule_gui.cli.options import AsJson, Data, ModelFile, SplitSeed, with_reading
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.errors import InputError
@@ -46,16 +46,34 @@ def predict(
 
 
 @with_reading
-def evaluate(model: ModelFile, data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
+def evaluate(
+    model: ModelFile,
+    data: Data,
+    as_json: AsJson = False,
+    held_out: Annotated[
+        bool, typer.Option("--held-out", help="Score only the rows that `learn --holdout` kept out.")
+    ] = False,
+    split_seed: SplitSeed = None,
+    *,
+    reading: Reading,
+) -> None:
     """Score a model on rows whose labels are known."""
     from mlrule_gui.engine.evaluation.measures import baseline, evaluate_model, label_counts
 
     run, rows = open_rows(model, data, reading)
     if not len(examples := rows.examples):
         raise InputError(f"{data} has no row with known labels to score on. `mlrule predict` needs none.")
+    kept_out = held_out_rows(run, rows, split_seed)
+    if held_out:
+        if kept_out is None:
+            raise InputError(f"The model was not learned from a part of {data} with this --split-seed.")
+        examples = kept_out.examples
     scores = evaluate_model(run.model, examples)
-    source = f"Scores on {console.several(len(examples), 'row')} of {data.name}"
-    source += ", which the model was learned from." if examples.fingerprint == run.fingerprint else "."
+    source = f"Scores on {console.several(len(examples), 'held-out row' if held_out else 'row')} of {data.name}."
+    if examples.fingerprint == run.fingerprint:
+        source += " The model was learned from these rows."
+    elif kept_out is not None and not held_out:
+        source += f" The model was learned from {run.training_rows:,} of them; --held-out scores only the others."
     if as_json:
         console.note(source)
         console.print_json({key: value for key, value in scores.items() if MEASURES[key].is_share})
@@ -72,6 +90,14 @@ def evaluate(model: ModelFile, data: Data, as_json: AsJson = False, *, reading: 
     ]
     table = zip(run.model.labels, *numbers, (f"{value:.4f}" for value in counts.f1), strict=True)
     console.print_table(["Label", "Rows", "Found", "Missed", "False alarms", "F1"], table)
+
+
+def held_out_rows(run: "Run", rows: "Dataset", seed: int | None) -> "Dataset | None":
+    """The rest of the rows, if the run was learned from the training part of their split."""
+    if not 0 < run.training_rows < len(rows.examples):
+        return None
+    training, held_out = rows.split(1 - run.training_rows / len(rows.examples), seed or 0)
+    return held_out if training.examples.fingerprint == run.fingerprint else None
 
 
 def open_rows(model: Path, data: Path, reading: Reading) -> tuple["Run", "Dataset"]:

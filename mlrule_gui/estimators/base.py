@@ -33,6 +33,8 @@ TINY = 1e-12
 class Classifier(ClassifierMixin, BaseEstimator):
     settings_type: ClassVar[type[Settings]]
     n_jobs: int | None
+    _run: Run
+    _training: Examples | None  # kept until its fingerprint is needed
 
     def __init_subclass__(cls, settings: type[Settings] | None = None, **options: Any) -> None:
         if settings is not None:
@@ -153,12 +155,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _adopt(self, run: Run, names: list[str] | None, training: Examples | None = None) -> Self:
-        self._run: Run = run
-        self._training: Examples | None = training
+        self._run, self._training = run, training
         labels = run.model.labels
         self.classes_ = np.array(run.classes or labels) if run.model.exclusive else np.arange(len(labels))
         self.n_features_in_ = len(run.model.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
         return self

@@ -39,7 +39,7 @@ class RuleClassifier(Classifier):
     ) -> str:
         """The rules as text, markdown, csv, latex, html, python or sql; also written to `path`, if given.
 
-        `dialect` (sqlite, duckdb or postgresql) and `table` are for SQL. The html report is scored on the Dataset `data`.
+        `dialect` (sqlite, duckdb or postgresql) and `table` are for SQL. The report is scored on the Dataset `data`.
         """
         examples = None if data is None else self._examples(data, None)[0]
         text = find_format(format).render(self.run_, Options(dialect, table, title, examples))

@@ -1,6 +1,7 @@
 """A rule list as a Python module that needs only the standard library."""
 
 import textwrap
+from collections.abc import Iterable
 
 from mlrule_gui.data.cells import BLANKS, GAPS
 from mlrule_gui.engine import phrases
@@ -42,13 +43,13 @@ def _time(value):
     moment = datetime.fromisoformat(text)
     return moment.replace(microsecond=0, tzinfo=moment.tzinfo or timezone.utc).timestamp()
 ''',
-    "nominal": f'''\
+    "nominal": '''\
 def _category(value, known):
     """The known category that the value spells, or else its text; None if it is missing."""
     if isinstance(value, str) and value in known:
         return value
     text = unicodedata.normalize("NFC", str(value).strip())
-    if text in {tuple(sorted(BLANKS))!r} or (not isinstance(value, str) and text.lower() in GAPS):
+    if text in BLANKS or (not isinstance(value, str) and text.lower() in GAPS):
         return None
     if text in known:
         return text
@@ -76,12 +77,17 @@ def to_python(model: DecisionList, match_case: bool = False) -> str:
     cells = "".join(f"\n        {name!r}: {_reading(column)}," for name, column in columns.items())
     rules = "".join(_rule(number, rule, columns) for number, rule in enumerate(model.rules, 1))
     predict = PREDICT.format(cells=cells and cells + "\n    ", rules=rules)
-    gaps = f"GAPS = {{{ascii(sorted(GAPS))[1:-1]}}}"
-    constants = [textwrap.fill(gaps, 100, subsequent_indent=" " * 8, break_on_hyphens=False)]
+    constants = ["# Words that mean a missing number or date.", _constant("GAPS", GAPS)]
     if "nominal" in kinds:
+        constants += ["# Words that mean a missing category.", _constant("BLANKS", BLANKS)]
         constants += [f"MATCH_CASE = {match_case}", 'NUMERAL = re.compile(r"-?[0-9]{1,15}(\\.[0-9]+)?")']
     top = "\n".join([TOP, *imports, "", *constants, ""]) if kinds else TOP
     return "\n\n".join([top, predict, *(READERS[kind] for kind in kinds)])
+
+
+def _constant(name: str, words: Iterable[str]) -> str:
+    line = f"{name} = {{{ascii(sorted(words))[1:-1]}}}"
+    return textwrap.fill(line, 100, subsequent_indent=" " * (len(name) + 4), break_on_hyphens=False)
 
 
 def _reading(column: Column) -> str:

@@ -1,7 +1,7 @@
 """The graph of labels: which label a rule's answer rests on, and which labels are predicted together."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +11,18 @@ from mlrule_gui.engine.analysis.structure import dependencies, shared_heads
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.plots.style import PLAIN, label_colour, legend, say, short, style_axes
 
-KINDS = {"for": ("Speaks for", "-"), "against": ("Speaks against", (0, (4, 2))), "head": ("In one head", (0, (1, 2)))}
+
+class Kind(NamedTuple):
+    title: str
+    dashes: Any
+    bend: float
+
+
+KINDS = {
+    "for": Kind("Speaks for", "-", 0.12),
+    "against": Kind("Speaks against", (0, (4, 2)), 0.24),
+    "head": Kind("In one head", (0, (1, 2)), 0),
+}
 
 
 class Link(NamedTuple):
@@ -21,37 +32,48 @@ class Link(NamedTuple):
 
 
 def plot_dependencies(ax: Axes, model: DecisionList, dark: bool = False, most: int = 24) -> None:
-    """Labels on a ring. An arrow leads from a tested label to one that the rule sets; more rules make it thicker."""
+    """Labels on two arcs. An arrow leads from a tested label to one that the rule sets; more rules make it thicker."""
     links = _links(model)
     if not links:
         say(ax, "No rule tests a label,\nand no head holds two.", dark)
         return
     colours = style_axes(ax, dark)
-    ring = _ring(links, most)
-    angles = np.pi - 2 * np.pi * (np.arange(len(ring)) + (len(ring) > 3) / 2) / len(ring)
-    heights = np.sin(angles) if len(ring) <= 8 else np.arcsin(np.sin(angles)) / (np.pi / 2)  # names keep their distance
-    widths = np.sign(np.cos(angles)) * np.maximum(np.sqrt(1 - heights**2), 0.3)
-    places = {label: (x, y) for label, x, y in zip(ring, widths, heights, strict=True)}
+    sides = _sides(links, most)
+    places = {
+        label: (sign * np.sqrt(1 - 0.75 * y**2), y)
+        for sign, side in zip((-1, 1), sides, strict=True)
+        for label, y in zip(side, 1 - (2 * np.arange(len(side)) + 1) / len(side), strict=True)
+    }
     inks = {"for": colours.accent, "against": colours.wrong, "head": colours.muted}
     shown = {link: rules for link, rules in links.items() if link.source in places and link.target in places}
+    most_rules = {kind: max((n for link, n in shown.items() if link.kind == kind), default=0) for kind in KINDS}
     for (source, target, kind), rules in shown.items():
-        look = {"color": inks[kind], "linewidth": min(0.7 + 0.5 * rules, 3), "linestyle": KINDS[kind][1]}
-        path = {"connectionstyle": f"arc3,rad={dict(zip(KINDS, (0.12, 0.24, 0), strict=True))[kind]}"}
-        style = "-" if kind == "head" else "-|>"
-        ends = {"shrinkA": 7, "shrinkB": 8, "mutation_scale": 12}
-        ax.add_patch(FancyArrowPatch(places[source], places[target], arrowstyle=style, **look, **path, **ends))
+        weight = rules / max(most_rules[kind], 3)
+        arrow = FancyArrowPatch(
+            places[source],
+            places[target],
+            arrowstyle="-" if kind == "head" else "-|>",
+            connectionstyle=f"arc3,rad={KINDS[kind].bend}",
+            shrinkA=7,
+            shrinkB=8,
+            mutation_scale=12,
+            color=inks[kind],
+            linestyle=KINDS[kind].dashes,
+            linewidth=0.7 + weight if kind == "head" else 1 + 1.5 * weight,
+            zorder=1 if kind == "head" else 2,
+        )
+        ax.add_patch(arrow)
     for label, (x, y) in places.items():
         ax.plot(x, y, "o", color=label_colour(model.labels.index(label), dark), markersize=10, zorder=3)
-        side = {"xytext": (9 if x > 0 else -9, 0), "ha": "left" if x > 0 else "right", "va": "center"}
-        text = {"color": colours.text, "fontsize": 9 if len(ring) <= 14 else 8, **PLAIN}
-        ax.annotate(short(label, 20), (x, y), textcoords="offset points", **side, **text)
-    for kind, (name, dashes) in KINDS.items():
+        name = ax.annotate(short(label, 20), (x, y), (9 if x > 0 else -9, 0), textcoords="offset points", **PLAIN)
+        name.set(ha="left" if x > 0 else "right", va="center", color=colours.text, size=9 if len(places) <= 14 else 8)
+    for kind, (title, dashes, _) in KINDS.items():
         if any(link.kind == kind for link in shown):
-            ax.plot([], [], color=inks[kind], linestyle=dashes, label=name)
-    ax.set(xlim=(-2.1, 2.1), ylim=(-1.12, 1.12), xticks=[], yticks=[])
+            ax.plot([], [], color=inks[kind], linestyle=dashes, label=title)
+    ax.set(xlim=(-2.1, 2.1), ylim=(-1.02, 1.02), xticks=[], yticks=[])
     ax.spines[["left", "bottom"]].set_visible(False)
     if len(shown) < len(links):
-        ax.set_xlabel(f"The {len(ring)} most linked labels, with {len(shown):,} of {len(links):,} links")
+        ax.set_xlabel(f"The {len(places)} most linked labels, with {len(shown):,} of {len(links):,} links")
     legend(ax, dark)
 
 
@@ -66,15 +88,18 @@ def _links(model: DecisionList) -> Counter[Link]:
     return links
 
 
-def _ring(links: Counter[Link], most: int) -> list[str]:
-    """The ends of the weightiest links, each next to its partner where that came first."""
+def _sides(links: Counter[Link], most: int) -> tuple[list[str], list[str]]:
+    """The ends of the weightiest links. Partners go to opposite sides, so that their link has room to be seen."""
     degree: Counter[str] = Counter()
     for link, rules in links.items():
         degree.update({link.source: rules, link.target: rules})
-    ring: list[str] = []
+    half = (min(len(degree), most) + 1) // 2
+    left: list[str] = []
+    right: list[str] = []
     for link in sorted(links, key=lambda link: (-links[link], -degree[link.source] - degree[link.target])):
-        new = [label for label in link[:2] if label not in ring]
-        if len(ring) + len(new) <= most:
-            place = next((ring.index(label) + 1 for label in link[:2] if label in ring), len(ring))
-            ring[place:place] = new
-    return ring
+        new = [label for label in link[:2] if label not in left + right]
+        if len(left) + len(right) + len(new) <= most:
+            for label in new:
+                side = right if link.source in left or link.target in left else left
+                (side if len(side) < half else right if side is left else left).append(label)
+    return left, right

@@ -6,7 +6,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
 from mlrule_gui.engine.analysis.summary import Summary
-from mlrule_gui.plots.style import PLAIN, count_axis, label_colour, say, short, style_axes
+from mlrule_gui.plots.style import PLAIN, SLANTED, count_axis, label_colour, say, short, style_axes
 
 NO_ROWS = "No row has known labels."
 
@@ -56,7 +56,7 @@ def plot_cooccurrence(ax: Axes, summary: Summary, dark: bool = False, most: int 
     names = [short(summary.labels[q], 18) for q in shown]
     look = {"color": colours.text, "fontsize": 9 if len(shown) <= 8 else 8, **PLAIN}
     ax.set_yticks(range(len(shown)), names, **look)
-    ax.set_xticks(range(len(shown)), names, rotation=35, ha="right", rotation_mode="anchor", **look)
+    ax.set_xticks(range(len(shown)), names, **SLANTED, **look)
     ax.invert_yaxis()
     ax.spines[["left", "bottom"]].set_visible(False)
     ax.set_xlabel("… % also have this label")

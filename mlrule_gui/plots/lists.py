@@ -1,6 +1,7 @@
 """A list as a whole: the flow of rows down it, and quality against length. The x axis counts rules from 1."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -28,7 +29,7 @@ def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = N
     )
     bottom = np.zeros(rules)
     for name, heights, colour, hatch in layers:
-        look = {"label": name, "facecolor": colour, "edgecolor": colours.background, "linewidth": 0}
+        look: dict[str, Any] = {"label": name, "facecolor": colour, "edgecolor": colours.background, "linewidth": 0}
         if heights.any() and rules <= MOST_BARS:
             ax.bar(np.arange(1, rules + 1), heights, 0.8, bottom, hatch=hatch, **look)
         elif heights.any():
@@ -61,7 +62,12 @@ def plot_length(
     for key in measures:
         place = list(CURVES).index(key)
         colour = label_colour((0, 3, 1, 2)[place], dark)
-        marks = {"marker": "oD^s"[place], "markersize": 4, "markevery": max(1, rules // 15), "clip_on": False}
+        marks: dict[str, Any] = {
+            "marker": "oD^s"[place],
+            "markersize": 4,
+            "markevery": max(1, rules // 15),
+            "clip_on": False,
+        }
         ax.plot(curve.scores[key], color=colour, linewidth=1.8, label=CURVES[key], **marks)
         if training is not None:
             ax.plot(training.scores[key], color=colour, linewidth=1, linestyle=":", alpha=0.8)

@@ -31,6 +31,9 @@ DARK = Theme("#1e222b", "#e6e9ef", "#9ba4b5", "#343a47", "#6ea8fe", "#3cc9a3", "
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Keywords for every matplotlib call that draws a user's text, so that `$` and `\\` stay as they are."""
 
+SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+"""Keywords for tick labels that would not fit side by side."""
+
 
 def theme(dark: bool = False) -> Theme:
     return DARK if dark else LIGHT

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.summary import Distribution
 from mlrule_gui.engine.conditions import Category, Condition, FeatureTest, Threshold
-from mlrule_gui.plots.style import PLAIN, count_axis, legend, say, short, style_axes
+from mlrule_gui.plots.style import PLAIN, SLANTED, count_axis, legend, say, short, style_axes
 
 
 def plot_threshold(
@@ -50,7 +50,7 @@ def plot_threshold(
 
 def _category_axis(ax: Axes, values: Distribution, tests: list[Category]) -> list[tuple[float, float]]:
     names = [short(name, 14) for name in values.categories]
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len(names) * max(map(len, names)) > 44 else {}
+    slant = SLANTED if len(names) * max(map(len, names)) > 44 else {}
     ax.set_xticks(range(len(names)), names, **slant, **PLAIN)
     ax.set_xlim(-0.5, len(names) - 0.5)
     accepted = [bool(tests) and all(test.accepted([name]) for test in tests) for name in values.categories]

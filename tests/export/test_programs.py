@@ -120,7 +120,7 @@ def test_categories_are_spelt_as_leniently_as_in_a_file(target):
     model = one_rule_each(
         column, *(Category("c", (v,)) for v in column.values), Category("c", ("EU",), True), Missing("c")
     )
-    texts = ["EU", " eu ", "Aa", "AA ", "aa", "10", "10.0", "7", "NA", "", "?", "new", "größe"]
+    texts = ["EU", " eu ", "Aa", "AA ", "aa", "10", "10.0", "7", "NA", "", "?", "new", "größe", "#N/A"]
     expected = model.predict(Table((column,), category_codes(texts, column.values)[:, None])).tolist()
     assert answers(target, model, {"c": "TEXT"}, [(text,) for text in texts]) == expected
     assert answers(target, model, {"c": "DOUBLE PRECISION"}, [(10.0,), (7.0,)]) == expected[6:8]

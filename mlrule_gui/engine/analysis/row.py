@@ -41,7 +41,8 @@ def single_row(table: Table, row: int, changes: Mapping[str, float] | None = Non
 def walk_row(model: DecisionList, table: Table, row: int = 0) -> RowWalk:
     alone = single_row(table, row).conform(model.needed_columns())
     walk = model.start(alone)
-    visits, set_by, stopped_by = [], {}, None
+    set_by: dict[str, int] = {}
+    visits, stopped_by = [], None
     for index, rule in enumerate(model.rules):
         failed = tuple(condition for condition in rule.body if not walk.holds(condition)[0])
         if not rule.enabled or stopped_by is not None or failed:
@@ -68,7 +69,10 @@ def failure_text(condition: Condition, row: Table, table: Table | None = None) -
     """Why a condition fails on a `RowWalk.row`. With `table`, thresholds are as short as its rows allow."""
     if isinstance(condition, FeatureTest):
         value = value_text(row.column(condition.column), row.values(condition.column)[0])
-        return f"it needs {phrases.condition_text(condition, table)}, but {condition.column} is {value}"
+        test = phrases.condition_text(condition, table).replace(
+            f"{condition.column} is ", f"{condition.column} to be ", 1
+        )
+        return f"it needs {test}, but {condition.column} is {value}"
     if isinstance(condition, LabelIs):
         return f"no earlier rule has {'predicted' if condition.value else 'ruled out'} {condition.label}"
     return "an earlier rule has already predicted a label"

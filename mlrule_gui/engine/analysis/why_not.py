@@ -57,6 +57,7 @@ def why_not(model: DecisionList, table: Table, row: int, label: str) -> WhyNot:
     walk = walk_row(model, table, row)
     predicted = label in walk.predicted
     givers = [index for index, rule in enumerate(model.rules) if rule.enabled and (label, 1) in rule.head]
+    nearest: int | None
     if predicted:
         nearest, blocked_by = walk.set_by[label], None
     else:
@@ -74,7 +75,7 @@ def why_not(model: DecisionList, table: Table, row: int, label: str) -> WhyNot:
         blocked_by,
         changes,
         exhausted,
-        _reason(walk, label, nearest, blocked_by),
+        _reason(walk, label, nearest, blocked_by, table),
         _remedy(label, predicted, changes, exhausted),
     )
 
@@ -84,12 +85,12 @@ def _blocker(walk: RowWalk, label: str, index: int) -> int | None:
     return min((i for i in (walk.set_by.get(label), walk.stopped_by) if i is not None and i < index), default=None)
 
 
-def _reason(walk: RowWalk, label: str, nearest: int | None, blocked_by: int | None) -> str:
+def _reason(walk: RowWalk, label: str, nearest: int | None, blocked_by: int | None, table: Table) -> str:
     if nearest is None:
         return f"No rule predicts {label}."
     if label in walk.predicted:
         return f"Rule {nearest + 1} predicted {label}."
-    causes = [failure_text(condition, walk.row) for condition in walk.visits[nearest].failed]
+    causes = [failure_text(condition, walk.row, table) for condition in walk.visits[nearest].failed]
     if blocked_by is not None:
         deed = f"ruled {label} out" if walk.set_by.get(label) == blocked_by else "ended the walk"
         causes.append(f"rule {blocked_by + 1} had already {deed}")

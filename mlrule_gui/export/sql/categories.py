@@ -1,10 +1,11 @@
 """Reading a category in SQL as a file's is read: outer spaces, letter case and a `.0` make no difference."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Sequence
 
 from mlrule_gui.data.categories import category_codes
 from mlrule_gui.data.cells import BLANKS
+from mlrule_gui.engine.conditions import Category, FeatureTest, Missing
 from mlrule_gui.engine.phrases import number_text
 from mlrule_gui.engine.table import Column
 from mlrule_gui.export.sql.dialects import Dialect
@@ -12,25 +13,30 @@ from mlrule_gui.export.sql.dialects import Dialect
 _BOOLEANS = {"true": "1", "false": "0"}  # as SQLite stores them
 
 
-def category_reading(cell: str, column: Column, wanted: Set[str], dialect: Dialect, match_case: bool) -> str:
-    """An expression that is NULL if the cell is missing, and spells the `wanted` categories as the model does."""
+def category_reading(
+    cell: str, column: Column, tests: Sequence[FeatureTest], dialect: Dialect, match_case: bool
+) -> str:
+    """An expression that spells the categories as the model does, as far as the column's `tests` can tell."""
     text = f"CAST({cell} AS TEXT)"
+    wanted = {value for test in tests if isinstance(test, Category) for value in test.accepted(column.values)}
     alike = Counter(value.strip().lower() for value in column.values)
-    cases = [f"WHEN {dialect.text(blank)} THEN NULL" for blank in sorted(BLANKS)]
-    exact = [value for value in column.values if value.strip(" ") in BLANKS]
+    exact, respelt = [], []
     for value in column.values:
-        if value in wanted and value not in exact:
-            plain = value.strip(" ")
-            if match_case or alike[value.strip().lower()] > 1:
-                exact += [value] * (plain != value)
-            elif plain != value or plain.lower() != plain.upper():
-                key = dialect.text(plain.lower()) if plain.isascii() else f"lower({dialect.text(plain)})"
-                cases.append(f"WHEN {key} THEN {dialect.text(value)}")
-    cases += [f"WHEN '{other}' THEN {dialect.text(value)}" for other, value in _numerals(column) if value in wanted]
-    reading = f"CASE lower(trim({text}))\n      {' '.join(cases)}\n      ELSE trim({text}) END"
-    if exact:
-        return f"CASE WHEN {text} IN ({', '.join(map(dialect.text, exact))}) THEN {text} ELSE {reading} END"
-    return reading
+        plain = value.strip(" ")
+        if plain in BLANKS or match_case or alike[value.strip().lower()] > 1:
+            exact += [value] * (plain in BLANKS or plain != value)
+        elif value in wanted and (plain != value or plain.lower() != plain.upper()):
+            respelt.append((dialect.text(plain.lower()) if plain.isascii() else f"lower({dialect.text(plain)})", value))
+    respelt += [(dialect.text(other), value) for other, value in _numerals(column) if value in wanted]
+    cases = [f"WHEN {text} IN ({', '.join(map(dialect.text, exact))}) THEN {text}"] if exact else []
+    if any(isinstance(test, Missing) for test in tests):
+        cases.append(f"WHEN trim({text}) IN ({', '.join(map(dialect.text, sorted(BLANKS)))}) THEN NULL")
+    by_spelling = [f"WHEN {spelling} THEN {dialect.text(value)}" for spelling, value in respelt]
+    return _case("CASE", cases, _case(f"CASE lower(trim({text}))", by_spelling, f"trim({text})"))
+
+
+def _case(start: str, cases: list[str], otherwise: str) -> str:
+    return "\n      ".join([start, *cases, f"ELSE {otherwise} END"]) if cases else otherwise
 
 
 def _numerals(column: Column) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from mlrule_gui.engine import phrases
-from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Missing, Threshold
+from mlrule_gui.engine.conditions import Condition, FeatureTest, LabelIs, Missing, Threshold
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import InputError, suggestion
@@ -75,7 +75,7 @@ class _Query:
 
     def __init__(self, model: DecisionList, dialect: Dialect, match_case: bool) -> None:
         self.model, self.dialect, self.match_case = model, dialect, match_case
-        self.accepted: dict[str, set[str]] = defaultdict(set)  # per column, the categories that make a test true
+        self.tests: dict[str, list[FeatureTest]] = defaultdict(list)  # by column
         self.inputs = {column.name: column for column in model.needed_columns()}
         wishes = ["stop", *(f"rule for {label}" for label in model.labels)]
         self.stop, *states = map(quoted, _distinct(wishes, self.inputs, dialect))
@@ -99,7 +99,8 @@ class _Query:
 
     def _test(self, condition: Condition, number: int, reads: list[str]) -> str:
         """The condition for the rule with this number. It adds the columns that it uses to `reads`."""
-        if isinstance(condition, Threshold | Category | Missing):
+        if isinstance(condition, FeatureTest):
+            self.tests[condition.column].append(condition)
             reads.append(quoted(self.dialect.clipped(condition.column)))
             return self._feature_test(condition, reads[-1])
         if isinstance(condition, LabelIs):
@@ -111,7 +112,7 @@ class _Query:
         reads += states
         return joined([f"{state} NOT BETWEEN 1 AND {number - 1}" for state in states], " AND ") or "TRUE"
 
-    def _feature_test(self, test: Threshold | Category | Missing, cell: str) -> str:
+    def _feature_test(self, test: FeatureTest, cell: str) -> str:
         if isinstance(test, Missing):
             return f"{cell} IS {'NOT ' * test.negated}NULL"
         if isinstance(test, Threshold):
@@ -119,9 +120,7 @@ class _Query:
                 return f"{cell} {test.op} {self.dialect.number(float(test.value))}"
             day, _, time = phrases.date_text(test.value).partition(" ")
             return f"{cell} {test.op} '{day} {time or '00:00:00'}'"
-        accepted = test.accepted(self.inputs[test.column].values)
-        self.accepted[test.column].update(accepted)
-        values = [self.dialect.text(value) for value in accepted]
+        values = [self.dialect.text(value) for value in test.accepted(self.inputs[test.column].values)]
         if len(values) > 1:
             return f"{cell} IN ({', '.join(values)})"
         return f"{cell} = {values[0]}" if values else "FALSE"
@@ -130,7 +129,7 @@ class _Query:
         dialect, cell = self.dialect, f"{ROW}.{quoted(self.dialect.clipped(column.name))}"
         if column.kind != "nominal":
             return dialect.as_time(cell) if column.kind == "date" else dialect.as_number(cell)
-        return category_reading(cell, column, self.accepted[column.name], dialect, self.match_case)
+        return category_reading(cell, column, self.tests[column.name], dialect, self.match_case)
 
     def text(self, table: str) -> str:
         dialect = self.dialect
