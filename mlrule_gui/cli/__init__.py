@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from mlrule_gui.cli import console
+from mlrule_gui.cli.compare import compare
 from mlrule_gui.cli.explain import explain
 from mlrule_gui.cli.export import export
 from mlrule_gui.cli.info import info
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (info, learn, predict, evaluate, explain, export):
+for command in (info, learn, predict, evaluate, explain, export, compare):
     app.command()(command)
 
 

@@ -3,15 +3,21 @@
 import json
 import re
 import shutil
+import signal
 import sys
 import time
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.export.escaping import printable
+
+if TYPE_CHECKING:
+    from mlrule_gui.engine.learning import Control
+
+Step = TypeVar("Step", bound=Any)
 
 _NUMBER = re.compile(r"[-−+]?[0-9][0-9,. %±]*|–|")
 
@@ -63,7 +69,39 @@ def in_options(message: str) -> str:
     return re.sub(f"`({fields})`", lambda match: "--" + match[1].replace("_", "-").replace("kinds", "kind"), message)
 
 
-class ProgressLine:
+def follow(steps: Iterable[Step], control: "Control", kept: str = "the model so far is kept") -> Step:
+    """Show each step's `fraction` and `message`, and return the last step. Ctrl-C stops the control.
+
+    The steps run in a thread, since Python cannot see Ctrl-C while it runs a compiled kernel.
+    """
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    line = _ProgressLine()
+
+    def run() -> Step:
+        for step in steps:
+            line.show(step.fraction, step.message)
+        return step
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C ends the process
+        control.stop()
+
+    usual = signal.signal(signal.SIGINT, interrupt)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            job = pool.submit(run)
+            while not job.done():
+                wait([job], timeout=0.1)  # on Windows, a wait without end hides signals
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        line.clear()
+    if control.stopped:
+        note(f"Stopped; {kept}.")
+    return job.result()
+
+
+class _ProgressLine:
     """One line that is rewritten in a terminal. In a log, a new line every few seconds."""
 
     def __init__(self) -> None:

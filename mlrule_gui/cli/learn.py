@@ -1,7 +1,5 @@
 """`mlrule learn`."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,8 +15,7 @@ from mlrule_gui.export import atomic
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
-    from mlrule_gui.engine.learning import Control, Progress
-    from mlrule_gui.run import Model, Run
+    from mlrule_gui.run import Run
 
 INTERRUPTED = 130
 
@@ -69,7 +66,7 @@ def learn(
         if not held_out.known.any():
             raise InputError(f"{test} has no row with known labels to score on.")
     control = Control(jobs)
-    model = _finish(learners.learn(training.examples, settings, control), control)
+    model = console.follow(learners.learn(training.examples, settings, control), control).model
     run = Run.of(model, settings, training, stopped_early=control.stopped)  # type: ignore[arg-type]
     if output is not None:
         save_run(run, output)
@@ -87,28 +84,6 @@ def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> 
         raise InputError(f"--holdout is a share below 1, such as 0.25, and cannot be {holdout:g}.")
     if seed is not None and holdout is None:
         raise InputError("--split-seed needs --holdout.")
-
-
-def _finish(steps: "Iterator[Progress]", control: "Control") -> "Model":
-    """Learn in a thread, since Python cannot see Ctrl-C while it runs a compiled kernel."""
-    line = console.ProgressLine()
-
-    def run() -> "Model":
-        for progress in steps:
-            line.show(progress.fraction, progress.message)
-        return progress.model
-
-    with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(run)
-        while not job.done():
-            try:
-                wait([job], timeout=0.1)
-            except KeyboardInterrupt:
-                control.stop()
-                line.clear()
-                console.note("Stopping; the model so far is kept.")
-    line.clear()
-    return job.result()
 
 
 def _print_model(run: "Run") -> None:

@@ -1,10 +1,16 @@
-"""What each rule does to some rows, and how the rows flow down the list."""
+"""What each rule does to some rows, and how the rows flow down the list.
 
+Here and in the modules beside it, a `control` that is stopped ends the work early, and the result means nothing.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from mlrule_gui.engine.conditions import UNSET
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Firing, Rule, Walk
 from mlrule_gui.engine.table import Examples, Table
 
@@ -44,12 +50,12 @@ class Flow(NamedTuple):
     reach_the_end: int
 
 
-def coverage(model: DecisionList, rows: Examples | Table) -> list[Coverage]:
+def coverage(model: DecisionList, rows: Examples | Table, control: Control | None = None) -> list[Coverage]:
     """Per rule, its counts on these rows."""
     table, truth = table_and_truth(rows)
     walk = model.start(table)
     counts, arrives = [], len(table)
-    for rule in model.rules:
+    for rule in until_stopped(model.rules, control):
         found = _apply(walk, rule, truth)
         ends = len(found.fires) if rule.stops else 0
         matches, fires, decides, right, wrong = map(len, found[:5])
@@ -58,9 +64,9 @@ def coverage(model: DecisionList, rows: Examples | Table) -> list[Coverage]:
     return counts
 
 
-def rule_rows(model: DecisionList, rows: Examples | Table, index: int) -> RuleRows:
+def rule_rows(model: DecisionList, rows: Examples | Table, index: int, control: Control | None = None) -> RuleRows:
     table, truth = table_and_truth(rows)
-    return _apply(model.walk(table, index), model.rules[index], truth)
+    return _apply(walk_to(model, table, index, control), model.rules[index], truth)
 
 
 def flow(counts: list[Coverage], rows: int) -> Flow:
@@ -74,6 +80,18 @@ def flow(counts: list[Coverage], rows: int) -> Flow:
 def table_and_truth(rows: Examples | Table) -> tuple[Table, np.ndarray | None]:
     """Examples must have the model's labels, in the model's order."""
     return (rows.table, rows.truth) if isinstance(rows, Examples) else (rows, None)
+
+
+def until_stopped(rules: Iterable[Rule], control: Control | None) -> Iterator[Rule]:
+    return takewhile(lambda _: control is None or not control.stopped, rules)
+
+
+def walk_to(model: DecisionList, table: Table, index: int, control: Control | None) -> Walk:
+    """What the rule at `index` sees."""
+    walk = model.start(table)
+    for rule in until_stopped(model.rules[:index], control):
+        walk.apply(rule)
+    return walk
 
 
 def _apply(walk: Walk, rule: Rule, truth: np.ndarray | None) -> RuleRows:

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.analysis.coverage import until_stopped
 from mlrule_gui.engine.evaluation.measures import Counts
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
 
@@ -23,7 +25,7 @@ class LengthCurve(NamedTuple):
     scores: dict[str, np.ndarray]  # by the keys of `CURVES`
 
 
-def quality_by_length(model: DecisionList, examples: Examples) -> LengthCurve:
+def quality_by_length(model: DecisionList, examples: Examples, control: Control | None = None) -> LengthCurve:
     truth = examples.truth
     positives = truth.sum(axis=0, dtype=np.int64)
     hits, false_alarms = np.zeros_like(positives), np.zeros_like(positives)
@@ -41,8 +43,8 @@ def quality_by_length(model: DecisionList, examples: Examples) -> LengthCurve:
 
     walk = model.start(examples.table)
     points = [scores()]
-    for rule, firing in model.firings(walk):
-        for (label, value), rows in zip(rule.head, firing.written, strict=True):
+    for rule in until_stopped(model.rules, control):
+        for (label, value), rows in zip(rule.head, walk.apply(rule).written, strict=True):
             if value:
                 q = walk.label_index[label]
                 true = truth[rows, q].astype(np.int32)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.analysis.coverage import table_and_truth
+from mlrule_gui.engine.analysis.coverage import table_and_truth, until_stopped, walk_to
 from mlrule_gui.engine.conditions import UNSET
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Walk
 from mlrule_gui.engine.table import Examples, Table
 
@@ -38,35 +39,18 @@ class StopEffect(NamedTuple):
         return sum(item.right for item in self.prevented)
 
 
-def stop_effect(model: DecisionList, rows: Examples | Table, index: int) -> StopEffect:
+def stop_effect(model: DecisionList, rows: Examples | Table, index: int, control: Control | None = None) -> StopEffect:
     table, truth = table_and_truth(rows)
-    walk = model.walk(table, index)
+    walk = walk_to(model, table, index, control)
     ended = walk.apply(replace(model.rules[index], stops=True)).rows
-    return _effect(model, walk, index, ended, truth)
-
-
-def stop_effects(model: DecisionList, rows: Examples | Table) -> list[StopEffect]:
-    """The effect of each stopping rule that is switched on."""
-    table, truth = table_and_truth(rows)
-    walk = model.start(table.conform(model.needed_columns()) if table.is_sparse else table)
-    return [
-        _effect(model, walk, index, firing.rows, truth)
-        for index, (rule, firing) in enumerate(model.firings(walk))
-        if rule.stops and rule.enabled
-    ]
-
-
-def _effect(model: DecisionList, walk: Walk, index: int, ended: np.ndarray, truth: np.ndarray | None) -> StopEffect:
-    """Send the ended rows on from where `walk` left them."""
     onward = Walk(walk.table.take(ended), model.labels)
     onward.states[:] = walk.states[:, ended]
     onward.active &= (onward.states == UNSET).any(axis=0)
     changed = np.zeros(len(ended), dtype=bool)
     prevented = []
-    for later in range(index + 1, len(model.rules)):
+    for later, rule in enumerate(until_stopped(model.rules[index + 1 :], control), index + 1):
         if not onward.active.any():
             break
-        rule = model.rules[later]
         for (label, value), written in zip(rule.head, onward.apply(rule).written, strict=True):
             if value and len(written):
                 changed[written] = True

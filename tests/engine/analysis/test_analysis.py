@@ -8,11 +8,12 @@ from mlrule_gui.engine.analysis.changes import changed_rows
 from mlrule_gui.engine.analysis.coverage import coverage, flow, rule_rows
 from mlrule_gui.engine.analysis.length import quality_by_length
 from mlrule_gui.engine.analysis.row import walk_row
-from mlrule_gui.engine.analysis.stops import stop_effect, stop_effects
+from mlrule_gui.engine.analysis.stops import stop_effect
 from mlrule_gui.engine.analysis.structure import dependencies, shared_heads, statistics
 from mlrule_gui.engine.analysis.summary import distribution, summarise
 from mlrule_gui.engine.conditions import LabelIs, NothingYet, Threshold
 from mlrule_gui.engine.evaluation.measures import evaluate
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column
 from tests.lists import awkward_examples, plain_holds, plain_walk, random_list
@@ -51,13 +52,12 @@ def test_coverage_counts_what_a_plain_walk_does(case):
 
 def test_a_stops_effect_is_the_change_from_dropping_it(case):
     model, examples = case
-    for effect in stop_effects(model, examples):
+    for effect in (stop_effect(model, examples, k) for k, rule in enumerate(model.rules) if rule.stops):
         rules = list(model.rules)
         rules[effect.rule] = replace(rules[effect.rule], stops=False)
         changes = changed_rows(model, replace(model, rules=tuple(rules)), examples)
         assert effect.changed.tolist() == changes.rows.tolist()
         assert (effect.hits_lost, effect.false_alarms_saved) == (changes.fixed.sum(), changes.broken.sum())
-        assert stop_effect(model, examples, effect.rule).prevented == effect.prevented
 
 
 def test_quality_by_length_scores_each_prefix(case):
@@ -84,6 +84,13 @@ def test_a_rows_walk_agrees_with_the_prediction(case):
         for rule, visit in zip(model.rules, walk.visits, strict=True):
             assert list(visit.failed) == [c for c in rule.body if not plain_holds(c, examples.table, row, states)]
             states.update(visit.written)
+
+
+def test_a_stopped_control_ends_the_walk():
+    examples, control = awkward_examples(0), Control()
+    control.stop()
+    assert coverage(random_list(0, examples), examples, control) == []
+    assert len(quality_by_length(random_list(0, examples), examples, control).scores["micro_f1"]) == 1
 
 
 def test_statistics_and_dependencies():
