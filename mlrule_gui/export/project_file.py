@@ -73,7 +73,10 @@ def load_project(path: str | Path) -> Project:
 def encode_project(project: Project) -> bytes:
     """It refuses what could not be read back."""
     _check(project)
-    return msgspec.json.encode(_ProjectFile(FORMAT, VERSION, project)) + b"\n"
+    try:
+        return msgspec.json.encode(_ProjectFile(FORMAT, VERSION, project)) + b"\n"
+    except UnicodeError as error:
+        raise InputError(f"A project cannot hold this name, which is no valid text: {error.args[1]!a}.") from None
 
 
 def decode_project(content: bytes, name: str = "The file") -> Project:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel
 
 from mlrule_gui.app import worker
 from mlrule_gui.app.pages import PAGES
@@ -136,6 +137,13 @@ class Driver:
         if settle:
             self.settle()
 
+    def menu(self, text):
+        """Choose an entry of the menu bar by its words."""
+        action = next(action for action in self.window.findChildren(QAction) if action.iconText().rstrip("…") == text)
+        assert action.isEnabled()
+        action.trigger()
+        self.settle()
+
     def text(self, within=None):
         """What the visible labels say."""
         labels = (within or self.window).findChildren(QLabel)
@@ -181,6 +189,8 @@ def make_app(themed, qtbot, tmp_path, monkeypatch):
     yield make
     for driver in drivers:
         drivers[-1].answers.clear()
+        for dialog in driver.window.findChildren(QDialog):
+            dialog.reject()
         assert driver.window.close()
         driver.wait(worker.idle, 10)
         driver.window.deleteLater()

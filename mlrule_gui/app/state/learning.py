@@ -76,7 +76,7 @@ class Learning:
             settings = LEARNERS[DEFAULT_LEARNER].settings()  # type: ignore[assignment]
         keep = before.rules[:kept]
         what = f"Keep {kept} rule{'s' * (kept != 1)} and learn the rest"
-        start = replace(before.edited(keep, what, guided), counted=True, imitates=None)
+        start = replace(before.edited(keep, what, guided), counted=True)
 
         def end(run: NamedRun | None) -> None:
             if run:
@@ -118,7 +118,7 @@ class Learning:
             examples = split.training.examples
             if kernels.wait_for(settings.learner, control):
                 for progress in produce(control):
-                    reading, stopped = split.dataset.reading, control.stopped and progress.fraction < 1
+                    reading, stopped = split.dataset.reading, control.stopped
                     yield Run(settings, progress.model, reading, examples.fingerprint, len(examples), stopped), progress
 
         def named(update: Update) -> NamedRun:

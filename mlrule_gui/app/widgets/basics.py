@@ -7,12 +7,15 @@ from typing import TypeVar
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -130,6 +133,7 @@ def button(
     made = QPushButton(no_mnemonic(text))
     made.setAutoDefault(False)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.pressed.connect(_end_typing)
     made.setToolTip(tooltip(tip))
     set_look(made, look)
     if icon:
@@ -137,6 +141,12 @@ def button(
     if clicked:
         made.clicked.connect(lambda: clicked())
     return made
+
+
+def _end_typing() -> None:
+    """A click leaves no focus ring on a button, so the field being typed in must be told to take its text."""
+    if isinstance(field := QApplication.focusWidget(), QAbstractSpinBox | QLineEdit):
+        field.clearFocus()
 
 
 def attach_menu(owner: QPushButton, menu: QMenu) -> None:

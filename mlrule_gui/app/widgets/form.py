@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import structs
-from PySide6.QtCore import QLocale, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QLocale, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSizePolicy, QWidget
 
 from mlrule_gui.app.widgets.basics import Combo, Label, no_mnemonic, tooltip
@@ -36,6 +36,15 @@ class NumberBox(QDoubleSpinBox):
 
     def validate(self, text: str, position: int) -> Any:
         return super().validate(text.replace(",", ".") if self.decimals() else text, position)
+
+    def fixup(self, text: str) -> str:
+        """Emptying it means the special value, such as "No limit"."""
+        return super().fixup(text) if text.strip() else self.specialValueText()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if self.specialValueText() and self.value() == self.minimum():  # no digit can be typed into words
+            QTimer.singleShot(0, self, self.selectAll)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():
@@ -146,6 +155,7 @@ class SettingsForm(QWidget):
         step = 1 if whole else 0.01 if high - low <= 1 else 0.1
         floor = low - step if setting.optional else low  # one step below the range stands for None
         box = NumberBox(floor, high, 0 if whole else 6, step)
+        box.setKeyboardTracking(True)  # a shortcut may start learning before the box loses the focus
         if setting.optional:
             box.setSpecialValueText("No limit" if setting.name.startswith("max") else "Automatic")
         box.valueChanged.connect(self._touch)

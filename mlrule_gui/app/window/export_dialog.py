@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
@@ -16,7 +16,7 @@ from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets import files
-from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, panel, row, set_look
+from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, panel, row
 from mlrule_gui.app.widgets.dialog import Dialog
 from mlrule_gui.app.widgets.panels import Banner, Segmented
 from mlrule_gui.app.widgets.plot import drawing
@@ -79,11 +79,11 @@ class ExportDialog(Dialog):
         self._maker, self._saver = Worker(self, self._refuse), Worker(self, self._refuse)
         self._keys = list(_CHOICES if run.kind == "rules" else _RECIPES)
         self.formats = QListWidget()
-        set_look(self.formats, "roomy")
         self.formats.setAccessibleName("Format")
         self.formats.setFixedWidth(self.fontMetrics().height() * 12)
         for key in self._keys:
-            self.formats.addItem(QListWidgetItem(theme.icon(_ICONS.get(key, "file-outline")), _CHOICES[key].title))
+            item = QListWidgetItem(theme.icon(_ICONS.get(key, "file-outline")), _CHOICES[key].title, self.formats)
+            item.setSizeHint(QSize(0, self.fontMetrics().height() + 20))
         self.dialect, self.table = Segmented(DIALECT_TITLES), QLineEdit("data")
         self.table.setAccessibleName("Table")
         self._sql = panel(

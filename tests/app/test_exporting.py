@@ -1,0 +1,84 @@
+"""Rules out of the window."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication
+
+from mlrule_gui.data.samples import SAMPLES
+from mlrule_gui.export import python
+from mlrule_gui.export.formats import FORMATS, Options
+
+
+@pytest.fixture
+def learned(app, tmp_path):
+    app.open(shutil.copy(SAMPLES[0].path, tmp_path / "my tickets.csv"), SAMPLES[0].reading)
+    app.learn()
+    return app
+
+
+def export_dialog(app, format):
+    app.press("Ctrl+E")
+    dialog = QApplication.activeModalWidget()
+    app.click_cell(dialog.formats, list(FORMATS).index(format))
+    return dialog
+
+
+def test_each_format_is_previewed_and_saved(learned, tmp_path):
+    dialog = export_dialog(learned, "text")
+    for line, known in enumerate(FORMATS.values()):
+        learned.click_cell(dialog.formats, line)
+        assert "urgent" in dialog.preview.toPlainText()
+        assert ("all 800 rows, and agrees" in learned.text(dialog)) == known.runs
+        learned.files.append(tmp_path / "rules")
+        learned.click("Save…")
+        assert "urgent" in (tmp_path / f"rules{known.suffix}").read_text("utf-8")
+
+
+def test_sql_is_copied_in_the_chosen_dialect(learned):
+    dialog = export_dialog(learned, "sql")
+    learned.click("PostgreSQL")
+    learned.type(dialog.table, "inbox", enter=False)
+    learned.click("Copy")
+    expected = FORMATS["sql"].render(learned.document.run.run, Options("postgresql", "inbox"))
+    assert QGuiApplication.clipboard().text() == expected
+
+
+def test_an_export_that_differs_from_the_model_says_so(learned, monkeypatch):
+    monkeypatch.setattr(python, "to_python", lambda *_: "def predict(row): return set()")
+    assert "DIFFERS" in learned.text(export_dialog(learned, "python"))
+
+
+def test_an_export_never_overwrites_the_data(learned):
+    path = learned.document.dataset.path
+    dialog = export_dialog(learned, "csv")
+    learned.files.append(path)
+    learned.click("Save…")
+    assert path.read_bytes() == SAMPLES[0].path.read_bytes() and "overwritten" in learned.text(dialog)
+
+
+@pytest.mark.parametrize("action", ["Copy as command", "Copy as Python"])
+def test_what_is_copied_writes_the_same_model_file(learned, tmp_path, action):
+    learned.type(learned.window.side_bar.learner.widget("max_rules"), "4")
+    learned.learn()
+    learned.files.append(tmp_path / "from the app.json")
+    learned.menu("Save model")
+    learned.menu(action)
+    text = QGuiApplication.clipboard().text()
+    if action == "Copy as command":
+        words = [word.strip('"') for word in shlex.split(text, posix=sys.platform != "win32")]
+        arguments = ["from mlrule_gui.cli import main; main()", *words[1:]]
+    else:
+        arguments = [text]
+    subprocess.run([sys.executable, "-c", *arguments], cwd=tmp_path, check=True, capture_output=True)
+    assert (tmp_path / "model.json").read_bytes() == (tmp_path / "from the app.json").read_bytes()
+
+
+def test_a_command_for_an_edited_run_comes_with_a_warning(learned):
+    learned.document.edit(learned.document.run.rules[1:], "Remove rule 1")
+    learned.menu("Copy as command")
+    assert "before your edits" in learned.window.banner.label.text()

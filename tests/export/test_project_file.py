@@ -1,0 +1,84 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from mlrule_gui.errors import InputError
+from mlrule_gui.export.project_file import decode_project, encode_project, load_project, save_project
+
+FIXTURE = Path(__file__).parent / "fixtures" / "version-1.mlrule"
+ODD_VALUES = [None, -1, 0, 7, 2**70, 0.5, 1e308, True, "", "\0", "size", [], {}, [[]], [0, 1], {"kind": "net"}]
+
+
+def mutants(count, seed):
+    """The fixture with one value replaced, removed or doubled."""
+    rng, text = random.Random(seed), FIXTURE.read_text("utf-8")
+
+    def places(node):
+        for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+            yield node, key
+            yield from places(node[key])
+
+    for _ in range(count):
+        tree = json.loads(text)
+        node, key = rng.choice(list(places(tree)))
+        if (draw := rng.random()) < 0.15:
+            del node[key]
+        elif draw < 0.3 and isinstance(node, list):
+            node.append(node[key])
+        else:
+            node[key] = rng.choice(ODD_VALUES)
+        yield json.dumps(tree).encode()
+
+
+def test_a_version_1_file_still_opens():
+    project = load_project(FIXTURE)
+    source, run = project.sources[project.source], project.runs[project.current]
+    assert (source.relative_path, source.reading.labels, source.share) == ("version-1.csv", ("big", "red"), 0.25)
+    assert (run.name, run.edits, run.guided) == ("First try", ("Remove rule 2",), True)
+    assert [str(rule) for rule in run.run.model.rules] == ["IF size > 10 THEN big"]
+    assert len(run.learned.model.rules) == 2
+    assert decode_project(encode_project(project)) == project
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"version": 1', '"version": 2', "newer mlrule-gui"),
+        ("mlrule-project", "mlrule-model", "not a project file"),
+        ('"current": 0', '"current": 1', "damaged. It refers to a run"),
+        ('"column": "size"', '"column": "weight"', "damaged. Run 'First try'.*unknown column 'weight'"),
+    ],
+)
+def test_a_fault_is_named(old, new, message):
+    with pytest.raises(InputError, match=message):
+        decode_project(FIXTURE.read_text("utf-8").replace(old, new).encode())
+
+
+def test_a_file_that_is_cut_short_is_refused():
+    content = FIXTURE.read_bytes().rstrip()
+    for length in range(0, len(content), 13):
+        with pytest.raises(InputError):
+            decode_project(content[:length])
+
+
+def test_a_mutated_file_is_refused_or_sound():
+    refused = 0
+    for content in mutants(1500, seed=0):
+        try:
+            project = decode_project(content)
+        except InputError:
+            refused += 1
+        else:
+            assert decode_project(encode_project(project)) == project
+    assert 0 < refused < 1500
+
+
+def test_a_project_that_could_not_be_read_back_leaves_the_old_file(tmp_path):
+    project, path = load_project(FIXTURE), tmp_path / "study.mlrule"
+    save_project(project, path)
+    with pytest.raises(InputError):
+        save_project(replace(project, current=5), path)
+    assert load_project(path) == project
