@@ -33,6 +33,8 @@ class CellError(InputError):
 
 def tidy(text: str) -> str:
     """The text without outer spaces or padding, and with its accents composed."""
+    if text.isascii() and "\0" not in text:
+        return text.strip()
     return unicodedata.normalize("NFC", text.replace("\0", "").replace("\ufeff", "").strip())
 
 

@@ -90,19 +90,25 @@ def labels_from(y: Any) -> Labels:
     names = names_of(y) or [f"y{place}" for place in range(width)]
     if len(set(names)) < width:
         raise InputError(f"The labels need different names, but are {listed(names)}.")
-    if all(kind.kind in "fiub" for kind in (y.dtypes if isinstance(y, pd.DataFrame) else [y.dtype])):
+    if not _holds_numbers(y):
+        y = pd.DataFrame(y).convert_dtypes()  # objects may be numbers and None
+    if _holds_numbers(y):
         cells = y if sparse.issparse(y) else np.asarray(y)
         cells = y.to_numpy(np.float64, na_value=np.nan) if cells.dtype == object else cells
         if (labels := from_matrix(names, cells)) is None:
             raise InputError("Unknown label type: a two-dimensional y may hold only 0 and 1, and NaN where unknown.")
         return labels
     answers = []
-    for name, (_, series) in zip(names, pd.DataFrame(y).items(), strict=True):
+    for name, (_, series) in zip(names, y.items(), strict=True):
         try:
             answers.append(read_answers(text_cells(series)))
         except InputError as error:
             raise InputError(f"y, column {quoted(name)}: {error}") from None
     return from_answers(names, answers, rows)
+
+
+def _holds_numbers(y: Any) -> bool:
+    return all(dtype.kind in "fiub" for dtype in (y.dtypes if isinstance(y, pd.DataFrame) else [y.dtype]))
 
 
 def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -35,14 +35,16 @@ def looks_like_number(text: str) -> bool:
 
 
 def plain_numbers(cells: Cells, spelling: Spelling) -> np.ndarray | None:
-    """The quick way, for a column of nothing but plain numbers and common gaps. None for any other."""
+    """The quick way, for a column of nothing but numbers without units, and common gaps. None for any other."""
     if is_number(cells):
         return _finite(floats(cells))
     if not is_text(cells):
         return None
-    for mark, cleaned in ((".", False), (".", True), (",", True)):
-        if _cast(cells.slice(0, 50), mark, cleaned) is not None and (values := _cast(cells, mark, cleaned)) is not None:
-            return _finite(values) if _is_decimal(mark, cells, spelling) else None  # type: ignore[arg-type]
+    attempts: tuple[tuple[Mark, bool], ...] = ((".", False), (".", True), (",", True))
+    for mark, cleaned in attempts:
+        values = None if _cast(cells.slice(0, 50), mark, cleaned) is None else _cast(cells, mark, cleaned)
+        if values is not None and _is_decimal(mark, cells, spelling):
+            return _finite(values)
     return None
 
 
@@ -100,15 +102,19 @@ def _value(text: str, unit: str) -> float:
     return float(Decimal(repr(number)).scaleb(-2)) if unit == "%" else number
 
 
-def _cast(cells: Cells, mark: str, cleaned: bool) -> np.ndarray | None:
+def _cast(cells: Cells, mark: Mark, cleaned: bool) -> np.ndarray | None:
+    group = "," if mark == "." else "."
+    grouped = rf"^[-+]?(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d+)?$"
     values, start = np.empty(len(cells)), 0
     for chunk in cells.chunks:
         if cleaned:
             chunk = pc.ascii_trim_whitespace(chunk)
             chunk = pc.if_else(pc.is_in(chunk, pa.array(_COMMON_GAPS)), None, chunk)
+            if pc.any(pc.match_substring(chunk, group)).as_py():
+                if not pc.all(pc.match_substring_regex(chunk, grouped)).as_py():
+                    return None
+                chunk = pc.replace_substring(chunk, group, "")
         if mark == ",":
-            if pc.any(pc.match_substring(chunk, ".")).as_py():
-                return None
             chunk = pc.replace_substring(chunk, ",", ".")
         try:
             values[start : start + len(chunk)] = floats(chunk)
@@ -119,17 +125,22 @@ def _cast(cells: Cells, mark: str, cleaned: bool) -> np.ndarray | None:
 
 
 def _is_decimal(mark: Mark, cells: Cells, spelling: Spelling) -> bool:
-    """Is the only mark in these numbers their decimal mark, rather than one between thousands?"""
+    """The numbers fit this decimal mark. Is it the one that is meant?"""
     doubt, start = None, 0
     for chunk in cells.chunks:
-        marked = pc.match_substring(chunk, mark)
-        if pc.any(marked).as_py():
+        if _may_hold_marks(chunk) and pc.any(marked := pc.match_substring_regex(chunk, "[.,]")).as_py():
             if not pc.all(pc.match_substring_regex(chunk.filter(marked), _BOTH_WAYS)).as_py():
                 spelling.decimal.shown.add(mark)
                 return True
             doubt = start + pc.index(marked, True).as_py() if doubt is None else doubt
         start += len(chunk)
     return doubt is None or _settle(doubt, cells[doubt].as_py(), spelling) == mark
+
+
+def _may_hold_marks(chunk: pa.Array) -> bool:
+    """A glance at the bytes, which is far quicker than a search of each cell."""
+    data = chunk.buffers()[2]
+    return data is not None and (b"." in (text := data.to_pybytes()) or b"," in text)
 
 
 def _settle(row: int, text: str, spelling: Spelling) -> Mark:

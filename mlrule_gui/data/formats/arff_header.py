@@ -9,14 +9,15 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from mlrule_gui.data.categories import Names
-from mlrule_gui.data.cells import quoted, tidy
+from mlrule_gui.data.cells import quoted
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import InputError, suggestion
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"""\s*+({QUOTED}|(?!['"])[^,]*+)\s*+(,|$)""")
-_UNCOMMENTED = re.compile(rf"""(?:(?<![^\s,{{])(?:{QUOTED})|[^%]|(?<=[^\s,}}'"])%(?=[,}}]|\S*$))*+""")
+_UNCOMMENTED = re.compile(rf"""(?:(?<![^\s,{{])(?:{QUOTED})|[^%]|(?<=[^\s,}}'"])%(?=\s*(?:[,}}%]|$)))*+""")
 _ATTRIBUTE = re.compile(rf"""@attribute\s+({QUOTED}|[^\s{{'"][^\s{{]*+)\s*(.+)""", re.IGNORECASE)
+_WORD = re.compile("[a-z]*")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _JAVA_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "EEE": "%a"}
 _JAVA_LETTERS = dict(zip("yMdHhmsSaZXz", ("%" + code for code in "YmdHIMSfpzzZ"), strict=True))
@@ -94,17 +95,17 @@ def parse_attribute(line: str, shared: dict[str, tuple[tuple[str, ...], Codes]])
     """Attributes with the same declaration share their codes, through `shared`."""
     if not (match := _ATTRIBUTE.fullmatch(line)) or (match[2][0] != "{" and not line[match.start(2) - 1].isspace()):
         raise Fault("an attribute needs a name and a type.")
-    name, declaration = tidy(unquoted(match[1])), match[2]
+    name, declaration = unquoted(match[1]), match[2]
     if declaration.startswith("{"):
-        if not declaration.endswith("}"):
-            raise Fault(f"the values of {quoted(name)} lack their closing brace.")
         if declaration not in shared:
+            if not declaration.endswith("}"):
+                raise Fault(f"the values of {quoted(name)} lack their closing brace.")
             tokens = split_values(declaration[1:-1])
             values = tuple(dict.fromkeys(unquoted(token) for token in tokens if token.strip()))
             shared[declaration] = values, Codes(values)
         values, codes = shared[declaration]
         return Attribute(Column(name, "nominal", values), codes.__getitem__)
-    kind = re.match(r"[a-z]*", declaration.lower())[0]  # type: ignore[index]
+    kind = _WORD.match(declaration.lower())[0]  # type: ignore[index]
     rest = declaration[len(kind) :].strip()
     if kind in ("numeric", "real", "integer") and rest[:1] in "[(":
         return Attribute(Column(name), decode_number)

@@ -21,6 +21,9 @@ from mlrule_gui.errors import InputError
 LARGE = 1 << 18
 """From this many bytes on, Arrow reads the file."""
 
+BLOCK = 1 << 21
+"""Arrow reads this many bytes at a time, and more for wide rows."""
+
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
 
 
@@ -53,6 +56,8 @@ class Delimited(Source):
         self.name_columns(header, f"line {start}")
         self.point_is_decimal = self.separator == ","
         self.dialect = {"separator": self.separator, "header_row": start, "encoding": self.encoding}
+        if self.encoding == "cp1252" and not reading.encoding:
+            self.notes.append("The file is not UTF-8, and is read as cp1252. If letters look wrong, set `encoding`.")
         if start > 1:
             self.notes.append(f"The column names are on line {start}; the lines above are left out.")
 
@@ -130,14 +135,14 @@ class Delimited(Source):
         names = [str(number) for number in range(self._width)]
         reading = arrow_csv.ReadOptions(
             use_threads=False,
-            block_size=min(max(1 << 22, self._width << 13), 1 << 26),
+            block_size=min(max(BLOCK, self._width * BLOCK // 256), 1 << 26),
             skip_rows=self._header_end,
             column_names=names,
             encoding=self.encoding,
         )
         parsing = arrow_csv.ParseOptions(
             delimiter=self.separator,
-            newlines_in_values=True,
+            newlines_in_values='"' in body,  # quicker without; Arrow raises if one then crosses a block
             invalid_row_handler=lambda row: "skip" if row.text.strip() in ("", "```") else "error",
         )
         converting = arrow_csv.ConvertOptions(

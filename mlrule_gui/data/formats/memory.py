@@ -32,6 +32,8 @@ def as_array(values: Any, what: str) -> Any:
     """Frames and sparse matrices as they are, and anything else as an array in which numbers stay numbers."""
     if isinstance(values, pd.DataFrame | pd.Series) or sparse.issparse(values):
         return values
+    if isinstance(values, pd.Categorical):
+        return pd.Series(values)
     if hasattr(values, "to_pandas"):
         return values.to_pandas()
     try:

@@ -88,8 +88,9 @@ class Source(ABC):
         return self.error(f"{self._place(row)}, column {quoted(name)}", str(fault))
 
     def name_columns(self, header: Sequence[str], place: str) -> None:
-        self.names = [tidy(name) or f"column {number}" for number, name in enumerate(header, 1)]
-        self._unnamed = [name for name, written in zip(self.names, header, strict=True) if not tidy(written)]
+        tidied = list(map(tidy, header))
+        self.names = [name or f"column {number}" for number, name in enumerate(tidied, 1)]
+        self._unnamed = [self.names[place] for place, name in enumerate(tidied) if not name]
         if twice := [name for name, count in Counter(self.names).items() if count > 1]:
             raise self.error(place, f"two columns are named {quoted(twice[0])}. The header must name each column once.")
 

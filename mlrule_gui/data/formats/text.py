@@ -11,6 +11,7 @@ from charset_normalizer import from_bytes
 from mlrule_gui.errors import InputError
 
 _SAMPLE = 1 << 18
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets save, in order of trust
 
 
 def guess_encoding(path: Path) -> str:
@@ -18,10 +19,10 @@ def guess_encoding(path: Path) -> str:
         sample = file.read(_SAMPLE)
     if len(sample) == _SAMPLE and b"\0" not in sample:  # end on a whole character; UTF-16 does so anyway
         sample = sample.rstrip(bytes(range(128, 256)))
-    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, enable_fallback=False).best()
-    if match is None:
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, enable_fallback=False)
+    if not matches:
         raise _unreadable(path, "UTF-8")
-    return match.encoding.replace("_", "-")
+    return min((match.encoding for match in matches), key=_ENCODINGS.index).replace("_", "-")
 
 
 @contextmanager

@@ -1,0 +1,100 @@
+"""Damaged files give an InputError that names the file, or a sound Dataset. Set FUZZ_ROUNDS for a longer run."""
+
+import io
+import os
+import random
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import xlsxwriter
+from pyarrow import parquet
+
+from mlrule_gui import InputError, load_dataset
+from mlrule_gui.data.formats import delimited
+from mlrule_gui.data.load import preview, read_for_model
+from tests.data.files import HEADER, LABELS, ROWS, contents, csv_text
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "120"))
+PIECES = [
+    *b",;\t\n\r\"'{}%?\\ .-\0\xff09e",
+    b"inf",
+    b"@data",
+    b"1,234",
+    b"1/2/24",
+    b"\xc3\xa9",
+    b"9" * 30,
+    b"Total",
+    b"\xd9\xa3",
+]
+ARFF = """@relation 't: -C -2'
+@attribute id string
+@attribute opened date "yyyy-MM-dd"
+@attribute region {Europe,'Asia',Zürich}
+@attribute amount numeric
+@attribute urgent {0,1}
+@attribute billing {0,1}
+@data
+"""
+
+
+def originals():
+    book, columns = io.BytesIO(), pa.BufferOutputStream()
+    with xlsxwriter.Workbook(book) as workbook:
+        sheet = workbook.add_worksheet()
+        for number, row in enumerate([HEADER, *ROWS]):
+            sheet.write_row(number, 0, row)
+    parquet.write_table(pa.table(dict(zip(HEADER, zip(*ROWS, strict=True), strict=True))), columns, compression="none")
+    entries = ([f"{place} {cell or '?'}" for place, cell in enumerate(row) if cell != "0"] for row in ROWS)
+    return {
+        "t.csv": csv_text().encode(),
+        "dense.arff": (ARFF + csv_text(ROWS)).encode(),
+        "sparse.arff": (ARFF + "".join("{" + ",".join(row) + "}\n" for row in entries)).encode(),
+        "t.xlsx": book.getvalue(),
+        "t.parquet": columns.getvalue().to_pybytes(),
+    }
+
+
+def damaged(data, rng):
+    for _ in range(rng.choice([1, 1, 2, 5])):
+        at, piece = rng.randrange(len(data) + 1), rng.choice(PIECES)
+        piece = bytes([piece]) if isinstance(piece, int) else piece
+        start, rest = data[:at], data[at:]
+        edits = [piece + rest, piece + rest[len(piece) :], rest[rng.randrange(1, 9) :], rest[:20] + rest, b""]
+        data = start + rng.choices(edits, [4, 6, 3, 1, 0.5])[0]
+    return data
+
+
+def outcome(read, path):
+    try:
+        data = read(path)
+    except InputError as error:
+        assert path.name in str(error)
+        return None
+    assert len(data.truth) == len(data.known) == len(data) > 0
+    assert data.truth.max(initial=0) <= 1
+    assert not any(np.isinf(data.table.values(name)).any() for name in data.table.index)
+    return contents(data)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "dense.arff", "sparse.arff", "t.xlsx", "t.parquet"])
+def test_damaged_files(write, name):
+    original, rng = originals()[name], random.Random(0)
+    model = load_dataset(write(original, name), labels=LABELS)
+    for _ in range(ROUNDS):
+        path = write(damaged(original, rng), name)
+        outcome(lambda path: load_dataset(path, labels=LABELS), path)
+        outcome(lambda path: load_dataset(path, **{rng.choice(["tags", "target"]): "region"}), path)
+        outcome(lambda path: read_for_model(path, model.reading, model.table.columns, model.labels, []), path)
+        shown = preview(path)
+        assert shown.problem or shown.rows
+
+
+def test_both_csv_readers_agree_on_damaged_files(write, monkeypatch):
+    original, rng = csv_text().encode(), random.Random(1)
+    for _ in range(2 * ROUNDS):
+        path, results = write(damaged(original, rng)), []
+        for large in (1 << 60, 0):
+            monkeypatch.setattr(delimited, "LARGE", large)
+            results.append(outcome(lambda path: load_dataset(path, labels=LABELS), path))
+        assert results[0] == results[1], path.read_bytes()
