@@ -25,12 +25,17 @@ class History:
 
     @property
     def next_undo(self) -> str:
-        """What an undo would take back; empty if there is nothing."""
+        """Its name; empty if there is nothing to undo."""
         return self._done[-1].what if self._done else ""
 
     @property
     def next_redo(self) -> str:
         return self._undone[-1].what if self._undone else ""
+
+    @property
+    def last(self) -> Step | None:
+        """The step that an undo would take back."""
+        return self._done[-1] if self._done else None
 
     def record(self, step: Step) -> None:
         self._done.append(step)

@@ -39,7 +39,9 @@ class NumberBox(QDoubleSpinBox):
 
     def fixup(self, text: str) -> str:
         """Emptying it means the special value, such as "No limit"."""
-        return super().fixup(text) if text.strip() else self.specialValueText()
+        return (
+            self.textFromValue(self.minimum()) if self.specialValueText() and not text.strip() else super().fixup(text)
+        )
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
