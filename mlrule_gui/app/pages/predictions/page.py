@@ -1,10 +1,248 @@
-"""The Predictions page."""
+"""The Predictions page: what each row gets, and why."""
 
-from PySide6.QtWidgets import QWidget
+from pathlib import Path
+from typing import NamedTuple
 
-from mlrule_gui.app.page import Page
+import numpy as np
+from PySide6.QtWidgets import QLayout, QSplitter, QStackedLayout
+
+from mlrule_gui.app.page import MARGIN, SPACING, Page
+from mlrule_gui.app.pages.predictions.browser import Browser
+from mlrule_gui.app.pages.predictions.detail import Detail
+from mlrule_gui.app.pages.predictions.listing import NEW, Listing, read_new_rows
+from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, LabelFilter, Query, outcomes_for
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.rows import Example, RowFilter, Rows
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.widgets import files
+from mlrule_gui.app.widgets.basics import button, column, no_mnemonic, panel, row
+from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState, Segmented
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.errors import InputError
+from mlrule_gui.plots.style import short
+
+_SAVED_AS = {"CSV": (".csv",), "Excel workbook": (".xlsx",), "Tab-separated": (".tsv",)}
+_TIPS = {
+    "held-out": "Rows that the learner never saw.",
+    "training": "The rows that it learned from.",
+    "loaded": "The rows of the open file. The model may have been learned from some of them.",
+}
+
+
+class _View(NamedTuple):
+    listing: Listing
+    query: Query
+    picks: np.ndarray
 
 
 class PredictionsPage(Page):
-    def build(self) -> QWidget:
-        return QWidget()
+    kinds = ("rules", "net")
+    follows = Change.RUN | Change.MODEL | Change.RULE | Change.EXAMPLE
+
+    def build(self) -> QLayout:
+        self.sources = Segmented()
+        self.sources.chosen.connect(self._switch)
+        tip = "Apply this run to other rows. The file needs no labels, and its columns may be in any order."
+        self.open_button = button("Predict a new file…", self._ask_file, icon="file-plus-outline", tip=tip)
+        tip = "Save all these rows' ids, predicted labels and deciding rules as CSV or Excel."
+        self.save_button = button("Save predictions…", self._save, icon="tray-arrow-down", tip=tip)
+        self.news, self.browser, self.detail = Banner(closable=True), Browser(), Detail(self.document, self.worker)
+        self.browser.query_changed.connect(lambda: self._show(self._rows, self.browser.query))
+        self.browser.table.picked.connect(self._pick)
+        halves = QSplitter(childrenCollapsible=False)
+        halves.addWidget(self.browser)
+        halves.addWidget(self.detail)
+        halves.setSizes([5800, 4200])
+        tools = row(self.sources, None, self.open_button, self.save_button)
+        self._idle, self._views = EmptyState(), QStackedLayout()
+        self._views.addWidget(panel(column(tools, self.news, halves, margins=MARGIN, spacing=SPACING, grow=halves)))
+        self._views.addWidget(self._idle)
+        self._reader, self._saver = self.worker(), self.worker(outlives_run=True)
+        self._saver.busy_changed.connect(self._show_saving)
+        self._rows: Rows | None = None  # the rows and the query last asked for; the browser follows a moment later
+        self._query = Query()
+        self._selected: int | None = None
+        self._new: tuple[NamedRun, Rows] | None = None  # a new file, and the run that it was read for
+        self.document.was_reset.connect(self._forget)
+        return self._views
+
+    @property
+    def settled(self) -> bool:
+        return super().settled and not (self.content and self.browser.typing)
+
+    def refresh(self, change: Change) -> None:
+        run, example = self._run, self.document.example
+        if change & Change.RUN:
+            self.detail.clear()
+            if self._new and not _reads_alike(self._new[0], run):
+                self._new = None
+        offered = self._offered()
+        rows = self._rows if self._rows in offered else next(iter(offered), None)
+        moved = change & Change.EXAMPLE and example and (example.rows, example.row) != (self._rows, self._selected)
+        if moved and example and example.rows in offered and not (change & Change.RUN and rows and rows.kind == NEW):
+            self._show(example.rows, self._query if example.rows is self._rows else Query(), example.row)
+        elif change & Change.MODEL:
+            self._show(rows, self._query if rows is self._rows else Query())
+        if change & Change.RULE:
+            self.detail.walk.table.select(self.document.rule)
+
+    def receive(self, payload: object) -> None:
+        if isinstance(payload, Path):
+            self._read(payload)
+        elif isinstance(payload, RowFilter | LabelFilter | Example) and payload.rows in self._offered():
+            if isinstance(payload, RowFilter):
+                self._show(payload.rows, Query(given=payload._replace(picks=np.asarray(payload.picks, dtype=np.intp))))
+            elif isinstance(payload, LabelFilter):
+                self._show(payload.rows, Query(payload.outcome, payload.label))
+            else:
+                self._show(payload.rows, Query(), payload.row)
+            self.browser.table.setFocus()
+
+    @property
+    def _run(self) -> NamedRun:
+        assert self.document.run
+        return self.document.run
+
+    def _offered(self) -> list[Rows]:
+        return [*self._run.row_sets, *self._new[1:]] if self._new else self._run.row_sets
+
+    def _forget(self) -> None:
+        self._new = self._rows = None
+
+    def _switch(self, kind: str) -> None:
+        if self.document.run:
+            rows = next((rows for rows in self._offered() if rows.kind == kind), self._rows)
+            self._show(rows, self._query._replace(given=None))
+
+    def _show(self, rows: Rows | None, query: Query, select: int | None = None) -> None:
+        """Bring the rows that match into view. A row to `select` is shown even if that takes dropping the query."""
+        if not (run := self.document.run):
+            return
+        self._selected = select if select is not None or rows is not self._rows else self._selected
+        self._rows, self._query, shown = rows, query, self.browser.listing
+        if rows is None:
+            self._show_no_rows()
+            return
+
+        def work(_: Control) -> _View | InputError:
+            try:
+                fresh = shown and shown.rows is rows and shown.run.model is run.model
+                listing = shown if shown and fresh else Listing.of(run, rows)
+            except InputError as error:  # an edit has brought in a column that these rows lack
+                return error
+            fitting = query if query.outcome in outcomes_for(listing) else query._replace(outcome=None)
+            picks = fitting.matches(listing)
+            if select is None or select in picks:
+                return _View(listing, fitting, picks)
+            return _View(listing, Query(), np.arange(len(listing)))
+
+        self.load(work, self._display)
+
+    def _display(self, view: _View | InputError) -> None:
+        if isinstance(view, InputError):
+            self._give_up(view)
+            return
+        listing, query, picks = view
+        browser, rows = self.browser, listing.rows
+        if not browser.listing or browser.listing.rows is not rows:
+            self._tell_of(listing)
+        self._offer_sources(rows)
+        browser.offer_choices(listing)
+        self._query = query
+        browser.set_query(query._replace(text=browser.query.text) if browser.typing else query)
+        browser.table.selected = None
+        browser.show_rows(listing, picks)
+        if self._selected is None or self._selected not in picks:
+            self._selected = int(browser.table.source.rows[0]) if len(picks) else None
+        browser.table.select(self._selected)
+        self.detail.show_row(listing, self._selected, query.label)
+        self._views.setCurrentIndex(0)
+
+    def _offer_sources(self, shown: Rows) -> None:
+        offered = {rows.kind: rows for rows in self._offered()}
+        if list(offered) != list(self.sources.buttons):
+            self.sources.set_options({kind: rows.title for kind, rows in offered.items()}, _TIPS)
+        if (new := offered.get(NEW)) and new.dataset.path:
+            self.sources.buttons[NEW].setText(no_mnemonic(short(new.dataset.path.name, 28)))
+        self.sources.set_value(shown.kind)
+
+    def _pick(self, row: int) -> None:
+        if (listing := self.browser.listing) and listing.rows is self._rows:
+            self._selected = row
+            self.detail.show_row(listing, row, self._query.label)
+            self.document.select_example(None if listing.rows.kind == NEW else Example(listing.rows, row))
+
+    def _show_no_rows(self) -> None:
+        actions = {"Predict a new file…": self._ask_file, "Open its data…": lambda: self.document.ask("attach")}
+        text = "This model has no rows to show. Give it a file with the columns that it uses; labels are optional."
+        self._show_idle(Empty("file-plus-outline", "Nothing to predict yet", text, actions))
+
+    def _show_idle(self, empty: Empty) -> None:
+        self._idle.set(empty)
+        self._views.setCurrentIndex(1)
+
+    def _give_up(self, error: InputError) -> None:
+        if self._rows and self._rows.kind == NEW:
+            self._new = None
+            self.document.fail(error)
+            self._show(next(iter(self._offered()), None), Query())
+        else:
+            actions = {"Predict a new file…": self._ask_file}
+            self._show_idle(Empty("alert-circle-outline", "These rows cannot be predicted", str(error), actions))
+
+    # A new file
+
+    def _ask_file(self) -> None:
+        self.document.ask("predict")
+
+    def _read(self, path: Path) -> None:
+        run = self._run
+
+        def done(rows: Rows) -> None:
+            if len(rows):
+                self._new = (run, rows)
+                self.document.select_example(None)
+                self._show(rows, Query())
+            else:
+                failed(InputError(f"{path.name} has no rows."))
+
+        def failed(error: Exception) -> None:
+            self._show(self._rows, self._query)
+            self.document.fail(error)
+
+        self._loader.cancel()
+        self._show_idle(Empty("timer-sand", f"Reading {path.name}…", "", {"Cancel": self._cancel_reading}))
+        self._reader.compute(lambda control: read_new_rows(run, path, control), done, failed)
+
+    def _cancel_reading(self) -> None:
+        self._reader.cancel()
+        self._show(self._rows, self._query)
+
+    def _tell_of(self, listing: Listing) -> None:
+        """Say how a new file was read, and how many of its values the model never met."""
+        rows, unseen = listing.rows, listing.rows.dataset.unseen
+        if rows.kind != NEW:
+            self.news.say("")
+            return
+        notes = rows.dataset.notes[-4:]  # the last one counts the unseen values
+        said = [f"Predicted {rows}.", *notes, *([] if unseen else ["No value is new to the model."])]
+        actions = {"Show those rows": lambda: self._show(rows, Query(UNSEEN_VALUES))} if unseen else {}
+        self.news.say(" ".join(said), "warning" if unseen else "info", actions)
+
+    def _save(self) -> None:
+        if listing := self.browser.listing:
+            stem = listing.rows.dataset.path.stem if listing.rows.dataset.path else "rows"
+            if path := files.ask_save(self, "Save predictions", f"{stem}-predictions.csv", _SAVED_AS):
+                saved = f"Saved the predictions for {listing.rows} to {path.name}."
+                self._saver.compute(lambda _: listing.save(path), lambda _: self.document.notify(saved))
+
+    def _show_saving(self, busy: bool) -> None:
+        self.save_button.setEnabled(not busy)
+        self.save_button.setText("Saving…" if busy else "Save predictions…")
+
+
+def _reads_alike(one: NamedRun, other: NamedRun) -> bool:
+    """Whether a file that was read for one run suits the other."""
+    return all(
+        getattr(one.model, part) == getattr(other.model, part) for part in ("columns", "labels", "exclusive")
+    ) and (one.run.reading == other.run.reading)

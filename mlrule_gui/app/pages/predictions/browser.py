@@ -1,0 +1,148 @@
+"""The table of rows, with its filters."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedLayout
+
+from mlrule_gui.app.pages.predictions import marks
+from mlrule_gui.app.pages.predictions.listing import Listing, label_set_keys
+from mlrule_gui.app.pages.predictions.query import Query, outcomes_for
+from mlrule_gui.app.state.rows import RowFilter
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, column, row, tooltip
+from mlrule_gui.app.widgets.painting import Chip, Chips
+from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
+from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.plots.style import short
+
+_TYPING_MS = 200
+
+
+class Browser(Card):
+    """It shows what it is given; the page runs each `query` that it asks for."""
+
+    query_changed = Signal()
+
+    def __init__(self) -> None:
+        self.outcome = Combo("Show only the rows with this outcome, on the label chosen beside it.", 11)
+        self.label = Combo("Look at one label only.", 9)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.given = Banner()
+        self.table = TableView(stretch=1)
+        self.count, self.legend = ElidedLabel(look="small"), Chips(marks.LEGEND)
+        nothing = EmptyState(Empty("filter-outline", "No row matches", "", {"Clear the filters": self.clear_filters}))
+        self._stack = QStackedLayout()
+        self._stack.addWidget(self.table)
+        self._stack.addWidget(nothing)
+        filters = row(self.outcome, self.label, self.search, grow=self.search)
+        foot = row(self.count, self.legend, grow=self.count)
+        super().__init__("", column(filters, self.given, self._stack, foot, grow=self._stack), padding=10)
+        self.listing: Listing | None = None
+        self._given: RowFilter | None = None
+        self._labels: tuple[str, ...] = ()
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self.legend.setFont(theme.font(0.85))
+        self.legend.setToolTip(tooltip(marks.LEGEND_TIP))
+        self.search.setToolTip(tooltip("Find rows by their id, their free text or a label's name (Ctrl+F)."))
+        self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
+        for widget, name in ((self.outcome, "Outcome"), (self.label, "Label"), (self.table, "Rows")):
+            widget.setAccessibleName(name)
+        for signal in (self.outcome.activated, self.label.activated, self.search.returnPressed, self._typing.timeout):
+            signal.connect(self._ask)
+        self.search.textEdited.connect(lambda: self._typing.start())
+        QShortcut(QKeySequence.StandardKey.Find, self, lambda: self.search.setFocus(Qt.FocusReason.ShortcutFocusReason))
+
+    @property
+    def query(self) -> Query:
+        return Query(self.outcome.currentData(), self.label.currentData(), self.search.text().strip(), self._given)
+
+    @property
+    def typing(self) -> bool:
+        return self._typing.isActive()
+
+    def clear_filters(self) -> None:
+        self.set_query(Query())
+        self._ask()
+
+    def set_query(self, query: Query) -> None:
+        self._given = query.given
+        self.outcome.choose(query.outcome)
+        self.label.choose(query.label)
+        if self.search.text().strip() != query.text:
+            self.search.setText(query.text)
+        self.given.say(query.given.title if query.given else "", "info", {"Show all rows": self.clear_filters})
+
+    def show_rows(self, listing: Listing, picks: np.ndarray) -> None:
+        if listing is self.listing:
+            self.table.source.filter(picks)
+        else:
+            self.listing = listing
+            self.table.source.show(_fields(listing), picks)
+        header = self.table.horizontalHeader()
+        for place, field in enumerate(self.table.source.fields):
+            if field.paint:
+                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
+        self._stack.setCurrentIndex(0 if len(picks) else 1)
+        self.count.setText(f"{len(picks):,} of {listing.rows}" if len(picks) < len(listing) else str(listing.rows))
+        self.legend.setVisible(listing.scored)
+
+    def offer_choices(self, listing: Listing) -> None:
+        """Fill the filters' lists. Call `set_query` next."""
+        outcomes = outcomes_for(listing)
+        if [self.outcome.itemData(place) for place in range(self.outcome.count())] != list(outcomes):
+            self.outcome.clear()
+            for key, title in outcomes.items():
+                self.outcome.addItem(title, key)
+        if listing.labels != self._labels:
+            self._labels = listing.labels
+            self.label.clear()
+            self.label.addItem("Any label", None)
+            for q, label in enumerate(listing.labels):
+                self.label.addItem(short(label, 60), q)
+
+    def _ask(self) -> None:
+        self._typing.stop()
+        self.query_changed.emit()
+
+
+def _fields(listing: Listing) -> list[Field]:
+    def label_field(title: str, chips_of: Callable[..., list[Chip]], matrix: np.ndarray, tip: str) -> Field:
+        def chips(row: int) -> list[Chip]:
+            return chips_of(listing.labels, listing.prediction[row], listing.true_labels(row))
+
+        def otherwise(row: int) -> str:
+            return "none" if listing.known[row] or matrix is listing.prediction else "unknown"
+
+        return Field(
+            title,
+            lambda row: marks.chips_text(chips(row)) or otherwise(row),
+            lambda: label_set_keys(matrix),
+            tip,
+            paint=lambda painter, area, row: marks.paint_labels(painter, area, chips(row), otherwise(row)),
+        )
+
+    def count_field(title: str, counts: np.ndarray, tip: str, token: str) -> Field:
+        def text(row: int) -> str:
+            return "" if np.isnan(counts[row]) else f"{counts[row]:,.0f}"
+
+        return Field(title, text, lambda: counts, tip, True, color=lambda row: token if counts[row] else "faint")
+
+    fields = [Field(listing.id_column or "Row", listing.rows.name, listing.name_keys)]
+    if listing.scored:
+        fields.append(label_field("True", marks.true_chips, listing.truth, "The labels that the file gives the row."))
+    fields.append(label_field("Predicted", marks.predicted_chips, listing.prediction, "The labels that it gets."))
+    if listing.scored:
+        fields.append(count_field("Errors", listing.errors, "The row's false alarms and misses.", "wrong"))
+    elif listing.set_by is not None:
+
+        def rules(row: int) -> str:
+            return ", ".join(str(index + 1) for index in listing.deciding_rules(row))
+
+        fields.append(Field("By rules", rules, listing.first_rule_keys, "The rules that predicted its labels."))
+    if listing.rows.dataset.unseen:
+        tip = "The row's values that the model never met. Every test on such a value is false."
+        fields.append(count_field("Unseen", listing.unseen, tip, "warning"))
+    return fields

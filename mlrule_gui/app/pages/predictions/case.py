@@ -1,0 +1,60 @@
+"""All that is shown about one row, with or without what-if changes. No Qt: this runs in a worker."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.app.pages.predictions.listing import Listing
+from mlrule_gui.engine.analysis.row import RowWalk, single_row, walk_row
+from mlrule_gui.engine.neural.net import Outputs
+from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.table import Table
+
+
+class Case(NamedTuple):
+    listing: Listing
+    row: int
+    changes: Mapping[str, float]  # by column name, coded as the rows' table declares
+    original: Table  # the row alone, as its file has it
+    values: Table  # the row alone, after the changes
+    prediction: np.ndarray  # per label
+    used: tuple[str, ...]  # the columns that the model reads
+    walk: RowWalk | None = None
+    context: Table | None = None  # the row, followed by the listing's context
+    outputs: Outputs | None = None
+
+    @classmethod
+    def of(cls, listing: Listing, row: int, changes: Mapping[str, float]) -> "Case":
+        model, original = listing.run.model, single_row(listing.rows.examples.table, row)
+        values = single_row(original, 0, changes)
+        used = [column.name for column in model.needed_columns()]
+        if listing.rows.examples.table.is_sparse:  # such as a text's words: those that it has come first
+            used.sort(key=lambda name: original.values(name)[0] == 0)
+        case = cls(listing, row, changes, original, values, model.predict(values)[0], tuple(used))
+        if not isinstance(model, DecisionList):
+            return case._replace(outputs=model.outputs(values))
+        walk = walk_row(model, values)
+        context = Table(walk.row.columns, np.vstack([walk.row.matrix, listing.context.matrix]))
+        return case._replace(walk=walk, context=context)
+
+    @property
+    def truth(self) -> np.ndarray | None:
+        return self.listing.true_labels(self.row)
+
+    def telling_label(self) -> int:
+        """The label that a user is likeliest to ask about: a miss, else a false alarm, else one that it did not get."""
+        said, true = self.prediction, self.truth
+        interest = (1 - said) if true is None else 3 * (true > said) + 2 * (said > true) + said
+        return int(interest.argmax())
+
+    def effect(self) -> str:
+        """What the changes did to the prediction."""
+        before, labels = self.listing.prediction[self.row], self.listing.labels
+        moves = {"adds": self.prediction > before, "removes": self.prediction < before}
+        parts = [f"{verb} {some([labels[q] for q in at.nonzero()[0]])}" for verb, at in moves.items() if at.any()]
+        return " and ".join(parts) or "leaves the prediction as it was"
+
+
+def some(names: list[str], most: int = 4) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

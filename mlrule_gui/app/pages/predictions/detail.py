@@ -1,0 +1,146 @@
+"""One example: its labels, how it got them, and what it would get with other values."""
+
+import math
+from collections.abc import Callable, Mapping
+
+from PySide6.QtWidgets import QGridLayout, QStackedLayout, QTabWidget
+
+from mlrule_gui.app.pages.predictions import marks
+from mlrule_gui.app.pages.predictions.case import Case, some
+from mlrule_gui.app.pages.predictions.listing import Listing
+from mlrule_gui.app.pages.predictions.scores import ScoresView
+from mlrule_gui.app.pages.predictions.values import ValuesView
+from mlrule_gui.app.pages.predictions.walk import WalkView
+from mlrule_gui.app.pages.predictions.why import WhyView
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, set_look, tooltip
+from mlrule_gui.app.widgets.painting import Chip, Chips
+from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.analysis.row import value_text
+
+
+class _LabelLine:
+    """A title, and chips or a word in their place."""
+
+    def __init__(self, title: str, grid: QGridLayout, line: int) -> None:
+        self.title, self.chips, self.word = Label(title, "muted"), Chips(), Label(look="muted")
+        self.chips.setMinimumWidth(40)
+        grid.addWidget(self.title, line, 0)
+        grid.addLayout(row(self.chips, self.word, grow=self.chips), line, 1)
+        grid.setRowMinimumHeight(line, self.chips.sizeHint().height())
+
+    def set(self, chips: list[Chip], otherwise: str) -> None:
+        self.chips.set(chips)
+        self.chips.setVisible(bool(chips))
+        self.word.setText(otherwise)
+        self.word.setVisible(not chips)
+
+
+class Detail(Card):
+    def __init__(self, document: Document, worker: Callable[[], Worker]) -> None:
+        self.name, self.verdict, self.what_if = ElidedLabel(look="heading"), Label(), Banner()
+        grid = QGridLayout()
+        grid.setVerticalSpacing(4)
+        grid.setColumnStretch(1, 1)
+        self.true, self.predicted = _LabelLine("True", grid, 0), _LabelLine("Predicted", grid, 1)
+        self.walk, self.why, self.scores, self.values = WalkView(), WhyView(worker()), ScoresView(), ValuesView()
+        self.tabs = QTabWidget()
+        for view, title, tip in (
+            (self.walk, "Walk", "What each rule did to this row, from the top of the list down."),
+            (self.why, "Why not?", "Why it did or did not get a label, and what would flip that."),
+            (self.scores, "Scores", "The net's score for each label, against its threshold."),
+            (self.values, "What if", "The row's values. Change one, and see the new answer."),
+        ):
+            self.tabs.setTabToolTip(self.tabs.addTab(view, title), tooltip(tip))
+        head = row(self.name, self.verdict, grow=self.name)
+        self._stack = QStackedLayout()
+        self._stack.addWidget(
+            EmptyState(Empty("cursor-default-click-outline", "Pick a row", "See why it got its labels."))
+        )
+        self._stack.addWidget(panel(column(head, grid, self.what_if, self.tabs, spacing=6, grow=self.tabs)))
+        super().__init__("", self._stack, padding=12)
+        self.case: Case | None = None
+        self._document, self._worker = document, worker()
+        self._wanted: tuple[Listing, int] | None = None
+        self._changes: dict[str, float] = {}
+        self._label: int | None = None
+        self._question: object = None  # while it stays, so does the label that the user asks about
+        self._kind = ""
+        self.walk.table.picked.connect(document.select_rule)
+        self.walk.table.opened.connect(self._open_rule)
+        self.why.rule_opened.connect(self._open_rule)
+        self.why.tried.connect(self._try)
+        self.values.tried.connect(self._try)
+
+    def show_row(self, listing: Listing, row: int | None, label: int | None = None) -> None:
+        """What-if changes stay while the row does, as through an edit of the rules. `label` is the one in question."""
+        if row is None:
+            self.clear()
+        elif self._wanted != (listing, row) or label != self._label:
+            if not (self._wanted and self._wanted[0].rows is listing.rows and self._wanted[1] == row):
+                self._changes = {}
+            self._wanted, self._label = (listing, row), label
+            self._compute()
+
+    def clear(self) -> None:
+        self._worker.cancel()
+        self.case, self._wanted = None, None
+        self._stack.setCurrentIndex(0)
+
+    def _try(self, changes: Mapping[str, float]) -> None:
+        if (case := self.case) and self._wanted == (case.listing, case.row):
+            for name, value in changes.items():
+                old = case.original.values(name)[0]
+                self._changes[name] = value
+                if value == old or (math.isnan(value) and math.isnan(old)):
+                    del self._changes[name]
+            self._compute()
+
+    def _reset(self) -> None:
+        self._changes = {}
+        self.tabs.setFocus()  # the button is about to go
+        self._compute()
+
+    def _compute(self) -> None:
+        if wanted := self._wanted:
+            changes = dict(self._changes)
+            self._worker.compute(lambda _: Case.of(*wanted, changes), self._show)
+
+    def _show(self, case: Case) -> None:
+        self.case, listing = case, case.listing
+        self.name.setText(listing.rows.name(case.row))
+        told = (listing.labels, case.prediction, case.truth)
+        self.true.set(marks.true_chips(*told), "unknown" if case.truth is None else "no label")
+        self.predicted.set(marks.predicted_chips(*told), "no label")
+        errors = None if case.truth is None or case.changes else int((case.truth != case.prediction).sum())
+        self.verdict.setText("" if errors is None else f"{errors} error{'s' * (errors > 1)}" if errors else "All right")
+        set_look(self.verdict, "wrong" if errors else "right")
+        self.what_if.say(_what_if(case), "warning", {"Reset": self._reset})
+        self._offer_tabs(listing.run.kind)
+        if case.walk:
+            question = (listing.rows, case.row, self._label)
+            label = case.telling_label() if self._label is None else self._label
+            self.walk.show_case(case)
+            self.why.show_case(case, None if question == self._question else label)
+            self._question = question
+        else:
+            self.scores.show_case(case)
+        self.values.show_case(case)
+        self._stack.setCurrentIndex(1)
+
+    def _offer_tabs(self, kind: str) -> None:
+        if kind != self._kind:
+            self._kind = kind
+            for view, its_kind in ((self.walk, "rules"), (self.why, "rules"), (self.scores, "net")):
+                self.tabs.setTabVisible(self.tabs.indexOf(view), kind == its_kind)
+            self.tabs.setCurrentWidget(self.walk if kind == "rules" else self.scores)
+
+    def _open_rule(self, index: int) -> None:
+        self._document.select_rule(index)
+        self._document.go("rules")
+
+
+def _what_if(case: Case) -> str:
+    moves = [f"{name} = {value_text(case.values.column(name), value)[:40]}" for name, value in case.changes.items()]
+    return f"What if {some(moves, 2)}? That {case.effect()}." if moves else ""

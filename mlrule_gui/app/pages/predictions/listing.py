@@ -1,0 +1,141 @@
+"""A run's answers for a set of rows, and the ways to search and order them. No Qt: this runs in a worker."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.engine.conditions import Threshold
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.table import UNSEEN, Examples, Table
+
+NEW = "new"
+"""The kind of the rows of a file to predict. Unlike other `Rows`, they need not have known labels."""
+
+_SAMPLE = 500
+
+
+def read_new_rows(run: NamedRun, path: Path, control: Control) -> Rows:
+    from mlrule_gui.export.predictions import read_rows
+
+    data = read_rows(run.run, path, control=control)
+    return Rows(NEW, data, np.arange(len(data)), Examples(data.table, data.labels, data.truth, run.model.exclusive))
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    run: NamedRun
+    rows: Rows
+    prediction: np.ndarray  # rows × labels
+    set_by: np.ndarray | None  # rows × labels; a net has no rules
+    known: np.ndarray  # per row: are its true labels known?
+    errors: np.ndarray  # per row, its false alarms and misses; NaN where its labels are unknown
+    unseen: np.ndarray  # per row, its values that the model never met
+
+    @classmethod
+    def of(cls, run: NamedRun, rows: Rows) -> "Listing":
+        model, examples = run.model, rows.examples
+        if isinstance(model, DecisionList):
+            prediction, set_by, _ = model.explain(examples.table)
+        else:
+            prediction, set_by = model.predict(examples.table), None
+        known = rows.dataset.known[rows.index]
+        errors = np.where(known, np.count_nonzero(prediction != examples.truth, axis=1), np.nan)
+        unseen = np.zeros(len(rows), dtype=np.intp)
+        for name in rows.dataset.unseen:
+            unseen += examples.table.values(name) == UNSEEN
+        return cls(run, rows, prediction, set_by, known, errors, unseen)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.run.model.labels
+
+    @property
+    def truth(self) -> np.ndarray:
+        return self.rows.examples.truth
+
+    @cached_property
+    def scored(self) -> bool:
+        """Whether any row has known labels."""
+        return bool(self.known.any())
+
+    @property
+    def id_column(self) -> str | None:
+        dataset = self.rows.dataset
+        return next((name for name in dataset.reading.ids or () if name in dataset.passed), None)
+
+    def true_labels(self, row: int) -> np.ndarray | None:
+        return self.truth[row] if self.known[row] else None
+
+    def deciding_rules(self, row: int) -> list[int]:
+        """The rules that predicted the row's labels."""
+        return [] if self.set_by is None else np.unique(self.set_by[row][self.prediction[row] == 1]).tolist()
+
+    def name_keys(self) -> np.ndarray:
+        from mlrule_gui.app.pages.predictions import texts
+
+        column, rows = self.id_column, self.rows
+        return rows.index if column is None else texts.sort_keys(rows.dataset.passed[column])[rows.index]
+
+    def first_rule_keys(self) -> np.ndarray:
+        assert self.set_by is not None
+        return self.set_by.min(axis=1, where=self.prediction == 1, initial=len(self.run.rules))
+
+    def mentions(self, text: str) -> np.ndarray:
+        """Per row: does its id, its free text or one of its labels hold the text? Without ids, its number counts."""
+        from mlrule_gui.app.pages.predictions import texts
+
+        rows, folded = self.rows, text.casefold()
+        found = np.zeros(len(self), dtype=bool)
+        for values in rows.dataset.passed.values():
+            found |= texts.containing(values, text)[rows.index]
+        for q, label in enumerate(self.labels):
+            if folded in label.casefold():
+                found |= (self.prediction[:, q] == 1) | (self.known & (self.truth[:, q] == 1))
+        number = folded.removeprefix("row").replace(",", "").strip()
+        if self.id_column is None and number.isdecimal() and len(number) < 10:
+            found |= rows.index == int(number) - 1
+        return found
+
+    @cached_property
+    def context(self) -> Table:
+        """A small table that stands for the file when a threshold is put in words or a new value is proposed.
+
+        Each column that the list tests has a sample of its values, and the neighbours of each of its thresholds.
+        """
+        columns, table = self.run.model.needed_columns(), self.rows.dataset.table
+        cuts: dict[str, list[float]] = {}
+        for test in {test for rule in self.run.rules for test in rule.body if isinstance(test, Threshold)}:
+            cuts.setdefault(test.column, []).append(test.value)
+        sample = table.take(np.linspace(0, len(table) - 1, min(len(table), _SAMPLE)).astype(np.intp)).conform(columns)
+        extra = np.full((2 * max(map(len, cuts.values()), default=0), len(columns)), np.nan)
+        for name, values in cuts.items():
+            ordered = np.sort(table.values(name))
+            above = np.searchsorted(ordered, values, side="right")
+            extra[: 2 * len(values), sample.index[name]] = ordered.take([*above, *(above - 1)], mode="clip")
+        matrix = sample.matrix if isinstance(sample.matrix, np.ndarray) else sample.matrix.toarray()
+        return Table(columns, np.vstack([matrix, extra]))
+
+    def save(self, path: Path) -> None:
+        """Rows without ids get their numbers, unless they are their whole file."""
+        from mlrule_gui.export.predictions import save_predictions
+
+        rows, data = self.rows, self.rows.dataset
+        if len(rows) < len(data):
+            data = data.take(rows.index)
+            if self.id_column is None:
+                data = replace(data, passed={"row number": rows.index + 1} | data.passed)
+        save_predictions(self.run.run, data, path, explain=self.set_by is not None)
+
+
+def label_set_keys(matrix: np.ndarray) -> np.ndarray:
+    """Orders rows by their first label and then by their number of labels. Rows with none come last."""
+    counts, width = np.count_nonzero(matrix, axis=1), matrix.shape[1]
+    return np.where(counts, matrix.argmax(axis=1), width) * (width + 1) + counts

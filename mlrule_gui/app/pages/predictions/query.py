@@ -1,0 +1,66 @@
+"""Which of a listing's rows to show."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.app.pages.predictions.listing import Listing
+from mlrule_gui.app.state.rows import RowFilter, Rows
+
+
+class Outcome(NamedTuple):
+    title: str
+    holds: Callable[[np.ndarray, np.ndarray], np.ndarray]  # per row, from the truth and the prediction
+    needs_truth: bool = True
+
+
+OUTCOMES = {
+    "errors": Outcome("Wrong rows", lambda true, said: (true != said).any(axis=1)),
+    "right": Outcome("Right rows", lambda true, said: (true == said).all(axis=1)),
+    "false_alarms": Outcome("False alarms", lambda true, said: (said > true).any(axis=1)),
+    "misses": Outcome("Misses", lambda true, said: (said < true).any(axis=1)),
+    "hits": Outcome("Hits", lambda true, said: (said & true).any(axis=1)),
+    "support": Outcome("Truly has it", lambda true, _: true.any(axis=1)),
+    "predicted": Outcome("Predicted", lambda _, said: said.any(axis=1), needs_truth=False),
+    "not_predicted": Outcome("Not predicted", lambda _, said: ~said.any(axis=1), needs_truth=False),
+}
+UNSEEN_VALUES = "unseen"
+
+
+class LabelFilter(NamedTuple):
+    """Asks the Predictions page for the rows with one of the `OUTCOMES`, on one label or on any."""
+
+    rows: Rows
+    outcome: str
+    label: int | None = None
+
+
+class Query(NamedTuple):
+    """A label without an outcome picks the rows for which it is true or predicted."""
+
+    outcome: str | None = None
+    label: int | None = None
+    text: str = ""
+    given: RowFilter | None = None
+
+    def matches(self, listing: Listing) -> np.ndarray:
+        labels = slice(None) if self.label is None else slice(self.label, self.label + 1)
+        true, said = listing.truth[:, labels], listing.prediction[:, labels]
+        wanted = np.ones(len(listing), dtype=bool)
+        if outcome := OUTCOMES.get(self.outcome or ""):
+            wanted = outcome.holds(true, said) & (listing.known | (not outcome.needs_truth))
+        elif self.label is not None:
+            wanted = said.any(axis=1) | (listing.known & true.any(axis=1))
+        if self.outcome == UNSEEN_VALUES:
+            wanted &= listing.unseen > 0
+        if self.text:
+            wanted &= listing.mentions(self.text)
+        return self.given.picks[wanted[self.given.picks]] if self.given else np.flatnonzero(wanted)
+
+
+def outcomes_for(listing: Listing) -> dict[str | None, str]:
+    """The choices that make sense for these rows, with their titles."""
+    offered = {key: outcome.title for key, outcome in OUTCOMES.items() if listing.scored or not outcome.needs_truth}
+    unseen = {UNSEEN_VALUES: "Unseen values"} if listing.rows.dataset.unseen else {}
+    return {None: "All rows", **offered, **unseen}

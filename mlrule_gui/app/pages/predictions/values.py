@@ -1,0 +1,152 @@
+"""The row's values, in fields that can be changed to see what the answer would be."""
+
+import math
+from collections.abc import Callable
+from itertools import islice
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+
+from mlrule_gui.app.pages.predictions.case import Case
+from mlrule_gui.app.widgets.basics import (
+    Combo,
+    ElidedLabel,
+    Label,
+    clear,
+    column,
+    icon_button,
+    scrolled,
+    set_look,
+    tooltip,
+)
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.analysis.row import value_text
+from mlrule_gui.engine.table import UNSEEN, Column
+from mlrule_gui.errors import InputError
+
+_MOST_FIELDS = 24
+_MOST_CHOICES = 200  # a column with more categories is typed into
+
+
+def parse(column: Column, text: str, day_first: bool | None = None) -> float:
+    """A typed value, read as a file's cell would be."""
+    from mlrule_gui.data.cells import from_texts
+    from mlrule_gui.data.kinds import Converter
+    from mlrule_gui.data.spelling import Convention, Spelling
+
+    spelling = Spelling(Convention(complete=True), Convention(usual=day_first, complete=True))
+    try:
+        return float(Converter(spelling).values_for(column, from_texts([text]))[0])
+    except InputError:
+        wanted = "a date such as 2024-01-31" if column.kind == "date" else "a number such as 1500.25"
+        raise InputError(f"'{text[:40]}' is not clear. {column.name} takes {wanted}, or nothing.") from None
+
+
+class _Field:
+    """One column's name, its editor, and a button that restores it."""
+
+    def __init__(self, column: Column, change: Callable[[float], None], typed: Callable[[str], None]) -> None:
+        self.column, self.original = column, math.nan
+        self.title = ElidedLabel(column.name)
+        self.restore = icon_button("restore", f"Restore {column.name}", lambda: change(self.original))
+        self.editor: Combo | QLineEdit
+        if column.kind == "nominal" and len(column.values) <= _MOST_CHOICES:
+            combo = self.editor = Combo()
+            self._codes = [*map(float, range(len(column.values))), math.nan, UNSEEN]
+            combo.addItems([*column.values, "(missing)", "(a value never met)"])
+            combo.activated.connect(lambda place: change(self._codes[place]))
+        else:
+            line = self.editor = QLineEdit(placeholderText="missing")
+            line.editingFinished.connect(lambda: line.isModified() and typed(line.text()))
+        self.editor.setAccessibleName(column.name)
+        self.editor.setMinimumWidth(110)
+        policy = self.restore.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.restore.setSizePolicy(policy)
+
+    def set(self, value: float, original: float, changed: bool, used: bool) -> None:
+        self.original = original
+        if isinstance(self.editor, Combo):
+            self.editor.setCurrentIndex(len(self._codes) - 2 if math.isnan(value) else self._codes.index(value))
+        elif (text := "" if math.isnan(value) else value_text(self.column, value)) != self.editor.text():
+            self.editor.setText(text)
+        self.restore.setVisible(changed)
+        self.restore.setToolTip(tooltip(f"Back to {value_text(self.column, original)}"))
+        set_look(self.title, "strong" if changed else "" if used else "muted")
+        self.title.setToolTip(tooltip(self.column.name + ("" if used else "\nThe model does not use this column.")))
+
+
+class ValuesView(QWidget):
+    tried = Signal(object)  # changed values, by column name
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.case: Case | None = None
+        self.fields: dict[str, _Field] = {}
+        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        self.search.textChanged.connect(self._fill)
+        self.hint, self._more, self._texts = Label(wrap=True), Label(look="small"), Label(look="muted", wrap=True)
+        self._texts.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._grid = QGridLayout()
+        self._grid.setSpacing(4)
+        self._grid.setColumnStretch(0, 1)
+        self._grid.setColumnStretch(1, 1)
+        self._area = scrolled(column(self._grid, self._more, self._texts, None, spacing=6))
+        self.setLayout(column(self.hint, self.search, self._area, margins=(0, 8, 0, 0), spacing=6, grow=self._area))
+
+    def show_case(self, case: Case) -> None:
+        self.case = case
+        self._fill()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fill()
+
+    def _fill(self) -> None:
+        if not (self.isVisible() and (case := self.case)):
+            return
+        values, rows = case.values, case.listing.rows
+        many = len(values.columns) > _MOST_FIELDS
+        wanted = self.search.text().strip().casefold() if many else ""
+        names = [name for name in dict.fromkeys([*case.used, *values.index]) if wanted in name.casefold()]
+        shown = names[:_MOST_FIELDS]
+        shown = [name for name in case.changes if name not in shown and wanted in name.casefold()] + shown
+        if (columns := [values.column(name) for name in shown]) != [field.column for field in self.fields.values()]:
+            self._lay_out(columns)
+        for name, field in self.fields.items():
+            field.set(values.values(name)[0], case.original.values(name)[0], name in case.changes, name in case.used)
+        self._say("Change a value to see the new answer. Your data stays as it is.", "muted")
+        self.search.setVisible(many)
+        more = len(names) - len(shown)
+        self._more.setText(f"Search to see the other {more:,} columns." if more else "" if names else "No such column.")
+        passed = islice(rows.dataset.passed.items(), _MOST_FIELDS)
+        self._texts.setText("\n".join(f"{name}: {str(cells[rows.index[case.row]])[:500]}" for name, cells in passed))
+
+    def _lay_out(self, columns: list[Column]) -> None:
+        for field in self.fields.values():
+            field.editor.blockSignals(True)  # losing the focus would commit half-typed text to another row
+        clear(self._grid)
+        self.fields = {column.name: self._field(column) for column in columns}
+        before: QWidget = self.search
+        for line, field in enumerate(self.fields.values()):
+            for place, widget in enumerate((field.title, field.editor, field.restore)):
+                self._grid.addWidget(widget, line, place)
+            QWidget.setTabOrder(before, field.editor)
+            QWidget.setTabOrder(field.editor, before := field.restore)
+
+    def _field(self, column: Column) -> _Field:
+        def change(value: float) -> None:
+            self.tried.emit({column.name: value})
+
+        def typed(text: str) -> None:
+            reading = self.case.listing.run.run.reading if self.case else Reading()
+            try:
+                change(parse(column, text, reading.day_first))
+            except InputError as error:
+                self._say(str(error), "wrong")
+
+        return _Field(column, change, typed)
+
+    def _say(self, text: str, look: str) -> None:
+        self.hint.setText(text)
+        set_look(self.hint, look)
