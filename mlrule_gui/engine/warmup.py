@@ -7,6 +7,7 @@ from scipy import sparse
 
 from mlrule_gui.engine.learners import LEARNERS, fit
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.table import Column, Examples, Table
 
 
@@ -20,15 +21,20 @@ def tiny_examples(is_sparse: bool) -> Examples:
     return Examples(Table(columns, sparse.csr_array(matrix) if is_sparse else matrix), ("x", "y", "z"), truth)
 
 
-def warm(family: str, control: Control) -> None:
-    """Fit each learner of one folder of the engine, with its defaults and with each preset."""
+def warm(family: str) -> None:
+    """Fit each learner of one folder of the engine, with its defaults and with each preset, and use its model."""
     for learner in LEARNERS.values():
         if learner.module.startswith(f"{family}."):
             for settings in dict.fromkeys([learner.settings(), *learner.presets.values()]):
                 for is_sparse in (False, True):
-                    if not control.stopped:
-                        fit(tiny_examples(is_sparse), settings, control)
+                    examples = tiny_examples(is_sparse)
+                    fit(examples, settings, Control(n_jobs=2)).scores(examples.table)
+    if family == "seco":
+        from mlrule_gui.engine.seco.trace import HeadProblem, trace_search
+
+        examples = tiny_examples(is_sparse=False)
+        trace_search(HeadProblem(examples.labels, examples.truth, examples.truth[:, 0] == 1), SeCoSettings())
 
 
 if __name__ == "__main__":
-    warm(sys.argv[1], Control())
+    warm(sys.argv[1])

@@ -79,6 +79,10 @@ class Commands:
             self.actions[name].setText(f"&{verb}: {no_mnemonic(step[:60])}" if step else f"&{verb}")
             self.actions[name].setToolTip(tooltip(f"{verb}: {step}" if step else f"Nothing to {name}"))
 
+    def set_theme(self, mode: Mode) -> None:
+        QSettings().setValue("theme", mode)
+        theme.apply(mode)
+
     def _declare(self) -> dict[str, _Command]:
         window, document, filing = self._window, self._document, self._window.filing
 
@@ -148,14 +152,10 @@ class Commands:
         return menu
 
     def _theme_menu(self) -> QMenu:
-        def choose(mode: Mode) -> None:
-            QSettings().setValue("theme", mode)
-            theme.apply(mode)
-
         menu = QMenu("&Theme", self._window)
         group = QActionGroup(menu)
         for mode, text in _THEMES.items():
-            action = group.addAction(menu.addAction(text, partial(choose, mode)))
+            action = group.addAction(menu.addAction(text, partial(self.set_theme, mode)))
             action.setCheckable(True)
             action.setChecked(mode == theme.mode)
         return menu
