@@ -1,10 +1,128 @@
-"""The Data page."""
+"""The Data page: the table, its labels, each column's role, and what was guessed."""
 
-from PySide6.QtWidgets import QWidget
+import numpy as np
+from PySide6.QtWidgets import QLayout, QLineEdit, QStackedWidget
 
-from mlrule_gui.app.page import Page
+from mlrule_gui.app.page import MARGIN, SPACING, Page
+from mlrule_gui.app.pages.data.cells import table_fields
+from mlrule_gui.app.pages.data.columns import ColumnsView
+from mlrule_gui.app.pages.data.labels import LabelsView, SetsView
+from mlrule_gui.app.pages.data.notes import how_read, remarks
+from mlrule_gui.app.pages.data.survey import Survey, survey
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row, scrolled
+from mlrule_gui.app.widgets.panels import Card, Empty, Segmented, StatTile
+from mlrule_gui.app.widgets.table import TableView
+
+TILES = {
+    "Rows": "All rows of the file. Those with an unknown label are left out of learning and scoring.",
+    "Features": "The columns that rules may test.",
+    "Labels": "What rules predict. A row may have any number of them.",
+    "Cardinality": "The mean number of labels in a row.",
+    "Density": "The share of all yes/no answers that are yes: the cardinality divided by the number of labels.",
+    "Label sets": "How many different combinations of labels occur.",
+}
+VIEWS = {
+    "Table": "Every row. Click a column's title to sort by it.",
+    "Labels": "How often each label occurs, and with which others.",
+    "Label sets": "The combinations of labels that occur.",
+    "Columns": "Each column's role and type. Change them here.",
+    "Notes": "What was guessed or left out in reading the file.",
+}
 
 
 class DataPage(Page):
-    def build(self) -> QWidget:
-        return QWidget()
+    kinds = ()
+    follows = Change.DATA | Change.STATUS
+
+    def empty(self) -> Empty | None:
+        return None if self.document.split else self.no_data()
+
+    def build(self) -> QLayout:
+        self.survey: Survey | None = None
+        self.tiles = {title: StatTile(title, tip=tip) for title, tip in TILES.items()}
+        self.table, self.columns = TableView(), ColumnsView(self.document)
+        self.table.setAccessibleName("Rows")
+        self.labels, self.sets = LabelsView(), SetsView()
+        self.remarks, self.reading = Label(wrap=True), Label(look="muted", wrap=True)
+        self.reread = button("Change how it is read…", lambda: self.document.ask("reading"))
+        notes = column(
+            Label("Guessed or left out", "strong"),
+            self.remarks,
+            12,
+            Label("How the file was read", "strong"),
+            self.reading,
+            row(self.reread, None),
+            None,
+            margins=4,
+        )
+        self._views = QStackedWidget()
+        for view in (self.table, self.labels, self.sets, self.columns, scrolled(notes)):
+            self._views.addWidget(view)
+        self.view = Segmented({title: title for title in VIEWS}, VIEWS)
+        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        self.search.setMaximumWidth(200)
+        self.search.setAccessibleName("Find a column")
+        self.footnote = ElidedLabel(look="small")
+        card = Card("", column(self._views, self.footnote, spacing=6, grow=self._views), self.search, padding=12)
+        card.header.insertWidget(0, self.view)
+        self.view.chosen.connect(self._switch)
+        self.search.textChanged.connect(self._show_columns)
+        tiles = row(*self.tiles.values(), spacing=SPACING)
+        for place in range(tiles.count()):
+            tiles.setStretch(place, 1)
+        return column(tiles, card, spacing=SPACING, margins=(MARGIN, SPACING, MARGIN, SPACING), grow=card)
+
+    def refresh(self, change: Change) -> None:
+        split = self.document.split
+        assert split
+        if change & Change.DATA:
+            self.load(lambda _: survey(split), self._show)
+        self.columns.enable()
+
+    def _show(self, found: Survey) -> None:
+        old, self.survey = self.survey, found
+        if old is None or old.split.dataset.path != found.split.dataset.path:
+            self.search.blockSignals(True)
+            self.search.clear()
+            self.search.blockSignals(False)
+            self.table.select(None)
+        said = remarks(found)
+        self.remarks.setText("\n".join(f"•  {remark}" for remark in said) or "Nothing.")
+        self.reading.setText("\n".join(how_read(found)))
+        self.reread.setEnabled(found.split.dataset.path is not None)
+        self.footnote.setText(said[0] + f"  ({len(said) - 1} more under Notes)" * (len(said) > 1) if said else "")
+        self.view.buttons["Notes"].setText(f"Notes ({len(said)})" if said else "Notes")
+        self.labels.set(found.summary)
+        self.sets.set(found.summary)
+        self._show_tiles(found)
+        self._show_columns()
+        self._switch()
+
+    def _show_tiles(self, found: Survey) -> None:
+        dataset, summary = found.split.dataset, found.summary
+        table, unknown = dataset.table, len(dataset) - summary.rows
+        numbers = sum(found.kind == "numeric" for found in table.columns)
+        figures = (
+            (f"{len(dataset):,}", f"{unknown:,} left out" if unknown else "all with known labels"),
+            (f"{len(table.columns):,}", "mostly zeros" if table.is_sparse else f"{numbers:,} numeric"),
+            (f"{len(dataset.labels):,}", "one class a row" if dataset.reading.target else "to predict"),
+            (f"{summary.cardinality:.2f}", "labels per row"),
+            (f"{summary.density:.1%}", "of answers are yes"),
+            (f"{summary.distinct_sets:,}", "distinct"),
+        )
+        for tile, figure in zip(self.tiles.values(), figures, strict=True):
+            tile.set(*figure)
+
+    def _show_columns(self) -> None:
+        assert self.survey
+        wanted, columns = self.search.text().casefold(), self.survey.columns
+        shown = [j for j, found in enumerate(columns) if wanted in found.name.casefold()]
+        self.table.source.show(table_fields(self.survey, [columns[j] for j in shown]), len(self.survey.uses))
+        self.columns.set(self.survey, np.array(shown, dtype=np.intp))
+
+    def _switch(self) -> None:
+        view = self.view.value
+        self._views.setCurrentIndex(list(VIEWS).index(view))
+        self.search.setVisible(view in ("Table", "Columns"))
+        self.footnote.setVisible(view in ("Table", "Columns") and bool(self.footnote.text()))

@@ -1,10 +1,251 @@
-"""The Rules page."""
+"""The Rules page: the list first, and beside it, on demand, one rule or the list as a whole."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QShortcut
+from PySide6.QtWidgets import QLayout, QSplitter, QStackedWidget, QToolButton
 
-from mlrule_gui.app.page import Page
+from mlrule_gui.app.page import MARGIN, SPACING, Page
+from mlrule_gui.app.pages.rules import edits
+from mlrule_gui.app.pages.rules.effect import EffectStrip
+from mlrule_gui.app.pages.rules.filters import Filters
+from mlrule_gui.app.pages.rules.list_card import ListCard
+from mlrule_gui.app.pages.rules.one_rule.editor import EditorTab
+from mlrule_gui.app.pages.rules.one_rule.rows import RowsTab
+from mlrule_gui.app.pages.rules.one_rule.steps import StepsTab
+from mlrule_gui.app.pages.rules.one_rule.stop import StopTab
+from mlrule_gui.app.pages.rules.one_rule.thresholds import ThresholdsTab
+from mlrule_gui.app.pages.rules.pane import Pane, Tab
+from mlrule_gui.app.pages.rules.sheet import Focus, Sheet, Tallies
+from mlrule_gui.app.pages.rules.whole_list.changes import ChangesTab
+from mlrule_gui.app.pages.rules.whole_list.length import LengthTab
+from mlrule_gui.app.pages.rules.whole_list.shape import FlowTab, GraphTab, StatisticsTab
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.widgets.basics import button, column, icon_button, row
+from mlrule_gui.app.widgets.panels import Empty, Segmented
+from mlrule_gui.engine.learning import Control
+
+QUICK_CELLS = 2_000_000
+"""Up to this many rows × rules, the counts come with the list. Past it, they follow."""
+PANE_WIDTH = 400
+
+
+def _button_for(action: QAction) -> QToolButton:
+    made = icon_button("close", action.text())
+    made.setDefaultAction(action)
+    return made
 
 
 class RulesPage(Page):
-    def build(self) -> QWidget:
-        return QWidget()
+    kinds = ("rules",)
+    follows = Change.RUN | Change.MODEL | Change.RULE
+
+    def empty(self) -> Empty | None:
+        run = self.document.run
+        if run and run.kind == "net":
+            text = "A net has no rules to read. Under Evaluate you can see how it does, and explain it with rules."
+            actions = {"Evaluate it": lambda: self.document.go("evaluate")}
+            return Empty("swap-horizontal", "This run is a neural net", text, actions)
+        return super().empty()
+
+    def build(self) -> QLayout:
+        document = self.document
+        self.sheet: Sheet | None = None  # the newest state, which the list may not show yet
+        self._tallies: Tallies = {}
+        self._counter = self.worker()
+        self.filters, self.card, self.effect = Filters(), ListCard(), EffectStrip(document)
+        self.table = self.card.table
+        self.commands = edits.RuleActions(document, self.table, self._toggle_stop)
+        self.row_choice = Segmented()
+        self.attach = button(
+            "Open its data…", lambda: document.ask("attach"), look="link", tip="For counts and scores."
+        )
+        tip = "Write a rule. It goes above the selected one, or else to the top."
+        self.new_rule = button("New rule", self._add_rule, icon="plus", tip=tip)
+        tip = "The flow of rows, quality against length, label dependencies and statistics."
+        self.overview = button("Whole list", self._toggle_overview, icon="chart-timeline-variant", tip=tip)
+        self.overview.setCheckable(True)
+        self._build_panes()
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(self.card)
+        splitter.addWidget(self.panes)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([PANE_WIDTH, PANE_WIDTH])
+        self._connect()
+        tools = row(self.filters, None, self.attach, self.row_choice, self.new_rule, self.overview)
+        margins = (MARGIN, SPACING, MARGIN, SPACING)
+        return column(tools, splitter, self.effect, spacing=SPACING - 2, margins=margins, grow=splitter)
+
+    def _build_panes(self) -> None:
+        document, commands = self.document, self.commands
+        self.editor, self.thresholds = EditorTab(document), ThresholdsTab(document)
+        self.steps, self.rule_rows, self.stop = StepsTab(document), RowsTab(document), StopTab(document)
+        self.flow, self.length, self.graph = FlowTab(document), LengthTab(document), GraphTab(document)
+        self.statistics, self.changes = StatisticsTab(document), ChangesTab(document)
+        more = icon_button("dots-horizontal", "More")
+        more.clicked.connect(lambda: commands.menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
+        tools = [*map(_button_for, (commands.up, commands.down, commands.switch, commands.delete)), more]
+        self.rule_pane = Pane("Rule", (self.editor, self.thresholds, self.steps, self.rule_rows, self.stop), *tools)
+        self.list_pane = Pane("Whole list", (self.flow, self.length, self.graph, self.statistics, self.changes))
+        self.panes = QStackedWidget()
+        self.panes.setMinimumWidth(PANE_WIDTH - 20)
+        for pane in (self.rule_pane, self.list_pane):
+            self.panes.addWidget(pane)
+            pane.closed.connect(self._close_pane)
+        self.panes.hide()
+
+    def _connect(self) -> None:
+        table = self.table
+        table.picked.connect(self.document.select_rule)
+        table.tapped.connect(lambda: self._open(self.rule_pane))
+        table.opened.connect(lambda: self._open(self.rule_pane))
+        table.moved.connect(lambda index, target: edits.move(self.document, index, target))
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        table.customContextMenuRequested.connect(self._show_menu)
+        self.filters.changed.connect(self._show_list)
+        self.row_choice.chosen.connect(self._show_all)
+        self.length.aimed.connect(table.fade_from)
+        self.effect.rows_asked.connect(self._show_changes)
+        self.effect.baseline_changed.connect(self._show_panes)
+        QShortcut("Esc", self, self._close_pane, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+    def refresh(self, change: Change) -> None:
+        run, old = self.document.run, self.sheet
+        assert run
+        if change & Change.RUN or old is None:
+            self.filters.reset()
+            self.row_choice.set_options({})
+            self.row_choice.set_options({rows.kind: rows.kind.capitalize() for rows in run.row_sets}, _ROW_TIPS)
+            self.row_choice.setVisible(len(run.row_sets) > 1)
+            self.attach.setVisible(not run.row_sets)
+            self._load(Sheet.of(run))
+        elif change & Change.MODEL and not old.shows(run):
+            self._load(Sheet(run, old.rounding))
+            if not (run.live or old.run.live):  # an edit brings no new thresholds to round, so it shows at once
+                self._show_panes()
+        elif self.table.sheet is old:
+            self.table.reveal(self.document.rule)
+            self._show_panes()
+            self.flow.point_out()
+        self.commands.update()
+        self.new_rule.setEnabled(run.editable)
+
+    def receive(self, payload: object) -> None:
+        if payload == "length":
+            self._open(self.list_pane, self.length)
+
+    @property
+    def rows(self) -> Rows | None:
+        """The rows that the counts and the panes are about."""
+        row_sets = self.sheet.run.row_sets if self.sheet is not None else []
+        return next((rows for rows in row_sets if rows.kind == self.row_choice.value), None)
+
+    # Computing
+
+    def _load(self, sheet: Sheet) -> None:
+        run, self.sheet = sheet.run, sheet
+        quick = sheet.size * sum(map(len, run.row_sets)) <= QUICK_CELLS
+        self._counter.cancel()
+        self.table.fade_from(None)
+        self.effect.follow(sheet)
+
+        def work(control: Control) -> tuple[list[str], Tallies]:
+            sheet.rounding.prepare_rules(run.rules, control)
+            names = sorted((found.name for found in sheet.model.needed_columns()), key=str.casefold)
+            return names, sheet.tally(control) if quick else {}
+
+        def done(result: tuple[list[str], Tallies]) -> None:
+            selected = self.table.selected
+            self.filters.label.offer(sheet.model.labels)
+            self.filters.column.offer(result[0])
+            self._present(sheet, result[1])
+            if selected != self.document.rule:
+                self.table.reveal(self.document.rule)
+            if not (quick or run.live):
+                self._counter.compute(sheet.tally, lambda tallies: self._present(sheet, tallies))
+
+        self.load(work, done)
+
+    # Showing
+
+    def _present(self, sheet: Sheet, tallies: Tallies) -> None:
+        self._listed, self._tallies = sheet, tallies
+        self._show_all()
+
+    def _show_all(self) -> None:
+        self._show_list()
+        self._show_panes()
+
+    def _show_list(self) -> None:
+        sheet = self._listed
+        self.card.show_list(sheet, self.filters.apply(sheet.run.rules), self._tallies, self.rows)
+
+    def _show_panes(self) -> None:
+        sheet, rows, index = self.sheet, self.rows, self.document.rule
+        assert sheet is not None
+        index = index if index is not None and index < sheet.size else None
+        if index is None and self.rule_pane.isVisibleTo(self):
+            self._close_pane()
+        self.rule_pane.follow(Focus(sheet, rows, index))
+        self.list_pane.follow(Focus(sheet, rows, before=self.effect.before))
+        self.list_pane.note.setText(f"On {rows}" if rows else "Opened without its data")
+        if index is not None:
+            self.rule_pane.title.setText(f"Rule {index + 1}")
+            self.rule_pane.note.setText(self._counts_text(sheet, rows, index))
+
+    def _counts_text(self, sheet: Sheet, rows: Rows | None, index: int) -> str:
+        if not sheet.run.rules[index].enabled:
+            return "Switched off, so it is skipped."
+        if rows is None:
+            return "Opened without its data"
+        if sheet is not self.table.sheet or rows not in self._tallies:
+            return "Counting…"
+        found = self._tallies[rows].coverage[index]
+        return f"Matches {found.matches:,} and decides {found.decides:,} of the {rows}."
+
+    # The user's moves
+
+    def _open(self, pane: Pane, tab: Tab | None = None) -> None:
+        if tab:
+            pane.tabs.setCurrentWidget(tab)
+        if pane is self.list_pane or self.document.rule is not None:
+            self.panes.setCurrentWidget(pane)
+            self.panes.show()
+            self.overview.setChecked(pane is self.list_pane)
+
+    def _close_pane(self) -> None:
+        if self.panes.isAncestorOf(self.focusWidget() or self):
+            self.table.setFocus()
+        self.panes.hide()
+        self.overview.setChecked(False)
+
+    def _toggle_overview(self) -> None:
+        if self.overview.isChecked():
+            self._open(self.list_pane)
+        else:
+            self._close_pane()
+
+    def _show_changes(self, rows: Rows) -> None:
+        self.row_choice.set_value(rows.kind)
+        self._show_all()
+        self._open(self.list_pane, self.changes)
+
+    def _show_menu(self, at: QPoint) -> None:
+        self.commands.update()
+        self.commands.menu.popup(self.table.viewport().mapToGlobal(at))
+
+    def _add_rule(self) -> None:
+        self.filters.reset()
+        edits.add_rule(self.document)
+        self._open(self.rule_pane, self.editor)
+
+    def _toggle_stop(self) -> None:
+        run, index = self.document.run, self.document.rule
+        if run and index is not None and self.sheet is not None and index < self.sheet.size:
+            edits.set_stop(self.document, Focus(self.sheet, None, index), not run.rules[index].stops)
+
+
+_ROW_TIPS = {
+    "held-out": "Count on rows that the learner never saw.",
+    "training": "Count on the rows that the list was learned from.",
+}

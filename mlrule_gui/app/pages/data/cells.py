@@ -1,0 +1,116 @@
+"""The data set as a table's fields. A cell is read only when it is shown, and a sparse table stays sparse."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from mlrule_gui.app.pages.data.survey import USES, FileColumn, Survey
+from mlrule_gui.app.state.roles import KINDS
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.painting import Chip, paint_chips
+from mlrule_gui.app.widgets.table import Field, Fields
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.engine.analysis.row import value_text
+from mlrule_gui.engine.table import Table
+
+BLOCK = 50_000
+MOST_LISTED = 60
+
+
+def cell(table: Table, row: int, j: int) -> float:
+    matrix = table.matrix
+    if isinstance(matrix, np.ndarray):
+        return float(matrix[row, j])
+    stored = slice(*matrix.indptr[row : row + 2])
+    return float(matrix.data[stored][matrix.indices[stored] == j].sum())
+
+
+def text_ranks(texts: np.ndarray) -> np.ndarray:
+    """Sort keys, by value if all the texts are numbers. Arrow sorts without holding up the window, unlike numpy."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    blocks = [pa.array(texts[start : start + BLOCK], pa.large_string()) for start in range(0, len(texts), BLOCK)]
+    keys = pc.utf8_lower(pa.chunked_array(blocks, pa.large_string()))
+    with suppress(pa.ArrowInvalid):
+        keys = keys.cast(pa.float64())
+    return np.asarray(pc.rank(keys, tiebreaker="dense"))
+
+
+def paint_labels(painter: QPainter, area: QRectF, chips: list[Chip] | None) -> None:
+    """None stands for labels that are not known."""
+    if chips:
+        paint_chips(painter, area, chips)
+    else:
+        painter.setPen(theme.color("warning" if chips is None else "faint"))
+        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, "unknown" if chips is None else "no label")
+
+
+def column_field(dataset: Dataset, name: str) -> Field:
+    """The field of a feature, an id or free text."""
+    if name in dataset.passed:
+        texts = dataset.passed[name]
+        return Field(name, lambda i: str(texts[i]), lambda: text_ranks(texts), f"{name}\nShown, never learned from.")
+    table = dataset.table
+    j, found = table.index[name], table.column(name)
+
+    def token(i: int) -> str | None:
+        value = cell(table, i, j)
+        return "faint" if math.isnan(value) or (table.is_sparse and not value) else None
+
+    def text(i: int) -> str:
+        return value_text(found, cell(table, i, j))
+
+    tip = f"{name}\n{KINDS[found.kind][0]}"
+    return Field(name, text, lambda: table.values(name), tip, found.kind == "numeric", color=token)
+
+
+def table_fields(survey: Survey, columns: Sequence[FileColumn]) -> Fields:
+    """The row's number, id, use and labels, and then those of the columns that hold values."""
+    dataset, uses = survey.split.dataset, survey.uses
+    tip = "Rules are learned from the training rows and scored on the held-out ones. Unknown labels leave a row out."
+    first = [
+        Field("Row", lambda i: f"{i + 1:,}", lambda: np.arange(len(uses)), numeric=True, color=lambda _: "muted"),
+        *(column_field(dataset, found.name) for found in survey.columns[:8] if found.role == "id"),
+        _labels_field(dataset),
+        Field("Used for", lambda i: USES[uses[i]], lambda: uses, tip, color=lambda _: "muted"),
+        *([_stored_field(dataset.table)] if dataset.table.is_sparse else []),
+    ]
+    names = [found.name for found in columns if found.role == "feature"]
+    return Fields(
+        len(first) + len(names), lambda k: first[k] if k < len(first) else column_field(dataset, names[k - len(first)])
+    )
+
+
+def _labels_field(dataset: Dataset) -> Field:
+    def chips(i: int) -> list[Chip]:
+        return [Chip(dataset.labels[q], q) for q in dataset.truth[i].nonzero()[0].tolist()]
+
+    def text(i: int) -> str:
+        return (", ".join(chip.name for chip in chips(i)) or "no label") if dataset.known[i] else "unknown"
+
+    def paint(painter: QPainter, area: QRectF, i: int) -> None:
+        paint_labels(painter, area, chips(i) if dataset.known[i] else None)
+
+    def sizes() -> np.ndarray:
+        return np.where(dataset.known, dataset.truth.sum(axis=1, dtype=np.int32), -1)
+
+    return Field("Labels", text, sizes, "The row's true labels. Sorts by their number.", paint=paint, width=250)
+
+
+def _stored_field(table: Table) -> Field:
+    matrix = table.matrix
+    assert not isinstance(matrix, np.ndarray)
+
+    def text(i: int) -> str:
+        stored = slice(*matrix.indptr[i : i + 2])
+        cells = zip(matrix.indices[stored][:MOST_LISTED], matrix.data[stored], strict=False)
+        words = [f"{table.columns[j].name} = {value_text(table.columns[j], value)}" for j, value in cells]
+        return ", ".join(word.removesuffix(" = 1") for word in words) + ", …" * (len(matrix.data[stored]) > len(words))
+
+    tip = "Most cells are 0. These are the row's others; a name alone means 1. Sorts by their number."
+    return Field("Not zero", text, lambda: np.diff(matrix.indptr), tip, width=300)

@@ -1,0 +1,107 @@
+"""The labels: how often each occurs, which go together, and the sets that they form."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from mlrule_gui.app.pages.data.cells import paint_labels
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.basics import Label, column, row
+from mlrule_gui.app.widgets.painting import Chip, paint_chips
+from mlrule_gui.app.widgets.plot import Make, PlotView
+from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.engine.analysis.summary import Summary
+from mlrule_gui.plots.style import new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_PLOTTED = 15
+
+
+def _figure(plot: str, summary: Summary) -> Make:
+    def make(dark: bool) -> "Figure":
+        from mlrule_gui.plots import labels
+
+        figure = new_figure(dark=dark)
+        getattr(labels, plot)(figure.add_subplot(), summary, dark)
+        return figure
+
+    return make
+
+
+def _halves(*sides: QBoxLayout) -> QBoxLayout:
+    made = row(*sides, spacing=20, margins=(0, 4, 0, 0))
+    for place in range(len(sides)):
+        made.setStretch(place, 1)
+    return made
+
+
+def _count_fields(counts: np.ndarray, rows: int) -> list[Field]:
+    most = max(counts.max(initial=0), 1)
+
+    def paint(painter: QPainter, area: QRectF, k: int) -> None:
+        bar = QRectF(area.left(), area.center().y() - 4, max(area.width() * counts[k] / most, 1), 8)
+        painter.fillRect(bar, theme.color("accent", 0.75))
+
+    def share(k: int) -> str:
+        return f"{counts[k] / max(rows, 1):.1%}"
+
+    return [
+        Field("Rows", lambda k: f"{counts[k]:,}", lambda: counts, numeric=True, width=74),
+        Field("Share", share, lambda: counts, "Of the rows with known labels.", numeric=True, width=70),
+        Field("", share, paint=paint, width=80),
+    ]
+
+
+class LabelsView(QWidget):
+    """A few labels get a plot, and many a table."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.frequencies, self.table = PlotView("Label frequencies"), TableView(stretch=0)
+        self.cooccurrence = PlotView("Label co-occurrence")
+        self.table.setAccessibleName("Label frequencies")
+        left = column(Label("How often each label occurs", "strong"), self.frequencies, self.table)
+        self.setLayout(_halves(left, column(Label("Which labels go together", "strong"), self.cooccurrence)))
+
+    def set(self, summary: Summary) -> None:
+        labels, many = summary.labels, len(summary.labels) > MOST_PLOTTED
+        name = Field(
+            "Label",
+            labels.__getitem__,
+            lambda: np.array([label.casefold() for label in labels]),
+            paint=lambda painter, area, q: paint_chips(painter, area, [Chip(labels[q], q)]),
+        )
+        order = np.argsort(-summary.frequencies, kind="stable")
+        self.table.source.show([name, *_count_fields(summary.frequencies, summary.rows)], order)
+        self.table.setVisible(many)
+        self.frequencies.setVisible(not many)
+        self.frequencies.plot(_figure("plot_frequencies", summary))
+        self.cooccurrence.plot(_figure("plot_cooccurrence", summary))
+
+
+class SetsView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.caption, self.table, self.sizes = Label(look="strong"), TableView(stretch=0), PlotView("Labels per row")
+        self.table.setAccessibleName("Label sets")
+        halves = _halves(column(self.caption, self.table), column(Label("Labels per row", "strong"), self.sizes))
+        halves.setStretch(0, 2)
+        self.setLayout(halves)
+
+    def set(self, summary: Summary) -> None:
+        sets, index = summary.commonest_sets, {label: q for q, label in enumerate(summary.labels)}
+
+        def paint(painter: QPainter, area: QRectF, k: int) -> None:
+            paint_labels(painter, area, [Chip(label, index[label]) for label in sets[k].labels])
+
+        some = len(sets) < summary.distinct_sets
+        self.caption.setText(f"The {len(sets)} commonest of {summary.distinct_sets:,} sets" if some else "Every set")
+        labels = Field("Labels", lambda k: ", ".join(sets[k].labels) or "no label", paint=paint)
+        counts = np.array([found.rows for found in sets], dtype=np.int64)
+        self.table.source.show([labels, *_count_fields(counts, summary.rows)], len(sets))
+        self.sizes.plot(_figure("plot_set_sizes", summary))

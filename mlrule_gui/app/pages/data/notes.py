@@ -1,0 +1,42 @@
+"""What was guessed or left out in reading a file, in sentences."""
+
+from mlrule_gui.app.pages.data.survey import Survey
+from mlrule_gui.plots.style import short
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs"}
+MOST_NAMED = 8
+
+
+def _named(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(f"'{short(name, 40)}'" for name in names[:MOST_NAMED]) + more
+
+
+def remarks(survey: Survey) -> list[str]:
+    """What bears on the rules that will be learned."""
+    split, summary = survey.split, survey.summary
+    groups = {
+        "Ignored": list(split.dataset.reading.ignore),
+        "With missing values, on which every test is false": [found.name for found in survey.columns if found.missing],
+        "Labels that no row has": [summary.labels[q] for q in (summary.frequencies == 0).nonzero()[0]],
+    }
+    found = [f"{title}: {_named(names)}." for title, names in groups.items() if names]
+    return [*split.dataset.notes, *filter(None, [split.remark]), *found]
+
+
+def how_read(survey: Survey) -> list[str]:
+    dataset, held_out = survey.split.dataset, survey.split.held_out
+    reading = dataset.reading
+    test_path = held_out.dataset.path if held_out and held_out.dataset is not dataset else None
+    facts = {
+        "File": dataset.path,
+        "Held-out rows from": test_path and test_path.name,
+        "Sheet": reading.sheet,
+        "Text encoding": reading.encoding,
+        "Cells are separated by": reading.separator and SEPARATORS.get(reading.separator, repr(reading.separator)),
+        "Column names are in row": reading.header_row,
+        "Decimal mark": reading.decimal and ("comma" if reading.decimal == "," else "point"),
+        "Dates begin with": None if reading.day_first is None else "the day" if reading.day_first else "the month",
+        "Tags are separated by": reading.tag_separator and repr(reading.tag_separator),
+    }
+    return [f"{title}: {value}" for title, value in facts.items() if value]

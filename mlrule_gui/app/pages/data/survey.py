@@ -1,0 +1,58 @@
+"""All that the page says about a data set and that takes a pass over its rows. It is made in a worker."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.app.state.rows import Split
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.reading import Kind
+from mlrule_gui.engine.analysis.summary import Summary, summarise
+from mlrule_gui.engine.table import Table
+
+USES = ("training", "held-out", "left out")
+
+
+class FileColumn(NamedTuple):
+    name: str
+    role: str  # a key of `ROLES`
+    kind: Kind | None = None  # of a feature
+    missing: int = 0
+
+
+class Survey(NamedTuple):
+    split: Split
+    summary: Summary
+    columns: list[FileColumn]
+    uses: np.ndarray  # per row, its position in `USES`
+
+
+def survey(split: Split) -> Survey:
+    dataset = split.dataset
+    uses = np.full(len(dataset), USES.index("left out"), dtype=np.int8)
+    for use, rows in enumerate((split.training, split.held_out)):
+        if rows and rows.dataset is dataset:
+            uses[rows.index] = use
+    return Survey(split, summarise(dataset.examples), _columns(dataset), uses)
+
+
+def _columns(dataset: Dataset) -> list[FileColumn]:
+    """What is predicted comes first, since a wide table would bury it."""
+    reading, table = dataset.reading, dataset.table
+    ids = reading.ids or ()
+    single = [FileColumn(name, role) for name, role in ((reading.tags, "tags"), (reading.target, "target")) if name]
+    features = zip(table.columns, _missing(table), strict=True)
+    return [
+        *(FileColumn(name, "id") for name in ids),
+        *(single or (FileColumn(name, "label") for name in dataset.labels)),
+        *(FileColumn(found.name, "feature", found.kind, missing) for found, missing in features),
+        *(FileColumn(name, "feature", "text") for name in dataset.passed if name not in ids),
+        *(FileColumn(name, "ignore") for name in reading.ignore),
+    ]
+
+
+def _missing(table: Table) -> list[int]:
+    matrix = table.matrix
+    if isinstance(matrix, np.ndarray):
+        return [int(np.count_nonzero(np.isnan(values))) for values in matrix.T]
+    return np.bincount(matrix.indices[np.isnan(matrix.data)], minlength=len(table.columns)).tolist()

@@ -1,0 +1,81 @@
+"""The columns beside the rules: matches, decides, and a right/wrong bar per set of rows."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from mlrule_gui.app.pages.rules.sheet import GUIDED, Sheet, Tallies
+from mlrule_gui.app.pages.rules.typesetting import paint_note
+from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.painting import paint_bar
+from mlrule_gui.app.widgets.table import Field
+
+WAITING = "…"
+BAR_WIDTH = 136
+Verdicts = Callable[[int], tuple[int, int] | None]
+"""A rule's numbers of right and wrong, if they are known yet."""
+
+
+def count_fields(sheet: Sheet, tallies: Tallies, chosen: Rows | None) -> list[Field]:
+    if chosen is None:
+        return [_stored_bar(sheet)] if any(rule.counts for rule in sheet.run.rules) else []
+
+    def number(name: str, tip: str) -> Field:
+        def text(index: int) -> str:
+            return f"{getattr(tallies[chosen].coverage[index], name):,}" if chosen in tallies else WAITING
+
+        return Field(name.capitalize(), text, tip=f"Of the {chosen}, {tip}", numeric=True, width=74)
+
+    return [
+        number("matches", "those that meet the rule's conditions, even if an earlier rule has dealt with them."),
+        number("decides", "those in which this rule sets a label, because no earlier rule has."),
+        *(_rows_bar(sheet, tallies, rows) for rows in sorted(sheet.run.row_sets, key=lambda rows: rows is not chosen)),
+    ]
+
+
+def _rows_bar(sheet: Sheet, tallies: Tallies, rows: Rows) -> Field:
+    def verdicts(index: int) -> tuple[int, int] | None:
+        found = tallies[rows].coverage[index] if rows in tallies else None
+        return None if found is None else (found.right, found.wrong)
+
+    tip = f"The {rows} that the rule decides. A row is right if every label that the rule sets in it is right."
+    if sheet.flatters(rows):
+        return _bar(f"{rows.title} *", f"{tip}\n* {GUIDED}", verdicts)
+    return _bar(rows.title, tip, verdicts)
+
+
+def _stored_bar(sheet: Sheet) -> Field:
+    def verdicts(index: int) -> tuple[int, int] | None:
+        counts = sheet.run.rules[index].counts
+        return (sum(right for right, _ in counts), sum(wrong for _, wrong in counts)) if counts else None
+
+    tip = "The labels that the rule set in its training rows, as the model file recorded them."
+    return _bar("When learned", tip, verdicts, unknown="")
+
+
+def _bar(title: str, tip: str, verdicts: Verdicts, unknown: str = WAITING) -> Field:
+    def text(index: int) -> str:
+        found = verdicts(index)
+        return unknown if found is None else f"{found[0]:,} right, {found[1]:,} wrong"
+
+    def paint(painter: QPainter, area: QRectF, index: int) -> None:
+        found = verdicts(index)
+        painter.setFont(theme.font(0.86))
+        if found is None or not any(found):
+            paint_note(painter, area, unknown if found is None else "decides none", "faint")
+            return
+        right, wrong = found
+        middle = round(area.center().y())
+        words = QRectF(area.left(), middle - 1, area.width(), 18)
+        paint_bar(painter, QRectF(area.left(), middle - 10, area.width(), 7), right, wrong)
+        paint_note(painter, words, f"{_brief(right)} right")
+        if wrong:
+            paint_note(painter, words, f"{_brief(wrong)} wrong", "wrong", right=True)
+
+    return Field(title, text, tip=tip, paint=paint, width=BAR_WIDTH)
+
+
+def _brief(number: int) -> str:
+    return str(number) if number < 10_000 else f"{number / 1e3:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M"

@@ -1,0 +1,116 @@
+"""The strip under an edited list: the scores before and after, and how many rows changed."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QGridLayout
+
+from mlrule_gui.app.pages.rules.sheet import GUIDED, SCORES, Sheet, counted, predict
+from mlrule_gui.app.pages.rules.whole_list.changes import changes_text
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row, set_look, tooltip
+from mlrule_gui.app.widgets.panels import Segmented
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.analysis.changes import changed_predictions
+from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import DecisionList
+
+
+class Effect(NamedTuple):
+    before: dict[str, float]
+    after: dict[str, float]
+    rows: int
+    words: str
+
+
+def _effect(before: DecisionList, after: DecisionList, rows: Rows, control: Control) -> Effect:
+    old, new, truth = predict(before, rows, control), predict(after, rows, control), rows.examples.truth
+    changes = changed_predictions(old, new, truth)
+    return Effect(evaluate(truth, old), evaluate(truth, new), len(changes.rows), changes_text(changes))
+
+
+class _Line:
+    """The effect on one set of rows."""
+
+    def __init__(self) -> None:
+        self.title = Label(look="muted")
+        self.scores = {key: Label(tip=MEASURES[key].help) for key in SCORES}
+        self.link = button("", look="link", tip="Show these rows.")
+        self.widgets = [self.title, *self.scores.values(), self.link]
+
+    def show(self, effect: Effect | None) -> None:
+        for key, label in self.scores.items():
+            before, after = (effect.before[key], effect.after[key]) if effect else (0, 0)
+            arrow = " ▲" if after > before else " ▼" if after < before else ""
+            label.setText(f"{MEASURES[key].title}  " + (f"{before:.1%} → {after:.1%}{arrow}" if effect else "…"))
+            set_look(label, "right" if after > before else "wrong" if after < before else "")
+        self.link.setText(effect.words if effect else "…")
+        self.link.setEnabled(bool(effect and effect.rows))
+
+
+class EffectStrip(QFrame):
+    rows_asked = Signal(Rows)
+    baseline_changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        set_look(self, "card")
+        self._document, self._worker = document, Worker(self, document.fail)
+        self._sheet: Sheet | None = None
+        self.before: DecisionList | None = None
+        self.what = ElidedLabel(look="strong")
+        tips = {"last": "Compare with the list before the last edit.", "all": "Compare with the list as learned."}
+        self.since = Segmented({"last": "Last edit", "all": "All edits"}, tips)
+        self.undo = button("Undo", document.undo, icon="undo", look="quiet", tip="Take back the last edit.")
+        self.no_rows = Label("Open the model's data to see what the edits do to its scores.", "muted")
+        self.lines = [_Line(), _Line()]
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(22)
+        grid.setVerticalSpacing(0)
+        for place, line in enumerate(self.lines):
+            line.link.clicked.connect(lambda _, place=place: self._ask_rows(place))
+            for cell, widget in enumerate(line.widgets):
+                grid.addWidget(widget, place, cell)
+        top = row(self.what, self.since, self.undo, grow=self.what)
+        self.setLayout(column(top, row(grid, None), self.no_rows, spacing=0, margins=(14, 6, 8, 4)))
+        self.since.chosen.connect(self._choose)
+
+    def follow(self, sheet: Sheet) -> None:
+        run, step = sheet.run, self._document.history.last
+        self._sheet, self.before = sheet, None
+        self._worker.cancel()
+        self.setVisible(bool(run.edits) and not run.live)
+        if run.learned is None or run.live:
+            return
+        previous = step.before if step and step.before.key == run.key and step.before.edits == run.edits[:-1] else None
+        last = previous is not None and (self.since.value == "last" or len(run.edits) == 1)
+        before = previous.model if previous and last else run.learned.model
+        assert isinstance(before, DecisionList)
+        self.before, after, row_sets = before, sheet.model, run.row_sets
+        self.what.setText(run.edits[-1] if last else f"{counted(len(run.edits), 'edit')} since the list was learned")
+        self.since.setVisible(previous is not None and len(run.edits) > 1)
+        self.undo.setVisible(previous is not None)
+        self.no_rows.setVisible(not row_sets)
+        for place, line in enumerate(self.lines):
+            for widget in line.widgets:
+                widget.setVisible(place < len(row_sets))
+        for line, rows in zip(self.lines, row_sets, strict=False):
+            line.title.setText(rows.title + " *" * sheet.flatters(rows))
+            line.title.setToolTip(tooltip(f"* {GUIDED}" if sheet.flatters(rows) else ""))
+            line.show(None)
+        self._worker.compute(lambda control: [_effect(before, after, rows, control) for rows in row_sets], self._show)
+
+    def _show(self, effects: list[Effect]) -> None:
+        for line, effect in zip(self.lines, effects, strict=False):
+            line.show(effect)
+
+    def _choose(self) -> None:
+        assert self._sheet is not None
+        self.follow(self._sheet)
+        self.baseline_changed.emit()
+
+    def _ask_rows(self, place: int) -> None:
+        assert self._sheet is not None
+        self.rows_asked.emit(self._sheet.run.row_sets[place])

@@ -1,0 +1,89 @@
+"""Narrows the list to the rules on a label, on a column, or of a kind."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from mlrule_gui.app.widgets.basics import Combo, button, row
+from mlrule_gui.engine.conditions import FeatureTest, LabelIs
+from mlrule_gui.engine.rules import Rule
+
+KINDS: dict[str, Callable[[Rule], bool]] = {
+    "Stopping": lambda rule: rule.stops,
+    "Label-dependent": lambda rule: rule.depends_on_labels,
+    "Multi-label heads": lambda rule: len(rule.head) > 1,
+    "Edited": lambda rule: rule.origin == "edited",
+    "Unproven": lambda rule: not rule.proven,
+    "Switched off": lambda rule: not rule.enabled,
+}
+
+
+def _names_label(rule: Rule, label: str) -> bool:
+    sets = (label, 1) in rule.head or (label, 0) in rule.head
+    return sets or any(isinstance(test, LabelIs) and test.label == label for test in rule.body)
+
+
+def _tests_column(rule: Rule, name: str) -> bool:
+    return any(isinstance(test, FeatureTest) and test.column == name for test in rule.body)
+
+
+class _Choice(Combo):
+    """One of some names, or all of them."""
+
+    def __init__(self, everything: str, tip: str) -> None:
+        super().__init__(tip, characters=9)
+        self.setAccessibleName(tip)
+        self._everything = everything
+        self._names: Sequence[str] = ()
+        self.addItem(everything)
+
+    @property
+    def name(self) -> str | None:
+        return self._names[self.currentIndex() - 1] if self.currentIndex() > 0 else None
+
+    def offer(self, names: Sequence[str]) -> None:
+        if names != self._names:
+            chosen, self._names = self.name, names
+            self.clear()
+            self.addItems([self._everything, *names])
+            self.setCurrentIndex(names.index(chosen) + 1 if chosen in names else 0)
+
+
+class Filters(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.label = _Choice("All labels", "Only the rules that set or test this label")
+        self.column = _Choice("All columns", "Only the rules that test this column")
+        self.kind = _Choice("All kinds", "Only the rules of this kind")
+        self.kind.offer(list(KINDS))
+        self._choices = (self.label, self.column, self.kind)
+        self._clear = button("Show all", self.show_all, look="link", tip="Drop the filters.")
+        self.setLayout(row(*self._choices, self._clear, spacing=6))
+        self._clear.hide()
+        for choice in self._choices:
+            choice.activated.connect(self.changed)
+
+    def reset(self) -> None:
+        for choice in self._choices:
+            choice.setCurrentIndex(0)
+
+    def show_all(self) -> None:
+        self.reset()
+        self.changed.emit()
+
+    def apply(self, rules: Sequence[Rule]) -> np.ndarray:
+        """The indices of the rules to show."""
+        label, column, kind = (choice.name for choice in self._choices)
+        self._clear.setVisible((label, column, kind) != (None, None, None))
+        shown = [
+            index
+            for index, rule in enumerate(rules)
+            if (kind is None or KINDS[kind](rule))
+            and (label is None or _names_label(rule, label))
+            and (column is None or _tests_column(rule, column))
+        ]
+        return np.array(shown, dtype=np.intp)

@@ -1,0 +1,55 @@
+"""The list with its heading, its scores and its footnote."""
+
+import numpy as np
+from PySide6.QtWidgets import QStackedLayout
+
+from mlrule_gui.app.pages.rules.rule_table import RuleTable
+from mlrule_gui.app.pages.rules.sheet import GUIDED, SCORES, Sheet, Tallies, counted
+from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, tooltip
+from mlrule_gui.app.widgets.panels import Card, Empty, EmptyState
+from mlrule_gui.engine.evaluation.measures import MEASURES
+
+
+class ListCard(Card):
+    def __init__(self) -> None:
+        self.table, self.nothing = RuleTable(), EmptyState()
+        self.scores, self.size_note = ElidedLabel(), ElidedLabel(look="muted")
+        self.otherwise = ElidedLabel(look="small")
+        self.caution = Label("* These rows guided an edit", "warning", tip=GUIDED)
+        self._stack = QStackedLayout()
+        self._stack.addWidget(self.table)
+        self._stack.addWidget(self.nothing)
+        views = panel(self._stack)
+        content = column(views, row(self.otherwise, self.caution, grow=self.otherwise), spacing=6, grow=views)
+        super().__init__("Rules", content, self.scores, padding=12)
+        self.header.insertWidget(1, self.size_note)
+        self.body.setSpacing(4)
+
+    def show_list(self, sheet: Sheet, shown: np.ndarray, tallies: Tallies, rows: Rows | None) -> None:
+        run, size = sheet.run, counted(sheet.size, "rule")
+        self.table.show_rules(sheet, shown, tallies, rows)
+        self.title.setText(size if len(shown) == sheet.size else f"{len(shown):,} of {size}")
+        conditions = counted(sum(len(rule.body) for rule in run.rules if rule.enabled), "condition")
+        self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
+        self.otherwise.setText("Rules are tried from the top. A label that no rule sets is not predicted.")
+        self.caution.setVisible(run.guided and run.held_out is not None)
+        self._show_scores(sheet, tallies, rows)
+        self._stack.setCurrentWidget(self.table if len(shown) else self.nothing)
+        if sheet.size:
+            self.nothing.set(Empty("filter-outline", "No rule passes the filters", "Press Show all to see them again."))
+        elif run.live:
+            self.nothing.set(Empty("timer-sand", "Learning…", "Rules appear here as they are found."))
+        else:
+            text = "So no label is predicted. Write one with New rule, or learn again with other settings."
+            self.nothing.set(Empty("format-list-numbered", "The list has no rules", text))
+
+    def _show_scores(self, sheet: Sheet, tallies: Tallies, rows: Rows | None) -> None:
+        if rows is None or rows not in tallies:
+            self.scores.setText("" if rows is None or sheet.run.live else "Counting…")
+            return
+        scores, flatters = tallies[rows].scores, sheet.flatters(rows)
+        words = " · ".join(f"{MEASURES[key].title} {scores[key]:.1%}" for key in SCORES)
+        self.scores.setText(f"{words} on {rows}{' *' * flatters}")
+        helps = [f"{MEASURES[key].title}: {MEASURES[key].help}" for key in SCORES]
+        self.scores.setToolTip(tooltip("\n".join([self.scores.text(), *helps, *[f"* {GUIDED}"] * flatters])))

@@ -1,0 +1,1 @@
+"""The tabs about the selected rule."""

@@ -1,0 +1,127 @@
+"""A rule in full, with every part of it open to change."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QLayout
+
+from mlrule_gui.app.pages.rules.edits import change_rule, set_stop
+from mlrule_gui.app.pages.rules.one_rule.condition_row import ConditionRow, first_test
+from mlrule_gui.app.pages.rules.one_rule.head_editor import HeadEditor
+from mlrule_gui.app.pages.rules.one_rule.name_menu import NameMenu
+from mlrule_gui.app.pages.rules.pane import RuleTab
+from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.widgets.basics import Label, column, panel, row, scrolled, tooltip
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.conditions import Condition, FeatureTest, LabelIs, NothingYet
+from mlrule_gui.engine.rules import LabelValue, Rule
+from mlrule_gui.engine.table import Column
+
+
+class EditorTab(RuleTab):
+    title = "Edit"
+    tip = "The rule in full. Each change applies at once, and can be undone."
+    needs_rows = False
+
+    def build(self) -> QLayout:
+        self.conditions: list[ConditionRow] = []
+        self._body = column(spacing=4)
+        self._always = Label("Always: the rule has no condition.", "muted")
+        self.problem = Label(look="wrong", wrap=True)
+        self.add_condition = NameMenu("Add a condition", "Test a column, or what earlier rules have predicted.")
+        self.add_label = NameMenu("Add a label", "Let the rule set one more label.")
+        self.head = HeadEditor()
+        self.stops = QCheckBox("STOP: rows that match go no further")
+        self.stops.setToolTip(tooltip("Later rules then cannot add labels to these rows."))
+        self._form = panel(
+            column(
+                Label("IF all of these hold", "section"),
+                self._always,
+                self._body,
+                self.problem,
+                row(self.add_condition, None),
+                8,
+                Label("THEN", "section"),
+                self.head,
+                row(self.add_label, None),
+                8,
+                self.stops,
+                None,
+                spacing=4,
+            )
+        )
+        self._columns: dict[str, Column] = {}
+        self._subjects_of: object = None
+        self.add_condition.chosen.connect(self._add_condition)
+        self.add_label.chosen.connect(self._add_label)
+        self.head.changed.connect(lambda head: self._change("Change the labels of", head=head))
+        self.stops.clicked.connect(lambda on: set_stop(self.document, self.focus, on) if self.focus else None)
+        return column(scrolled(self._form))
+
+    def refresh(self, focus: Focus) -> None:
+        model, rule = focus.sheet.model, self._rule
+        if model.columns is not self._subjects_of:
+            self._subjects_of, self._columns = model.columns, {found.name: found for found in model.columns}
+            on_labels = [*(LabelIs(label, 1) for label in model.labels), NothingYet()]
+            self._label_tests: list[Condition] = on_labels  # type: ignore[assignment]
+            self.add_condition.names = [*self._columns, *map(phrases.condition_text, self._label_tests)]
+        while len(self.conditions) < len(rule.body):
+            self._add_row()
+        for line, condition in zip(self.conditions, rule.body, strict=False):
+            line.set(condition, self._columns[condition.column] if isinstance(condition, FeatureTest) else None)
+        for place, line in enumerate(self.conditions):
+            line.setVisible(place < len(rule.body))
+        used = {literal.label for literal in rule.head}
+        self.add_label.names = [label for label in model.labels if label not in used]
+        self.add_label.setEnabled(bool(self.add_label.names))
+        self.head.set(rule.head, focus.sheet.label_index)
+        self.stops.setChecked(rule.stops)
+        self._always.setVisible(not rule.body)
+        self._form.setEnabled(focus.sheet.run.editable)
+        self._complain("")
+
+    @property
+    def _rule(self) -> Rule:
+        assert self.focus
+        return self.focus.sheet.rule(self.focus.place)
+
+    def _add_row(self) -> None:
+        line = ConditionRow()
+        line.changed.connect(partial(self._change_condition, len(self.conditions)))
+        line.refused.connect(self._complain)
+        self._body.addWidget(line)
+        before = self.add_condition.previousInFocusChain() or self
+        for widget in (line.operator, line.number, line.remove):
+            self.setTabOrder(before, widget)
+            before = widget
+        self.conditions.append(line)
+
+    def _complain(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def _change(self, what: str, **fields: Any) -> None:
+        if self.focus:
+            change_rule(self.document, self.focus, what, **fields)
+
+    def _change_condition(self, place: int, condition: Condition | None) -> None:
+        if self.focus:
+            before, after = self._rule.body[:place], self._rule.body[place + 1 :]
+            if condition is None:
+                self._change("Remove a condition from", body=(*before, *after))
+            else:
+                self._change("Change a condition of", body=(*before, condition, *after))
+
+    def _add_condition(self, place: int) -> None:
+        def add(condition: Condition) -> None:
+            self._change("Add a condition to", body=(*self._rule.body, condition))
+
+        assert self.focus
+        columns, rows = self.focus.sheet.model.columns, self.focus.sheet.run.training or self.focus.rows
+        if place < len(columns):
+            self.worker.compute(lambda _: first_test(columns[place], rows.examples.table if rows else None), add)
+        else:
+            add(self._label_tests[place - len(columns)])
+
+    def _add_label(self, place: int) -> None:
+        self._change("Add a label to", head=(*self._rule.head, LabelValue(self.add_label.names[place], 1)))

@@ -1,0 +1,62 @@
+"""A button that offers one name out of very many."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu, QPushButton, QWidgetAction
+
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.basics import Label, column, panel, set_look, tooltip
+
+MOST_LISTED = 200
+
+
+class NameMenu(QPushButton):
+    chosen = Signal(int)  # a position among `names`
+
+    def __init__(self, text: str, tip: str) -> None:
+        super().__init__(theme.icon("plus", "accent"), text)
+        set_look(self, "link")
+        self.setToolTip(tooltip(tip))
+        self.names: Sequence[str] = ()
+        self._listed: list[int] = []
+        self.search = QLineEdit(placeholderText="Search")
+        self.list, self._more = QListWidget(), Label("Search to see the others.", "small")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.popup = QMenu(self)
+        holder = QWidgetAction(self.popup)
+        holder.setDefaultWidget(panel(column(self.search, self.list, self._more, margins=4)))
+        self.popup.addAction(holder)
+        self.clicked.connect(self._open)
+        self.search.textChanged.connect(self._fill)
+        self.search.returnPressed.connect(self._choose)
+        self.list.itemClicked.connect(self._choose)
+        self.list.itemActivated.connect(self._choose)
+        for keys, step in (("Down", 1), ("Up", -1)):
+            QShortcut(keys, self.search, lambda step=step: self._step(step), context=Qt.ShortcutContext.WidgetShortcut)
+
+    def _open(self) -> None:
+        self.search.clear()
+        self._fill()
+        self.popup.popup(self.mapToGlobal(self.rect().bottomLeft()))
+        self.search.setFocus()
+
+    def _fill(self) -> None:
+        wanted = self.search.text().casefold()
+        found = (place for place, name in enumerate(self.names) if wanted in name.casefold())
+        self._listed = list(islice(found, MOST_LISTED))
+        self.list.clear()
+        self.list.addItems([" ".join(self.names[place].split()) for place in self._listed])
+        self.list.setCurrentRow(0)
+        self._more.setVisible(len(self._listed) == MOST_LISTED)
+
+    def _step(self, step: int) -> None:
+        self.list.setCurrentRow(min(max(self.list.currentRow() + step, 0), self.list.count() - 1))
+
+    def _choose(self) -> None:
+        if self.popup.isVisible() and self.list.currentRow() >= 0:
+            self.popup.close()
+            self.chosen.emit(self._listed[self.list.currentRow()])

@@ -1,0 +1,95 @@
+"""The conditions that competed at each step of a searched rule. They are found by replaying its search."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from mlrule_gui.app import kernels
+from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.pages.rules.typesetting import literal_chip, paint_note
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.widgets.basics import Label, column
+from mlrule_gui.app.widgets.painting import paint_chips
+from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.seco.settings import GrowthSettings
+
+if TYPE_CHECKING:
+    from mlrule_gui.engine.seco.replay import Alternative
+
+
+def replayable(focus: Focus) -> bool:
+    run = focus.sheet.run
+    grown = isinstance(run.run.settings, GrowthSettings) and len(run.rules[focus.place].steps) > 1
+    return grown and run.training is not None and run.imitates is None and not run.live
+
+
+def _replay(focus: Focus, control: Control) -> list[list[Alternative]]:
+    from mlrule_gui.engine.seco.replay import runners_up
+
+    run = focus.sheet.run
+    assert run.training and isinstance(run.run.settings, GrowthSettings)
+    if not kernels.wait_for("seco", control):
+        return []
+    steps = runners_up(focus.sheet.model, run.training.examples, run.run.settings, focus.place, control)
+    focus.sheet.rounding.prepare((other.condition for step in steps for other in step), control)
+    return steps
+
+
+class Rivals(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.caption, self.table = Label(look="section", wrap=True), TableView(stretch=0)
+        self.table.setAccessibleName("Runners-up")
+        self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 16)
+        self.setLayout(column(self.caption, self.table, spacing=0))
+        self._worker = Worker(self, document.fail)
+        self._steps: list[list[Alternative]] | None = None
+        self._step = 1
+
+    def follow(self, focus: Focus) -> None:
+        def done(steps: list[list[Alternative]]) -> None:
+            self._steps = steps
+            self.show_step(self._step)
+
+        self._focus, self._steps = focus, None
+        self._worker.cancel()
+        self.setVisible(replayable(focus))
+        if replayable(focus):
+            self._worker.compute(lambda control: _replay(focus, control), done)
+            self.show_step(1)
+
+    def show_step(self, step: int) -> None:
+        self._step, sheet = step, self._focus.sheet
+        found = self._steps[step - 1] if self._steps and 0 < step <= len(self._steps) else []
+        if self._steps is None:
+            self.caption.setText("Looking for the runners-up…")
+        elif not step:
+            self.caption.setText("Pick a condition above to see its runners-up")
+        else:
+            self.caption.setText(f"The best candidates at step {step}{', after your edits' * bool(sheet.run.edits)}")
+        conditions = [phrases.condition_text(sheet.rounding.condition(other.condition)) for other in found]
+        taken = [other.condition == sheet.run.rules[self._focus.place].steps[step].condition for other in found]
+
+        def paint(painter: QPainter, area: QRectF, k: int) -> None:
+            half = area.height() / 2
+            text = painter.fontMetrics().elidedText(conditions[k], Qt.TextElideMode.ElideMiddle, int(area.width()))
+            paint_note(painter, area.adjusted(0, 2, 0, -half), text, "text")
+            chips = (literal_chip(literal, sheet.label_index) for literal in found[k].head)
+            paint_chips(painter, area.adjusted(0, half - 2, 0, -2), chips)
+
+        def text(k: int) -> str:
+            return f"{conditions[k]} THEN {phrases.head_text(found[k].head)}"
+
+        fields = [
+            Field("Condition and its head", text, tip="Each column's best condition at this step.", paint=paint),
+            Field("", lambda k: "taken" * taken[k], color=lambda _: "accent", width=58),
+            Field("Value", lambda k: f"{found[k].value:.3f}", numeric=True, width=58),
+        ]
+        self.table.source.show(fields, len(found))

@@ -1,0 +1,82 @@
+"""The rows that a rule matches, decides or gets wrong."""
+
+import numpy as np
+from PySide6.QtWidgets import QLayout
+
+from mlrule_gui.app.pages.rules.pane import RuleTab
+from mlrule_gui.app.pages.rules.row_table import RowTable, chips_field
+from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.state.rows import RowFilter
+from mlrule_gui.app.widgets.basics import column, no_mnemonic, row
+from mlrule_gui.app.widgets.panels import Segmented
+from mlrule_gui.app.widgets.table import Field
+from mlrule_gui.engine.analysis.coverage import RuleRows, rule_rows
+from mlrule_gui.engine.analysis.row import value_text
+from mlrule_gui.engine.conditions import FeatureTest
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.table import Table
+
+GROUPS = {  # a field of `RuleRows` → its button, its title elsewhere, and its help
+    "decides": ("Decides", "Decided by", "The rows in which this rule sets a label."),
+    "wrong": ("Wrong", "Decided wrongly by", "The decided rows in which a label that it sets is wrong."),
+    "matches": ("Matches", "Matched by", "The rows that meet its conditions, whatever earlier rules did."),
+}
+
+
+def _has(ordered: np.ndarray, row: int) -> bool:
+    place = np.searchsorted(ordered, row)
+    return bool(place < len(ordered) and ordered[place] == row)
+
+
+def _value_field(table: Table, name: str, values: np.ndarray) -> Field:
+    found = table.column(name)
+    return Field(name, lambda i: value_text(found, values[i]), lambda: values, numeric=found.kind == "numeric")
+
+
+class RowsTab(RuleTab):
+    title = "Rows"
+    tip = "The rows behind the rule's counts. Double-click one to see its whole walk."
+
+    def build(self) -> QLayout:
+        self.group = Segmented({key: words[0] for key, words in GROUPS.items()}, {k: w[2] for k, w in GROUPS.items()})
+        self.table = RowTable(self.document)
+        self.group.chosen.connect(self._fill)
+        return column(row(self.group, None), self.table, row(self.table.link, None), grow=self.table)
+
+    def refresh(self, focus: Focus) -> None:
+        model, examples = focus.sheet.model, focus.loaded.examples
+        names = dict.fromkeys(test.column for test in model.rules[focus.place].body if isinstance(test, FeatureTest))
+
+        def work(control: Control) -> tuple[RuleRows, dict[str, np.ndarray]]:
+            found = rule_rows(model, examples, focus.place, control)
+            return found, {name: examples.table.values(name) for name in names}
+
+        def done(result: tuple[RuleRows, dict[str, np.ndarray]]) -> None:
+            self._shown = focus, *result
+            self._fill()
+
+        self.load(work, done)
+
+    def _fill(self) -> None:
+        focus, found, values = self._shown
+        examples, key = focus.loaded.examples, self.group.value
+
+        def verdict(i: int) -> str:
+            return "wrong" if _has(found.wrong, i) else "right" if _has(found.right, i) else "too late"
+
+        def order() -> np.ndarray:
+            keys = np.full(len(examples), 2, dtype=np.int8)
+            keys[found.wrong], keys[found.right] = 0, 1
+            return keys
+
+        tokens = {"right": "right", "wrong": "wrong", "too late": "muted"}
+        tip = "Whether the labels that this rule set are right. Too late: it matches, but set none."
+        fields = [
+            Field("Result", verdict, order, tip, color=lambda i: tokens[verdict(i)], width=76),
+            chips_field("True labels", examples.labels, lambda i: examples.truth[i], 190),
+            *(_value_field(examples.table, name, cells) for name, cells in values.items()),
+        ]
+        for name, made in self.group.buttons.items():
+            made.setText(no_mnemonic(f"{GROUPS[name][0]} {len(getattr(found, name)):,}"))
+        title = f"{GROUPS[key][1]} rule {focus.place + 1}"
+        self.table.show_rows(RowFilter(focus.loaded, getattr(found, key), title), fields)

@@ -1,0 +1,74 @@
+"""How a rule came about: its conditions in turn, and the candidates that lost to each."""
+
+from PySide6.QtWidgets import QLayout
+
+from mlrule_gui.app.pages.rules.one_rule.rivals import Rivals, replayable
+from mlrule_gui.app.pages.rules.pane import RuleTab
+from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.widgets.basics import Label, button, column, row
+from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.analysis.narrowing import Stage, narrowing
+from mlrule_gui.engine.conditions import Condition
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import Rule
+
+ORIGINS = {
+    "searched": "Grown one condition at a time, for as long as its value rose.",
+    "selected": "Chosen for what it adds to the whole list. Its conditions narrow the rows down like this.",
+    "edited": "Edited by hand. Its conditions narrow the rows down like this.",
+}
+
+
+def _conditions(rule: Rule) -> list[Condition]:
+    return [step.condition for step in rule.steps if step.condition] if rule.steps else list(rule.body)
+
+
+class StepsTab(RuleTab):
+    title = "Steps"
+    tip = "The rule's conditions in turn, with its value after each and the runners-up."
+    needs_rows = False
+
+    def build(self) -> QLayout:
+        self.origin, self.steps, self.rivals = (
+            Label(look="muted", wrap=True),
+            TableView(stretch=0),
+            Rivals(self.document),
+        )
+        self.steps.setAccessibleName("Steps")
+        self.steps.picked.connect(self.rivals.show_step)
+        tree = button("Show its search tree", lambda: self.document.go("tree"), icon="arrow-right", look="link")
+        made = column(self.origin, self.steps, self.rivals, row(tree, None), spacing=6)
+        made.setStretch(1, 3)
+        made.setStretch(2, 4)
+        return made
+
+    def refresh(self, focus: Focus) -> None:
+        sheet, rows = focus.sheet, None if focus.sheet.run.live else focus.rows
+        conditions = _conditions(sheet.run.rules[focus.place])
+
+        def work(control: Control) -> list[Stage]:
+            if sheet.run.rules[focus.place].steps:
+                sheet.rounding.prepare(conditions, control)
+            return narrowing(sheet.model, rows.examples, focus.place, conditions, control) if rows else []
+
+        self.load(work, lambda stages: self._show(focus, stages))
+
+    def _show(self, focus: Focus, stages: list[Stage]) -> None:
+        rule, rounding = focus.sheet.run.rules[focus.place], focus.sheet.rounding
+        conditions = [rounding.condition(test) if rule.steps else test for test in _conditions(rule)]
+        texts = ["No condition yet", *map(phrases.condition_text, conditions)]
+        fields = [Field("Condition", texts.__getitem__, color=lambda k: None if k else "muted")]
+        if rule.steps:
+            tip = "The learner's heuristic after this step, on the training rows that were left. Higher is better."
+            fields.append(Field("Value", lambda k: f"{rule.steps[k].value:.3f}", tip=tip, numeric=True, width=58))
+        if stages:
+            shares = [f"{stage.agreeing / stage.rows:.0%}" if stage.rows else "–" for stage in stages]
+            tip = f"Of the {focus.rows}, those that reach the rule and meet the conditions so far."
+            fields.append(Field("Rows", lambda k: f"{stages[k].rows:,}", tip=tip, numeric=True, width=68))
+            tip = "The share of those rows in which all that the rule says is true."
+            fields.append(Field("True", shares.__getitem__, tip=tip, numeric=True, width=54))
+        self.origin.setText(ORIGINS[rule.origin])
+        self.steps.source.show(fields, len(texts))
+        self.steps.select(1 if replayable(focus) else None)
+        self.rivals.follow(focus)

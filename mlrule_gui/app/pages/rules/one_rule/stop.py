@@ -1,0 +1,80 @@
+"""What a stopping rule ends, and what later rules would have done to those rows."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QLayout
+
+from mlrule_gui.app.pages.rules.pane import RuleTab
+from mlrule_gui.app.pages.rules.sheet import Focus, counted
+from mlrule_gui.app.state.rows import RowFilter
+from mlrule_gui.app.widgets.basics import Label, button, column, panel, row
+from mlrule_gui.app.widgets.painting import Chip, paint_chips
+from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.engine.analysis.stops import StopEffect, stop_effect
+
+
+def _sentence(effect: StopEffect) -> str:
+    if not len(effect.ended):
+        return "So its STOP changes nothing here."
+    if not len(effect.changed):
+        return "No later rule would have added a label to them, so its STOP changes no prediction here."
+    saved, lost = counted(effect.false_alarms_saved, "false alarm"), counted(effect.hits_lost, "right label")
+    added = f"Without STOP, later rules would add labels to {len(effect.changed):,} of them."
+    return f"{added} The stop saves {saved} and costs {lost}."
+
+
+class StopTab(RuleTab):
+    title = "Stop"
+    tip = "The rows that this rule ends, and what later rules would have done to them."
+
+    def applies(self, focus: Focus) -> bool:
+        return focus.rule is not None and focus.sheet.run.rules[focus.rule].stops
+
+    def build(self) -> QLayout:
+        self.ends, self.prevents = Label(look="strong", wrap=True), Label(wrap=True)
+        self.table = TableView(stretch=1)
+        self.table.setAccessibleName("Labels that later rules would have added")
+        self.table.opened.connect(lambda line: self.document.select_rule(self._effect.prevented[line].rule))
+        self.ended = button("Rows it ends", lambda: self._open("ended", "Ended by"), icon="arrow-right", look="link")
+        self.changed = button(
+            "Rows it shields", lambda: self._open("changed", "Shielded by"), icon="arrow-right", look="link"
+        )
+        room = panel(column(self.table))  # stays when there is no table to show
+        return column(self.ends, self.prevents, room, row(self.ended, self.changed, None), grow=room)
+
+    def refresh(self, focus: Focus) -> None:
+        model, examples = focus.sheet.model, focus.loaded.examples
+        self.load(
+            lambda control: stop_effect(model, examples, focus.place, control), lambda effect: self._show(focus, effect)
+        )
+
+    def _show(self, focus: Focus, effect: StopEffect) -> None:
+        self._rows, self._effect = focus.loaded, effect
+        items, label_index = effect.prevented, focus.sheet.label_index
+        self.ends.setText(f"It ends {len(effect.ended):,} of the {focus.loaded}.")
+        self.prevents.setText(_sentence(effect))
+
+        def number(title: str, name: str, tip: str, shift: int = 0) -> Field:
+            values = np.array([getattr(item, name) + shift for item in items])
+            return Field(title, lambda i: f"{values[i]:,}", lambda: values, tip, numeric=True, width=66)
+
+        def paint(painter: QPainter, area: QRectF, i: int) -> None:
+            paint_chips(painter, area, [Chip(items[i].label, label_index[items[i].label])])
+
+        fields = [
+            number("Rule", "rule", "The later rule. Double-click to go to it.", shift=1),
+            Field("Would add", lambda i: items[i].label, paint=paint),
+            number("Wrongly", "wrong", "False alarms that the stop saves."),
+            number("Rightly", "right", "Right labels that the stop costs."),
+        ]
+        self.table.source.show(fields, len(items))
+        self.table.setVisible(bool(items))
+        self.ended.setEnabled(len(effect.ended) > 0)
+        self.changed.setEnabled(len(effect.changed) > 0)
+
+    def _open(self, group: str, title: str) -> None:
+        effect = self._effect
+        self.document.go(
+            "predictions", RowFilter(self._rows, getattr(effect, group), f"{title} rule {effect.rule + 1}")
+        )

@@ -1,0 +1,121 @@
+"""A rule's tests on the distribution of their column. A threshold can be dragged."""
+
+import math
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout
+
+from mlrule_gui.app.pages.rules.edits import change_rule
+from mlrule_gui.app.pages.rules.pane import RuleTab
+from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.widgets.basics import Combo, Label, column
+from mlrule_gui.app.widgets.panels import Empty
+from mlrule_gui.app.widgets.plot import PlotView
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.analysis.summary import Distribution, distribution
+from mlrule_gui.engine.conditions import Condition, FeatureTest, Threshold
+from mlrule_gui.plots.style import new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def snapped(x: float, values: Distribution) -> float:
+    """A round value near `x`, no finer than a pointer can aim."""
+    low, high = float(values.edges[0]), float(values.edges[-1])
+    x = min(max(x, low), high)
+    if values.column.kind == "date":
+        unit = phrases.DAY if high - low > 6 * phrases.DAY else 1
+        return float(round(x / unit) * unit)
+    digits = -math.floor(math.log10((high - low) / 50))
+    return round(x, min(digits, 0) if (values.edges % 1 == 0.5).all() else digits) + 0.0
+
+
+def _tested(focus: Focus) -> list[str]:
+    body = focus.sheet.run.rules[focus.place].body
+    return list(dict.fromkeys(test.column for test in body if isinstance(test, FeatureTest)))
+
+
+class ThresholdsTab(RuleTab):
+    title = "Thresholds"
+    tip = "Where the rule's conditions lie among the values of their columns."
+
+    def empty(self, focus: Focus) -> Empty | None:
+        none = Empty("chart-histogram", "No column is tested", "Add a condition under Edit to see it here.")
+        return super().empty(focus) or (None if _tested(focus) else none)
+
+    def build(self) -> QLayout:
+        self.column, self.plot = Combo("The column to show"), PlotView("Thresholds")
+        self.hint = Label("Drag a dashed line to move that threshold.", "small", wrap=True)
+        self._shown: tuple[Focus, Distribution] | None = None
+        self._held: int | None = None  # the position in the body of the threshold being dragged
+        self._dragged = False
+        self.column.activated.connect(lambda: self.refresh(self.focus) if self.focus else None)
+        self.plot.pressed.connect(self._grab)
+        self.plot.dragged.connect(self._drag)
+        self.plot.released.connect(self._drop)
+        return column(self.column, self.plot, self.hint, grow=self.plot)
+
+    def refresh(self, focus: Focus) -> None:
+        names, chosen = _tested(focus), self.column.currentText()
+        name = chosen if chosen in names else names[0]
+        self.column.clear()
+        self.column.addItems(names)
+        self.column.setCurrentIndex(names.index(name))
+        examples, head = focus.loaded.examples, focus.sheet.run.rules[focus.place].head
+        self.load(lambda _: distribution(examples, name, head), lambda values: self._show(focus, values))
+
+    def _show(self, focus: Focus, values: Distribution) -> None:
+        old = self._shown
+        same = old is not None and old[0].rule == focus.rule and old[0].rows is focus.rows
+        self._shown, self._held = (focus, values), None
+        movable = bool(self._bounds())
+        self.hint.setVisible(movable)
+        self.plot.setCursor(Qt.CursorShape.SizeHorCursor if movable else Qt.CursorShape.ArrowCursor)
+        self._draw(focus.sheet.rule(focus.place).body, keep=same)
+
+    def _draw(self, body: tuple[Condition, ...], keep: bool = True) -> None:
+        assert self._shown
+        focus, values = self._shown
+        head = focus.sheet.run.rules[focus.place].head
+
+        def make(dark: bool) -> "Figure":
+            from mlrule_gui.plots.thresholds import plot_threshold
+
+            figure = new_figure(dark=dark)
+            plot_threshold(
+                figure.add_subplot(), values, body, dark, head=phrases.head_text(head) if head else "All rows"
+            )
+            return figure
+
+        self.plot.plot(make, keep=keep)
+
+    def _bounds(self) -> dict[int, Threshold]:
+        """The thresholds in the plot, by their position in the body."""
+        assert self._shown
+        focus, values = self._shown
+        body = enumerate(focus.sheet.rule(focus.place).body)
+        return {k: test for k, test in body if isinstance(test, Threshold) and test.column == values.column.name}
+
+    def _moved(self, x: float) -> tuple[Condition, ...]:
+        assert self._shown and self._held is not None
+        focus, values = self._shown
+        body = list(focus.sheet.rule(focus.place).body)
+        body[self._held] = replace(self._bounds()[self._held], value=snapped(x, values))
+        return tuple(body)
+
+    def _grab(self, x: float) -> None:
+        bounds = self._bounds()
+        self._held, self._dragged = min(bounds, key=lambda k: abs(bounds[k].value - x), default=None), False
+
+    def _drag(self, x: float) -> None:
+        if self._held is not None:
+            self._dragged = True
+            self._draw(self._moved(x))
+
+    def _drop(self, x: float) -> None:
+        if self._shown and self._held is not None and self._dragged:
+            change_rule(self.document, self._shown[0], "Move a threshold of", body=self._moved(x))
+        self._held = None

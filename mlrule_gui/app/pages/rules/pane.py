@@ -1,0 +1,138 @@
+"""The pane beside the list. Only the tab in view does any work."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLayout, QStackedLayout, QTabWidget, QWidget
+
+from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.widgets.basics import Item, Label, column, icon_button, panel, tooltip
+from mlrule_gui.app.widgets.panels import Card, Empty, EmptyState
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.learning import Control
+
+T = TypeVar("T")
+WORKING = Empty("timer-sand", "Working…")
+
+
+class Tab(QWidget):
+    title = ""
+    tip = ""
+    needs_rows = True
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.focus: Focus | None = None  # what it shows
+        self.worker = Worker(self, document.fail)
+        self.empty_state = EmptyState()
+        self._wanted: Focus | None = None
+        self._content: QWidget | None = None
+        self._stack = QStackedLayout(self)
+        self._stack.addWidget(self.empty_state)
+        self._patience = QTimer(self, singleShot=True, interval=250)
+        self._patience.timeout.connect(lambda: self._say(WORKING))
+
+    def build(self) -> QLayout:
+        """Make the widgets, when the tab is first shown."""
+        raise NotImplementedError
+
+    def refresh(self, focus: Focus) -> None:
+        raise NotImplementedError
+
+    def applies(self, focus: Focus) -> bool:
+        """Whether the tab is offered at all."""
+        return True
+
+    def empty(self, focus: Focus) -> Empty | None:
+        if self.needs_rows and focus.sheet.run.live:
+            return Empty("timer-sand", "Still learning", "This appears when the list is finished.")
+        if self.needs_rows and focus.rows is None:
+            actions = {"Open its data…": lambda: self.document.ask("attach")}
+            return Empty("table-search", "This needs rows", "The model was opened without its data.", actions)
+        return None
+
+    def load(self, work: Callable[[Control], T], done: Callable[[T], object]) -> None:
+        """Compute in the background. If that takes long, the old content is hidden meanwhile."""
+
+        def finish(result: T) -> None:
+            done(result)
+            self._present()
+
+        self.worker.compute(work, finish)
+
+    def follow(self, focus: Focus) -> None:
+        self._wanted = focus
+        if self.isVisible():
+            self._catch_up()
+        elif focus != self.focus:
+            self.worker.cancel()
+            self.focus = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        old, focus = self.focus, self._wanted
+        if focus is None or focus == old or not self.applies(focus):
+            return
+        self.focus = focus
+        self.worker.cancel()
+        if empty := self.empty(focus):
+            self._say(empty)
+            return
+        if self._content is None:
+            self._content = panel(column(body := self.build(), margins=(0, 10, 0, 0), grow=body))
+            self._stack.addWidget(self._content)
+        self.refresh(focus)
+        if not self.worker.busy:
+            self._present()
+        elif old is None or old.sheet.run.key != focus.sheet.run.key or self.empty_state.isVisible():
+            self._say(WORKING)
+        else:
+            self._patience.start()
+
+    def _say(self, empty: Empty) -> None:
+        self._patience.stop()
+        self.empty_state.set(empty)
+        self._stack.setCurrentWidget(self.empty_state)
+
+    def _present(self) -> None:
+        assert self._content is not None
+        self._patience.stop()
+        self._stack.setCurrentWidget(self._content)
+
+
+class RuleTab(Tab):
+    """A tab about the selected rule."""
+
+    def applies(self, focus: Focus) -> bool:
+        return focus.rule is not None
+
+
+class Pane(Card):
+    closed = Signal()
+
+    def __init__(self, title: str, tabs: Sequence[Tab], *tools: Item) -> None:
+        self.note = Label(look="small", wrap=True)
+        self.tabs = QTabWidget()
+        closer = icon_button("close", "Close the pane (Esc)", lambda: self.closed.emit())
+        content = column(self.note, self.tabs, spacing=2, grow=self.tabs)
+        super().__init__(title, content, *tools, closer, padding=12)
+        self.header.setSpacing(2)
+        self.body.setSpacing(2)
+        self._tabs = tabs
+        for place, tab in enumerate(tabs):
+            self.tabs.addTab(tab, tab.title)
+            self.tabs.setTabToolTip(place, tooltip(tab.tip))
+
+    def follow(self, focus: Focus) -> None:
+        for place, tab in enumerate(self._tabs):
+            tab.follow(focus)
+            if self.tabs.isTabVisible(place) != tab.applies(focus):
+                if tab is self.tabs.currentWidget():
+                    self.tabs.setCurrentIndex(0)
+                self.tabs.setTabVisible(place, tab.applies(focus))

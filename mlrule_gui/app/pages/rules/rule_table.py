@@ -1,0 +1,160 @@
+"""The decision list itself. Only the rules in view are set and measured, so its length costs nothing."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication
+
+from mlrule_gui.app.pages.rules.count_fields import count_fields
+from mlrule_gui.app.pages.rules.sheet import Sheet, Tallies
+from mlrule_gui.app.pages.rules.typesetting import Placed, Typesetter, badges
+from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.engine import phrases
+
+PADDING = 6
+RULE_COLUMN = 1
+ROOMY = 760
+"""Below this width, only the bar of the chosen rows stands beside the rules."""
+
+RULE_TIP = """Rules are tried from the top, and the first to set a label decides it.
+STOP: a row that matches goes no further.
+edited: changed or written by hand.
+unproven: the search ran out of budget, so a better head may exist.
+off: switched off, and skipped."""
+
+
+class RuleTable(TableView):
+    moved = Signal(int, int)  # a rule was dragged from one position to another
+    tapped = Signal()  # a click that was no drag
+
+    def __init__(self) -> None:
+        super().__init__(stretch=RULE_COLUMN)
+        self.sheet: Sheet | None = None
+        self._typesetter = Typesetter()
+        self._set: dict[int, list[Placed]] = {}
+        self._cut: int | None = None
+        self._pressed: tuple[QPoint, int] | None = None
+        self._drop: int | None = None  # the line before which a dragged rule would land
+        self.setAccessibleName("Rules")
+        self.setSortingEnabled(False)
+        self.horizontalHeader().setSectionsClickable(False)
+        self.setSelectionMode(TableView.SelectionMode.SingleSelection)
+        self.setVerticalScrollMode(TableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalHeader().setDefaultSectionSize(2 * self._typesetter.line_height + 2 * PADDING)
+        self.verticalScrollBar().setSingleStep(self._typesetter.line_height)
+        self.verticalScrollBar().valueChanged.connect(self._fit)
+        self.horizontalHeader().sectionResized.connect(self._reset_type)
+
+    def show_rules(self, sheet: Sheet, shown: np.ndarray, tallies: Tallies, rows: Rows | None) -> None:
+        """The view stays where it is while the same run changes."""
+        same_run = self.sheet and self.sheet.run.key == sheet.run.key
+        top = max(self.rowAt(0), 0) if same_run else 0
+        offset = -self.rowViewportPosition(top) if same_run else 0
+        self.sheet, self._set, self._pressed, self._drop = sheet, {}, None, None
+        number_width = self.fontMetrics().horizontalAdvance("0" * len(str(sheet.size))) + 26
+        fields = [
+            Field("#", lambda i: str(i + 1), numeric=True, color=lambda _: "muted", width=number_width),
+            Field("Rule", self.text, tip=RULE_TIP, paint=self._paint_rule),
+            *count_fields(sheet, tallies, rows),
+        ]
+        self.source.show(fields, shown)
+        self.setColumnWidth(0, number_width)
+        self._hide_columns()
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(self.verticalHeader().sectionPosition(min(top, len(shown) - 1)))
+        self._fit()
+        self.verticalScrollBar().setValue(self.verticalScrollBar().value() + offset)
+
+    def reveal(self, index: int | None) -> None:
+        """Select a rule and bring all of it into view."""
+        self.select(index)
+        if self.currentIndex().isValid():
+            for _ in range(2):  # rules get their height only once they are in view
+                self.scrollTo(self.currentIndex())
+                self._fit()
+
+    def fade_from(self, cut: int | None) -> None:
+        """Show faintly the rules that a cut would drop."""
+        self._cut = cut
+        self.viewport().update()
+
+    def text(self, index: int) -> str:
+        assert self.sheet is not None
+        rule = self.sheet.rule(index)
+        return phrases.rule_text(rule) + "".join(f" ({badge.text})" for badge in badges(rule)[rule.stops :])
+
+    def placed(self, index: int) -> list[Placed]:
+        assert self.sheet is not None
+        if index not in self._set:
+            width = self.columnWidth(RULE_COLUMN) - 16
+            self._set[index] = self._typesetter.set(self.sheet.rule(index), self.sheet.label_index, width)
+        return self._set[index]
+
+    def _paint_rule(self, painter: QPainter, area: QRectF, index: int) -> None:
+        assert self.sheet is not None
+        if not self.sheet.run.rules[index].enabled or (self._cut is not None and index >= self._cut):
+            painter.setOpacity(0.42)
+        painter.setClipRect(area.adjusted(-2, 0, 8, 0), Qt.ClipOperation.IntersectClip)
+        self._typesetter.paint(painter, area.topLeft() + QPointF(0, PADDING), self.placed(index))
+
+    def _fit(self) -> None:
+        line = self.rowAt(0)
+        while 0 <= line < len(self.source.rows) and self.rowViewportPosition(line) < self.viewport().height():
+            self.setRowHeight(line, self._typesetter.height(self.placed(int(self.source.rows[line]))) + 2 * PADDING)
+            line += 1
+
+    def _reset_type(self, column: int) -> None:
+        if column == RULE_COLUMN:
+            self._set = {}
+            self._fit()
+
+    def _hide_columns(self) -> None:
+        for column, field in enumerate(self.source.fields):
+            spare = column > RULE_COLUMN and column != RULE_COLUMN + 3 and len(self.source.fields) > RULE_COLUMN + 3
+            self.setColumnHidden(column, spare and self.width() < ROOMY and bool(field.width))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._hide_columns()
+        self._fit()
+
+    # Dragging a rule to another place
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        at = event.position().toPoint()
+        line = self.rowAt(at.y())
+        self._pressed = (at, line) if line >= 0 and event.button() == Qt.MouseButton.LeftButton else None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not (self._pressed and self.sheet and self.sheet.run.editable):
+            return
+        at = event.position().toPoint()
+        if self._drop is not None or abs(at.y() - self._pressed[0].y()) > QApplication.startDragDistance():
+            y = min(max(at.y(), 0), self.viewport().height() - 1)
+            self.verticalScrollBar().setValue(self.verticalScrollBar().value() + at.y() - y)
+            line = self.rowAt(y)
+            below = y > self.rowViewportPosition(line) + self.rowHeight(line) / 2
+            self._drop = len(self.source.rows) if line < 0 else line + below
+            self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        pressed, drop, self._pressed, self._drop = self._pressed, self._drop, None, None
+        self.viewport().update()
+        if pressed and drop is None:
+            self.tapped.emit()
+        elif pressed and drop is not None:
+            line, rules = pressed[1], self.source.rows
+            self.moved.emit(int(rules[line]), int(rules[drop - (drop > line)]))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._drop is not None:
+            above = max(self._drop - 1, 0)
+            y = self.rowViewportPosition(above) + self.rowHeight(above) * bool(self._drop)
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(0, y - 1, self.viewport().width(), 3, theme.color("accent"))

@@ -1,0 +1,111 @@
+"""What the page shows at one moment. These values are immutable, so workers may hold them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.engine.analysis.coverage import Coverage, coverage, walk_to
+from mlrule_gui.engine.analysis.rounding import Rounding
+from mlrule_gui.engine.evaluation.measures import evaluate
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import DecisionList, Rule
+
+GUIDED = (
+    "These rows were in view when the list was cut or edited, so their scores flatter it. "
+    "Judge it on fresh rows, or undo the edits."
+)
+SCORES = ("micro_f1", "subset_accuracy")
+"""The measures that the page quotes."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def essence(rule: Rule) -> tuple[object, ...]:
+    """A rule apart from its counts, which arrive a moment after an edit."""
+    return rule.body, rule.head, rule.stops, rule.enabled, rule.origin
+
+
+def predict(model: DecisionList, rows: Rows, control: Control) -> np.ndarray:
+    """It returns early if the control stops."""
+    return walk_to(model, rows.examples.table, len(model.rules), control).prediction()
+
+
+class Tally(NamedTuple):
+    """A list on some rows."""
+
+    coverage: list[Coverage]
+    scores: dict[str, float]
+
+
+Tallies = dict[Rows, Tally]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """One state of a run's list."""
+
+    run: NamedRun
+    rounding: Rounding
+
+    @classmethod
+    def of(cls, run: NamedRun) -> "Sheet":
+        return cls(run, Rounding(list(dict.fromkeys(rows.dataset.table for rows in run.row_sets))))
+
+    @property
+    def model(self) -> DecisionList:
+        return self.run.decision_list
+
+    @property
+    def size(self) -> int:
+        return len(self.run.rules)
+
+    def rule(self, index: int) -> Rule:
+        """With its thresholds as they are shown."""
+        return self.rounding.rule(self.run.rules[index])
+
+    @cached_property
+    def label_index(self) -> dict[str, int]:
+        return {label: q for q, label in enumerate(self.model.labels)}
+
+    def shows(self, run: NamedRun) -> bool:
+        mine = self.run
+        same_run = (mine.key, mine.split, mine.live, mine.edits) == (run.key, run.split, run.live, run.edits)
+        return same_run and list(map(essence, mine.rules)) == list(map(essence, run.rules))
+
+    def flatters(self, rows: Rows) -> bool:
+        """Whether scores on these rows must be marked as having guided an edit."""
+        return self.run.guided and rows is self.run.held_out
+
+    def tally(self, control: Control) -> Tallies:
+        tallies, model = {}, self.model
+        for rows in self.run.row_sets:
+            counts = coverage(model, rows.examples, control)
+            tallies[rows] = Tally(counts, evaluate(rows.examples.truth, predict(model, rows, control)))
+        return tallies
+
+
+class Focus(NamedTuple):
+    """What a pane is about."""
+
+    sheet: Sheet
+    rows: Rows | None
+    rule: int | None = None
+    before: DecisionList | None = None  # the list that an edited one is compared with
+
+    @property
+    def place(self) -> int:
+        """For a tab that has seen that there is a rule."""
+        assert self.rule is not None
+        return self.rule
+
+    @property
+    def loaded(self) -> Rows:
+        """For a tab that has seen that there are rows."""
+        assert self.rows is not None
+        return self.rows

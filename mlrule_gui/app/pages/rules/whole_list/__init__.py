@@ -1,0 +1,1 @@
+"""The tabs about the list as a whole."""

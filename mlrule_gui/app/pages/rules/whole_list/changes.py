@@ -1,0 +1,73 @@
+"""The rows whose prediction an edit has changed."""
+
+import numpy as np
+from PySide6.QtWidgets import QLayout
+
+from mlrule_gui.app.pages.rules.pane import Tab
+from mlrule_gui.app.pages.rules.row_table import RowTable
+from mlrule_gui.app.pages.rules.sheet import Focus, predict
+from mlrule_gui.app.state.rows import RowFilter
+from mlrule_gui.app.widgets.basics import Label, column, row
+from mlrule_gui.app.widgets.painting import Chip, paint_chips
+from mlrule_gui.app.widgets.table import Field
+from mlrule_gui.engine.analysis.changes import Changes, changed_predictions
+from mlrule_gui.engine.learning import Control
+
+VERDICTS = {1: ("better", "right"), 0: ("even", "muted"), -1: ("worse", "wrong")}
+
+
+def changes_text(changes: Changes) -> str:
+    rows = len(changes.rows)
+    if not rows:
+        return "No row changed"
+    return f"{rows:,} row{'s' * (rows != 1)} changed: {changes.better:,} better, {changes.worse:,} worse"
+
+
+class ChangesTab(Tab):
+    title = "Changes"
+    tip = "The rows whose prediction the edit has changed."
+
+    def applies(self, focus: Focus) -> bool:
+        return focus.before is not None and focus.rows is not None
+
+    def build(self) -> QLayout:
+        self.summary, self.table = Label(look="strong", wrap=True), RowTable(self.document)
+        return column(self.summary, self.table, row(self.table.link, None), grow=self.table)
+
+    def refresh(self, focus: Focus) -> None:
+        def work(control: Control) -> Changes:
+            assert focus.before
+            before, after = (predict(model, focus.loaded, control) for model in (focus.before, focus.sheet.model))
+            return changed_predictions(before, after, focus.loaded.examples.truth)
+
+        self.load(work, lambda changes: self._show(focus, changes))
+
+    def _show(self, focus: Focus, changes: Changes) -> None:
+        labels = focus.sheet.model.labels
+        verdicts = np.zeros(len(focus.loaded), dtype=np.int8)
+        verdicts[changes.rows] = np.sign(changes.fixed - changes.broken)
+
+        def chips(i: int) -> list[Chip]:
+            place = np.searchsorted(changes.rows, i)
+            flipped = np.flatnonzero(changes.before[place] != changes.after[place]).tolist()
+            return [Chip(labels[q], q, "present" if changes.after[place, q] else "absent") for q in flipped]
+
+        fields = [
+            Field(
+                "Result",
+                lambda i: VERDICTS[verdicts[i]][0],
+                lambda: verdicts,
+                "Whether the row now has fewer or more wrong labels.",
+                color=lambda i: VERDICTS[verdicts[i]][1],
+                width=76,
+            ),
+            Field(
+                "Now",
+                lambda i: ", ".join(chip.text for chip in chips(i)),
+                tip="The labels that were added, and those that are not predicted any more.",
+                paint=lambda painter, area, i: paint_chips(painter, area, chips(i)),
+                width=120,
+            ),
+        ]
+        self.summary.setText(changes_text(changes))
+        self.table.show_rows(RowFilter(focus.loaded, changes.rows, "Changed by the edit"), fields)

@@ -1,0 +1,106 @@
+"""Quality against length, with a handle that cuts the list."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QLayout, QSlider
+
+from mlrule_gui.app.pages.rules import edits
+from mlrule_gui.app.pages.rules.pane import Tab
+from mlrule_gui.app.pages.rules.sheet import GUIDED, SCORES, Focus, counted
+from mlrule_gui.app.widgets.basics import Label, button, column, row
+from mlrule_gui.app.widgets.panels import Empty
+from mlrule_gui.app.widgets.plot import PlotView
+from mlrule_gui.engine.analysis.length import CURVES, LengthCurve, quality_by_length
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.plots.style import new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class LengthTab(Tab):
+    title = "Length"
+    tip = "How good the first rules are on their own. Cut the list where more rules stop paying."
+    aimed = Signal(object)  # the number of rules that a cut would keep, or None
+
+    def empty(self, focus: Focus) -> Empty | None:
+        none = Empty("format-list-numbered", "No rules to cut", "Write a rule, or press Learn.")
+        return super().empty(focus) or (None if focus.sheet.size else none)
+
+    def build(self) -> QLayout:
+        self.plot, self.handle = PlotView("Quality against length", 140), QSlider(Qt.Orientation.Horizontal)
+        self.handle.setAccessibleName("Rules kept")
+        self.handle.setToolTip("Drag here or in the plot to choose how many rules to keep.")
+        self.kept, self.scores = Label(look="strong"), Label(look="muted", wrap=True)
+        self.cut = button("Cut here", self._cut, icon="content-cut", tip="Drop the later rules. This can be undone.")
+        self.relearn = button("Learn the rest anew", self._relearn, tip="Keep these rules, and learn what follows.")
+        self.plot.setCursor(Qt.CursorShape.SizeHorCursor)
+        for signal in (self.plot.pressed, self.plot.dragged):
+            signal.connect(lambda x: self.handle.setValue(round(x)))
+        self.handle.valueChanged.connect(lambda: self._aim(keep=True))
+        words = column(self.kept, self.scores, spacing=1)
+        return column(self.plot, self.handle, words, row(self.cut, self.relearn, None), spacing=6, grow=self.plot)
+
+    def refresh(self, focus: Focus) -> None:
+        model, rows, training = focus.sheet.model, focus.loaded, focus.sheet.run.training
+
+        def work(control: Control) -> tuple[LengthCurve, LengthCurve | None]:
+            behind = quality_by_length(model, training.examples, control) if training and training is not rows else None
+            return quality_by_length(model, rows.examples, control), behind
+
+        def done(curves: tuple[LengthCurve, LengthCurve | None]) -> None:
+            kept = self.handle.value() if self._shown and self._shown[0].sheet is focus.sheet else focus.sheet.size
+            self._shown = focus, *curves
+            self.handle.blockSignals(True)
+            self.handle.setRange(0, focus.sheet.size)
+            self.handle.setValue(kept)
+            self.handle.blockSignals(False)
+            self._aim(keep=False)
+
+        self.load(work, done)
+
+    _shown: tuple[Focus, LengthCurve, LengthCurve | None] | None = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._is_current():
+            self.aimed.emit(self.handle.value())
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.aimed.emit(None)
+
+    def _is_current(self) -> bool:
+        run = self.document.run
+        return bool(self._shown and run and self._shown[0].sheet.shows(run))
+
+    def _aim(self, keep: bool) -> None:
+        assert self._shown
+        (focus, curve, training), kept = self._shown, self.handle.value()
+        scores = " · ".join(f"{CURVES[key]} {curve.scores[key][kept]:.1%}" for key in SCORES)
+        flatters = focus.sheet.flatters(focus.loaded)
+        conditions = counted(int(curve.conditions[kept]), "condition")
+        self.kept.setText(f"Keep {kept:,} of {counted(focus.sheet.size, 'rule')}, with {conditions}")
+        self.scores.setText(f"{scores}{' *' * flatters}")
+        self.scores.setToolTip(f"* {GUIDED}" if flatters else "")
+        self.cut.setEnabled(kept < focus.sheet.size)
+        self.relearn.setEnabled(focus.sheet.run.training is not None)
+        self.aimed.emit(kept if self.isVisible() else None)
+
+        def make(dark: bool) -> "Figure":
+            from mlrule_gui.plots.lists import plot_length
+
+            figure = new_figure(dark=dark)
+            plot_length(figure.add_subplot(), curve, dark, training=training, cut=kept, measures=SCORES)
+            return figure
+
+        self.plot.plot(make, keep=keep)
+
+    def _cut(self) -> None:
+        if self._is_current():
+            edits.cut(self.document, self.handle.value())
+
+    def _relearn(self) -> None:
+        if self._is_current():
+            self.document.learning.relearn_after(self.handle.value())
