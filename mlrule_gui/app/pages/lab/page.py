@@ -1,10 +1,22 @@
-"""The Lab page."""
+"""The Pruning lab. It needs no data set."""
 
 from PySide6.QtWidgets import QWidget
 
-from mlrule_gui.app.page import Page
+from mlrule_gui.app.pages.tree.deferred_page import DeferredPage
+from mlrule_gui.app.state.changes import Change
 
 
-class LabPage(Page):
+class LabPage(DeferredPage):
+    kinds = ()
+    follows = Change(0)
+    needs = ("mlrule_gui.engine.lab.safety", "mlrule_gui.engine.lab.covering", "mlrule_gui.engine.seco.arithmetic")
+
     def build(self) -> QWidget:
-        return QWidget()
+        from mlrule_gui.app.pages.lab.rooms import Rooms
+
+        self.rooms = Rooms(self.document)
+        return self.rooms
+
+    def receive(self, payload: object) -> None:
+        """It takes "lesson", or an `Exercise`."""
+        self.rooms.receive(payload)

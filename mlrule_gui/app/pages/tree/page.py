@@ -1,10 +1,36 @@
-"""The Tree page."""
+"""The Search tree page: how a rule's head was chosen."""
 
 from PySide6.QtWidgets import QWidget
 
-from mlrule_gui.app.page import Page
+from mlrule_gui.app.pages.tree.deferred_page import DeferredPage
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.widgets.panels import Empty
 
 
-class TreePage(Page):
+class TreePage(DeferredPage):
+    follows = Change.RUN | Change.MODEL | Change.RULE
+    needs = ("mlrule_gui.app.pages.tree.subject",)
+
+    def empty(self) -> Empty | None:
+        run, document = self.document.run, self.document
+        if not run or run.kind != "rules":
+            return super().empty()
+        if not run.row_sets:
+            return self.no_data()
+        if run.live and not run.rules:
+            return Empty("timer-sand", "Learning…", "The first rule's search appears here.")
+        if not run.rules:
+            text = "There is no head search to show. The Pruning lab has some to try."
+            return Empty(
+                "sitemap-outline", "This list has no rules", text, {"Open the lab": lambda: document.go("lab")}
+            )
+        return super().empty()
+
     def build(self) -> QWidget:
-        return QWidget()
+        from mlrule_gui.app.pages.tree.explorer import Explorer
+
+        self.explorer = Explorer(self.document)
+        return self.explorer
+
+    def refresh(self, change: Change) -> None:
+        self.explorer.refresh(change)

@@ -1,0 +1,113 @@
+"""A guided lesson. Each part puts an example on the bench and says what to look at."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from mlrule_gui.app.pages.tree.view.large_type import Prose
+from mlrule_gui.app.widgets.basics import button, column, icon_button, row, set_look
+
+
+class Part(NamedTuple):
+    title: str
+    text: str
+    preset: str
+    search: str
+    room: str = "search"
+
+
+LESSON = (
+    Part(
+        "Which labels should a rule predict?",
+        "A rule's body covers the three ticked rows. Its head may be any set of the four labels, and each set gets a "
+        "value from the cells that it gets right and wrong. Click a head to see those cells in the matrix.",
+        "figure1",
+        "exhaustive",
+    ),
+    Part(
+        "Exhaustive search",
+        "Scoring every head is sure to find the best, but each further label doubles the work: 15 heads here, over a "
+        "million for 20 labels, and that again for every body that the learner tries. Press play to watch it.",
+        "figure1",
+        "exhaustive",
+    ),
+    Part(
+        "Anti-monotonicity",
+        "A setting is anti-monotone if, once a label has lowered the value, no further labels can lead to the best head. "
+        "Then the search may stop at every falling edge. The shaded heads are never scored, and y1, y2 still wins.",
+        "figure1",
+        "prune",
+    ),
+    Part(
+        "When nothing falls",
+        "Recall by row never drops when a label is added. Pruning is harmless here, but has nothing to cut, and the head "
+        "with every label always comes out best. That makes this setting useless for learning.",
+        "figure2",
+        "prune",
+    ),
+    Part(
+        "Decomposability",
+        "Here a head's value is a mean of its labels' own values, and a mean cannot beat its best part. So it is enough "
+        "to score the single labels and join those that tie at the top: y1 and y2, with 2/3 each.",
+        "figure3",
+        "decompose",
+    ),
+    Part(
+        "Where pruning fails",
+        "Subset accuracy counts a row only if all its labels are right. On the way from y1 to y1, y3, y4 the value first "
+        "falls, so the search turns back just before the best head. Switch to Exact to see a safe shortcut.",
+        "figure5",
+        "prune",
+    ),
+    Part(
+        "Where decomposing fails",
+        "The F-measure by row pays more for a row's first hit than for its second. Labels that are right on different "
+        "rows therefore help each other, and a head can beat all its parts. Single labels do not tell the whole story.",
+        "by_row",
+        "decompose",
+    ),
+    Part(
+        "What it saves",
+        "The exhaustive search doubles with each label, pruning grows more slowly, and decomposition adds just one head. "
+        "Change the setting and watch the curves.",
+        "figure3",
+        "decompose",
+        "comparison",
+    ),
+    Part(
+        "So check the setting",
+        "A shortcut is only as safe as the property behind it. Pick a shaded cell and ask for a counterexample.",
+        "figure3",
+        "decompose",
+        "safety",
+    ),
+)
+
+
+class LessonBar(QFrame):
+    turned = Signal(Part)
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        set_look(self, "info")
+        self.place, self.title, self.text = 0, Prose(bold=True), Prose()
+        self._back = button("Back", lambda: self.turn_to(self.place - 1))
+        self._next = button("Next", lambda: self.turn_to(self.place + 1))
+        words, close = (
+            column(self.title, self.text, spacing=1),
+            icon_button("close", "End the lesson", self.closed.emit),
+        )
+        self.setLayout(row(words, 8, self._back, self._next, close, margins=(14, 6, 6, 6), grow=words))
+
+    def turn_to(self, place: int) -> None:
+        if place == len(LESSON):
+            self.closed.emit()
+            return
+        self.place, part = place, LESSON[place]
+        self.title.setText(f"{place + 1} of {len(LESSON)}.  {part.title}")
+        self.text.setText(part.text)
+        self._back.setEnabled(place > 0)
+        self._next.setText("Finish" if place == len(LESSON) - 1 else "Next")
+        self.turned.emit(part)

@@ -1,0 +1,55 @@
+"""The matrix beside its search tree."""
+
+from mlrule_gui.app import kernels
+from mlrule_gui.app.page import SPACING
+from mlrule_gui.app.pages.lab.bench import Bench
+from mlrule_gui.app.pages.lab.matrix_editor import MatrixEditor
+from mlrule_gui.app.pages.lab.room import Room
+from mlrule_gui.app.pages.tree.view.diagram import Details
+from mlrule_gui.app.pages.tree.view.inspector import Inspector
+from mlrule_gui.app.pages.tree.view.large_type import type_size
+from mlrule_gui.app.pages.tree.view.panel import SEARCH_NAMES, SEARCH_TIPS, TreePanel
+from mlrule_gui.app.pages.tree.view.reasons import Findings
+from mlrule_gui.app.pages.tree.view.search_diagram import SearchDiagram
+from mlrule_gui.app.pages.tree.view.sums import setting_text
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.widgets.basics import column, row, scrolled
+from mlrule_gui.app.widgets.panels import Card, Segmented
+from mlrule_gui.engine.learning import Control
+
+SIDE_WIDTH = 300
+
+
+class SearchRoom(Room):
+    def __init__(self, document: Document, bench: Bench) -> None:
+        super().__init__()
+        self._bench = bench
+        self.editor, self.inspector = MatrixEditor(bench), Inspector()
+        self.searches = Segmented(SEARCH_NAMES, SEARCH_TIPS)
+        self.panel = TreePanel(document, self.searches)
+        self._side = Card("", scrolled(column(self.editor, self.inspector, spacing=4, grow=self.inspector)), padding=10)
+        self.setLayout(row(self._side, self.panel, spacing=SPACING, grow=self.panel))
+        self.searches.chosen.connect(lambda search: bench.set_settings(head_search=search))
+        self.panel.inspected.connect(self._inspect)
+        bench.changed.connect(self.invalidate)
+        type_size.changed.connect(self._fit_side)
+        self._fit_side()
+
+    def refresh(self) -> None:
+        exercise = self._bench.exercise
+
+        def search(control: Control) -> SearchDiagram | None:
+            ready = kernels.wait_for("seco", control)
+            return SearchDiagram(Findings(exercise.problem, exercise.settings, exact=True)) if ready else None
+
+        self.searches.set_value(exercise.settings.head_search)
+        self.panel.search(search, f"{exercise.title}. {setting_text(exercise.settings)}")
+
+    def _inspect(self, details: Details | None) -> None:
+        diagram = self.panel.diagram
+        current = isinstance(diagram, SearchDiagram) and diagram.findings.problem is self._bench.exercise.problem
+        self.inspector.set(details)
+        self.editor.grid.mark(details if current else None)
+
+    def _fit_side(self) -> None:
+        self._side.setFixedWidth(round(SIDE_WIDTH * type_size.scale**0.6))

@@ -1,0 +1,45 @@
+"""One line of controls for some of the learner's settings."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from mlrule_gui.app.widgets.basics import Label, row
+from mlrule_gui.app.widgets.form import SettingsForm
+from mlrule_gui.engine.seco.settings import SeCoSettings
+
+
+class SettingBar(QWidget):
+    """The controls are a form's, laid out side by side. Only the user's changes emit `changed`."""
+
+    changed = Signal()
+
+    def __init__(self, settings: SeCoSettings, names: Iterable[str]) -> None:
+        super().__init__()
+        self.form = SettingsForm(settings, names)
+        self.form.setParent(self)
+        self.form.hide()
+        described, line = {setting.name: setting for setting in settings.describe()}, row(spacing=6)
+        for name in self.form.names:
+            setting, control = described[name], self.form.widget(name)
+            if setting.kind != "flag":
+                line.addWidget(Label(setting.title, "muted", tip=setting.help))
+            line.addWidget(control, 10 * (setting.kind == "choice"))
+            line.addSpacing(8)
+            control.setMaximumWidth(72 if setting.kind == "number" else 170)
+        line.addStretch(1)
+        self.setLayout(line)
+        self.form.changed.connect(self.changed)
+        self.set(settings)
+
+    def set(self, settings: SeCoSettings) -> None:
+        self.form.set(settings)
+        applies = {
+            "beta": settings.heuristic == "f-measure",
+            "averaging": settings.heuristic != "subset",
+            "reinsert": settings.stopping_rules,
+            "max_partial": settings.stopping_rules,
+        }
+        for name in applies.keys() & self.form.names:
+            self.form.widget(name).setEnabled(applies[name])

@@ -1,0 +1,129 @@
+"""The page's content: pick a rule, a step and a search, and see the tree."""
+
+from PySide6.QtWidgets import QWidget
+
+from mlrule_gui.app.page import MARGIN, SPACING
+from mlrule_gui.app.pages.tree.subject import NOW, Subject, first_to_show, uncounted
+from mlrule_gui.app.pages.tree.view.inspector import Inspector
+from mlrule_gui.app.pages.tree.view.large_type import Prose, large_type_button
+from mlrule_gui.app.pages.tree.view.panel import SEARCH_NAMES, SEARCH_TIPS, TreePanel
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, button, column, divider, icon_button, row, scrolled
+from mlrule_gui.app.widgets.panels import Card, Segmented
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.rules import Rule
+from mlrule_gui.plots.style import short
+
+SIDE_WIDTH = 264
+
+
+class Explorer(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.subject: Subject | None = None
+        self._asked: tuple[int, tuple[Rule, ...]] | None = None  # the run's key, and its rules up to the one shown
+        self._chosen_search: str | None = None
+        self._preparer, self._sender = Worker(self, document.fail), Worker(self, document.fail)
+        self.rules = Combo("The rule whose head is explained.")
+        self.steps = Combo("A body grows one condition at a time, and has a best head after each.")
+        self.rules.setAccessibleName("Rule")
+        self.steps.setAccessibleName("Step")
+        self.searches = Segmented(SEARCH_NAMES, SEARCH_TIPS)
+        self.rule_text, self.origin, self.heading = ElidedLabel(look="muted"), Prose(look="muted"), Prose(bold=True)
+        self.panel, self.inspector = TreePanel(document, self.searches), Inspector()
+        tip = "Take this body's rows and labels to the Pruning lab, where you can change them."
+        self.lab_button = button("Open in the lab", self._open_in_lab, icon="flask-outline", tip=tip)
+        pickers = row(
+            icon_button("chevron-left", "Previous rule", lambda: self._turn(-1)),
+            self.rules,
+            icon_button("chevron-right", "Next rule", lambda: self._turn(1)),
+            8,
+            self.steps,
+            8,
+            self.lab_button,
+            6,
+            large_type_button(),
+            spacing=2,
+        )
+        for place in (1, 4):
+            pickers.setStretch(place, 1)
+        side = Card("", scrolled(column(self.inspector, None, divider(), self.heading, self.origin, spacing=6)))
+        side.setFixedWidth(SIDE_WIDTH)
+        main = row(self.panel, side, spacing=SPACING, grow=self.panel)
+        self.setLayout(column(pickers, self.rule_text, main, margins=(MARGIN, 12, MARGIN, 12), grow=main))
+        self.rules.activated.connect(document.select_rule)
+        self.steps.activated.connect(self._draw)
+        self.searches.chosen.connect(self._choose_search)
+        self.panel.inspected.connect(self.inspector.set)
+
+    def refresh(self, change: Change) -> None:
+        run = self.document.run
+        assert run
+        index = first_to_show(run.rules) if self.document.rule is None else self.document.rule
+        if change & Change.RUN:
+            self._chosen_search = None
+        if change & (Change.RUN | Change.MODEL):
+            self._list_rules(run)
+        self.rules.setCurrentIndex(index)
+        # A searched head depends on the rules before it alone, so a list that grows leaves its tree be.
+        asked = run.key, uncounted(run.rules[: index + 1])
+        if change & Change.RUN or asked != self._asked or (self.subject and self.subject.run.live != run.live):
+            self._asked, self.subject = asked, None
+            self.steps.clear()
+            self.lab_button.setEnabled(False)
+            for label in (self.rule_text, self.heading, self.origin):
+                label.setText("")
+            self._sender.cancel()
+            self.panel.wait()
+            self._preparer.compute(lambda control: Subject.of(run, index, control), self._show)
+
+    def _list_rules(self, run: NamedRun) -> None:
+        names = [f"Rule {i + 1}:  {short(phrases.head_text(rule.head[:8]), 80)}" for i, rule in enumerate(run.rules)]
+        if names != [self.rules.itemText(i) for i in range(self.rules.count())]:
+            self.rules.clear()
+            self.rules.addItems(names)
+
+    def _turn(self, by: int) -> None:
+        self.document.select_rule(self.rules.currentIndex() + by)
+
+    def _show(self, subject: Subject | None) -> None:
+        if subject is None:
+            return
+        self.subject, last = subject, len(subject.steps) - 1
+        self.steps.addItems([f"Step {k} of {last}:  {short(text, 90)}" for k, text in enumerate(subject.steps)])
+        self.steps.setCurrentIndex(last)
+        self.rule_text.setText(subject.text)
+        self.lab_button.setEnabled(True)
+        self.searches.set_value(self._chosen_search or subject.settings.head_search)
+        self._draw()
+
+    def _choose_search(self, search: str) -> None:
+        self._chosen_search = search
+        self._draw()
+
+    def _draw(self) -> None:
+        if not (subject := self.subject):
+            return
+        step, search = self.steps.currentIndex(), self.searches.value
+        heading, origin = "How this head was chosen" if subject.replayed else NOW, subject.origin
+        if subject.replayed and search != subject.settings.head_search:
+            used = SEARCH_NAMES[subject.settings.head_search]
+            heading, origin = "Another search for this body", f"The learner used “{used}”. This is the same body."
+        if subject.replayed and not subject.rule.proven:
+            origin = f"The rule's head is not proven best: its search ran out of budget. {origin}"
+        self.heading.setText(heading)
+        self.origin.setText(origin)
+        title = f"{heading}: rule {subject.index + 1}, step {step}"
+        self.panel.search(lambda control: subject.search(step, search, control), title)
+
+    def _open_in_lab(self) -> None:
+        if subject := self.subject:
+            step, search = self.steps.currentIndex(), self.searches.value
+            self._sender.compute(
+                lambda control: subject.exercise(step, search, control),
+                lambda exercise: exercise and self.isVisible() and self.document.go("lab", exercise),
+            )

@@ -1,0 +1,118 @@
+"""One rule of a run, made ready to be explained: its steps, its rows, and the truth about where its head came from."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from mlrule_gui.app import kernels
+from mlrule_gui.app.pages.tree.view.numbers import decimal_text
+from mlrule_gui.app.pages.tree.view.reasons import Findings
+from mlrule_gui.app.pages.tree.view.search_diagram import SearchDiagram
+from mlrule_gui.app.pages.tree.view.sums import setting_text
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.lab.matrices import Exercise, cut_down
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import Rule
+from mlrule_gui.engine.seco import replay
+from mlrule_gui.engine.seco.settings import SeCoSettings
+from mlrule_gui.engine.seco.trace import HeadProblem, best_head
+from mlrule_gui.engine.seco.training import Covering
+from mlrule_gui.engine.table import Examples
+
+NOW = "Best head for this body now"
+
+
+def uncounted(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    return tuple(replace(rule, counts=()) for rule in rules)
+
+
+def first_to_show(rules: tuple[Rule, ...]) -> int:
+    """A rule with a multi-label head, and with conditions, if there is one."""
+    return max(range(len(rules)), key=lambda i: (len(rules[i].head) > 1, bool(rules[i].body), -i))
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    run: NamedRun
+    index: int
+    examples: Examples
+    covering: Covering  # the rows as the earlier rules left them
+    settings: SeCoSettings  # of the head searches that are shown
+    text: str
+    steps: tuple[str, ...]
+    replayed: bool  # the searches that are shown are those that the learner ran
+    origin: str  # how the head was chosen
+
+    @classmethod
+    def of(cls, run: NamedRun, index: int, control: Control) -> "Subject | None":
+        examples, rule, learner = (run.training or run.row_sets[0]).examples, run.rules[index], run.run.settings
+        searched = rule.origin == "searched" and replay.searches_heads(learner, examples)
+        if searched and not kernels.wait_for("seco", control):
+            return None
+        covering = replay.covering_before(run.decision_list, examples, learner, index)
+        settings = replay.search_settings(learner)
+        doubt = _doubt(run, index, covering, examples, settings) if searched else _other_origin(run, rule, examples)
+        origin = doubt or (
+            "After each condition, the learner searched the best head for the body. This is that search, run again "
+            f"on the rows as the earlier rules left them. Heads are scored by: {setting_text(settings)}."
+        )
+        stages, table = replay.stages(rule), covering.examples.table
+        steps = [f"and {phrases.condition_text(body[-1], table)}" if body else "no condition yet" for body in stages]
+        steps[1:2] = [step.removeprefix("and ") for step in steps[1:2]]
+        if not doubt:
+            steps = [f"{text}  →  {decimal_text(step.value)}" for text, step in zip(steps, rule.steps, strict=True)]
+        text = phrases.rule_text(rule, table)
+        return cls(run, index, examples, covering, settings, text, tuple(steps), not doubt, origin)
+
+    @property
+    def rule(self) -> Rule:
+        return self.run.rules[self.index]
+
+    def problem(self, step: int) -> HeadProblem:
+        return replay.head_problem(self.covering, replay.stages(self.rule)[step])
+
+    def search(self, step: int, search: str, control: Control) -> SearchDiagram | None:
+        if not kernels.wait_for("seco", control):
+            return None
+        return SearchDiagram(Findings(self.problem(step), replace(self.settings, head_search=search)))
+
+    def exercise(self, step: int, search: str, control: Control) -> Exercise | None:
+        """For the lab, which has no head bias and no tolerance."""
+        if not kernels.wait_for("seco", control):
+            return None
+        problem, plain = self.problem(step), replace(self.settings, head_bias=1.0, head_tolerance=0.0)
+        part, cuts = cut_down(problem, best_head(problem, self.settings)[0])
+        dropped = "The lab leaves out the head bias and tolerance." * (plain != self.settings)
+        note = f"Rule {self.index + 1} of {self.run.name}, step {step}. {cuts or 'Nothing was cut.'} {dropped}"
+        return Exercise(f"Rule {self.index + 1}", part, replace(plain, head_search=search), note.strip())
+
+
+def _doubt(run: NamedRun, index: int, covering: Covering, examples: Examples, settings: SeCoSettings) -> str:
+    """Why the search of a searched rule cannot be replayed; empty if it can."""
+    rules, learned = uncounted(run.rules), uncounted(getattr(run.learned and run.learned.model, "rules", ()))
+    rule, now = rules[index], "The tree shows the best head for its body now, which need not be the rule's."
+    if examples.fingerprint != run.run.fingerprint:
+        return f"The learner searched this head, but on other rows or labels than those that are open. {now}"
+    head, value = best_head(replay.head_problem(covering, rule.body), settings)
+    same = [(examples.labels[q], says) for q, says in head] == list(rule.head)
+    moved = rule in learned and learned[: learned.index(rule)] != rules[:index]
+    if moved or not same or not rule.steps or abs(value - rule.steps[-1].value) > 1e-9:
+        return f"The learner searched this head, but the rules before it have changed since. {now}"
+    return ""
+
+
+def _other_origin(run: NamedRun, rule: Rule, examples: Examples) -> str:
+    settings = run.run.settings
+    if rule.origin == "edited":
+        how = "This rule was written or changed by hand."
+    elif rule.origin == "selected":
+        how = "This head was chosen for the good of the whole list, and not by a head search."
+    elif examples.exclusive or settings.learner == "powerset":
+        how = "No head was searched: each label set, the rarest first, was fixed as a head, and a body grown for it."
+    elif not rule.steps:
+        how = "No head was searched: this last rule gives each label the value of most rows that are left."
+    else:
+        how = "No head was searched: one label was fixed as the head first, and the body was then grown for it."
+    scored = setting_text(replay.search_settings(settings))
+    return f"{how} The tree shows what a head search finds for its body now, scored by: {scored}."

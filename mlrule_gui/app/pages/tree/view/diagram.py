@@ -1,0 +1,89 @@
+"""What a tree picture shows, apart from how it is painted."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+class Kind(Enum):
+    ROOT = auto()
+    SCORED = auto()
+    BOUND = auto()  # its value is a ceiling on the heads below it
+    SKIPPED = auto()  # one head that was never scored
+    PRUNED = auto()  # many heads that were never scored
+    FOLDED = auto()  # scored heads for which there is no room
+    MISSED = auto()  # better than what the search found
+
+
+@dataclass(eq=False)
+class Box:
+    key: Hashable  # the same in every picture of one search
+    kind: Kind
+    title: str
+    value: str = ""
+    trend: int | None = None  # the sign of its value less its parent's
+    label: int | None = None  # whose colour it shows
+    step: int = 0  # the step of the search at which it appears
+    heads: int = 1  # how many it stands for
+    tag: str = ""
+    why: str = ""  # for the shade around its skipped children
+    opens: bool = False  # a click shows more of what it stands for
+    leaps: bool = False  # the heads between it and its parent are not drawn
+    joins: Hashable = None  # the key of a head that it went into
+    children: list["Box"] = field(default_factory=list)
+
+    def walk(self) -> Iterator["Box"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+class Details(NamedTuple):
+    """All about one box."""
+
+    title: str
+    text: str
+    counts: tuple[int, int, int, int] | None = None  # TP, FP, FN, TN
+    sums: tuple[str, ...] = ()
+    labels: tuple[int, ...] = ()  # those that are scored
+    cells: "np.ndarray | None" = None  # rows × scored labels: what each counts as
+
+
+class Diagram:
+    """A search that can be drawn. Step 0 is before its start, and `steps` is its end."""
+
+    steps = 0
+    legend: tuple[str, ...] = ("rises", "falls", "stays", "pruned")
+    best_tag = "best"
+
+    def picture(self) -> Box:
+        """The boxes that are open at present."""
+        raise NotImplementedError
+
+    def open(self, box: Box) -> None:
+        """Show more of a box that `opens`."""
+
+    def close_all(self) -> None:
+        """Undo every `open`."""
+
+    def counter(self, step: int) -> str:
+        raise NotImplementedError
+
+    def caption(self, step: int) -> str:
+        raise NotImplementedError
+
+    def current(self, step: int) -> Hashable:
+        """The key of the box in the last picture at which the search stands."""
+        raise NotImplementedError
+
+    def leader(self, step: int) -> Hashable:
+        """The key of the best head so far, or of the box that it is folded into."""
+        raise NotImplementedError
+
+    def details(self, key: Hashable) -> Details:
+        """This may take time that grows with the rows."""
+        raise NotImplementedError

@@ -1,0 +1,196 @@
+"""Paints a laid-out tree, alike on the screen and into a file."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath, QPen
+
+from mlrule_gui.app.pages.tree.view.diagram import Box, Kind
+from mlrule_gui.app.pages.tree.view.layout import FOLDS, GAP, LINE, MARK, PAD, UNSCORED, Layout, Shade, font
+from mlrule_gui.app.theme import Theme
+
+LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
+NO_PEN = QPen(Qt.PenStyle.NoPen)
+TRENDS = {1: "right", -1: "wrong", 0: "faint"}
+LEGEND = {"rises": 1, "falls": -1, "stays": 0}
+
+
+class Moment(NamedTuple):
+    """How far the search has come, and what stands out."""
+
+    step: int
+    leader: Hashable = None
+    leader_tag: str = ""
+    selected: Hashable = None
+    hovered: Hashable = None
+
+
+class Drawing:
+    def __init__(self, painter: QPainter, look: Theme) -> None:
+        self.painter, self.look = painter, look
+        self.plain, self.bold = font(), font(bold=True)
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+
+    def tree(self, layout: Layout, moment: Moment, visible: QRectF | None = None) -> None:
+        leader = layout.by_key.get(moment.leader)
+        way, rects = layout.way_to(leader), layout.rects
+        for shade in layout.shades:
+            if shade.step <= moment.step:
+                self._shade(shade)
+        for box, rect in rects.items():
+            joined = layout.by_key.get(box.joins)
+            joins = joined is not None and joined is leader and rects[joined].left() < rect.right() + GAP + 1
+            if joined and joins and joined is not box and layout.parents[joined] is not box:
+                self._line(_curve(rect, rects[joined]), self._pen("accent", 1.4))
+            if parent := layout.parents.get(box):
+                self._edge(_curve(rects[parent], rect), box, box.step <= moment.step, box in way or joins)
+        for box, rect in rects.items():
+            if visible is None or visible.intersects(rect):
+                self._box(box, rect, box.step <= moment.step, box is leader)
+        for box, rect in rects.items():
+            if box.key in (moment.selected, moment.hovered):
+                ring = self._pen("text", 1.5) if box.key == moment.selected else self._pen("faint", 1.0)
+                self._rounded(rect.adjusted(-2.5, -2.5, 2.5, 2.5), ring, None, 9)
+        for box, rect in rects.items():
+            if box is leader:
+                self._tag(rect, moment.leader_tag, "accent")
+            elif box.tag and box.step <= moment.step:
+                self._tag(rect, box.tag, "wrong" if box.kind == Kind.MISSED else "muted")
+
+    def legend(self, corner: QPointF, entries: tuple[str, ...]) -> float:
+        """One line, from its left middle. Returns the x where it ends."""
+        x, y = corner.x(), corner.y()
+        for entry in entries:
+            if entry in LEGEND:
+                self.painter.setPen(self._pen(TRENDS[LEGEND[entry]], 1.8))
+                self.painter.drawLine(QPointF(x, y), QPointF(x + 12, y))
+                self._arrow(QPointF(x + 20, y), LEGEND[entry], self.look.color(TRENDS[LEGEND[entry]]))
+            else:
+                self._pruned_ground(QRectF(x, y - 6, 24, 12), 4)
+            text = f"value {entry}" if entry == entries[0] else entry
+            x = self._text(x + 30, QRectF(0, y - 10, 0, 20), text, "muted") + 16
+        return x
+
+    def _pen(self, token: str, width: float, dashed: bool = False) -> QPen:
+        pen = QPen(self.look.color(token), width)
+        if dashed:
+            pen.setDashPattern([3, 3])
+        return pen
+
+    def _line(self, path: QPainterPath, pen: QPen) -> None:
+        self.painter.setPen(pen)
+        self.painter.setBrush(QBrush())
+        self.painter.drawPath(path)
+
+    def _rounded(self, rect: QRectF, pen: QPen, fill: QColor | None, radius: float = 7) -> None:
+        self.painter.setPen(pen)
+        self.painter.setBrush(QBrush() if fill is None else QBrush(fill))
+        self.painter.drawRoundedRect(rect, radius, radius)
+
+    def _text(self, x: float, line: QRectF, text: str, token: str, bold: bool = False) -> float:
+        face = self.bold if bold else self.plain
+        width = QFontMetricsF(face).horizontalAdvance(text)
+        self.painter.setFont(face)
+        self.painter.setPen(self.look.color(token))
+        self.painter.drawText(QRectF(x, line.top(), width, line.height()), LEFT, text)
+        return x + width
+
+    def _edge(self, path: QPainterPath, box: Box, reached: bool, on_way: bool) -> None:
+        if not reached:
+            self._line(path, self._pen("border", 1.0))
+            return
+        if on_way:
+            self._line(path, QPen(self.look.color("accent", 0.2), 8, c=Qt.PenCapStyle.FlatCap))
+        if box.kind in UNSCORED:
+            self._line(path, self._pen("warning", 1.1, dashed=True))
+        elif box.trend is None:
+            self._line(path, self._pen("accent" if on_way else "outline", 1.4))
+        else:
+            self._line(path, self._pen(TRENDS[box.trend], 1.8))
+
+    def _pruned_ground(self, rect: QRectF, radius: float) -> None:
+        edge = self._pen("warning", 1.0, dashed=True)
+        edge.setColor(self.look.color("warning", 0.55))
+        self._rounded(rect, edge, self.look.color("warning_soft"), radius)
+
+    def _shade(self, shade: Shade) -> None:
+        self._pruned_ground(shade.rect, 9)
+        words = shade.words
+        if words.height() > LINE:
+            self._cut_words(words.left(), words.translated(0, -9), shade.title, "")
+            self._text(words.left(), words.translated(0, 9), shade.why, "warning")
+        else:
+            self._cut_words(words.left(), words, shade.title, shade.why)
+
+    def _cut_words(self, x: float, line: QRectF, title: str, why: str) -> None:
+        y = line.center().y()
+        scissors = QPainterPath()
+        for side in (-1, 1):
+            scissors.addEllipse(QPointF(x + 2, y + 3.2 * side), 1.9, 1.9)
+            scissors.moveTo(x + 3.6, y + 2.1 * side)
+            scissors.lineTo(x + 12, y - 3.8 * side)
+        self._line(scissors, self._pen("warning", 1.2))
+        self._text(self._text(x + MARK + 4, line, title, "warning", bold=True) + 8, line, why, "warning")
+
+    def _box(self, box: Box, rect: QRectF, reached: bool, leads: bool) -> None:
+        color, x = self.look.color, rect.left() + PAD
+        if not reached:
+            if box.kind not in FOLDS:
+                self._rounded(rect, self._pen("border", 1.0), color("surface"))
+                self._text(x + MARK * (box.label is not None), rect, box.title, "faint")
+        elif box.kind == Kind.PRUNED:
+            self._pruned_ground(rect, 7)
+            self._cut_words(x, rect, box.title, box.value)
+        elif box.kind == Kind.FOLDED:
+            self._rounded(rect.translated(3, 2.5), self._pen("outline", 1.0), color("surface"))
+            self._rounded(rect, self._pen("outline", 1.0), color("hover"))
+            self._text(x, rect, "+", "accent", bold=True)
+            self._text(self._text(x + MARK + 4, rect, box.title, "muted", bold=True) + 8, rect, box.value, "warning")
+        else:
+            self._head(box, rect, leads)
+
+    def _head(self, box: Box, rect: QRectF, leads: bool) -> None:
+        color, x = self.look.color, rect.left() + PAD
+        pen, fill, ink = {
+            Kind.ROOT: (NO_PEN, "hover", "muted"),
+            Kind.BOUND: (self._pen("outline", 1.0), "hover", "muted"),
+            Kind.SKIPPED: (self._pen("faint", 1.0, dashed=True), "surface", "muted"),
+            Kind.MISSED: (self._pen("wrong", 1.8), "wrong_soft", "text"),
+        }.get(box.kind, (self._pen("outline", 1.0), "field", "text"))
+        if leads:
+            pen, fill, ink = self._pen("accent", 1.8), "accent_soft", "text"
+        self._rounded(rect, pen, color(fill), rect.height() / 2 if box.kind == Kind.ROOT else 7)
+        if box.label is not None:
+            dot, middle = self.look.label_color(box.label), rect.center().y()
+            self._rounded(QRectF(x, middle - 3.5, 7, 7), QPen(dot), None if box.kind == Kind.SKIPPED else dot, 3.5)
+            x += MARK
+        self._text(x, rect, box.title, ink)
+        start = rect.right() - PAD - QFontMetricsF(self.bold).horizontalAdvance(box.value)
+        self._text(start, rect, box.value, ink, bold=True)
+        if box.trend is not None:
+            self._arrow(QPointF(start - 8, rect.center().y()), box.trend, color(TRENDS[box.trend]))
+
+    def _arrow(self, at: QPointF, trend: int, color: QColor) -> None:
+        self.painter.setPen(NO_PEN)
+        self.painter.setBrush(color)
+        if trend:
+            corners = [QPointF(-4, 3 * trend), QPointF(4, 3 * trend), QPointF(0, -4 * trend)]
+            self.painter.drawPolygon([at + corner for corner in corners])
+        else:
+            self.painter.drawRects([QRectF(at.x() - 3.5, at.y() + y, 7, 1.5) for y in (-2.5, 1)])
+
+    def _tag(self, rect: QRectF, text: str, token: str) -> None:
+        face = font(8, bold=True)
+        pill = QRectF(rect.left() + 6, rect.top() - 7, QFontMetricsF(face).horizontalAdvance(text.upper()) + 10, 11)
+        self._rounded(pill, NO_PEN, self.look.color(token), 5.5)
+        self.painter.setFont(face)
+        self.painter.setPen(self.look.color("on_accent"))
+        self.painter.drawText(pill, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text.upper())
+
+
+def _curve(start: QRectF, end: QRectF) -> QPainterPath:
+    one, other = QPointF(start.right(), start.center().y()), QPointF(end.left(), end.center().y())
+    path, bend = QPainterPath(one), QPointF((other.x() - one.x()) * 0.55, 0)
+    path.cubicTo(one + bend, other - bend, other)
+    return path

@@ -1,0 +1,155 @@
+"""The card that holds a tree, with its counter, caption, player and tools."""
+
+from collections.abc import Callable, Hashable
+
+from PySide6.QtCore import QPointF, QSize, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from mlrule_gui.app import kernels
+from mlrule_gui.app.pages.tree.view.canvas import ZOOM_STEP, Canvas
+from mlrule_gui.app.pages.tree.view.diagram import Box, Details, Diagram
+from mlrule_gui.app.pages.tree.view.drawing import Drawing
+from mlrule_gui.app.pages.tree.view.large_type import Prose
+from mlrule_gui.app.pages.tree.view.player import Player
+from mlrule_gui.app.pages.tree.view.saving import save_tree
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets import files
+from mlrule_gui.app.widgets.basics import Item, column, icon_button, row, set_look
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.learning import Control
+
+SEARCH_NAMES = {"exhaustive": "Exhaustive", "prune": "Prune", "decompose": "Decompose", "auto": "Exact"}
+SEARCH_TIPS = {
+    "exhaustive": "Score every head.",
+    "prune": "Give up a branch as soon as its value falls. With some settings this misses the best head.",
+    "decompose": "Score single labels only, and join the best. With some settings this misses the best head.",
+    "auto": "The cheapest search that is sure to find the best head with this setting.",
+}
+PREPARING = "Preparing the search…\nThe first time, it is compiled for this computer, which can take a minute."
+
+
+class _Legend(QWidget):
+    entries: tuple[str, ...] = ()
+
+    def sizeHint(self) -> QSize:
+        return QSize(330, 22)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            zoom = min(0.9, self.width() / 366)
+            painter.scale(zoom, zoom)
+            Drawing(painter, theme).legend(QPointF(1, self.height() / 2 / zoom), self.entries)
+
+
+class TreePanel(QFrame):
+    inspected = Signal(object)  # the Details of the selected box, or None
+
+    def __init__(self, document: Document, *tools: Item) -> None:
+        super().__init__()
+        set_look(self, "card")
+        self._document = document
+        self.diagram: Diagram | None = None
+        self.title = ""  # of a saved picture
+        self.canvas, self.player, self._legend = Canvas(), Player(), _Legend()
+        self.counter, self.caption = Prose(scale=1.1, bold=True), Prose()
+        self.counter.setWordWrap(False)
+        self.counter.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._searcher, self._inspector, self._saver = (Worker(self, document.fail) for _ in range(3))
+        self._patience = QTimer(self, singleShot=True, interval=300)
+        self._patience.timeout.connect(lambda: self._empty(PREPARING if kernels.compiling() else "Searching…"))
+        self._searcher.busy_changed.connect(self._patience.stop)
+        view_tools = [
+            icon_button("magnify-minus-outline", "Zoom out (−)", lambda: self.canvas.zoom_by(1 / ZOOM_STEP)),
+            icon_button("magnify-plus-outline", "Zoom in (+)", lambda: self.canvas.zoom_by(ZOOM_STEP)),
+            icon_button("fit-to-screen-outline", "Fit (0)", self.canvas.fit),
+            icon_button("collapse-all-outline", "Fold up again", self._close_all),
+            icon_button("tray-arrow-down", "Save as SVG, PDF or PNG", self.save),
+        ]
+        header = row(self.counter, *tools, grow=self.counter)
+        footer = row(self.player, 10, self._legend, *view_tools, spacing=0, grow=self.player)
+        self.setLayout(
+            column(header, self.caption, self.canvas, footer, spacing=4, margins=(14, 10, 10, 6), grow=self.canvas)
+        )
+        self.player.moved.connect(self._go)
+        self.canvas.picked.connect(lambda box: self.select(box.key))
+        self.canvas.opened.connect(self._open)
+
+    def search(self, work: Callable[[Control], Diagram | None], title: str) -> None:
+        """Make a diagram in the background and show it. The old one stays for a moment, so that edits do not flicker."""
+        self._searcher.compute(work, lambda diagram: diagram and self._show(diagram, title))
+        if not self._patience.isActive():
+            self._patience.start()
+
+    def wait(self) -> None:
+        """Show no tree until the next search."""
+        self._searcher.cancel()
+        self._empty("")
+        self._patience.start()
+
+    def select(self, key: Hashable) -> None:
+        if diagram := self.diagram:
+            self.canvas.set_moment(selected=key)
+            self.canvas.reveal(key)
+            self._inspector.compute(lambda _: diagram.details(key), self._inspect)
+
+    def save(self) -> None:
+        diagram, layout, moment, title = self.diagram, self.canvas.tree, self.canvas.moment, self.title
+        if diagram and layout and (path := files.ask_save(self, "Save the tree", "Search tree.png", files.PICTURES)):
+            caption = f"{diagram.counter(moment.step)}. {diagram.caption(moment.step)}"
+            self._saver.compute(
+                lambda _: save_tree(path, layout, moment, title, caption, diagram.legend),
+                lambda _: self._document.notify(f"Saved {path.name}"),
+            )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.player.take(event)
+
+    def _inspect(self, details: Details) -> None:
+        self.canvas.setAccessibleDescription(f"{details.title}. {details.text}")
+        self.inspected.emit(details)
+
+    def _empty(self, text: str) -> None:
+        self.diagram = None
+        self._inspector.cancel()
+        self.player.reset(0, 0)
+        self.canvas.say(text)
+        self.counter.clear()
+        self.caption.clear()
+        self.inspected.emit(None)
+
+    def _show(self, diagram: Diagram, title: str) -> None:
+        self.diagram, self.title, self._legend.entries = diagram, title, diagram.legend
+        self._legend.update()
+        self.player.reset(diagram.steps, diagram.steps)
+        self.canvas.show_tree(diagram.picture())
+        self._go(diagram.steps)
+
+    def _mark(self, diagram: Diagram, step: int) -> None:
+        tag = diagram.best_tag if step == diagram.steps else "best so far"
+        self.canvas.set_moment(step=step, leader=diagram.leader(step), leader_tag=tag)
+
+    def _go(self, step: int) -> None:
+        if diagram := self.diagram:
+            self._mark(diagram, step)
+            self.counter.setText(diagram.counter(step))
+            # The caption keeps the height of its longest text, or the tree would jump at each step.
+            self.caption.setMinimumHeight(self.caption.height() if step < diagram.steps else 0)
+            self.caption.setText(diagram.caption(step))
+            self.select((step == diagram.steps and diagram.leader(step)) or diagram.current(step))
+
+    def _open(self, box: Box) -> None:
+        if (diagram := self.diagram) and (tree := self.canvas.tree):
+            parent = tree.parents[box]
+            diagram.open(box)
+            self.canvas.set_moment(selected=parent.key)
+            self.canvas.show_tree(diagram.picture(), anchor=parent.key)
+            self._mark(diagram, self.player.step)
+            self.select(parent.key)
+
+    def _close_all(self) -> None:
+        if diagram := self.diagram:
+            diagram.close_all()
+            self.canvas.show_tree(diagram.picture())
+            self._go(self.player.step)

@@ -1,0 +1,152 @@
+"""Why a search did what it did, in words and with its numbers."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mlrule_gui.app.pages.tree.view.numbers import count_text, counted, decimal_text, fraction_text, power
+from mlrule_gui.engine.seco.arithmetic import work_out
+from mlrule_gui.engine.seco.goal import NODE_BUDGET, ROUNDING, Method, goal_of
+from mlrule_gui.engine.seco.record import WHOLE, Fate
+from mlrule_gui.engine.seco.settings import SeCoSettings
+from mlrule_gui.engine.seco.trace import Head, HeadProblem, Node, Trace, trace_search
+from mlrule_gui.plots.style import short
+
+METHODS = {
+    Method.EXHAUSTIVE: "The exhaustive search scores every head, the small ones first.",
+    Method.PRUNE: "Pruning adds one label at a time, and gives up a branch as soon as the value falls.",
+    Method.DECOMPOSE: "Decomposition scores the single labels only, and joins those that tie for the best value.",
+    Method.MAJORITY: "All labels are scored, so each simply takes the value of most of its covered rows.",
+    Method.BY_SIZE: "The head bias rewards size, so the best head of each size is built from the best single labels.",
+    Method.SAME_ROWS: "The best single label is joined by those that are right on exactly the same rows.",
+    Method.COMMONEST: "A row counts only if all of it is right, so only the covered rows' own label sets are tried.",
+    Method.BRANCH_AND_BOUND: "Branch and bound enters a branch only if its best case could beat the best head so far.",
+    Method.BOUNDED_DESCENT: "Labels are added one at a time, until not even the head bias could make up for the fall.",
+}
+DESCENTS = (Method.EXHAUSTIVE, Method.PRUNE, Method.BOUNDED_DESCENT)
+
+
+class Reason(NamedTuple):
+    brief: str  # beside the pruned branch
+    full: str
+
+
+class Findings:
+    """One search of a problem, and the best head that it should have found. With `exact`, values are fractions."""
+
+    def __init__(self, problem: HeadProblem, settings: SeCoSettings, exact: bool = False) -> None:
+        self.problem, self.settings, self.exact = problem, settings, exact
+        self.trace = trace_search(problem, settings)
+        self.base = 3 if settings.targets == "both" else 2
+        sure = replace(settings, head_search="auto", head_tolerance=0.0)
+        self.is_exact = self.trace.method in (Method.EXHAUSTIVE, goal_of(sure).method) and not settings.head_tolerance
+        self.missed: Trace | None = None
+        if not (self.is_exact and self.trace.proven):
+            other = trace_search(problem, replace(sure, head_search="exhaustive") if exact else sure)
+            ties = other.value > self.trace.value - ROUNDING and len(other.best) > len(self.trace.best)
+            self.missed = other if other.value > self.trace.value + ROUNDING or ties else None
+
+    @property
+    def lost_value(self) -> bool:
+        """Whether the missed head scores higher, and is not just larger."""
+        return self.missed is not None and self.missed.value > self.trace.value + ROUNDING
+
+    @cached_property
+    def _heads_by_value(self) -> dict[float, Head]:
+        missed = {self.missed.value: self.missed.best} if self.missed else {}
+        return missed | {node.value: node.head for node in self.trace.nodes if node.scored}
+
+    def value(self, value: float, beside: float | None = None) -> str:
+        if self.exact and (head := self._heads_by_value.get(value)):
+            return fraction_text(work_out(self.problem, head, self.settings).value)
+        return decimal_text(value, beside)
+
+    def names(self, head: Head, most: int = 6, width: int = 40) -> str:
+        named = [("" if value else "not ") + short(self.problem.labels[q], width) for q, value in head[:most]]
+        return ", ".join(named) + f" and {len(head) - most} more" * (len(head) > most)
+
+    def total(self) -> str:
+        exact, rounded = f"{power(self.base, len(self.problem.labels))} − 1", count_text(self.trace.total)
+        return f"{exact} ≈ {rounded}" if "×" in rounded else rounded
+
+    def outcome(self) -> str:
+        """What the search came to."""
+        trace = self.trace
+        if not trace.best:
+            return "No label is right on an open cell of a covered row, so this body has no head."
+        found = f"{self.names(trace.best, 4)} at {self.value(trace.value, self.missed and self.missed.value)}"
+        if self.missed:
+            better = f"{self.names(self.missed.best, 4)} at {self.value(self.missed.value, trace.value)}"
+            if self.lost_value:
+                return f"It found {found}, and missed the better head {better}."
+            return f"It found {found}, and missed the equally good but larger head {better}."
+        if not trace.proven:
+            return f"It stopped after {NODE_BUDGET:,} nodes, so {found} is the best that it saw, and not proven best."
+        saved = trace.total - trace.scored
+        return f"It found {found}" + (f", and saved scoring {counted(saved, 'head')}." if saved else ".")
+
+    def story(self, node: Node, parent: Node | None) -> str:
+        """What became of a node."""
+        value, limit = self.value(node.value, node.limit), self.value(node.limit, node.value)
+        if not node.scored:
+            if node.fate == Fate.BOUNDED:
+                return self.cut(node).full
+            beat = f"which could beat {limit}" if node.limit >= 0 else "and no head is known yet"
+            return f"Heads of {counted(node.aim, 'label')} in this branch may reach {value}, {beat}. It is entered."
+        if node.fate == Fate.JOINED:
+            enough = "gains by being in the head" if math.isnan(node.limit) else "is as good as the best single label"
+            enough = "comes within the tolerance of the best" if self.settings.head_tolerance else enough
+            return f"It scores {value} and {enough}, so it is joined."
+        if node.fate != Fate.KEPT:
+            return self.cut(node).full
+        if node.added == WHOLE:
+            return f"This head was put together at once, and scores {value}."
+        if parent is None or not parent.scored:
+            return f"It scores {value}."
+        change = ("is the same as", "is up from", "is down from")[trend(node.value, parent.value)]
+        return (
+            f"It scores {self.value(node.value, parent.value)}, which {change} {self.value(parent.value, node.value)}."
+        )
+
+    def cut(self, node: Node | None) -> Reason:
+        """Why heads below a node, or below the root, were never scored."""
+        trace, best = self.trace, self.value(self.trace.value)
+        if node is not None:
+            value, limit = self.value(node.value, node.limit), self.value(node.limit, node.value)
+            match node.fate:
+                case Fate.BELOW_PARENT:
+                    full = f"Adding this label lowered the value from {limit} to {value}, so the branch ends here."
+                    return Reason(f"fell from {limit} to {value}", full)
+                case Fate.OTHER_VALUE:
+                    full = f"It scores {value}. The label's other value scores {limit}, and is the one that is kept."
+                    return Reason(f"its opposite has {limit}", full)
+                case Fate.LEFT_OUT if math.isnan(node.limit):
+                    full = f"It scores {value} alone. The head gains nothing by this label, so it is left out."
+                    return Reason("the label gains nothing", full)
+                case Fate.LEFT_OUT if trend(node.value, node.limit) < 0:
+                    full = f"Alone it scores {value}, short of {limit}, so no larger head with it is scored."
+                    return Reason(f"{value} < {limit}", full)
+                case Fate.LEFT_OUT:
+                    return Reason("right on other rows", f"It also scores {value}, but on other rows than the head's.")
+                case Fate.BOUNDED if node.scored:
+                    full = f"It scores {value}, and not even the full head bias would lift it to {limit}."
+                    return Reason(f"cannot reach {limit}", full)
+                case Fate.BOUNDED:
+                    full = f"No head in this branch can score above {value}, and {limit} is already found."
+                    return Reason(f"cannot beat {limit}", full)
+        if not trace.proven:
+            return Reason("out of budget", f"The search had used up its budget of {NODE_BUDGET:,} nodes.")
+        if trace.method == Method.COMMONEST:
+            return Reason("no better on whole rows", "No other head gets more covered rows wholly right.")
+        if node is None or trace.method in DESCENTS:
+            full = "Each holds a label value that is right on no open cell of a covered row. A head may not do that."
+            return Reason("never right here", full)
+        if self.is_exact:
+            return Reason(f"none can beat {best}", f"With this setting, no head of more labels can beat {best}.")
+        return Reason("only ties are joined", f"This search takes it on trust that no larger head can beat {best}.")
+
+
+def trend(value: float, before: float) -> int:
+    return (value > before + ROUNDING) - (value < before - ROUNDING)

@@ -1,0 +1,280 @@
+"""A recorded head search as a diagram.
+
+Each head hangs below the head that it starts with, so every search of a problem draws the same tree, and the boxes of
+a picture add up to all heads. Branch and bound has a tree of its own: one branch per size, and a decision per label.
+"""
+
+from collections.abc import Hashable, Iterator
+from itertools import accumulate
+
+from mlrule_gui.app.pages.tree.view.diagram import Box, Details, Diagram, Kind
+from mlrule_gui.app.pages.tree.view.numbers import count_text, counted, decimal_text
+from mlrule_gui.app.pages.tree.view.reasons import DESCENTS, METHODS, Findings, trend
+from mlrule_gui.app.pages.tree.view.sums import sum_lines
+from mlrule_gui.engine.seco.arithmetic import work_out
+from mlrule_gui.engine.seco.goal import Method
+from mlrule_gui.engine.seco.record import WHOLE, Fate
+from mlrule_gui.engine.seco.trace import ROOT, Head, Node
+
+DRAWN_WHOLE = 15  # with no more heads than this, the pruned ones are drawn too
+LINES = 12  # that a picture aims for at first, and that a click adds
+Place = int | Head
+"""A recorded node by its index, or a head that has none."""
+
+
+class SearchDiagram(Diagram):
+    def __init__(self, findings: Findings) -> None:
+        self.findings, trace = findings, findings.trace
+        self.nodes, self.steps = list(trace.nodes), len(trace.nodes)
+        self.best_tag = "best" if trace.proven and not findings.lost_value else "found" if trace.proven else "unproven"
+        self._by_prefix = trace.method != Method.BRANCH_AND_BOUND
+        self._missed = self._place_missed()
+        self._parents = self._link()
+        self._kids: dict[int, list[int]] = {index: [] for index in range(ROOT, len(self.nodes))}
+        self._below = dict.fromkeys(self._kids, 0)  # the recorded nodes under each
+        for index, parent in enumerate(self._parents):
+            self._kids[parent].append(index)
+        for index in reversed(list(self._breadth_first())[1:]):
+            self._below[self._parents[index]] += self._below[index] + (index < self.steps)
+        self._leaders = self._find_leaders()
+        self._targets = [list(self._way_up(index)) for index in (self._leaders[-1], self._missed) if index != ROOT]
+        seen: set[Head] = set()
+        self._scored = [0, *(len(seen) for node in trace.nodes if not (node.scored and seen.add(node.head)))]  # type: ignore[func-returns-value]
+        self._boxes: dict[Hashable, Box] = {}
+        self.close_all()
+
+    # The recorded nodes as a tree
+
+    def _place_missed(self) -> int:
+        if (missed := self.findings.missed) is None:
+            return ROOT
+        known = next((i for i, node in enumerate(self.nodes) if node.scored and node.head == missed.best), None)
+        if known is None:
+            self.nodes.append(Node(missed.best, ROOT, missed.value, Fate.KEPT, 0.0, WHOLE, 0))
+        return len(self.nodes) - 1 if known is None else known
+
+    def _link(self) -> list[int]:
+        if not self._by_prefix:
+            return [node.parent for node in self.nodes]
+        known = {(): ROOT} | {node.head: index for index, node in enumerate(self.nodes)}
+        return [
+            next(known[start] for size in reversed(range(len(node.head))) if (start := node.head[:size]) in known)
+            for node in self.nodes
+        ]
+
+    def _breadth_first(self) -> Iterator[int]:
+        level = [ROOT]
+        while level:
+            yield from level
+            level = [kid for index in level for kid in self._kids[index]]
+
+    def _way_up(self, index: int) -> Iterator[int]:
+        while index != ROOT:
+            yield index
+            index = self._parents[index]
+
+    def _find_leaders(self) -> list[int]:
+        """The best node after each step. The last is the search's own answer, whatever came before."""
+        nodes, trace = self.nodes, self.findings.trace
+
+        def better(leader: int, index: int) -> int:
+            node = nodes[index]
+            order = 1 if leader == ROOT else trend(node.value, nodes[leader].value)
+            return index if node.scored and (order or len(node.head) - len(nodes[leader].head)) > 0 else leader
+
+        leaders, best = list(accumulate(range(self.steps), better, initial=ROOT)), set(trace.best)
+        answers = [i for i in range(self.steps) if nodes[i].scored and not trend(nodes[i].value, trace.value)]
+        holding = [index for index in answers if best <= set(nodes[index].head)]  # a node may spell out implied 0s
+        leaders[-1] = min(holding, key=lambda index: len(nodes[index].head), default=ROOT)
+        return leaders
+
+    def _head(self, place: Place) -> Head:
+        return place if isinstance(place, tuple) else () if place == ROOT else self.nodes[place].head
+
+    def _span(self, head: Head) -> int:
+        """The number of heads that start with this one, itself included."""
+        return int(self.findings.base ** (len(self.findings.problem.labels) - 1 - (head[-1][0] if head else -1)))
+
+    # What is open
+
+    def close_all(self) -> None:
+        self._whole = self._by_prefix and self.findings.trace.total <= DRAWN_WHOLE
+        self._spelled: set[Place] = set()  # their skipped children are drawn one by one
+        self._room: dict[int, int] = {}  # how many of its recorded children a node shows
+        lines = 1
+        for index in self._breadth_first():
+            kids, parent = len(self._kids[index]), self._parents[index] if index != ROOT else None
+            if parent is None:
+                self._room[index] = lines = kids if kids <= LINES else LINES - 3
+            elif self._whole or (kids and self._room.get(parent) == len(self._kids[parent]) and lines + kids <= LINES):
+                self._room[index], lines = kids, lines + kids - 1
+
+    def open(self, box: Box) -> None:
+        assert isinstance(box.key, tuple)
+        if box.kind == Kind.FOLDED:
+            self._room[box.key[1]] = self._room.get(box.key[1], 0) + LINES
+        else:
+            self._spelled.add(box.key[1])
+
+    def _shown(self, index: int) -> list[int]:
+        """Its best children, and the ways to the best and the missed head, which may leap over the nodes between."""
+        kids, room = self._kids[index], self._room.get(index, 0)
+        ways = [way[: way.index(index)] if index != ROOT else way for way in self._targets if index in (ROOT, *way)]
+        ways = [way for way in ways if way]
+        if room:
+            wanted = {way[-1] for way in ways}
+            return sorted(sorted(kids, key=lambda kid: (kid not in wanted, -self.nodes[kid].value))[: max(room, 2)])
+        shared = [step for step in ways[0] if step in ways[-1]] if ways else []
+        return shared[:1] or sorted(way[0] for way in ways)
+
+    # Boxes
+
+    def picture(self) -> Box:
+        root = Box(("node", ROOT), Kind.ROOT, "Start", heads=0)
+        self._fill(root, ROOT, ROOT, self._kids[ROOT])
+        self._boxes = {box.key: box for box in root.walk()}
+        return root
+
+    def _fill(self, box: Box, place: Place, owner: int, kids: list[int]) -> None:
+        """Give a box its children. `owner` is the nearest recorded node at or above it, and `kids` those next below."""
+        head, findings = self._head(place), self.findings
+        shown = self._shown(place) if isinstance(place, int) else kids
+        hidden = sum(self._below[kid] + (kid < self.steps) for kid in kids)
+        hidden -= sum(self._below[kid] + (kid < self.steps) for kid in shown)
+        skipped = self._span(head) - 1 - sum(self._span(self._head(kid)) for kid in shown) - hidden
+        step, why = self._cut_step(owner), findings.cut(self._cutter(owner)).brief
+        next_literals = (len(findings.problem.labels) - 1 - (head[-1][0] if head else -1)) * (findings.base - 1)
+        if self._by_prefix and not hidden and (self._whole or place in self._spelled):
+            box.children, box.why = [self._spell(each, place, owner, kids) for each in self._extensions(head)], why
+            return
+        box.children = [self._node_box(kid, place) for kid in shown]
+        if hidden:
+            skipped *= self._by_prefix
+            title = f"{count_text(hidden)} {'more ' * bool(shown)}{'scored' if self._by_prefix else 'tried'}"
+            rest = f"{count_text(skipped)} {self._verb()}" if skipped else ""
+            step = min((kid + 1 for kid in kids if kid not in shown), default=0)
+            box.children.append(Box(("rest", place), Kind.FOLDED, title, rest, step=step, heads=hidden + skipped))
+            box.children[-1].opens = True
+        elif self._by_prefix and skipped:
+            title, opens = f"{count_text(skipped)} {self._verb(owner)}", next_literals <= LINES
+            box.children.append(Box(("rest", place), Kind.PRUNED, title, why, step=step, heads=skipped, opens=opens))
+        elif not self._by_prefix and owner != ROOT and self.nodes[owner].fate == Fate.BOUNDED:
+            box.children.append(Box(("rest", place), Kind.PRUNED, "pruned", why, step=step, heads=0))
+
+    def _cutter(self, index: int) -> Node | None:
+        """The node whose fate is the reason for the skipped heads below this one."""
+        index = self._parents[index] if index >= self.steps else index
+        return None if index == ROOT else self.nodes[index]
+
+    def _cut_step(self, index: int) -> int:
+        """A joining search decides only when it has seen all single labels."""
+        decides_at_once = self.findings.trace.method in DESCENTS or not self._by_prefix
+        return min(index + 1, self.steps) if decides_at_once else self.steps
+
+    def _verb(self, owner: int = ROOT) -> str:
+        node, trace = self._cutter(owner), self.findings.trace
+        if trace.proven and trace.method != Method.EXHAUSTIVE:
+            return "pruned"
+        return "pruned" if node and node.fate not in (Fate.KEPT, Fate.NO_BUDGET) else "not tried"
+
+    def _extensions(self, head: Head) -> list[Head]:
+        later = range(head[-1][0] + 1 if head else 0, len(self.findings.problem.labels))
+        return [(*head, (q, value)) for q in later for value in (1, 0)[: self.findings.base - 1]]
+
+    def _spell(self, head: Head, parent: Place, owner: int, kids: list[int]) -> Box:
+        below = [kid for kid in kids if self.nodes[kid].head[: len(head)] == head]
+        if below and self.nodes[below[0]].head == head:
+            return self._node_box(below[0], parent)
+        title = self._title(head, head[:-1])
+        box = Box(("head", head, owner), Kind.SKIPPED, title, label=head[-1][0], step=self._cut_step(owner))
+        self._fill(box, head, owner, below)
+        return box
+
+    def _title(self, head: Head, above: Head) -> str:
+        """The whole head if that is short, else what it adds."""
+        whole, added = self.findings.names(head, 4, 22), tuple(each for each in head if each not in above)
+        if len(head) == 1 or (len(whole) <= 18 and len(head) <= 4):
+            return whole
+        return f"+ {self.findings.names(added, 1, 22)}" if above and added else f"{len(head)} labels"
+
+    def _node_box(self, index: int, parent: Place) -> Box:
+        node, findings, above = self.nodes[index], self.findings, self._head(parent)
+        box = Box(("node", index), Kind.SCORED, self._title(node.head, above), step=min(index + 1, self.steps))
+        before = self.nodes[parent] if isinstance(parent, int) and parent != ROOT else None
+        box.value = findings.value(node.value) if node.scored else f"≤ {decimal_text(node.value)}"
+        box.trend = trend(node.value, before.value) if before and before.scored and node.scored else None
+        box.leaps = len(node.head) > len(above) + 1 if self._by_prefix else self._parents[index] != parent
+        box.label = None if node.added == WHOLE else node.added
+        if not node.scored:
+            box.kind = Kind.BOUND
+            if node.added == WHOLE:
+                box.title = f"Heads of {node.aim}"
+            elif node.added not in dict(node.head):
+                box.title = f"without {findings.names(((node.added, 1),), 1, 22)}"
+        if index == self._missed:
+            box.kind, box.tag = Kind.MISSED, "missed optimum" if findings.lost_value else "missed tie"
+        if node.fate == Fate.JOINED:
+            box.joins = ("node", self._leaders[-1])
+        self._fill(box, index, index, self._kids[index])
+        return box
+
+    # Words
+
+    def counter(self, step: int) -> str:
+        return f"{self._scored[step]:,} of {self.findings.total()} heads scored"
+
+    def caption(self, step: int) -> str:
+        how = METHODS[self.findings.trace.method]
+        if step == self.steps:
+            return f"{how} {self.findings.outcome()}"
+        return ": ".join(self._about(step - 1)) if step else how
+
+    def _visible(self, index: int) -> Hashable:
+        """The box of a node, or the fold that hides it."""
+        shown = next((each for each in self._way_up(index) if ("node", each) in self._boxes), ROOT)
+        return ("node" if shown == index else "rest", shown)
+
+    def current(self, step: int) -> Hashable:
+        return self._visible(step - 1)
+
+    def leader(self, step: int) -> Hashable:
+        return None if self._leaders[step] == ROOT else self._visible(self._leaders[step])
+
+    def _about(self, index: int) -> tuple[str, str]:
+        node, findings, parent = self.nodes[index], self.findings, self._parents[index]
+        title = findings.names(node.head, 12) or f"Heads of {counted(node.aim, 'label')}"
+        if index >= self.steps:
+            return title, f"The search never scored this head. It has the value {findings.value(node.value)}."
+        return title, findings.story(node, self.nodes[parent] if parent != ROOT else None)
+
+    def details(self, key: Hashable) -> Details:
+        assert isinstance(key, tuple)
+        findings, (what, place, *owner) = self.findings, key
+        if what == "rest":
+            return self._rest_details(key, place)
+        if place == ROOT:
+            covered, rows = int(findings.problem.covered.sum()), len(findings.problem.covered)
+            text = f"The body covers {covered:,} of {counted(rows, 'row')}. There are {findings.total()} heads for it."
+            return Details("The empty head", f"{text} {METHODS[findings.trace.method]}")
+        head = self._head(place)
+        if owner:
+            cutter = self._cutter(owner[0])
+            where = f" at {findings.names(cutter.head, 4)}" if cutter else ""
+            title, text = findings.names(head, 12), f"Never scored: it was cut off{where}. {findings.cut(cutter).full}"
+        else:
+            title, text = self._about(place)
+            if not self.nodes[place].scored:
+                return Details(title, text)
+        worked = work_out(findings.problem, head, findings.settings)
+        sums = sum_lines(worked, findings.settings, findings.problem.labels)
+        return Details(title, text, worked.counts, sums, worked.labels, worked.cells)
+
+    def _rest_details(self, key: Hashable, place: Place) -> Details:
+        box, head = self._boxes.get(key), self._head(place)
+        where = f"Heads that start with {self.findings.names(head, 4)}" if head else "The other heads"
+        if box is None or box.kind == Kind.FOLDED:
+            return Details(where, "They are folded to save room. Click the fold, or press Enter, to see the best.")
+        starts = [i for i, node in enumerate(self.nodes[: self.steps]) if node.head == head[: len(node.head)]]
+        owner = place if isinstance(place, int) else max(starts, key=lambda i: len(self.nodes[i].head), default=ROOT)
+        never = f"{counted(box.heads, 'head')} never scored. " if box.heads else ""
+        return Details(where, never + self.findings.cut(self._cutter(owner)).full)

@@ -1,0 +1,61 @@
+"""A head's value, worked out line by line."""
+
+from mlrule_gui.app.pages.tree.view.numbers import counted, fraction_text
+from mlrule_gui.engine.seco.arithmetic import Arithmetic, Confusion, Term
+from mlrule_gui.engine.seco.goal import weights
+from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
+from mlrule_gui.plots.style import short
+
+NAMES = ("TP", "FP", "FN", "TN")
+MOST_TERMS = 8
+
+
+def setting_text(settings: SeCoSettings) -> str:
+    """Such as "Precision, by label, on the head's labels"."""
+    name = HEURISTICS[settings.heuristic] + f" (β = {settings.beta:g})" * (settings.heuristic == "f-measure")
+    averaging = "pooled" if settings.averaging == "micro" else AVERAGINGS[settings.averaging].lower()
+    scope = "on the head's labels" if settings.evaluation == "dependent" else "on all labels"
+    return ", ".join([name, *[averaging] * (settings.heuristic != "subset"), scope])
+
+
+def _ratio(settings: SeCoSettings, counts: Confusion | tuple[str, ...]) -> str:
+    """The heuristic's formula, with numbers or with names."""
+    parts = [
+        "" if not weight else str(count) if weight == 1 else f"{weight}·{count}"
+        for weight, count in zip(weights(settings), counts, strict=True)
+    ]
+    sums = [[part for part in side if part] for side in ((parts[0], parts[3]), parts)]
+    return " / ".join(f"({' + '.join(side)})" if len(side) > 1 else side[0] for side in sums)
+
+
+def _term_text(term: Term, unit: str) -> str:
+    kinds = [(name, count) for name, count in zip(NAMES, term.counts, strict=True) if count]
+    what = kinds[0][0] if unit == "cell" else ", ".join(f"{count} {name}" for name, count in kinds)
+    return f"{counted(term.times, unit)} with {what}: {fraction_text(term.value)}{' each' * (term.times > 1)}"
+
+
+def sum_lines(worked: Arithmetic, settings: SeCoSettings, labels: tuple[str, ...]) -> tuple[str, ...]:
+    mean, terms = worked.value / worked.bias, worked.terms
+    result = fraction_text(mean) + f" ≈ {float(mean):.3f}" * (1 < mean.denominator < 100_000)
+    result = result if result.startswith("≈") else f"= {result}"
+    name = HEURISTICS[settings.heuristic]
+    if settings.heuristic == "subset":
+        right, rows = sum(term.times for term in terms if term.value), sum(term.times for term in terms)
+        lines = [f"{name} = rows with no FP or FN / rows", f"= {right:,} / {rows:,} {result}"]
+    elif worked.averaging == "micro":
+        lines = [f"{name} = {_ratio(settings, NAMES)}", f"= {_ratio(settings, worked.counts)} {result}"]
+    else:
+        unit = {"label": "label", "example": "row", "macro": "cell"}[worked.averaging]
+        lines = [f"{name} of a {unit} = {_ratio(settings, NAMES)}"]
+        for place, term in enumerate(terms[:MOST_TERMS]):
+            if unit == "label":
+                label = short(labels[worked.labels[place]], 16)
+                lines.append(f"{label}: {_ratio(settings, term.counts)} = {fraction_text(term.value)}")
+            else:
+                lines.append(_term_text(term, unit))
+        if rest := sum(term.times for term in terms[MOST_TERMS:]):
+            lines.append(f"… and {counted(rest, f'more {unit}')}")
+        lines.append(f"Mean of {counted(sum(term.times for term in terms), unit)} {result}")
+    if worked.bias != 1:
+        lines.append(f"Times the head bias {float(worked.bias):g} ≈ {float(worked.value):.3f}")
+    return tuple(lines)

@@ -1,0 +1,68 @@
+"""Covering, round by round, on a dozen made-up days."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.engine.learners import fit
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.seco.replay import head_problem
+from mlrule_gui.engine.seco.settings import SeCoSettings
+from mlrule_gui.engine.seco.trace import HeadProblem
+from mlrule_gui.engine.seco.training import Covering, Round
+from mlrule_gui.engine.table import Column, Examples, Table
+
+_COLUMNS = (
+    Column("sky", "nominal", ("sun", "cloud", "rain")),
+    Column("degrees"),
+    Column("wind", "nominal", ("calm", "strong")),
+)
+_LABELS = ("coat", "umbrella", "sun hat")
+_DAYS = (
+    ("sun", 28, "calm", "001"),
+    ("sun", 24, "calm", "001"),
+    ("sun", 22, "strong", "001"),
+    ("sun", 6, "calm", "100"),
+    ("cloud", 20, "calm", "000"),
+    ("cloud", 18, "strong", "000"),
+    ("cloud", 8, "strong", "100"),
+    ("rain", 20, "calm", "010"),
+    ("rain", 10, "calm", "110"),
+    ("rain", 6, "calm", "110"),
+    ("rain", 16, "strong", "100"),
+    ("rain", 4, "strong", "100"),
+)
+
+
+def days() -> Examples:
+    """What to take along, by the weather."""
+    sky, _, wind = _COLUMNS
+    matrix = np.array(
+        [(sky.values.index(day[0]), day[1], wind.values.index(day[2])) for day in _DAYS], float, order="F"
+    )
+    truth = np.array([[int(digit) for digit in day[3]] for day in _DAYS], dtype=np.uint8)
+    return Examples(Table(_COLUMNS, matrix), _LABELS, truth)
+
+
+class Stage(NamedTuple):
+    """The training rows after a round, or before the first."""
+
+    round: Round | None
+    problem: HeadProblem | None  # what the round's head search looked at
+    states: np.ndarray  # rows × labels
+    written: np.ndarray  # rows × labels: the cells that this round set in the rows in training
+    remaining: np.ndarray
+
+
+def covering_stages(examples: Examples, settings: SeCoSettings, control: Control) -> list[Stage]:
+    """Learn a list, and take the rows through it again one rule at a time."""
+    model, covering = fit(examples, settings, control), Covering(examples, settings)
+    assert isinstance(model, DecisionList)
+    stages = [Stage(None, None, covering.walk.states.T.copy(), examples.truth > 1, covering.remaining.copy())]
+    for rule in model.rules:
+        before, problem = stages[-1], head_problem(covering, rule.body)
+        done, states = covering.cover(rule), covering.walk.states.T.copy()
+        written = (states != before.states) & before.remaining[:, None]
+        stages.append(Stage(done, problem, states, written, covering.remaining.copy()))
+    return stages

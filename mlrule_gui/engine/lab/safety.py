@@ -1,0 +1,129 @@
+"""Is pruning safe? What the thesis claims for each setting, and what trying many small matrices finds.
+
+A search is tested by its result. The best head has the highest value and, among those, the most labels. With heads that
+only say "present", `prune` can miss it only if the setting is not anti-monotone as the thesis defines it (Definition
+3.1), and `decompose` only if it is not decomposable (Definition 3.3). Finding no miss proves nothing.
+"""
+
+from collections.abc import Iterator, Mapping
+from enum import IntEnum
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.engine.conditions import UNSET
+from mlrule_gui.engine.lab.matrices import random_matrix, simpler
+from mlrule_gui.engine.lab.presets import setting
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.seco.bitsets import pack
+from mlrule_gui.engine.seco.counts import Cells
+from mlrule_gui.engine.seco.goal import ROUNDING, Goal, goal_of
+from mlrule_gui.engine.seco.heads import find_head
+from mlrule_gui.engine.seco.record import Search
+from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
+from mlrule_gui.engine.seco.trace import HeadProblem
+
+MATRICES = 2000
+LABELS, COVERED, UNCOVERED = range(2, 6), range(1, 8), range(3)
+
+
+class Claim(NamedTuple):
+    holds: bool | None  # None if the thesis does not examine it
+    section: str = ""
+    monotone: bool = False  # adding a label never lowers the value, which the thesis excludes from both properties
+
+
+class Question(NamedTuple):
+    """Does this search find a best head under this setting?"""
+
+    heuristic: str
+    averaging: str
+    evaluation: str
+    search: str  # "prune" or "decompose"
+
+    @property
+    def settings(self) -> SeCoSettings:
+        return setting(*self)
+
+    @property
+    def claim(self) -> Claim:
+        """The thesis's word on the property that this search rests on, from its chapter 5 and Table 11."""
+        if self.heuristic == "jaccard":
+            return Claim(None)
+        dependent, pruning = self.evaluation == "dependent", self.search == "prune"
+        part = ("precision", "recall", "hamming", "f-measure", "subset").index(self.heuristic) + 1
+        section = f"5.{2 - dependent}.{part}"
+        if self.heuristic == "subset":
+            return Claim(dependent and pruning, section)
+        section += f".{('micro', 'label', 'example', 'macro').index(self.averaging) + 1}"
+        if (self.heuristic, self.averaging) == ("recall", "example"):
+            return Claim(False, section, monotone=dependent)
+        return Claim(dependent or pruning, section)
+
+
+QUESTIONS = tuple(
+    Question(*each)
+    for each in product(HEURISTICS, AVERAGINGS, ("dependent", "independent"), ("prune", "decompose"))
+    if each[0] != "subset" or each[1] == "example"
+)
+
+
+class Loss(IntEnum):
+    NONE = 0
+    TIE = 1  # the search reaches the best value, but misses a larger head that has it too
+    VALUE = 2
+
+
+class Miss(NamedTuple):
+    loss: Loss
+    problem: HeadProblem
+
+
+class Survey(NamedTuple):
+    tried: int  # matrices
+    misses: Mapping[Question, Miss]  # the first of the worst kind
+
+
+@cache
+def _goals(question: Question) -> tuple[Goal, Goal]:
+    exhaustive = question._replace(search="exhaustive")
+    return goal_of(question.settings, any_literal=True), goal_of(exhaustive.settings, any_literal=True)
+
+
+def losses(problem: HeadProblem, questions: list[Question]) -> list[Loss]:
+    """How far each search falls short of the exhaustive one. The cells, all open, are counted once for all."""
+    everywhere, results = np.ones(len(problem.truth), dtype=bool), {}
+    cells = Cells.of(problem.truth.T, np.full(problem.truth.T.shape, UNSET)).with_patterns(everywhere)
+    search, counts = Search.of(cells, cells.count(pack(everywhere))), cells.count(pack(problem.covered))
+    for goal in {goal for question in questions for goal in _goals(question)}:
+        find_head(goal, search, counts, 0.0)
+        results[goal] = search.status.item()[:2]
+    pairs = ((results[own], results[exhaustive]) for own, exhaustive in map(_goals, questions))
+    return [Loss.VALUE if value < best - ROUNDING else Loss(size < most) for (value, size), (best, most) in pairs]
+
+
+def survey(control: Control, questions: tuple[Question, ...] = QUESTIONS, matrices: int = MATRICES) -> Iterator[Survey]:
+    """Try seeded random matrices, and yield the findings after each."""
+    rng, misses = np.random.default_rng(0), dict[Question, Miss]()
+    for tried in range(1, matrices + 1):
+        unsettled = [each for each in questions if each not in misses or misses[each].loss < Loss.VALUE]
+        if control.stopped or not unsettled:
+            return
+        problem = random_matrix(rng, *(int(rng.choice(sizes)) for sizes in (LABELS, COVERED, UNCOVERED)))
+        for question, loss in zip(unsettled, losses(problem, unsettled), strict=True):
+            if loss > (misses[question].loss if question in misses else Loss.NONE):
+                misses = misses | {question: Miss(loss, problem)}
+        yield Survey(tried, misses)
+
+
+def counterexample(question: Question, control: Control) -> Miss | None:
+    """A matrix on which the search misses, and from which no label, row or 1 can be taken without mending that."""
+    found = [each.misses[question] for each in survey(control, (question,)) if each.misses]
+    if not found:
+        return None
+    loss, problem = found[-1]
+    while less := next((each for each in simpler(problem) if losses(each, [question]) == [loss]), None):
+        problem = less
+    return Miss(loss, problem)
