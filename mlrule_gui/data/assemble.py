@@ -118,10 +118,10 @@ def picked(table: Table, names: Sequence[str]) -> Table:
     """The named columns: in column-major order if dense, and with sorted indices if sparse."""
     places = [table.index[name] for name in names]
     columns = tuple(table.columns[place] for place in places)
+    if columns == table.columns and (table.is_sparse or table.matrix.flags.f_contiguous):
+        return table
     if table.is_sparse:
         return Table(columns, table.matrix[:, places].sorted_indices())  # type: ignore[union-attr]
-    if places == list(range(len(table.columns))) and table.matrix.flags.f_contiguous:
-        return table
     matrix, step = np.empty((len(table), len(places)), order="F"), max(64, (1 << 16) // (len(places) + 1))
     for start in range(0, len(table), step):  # in blocks that fit the cache
         matrix[start : start + step] = table.matrix[start : start + step, places]

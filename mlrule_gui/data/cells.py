@@ -71,7 +71,7 @@ def distinct(cells: Cells | pa.Array) -> tuple[np.ndarray, list[str]]:
     if not len(cells):
         return np.zeros(0, np.int32), []
     coded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
-    coded = coded.combine_chunks() if isinstance(coded, Cells) else coded
+    coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
     texts, codes = _texts(coded.dictionary), coded.indices.cast(pa.int32())
     if codes.null_count:
         codes = codes.fill_null(len(texts))

@@ -45,8 +45,10 @@ def dataset_from(X: Any, y: Any, ids: Sequence[str] | None = None) -> Dataset:
     labels = labels_from(y)
     if len(labels.truth) != source.rows:
         raise InputError(f"X has {source.rows:,} rows, but y has {len(labels.truth):,}.")
-    reading = resolved(checked({"ids": ids, "kinds": _numerals(source)}), source)
-    data = dataset_of(source, reading, labels)
+    if ids is None and not source.is_frame and len(source.table.columns) == len(source.names):  # nothing to guess
+        data = Dataset(source.table, labels.names, labels.truth, labels.known, reading=Reading(ids=()))
+    else:
+        data = dataset_of(source, resolved(checked({"ids": ids, "kinds": _numerals(source)}), source), labels)
     if y.ndim == 1:
         name = getattr(y, "name", None)
         reading = msgspec.structs.replace(data.reading, target="class" if name is None else str(name))
@@ -67,6 +69,8 @@ def table_for_model(
     A frame's columns are found by name. Those of an array are taken to be `names`, by default the `columns`.
     """
     source = InMemory(X, names or [column.name for column in columns])
+    if source.table.columns == tuple(columns):
+        return source.table
     present, required = locate_columns(source, columns, needed)
     return features_for_model(source, reading or Reading(), Reading(), present, required)[0]
 

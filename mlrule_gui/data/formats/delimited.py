@@ -53,6 +53,9 @@ class Delimited(Source):
             raise self.error(f"line {reading.header_row or 1}", "there are no column names here.")
         self._named = max(number for number, name in enumerate(header, 1) if name.strip())
         self._width = len(header)
+        self._body = "".join(self._head[self._header_end :])
+        self._padded = self.separator == " " or f"{self.separator} " in self._head[self._header_end - 1]
+        self._padded |= f'{self.separator} "' in self._body
         self.name_columns(header, f"line {start}")
         self.point_is_decimal = self.separator == ","
         self.dialect = {"separator": self.separator, "header_row": start, "encoding": self.encoding}
@@ -98,7 +101,7 @@ class Delimited(Source):
         """Each row below the header, with the line on which it begins."""
         with open_text(self.path, self.encoding) as file:
             lines = islice(file, self._header_end, None)
-            reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
+            reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=self._padded, strict=True)
             line = self._header_end + 1
             try:
                 for row in reader:
@@ -128,10 +131,9 @@ class Delimited(Source):
                 watch(rows)
 
     def _arrow_batches(self, only_first: bool = False) -> Iterator[list[pa.Array]]:
-        body = "".join(self._head[self._header_end :])
-        if f'{self.separator} "' in body or not self.separator.isascii() or self.separator == " " or self._width == 1:
+        has_quotes = '"' in self._body
+        if (self._padded and has_quotes) or not self.separator.isascii() or self.separator == " " or self._width == 1:
             raise _Irregular
-        padded = f"{self.separator} " in "".join(self._head[: self._header_end][-1:])
         names = [str(number) for number in range(self._width)]
         reading = arrow_csv.ReadOptions(
             use_threads=False,
@@ -142,7 +144,7 @@ class Delimited(Source):
         )
         parsing = arrow_csv.ParseOptions(
             delimiter=self.separator,
-            newlines_in_values='"' in body,  # quicker without; Arrow raises if one then crosses a block
+            newlines_in_values=has_quotes,  # quicker without; Arrow raises if one then crosses a block
             invalid_row_handler=lambda row: "skip" if row.text.strip() in ("", "```") else "error",
         )
         converting = arrow_csv.ConvertOptions(
@@ -155,7 +157,7 @@ class Delimited(Source):
         with pa.OSFile(str(self.path)) as file, arrow_csv.open_csv(file, reading, parsing, converting) as reader:
             for batch in reader:
                 last = batch.columns[-1][-1].as_py() if len(batch) else last
-                yield [pc.ascii_ltrim(column, " ") for column in batch.columns] if padded else batch.columns
+                yield [pc.ascii_ltrim(column, " ") for column in batch.columns] if self._padded else batch.columns
         if last and ("\n" in last or "\r" in last):  # perhaps an open quote, which Arrow lets run to the end
             raise _Irregular
 

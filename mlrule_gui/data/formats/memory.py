@@ -1,7 +1,7 @@
 """DataFrames, arrays and sparse matrices. Typed columns are taken as they are, and text is read as in a file."""
 
 from collections.abc import Sequence
-from numbers import Real
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -56,17 +56,19 @@ class InMemory(Source):
         self.is_frame = isinstance(X, pd.DataFrame)
         self.is_sparse = sparse.issparse(X) or (self.is_frame and any(map(_stays_sparse, X.dtypes)))
         check_size(rows=self.rows, features=width, stored=0 if self.is_sparse else self.rows * width)
-        header = names_of(X) or names or [f"x{place}" for place in range(width)]
+        header = names_of(X) or names or _unnamed(width)[0]
         if len(header) != width:
             raise InputError(f"X has {width} features, but the model is expecting {len(header)} features as input.")
-        self.name_columns(header, "columns")
+        if self.is_frame or names:
+            self.name_columns(header, "columns")
+        else:
+            self.names = list(header)
         self._whole: set[str] = set()
         if self.is_frame or X.dtype.kind not in "fiub":
             self.table = self._from_frame(pd.DataFrame(X))
-        elif self.is_sparse:
-            self.table = Table(tuple(map(Column, self.names)), _canonical(sparse.csr_array(X, dtype=float, copy=True)))
         else:
-            self.table = Table(tuple(map(Column, self.names)), np.asfortranarray(X, dtype=np.float64))
+            columns = tuple(map(Column, self.names)) if names else _unnamed(width)[1]
+            self.table = Table(columns, _canonical(X) if self.is_sparse else np.asfortranarray(X, dtype=np.float64))
         self._refuse_infinity()
 
     def load(self, watch: Watch, limit: int | None = None) -> None:
@@ -80,12 +82,15 @@ class InMemory(Source):
         return self.is_frame and (name not in self.table.index or name in self._whole)
 
     def _from_frame(self, frame: pd.DataFrame) -> Table:
+        if frame.shape[1] and all(dtype == np.float64 for dtype in set(frame.dtypes)):
+            return Table(tuple(map(Column, self.names)), np.asfortranarray(frame.to_numpy()))
         columns: list[Column] = []
         vectors: list[Any] = []  # dense, or as the rows and values that are stored
         for name, (_, series) in zip(self.names, frame.items(), strict=True):
             if _stays_sparse(series.dtype):
                 columns.append(Column(name))
-                vectors.append((series.array.sp_index.to_int_index().indices, series.array.sp_values))
+                array = series.array
+                vectors.append((array.sp_index.to_int_index().indices, array.sp_values))
             elif typed := _typed(name, series):
                 column, values = typed
                 columns.append(column)
@@ -101,7 +106,7 @@ class InMemory(Source):
         check_size(stored=int(ends[-1]))
         rows, values = (np.concatenate(part) for part in zip(*vectors, strict=True))
         by_column = sparse.csc_array((values.astype(np.float64), rows, ends), shape=(self.rows, len(columns)))
-        return Table(tuple(columns), _canonical(sparse.csr_array(by_column)))
+        return Table(tuple(columns), _canonical(by_column))
 
     def _refuse_infinity(self) -> None:
         matrix = self.table.matrix
@@ -125,7 +130,7 @@ def _typed(name: str, series: pd.Series) -> tuple[Column, np.ndarray] | None:
     if isinstance(series.dtype, pd.SparseDtype):
         series = series.sparse.to_dense()
     if isinstance(series.dtype, pd.CategoricalDtype):
-        values, codes = tuple(map(cell_text, series.cat.categories)), series.cat.codes.to_numpy()
+        values, codes = tuple(map(cell_text, series.dtype.categories.tolist())), series.array.codes
         return Column(name, "nominal", values), np.where(codes < 0, np.nan, codes)
     if is_complex_dtype(series.dtype):
         raise InputError(f"Complex data not supported, as in column {quoted(name)}.")
@@ -141,10 +146,22 @@ def _typed(name: str, series: pd.Series) -> tuple[Column, np.ndarray] | None:
 
 def _stays_sparse(dtype: Any) -> bool:
     """Only zeros can be left out of a table."""
-    return isinstance(dtype, pd.SparseDtype) and isinstance(dtype.fill_value, Real | np.bool_) and dtype.fill_value == 0
+    return (
+        isinstance(dtype, pd.SparseDtype)
+        and dtype.kind in "fiub"
+        and pd.notna(dtype.fill_value)
+        and not dtype.fill_value
+    )
 
 
-def _canonical(matrix: sparse.csr_array) -> sparse.csr_array:
+@lru_cache(maxsize=1)
+def _unnamed(width: int) -> tuple[tuple[str, ...], tuple[Column, ...]]:
+    names = tuple(f"x{place}" for place in range(width))
+    return names, tuple(map(Column, names))
+
+
+def _canonical(given: Any) -> sparse.csr_array:
+    matrix = sparse.csr_array(given, dtype=np.float64, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     check_size(stored=matrix.nnz)

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks. Cells are taken as their values, whatever their display format."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -8,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import fold, listed, quoted
@@ -41,7 +42,7 @@ def sheet_names(path: Path) -> tuple[str, ...]:
 def _sheet(path: Path, name: str, *version: int) -> Any:
     """A sheet can only be read whole, so it is kept from one preview to the next."""
     with _opened(path) as book:
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=_has_merges(path))
 
 
 class Workbook(Source):
@@ -82,21 +83,44 @@ class Workbook(Source):
     def load(self, watch: Watch, limit: int | None = None) -> None:
         if limit is None:
             _sheet.cache_clear()
-        rows = islice(_rows(self._sheet), self._header_row, None if limit is None else self._header_row + limit)
+        rows = islice(self._data_rows(), limit)
         self.store(self.text_batches(rows), watch)
+
+    def _data_rows(self) -> Iterator[list[str]]:
+        """A cell that is merged down over several rows holds its value in each of them."""
+        merges = defaultdict(list)
+        for (top, left), (bottom, _) in self._sheet.merged_cell_ranges if _has_merges(self.path) else ():
+            merges[top].append((left - self._sheet.start[1], bottom))
+        carried: dict[int, tuple[str, int]] = {}
+        for number, row in islice(enumerate(_rows(self._sheet)), self._header_row, None):
+            carried = {place: (text, bottom) for place, (text, bottom) in carried.items() if number <= bottom}
+            carried |= {
+                place: (row[place], bottom) for place, bottom in merges.get(number, ()) if 0 <= place < len(row)
+            }
+            for place, (text, _) in carried.items():
+                row[place] = text
+            yield row
 
     def _place(self, row: int) -> str:
         return f"sheet {quoted(self._sheet.name)}, row {self._header_row + row + 1}"
 
 
+def _has_merges(path: Path) -> bool:
+    return path.suffix.lower() != ".ods"  # the library cannot list those of an OpenDocument file
+
+
 def _rows(sheet: Any) -> Iterator[list[str]]:
     """Every row from the sheet's first on, as text."""
     if sheet.start is not None:
-        for row in sheet.iter_rows():
+        for row in sheet.iter_rows(preserve_errors=True):
             yield [_text(value) for value in row]
 
 
 def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, CellError):
+        return "#N/A"
     if isinstance(value, float):
         text = number_text(value)
         return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text  # a stored number is never in doubt

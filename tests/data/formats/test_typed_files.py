@@ -50,6 +50,19 @@ def test_a_stored_number_is_never_in_doubt(workbook):
     assert contents(load_dataset(path, labels="y")) == {"a": [1.234, 0.1 + 0.7], "b": [1.5, 2.5], "labels": ["0", "1"]}
 
 
+def test_merged_cells_fill_their_rows_and_errors_are_unknown(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["shop", "t"], [None, "a"], [None, None], ["south", "a"], [None, "a"]]):
+            sheet.write_row(number + 1, 1, row)
+        sheet.merge_range(2, 1, 3, 1, "north")
+        sheet.write_formula(3, 2, "=NA()", None, "#N/A")
+    assert contents(load_dataset(tmp_path / "book.xlsx", tags="t")) == {
+        "shop": ["north", "north", "south", None],
+        "labels": ["1", None, "1", "1"],
+    }
+
+
 def test_a_fault_in_a_sheet_is_located(workbook):
     path = workbook((2, 1), Data=[["a", "y"], [1.5, 0], [], [2.5, 1], ["lots", 1]])
     with pytest.raises(InputError, match=r"book\.xlsx, sheet 'Data', row 7, column 'a': 'lots'"):
