@@ -1,6 +1,7 @@
 """Learners side by side, from the standings of one data set."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, NullLocator
@@ -48,7 +49,11 @@ def plot_quality_and_size(
     points = []
     for index, row in enumerate(standings):  # a learner keeps its look while the others finish
         if row.folds:
-            look = {"fmt": SHAPES[index % len(SHAPES)], "color": label_colour(index, dark), "markersize": 7}
+            look: dict[str, Any] = {
+                "fmt": SHAPES[index % len(SHAPES)],
+                "color": label_colour(index, dark),
+                "markersize": 7,
+            }
             points.append(ax.errorbar(row.size, row.means[measure], row.spreads[measure], linewidth=1.2, **look)[0])
     names = [short(row.learner) for row in rows]
     box = ax.legend(points, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)

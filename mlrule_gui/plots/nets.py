@@ -1,6 +1,7 @@
 """A net: its error by epoch, a measure against D, and one example's scores against their thresholds."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -36,7 +37,7 @@ def plot_search(ax: Axes, net: Net, dark: bool = False, *, measure: str = "g") -
     title, higher = ("Rank sum", False) if measure == "g" else (MEASURES[measure].title, MEASURES[measure].sign > 0)
     ax.plot(scalings, values, color=colours.accent, linewidth=1.8, marker="o", markersize=3.5)
     if net.scaling in scalings:
-        ring = {"markersize": 11, "markerfacecolor": "none", "color": colours.text}
+        ring: dict[str, Any] = {"markersize": 11, "markerfacecolor": "none", "color": colours.text}
         ax.plot(net.scaling, values[scalings.index(net.scaling)], "o", label=f"Chosen: D = {net.scaling:g}", **ring)
         legend(ax, dark)
     ax.set_xscale("log")

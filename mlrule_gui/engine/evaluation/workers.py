@@ -29,7 +29,7 @@ def workers_for(control: Control, scheduler: str | None, shared: list[Any]) -> I
     """A cluster is sent the `shared` arguments once."""
     if scheduler is None:
         # A terminal sends Ctrl-C to every process; only this one is to act on it.
-        deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+        deaf: dict[str, Any] = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
         processes = partial(_elsewhere, control, backend="loky", n_jobs=control.threads, **deaf)
         yield processes if control.threads > 1 else partial(_here, control)
         return
