@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -74,16 +74,23 @@ def _write_excel(frame: pd.DataFrame, file: BinaryIO) -> None:
         sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
         for j, name in enumerate(frame.columns):
             sheet.set_column(j, j, 40 if name in REASONS[:2] else min(max(len(name) + 4, 10), 40))
-            sheet.write_string(0, j, name, bold)
+            _write_text(sheet, 0, j, name, bold)
         for i, row in enumerate(frame.itertuples(index=False, name=None), 1):
             for j, cell in enumerate(row):
                 if not isinstance(cell, str):
                     sheet.write_number(i, j, cell)
-                elif len(cell) > EXCEL_CELL:
-                    raise InputError(f"Row {i:,} has a text that is too long for Excel. Save as .csv instead.")
                 elif cell:
-                    sheet.write_string(i, j, cell)
+                    _write_text(sheet, i, j, cell)
     file.write(content.getbuffer())
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *look: Any) -> None:
+    if len(text) > EXCEL_CELL:
+        raise InputError(f"Row {row:,} has a text that is too long for Excel. Save as .csv instead.")
+    if text.startswith("<r>") and text.endswith("</r>"):  # `write_string` would pass this on as raw XML
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *look)
+    else:
+        sheet.write_string(row, column, text, *look)
 
 
 def _explained(model: DecisionList, data: Dataset) -> tuple[np.ndarray, dict[str, np.ndarray]]:

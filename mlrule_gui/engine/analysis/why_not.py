@@ -75,7 +75,7 @@ def why_not(model: DecisionList, table: Table, row: int, label: str) -> WhyNot:
         blocked_by,
         changes,
         exhausted,
-        _reason(walk, label, nearest, blocked_by, table),
+        _reason(walk, label, nearest, blocked_by, _seen_values(table, failed, changes)),
         _remedy(label, predicted, changes, exhausted),
     )
 
@@ -83,6 +83,14 @@ def why_not(model: DecisionList, table: Table, row: int, label: str) -> WhyNot:
 def _blocker(walk: RowWalk, label: str, index: int) -> int | None:
     """The first rule before `index` that leaves it no say on the label."""
     return min((i for i in (walk.set_by.get(label), walk.stopped_by) if i is not None and i < index), default=None)
+
+
+def _seen_values(table: Table, failed: tuple[Condition, ...], changes: tuple[Change, ...]) -> Table:
+    """What a rounded threshold must still split rightly: the rows' values, and the proposed ones."""
+    names = list(dict.fromkeys(test.column for test in failed if isinstance(test, Threshold)))
+    new = {change.column.name: change.new for change in changes}
+    values = [np.append(table.values(name), new.get(name, np.nan)) for name in names]
+    return Table(tuple(map(table.column, names)), np.array(values).reshape(len(names), len(table) + 1).T)
 
 
 def _reason(walk: RowWalk, label: str, nearest: int | None, blocked_by: int | None, table: Table) -> str:

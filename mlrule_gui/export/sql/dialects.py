@@ -23,7 +23,7 @@ def joined(parts: Sequence[str], operator: str) -> str:
 
 class Dialect:
     title: str
-    fence = ""  # keeps a step from being merged into the next, which would copy its expressions again and again
+    step = "{name} AS (\n{body}\n)"  # it must not be merged into the next, which would copy its expressions many times
     carried: tuple[str, ...] = ()  # what every step must pass on
     source = ""  # the first step's FROM clause
 
@@ -59,7 +59,7 @@ class Dialect:
 
 class SQLite(Dialect):
     title = "SQLite"
-    fence = "LIMIT -1 OFFSET 0"
+    step = "{name} AS (\n{body}\n  LIMIT -1 OFFSET 0\n)"
 
     def table(self, name: str) -> str:
         return quoted(name)
@@ -111,7 +111,7 @@ class DuckDB(Dialect):
 
 class PostgreSQL(Dialect):
     title = "PostgreSQL"
-    fence = "OFFSET 0"
+    step = "{name} AS MATERIALIZED (\n{body}\n)"
 
     def clipped(self, name: str, room: int = 0) -> str:
         return name.encode()[: 63 - room].decode(errors="ignore")

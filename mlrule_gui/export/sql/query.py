@@ -153,8 +153,7 @@ class _Query:
         return dialect.frame(table, ", ".join(steps), f"step_{len(steps) - 1}", expressions)
 
     def _step(self, step: int, columns: list[str], source: str) -> str:
-        ending = f"{source} {self.dialect.fence}".strip()
-        return f"step_{step} AS (\n{select(columns, '  ')}\n  {ending}\n)"
+        return self.dialect.step.format(name=f"step_{step}", body=f"{select(columns, '  ')}\n  {source}".rstrip())
 
     def _answer(self, state: str) -> str:
         if state not in self.written:

@@ -1,0 +1,163 @@
+import json
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from mlrule_gui import load_model
+from mlrule_gui.cli import main
+from mlrule_gui.data.samples import SAMPLES
+from mlrule_gui.engine import learners
+from mlrule_gui.export.formats import FORMATS
+
+LABELS = "--labels urgent,billing,technical,escalate,spam"
+
+
+@pytest.fixture
+def mlrule(tmp_path, monkeypatch, capsys):
+    """Runs a command line in a folder that has tickets.csv, and returns its stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SAMPLES[0].path, "tickets.csv")
+
+    def run(line, status=0):
+        with pytest.raises(SystemExit) as ended:
+            main(line.split())
+        printed = capsys.readouterr()
+        assert ended.value.code == status, printed.err
+        return printed
+
+    return run
+
+
+@pytest.fixture
+def learned(mlrule):
+    return mlrule(f"learn tickets.csv {LABELS} --holdout 0.25 -o model.json")
+
+
+def test_help_loads_no_heavy_library():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "mlrule_gui.cli", "learn", "--help"], capture_output=True, text=True
+    )
+    assert "--no-stopping-rules" in done.stdout and "typer" in done.stderr
+    assert not any(f" {name}" in done.stderr for name in ("numpy", "pandas", "sklearn", "pyarrow", "matplotlib"))
+
+
+def test_info(mlrule):
+    facts, frame = (
+        json.loads(mlrule(f"info tickets.csv {LABELS} --json --ignore links").out),
+        pd.read_csv("tickets.csv"),
+    )
+    assert (
+        facts["rows"] == len(frame)
+        and not {"links", "ticket id"} & set(facts["features"])
+        and "plan" in facts["features"]
+    )
+    assert f"{facts['labels']['spam']}" in mlrule(f"info tickets.csv {LABELS}").out.splitlines()[-1]
+
+
+def test_learn_says_which_rows_it_used(mlrule, learned):
+    assert "1. IF " in learned.out and "600 training rows  200 held-out rows" in learned.out
+    assert "learned from 800 rows" in mlrule(f"learn tickets.csv {LABELS} --learner seco --max-rules 2").out
+    assert "800 rows of tickets.csv" in mlrule(f"learn tickets.csv {LABELS} --test tickets.csv --max-rules NONE").out
+
+
+def test_evaluate_tells_training_rows_apart(mlrule, learned):
+    assert "learned from 600 of them" in mlrule("evaluate model.json tickets.csv").out
+    scores = json.loads(mlrule("evaluate model.json tickets.csv --held-out --json").out)
+    assert all(0 <= value <= 1 for value in scores.values()) and f"{scores['micro_f1']:.4f}" in learned.out
+    assert "not learned from a part" in mlrule("evaluate model.json tickets.csv --held-out --split-seed 1", 2).err
+    assert "Scored on 200 held-out rows" in mlrule("export model.json -f html --data tickets.csv").out
+
+
+def test_next_months_file_in_the_cli_and_in_a_database(mlrule, learned):
+    frame = pd.read_csv("tickets.csv").drop(columns=LABELS[9:].split(",")).iloc[:, ::-1].assign(office="north")
+    frame.loc[:2, "plan"] = "gold"
+    frame.loc[3:99, "topic"] = frame["topic"].str.upper()
+    frame.to_csv("next.csv", sep=";", index=False)
+    assert "3 in 'plan'" in mlrule("predict model.json next.csv -o out.csv --explain").err
+    assert "agrees with the model" in mlrule("export model.json -o rules.sql --table next --data next.csv").err
+    database, out = sqlite3.connect(":memory:"), pd.read_csv("out.csv")
+    frame.to_sql("next", database, index=False)
+    answers = pd.read_sql(Path("rules.sql").read_text(encoding="utf-8"), database)
+    assert list(out)[:3] == ["ticket id", "office", "urgent"] and out["deciding rules"].str.contains(": rule").any()
+    assert (answers.iloc[:, -5:].to_numpy() == out.iloc[:, 2:7].to_numpy()).all()
+    assert "no row with known labels" in mlrule("evaluate model.json next.csv", 2).err
+
+
+def test_every_format_is_printed_as_the_api_gives_it(mlrule, learned):
+    for format in FORMATS:
+        assert mlrule(f"export model.json --format {format}").out == load_model("model.json").export(format)
+
+
+def test_explain(mlrule, learned):
+    walk = mlrule("explain model.json tickets.csv --row 3 --why-not billing").out
+    assert "Row 3, ticket id T-1003" in walk and "it needs" in walk and " billing." in walk.splitlines()[-1]
+    assert mlrule("explain model.json tickets.csv --id T-1003 --why-not billing").out == walk
+
+
+def test_a_net_predicts_but_has_no_rules(mlrule):
+    mlrule("learn tickets.csv --target topic --learner neural --scaling 4 --epochs 2 -o net.json")
+    assert len(mlrule("predict net.json tickets.csv").out.splitlines()) == 801
+    assert "has no rules" in mlrule("export net.json", 2).err
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("info absent.csv", "absent.csv"),
+        ("learn tickets.csv", "--labels"),
+        ("learn tickets.csv --labels urgnt", "Did you mean 'urgent'"),
+        (f"learn tickets.csv {LABELS} --beta 1", "has no --beta. It belongs to --learner seco or br or powerset"),
+        (f"learn tickets.csv {LABELS} --learner sec", "Did you mean 'seco'"),
+        (f"learn tickets.csv {LABELS} --max-rules many", "--max-rules cannot be 'many'"),
+        (f"learn tickets.csv {LABELS} --learner seco --beta nan", "--beta cannot be"),
+        (f"learn tickets.csv {LABELS} --holdout 25", "a share below 1"),
+        (f"learn tickets.csv {LABELS} --holdout 0.2 --test tickets.csv", "not both"),
+        (f"learn tickets.csv {LABELS} --kind plan", "COLUMN=numeric"),
+        (f"learn tickets.csv {LABELS} --decimal x", "decimal"),
+        (f"learn tickets.csv {LABELS} -o ./tickets.csv", "is an input"),
+        (f"learn tickets.csv {LABELS} -o absent/model.json", "does not exist"),
+        ("predict tickets.csv model.json", "not a model file"),
+        ("predict model.json tickets.csv -o model.json", "is an input"),
+        ("explain model.json tickets.csv", "Name one row"),
+        ("explain model.json tickets.csv --row 801", "no row 801"),
+        ("explain model.json tickets.csv --id T-0", "No rows have the id"),
+        ("export model.json -f pdf", "no format 'pdf'"),
+        ("export model.json -f sql --dialect oracle", "no dialect 'oracle'"),
+    ],
+)
+def test_bad_input_gets_one_message(mlrule, line, message):
+    if "model.json" in line.split():
+        mlrule(f"learn tickets.csv {LABELS} --learner br --max-rules 1 -o model.json")
+    printed = mlrule(line, status=2)
+    assert not printed.out and message in printed.err and printed.err.count("Error: ") == 1
+    assert Path("tickets.csv").read_bytes() == SAMPLES[0].path.read_bytes()
+
+
+def test_names_cannot_send_terminal_codes(mlrule):
+    Path("odd.csv").write_text("\x1b[2Jsize,tags\n" + "1,[red]\x1b[31m\n9,\n" * 5)
+    for line in ("info odd.csv --tags tags", "learn odd.csv --tags tags"):
+        printed = mlrule(line)
+        assert "[red]" in printed.out and "\x1b" not in printed.out + printed.err
+
+
+def test_ctrl_c_keeps_the_rules_so_far(mlrule, monkeypatch):
+    learn = learners.learn
+
+    def interrupted(examples, settings, control):
+        for progress in learn(examples, settings, control):
+            if len(progress.model.rules) == 2 and not control.stopped:
+                signal.raise_signal(signal.SIGINT)
+                while not control.stopped:
+                    time.sleep(0.01)
+            yield progress
+
+    monkeypatch.setattr(learners, "learn", interrupted)
+    assert "stopped early" in mlrule(f"learn tickets.csv {LABELS} --learner seco -o model.json", status=130).out
+    assert len(load_model("model.json").rules_) == 2 and load_model("model.json").run_.stopped_early

@@ -1,0 +1,91 @@
+import base64
+import csv
+import io
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+from msgspec.structs import replace
+
+from mlrule_gui.engine.conditions import Category, LabelIs, Threshold
+from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
+from mlrule_gui.engine.table import Column
+from mlrule_gui.export.documents import records
+from mlrule_gui.export.escaping import printable
+from mlrule_gui.export.formats import FORMATS, Options
+from tests.lists import HOSTILE, awkward_examples, random_list, run_of
+
+MODEL = DecisionList(
+    tuple(Column(name, "nominal", (name,)) for name in HOSTILE),
+    tuple(HOSTILE),
+    tuple(Rule((Category(name, (name,)), LabelIs(name, 0)), (LabelValue(name, 1),)) for name in HOSTILE),
+)
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text, self.sources = set(), "", []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.sources += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def render(format, model=MODEL, **options):
+    return FORMATS[format].render(run_of(model), Options(**options))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_thresholds_are_exact_and_an_empty_list_is_fine(format):
+    rules = (Rule((Threshold("x", ">", 0.1 + 0.2),), (), stops=True), Rule((), (LabelValue("y", 0),), enabled=False))
+    model = DecisionList((Column("x"),), ("y",), rules)
+    assert "0.30000000000000004" in render(format, model)
+    assert format in ("csv", "sql") or "switched off" in render(format, model)
+    assert render(format, replace(model, rules=()))
+
+
+def test_text_has_one_line_per_rule_and_no_terminal_code():
+    text = render("text")
+    assert len(text.splitlines()) == len(HOSTILE) and "\x1b" not in text
+
+
+def test_markdown_shows_names_as_they_are():
+    page = Page(MarkdownIt().enable("table").render(render("markdown")))
+    assert page.tags == {"table", "thead", "tbody", "tr", "th", "td", "p"}
+    assert all(printable(record.body).strip() in page.text for record in records(MODEL))
+
+
+def test_csv_holds_no_formula():
+    _, *rows = csv.reader(io.StringIO(render("csv"), newline=""))
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
+    assert all(row[2] in (name, f"'{name}") for row, name in zip(rows, HOSTILE, strict=True))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="no TeX")
+def test_latex_compiles(tmp_path):
+    every_letter = "".join(map(chr, range(32, 0x180))) + "≤≠€"
+    model = replace(MODEL, rules=(*MODEL.rules, Rule((), (LabelValue(every_letter, 1),))))
+    (tmp_path / "rules.tex").write_text(render("latex", model), encoding="utf-8")
+    done = subprocess.run(["pdflatex", "-interaction=batchmode", "rules.tex"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, re.findall("^!.*", (tmp_path / "rules.log").read_text("latin-1"), re.M)
+
+
+def test_the_report_is_one_file_in_which_names_stay_text():
+    examples = awkward_examples(0, labels=len(HOSTILE), hostile=True)
+    run = replace(run_of(random_list(0, examples, 30)), fingerprint=examples.fingerprint)
+    page = Page(FORMATS["html"].render(run, Options(title="<script>", examples=examples, rows_name="<i>rows")))
+    assert not page.tags & {"script", "i", "link"}
+    assert all(printable(name) in page.text for name in HOSTILE)
+    assert "Scored on 40 <i>rows" in page.text and "learned from these same rows" in page.text
+    assert len(page.sources) == 5
+    for source in page.sources:
+        ElementTree.fromstring(base64.b64decode(source.removeprefix("data:image/svg+xml;base64,")))

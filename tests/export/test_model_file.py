@@ -1,0 +1,115 @@
+import copy
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlrule_gui import load_model
+from mlrule_gui.engine.analysis.why_not import why_not
+from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.table import Table
+from mlrule_gui.errors import InputError
+from mlrule_gui.export.formats import FORMATS
+from mlrule_gui.export.model_file import decode_run, encode_run, load_run
+from tests.lists import awkward_examples, random_list, run_of
+
+FIXTURES = Path(__file__).parent / "fixtures"  # files of released versions: never change them
+RULES = (FIXTURES / "v1_rules.json").read_bytes()
+ODD_VALUES = [None, True, 0, 1, -1, 2, 0.5, 1e308, 10**30, "", "km", "path", "steep", "date", "nominal", [], {}, [[]]]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_run_comes_back_as_it_was(seed):
+    run = run_of(random_list(seed, awkward_examples(seed, hostile=True), rules=20))
+    content = encode_run(run)
+    assert decode_run(content) == decode_run(b"\xef\xbb\xbf" + content) == run
+    assert encode_run(decode_run(json.dumps(json.loads(content), sort_keys=True).encode())) == content
+
+
+def test_version_1_rules_open():
+    rows = pd.DataFrame(
+        {"km": [9, 9, 1, None], "path": ["trail", "new", "road", "road"], "day": pd.to_datetime(["2023-05-01"] * 4)}
+    )
+    assert load_model(FIXTURES / "v1_rules.json").predict(rows).tolist() == [[1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 0]]
+
+
+@pytest.mark.parametrize("name", ["compact", "br", "powerset", "net"])
+def test_version_1_classes_open(name):
+    rows = pd.DataFrame({"km": [1, 9], "path": ["road", "trail"]})
+    assert load_model(FIXTURES / f"v1_{name}.json").predict(rows).tolist() == [10, 20]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "not a model file"),
+        (b"km,steep\n1,0\n", "not a model file"),
+        (b"\x80\x04\x95", "not a model file"),
+        (b'{"x":' + b"[" * 100_000, "not a model file"),
+        (b'{"format": "other", "version": 1}', "not a model file"),
+        (RULES[:400], "damaged"),
+        (RULES.replace(b'"version": 1', b'"version": 2, "more": 1'), "newer"),
+        (RULES.replace(b'"stops"', b'"stop"'), "damaged.*stop"),
+        (RULES.replace(b'"column": "km"', b'"column": "miles"'), "Rule 1: it tests the unknown column 'miles'"),
+        (RULES.replace(b'["muddy", 1]', b'["wet", 1]'), "Rule 2: it sets the unknown label 'wet'"),
+        (RULES.replace(b'["road"]', b'["lane"]'), "has no category 'lane'"),
+        (RULES.replace(b"[[3, 0]]", b"[[3, 0], [1, 1]]"), "one pair of counts"),
+    ],
+    ids=range(12),
+)
+def test_bad_files_get_a_clear_message(content, message):
+    with pytest.raises(InputError, match=message):
+        decode_run(content)
+
+
+def test_an_absent_file(tmp_path):
+    with pytest.raises(InputError, match="Cannot read"):
+        load_run(tmp_path / "absent.json")
+
+
+def places(value):
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from places(value[key])
+
+
+def mutants(content, rng):
+    document = json.loads(content)
+    for _ in range(500):
+        mutant = copy.deepcopy(document)
+        parent, key = rng.choice(list(places(mutant)))
+        if (draw := rng.random()) < 0.25:
+            del parent[key]
+        elif draw < 0.4 and isinstance(parent, list):
+            parent.append(parent[key])
+        else:
+            parent[key] = rng.choice(ODD_VALUES)
+        yield json.dumps(mutant).encode()
+    for place in rng.sample(range(len(content)), 150):
+        yield content[:place] + bytes([rng.randrange(256)]) + content[place + 1 :]
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("name", ["rules", "net"])
+def test_a_fuzzed_file_is_refused_or_works(name):
+    opened = 0
+    for content in mutants((FIXTURES / f"v1_{name}.json").read_bytes(), random.Random(0)):
+        try:
+            run = decode_run(content)
+        except InputError:
+            continue
+        opened += 1
+        model = run.model
+        table = Table(
+            model.columns, np.array([[0.0 if c.values or c.kind != "nominal" else np.nan for c in model.columns]])
+        )
+        assert model.predict(table).shape == model.scores(table).shape == (1, len(model.labels))
+        assert decode_run(encode_run(run)) == run
+        if isinstance(model, DecisionList):
+            why_not(model, table, 0, model.labels[0])
+            assert all(FORMATS[format].render(run) for format in FORMATS if format != "html")
+    assert 20 < opened < 500

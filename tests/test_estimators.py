@@ -1,0 +1,121 @@
+import inspect
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import mlrule_gui
+from mlrule_gui import InputError, NeuralClassifier, RuleListClassifier, SeCoClassifier, load_dataset, load_model
+from mlrule_gui.data.samples import SAMPLES
+from mlrule_gui.engine.learners import LEARNERS
+from mlrule_gui.estimators import CLASSIFIERS
+from mlrule_gui.export.reproduce import ESTIMATORS
+
+
+@pytest.fixture(params=CLASSIFIERS.values())
+def estimator(request):
+    return request.param(scaling=4) if request.param is NeuralClassifier else request.param()
+
+
+@pytest.fixture
+def rows():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"size": rng.normal(size=80), "plan": rng.choice(["free", "pro"], 80), "noise": rng.random(80)})
+    return X, pd.DataFrame({"big": X["size"] > 0, "paid": X["plan"] == "pro"}).astype(int)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_checks(estimator):
+    check_estimator(estimator)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_parameters_come_from_the_settings(learner):
+    classifier, settings = getattr(mlrule_gui, ESTIMATORS[learner]), LEARNERS[learner].settings.describe()
+    defaults = {name: item.default for name, item in inspect.signature(classifier).parameters.items()}
+    assert defaults == {setting.name: setting.default for setting in settings} | {"n_jobs": None}
+    assert all(setting.help in classifier.__doc__ for setting in settings)
+
+
+def test_bad_parameters(rows):
+    with pytest.raises(TypeError, match="Did you mean 'max_rules'"):
+        SeCoClassifier(maxrules=3)
+    for parameters in ({"max_rules": 0}, {"heuristic": "luck"}, {"n_jobs": 0}):
+        with pytest.raises(InputError, match=f"{next(iter(parameters))} cannot be"):
+            SeCoClassifier(**parameters).fit(*rows)
+
+
+def test_a_grid_search_over_a_pipeline(estimator, rows):
+    X, Y = rows
+    pipeline = make_pipeline(StandardScaler(), estimator)
+    name = "hidden_units" if isinstance(estimator, NeuralClassifier) else "max_rules"
+    search = GridSearchCV(pipeline, {f"{pipeline.steps[1][0]}__{name}": np.array([1, 9])}, scoring="f1_micro", cv=2)
+    assert search.fit(X.assign(plan=Y["paid"]), Y).best_score_ > 0.85
+
+
+@pytest.mark.parametrize("classes", [[10, 2], ["no", "yes"], [False, True], [1.0, 5.0]])
+def test_classes_come_back_as_they_were_given(estimator, rows, classes, tmp_path):
+    X, Y = rows
+    y = np.array(classes)[Y["paid"]]
+    estimator.fit(X, y).save(tmp_path / "model.json")
+    for model in (estimator, load_model(tmp_path / "model.json")):
+        assert type(model) is type(estimator) and model.get_params() == estimator.get_params()
+        assert model.predict(X).dtype == y.dtype and (model.predict(X) == y).all()
+        assert (model.classes_[model.predict_proba(X).argmax(axis=1)] == y).all()
+
+
+def test_columns_are_matched_by_name(rows):
+    X, Y = rows
+    model = SeCoClassifier().fit(X, Y)
+    assert (model.predict(X[["plan", "size"]].assign(extra=1)) == Y).all(axis=None)
+    assert (model.predict(X.to_numpy()) == Y).all(axis=None)
+    assert model.score(X, Y[["paid", "big"]]) == model.evaluate(X, Y.to_numpy())["micro_f1"] == 1
+    with pytest.raises(InputError, match="lacks 'size'"):
+        model.predict(X[["plan", "noise"]])
+
+
+def test_frames_arrays_and_sparse_matrices_give_one_model(rows):
+    X, Y = rows[0][["size", "noise"]].round(), rows[1]
+    forms = [(X, Y), (X.to_numpy(), Y.to_numpy()), (sparse.csr_matrix(X), sparse.csr_matrix(Y))]
+    first, *others = (SeCoClassifier().fit(*form).predict_proba(X) for form in forms)
+    assert all((first == other).all() for other in others)
+
+
+def test_rows_with_unknown_labels_are_left_out(rows):
+    X, Y = rows
+    Y = Y.astype(float).mask(X["noise"] < 0.3)
+    model, known = SeCoClassifier().fit(X, Y), Y.notna().all(axis=1)
+    assert model.run_ == SeCoClassifier().fit(X[known], Y[known]).run_
+    assert model.score(X, Y) == 1
+
+
+def test_a_dataset_keeps_its_roles_and_a_pickle_no_rows():
+    data = load_dataset(SAMPLES[1].path, tags="handling")
+    model = RuleListClassifier().fit(data)
+    assert len(pickle.dumps(model)) < data.table.matrix.nbytes / 2
+    assert (model.run_.reading, model.run_.fingerprint) == (data.reading, data.examples.fingerprint)
+    assert model.evaluate(model.read(data.path)) == model.evaluate(data.X, data.Y)
+    assert "Scored on 600" in model.export("html", data=data)
+
+
+def test_a_model_in_a_notebook(rows):
+    X, Y = rows
+    assert "SeCoClassifier" in SeCoClassifier()._repr_mimebundle_()["text/html"]
+    model = SeCoClassifier().fit(X.rename(columns={"plan": "<plan>"}), Y)
+    assert "&lt;plan&gt; = pro" in model._repr_mimebundle_()["text/html"]
+    frame = model.rules_frame()
+    assert frame["conditions"].tolist() == [len(rule.body) for rule in model.rules_] and frame.index[0] == 1
+
+
+def test_one_rows_reasons(rows):
+    model, row = RuleListClassifier().fit(*rows), pd.DataFrame({"size": [2.0], "plan": ["free"]})
+    assert model.explain(row).predicted == ("big",)
+    assert model.why_not(row, "paid").remedy == "Changing plan from free to pro would add paid."
+    with pytest.raises(InputError, match="no row 1"):
+        model.explain(row, 1)
