@@ -33,6 +33,6 @@ SAMPLES = (
         "Machine checks",
         "Which repairs follow from a machine's readings? 700 made-up rows, some with gaps.",
         _FOLDER / "machine_checks.csv",
-        Reading(labels=("change oil", "clean cooler", "fix leak", "new bearing", "shut down")),
+        Reading(labels=("change oil", "clean cooler", "fix leak", "new bearing", "shut down", "check later")),
     ),
 )

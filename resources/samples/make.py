@@ -22,7 +22,7 @@ def noisy(random: Random, labels: dict[str, bool], share: float) -> dict[str, bo
 
 
 def ticket(random: Random, number: int) -> Row:
-    """Spam ends the matter. An outage is technical and urgent. What is urgent for a large customer is escalated."""
+    """Spam ends the matter. An outage is urgent and technical. What is urgent for a large customer is escalated."""
     topic = pick(random, invoice=22, payment=16, outage=14, login=20, how_to=28)
     plan = pick(random, free=35, team=30, enterprise=35)
     links = random.randint(5, 12) if random.random() < 0.14 else random.choice((0, 0, 0, 1, 1, 2, 3, 4))
@@ -34,7 +34,7 @@ def ticket(random: Random, number: int) -> Row:
     labels = {
         "urgent": urgent,
         "billing": not spam and topic in ("invoice", "payment"),
-        "technical": not spam and topic in ("outage", "login"),
+        "technical": not spam and (topic == "outage" or users > 50),
         "escalate": urgent and plan == "enterprise",
         "spam": spam,
     }
@@ -48,15 +48,15 @@ def ticket(random: Random, number: int) -> Row:
         "users affected": users,
         "links": links,
         "last invoice": amount,
-    } | {name: int(value) for name, value in noisy(random, labels, 0.04).items()}
+    } | {name: int(value) for name, value in noisy(random, labels, 0.02).items()}
 
 
 def parcel(random: Random, number: int) -> Row:
     """Documents need an envelope and nothing else. What is insured and goes overseas needs a signature."""
     contents = pick(random, documents=18, food=18, glassware=16, electronics=22, clothes=26)
     destination = pick(random, domestic=55, overseas=45)
-    weight = round(random.uniform(0.1, 2) if contents == "documents" else random.triangular(0.2, 42, 3), 1)
-    value = random.randint(501, 2000) if random.random() < 0.2 else random.randint(10, 500)
+    weight = round(random.triangular(0.2, 12 if contents == "documents" else 42, 3), 1)
+    value = random.randint(501, 2000) if random.random() < 0.25 else random.randint(10, 500)
     goods = contents != "documents"
     insured = goods and (contents == "glassware" or value > 500 or weight > 25)
     tags = {
@@ -75,12 +75,12 @@ def parcel(random: Random, number: int) -> Row:
         "value": value,
         "longest side cm": random.randint(15, 120) if random.random() < 0.92 else None,
         "sender": pick(random, shop=6, private=3, warehouse=2),
-        "handling": "; ".join(tag for tag, present in noisy(random, tags, 0.04).items() if present),
+        "handling": "; ".join(tag for tag, present in noisy(random, tags, 0.02).items() if present),
     }
 
 
 def machine(random: Random, number: int) -> Row:
-    """An idle machine needs nothing. Heat calls for two jobs at once. A new bearing on a press means a shutdown."""
+    """An idle one is only checked later. Heat calls for two jobs at once. A new bearing on a press means a shutdown."""
     kind = pick(random, pump=35, press=40, fan=25)
     state = pick(random, running=82, idle=18)
     temperature, vibration = round(random.gauss(68, 13)), round(random.lognormvariate(1.2, 0.55), 1)
@@ -94,6 +94,7 @@ def machine(random: Random, number: int) -> Row:
         "fix leak": running and noise == "hissing",
         "new bearing": bearing,
         "shut down": bearing and kind == "press",
+        "check later": not running,
     }
     return {
         "check id": 5001 + number,
@@ -105,7 +106,7 @@ def machine(random: Random, number: int) -> Row:
         "noise": noise,
         "hours since service": hours,
         "pressure": round(random.gauss(5, 0.8), 1) if kind != "fan" else None,
-    } | {name: "yes" if value else "no" for name, value in noisy(random, labels, 0.04).items()}
+    } | {name: "yes" if value else "no" for name, value in noisy(random, labels, 0.02).items()}
 
 
 SAMPLES: dict[str, tuple[Callable[[Random, int], Row], int]] = {
@@ -117,7 +118,7 @@ SAMPLES: dict[str, tuple[Callable[[Random, int], Row], int]] = {
 
 def write_all(folder: Path) -> None:
     for name, (make_row, count) in SAMPLES.items():
-        random = Random(1)
+        random = Random(4)
         rows = [make_row(random, number) for number in range(count)]
         with (folder / name).open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")

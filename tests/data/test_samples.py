@@ -1,0 +1,34 @@
+import runpy
+
+import pytest
+
+from mlrule_gui import RuleListClassifier, SeCoClassifier
+from mlrule_gui.data.load import preview, read
+from mlrule_gui.data.samples import SAMPLES
+from mlrule_gui.engine.conditions import LabelIs
+
+each_sample = pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.title)
+
+
+def test_the_files_are_what_the_script_writes(tmp_path):
+    runpy.run_path(str(SAMPLES[0].path.with_name("make.py")))["write_all"](tmp_path)
+    for sample in SAMPLES:
+        assert (tmp_path / sample.path.name).read_text("utf-8") == sample.path.read_text("utf-8")
+
+
+@each_sample
+def test_a_sample_is_as_described(sample):
+    data = read(sample.path, sample.reading)
+    assert f"{len(data.examples)} made-up rows" in sample.blurb
+    assert len(data.reading.ids) == len(data.passed) == 1
+    assert preview(sample.path).proposal.label_columns == sample.reading.label_columns
+
+
+@each_sample
+def test_a_sample_shows_heads_label_conditions_and_stops(sample):
+    data = read(sample.path, sample.reading).split()[0]
+    rules = SeCoClassifier(heuristic="precision").fit(data.X, data.Y).rules_
+    assert any(len(rule.head) > 1 for rule in rules)
+    assert any(isinstance(test, LabelIs) for rule in rules for test in rule.body)
+    assert any(rule.stops for rule in rules)
+    assert any(len(rule.head) > 1 for rule in RuleListClassifier().fit(data.X, data.Y).rules_)
