@@ -38,6 +38,13 @@ class Weights(NamedTuple):
     inverse_d: np.ndarray  # per lane; 0 for BP-MLL
 
 
+class Pace(NamedTuple):
+    rate: float
+    decay: float
+    divisor: float  # of a row's error; 0 stands for its number of pairs of a true and a false label
+    unstick: bool  # an output on the wrong side of 0 has slope 1, however flat tanh is there
+
+
 class Scratch(NamedTuple):
     block: np.ndarray  # inputs × BLOCK
     gram: np.ndarray  # BLOCK × BLOCK: the dot products of the block's rows
@@ -50,26 +57,16 @@ class Scratch(NamedTuple):
 
 @kernel_with(_nrt=False)
 def train_epoch(
-    rows: Rows,
-    order: np.ndarray,
-    net: Weights,
-    work: Scratch,
-    rate: float,
-    decay: float,
-    divisor: float,
-    errors: np.ndarray,
-    flag: np.ndarray,
+    rows: Rows, order: np.ndarray, net: Weights, work: Scratch, pace: Pace, errors: np.ndarray, flag: np.ndarray
 ) -> int:
     """Take one step per row in `order`, and return how many were taken. Each lane's error is added to `errors`.
-
-    A row's error is divided by `divisor` or, if that is 0, by its number of pairs of a true and a false label.
 
     Dense rows go through the first layer as a block. That is still online descent: the steps of the earlier rows of the
     block reach a later row through their dot products with it.
     """
     inputs, width = len(net.first), net.first_bias.size // LANES
     is_dense = len(rows.dense) > 0
-    scale, shrink = 1.0, math.exp(-rate * decay / len(order))
+    scale, shrink = 1.0, math.exp(-pace.rate * pace.decay / len(order))
     done = 0
     while done < len(order) and not stopped(flag):
         count = min(BLOCK, len(order) - done)
@@ -96,7 +93,7 @@ def train_epoch(
             else:
                 for k in range(rows.starts[r], rows.starts[r + 1]):
                     _add_row(work.sums, i, rows.values[k], net.first, rows.places[k], width)
-            error += _step(rows.truth[r], i * width, net, work, rate, divisor, scale, scale * shrink)
+            error += _step(rows.truth[r], i * width, net, work, pace, scale, scale * shrink)
             scale *= shrink
             if not is_dense:
                 for k in range(rows.starts[r], rows.starts[r + 1]):
@@ -116,14 +113,7 @@ def train_epoch(
 
 @kernel_with(**INLINED)
 def _step(
-    truth: np.ndarray,
-    at: int,
-    net: Weights,
-    work: Scratch,
-    rate: float,
-    divisor: float,
-    scale: float,
-    next_scale: float,
+    truth: np.ndarray, at: int, net: Weights, work: Scratch, pace: Pace, scale: float, next_scale: float
 ) -> Lanes:
     """Learn from one row, whose hidden sums start at `at`; they become its step for the first layer."""
     labels, half, width = len(truth), len(work.signs), net.first_bias.size // LANES
@@ -141,7 +131,7 @@ def _step(
         _gather(work.outputs, q, score, together)
         _gather(work.outputs, half + q, threshold, together)
 
-    error = _output_steps(net, work, scale, rate, 1 / (divisor or max(1, trues * (labels - trues))), together)
+    error = _output_steps(net, work, pace, scale, 1 / (pace.divisor or max(1, trues * (labels - trues))), together)
 
     unscale = splat(1 / next_scale)
     for v in range(width):
@@ -162,7 +152,7 @@ def _step(
 
 
 @kernel_with(**INLINED)
-def _output_steps(net: Weights, work: Scratch, scale: float, rate: float, weight: float, together: bool) -> Lanes:
+def _output_steps(net: Weights, work: Scratch, pace: Pace, scale: float, weight: float, together: bool) -> Lanes:
     """Turn the output sums into steps, and return the error: weight · (AB + (UV + AU + BV) / D).
 
     A = Σ exp(−score) and U = Σ exp(threshold) run over the true labels, B = Σ exp(score) and V = Σ exp(−threshold)
@@ -174,9 +164,12 @@ def _output_steps(net: Weights, work: Scratch, scale: float, rate: float, weight
         sign = _share(work.signs, v, not together)
         score = tanh(load(work.outputs, v) * scale + load(net.second_bias, v))
         threshold = tanh(load(work.outputs, half + v) * scale + load(net.second_bias, half + v))
-        of_score, of_threshold = exp((0.0 - sign) * score), exp(sign * threshold)
+        score, threshold = sign * score, (0.0 - sign) * threshold  # now 1 is right and −1 is wrong, for both
+        of_score, of_threshold = exp(0.0 - score), exp(0.0 - threshold)
         true, false = larger(sign, 0.0), larger(0.0 - sign, 0.0)
         A, B, U, V = A + true * of_score, B + false * of_score, U + true * of_threshold, V + false * of_threshold
+        if pace.unstick:
+            score, threshold = larger(score, 0.0), larger(threshold, 0.0)
         store(work.outputs, v, of_score * (1.0 - score * score))
         store(work.outputs, half + v, of_threshold * (1.0 - threshold * threshold))
     A, B, U, V = _pool(A, together), _pool(B, together), _pool(U, together), _pool(V, together)
@@ -184,7 +177,7 @@ def _output_steps(net: Weights, work: Scratch, scale: float, rate: float, weight
     by_A, by_B, by_U, by_V = B + U * inverse_d, A + V * inverse_d, (V + A) * inverse_d, (U + B) * inverse_d
     for v in range(half):
         sign = _share(work.signs, v, not together)
-        true, false = larger(sign, 0.0) * (rate * weight), larger(0.0 - sign, 0.0) * (rate * weight)
+        true, false = larger(sign, 0.0) * (pace.rate * weight), larger(0.0 - sign, 0.0) * (pace.rate * weight)
         for place, descent in ((v, true * by_A - false * by_B), (half + v, false * by_V - true * by_U)):
             step = load(work.outputs, place) * descent
             store(work.outputs, place, step)

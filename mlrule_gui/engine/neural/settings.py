@@ -35,10 +35,13 @@ class NeuralSettings(Settings, frozen=True, tag="neural"):
     learning_rate: Annotated[float, about("Learning rate", "The size of each step.", ge=0.0001, le=2)] = 0.15
     weight_decay: Annotated[
         float, about("Weight decay", "Pulls weights towards 0: raise it for noisy labels.", ge=0, le=10)
-    ] = 1.0
+    ] = 1.5
     cooling: Annotated[bool, about("Cooling", "The learning rate falls evenly to 0 over the epochs.")] = True
     balance: Annotated[
         bool, about("Balance", "Keep the error from fading with many labels, and the decay from ruling with few rows.")
+    ] = True
+    unstick: Annotated[
+        bool, about("Unstick outputs", "An output that is far wrong keeps learning, which rare labels need.")
     ] = True
     input_scale: Annotated[
         Literal["deviation", "range"],
@@ -65,6 +68,7 @@ PAPER = NeuralSettings(
     weight_decay=0.5,
     cooling=False,
     balance=False,
+    unstick=False,
     input_scale="range",
     quick_search=False,
 )

@@ -93,8 +93,8 @@ class Training:
                 return
             rate = settings.learning_rate * (1 - epoch / epochs if settings.cooling else 1)
             order, errors = self.rng.permutation(chosen), np.zeros(LANES)
-            pace = float(rate), float(decay), divisor
-            if done := kernels.train_epoch(rows, order, self.weights, self.scratch, *pace, errors, control.flag):
+            pace = kernels.Pace(float(rate), float(decay), divisor, bool(settings.unstick))
+            if done := kernels.train_epoch(rows, order, self.weights, self.scratch, pace, errors, control.flag):
                 yield errors / done
 
     def layers(self, net: int = 0) -> tuple[Layer, Layer]:

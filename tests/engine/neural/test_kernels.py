@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy import sparse
 
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.learner import GRID
-from mlrule_gui.engine.neural.settings import NeuralSettings
+from mlrule_gui.engine.neural.settings import PAPER, NeuralSettings
 from mlrule_gui.engine.neural.training import Training, error_divisor, kernel_rows
 
 
@@ -69,7 +70,7 @@ def after_an_epoch(matrix, truth, settings, scalings):
 @pytest.mark.parametrize(("rows", "inputs", "hidden", "labels"), [(35, 9, 3, 3), (3, 2, 17, 2), (4, 2, 2, 18)])
 def test_an_epoch_is_online_descent_on_the_pair_sums(store, loss, d, rows, inputs, hidden, labels):
     matrix, truth = problem(rows, inputs, labels)
-    settings = NeuralSettings(loss=loss, hidden_units=hidden, learning_rate=0.1, weight_decay=0.5, balance=False)
+    settings = replace(PAPER, loss=loss, hidden_units=hidden, learning_rate=0.1)
     start, training, errors = after_an_epoch(store(matrix), truth, settings, [d])
     order = np.random.default_rng(5).permutation(rows)
     expected, error = plain_epoch(start, matrix, truth, order, settings, d)

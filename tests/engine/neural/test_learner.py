@@ -39,13 +39,12 @@ def test_the_defaults_learn_what_no_line_separates():
     assert evaluate_model(net, examples.take(np.arange(300, 800)))["hamming_loss"] < 0.1
 
 
-def test_balance_keeps_many_labels_learnable():
-    classes = np.arange(400) % 80
-    examples = examples_of(np.eye(80)[classes], np.eye(80)[classes])
-    found = [
-        evaluate_model(fit(examples, replace(s, scaling=4.0), Control()), examples) for s in (NeuralSettings(), PAPER)
-    ]
-    assert found[0]["micro_f1"] > 0.9 > 0.5 > found[1]["micro_f1"]
+@pytest.mark.parametrize(("off", "learns"), [({}, True), ({"balance": False}, False), ({"unstick": False}, False)])
+def test_many_rare_labels_need_balance_and_unsticking(off, learns):
+    one_each = np.eye(80)[np.arange(400) % 80]
+    examples = examples_of(one_each, one_each)
+    found = evaluate_model(fit(examples, NeuralSettings(scaling=4.0, **off), Control()), examples)["micro_f1"]
+    assert found > 0.95 if learns else found < 0.5
 
 
 @pytest.mark.parametrize("loss", LOSSES)

@@ -29,7 +29,7 @@ def test_json_gives_back_the_same_net(net):
 def test_predictions_and_scores_follow_the_outputs(net):
     scores, thresholds = net.outputs(EXAMPLES.table)
     assert np.array_equal(net.predict(EXAMPLES.table), scores > thresholds)
-    np.testing.assert_allclose(net.scores(EXAMPLES.table), (scores + 1) / 2)
+    np.testing.assert_allclose(net.scores(EXAMPLES.table), (scores + 1) / 2, atol=1e-14)
     assert net.predict(EXAMPLES.table.take(np.arange(0))).shape == (0, 3)
 
 

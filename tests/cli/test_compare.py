@@ -1,0 +1,63 @@
+import csv
+
+import pytest
+
+from mlrule_gui.cli import main
+
+
+@pytest.fixture
+def mlrule(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, step in (("one.csv", 1), ("two.csv", 3)):
+        rows = (f"{x},{'ab'[x % 2]},{int(x > 20)},{1 - x % 2}\n" for x in range(0, 40 * step, step))
+        (tmp_path / name).write_text("size,kind,big,even\n" + "".join(rows))
+
+    def run(line):
+        with pytest.raises(SystemExit) as ended:
+            main(["compare", "--labels", "big,even", "--folds", "4", "--jobs", "1", *line.split()])
+        return ended.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_it_prints_and_saves_tables_for_each_data_set(mlrule, tmp_path):
+    net = "neural:scaling=2:cooling=false"
+    status, out, _ = mlrule(
+        f"one.csv two.csv --learners Trivial,tree,{net} --csv s.csv --folds-csv f.csv --latex t.tex"
+    )
+    assert status == 0
+    assert "▲" in out.splitlines()[3] and "Rank sum over all data sets" in out
+    summary = list(csv.DictReader((tmp_path / "s.csv").read_text().splitlines()))
+    assert [row["learner"] for row in summary] == ["Trivial", "tree", net] * 2
+    assert float(summary[1]["micro_f1"]) > 0.9
+    assert len((tmp_path / "f.csv").read_text().splitlines()) == 1 + 2 * 3 * 4
+    assert r"\toprule" in (tmp_path / "t.tex").read_text(encoding="utf-8")
+
+
+def test_all_measures_go_down_the_page(mlrule):
+    _, out, _ = mlrule("one.csv --learners tree --measures all")
+    assert sum("±" in line for line in out.splitlines()) == 16 + 1
+
+
+def test_a_failure_is_named_and_the_rest_is_kept(mlrule):
+    status, out, err = mlrule("one.csv --labels big --learners tree,neural:loss=bpmll")
+    assert status == 1 and "failed" in out and "±" in out
+    assert "neural:loss=bpmll failed on 4 folds of one: BP-MLL" in err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--learners forrest", "Did you mean 'forest'?"),
+        ("--learners neural:epoch=3", "Did you mean 'epochs'?"),
+        ("--learners neural:epochs=0", "a whole number from 1"),
+        ("--learners tree:depth=3", "takes no settings"),
+        ("--measures micro", "no measure 'micro'"),
+        ("--folds 41", "too few for 41 folds"),
+        ("--csv one.csv", "would be overwritten"),
+        ("--csv x --latex x", "a file of their own"),
+    ],
+)
+def test_bad_input_gets_one_message(mlrule, options, message):
+    status, out, err = mlrule(f"one.csv {options}")
+    assert (status, out) == (2, "") and message in err
