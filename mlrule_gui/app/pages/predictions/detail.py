@@ -14,27 +14,9 @@ from mlrule_gui.app.pages.predictions.walk import WalkView
 from mlrule_gui.app.pages.predictions.why import WhyView
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, set_look, tooltip
-from mlrule_gui.app.widgets.painting import Chip, Chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.row import value_text
-
-
-class _LabelLine:
-    """A title, and chips or a word in their place."""
-
-    def __init__(self, title: str, grid: QGridLayout, line: int) -> None:
-        self.title, self.chips, self.word = Label(title, "muted"), Chips(), Label(look="muted")
-        self.chips.setMinimumWidth(40)
-        grid.addWidget(self.title, line, 0)
-        grid.addLayout(row(self.chips, self.word, grow=self.chips), line, 1)
-        grid.setRowMinimumHeight(line, self.chips.sizeHint().height())
-
-    def set(self, chips: list[Chip], otherwise: str) -> None:
-        self.chips.set(chips)
-        self.chips.setVisible(bool(chips))
-        self.word.setText(otherwise)
-        self.word.setVisible(not chips)
 
 
 class Detail(Card):
@@ -43,7 +25,10 @@ class Detail(Card):
         grid = QGridLayout()
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(1, 1)
-        self.true, self.predicted = _LabelLine("True", grid, 0), _LabelLine("Predicted", grid, 1)
+        self.true, self.predicted = marks.LabelLines(), marks.LabelLines()
+        for line, (title, labels) in enumerate({"True": self.true, "Predicted": self.predicted}.items()):
+            grid.addLayout(column(2, Label(title, "muted"), None, spacing=0), line, 0)
+            grid.addWidget(labels, line, 1)
         self.walk, self.why, self.scores, self.values = WalkView(), WhyView(worker()), ScoresView(), ValuesView()
         self.tabs = QTabWidget()
         for view, title, tip in (
@@ -70,6 +55,8 @@ class Detail(Card):
         self.walk.table.picked.connect(document.select_rule)
         self.walk.table.opened.connect(self._open_rule)
         self.why.rule_opened.connect(self._open_rule)
+        self.true.clicked.connect(self._ask_about)
+        self.predicted.clicked.connect(self._ask_about)
         self.why.tried.connect(self._try)
         self.values.tried.connect(self._try)
 
@@ -135,6 +122,11 @@ class Detail(Card):
             for view, its_kind in ((self.walk, "rules"), (self.why, "rules"), (self.scores, "net")):
                 self.tabs.setTabVisible(self.tabs.indexOf(view), kind == its_kind)
             self.tabs.setCurrentWidget(self.walk if kind == "rules" else self.scores)
+
+    def _ask_about(self, label: int) -> None:
+        if self.case and self.case.walk:
+            self.tabs.setCurrentWidget(self.why)
+            self.why.ask_about(label)
 
     def _open_rule(self, index: int) -> None:
         self._document.select_rule(index)

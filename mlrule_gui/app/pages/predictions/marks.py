@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.painting import Chip, paint_chips
+from mlrule_gui.app.widgets.basics import tooltip
+from mlrule_gui.app.widgets.painting import GAP, Chip, chip_height, chip_width, paint_chips
 
 LEGEND = (Chip("hit", 11, "hit"), Chip("false alarm", 11, "false alarm"), Chip("miss", 11, "miss"))
 LEGEND_TIP = "Hit: predicted and true.\nFalse alarm: predicted, but not true.\nMiss: true, but not predicted."
@@ -42,3 +44,44 @@ def paint_labels(painter: QPainter, area: QRectF, chips: Sequence[Chip], otherwi
         paint_chips(painter, area, chips)
     else:
         paint_text(painter, area, otherwise, "faint")
+
+
+class LabelLines(QWidget):
+    """Chips on one line or two, or a word in their place. `clicked` gives a chip's label."""
+
+    clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFont(theme.font(0.92))
+        self.set([], "")
+
+    def set(self, chips: list[Chip], otherwise: str) -> None:
+        self.chips, self._otherwise = chips, otherwise
+        self.setAccessibleName(chips_text(chips) or otherwise)
+        self.setToolTip(tooltip(chips_text(chips[:100])))
+        self._wrap()
+
+    def _ends(self, chips: list[Chip]) -> np.ndarray:
+        return np.cumsum([chip_width(QFontMetricsF(self.font()), chip) + GAP for chip in chips])
+
+    def _wrap(self) -> None:
+        fitting = max(1, int(np.searchsorted(self._ends(self.chips[:20]), self.width() - 24)))
+        self._lines = [self.chips[:fitting], *filter(None, [self.chips[fitting:]])]
+        self._pitch = int(chip_height(QFontMetricsF(self.font()))) + 2
+        self.setFixedHeight(len(self._lines) * self._pitch)
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._wrap()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for place, chips in enumerate(self._lines):
+                paint_labels(painter, QRectF(0, place * self._pitch, self.width(), self._pitch), chips, self._otherwise)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        chips = self._lines[min(int(event.position().y()) // self._pitch, len(self._lines) - 1)]
+        if (place := int(np.searchsorted(self._ends(chips), event.position().x()))) < len(chips):
+            self.clicked.emit(chips[place].label)

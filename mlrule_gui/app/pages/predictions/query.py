@@ -1,7 +1,7 @@
 """Which of a listing's rows to show."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from mlrule_gui.app.state.rows import RowFilter, Rows
 
 class Outcome(NamedTuple):
     title: str
-    holds: Callable[[np.ndarray, np.ndarray], np.ndarray]  # per row, from the truth and the prediction
+    holds: Callable[[Any, Any], np.ndarray]  # per row, from the truth and the prediction
     needs_truth: bool = True
 
 
@@ -63,4 +63,4 @@ def outcomes_for(listing: Listing) -> dict[str | None, str]:
     """The choices that make sense for these rows, with their titles."""
     offered = {key: outcome.title for key, outcome in OUTCOMES.items() if listing.scored or not outcome.needs_truth}
     unseen = {UNSEEN_VALUES: "Unseen values"} if listing.rows.dataset.unseen else {}
-    return {None: "All rows", **offered, **unseen}
+    return dict([(None, "All rows"), *offered.items(), *unseen.items()])

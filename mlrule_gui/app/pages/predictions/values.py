@@ -33,9 +33,11 @@ def parse(column: Column, text: str, day_first: bool | None = None) -> float:
     """A typed value, read as a file's cell would be."""
     from mlrule_gui.data.cells import from_texts
     from mlrule_gui.data.kinds import Converter
-    from mlrule_gui.data.spelling import Convention, Spelling
+    from mlrule_gui.data.spelling import Spelling
 
-    spelling = Spelling(Convention(complete=True), Convention(usual=day_first, complete=True))
+    spelling = Spelling()
+    spelling.day_first.usual = day_first
+    spelling.decimal.complete = spelling.day_first.complete = True
     try:
         return float(Converter(spelling).values_for(column, from_texts([text]))[0])
     except InputError:
@@ -58,7 +60,7 @@ class _Field:
             combo.activated.connect(lambda place: change(self._codes[place]))
         else:
             line = self.editor = QLineEdit(placeholderText="missing")
-            line.editingFinished.connect(lambda: line.isModified() and typed(line.text()))
+            line.editingFinished.connect(lambda: typed(line.text()) if line.isModified() else None)
         self.editor.setAccessibleName(column.name)
         self.editor.setMinimumWidth(110)
         policy = self.restore.sizePolicy()
@@ -115,7 +117,7 @@ class ValuesView(QWidget):
             self._lay_out(columns)
         for name, field in self.fields.items():
             field.set(values.values(name)[0], case.original.values(name)[0], name in case.changes, name in case.used)
-        self._say("Change a value to see the new answer. Your data stays as it is.", "muted")
+        self._say("Try other values. Your data stays as it is.", "muted")
         self.search.setVisible(many)
         more = len(names) - len(shown)
         self._more.setText(f"Search to see the other {more:,} columns." if more else "" if names else "No such column.")

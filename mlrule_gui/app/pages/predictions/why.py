@@ -23,7 +23,8 @@ class WhyView(QWidget):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.case: Case | None = None
-        self._worker, self._stale, self._labels = worker, False, ("",)
+        self._worker, self._stale = worker, False
+        self._labels: tuple[str, ...] = ()
         self.question = Label(look="strong")
         self.label = Combo("Ask about any label.", 12)
         self.label.setAccessibleName("The label to ask about")
@@ -42,6 +43,10 @@ class WhyView(QWidget):
             self.label.addItems([short(name, 60) for name in self._labels])
         if label is not None:
             self.label.setCurrentIndex(label)
+        self._ask()
+
+    def ask_about(self, label: int) -> None:
+        self.label.setCurrentIndex(label)
         self._ask()
 
     def showEvent(self, event: QShowEvent) -> None:

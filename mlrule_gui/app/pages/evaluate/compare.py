@@ -1,0 +1,156 @@
+"""Our learners and scikit-learn's, on the same folds of the open data and of further files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLayout, QMenu, QSizePolicy, QStackedLayout
+
+from mlrule_gui.app.page import MARGIN, SPACING, Page
+from mlrule_gui.app.pages.evaluate.standings import StandingsView
+from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures
+from mlrule_gui.app.state import recent
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.widgets import files
+from mlrule_gui.app.widgets.basics import Label, attach_menu, button, column, no_mnemonic, row, tooltip
+from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
+from mlrule_gui.app.widgets.picker import NamePicker
+from mlrule_gui.app.window.import_dialog import ImportDialog
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.evaluation.contenders import DEFAULT_CONTENDERS, PEERS, Contender
+from mlrule_gui.engine.evaluation.results import Comparison
+from mlrule_gui.engine.learners import LEARNERS
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.errors import InputError
+
+if TYPE_CHECKING:
+    from mlrule_gui.data.dataset import Dataset
+
+
+class CompareTab(Page):
+    kinds = ()
+    follows = Change.DATA | Change.RUNS
+
+    def empty(self) -> Empty | None:
+        return None if self.document.split else self.no_data()
+
+    def build(self) -> QLayout:
+        self._further: dict[Path, Dataset] = {}
+        self._compared: Dataset | None = None  # the open data, as it was for the results on screen
+        self._names: list[str] = []
+        self.learners = NamePicker(self._names)
+        self.learners.setFixedWidth(112)
+        self.learners.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.learners.setAccessibleName("Learners")
+        self.learners.choose((LEARNERS.get(key) or PEERS[key]).title for key in DEFAULT_CONTENDERS)
+        self.learners.changed.connect(self._update)
+        self.data_button, self.data_menu = button("", tip="Add further files to compare on."), QMenu(self)
+        attach_menu(self.data_button, self.data_menu)
+        picking = row(Label("Learners", "muted"), self.learners, spacing=4)
+        self.trial = Trial(self.document, "Compare", picking, self.data_button)
+        self.trial.asked.connect(self._start)
+        self.trial.busy_changed.connect(self._update)
+        self.caveat, self.results = Banner(), StandingsView(self.worker(outlives_run=True))
+        self.results.shown.connect(self.trial.offer)
+        self.results.shown.connect(self._update)
+        self._idle, self._views = EmptyState(), QStackedLayout()
+        self._views.addWidget(self._idle)
+        self._views.addWidget(self.results)
+        self.document.was_reset.connect(self._forget)
+        margins = (MARGIN, SPACING, MARGIN, MARGIN)
+        return column(self.trial, self.caveat, self._views, margins=margins, spacing=10, grow=self._views)
+
+    def refresh(self, change: Change) -> None:
+        self._names[:] = self._contenders()
+        self.learners.choose(name for name in self.learners.chosen if name in self._names)
+        self._list_data()
+
+    def _contenders(self) -> dict[str, Contender]:
+        """Each learner with its defaults, the peers, and the settings of each run that changed some."""
+        ours = {learner.title: learner.settings() for learner in LEARNERS.values()}
+        tuned = {f"As run '{run.name}'": run.run.settings for run in self.document.runs if run.run.settings.changed()}
+        return {**ours, **tuned, **{peer.title: key for key, peer in PEERS.items()}}
+
+    def _datasets(self) -> dict[str, Dataset]:
+        named: dict[str, Dataset] = {}
+        for dataset in filter(None, (self.document.dataset, *self._further.values())):
+            name = dataset_name(dataset)
+            named[f"{name} ({len(named) + 1})" if name in named else name] = dataset
+        return named
+
+    def _list_data(self) -> None:
+        datasets = self._datasets()
+        self.data_button.setText(f"{len(datasets)} data set{'s' * (len(datasets) != 1)}")
+        self.data_menu.clear()
+        self.data_menu.addAction("Add a file…", self._ask_file)
+        for path in self._further:
+            self.data_menu.addAction(no_mnemonic(f"Remove {path.name}"), partial(self._remove, path))
+        self._update()
+
+    def _update(self) -> None:
+        summary, busy, chosen = self.results.summary, self.trial.busy, self.learners.chosen
+        self.learners.setToolTip(tooltip("\n".join(chosen) or "Pick the learners to compare."))
+        self.trial.start_button.setEnabled(bool(chosen))
+        for widget in (self.learners, self.data_button):
+            widget.setEnabled(not busy)
+        self._views.setCurrentIndex(1 if summary else 0)
+        if summary and (failed := failures(summary.comparison)):
+            self.caveat.say(failed, "error")
+        else:
+            outdated = bool(summary) and self._compared is not self.document.dataset
+            self.caveat.say("The data has been read anew since these results. Compare again." * outdated, "warning")
+        if busy:
+            self._idle.set(Empty("timer-sand", "Comparing…", "Results appear here as the folds finish."))
+        else:
+            plan = f"Press Compare to try {', '.join(chosen)} on the same folds of {', '.join(self._datasets())}."
+            text = plan if chosen else "Pick some learners above, and press Compare."
+            self._idle.set(Empty("scale-balance", "What do readable rules cost in accuracy?", text))
+
+    def _start(self) -> None:
+        dataset, chosen = self.document.dataset, self.learners.chosen
+
+        def take(comparison: Comparison) -> None:
+            self._compared = dataset
+            self.results.set(comparison)
+
+        contenders = {name: contender for name, contender in self._contenders().items() if name in chosen}
+        self.trial.start(self._datasets(), contenders, take)
+
+    def _forget(self) -> None:
+        self._further.clear()
+        self.results.set(None)
+        self.trial.offer(None)
+        self._list_data()
+
+    # Further files
+
+    def _ask_file(self) -> None:
+        if not (path := files.ask_open(self, "Add a data set")):
+            return
+        path, dataset = path.resolve(), self.document.dataset
+        if dataset and dataset.path == path:
+            self.document.fail(InputError(f"{path.name} is the open data, which takes part anyway."))
+            return
+
+        def load(reading: Reading, done: Callable[[], object], failed: Callable[[Exception], object]) -> None:
+            def read(control: Control) -> Dataset:
+                from mlrule_gui.data import load
+
+                return load.read(path, reading, control)
+
+            def add(found: Dataset) -> None:
+                done()
+                self._further[path] = found
+                self._list_data()
+                self.document.notify(f"Added {path.name}. Press Compare to include it.")
+
+            self.document.loading.run(f"Reading {path.name}…", read, add, failed)
+
+        ImportDialog(self, self.document, path, recent.reading_of(path) or Reading(), load).open()
+
+    def _remove(self, path: Path) -> None:
+        del self._further[path]
+        self._list_data()

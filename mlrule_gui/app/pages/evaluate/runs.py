@@ -1,0 +1,159 @@
+"""The runs side by side: a column each, with every measure and each label's F1."""
+
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from PySide6.QtWidgets import QLayout
+
+from mlrule_gui.app.page import MARGIN, SPACING, Page
+from mlrule_gui.app.pages.evaluate.measure_views import BASELINE_TIP
+from mlrule_gui.app.pages.evaluate.scorecard import GUIDED, ORDER, Scorecard, mark, meaning, value_text
+from mlrule_gui.app.pages.predictions.marks import paint_text
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.widgets.basics import Label, column
+from mlrule_gui.app.widgets.panels import Banner, Card
+from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.neural.net import Net
+from mlrule_gui.errors import InputError
+
+BEST = "★"
+
+
+class _Entry(NamedTuple):
+    run: NamedRun
+    card: Scorecard | None = None  # on its default rows; None without any, and while it is being learned
+    rows_id: str = ""  # equal for equal rows
+    values: Mapping[Any, float] = MappingProxyType({})  # by a measure's key, and by ("f1", label)
+
+    @classmethod
+    def of(cls, run: NamedRun) -> "_Entry":
+        if run.live or not run.row_sets:
+            return cls(run)
+        rows = run.row_sets[0]
+        try:
+            card = Scorecard.of(run, rows)
+        except InputError:  # an edit has brought in a column that its rows lack; the Scores tab says so
+            return cls(run)
+        by_label = zip(run.model.labels, card.counts.f1, card.counts.blank, strict=True)
+        f1s = {("f1", label): float(f1) for label, f1, blank in by_label if not blank}
+        return cls(run, card, rows.kind + rows.examples.fingerprint, {**card.values, **f1s})
+
+
+class _Line(NamedTuple):
+    title: str
+    fact: Callable[[_Entry], str] | None = None
+    key: object = None  # of the entries' values
+    measure: str = "f1"
+
+
+class RunsTab(Page):
+    kinds = ("rules", "net")
+    follows = Change.RUN | Change.RUNS
+
+    def build(self) -> QLayout:
+        self.table, self.caveat, self.key = TableView(), Banner(), Label(look="small", wrap=True)
+        self.table.setAccessibleName("The runs side by side")
+        self._entries: dict[int, _Entry] = {}
+        card = Card("", column(self.table, self.key, grow=self.table), padding=10)
+        return column(self.caveat, card, margins=(MARGIN, SPACING, MARGIN, MARGIN), spacing=SPACING, grow=card)
+
+    def refresh(self, change: Change) -> None:
+        runs, known = self.document.runs, self._entries
+
+        def entry(run: NamedRun) -> _Entry:
+            old = known.get(run.key)
+            same = old and old.card and old.run.model is run.model and old.run.split is run.split and not run.live
+            return old._replace(run=run) if old and same else _Entry.of(run)
+
+        def work(control: Control) -> list[_Entry]:
+            return [entry(run) for run in runs if not control.stopped]
+
+        self.load(work, self._show)
+
+    def _show(self, entries: list[_Entry]) -> None:
+        self._entries = {entry.run.key: entry for entry in entries}
+        current = self._entries.get(self.document.run.key if self.document.run else 0, entries[-1])
+        anchor = current if current.card else next((entry for entry in entries if entry.card), current)
+        rivals = [entry for entry in entries if entry.card and entry.rows_id == anchor.rows_id]
+        lines = [
+            _Line("Scored on", _rows_text),
+            _Line("Size", _size_text),
+            *(_Line(MEASURES[key].title, None, key, key) for key in ORDER),
+            *(_Line(f"F1 of {label}", None, ("f1", label)) for label in anchor.run.model.labels),
+        ]
+        fields = [_title_field(lines)]
+        fields += [_run_field(entry, lines, rivals) for entry in entries]
+        if card := anchor.card:
+            baseline = {key: value_text(key, value) for key, value in card.baseline.items()}
+            texts = [str(card.rows), "1 answer", *(baseline.get(str(line.key), "") for line in lines[2:])]
+            fields.append(Field("Baseline", texts.__getitem__, None, BASELINE_TIP, True, color=lambda _: "muted"))
+        self.table.source.show([*fields, Field("", lambda _: "", width=1)], len(lines))  # the last takes the slack
+        strangers = any(entry.card and entry.rows_id != anchor.rows_id for entry in entries)
+        text = f"Runs in grey were scored on other rows than '{anchor.run.name}', so they do not compare with it."
+        self.caveat.say(text * strangers, "warning")
+        self.key.setText(_key_text(entries, rivals))
+
+
+def _title_field(lines: list[_Line]) -> Field:
+    """Its tooltips say what the measures mean."""
+
+    def text(place: int) -> str:
+        title, _, key, _ = lines[place]
+        return f"{title}: {meaning(key)}" if isinstance(key, str) else title
+
+    return Field("Run", text, paint=lambda painter, area, i: paint_text(painter, area, lines[i].title), width=190)
+
+
+def _run_field(entry: _Entry, lines: list[_Line], rivals: list[_Entry]) -> Field:
+    competes = any(entry is rival for rival in rivals)
+
+    def is_best(line: _Line) -> bool:
+        sign = MEASURES[line.measure].sign
+        merits = {id(rival): sign * rival.values[line.key] for rival in rivals if line.key in rival.values}
+        return len(set(merits.values())) > 1 and merits.get(id(entry)) == max(merits.values())
+
+    def text(place: int) -> str:
+        line = lines[place]
+        if line.fact:
+            return line.fact(entry)
+        if not (entry.card and line.key in entry.values):
+            return "–"
+        return (
+            f"{BEST} " * is_best(line)
+            + value_text(line.measure, entry.values[line.key])
+            + mark(entry.run, entry.card.rows)
+        )
+
+    def color(place: int) -> str | None:
+        return "accent" if is_best(lines[place]) else None if competes else "muted"
+
+    return Field(entry.run.name, text, numeric=True, color=color, width=176)
+
+
+def _rows_text(entry: _Entry) -> str:
+    if entry.card:
+        return f"{entry.card.rows}{mark(entry.run, entry.card.rows)}"
+    return "still learning" if entry.run.live else "no rows"
+
+
+def _size_text(entry: _Entry) -> str:
+    if isinstance(model := entry.run.model, Net):
+        return f"{model.weight_count:,} weights"
+    rules = [rule for rule in model.rules if rule.enabled]
+    conditions = sum(len(rule.body) for rule in rules)
+    return f"{len(rules):,} rule{'s' * (len(rules) != 1)}, {conditions:,} condition{'s' * (conditions != 1)}"
+
+
+def _key_text(entries: list[_Entry], rivals: list[_Entry]) -> str:
+    cards = [(entry.run, entry.card.rows) for entry in entries if entry.card]
+    notes = {
+        "Learn another run, with other settings or another learner, and it appears here.": len(entries) == 1,
+        f"{BEST} marks the best on these rows; Compare tells whether a lead is more than chance.": len(rivals) > 1,
+        f"{GUIDED} These rows guided a cut or an edit, so they flatter the run.": any(mark(*card) for card in cards),
+        "Scores on training rows flatter a run.": any(rows.kind == "training" for _, rows in cards),
+    }
+    return " ".join(note for note, applies in notes.items() if applies)

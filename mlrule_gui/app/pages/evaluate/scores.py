@@ -1,0 +1,168 @@
+"""Is it good enough? The run's measures beside a baseline, and per-label counts that lead to the rows."""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QLayout, QStackedWidget
+
+from mlrule_gui.app.page import MARGIN, SPACING, Page
+from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
+from mlrule_gui.app.pages.evaluate.scorecard import Scorecard, caveat, mark, share, value_text
+from mlrule_gui.app.pages.predictions.query import LabelFilter
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row
+from mlrule_gui.app.widgets.painting import Chip, paint_bar, paint_chips
+from mlrule_gui.app.widgets.panels import Banner, Card, Empty, Segmented
+from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.neural.net import Net
+
+_COUNTS = {
+    "support": ("True rows", "The rows that truly have the label."),
+    "hits": ("Hits", "Predicted and true."),
+    "false_alarms": ("False alarms", "Predicted, but not true."),
+    "misses": ("Misses", "True, but not predicted."),
+}
+_RATES = {
+    "precision": ("Precision", "Of the rows that are given the label, the share that truly have it."),
+    "recall": ("Recall", "Of the rows that truly have the label, the share that are given it."),
+    "f1": ("F1", "The balance of precision and recall."),
+}
+
+
+class ScoresTab(Page):
+    kinds = ("rules", "net")
+    follows = Change.RUN | Change.MODEL
+
+    def empty(self) -> Empty | None:
+        run = self.document.run
+        return super().empty() or (None if run and run.row_sets else self.no_data())
+
+    def build(self) -> QLayout:
+        self.card: Scorecard | None = None
+        self.sources, self.summary = Segmented(), Label(wrap=True)
+        self.sources.chosen.connect(self._score)
+        tip = "See on the Rules page what each further rule adds, and cut the list there."
+        self.shorten = button(
+            "Quality against length",
+            lambda: self.document.go("rules", "length"),
+            icon="content-cut",
+            look="link",
+            tip=tip,
+        )
+        self.caveat, self.agreement, self.headline = Banner(), Banner(), Headline()
+        self.labels, self.measures, self.hint = TableView(), MeasureTable(), ElidedLabel(look="small")
+        self.labels.setAccessibleName("Counts by label")
+        self.labels.clicked.connect(lambda index: self._open(index) if 1 <= index.column() <= len(_COUNTS) else None)
+        self.labels.activated.connect(self._open)
+        self.views, tables = Segmented({0: "By label", 1: "All 16 measures"}), QStackedWidget()
+        tables.addWidget(self.labels)
+        tables.addWidget(self.measures)
+        self.views.chosen.connect(tables.setCurrentIndex)
+        self.views.chosen.connect(self._show_hint)
+        self.wrong_rows = button("Show the wrong rows", self._open_errors, look="link")
+        head = row(self.views, self.hint, self.wrong_rows, spacing=12, grow=self.hint)
+        details = Card("", column(head, tables, grow=tables), padding=10)
+        top = row(self.sources, None, self.shorten)
+        parts = (top, self.caveat, self.agreement, self.summary, self.headline, details)
+        return column(*parts, margins=(MARGIN, SPACING, MARGIN, MARGIN), spacing=10, grow=details)
+
+    def refresh(self, change: Change) -> None:
+        assert self.document.run
+        offered = {rows.kind: rows.title for rows in self.document.run.row_sets}
+        if change & Change.RUN or list(offered) != list(self.sources.buttons):
+            self.sources.set_options(offered)
+            self.sources.set_value(next(iter(offered)))
+        self._score()
+
+    def _score(self) -> None:
+        run = self.document.run
+        if run and (rows := next((rows for rows in run.row_sets if rows.kind == self.sources.value), None)):
+            net = self.document.find(run.imitates)
+
+            def work(_: Control) -> tuple[Scorecard, str]:
+                return Scorecard.of(run, rows), _agreement(run, net)
+
+            self.load(work, lambda found: self._show(*found))
+
+    def _show(self, card: Scorecard, agreement: str) -> None:
+        self.card, run, marked = card, card.run, mark(card.run, card.rows)
+        self.caveat.say(caveat(run, card.rows), "warning")
+        self.agreement.say(agreement)
+        self.shorten.setVisible(run.kind == "rules")
+        self.summary.setText(("So far: " if run.live else "") + card.summary())
+
+        def beside(key: str) -> str:
+            verdict = "Baseline" if card.beats_baseline(key) else "Not better than baseline"
+            return f"{verdict}: {value_text(key, card.baseline[key])}"
+
+        def own(key: str) -> str:
+            return value_text(key, card.values[key]) + marked
+
+        self.headline.set(own, beside)
+        self.labels.source.show(_label_fields(card), len(run.model.labels))
+        self.measures.set("This run", own, lambda key: value_text(key, card.baseline[key]))
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        if card := self.card:
+            advice = " Click a count to see its rows." * (self.views.value == 0)
+            self.hint.setText(f"On {card.rows}{mark(card.run, card.rows)}.{advice}")
+
+    def _open(self, index: QModelIndex) -> None:
+        if card := self.card:
+            outcome = dict(enumerate(_COUNTS, 1)).get(index.column(), "errors")
+            label = int(self.labels.source.rows[index.row()])
+            self.document.go("predictions", LabelFilter(card.rows, outcome, label))
+
+    def _open_errors(self) -> None:
+        if card := self.card:
+            self.document.go("predictions", LabelFilter(card.rows, "errors"))
+
+
+def _agreement(run: NamedRun, net: NamedRun | None) -> str:
+    """For rules that imitate a net, how often they say what it says."""
+    if not (net and isinstance(net.model, Net) and run.training and not run.live):
+        return ""
+    from mlrule_gui.engine.neural.imitation import agreement, imitation_rows
+
+    rows = imitation_rows(net.model, run.training.examples.table, run.held_out.examples.table if run.held_out else None)
+    found = f"{agreement(run.decision_list, *rows)}{mark(run, run.held_out) if run.held_out else ''}"
+    return f"This list imitates '{net.name}'. {found} The scores below are against the true labels."
+
+
+def _label_fields(card: Scorecard) -> list[Field]:
+    labels, counts, marked = card.run.model.labels, card.counts, mark(card.run, card.rows)
+    errors = counts.false_alarms + counts.misses
+    longest = int((counts.hits + errors).max())
+    defined = {"precision": counts.hits + counts.false_alarms > 0, "recall": counts.support > 0, "f1": ~counts.blank}
+
+    def count_field(name: str) -> Field:
+        values, (title, tip) = getattr(counts, name), _COUNTS[name]
+        field = Field(title, lambda q: f"{values[q]:,}", lambda: values, tip, numeric=True)
+        return field._replace(color=lambda q: "accent" if values[q] else "faint")
+
+    def rate_field(name: str) -> Field:
+        values, (title, tip) = np.where(defined[name], getattr(counts, name), np.nan), _RATES[name]
+        return Field(title + marked, lambda q: share(values[q]) if defined[name][q] else "–", lambda: values, tip, True)
+
+    def paint_label(painter: QPainter, area: QRectF, q: int) -> None:
+        paint_chips(painter, area, [Chip(labels[q], q)])
+
+    def paint_errors(painter: QPainter, area: QRectF, q: int) -> None:
+        track = QRectF(area.left(), area.center().y() - 4, area.width(), 8)
+        paint_bar(painter, track, counts.hits[q], errors[q], longest)
+
+    return [
+        Field("Label", labels.__getitem__, lambda: np.char.lower(labels), paint=paint_label, width=200),
+        *map(count_field, _COUNTS),
+        *map(rate_field, _RATES),
+        Field(
+            "Hits and errors",
+            lambda q: f"{counts.hits[q]:,} hits, {errors[q]:,} errors",
+            lambda: errors,
+            "Hits are solid; false alarms and misses are hatched. Sorts by errors.",
+            paint=paint_errors,
+        ),
+    ]

@@ -1,0 +1,196 @@
+"""A comparison's results: the table of means, the paired test and the plots."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QStackedWidget
+
+from mlrule_gui.app.pages.evaluate.scorecard import ORDER, meaning
+from mlrule_gui.app.widgets.basics import Combo, Label, column, panel, row
+from mlrule_gui.app.widgets.panels import Card, Segmented
+from mlrule_gui.app.widgets.plot import PlotView
+from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
+from mlrule_gui.engine.evaluation.results import SIGNIFICANCE, Comparison, Standing
+from mlrule_gui.export.comparison import key_to_marks, summary_cells
+from mlrule_gui.plots.style import new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_TABLE, _TEST, _PLOTS = range(3)
+_TOKENS = {1: "right", -1: "wrong", 0: None}
+_TEST_KEY = (
+    f"A paired t-test over the folds, corrected for their shared training rows. A difference counts as clear if p is "
+    f"below {SIGNIFICANCE}; among many tests, one in twenty gets there by chance."
+)
+
+
+class _Summary(NamedTuple):
+    comparison: Comparison
+    reference: str
+    standings: list[Standing]
+    rank_sums: dict[str, int]
+
+
+class StandingsView(Card):
+    shown = Signal(object, str)  # the comparison, and the learner that the others are tested against
+
+    def __init__(self, worker: Worker) -> None:
+        self.views = Segmented({_TABLE: "Means", _TEST: "Paired test", _PLOTS: "Plots"})
+        self.every_measure = QCheckBox("All 16 measures")
+        self.measure, self.dataset = Combo("The measure to look at.", 13), Combo("The data set to draw.", 14)
+        self.reference, self._against = (
+            Combo("The others are tested against this learner.", 14),
+            Label("Against", "muted"),
+        )
+        self.table, self.test, self.key = TableView(), TableView(), Label(look="small", wrap=True)
+        self.means, self.sizes = PlotView("Means"), PlotView("Quality against size")
+        plots = row(spacing=16)
+        plots.addWidget(self.means, 4)
+        plots.addWidget(self.sizes, 5)
+        self._pages = QStackedWidget()
+        for page in (self.table, self.test, panel(plots)):
+            self._pages.addWidget(page)
+        self.totals = Label(wrap=True, tip="Each learner's ranks on all 16 measures, added over the data sets.")
+        head = row(self.views, None, self.every_measure, self.dataset, self.measure, self._against, self.reference)
+        super().__init__("", column(head, self._pages, self.totals, self.key, grow=self._pages), padding=10)
+        self._worker = worker
+        self._comparison: Comparison | None = None
+        self.summary: _Summary | None = None
+        for key in ORDER:
+            self.measure.addItem(MEASURES[key].title, key)
+        names = {self.measure: "Measure", self.dataset: "Data set", self.reference: "Against", self.table: "Means"}
+        for widget, name in (*names.items(), (self.test, "Paired test")):
+            widget.setAccessibleName(name)
+        for signal in (self.views.chosen, self.every_measure.clicked, self.measure.activated, self.dataset.activated):
+            signal.connect(self._fill)
+        self.reference.activated.connect(self._add_up)
+
+    def set(self, comparison: Comparison | None) -> None:
+        self._comparison = comparison
+        if comparison is None:
+            self._worker.cancel()
+            self.summary = None
+            return
+        for combo, names in ((self.reference, comparison.learners), (self.dataset, comparison.datasets)):
+            if tuple(map(combo.itemText, range(combo.count()))) != names:
+                combo.clear()
+                combo.addItems(names)
+        if not self._worker.busy:  # else it catches up when it is done; restarting it each time might starve it
+            self._add_up()
+
+    def _add_up(self) -> None:
+        if comparison := self._comparison:
+            reference = self.reference.currentText()
+            self._worker.compute(
+                lambda _: _Summary(comparison, reference, comparison.standings(reference), comparison.rank_sums()),
+                self._take,
+            )
+
+    def _take(self, summary: _Summary) -> None:
+        self.summary = summary
+        self._fill()
+        self.shown.emit(summary.comparison, summary.reference)
+        if summary.comparison is not self._comparison:
+            self._add_up()
+
+    def _fill(self) -> None:
+        if not self.summary:
+            return
+        comparison, reference, standings, rank_sums = self.summary
+        view, measure, several = self.views.value, self.measure.currentData(), len(comparison.datasets) > 1
+        self._pages.setCurrentIndex(view)
+        self.every_measure.setVisible(view == _TABLE)
+        self.measure.setVisible(view != _TABLE)
+        self.dataset.setVisible(view == _PLOTS and several)
+        for widget in (self._against, self.reference):
+            widget.setVisible(view != _PLOTS)
+        totals = " · ".join(f"{learner} {total}" for learner, total in rank_sums.items())
+        self.totals.setText(f"Rank sums over all data sets, best first: {totals}")
+        self.totals.setVisible(several and view == _TABLE and bool(totals))
+        names = [Field("Data set", lambda i: standings[i].dataset, width=130)] * several
+        names.append(Field("Learner", lambda i: standings[i].learner, width=156))
+        if view == _TABLE:
+            keys = ORDER if self.every_measure.isChecked() else HEADLINE
+            self.table.source.show([*names, *_mean_fields(standings, keys)], len(standings))
+            key = key_to_marks(comparison, reference)
+        elif view == _TEST:
+            self.test.source.show([*names, *_test_fields(standings, measure, reference)], len(standings))
+            key = _TEST_KEY
+        else:
+            own = [standing for standing in standings if standing.dataset == self.dataset.currentText()]
+            self.means.plot(lambda dark: _figure(own, measure, dark, by_size=False), keep=True)
+            self.sizes.plot(lambda dark: _figure(own, measure, dark, by_size=True), keep=True)
+            key = "The dashed line joins the learners that no smaller model beats."
+        self.key.setText(f"{'' if several else comparison.datasets[0] + ': '}{comparison.protocol()} {key}")
+
+
+def _keys(standings: list[Standing], value: Callable[[Standing], float | None]) -> Callable[[], np.ndarray]:
+    return lambda: np.array([value(standing) for standing in standings], dtype=float)
+
+
+def _mean_field(standings: list[Standing], key: str) -> Field:
+    return Field(
+        MEASURES[key].title,
+        lambda i: summary_cells(standings[i], [key])[1],
+        _keys(standings, lambda standing: standing.means.get(key)),
+        meaning(key),
+        numeric=True,
+        color=lambda i: _TOKENS[standings[i].verdict(key)],
+        width=128,
+    )
+
+
+def _mean_fields(standings: list[Standing], measures: tuple[str, ...]) -> list[Field]:
+    ranks, sizes = _keys(standings, lambda own: own.rank_sum), _keys(standings, lambda own: own.size)
+    rank_tip = "The sum of its ranks on all 16 measures. The lowest wins."
+    return [
+        Field("Rank sum", lambda i: str(standings[i].rank_sum or "–"), ranks, rank_tip, numeric=True, width=86),
+        *(_mean_field(standings, key) for key in measures),
+        Field("Size", lambda i: standings[i].size_text(), sizes, "The mean size of its models."),
+    ]
+
+
+def _test_fields(standings: list[Standing], key: str, reference: str) -> list[Field]:
+    def difference(i: int) -> str:
+        return f"{standings[i].differences[key]:+.3f}" if standings[i].differences else "–"
+
+    def p_value(i: int) -> str:
+        p = standings[i].p_values.get(key, math.nan)
+        return "–" if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+    def verdict(i: int) -> str:
+        if not standings[i].p_values:
+            return "The reference" if standings[i].learner == reference else "Too few folds to tell"
+        words = {1: "Better than", -1: "Worse than", 0: "No clear difference from"}
+        return f"{words[standings[i].verdict(key)]} {reference}"
+
+    gaps, ps = (
+        _keys(standings, lambda own: own.differences.get(key)),
+        _keys(standings, lambda own: own.p_values.get(key)),
+    )
+    p_tip = "How often chance alone would give a difference this large."
+    return [
+        Field(
+            "Folds", lambda i: str(standings[i].folds), tip="The folds that it has finished.", numeric=True, width=60
+        ),
+        _mean_field(standings, key),
+        Field(
+            "Difference", difference, gaps, f"Its value minus that of {reference}, on the same folds.", True, width=96
+        ),
+        Field("p", p_value, ps, p_tip, numeric=True, width=80),
+        Field("Verdict", verdict, color=lambda i: _TOKENS[standings[i].verdict(key)]),
+    ]
+
+
+def _figure(standings: list[Standing], measure: str, dark: bool, by_size: bool) -> "Figure":
+    from mlrule_gui.plots.comparison import plot_means, plot_quality_and_size
+
+    figure = new_figure(dark=dark)
+    (plot_quality_and_size if by_size else plot_means)(figure.add_subplot(), standings, dark, measure=measure)
+    return figure

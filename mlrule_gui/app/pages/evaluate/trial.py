@@ -1,0 +1,154 @@
+"""The controls of a cross-validation, and the job behind them. Stop keeps the fits that have finished."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QProgressBar, QSizePolicy, QWidget
+
+from mlrule_gui.app import kernels
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.widgets import files
+from mlrule_gui.app.widgets.basics import Item, Label, attach_menu, button, column, panel, row, tooltip
+from mlrule_gui.app.widgets.form import NumberBox
+from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.evaluation.contenders import Contender
+from mlrule_gui.engine.evaluation.results import Comparison
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.export import atomic
+
+if TYPE_CHECKING:
+    from mlrule_gui.data.dataset import Dataset
+    from mlrule_gui.engine.evaluation.compare import Finished
+
+_EXPORTS = {
+    "summary": ("Means as CSV…", "comparison.csv", {"CSV": (".csv",)}),
+    "folds": ("Every fold as CSV…", "folds.csv", {"CSV": (".csv",)}),
+    "latex": ("LaTeX tables…", "comparison.tex", {"LaTeX": (".tex",)}),
+}
+
+
+class Trial(QWidget):
+    """`asked` is the user's wish to start. Its owner answers with `start`."""
+
+    asked = Signal()
+    busy_changed = Signal(bool)
+
+    def __init__(self, document: Document, verb: str, *before: Item) -> None:
+        super().__init__()
+        self._document, self._worker, self._saver = document, Worker(self, document.fail), Worker(self, document.fail)
+        self._shown: tuple[Comparison, str | None] | None = None
+        self._inputs: set[Path | None] = set()
+        self.folds, self.repeats, self.seed = NumberBox(2, 100), NumberBox(1, 100), NumberBox(0, 2**32 - 1)
+        self.folds.setValue(10)
+        line: list[Item] = [*before]
+        for box, title, tip in (
+            (self.folds, "Folds", "The rows are dealt into this many parts, and each is held out once."),
+            (self.repeats, "Repeats", "How often the rows are dealt afresh. More repeats steady the means."),
+            (self.seed, "Seed", "The same seed deals the same folds, for every learner."),
+        ):
+            box.setAccessibleName(title)
+            box.setToolTip(tooltip(tip))
+            box.setFixedWidth(64)
+            box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+            line.append(row(Label(title, "muted", tip=tip), box, spacing=4))
+        self.start_button = button(verb, self.asked.emit, icon="play")
+        self.stop_button = button("Stop", self.stop, icon="stop", tip="The fits that have finished are kept.")
+        self.export_button, self.export_menu = button("Save", tip="Export these results as CSV or LaTeX."), QMenu(self)
+        for kind, (title, *_) in _EXPORTS.items():
+            self.export_menu.addAction(title, partial(self._export, kind))
+        attach_menu(self.export_button, self.export_menu)
+        self.message, self.bar = Label(look="muted"), QProgressBar(textVisible=False)
+        line += [self.start_button, self.stop_button, None, self.export_button]
+        self._progress = panel(row(self.bar, self.message, spacing=12, grow=self.bar))
+        self.setLayout(column(row(*line), self._progress))
+        self._worker.busy_changed.connect(self._show_busy)
+        document.was_reset.connect(self._worker.cancel)
+        self._show_busy(False)
+        self.offer(None)
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    def start(
+        self, datasets: Mapping[str, Dataset], contenders: Mapping[str, Contender], take: Callable[[Comparison], object]
+    ) -> None:
+        """`take` gets the results now and then, and once more at the end."""
+        for box in (self.folds, self.repeats, self.seed):
+            box.interpretText()
+        folds, repeats, seed = (int(box.value()) for box in (self.folds, self.repeats, self.seed))
+        self._inputs |= {dataset.path for dataset in datasets.values()}
+
+        def produce(control: Control) -> Iterator[Finished]:
+            from mlrule_gui.engine.evaluation.compare import compare
+
+            if all(kernels.wait_for(own.learner, control) for own in contenders.values() if not isinstance(own, str)):
+                examples = {name: dataset.examples for name, dataset in datasets.items()}
+                yield from compare(examples, contenders, control, folds=folds, repeats=repeats, seed=seed)
+
+        def advance(step: Finished | None) -> None:
+            if step and self.busy:
+                self.message.setText(step.message)
+                self.bar.setRange(0, 1000 if step.result else 0)
+                self.bar.setValue(round(1000 * step.fraction))
+            if step and step.result:
+                take(step.comparison)
+
+        if not self.busy:
+            self._worker.follow(produce, advance, advance)
+
+    def stop(self) -> None:
+        self._worker.stop()
+        self.message.setText("Stopping…")
+
+    def offer(self, comparison: Comparison | None, reference: str | None = None) -> None:
+        """Say which results Save writes."""
+        self._shown = (comparison, reference) if comparison else None
+        self.export_button.setEnabled(comparison is not None)
+
+    def _show_busy(self, busy: bool) -> None:
+        gone, come = (self.start_button, self.stop_button) if busy else (self.stop_button, self.start_button)
+        focused = gone.hasFocus()
+        come.show()
+        if focused:
+            come.setFocus()
+        gone.hide()
+        for box in (self.folds, self.repeats, self.seed):
+            box.setEnabled(not busy)
+        self._progress.setVisible(busy)
+        self.bar.setRange(0, 0)
+        self.message.setText("Starting…" * busy)
+        self.busy_changed.emit(busy)
+
+    def _export(self, kind: str) -> None:
+        _, name, kinds = _EXPORTS[kind]
+        if not ((shown := self._shown) and (path := files.ask_save(self, "Export results", name, kinds))):
+            return
+        inputs = list(self._inputs)
+
+        def save(_: Control) -> None:
+            from mlrule_gui.export.comparison import folds_to_csv, to_csv, to_latex
+
+            atomic.check_target(path, inputs)
+            text = folds_to_csv(shown[0]) if kind == "folds" else (to_latex if kind == "latex" else to_csv)(*shown)
+            atomic.write_text(path, text)
+
+        self._saver.compute(save, lambda _: self._document.notify(f"Saved {path.name}."))
+
+
+def dataset_name(dataset: Dataset) -> str:
+    return dataset.path.name if dataset.path else "The open data"
+
+
+def failures(comparison: Comparison) -> str:
+    """Each failing learner's first error."""
+    errors: dict[str, str] = {}
+    for result in comparison.results:
+        if result.error:
+            errors.setdefault(result.learner, f"{result.learner} failed on {result.dataset}: {result.error[:200]}")
+    return "\n".join(list(errors.values())[:3])
