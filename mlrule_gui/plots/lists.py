@@ -24,8 +24,8 @@ def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = N
     colours = style_axes(ax, dark, grid="y")
     layers = (
         ("Pass by", flow.passes, colours.neutral, None),
-        ("Get an answer, go on", flow.goes_on, colours.accent, None),
-        ("Stop here", flow.ends, colours.wrong, "////"),
+        ("Set, go on", flow.goes_on, colours.accent, None),
+        ("Stop", flow.ends, colours.wrong, "////"),
     )
     bottom = np.zeros(rules)
     for name, heights, colour, hatch in layers:

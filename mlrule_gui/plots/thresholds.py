@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
+from msgspec.structs import replace
 
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.summary import Distribution
@@ -34,6 +35,8 @@ def plot_threshold(
     else:
         places, width = values.edges[:-1] + np.diff(values.edges) / 2, 0.92 * (values.edges[1] - values.edges[0])
         bounds = [test for test in tests if isinstance(test, Threshold)]
+        if _is_whole(values):  # the line goes between two bars
+            bounds = [replace(bound, value=np.floor(bound.value) + 0.5) for bound in bounds]
         spans = _number_axis(ax, values, bounds)
         for bound in bounds:
             ax.axvline(bound.value, color=colours.text, linewidth=1.2, linestyle="--")
@@ -46,6 +49,10 @@ def plot_threshold(
     missing = f" · {values.missing:,} missing" if values.missing else ""
     ax.set(xlabel=f"{'Shaded: ' * bool(spans)}{short(caption, 56)}{missing}", ylabel="Rows")
     legend(ax, dark)
+
+
+def _is_whole(values: Distribution) -> bool:
+    return bool((values.edges % 1 == 0.5).all())
 
 
 def _category_axis(ax: Axes, values: Distribution, tests: list[Category]) -> list[tuple[float, float]]:
@@ -67,7 +74,7 @@ def _number_axis(ax: Axes, values: Distribution, bounds: list[Threshold]) -> lis
         unit = phrases.DAY if right - left > 6 * phrases.DAY else 1
         ax.set_xticks(ticks, [phrases.date_text(tick // unit * unit) for tick in ticks])
     else:
-        ax.xaxis.set_major_locator(MaxNLocator(6, integer=bool((values.edges % 1 == 0.5).all())))
+        ax.xaxis.set_major_locator(MaxNLocator(6, integer=_is_whole(values)))
     start = max((bound.value for bound in bounds if bound.op == ">"), default=left)
     end = min((bound.value for bound in bounds if bound.op == "<="), default=right)
     return [(start, end)] if bounds and start < end else []
