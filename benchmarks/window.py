@@ -130,7 +130,7 @@ def work(session: Session, path: Path) -> None:
     measure("Open the export dialog", lambda: document.ask("export"))
     window.findChild(QDialog).reject()
     window.go("rules")
-    print(f"\n| Stop on {path.name} | Answers after, ms | Longest stall, ms |\n|---|--:|--:|")
+    print(f"\n| Stop on {path.name} | Answers after, ms (three tries) | Longest stall, ms |\n|---|--:|--:|")
     for learner in LEARNERS.values():
         window.side_bar.learner.set(learner.settings())
         session.longest, delays = 0.0, []

@@ -61,7 +61,7 @@ class Worker(QObject):
         self._running: _Job | None = None
         self._wanted: _Job | None = None  # the running job, or the one that waits for it
         self._timer = QTimer(self, interval=PROGRESS_INTERVAL_MS)
-        self._timer.timeout.connect(self._show_progress)
+        self._timer.timeout.connect(self.flush)
 
     @property
     def busy(self) -> bool:
@@ -110,11 +110,12 @@ class Worker(QObject):
             self._running = job
             _threads.add(job)
             _ends.watch(job, self)
-            job.start(QThread.Priority.LowPriority)
+            job.start()
             if job.progress:
                 self._timer.start()
 
-    def _show_progress(self) -> None:
+    def flush(self) -> None:
+        """Deliver the newest progress now."""
         job = self._running
         if job and job.wanted and job.progress and (newest := job.newest) and newest is not job.shown:
             job.shown = newest
@@ -122,7 +123,7 @@ class Worker(QObject):
 
     def _finish(self, job: _Job) -> None:
         if job.error:
-            self._show_progress()
+            self.flush()
         self._timer.stop()
         self._running = None
         if job is not self._wanted:

@@ -1,5 +1,6 @@
 """Learning, stopping, editing and undoing, through the side bar and the keys."""
 
+import threading
 from queue import Empty, Queue
 
 import pytest
@@ -69,6 +70,25 @@ def test_rules_appear_while_learning_and_stop_keeps_them(given):
     given.click(given.window.side_bar.learn_button)
     assert document.runs == [old, document.run] and summary(document.run) == "2 rules · stopped"
     assert all(rule.counts for rule in document.run.rules)
+
+
+@pytest.mark.parametrize("found", [(), RULES])
+def test_stop_does_not_wait_for_a_slow_learner(given, found):
+    document, old, gate = given.document, given.document.run, threading.Event()
+
+    def produce(control):
+        yield Progress(DecisionList.of(found, old.training.examples), 0.1, "")
+        gate.wait()
+
+    document.learning.add_run("Slow", CompactSettings(), old.split, produce)
+    given.wait(lambda: document.run)
+    given.press("Ctrl+.", settle=False)
+    try:
+        given.wait(lambda: not document.learning.active, 30)
+    finally:
+        gate.set()
+    given.settle()
+    assert document.run.model == old.model and len(document.runs) == 1 + bool(found)
 
 
 def test_a_failing_learner_is_reported_and_its_rules_are_kept(given):

@@ -153,13 +153,8 @@ class Document(QObject):
     def _apply(self, step: Step, undoing: bool, show: bool) -> None:
         if run := step.target(undoing):
             self.put(run, show)
-            return
-        del self._runs[step.before.key]
-        self.revision += 1
-        change = Change.RUNS
-        if self._current == step.before.key:
-            change |= self._switch(max(self._runs, default=None))
-        self.changed.emit(change)
+        else:
+            self.drop(step.before.key)
 
     # For loading and learning
 
@@ -186,6 +181,13 @@ class Document(QObject):
                 change |= Change.RULE
         self.changed.emit(change)
         self._recount()
+
+    def drop(self, key: int) -> None:
+        """Take a run away. This is no undo step."""
+        if self._runs.pop(key, None):
+            self.revision += 1
+            switch = self._switch(max(self._runs, default=None)) if self._current == key else Change(0)
+            self.changed.emit(Change.RUNS | switch)
 
     def set_split(self, split: Split) -> None:
         self.split = split

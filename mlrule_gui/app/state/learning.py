@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
+
 from mlrule_gui.app import kernels
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.history import Step
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.learning import Control, Progress
     from mlrule_gui.run import Run
 
+STOP_GRACE_MS = 100
 Produce = Callable[["Control"], Iterable["Progress"]]
 Update = tuple["Run", "Progress"]
 
@@ -30,7 +33,10 @@ class Learning:
         self.message = ""
         self._document = document
         self._worker = Worker(document)
-        self._worker.busy_changed.connect(lambda: document.changed.emit(Change.STATUS))
+        self._worker.busy_changed.connect(self._note_busy)
+        self._let_go: Callable[[], None] | None = None
+        self._grace = QTimer(document, singleShot=True, interval=STOP_GRACE_MS)
+        self._grace.timeout.connect(lambda: self._let_go and self._let_go())
 
     @property
     def active(self) -> bool:
@@ -57,10 +63,12 @@ class Learning:
             return NamedRun(key, name, run, split, imitates=imitates)
 
         def end(run: NamedRun | None) -> None:
-            if run:
+            if run and (run.rules or run.kind == "net" or not run.run.stopped_early):
                 document.put(run, show=document.run is None)
-            elif shown and document.run is None:
+                return
+            if shown and (document.run is None or document.run.key == key):
                 document.select_run(shown.key)
+            document.drop(key)
 
         self._follow(settings, split, produce, name_it, end)
         document.select_run(None)
@@ -94,11 +102,18 @@ class Learning:
         """End early, and keep what has been learned."""
         if self.active:
             self._worker.stop()
+            self._grace.start()
             self.message = "Stopping…"
             self._document.changed.emit(Change.STATUS)
 
     def cancel(self) -> None:
         self._worker.cancel()
+
+    def _note_busy(self, busy: bool) -> None:
+        if not busy:
+            self._grace.stop()
+            self._let_go = None
+        self._document.changed.emit(Change.STATUS)
 
     def _follow(
         self,
@@ -127,7 +142,8 @@ class Learning:
 
         def advance(update: Update) -> None:
             nonlocal newest
-            self.fraction, self.message = update[1].fraction, update[1].message
+            self.fraction = update[1].fraction
+            self.message = self.message if update[0].stopped_early else update[1].message
             same = newest and newest.kind == "rules" and newest.model is update[0].model
             if not same:
                 newest = named(update)
@@ -138,6 +154,14 @@ class Learning:
             end(newest.cut_short() if newest else None)
             document.fail(error)
 
+        def let_go() -> None:
+            """A learner that is slow to stop winds down unheard. A net is only usable once it has."""
+            self._worker.flush()
+            if not (newest and newest.kind == "net"):
+                self._worker.cancel()
+                end(newest.cut_short() if newest else None)
+
+        self._let_go = let_go
         self.fraction = None
         self.message = "Preparing the learner, this once…" if kernels.pending(settings.learner) else "Starting…"
         self._worker.follow(updates, advance, lambda update: end(named(update) if update else None), fail)

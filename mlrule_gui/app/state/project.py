@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from mlrule_gui.export.project_file import Project, Source
 
 SUFFIX = ".mlrule"
-DRAFT_DELAY_MS = 1500
+DRAFT_DELAY_MS = 1000
 
 
 class Content(NamedTuple):
@@ -45,7 +45,7 @@ class ProjectState(QObject):
         self._lost: dict[int | None, Source] = {}
         self._draft = Draft()
         self._saver, self._drafter = Worker(self, document.fail), Worker(self, self._draft_failed)
-        self._timer = QTimer(self, singleShot=True, interval=DRAFT_DELAY_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write_draft)
         self._warned = False
         document.changed.connect(self._note)
@@ -161,8 +161,9 @@ class ProjectState(QObject):
     def _note(self, change: Change) -> None:
         if change & (Change.DATA | Change.RUNS):
             self.changed.emit()
-            if not self._timer.isActive():
-                self._timer.start()
+            delay = DRAFT_DELAY_MS * (10 if self._document.learning.active else 1)
+            if not 0 <= self._timer.remainingTime() <= delay:
+                self._timer.start(delay)
 
     def _write_draft(self) -> None:
         if self._drafter.busy:

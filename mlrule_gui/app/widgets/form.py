@@ -136,6 +136,10 @@ class SettingsForm(QWidget):
         combo.setInsertPolicy(Combo.InsertPolicy.NoInsert)
         combo.editTextChanged.connect(self._touch)
 
+        field = combo.lineEdit()
+        assert field
+        combo.activated.connect(lambda: field.setCursorPosition(0))
+
         def get() -> Any:
             text = combo.currentText().strip()
             if (place := combo.findText(text)) >= 0:
@@ -148,6 +152,7 @@ class SettingsForm(QWidget):
         def put(value: Any) -> None:
             combo.choose(value)
             combo.setEditText(combo.itemText(combo.currentIndex()) or str(value))
+            field.setCursorPosition(0)
 
         return _Editor(combo, get, put)
 

@@ -48,7 +48,10 @@ class LearnerBox(QWidget):
         return LEARNERS[self._key].settings.checked(values)
 
     def run_name(self) -> str:
-        return self.preset.currentText() if len(self._presets()) > 1 else ""
+        """Empty where the learner's title says it all."""
+        if self.preset.currentIndex() < 1:
+            return ""
+        return f"Net: {self.preset.currentText()}" if self._key == "neural" else self.preset.currentText()
 
     def widget(self, name: str) -> Any:
         """The editor of a setting."""
