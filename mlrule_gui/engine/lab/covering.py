@@ -18,20 +18,20 @@ _COLUMNS = (
     Column("degrees"),
     Column("wind", "nominal", ("calm", "strong")),
 )
-_LABELS = ("coat", "umbrella", "sun hat")
+_LABELS = ("coat", "umbrella", "boots", "sun hat")
 _DAYS = (
-    ("sun", 28, "calm", "001"),
-    ("sun", 24, "calm", "001"),
-    ("sun", 22, "strong", "001"),
-    ("sun", 6, "calm", "100"),
-    ("cloud", 20, "calm", "000"),
-    ("cloud", 18, "strong", "000"),
-    ("cloud", 8, "strong", "100"),
-    ("rain", 20, "calm", "010"),
-    ("rain", 10, "calm", "110"),
-    ("rain", 6, "calm", "110"),
-    ("rain", 16, "strong", "100"),
-    ("rain", 4, "strong", "100"),
+    ("sun", 28, "calm", "0001"),
+    ("sun", 24, "calm", "0001"),
+    ("sun", 22, "strong", "0000"),
+    ("sun", 6, "calm", "1000"),
+    ("cloud", 20, "calm", "0000"),
+    ("cloud", 12, "strong", "1000"),
+    ("cloud", 8, "calm", "1000"),
+    ("rain", 20, "calm", "0110"),
+    ("rain", 10, "calm", "1110"),
+    ("rain", 6, "calm", "1110"),
+    ("rain", 18, "strong", "0010"),
+    ("rain", 4, "strong", "1010"),
 )
 
 

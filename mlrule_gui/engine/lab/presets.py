@@ -56,9 +56,15 @@ PRESETS = {
         "The print swaps the columns of recall and Hamming accuracy.",
     ),
     "by_row": Exercise(
-        "F-measure by row",
+        "F by row: decomposing fails",
         matrix("", "110 001"),
         setting("f-measure", "example", "dependent", "decompose"),
         "The thesis calls this setting decomposable, but here the labels together beat each alone.",
+    ),
+    "by_row_dip": Exercise(
+        "F by row: pruning fails",
+        matrix("", "1001 0111 0110 1001 1110"),
+        setting("f-measure", "example", "dependent", "prune"),
+        "The thesis also calls this setting anti-monotone. Matrices like this one, where pruning misses, are rare.",
     ),
 }

@@ -8,14 +8,14 @@ only say "present", `prune` can miss it only if the setting is not anti-monotone
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from functools import cache
-from itertools import product
+from itertools import chain, count, islice, product
 from typing import NamedTuple
 
 import numpy as np
 
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.lab.matrices import random_matrix, simpler
-from mlrule_gui.engine.lab.presets import setting
+from mlrule_gui.engine.lab.presets import PRESETS, setting
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.seco.counts import Cells
@@ -25,7 +25,7 @@ from mlrule_gui.engine.seco.record import Search
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
 from mlrule_gui.engine.seco.trace import HeadProblem
 
-MATRICES = 2000
+MATRICES = 1000
 LABELS, COVERED, UNCOVERED = range(2, 6), range(1, 8), range(3)
 
 
@@ -104,14 +104,15 @@ def losses(problem: HeadProblem, questions: list[Question]) -> list[Loss]:
     return [Loss.VALUE if value < best - ROUNDING else Loss(size < most) for (value, size), (best, most) in pairs]
 
 
-def survey(control: Control, questions: tuple[Question, ...] = QUESTIONS, matrices: int = MATRICES) -> Iterator[Survey]:
-    """Try seeded random matrices, and yield the findings after each."""
+def survey(control: Control, questions: tuple[Question, ...] = QUESTIONS) -> Iterator[Survey]:
+    """Try the presets' matrices and then seeded random ones, and yield the findings after each."""
     rng, misses = np.random.default_rng(0), dict[Question, Miss]()
-    for tried in range(1, matrices + 1):
+    presets = [preset.problem for preset in PRESETS.values()]
+    drawn = (random_matrix(rng, *(int(rng.choice(sizes)) for sizes in (LABELS, COVERED, UNCOVERED))) for _ in count())
+    for tried, problem in enumerate(islice(chain(presets, drawn), MATRICES), 1):
         unsettled = [each for each in questions if each not in misses or misses[each].loss < Loss.VALUE]
         if control.stopped or not unsettled:
             return
-        problem = random_matrix(rng, *(int(rng.choice(sizes)) for sizes in (LABELS, COVERED, UNCOVERED)))
         for question, loss in zip(unsettled, losses(problem, unsettled), strict=True):
             if loss > (misses[question].loss if question in misses else Loss.NONE):
                 misses = misses | {question: Miss(loss, problem)}

@@ -63,7 +63,9 @@ def story(stage: Stage, truth: np.ndarray, settings: SeCoSettings, last: bool) -
         if len(done.dropped):
             parts.append("The settled rows leave training." + " The others stay." * bool(partial))
         elif settled:
-            parts.append("The settled rows return to training, since later rules could still spoil them.")
+            parts.append(
+                "The settled rows return to training: they will still reach the later rules, which must not spoil them."
+            )
         else:
             parts.append("No row is settled yet, so all stay.")
     if last:
@@ -80,7 +82,7 @@ class CoveringGrid(Grid):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.examples = examples
         self.stage: Stage | None = None
-        self.set_shape(len(examples), [*[0.9] * len(examples.table.columns), *[1.05] * len(examples.labels), 2.0])
+        self.set_shape(len(examples), [*[0.9] * len(examples.table.columns), *[1.05] * len(examples.labels), 2.3])
 
     def paint_cell(self, painter: QPainter, rect: QRectF, row: int, column: int) -> None:
         stage, table, labels = self.stage, self.examples.table, self.examples.labels
@@ -114,7 +116,7 @@ class CoveringRoom(Room):
         super().__init__()
         self._bench, self._examples, self._learner = bench, days(), Worker(self, document.fail)
         self.stages: list[Stage] = []
-        self.settings = SeCoSettings(targets="present")
+        self.settings = SeCoSettings(heuristic="precision", targets="present")
         self.bar, self.grid = SettingBar(self.settings, NAMES), CoveringGrid(self._examples)
         self.player, self.rules = Player(slowest_ms=2500), QListWidget()
         self.title, self.story = Prose(bold=True, scale=1.05), Prose(PREPARING)
@@ -130,7 +132,7 @@ class CoveringRoom(Room):
         self.setLayout(column(self.bar, cards, grow=cards))
         self.bar.changed.connect(self.invalidate)
         self.player.moved.connect(self._go)
-        self.rules.currentRowChanged.connect(lambda place: place >= 0 and self.player.go(place + 1))
+        self.rules.currentRowChanged.connect(lambda place: self.player.go(place + 1))
         type_size.changed.connect(self._resize_type)
         self._resize_type()
 

@@ -21,7 +21,7 @@ LESSON = (
     Part(
         "Which labels should a rule predict?",
         "A rule's body covers the three ticked rows. Its head may be any set of the four labels, and each set gets a "
-        "value from the cells that it gets right and wrong. Click a head to see those cells in the matrix.",
+        "value, here the share of right cells (Hamming accuracy). Click a head to see those cells in the matrix.",
         "figure1",
         "exhaustive",
     ),
@@ -34,43 +34,45 @@ LESSON = (
     ),
     Part(
         "Anti-monotonicity",
-        "A setting is anti-monotone if, once a label has lowered the value, no further labels can lead to the best head. "
-        "Then the search may stop at every falling edge. The shaded heads are never scored, and y1, y2 still wins.",
+        "A setting is anti-monotone if, once a label has lowered the value, no further labels can lead to the best "
+        "head. Then the search may stop at every falling edge. The shaded heads are never scored, and y1, y2 still "
+        "wins.",
         "figure1",
         "prune",
     ),
     Part(
         "When nothing falls",
-        "Recall by row never drops when a label is added. Pruning is harmless here, but has nothing to cut, and the head "
-        "with every label always comes out best. That makes this setting useless for learning.",
+        "Recall by row never drops when a label is added. Pruning is harmless here, but has nothing to cut, and the "
+        "head with every label always comes out best. That makes this setting useless for learning.",
         "figure2",
         "prune",
     ),
     Part(
         "Decomposability",
-        "Here a head's value is a mean of its labels' own values, and a mean cannot beat its best part. So it is enough "
-        "to score the single labels and join those that tie at the top: y1 and y2, with 2/3 each.",
+        "With precision, a head's value is a mean of its labels' own values, and a mean cannot beat its best part. So "
+        "it is enough to score the single labels and join those that tie at the top: y1 and y2, with 2/3 each.",
         "figure3",
         "decompose",
     ),
     Part(
         "Where pruning fails",
-        "Subset accuracy counts a row only if all its labels are right. On the way from y1 to y1, y3, y4 the value first "
-        "falls, so the search turns back just before the best head. Switch to Exact to see a safe shortcut.",
+        "Subset accuracy counts a row only if all its labels are right. On the way from y1 to y1, y3, y4 the value "
+        "first falls, so the search turns back just before the best head. Switch to Exact to see a safe shortcut.",
         "figure5",
         "prune",
     ),
     Part(
         "Where decomposing fails",
         "The F-measure by row pays more for a row's first hit than for its second. Labels that are right on different "
-        "rows therefore help each other, and a head can beat all its parts. Single labels do not tell the whole story.",
+        "rows therefore help each other, and a head can beat all its parts. Single labels do not tell the whole "
+        "story.",
         "by_row",
         "decompose",
     ),
     Part(
         "What it saves",
-        "The exhaustive search doubles with each label, pruning grows more slowly, and decomposition adds just one head. "
-        "Change the setting and watch the curves.",
+        "With each further label the exhaustive search doubles, pruning grows more slowly, and decomposition scores "
+        "just one head more. Change the setting and watch the curves.",
         "figure3",
         "decompose",
         "comparison",

@@ -1,13 +1,14 @@
 """The label matrix, to edit, with the cells that were counted for the selected head."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.pages.lab.bench import Bench
-from mlrule_gui.app.pages.lab.grid import Grid
+from mlrule_gui.app.pages.lab.grid import LEFT, Grid
 from mlrule_gui.app.pages.tree.view.diagram import Details
 from mlrule_gui.app.pages.tree.view.inspector import CELL_LOOKS
+from mlrule_gui.app.pages.tree.view.large_type import type_size
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Label, column, icon_button, row, tooltip
 from mlrule_gui.engine.lab import matrices
@@ -37,6 +38,7 @@ class MatrixGrid(Grid):
     def _follow(self) -> None:
         problem = self._bench.exercise.problem
         self.counted = {}
+        self.header_lines = 1.5 if max(map(len, problem.labels)) * len(problem.labels) > 30 else 1.0
         self.set_shape(len(problem.truth), [0.28 * (len(problem.labels) + 1), *[1.0] * len(problem.labels)])
         self.setToolTip(tooltip(f"{_HELP}\n\nLabels: {', '.join(problem.labels)}"))
 
@@ -48,8 +50,13 @@ class MatrixGrid(Grid):
     def paint_cell(self, painter: QPainter, rect: QRectF, row: int, column: int) -> None:
         problem, q = self._bench.exercise.problem, column - 1
         if row < 0:
-            name, ink = ("covered", theme.color("muted")) if q < 0 else (problem.labels[q], theme.label_color(q))
-            self.write(painter, rect, name, ink, 0.85 if len(name) > 3 else 1.0, bold=q >= 0)
+            name, hue = ("covered", theme.color("muted")) if q < 0 else (problem.labels[q], theme.label_color(q))
+            if self.header_lines == 1 or q < 0:
+                self.write(painter, rect, name, hue, 0.85 if len(name) > 3 else 1.0, bold=q >= 0)
+                return
+            half, cut = rect.height() / 2, max(4, round(rect.width() / 7 / type_size.scale))
+            self.write(painter, rect.adjusted(0, 3, 0, 3 - half), name[:cut], hue, 0.8, bold=True)
+            self.write(painter, rect.adjusted(0, half - 1, 0, -1), name[cut:], hue, 0.8, bold=True)
         elif q < 0:
             icon = ("checkbox-marked", "accent") if problem.covered[row] else ("checkbox-blank-outline", "faint")
             theme.icon(*icon).paint(painter, rect.adjusted(0, 2, 0, -2).toRect())
@@ -64,8 +71,7 @@ class MatrixGrid(Grid):
             self.fill(painter, rect, f"{token}_soft")
             half = rect.width() / 2
             self.write(painter, rect.adjusted(2, 0, -half + 1, 0), digit, ink, 1.1 - len(digit) / 10, bool(truth))
-            left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-            self.write(painter, rect.adjusted(half, 0, 4, 0), name, token, 0.72, bold=True, align=left)
+            self.write(painter, rect.adjusted(half, 0, 4, 0), name, token, 0.72, bold=True, align=LEFT)
 
 
 class MatrixEditor(QWidget):

@@ -11,7 +11,7 @@ from mlrule_gui.app.pages.lab.lesson import LessonBar, Part
 from mlrule_gui.app.pages.lab.safety_room import SafetyRoom
 from mlrule_gui.app.pages.lab.search_room import SearchRoom
 from mlrule_gui.app.pages.lab.setting_bar import SettingBar
-from mlrule_gui.app.pages.tree.view.large_type import Prose, large_type_button
+from mlrule_gui.app.pages.tree.view.large_type import Prose, large_type_button, type_size
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import Combo, button, column, row
 from mlrule_gui.app.widgets.panels import Segmented
@@ -52,6 +52,7 @@ class Rooms(QWidget):
         self.lesson_button.clicked.connect(self._teach)
         self.lesson.turned.connect(self._turn)
         self.lesson.closed.connect(lambda: self._teach(False))
+        type_size.changed.connect(self._follow)
         self.enter("search")
 
     def receive(self, payload: object) -> None:
@@ -81,7 +82,7 @@ class Rooms(QWidget):
         self.note.setText(exercise.note)
         self.lesson.setVisible(teaching)
         self.examples.setVisible(on_bench)
-        self.bar.setVisible(on_bench)
+        self.bar.setVisible(on_bench and not (teaching and type_size.large and self.tabs.value == "search"))
         self.note.setVisible(on_bench and bool(exercise.note) and not teaching)
 
     def _show_loaded(self) -> None:

@@ -27,11 +27,12 @@ from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS
 LINES = list(dict.fromkeys(question[:2] for question in safety.QUESTIONS))
 COLUMNS = list(dict.fromkeys(question[2:] for question in safety.QUESTIONS))
 PROPERTIES = {"prune": "anti-monotone", "decompose": "decomposable"}
+HEADINGS = {"prune": "Anti-monotone? (prune)", "decompose": "Decomposable?"}
 FINDINGS = {Loss.NONE: ("no miss", "right"), Loss.TIE: ("misses a tie", "warning"), Loss.VALUE: ("misses", "wrong")}
 WHAT_IS_TESTED = (
-    f"Each search runs beside the exhaustive one on {safety.MATRICES:,} random matrices of up to "
-    f"{safety.LABELS[-1]} labels and {safety.COVERED[-1] + safety.UNCOVERED[-1]} rows, with heads that say “present” "
-    "only. It “misses” if it ends on a lower value, and “misses a tie” if only a larger head of the same value escapes "
+    f"Each search runs beside the exhaustive one on {safety.MATRICES:,} matrices: the examples, then random ones of up "
+    f"to {safety.LABELS[-1]} labels and {safety.COVERED[-1] + safety.UNCOVERED[-1]} rows. Heads say “present” only. "
+    "A search “misses” if it ends on a lower value, and “misses a tie” if only a larger head of the same value escapes "
     "it. Either disproves the property as the thesis defines it; “no miss” proves nothing. "
     "A shaded cell contradicts the thesis (Rapp 2016, chapter 5 and Table 11)."
 )
@@ -76,7 +77,7 @@ class SafetyGrid(Grid):
             self.fill(painter, rect, edge="accent", width=1.5)
         claim, found = _halves(rect)
         self.write(painter, claim, {True: "yes", False: "no", None: "–"}[holds], "muted", align=LEFT)
-        text, ink = ("…", "faint") if loss is None else FINDINGS[loss]
+        text, ink = ("none so far" if self.survey.tried else "…", "faint") if loss is None else FINDINGS[loss]
         self.write(painter, found, text, ink, bold=bool(holds and loss), align=LEFT)
 
     def _paint_header(self, painter: QPainter, rect: QRectF, column: int) -> None:
@@ -87,7 +88,7 @@ class SafetyGrid(Grid):
         if search == "prune":
             scored = "The head's labels scored" if evaluation == "dependent" else "All labels scored"
             self.write(painter, top.adjusted(10, 0, rect.width(), 0), f"{scored} ({evaluation})", bold=True, align=LEFT)
-        self.write(painter, middle.adjusted(10, 0, 0, 0), SEARCH_NAMES[search], "accent", bold=True, align=LEFT)
+        self.write(painter, middle.adjusted(10, 0, 8, 0), HEADINGS[search], "accent", bold=True, align=LEFT)
         for half, text in zip(_halves(bottom), ("thesis", "brute force"), strict=True):
             self.write(painter, half, text, "muted", 0.82, align=LEFT)
 
@@ -138,11 +139,13 @@ class SafetyRoom(Room):
         found = {
             None: f"Brute force has tried {self.grid.survey.tried:,} matrices so far…",
             Loss.NONE: f"On all {safety.MATRICES:,} matrices, the search found the best head.",
-            Loss.TIE: "The search always reached the best value, but missed a larger head that has it too.",
+            Loss.TIE: "It reached the best value on all matrices, but missed a larger head that has it too.",
             Loss.VALUE: "Brute force found a matrix on which the search ends below the best value.",
         }[loss]
         self.title.setText(f"{SEARCH_NAMES[question.search]}: {setting_text(question.settings)}")
-        self.verdict.setText(f"{said}\n\n{found}{' So the claim does not hold.' * bool(claim.holds and loss)}")
+        self.verdict.setText(
+            f"{said}\n\n{found}{' So the claim, as defined, does not hold.' * bool(claim.holds and loss)}"
+        )
         self.find_button.setEnabled(loss != Loss.NONE)
 
     def _find(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlrule_gui.app.widgets.basics import Label, row
 from mlrule_gui.app.widgets.form import SettingsForm
@@ -27,7 +27,8 @@ class SettingBar(QWidget):
                 line.addWidget(Label(setting.title, "muted", tip=setting.help))
             line.addWidget(control, 10 * (setting.kind == "choice"))
             line.addSpacing(8)
-            control.setMaximumWidth(72 if setting.kind == "number" else 170)
+            control.setMaximumWidth(76 if setting.kind == "number" else 180)
+            control.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         line.addStretch(1)
         self.setLayout(line)
         self.form.changed.connect(self.changed)

@@ -1,6 +1,7 @@
 """The page's content: pick a rule, a step and a search, and see the tree."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStyleOptionComboBox, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING
 from mlrule_gui.app.pages.tree.subject import NOW, Subject, first_to_show, uncounted
@@ -20,6 +21,16 @@ from mlrule_gui.plots.style import short
 SIDE_WIDTH = 264
 
 
+class ElidedCombo(Combo):
+    """An entry that is too long ends in an ellipsis."""
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        super().initStyleOption(option)
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, self.width() - 40
+        )
+
+
 class Explorer(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -28,8 +39,8 @@ class Explorer(QWidget):
         self._asked: tuple[int, tuple[Rule, ...]] | None = None  # the run's key, and its rules up to the one shown
         self._chosen_search: str | None = None
         self._preparer, self._sender = Worker(self, document.fail), Worker(self, document.fail)
-        self.rules = Combo("The rule whose head is explained.")
-        self.steps = Combo("A body grows one condition at a time, and has a best head after each.")
+        self.rules = ElidedCombo("The rule whose head is explained.")
+        self.steps = ElidedCombo("A body grows one condition at a time, and has a best head after each.")
         self.rules.setAccessibleName("Rule")
         self.steps.setAccessibleName("Step")
         self.searches = Segmented(SEARCH_NAMES, SEARCH_TIPS)
@@ -82,7 +93,7 @@ class Explorer(QWidget):
             self._preparer.compute(lambda control: Subject.of(run, index, control), self._show)
 
     def _list_rules(self, run: NamedRun) -> None:
-        names = [f"Rule {i + 1}:  {short(phrases.head_text(rule.head[:8]), 80)}" for i, rule in enumerate(run.rules)]
+        names = [f"Rule {i + 1}: {short(phrases.head_text(rule.head[:8]), 80)}" for i, rule in enumerate(run.rules)]
         if names != [self.rules.itemText(i) for i in range(self.rules.count())]:
             self.rules.clear()
             self.rules.addItems(names)
@@ -94,7 +105,7 @@ class Explorer(QWidget):
         if subject is None:
             return
         self.subject, last = subject, len(subject.steps) - 1
-        self.steps.addItems([f"Step {k} of {last}:  {short(text, 90)}" for k, text in enumerate(subject.steps)])
+        self.steps.addItems([f"Step {k}: {short(text, 90)}" for k, text in enumerate(subject.steps)])
         self.steps.setCurrentIndex(last)
         self.rule_text.setText(subject.text)
         self.lab_button.setEnabled(True)
@@ -125,5 +136,5 @@ class Explorer(QWidget):
             step, search = self.steps.currentIndex(), self.searches.value
             self._sender.compute(
                 lambda control: subject.exercise(step, search, control),
-                lambda exercise: exercise and self.isVisible() and self.document.go("lab", exercise),
+                lambda exercise: self.document.go("lab", exercise) if exercise and self.isVisible() else None,
             )

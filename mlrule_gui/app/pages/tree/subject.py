@@ -20,6 +20,7 @@ from mlrule_gui.engine.seco.trace import HeadProblem, best_head
 from mlrule_gui.engine.seco.training import Covering
 from mlrule_gui.engine.table import Examples
 
+MOST_NAMED = 6
 NOW = "Best head for this body now"
 
 
@@ -58,11 +59,11 @@ class Subject:
             f"on the rows as the earlier rules left them. Heads are scored by: {setting_text(settings)}."
         )
         stages, table = replay.stages(rule), covering.examples.table
-        steps = [f"and {phrases.condition_text(body[-1], table)}" if body else "no condition yet" for body in stages]
-        steps[1:2] = [step.removeprefix("and ") for step in steps[1:2]]
+        steps = [phrases.condition_text(body[-1], table) if body else "no condition" for body in stages]
         if not doubt:
-            steps = [f"{text}  →  {decimal_text(step.value)}" for text, step in zip(steps, rule.steps, strict=True)]
-        text = phrases.rule_text(rule, table)
+            steps = [f"{decimal_text(step.value)} with {text}" for text, step in zip(steps, rule.steps, strict=True)]
+        text = phrases.rule_text(replace(rule, head=rule.head[:MOST_NAMED], stops=False), table)
+        text += f" and {len(rule.head) - MOST_NAMED} more" * (len(rule.head) > MOST_NAMED) + " STOP" * rule.stops
         return cls(run, index, examples, covering, settings, text, tuple(steps), not doubt, origin)
 
     @property

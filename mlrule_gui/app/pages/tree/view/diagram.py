@@ -32,7 +32,6 @@ class Box:
     tag: str = ""
     why: str = ""  # for the shade around its skipped children
     opens: bool = False  # a click shows more of what it stands for
-    leaps: bool = False  # the heads between it and its parent are not drawn
     joins: Hashable = None  # the key of a head that it went into
     children: list["Box"] = field(default_factory=list)
 
@@ -73,7 +72,7 @@ class Diagram:
     def counter(self, step: int) -> str:
         raise NotImplementedError
 
-    def caption(self, step: int) -> str:
+    def caption(self, step: int, brief: bool = False) -> str:
         raise NotImplementedError
 
     def current(self, step: int) -> Hashable:

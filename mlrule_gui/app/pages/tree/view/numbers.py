@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 
+LONGEST = 10_000  # denominator that is still shown
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -16,7 +17,7 @@ def count_text(count: int) -> str:
         return f"{count:,}"
     exponent = int(math.log10(count))
     mantissa, _, carry = f"{count / 10**exponent:.1e}".partition("e")
-    return f"{mantissa} × {power(10, exponent + int(carry))}"
+    return f"{mantissa}\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}{power(10, exponent + int(carry))}"
 
 
 def counted(count: int, thing: str) -> str:
@@ -25,7 +26,7 @@ def counted(count: int, thing: str) -> str:
 
 def fraction_text(value: Fraction) -> str:
     """A fraction too long to take in becomes a decimal."""
-    return str(value) if value.denominator < 100_000 else f"≈ {float(value):.4f}"
+    return str(value) if value.denominator < LONGEST else f"≈ {float(value):.4f}"
 
 
 def decimal_text(value: float, beside: float | None = None) -> str:

@@ -10,7 +10,7 @@ from mlrule_gui.app import kernels
 from mlrule_gui.app.pages.tree.view.canvas import ZOOM_STEP, Canvas
 from mlrule_gui.app.pages.tree.view.diagram import Box, Details, Diagram
 from mlrule_gui.app.pages.tree.view.drawing import Drawing
-from mlrule_gui.app.pages.tree.view.large_type import Prose
+from mlrule_gui.app.pages.tree.view.large_type import Prose, type_size
 from mlrule_gui.app.pages.tree.view.player import Player
 from mlrule_gui.app.pages.tree.view.saving import save_tree
 from mlrule_gui.app.state.document import Document
@@ -68,17 +68,17 @@ class TreePanel(QFrame):
             icon_button("tray-arrow-down", "Save as SVG, PDF or PNG", self.save),
         ]
         header = row(self.counter, *tools, grow=self.counter)
-        footer = row(self.player, 10, self._legend, *view_tools, spacing=0, grow=self.player)
-        self.setLayout(
-            column(header, self.caption, self.canvas, footer, spacing=4, margins=(14, 10, 10, 6), grow=self.canvas)
-        )
+        middle = row(self.canvas, column(None, *view_tools, spacing=0), spacing=0, grow=self.canvas)
+        footer = row(self.player, 6, self._legend, grow=self.player)
+        self.setLayout(column(header, self.caption, middle, footer, spacing=4, margins=(14, 10, 8, 6), grow=middle))
         self.player.moved.connect(self._go)
         self.canvas.picked.connect(lambda box: self.select(box.key))
         self.canvas.opened.connect(self._open)
+        type_size.changed.connect(self._restate)
 
     def search(self, work: Callable[[Control], Diagram | None], title: str) -> None:
-        """Make a diagram in the background and show it. The old one stays for a moment, so that edits do not flicker."""
-        self._searcher.compute(work, lambda diagram: diagram and self._show(diagram, title))
+        """Make a diagram in the background and show it. The old one stays a moment, so edits do not flicker."""
+        self._searcher.compute(work, lambda diagram: self._show(diagram, title) if diagram else None)
         if not self._patience.isActive():
             self._patience.start()
 
@@ -136,8 +136,11 @@ class TreePanel(QFrame):
             self.counter.setText(diagram.counter(step))
             # The caption keeps the height of its longest text, or the tree would jump at each step.
             self.caption.setMinimumHeight(self.caption.height() if step < diagram.steps else 0)
-            self.caption.setText(diagram.caption(step))
+            self.caption.setText(diagram.caption(step, brief=type_size.large))
             self.select((step == diagram.steps and diagram.leader(step)) or diagram.current(step))
+
+    def _restate(self) -> None:
+        self._go(self.player.step)
 
     def _open(self, box: Box) -> None:
         if (diagram := self.diagram) and (tree := self.canvas.tree):

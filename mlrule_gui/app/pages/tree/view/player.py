@@ -18,7 +18,7 @@ class Player(QWidget):
         self._slowest_ms, self._stride = slowest_ms, 1
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Step")
-        self.slider.setMinimumWidth(50)
+        self.slider.setMinimumSize(50, 20)
         self.slider.valueChanged.connect(self.moved)
         self.slider.sliderPressed.connect(self.pause)
         self._timer = QTimer(self)

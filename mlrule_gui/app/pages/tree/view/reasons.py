@@ -67,6 +67,10 @@ class Findings:
         named = [("" if value else "not ") + short(self.problem.labels[q], width) for q, value in head[:most]]
         return ", ".join(named) + f" and {len(head) - most} more" * (len(head) > most)
 
+    def braced(self, head: Head) -> str:
+        """For use in a sentence."""
+        return f"{{{self.names(head, 3 if len(head) > 4 else 4, 24)}}}"
+
     def total(self) -> str:
         exact, rounded = f"{power(self.base, len(self.problem.labels))} − 1", count_text(self.trace.total)
         return f"{exact} ≈ {rounded}" if "×" in rounded else rounded
@@ -76,16 +80,20 @@ class Findings:
         trace = self.trace
         if not trace.best:
             return "No label is right on an open cell of a covered row, so this body has no head."
-        found = f"{self.names(trace.best, 4)} at {self.value(trace.value, self.missed and self.missed.value)}"
+        found = f"{self.braced(trace.best)} at {self.value(trace.value, self.missed.value if self.missed else None)}"
+        found = f"It found {found}" if trace.proven else f"It ran out of budget at {NODE_BUDGET:,} nodes with {found}"
         if self.missed:
-            better = f"{self.names(self.missed.best, 4)} at {self.value(self.missed.value, trace.value)}"
-            if self.lost_value:
-                return f"It found {found}, and missed the better head {better}."
-            return f"It found {found}, and missed the equally good but larger head {better}."
+            better = f"{self.braced(self.missed.best)} at {self.value(self.missed.value, trace.value)}"
+            return (
+                f"{found}, and missed the {'better' if self.lost_value else 'equally good but larger'} head {better}."
+            )
         if not trace.proven:
-            return f"It stopped after {NODE_BUDGET:,} nodes, so {found} is the best that it saw, and not proven best."
-        saved = trace.total - trace.scored
-        return f"It found {found}" + (f", and saved scoring {counted(saved, 'head')}." if saved else ".")
+            return f"{found}, which is not proven best."
+        if not (saved := trace.total - trace.scored):
+            return f"{found}."
+        if trace.method == Method.EXHAUSTIVE:
+            return f"{found}. The other {count_text(saved)} say something that is right on no open covered cell."
+        return f"{found}, and saved scoring {counted(saved, 'head')}."
 
     def story(self, node: Node, parent: Node | None) -> str:
         """What became of a node."""
@@ -101,14 +109,18 @@ class Findings:
             return f"It scores {value} and {enough}, so it is joined."
         if node.fate != Fate.KEPT:
             return self.cut(node).full
-        if node.added == WHOLE:
-            return f"This head was put together at once, and scores {value}."
+        if node.added == WHOLE and len(node.head) > 1:
+            source = (
+                "is a label set of the covered rows"
+                if self.trace.method == Method.COMMONEST
+                else "was put together from the best single labels"
+            )
+            return f"It {source}, and scores {value}."
         if parent is None or not parent.scored:
             return f"It scores {value}."
-        change = ("is the same as", "is up from", "is down from")[trend(node.value, parent.value)]
-        return (
-            f"It scores {self.value(node.value, parent.value)}, which {change} {self.value(parent.value, node.value)}."
-        )
+        value, before = self.value(node.value, parent.value), self.value(parent.value, node.value)
+        change = ("as much as its parent", f"up from {before}", f"down from {before}")[trend(node.value, parent.value)]
+        return f"It scores {value}, {change}."
 
     def cut(self, node: Node | None) -> Reason:
         """Why heads below a node, or below the root, were never scored."""

@@ -38,8 +38,8 @@ class SearchDiagram(Diagram):
             self._below[self._parents[index]] += self._below[index] + (index < self.steps)
         self._leaders = self._find_leaders()
         self._targets = [list(self._way_up(index)) for index in (self._leaders[-1], self._missed) if index != ROOT]
-        seen: set[Head] = set()
-        self._scored = [0, *(len(seen) for node in trace.nodes if not (node.scored and seen.add(node.head)))]  # type: ignore[func-returns-value]
+        firsts = {node.head: index for index, node in reversed(list(enumerate(trace.nodes))) if node.scored}
+        self._scored = list(accumulate((firsts.get(n.head) == i for i, n in enumerate(trace.nodes)), initial=0))
         self._boxes: dict[Hashable, Box] = {}
         self.close_all()
 
@@ -101,13 +101,14 @@ class SearchDiagram(Diagram):
         self._whole = self._by_prefix and self.findings.trace.total <= DRAWN_WHOLE
         self._spelled: set[Place] = set()  # their skipped children are drawn one by one
         self._room: dict[int, int] = {}  # how many of its recorded children a node shows
-        lines = 1
-        for index in self._breadth_first():
-            kids, parent = len(self._kids[index]), self._parents[index] if index != ROOT else None
-            if parent is None:
-                self._room[index] = lines = kids if kids <= LINES else LINES - 3
-            elif self._whole or (kids and self._room.get(parent) == len(self._kids[parent]) and lines + kids <= LINES):
-                self._room[index], lines = kids, lines + kids - 1
+        if len(self.nodes) <= 2 * LINES - 4:
+            self._room = dict.fromkeys(self._kids, len(self.nodes))
+            return
+        self._room[ROOT] = LINES if len(self._kids[ROOT]) <= LINES else LINES - 3
+        first_level = [way[-1] for way in self._targets] or self._kids[ROOT]
+        if self._targets and not self._kids[first_level[0]]:
+            first_level = sorted(self._kids[ROOT], key=lambda kid: (not self._kids[kid], -self.nodes[kid].value))
+        self._room |= dict.fromkeys(first_level[:1], 3)
 
     def open(self, box: Box) -> None:
         assert isinstance(box.key, tuple)
@@ -123,9 +124,9 @@ class SearchDiagram(Diagram):
         ways = [way for way in ways if way]
         if room:
             wanted = {way[-1] for way in ways}
-            return sorted(sorted(kids, key=lambda kid: (kid not in wanted, -self.nodes[kid].value))[: max(room, 2)])
+            return sorted(kids, key=lambda kid: (kid not in wanted, -self.nodes[kid].value))[:room]
         shared = [step for step in ways[0] if step in ways[-1]] if ways else []
-        return shared[:1] or sorted(way[0] for way in ways)
+        return shared[:1] or [way[0] for way in ways]
 
     # Boxes
 
@@ -137,29 +138,35 @@ class SearchDiagram(Diagram):
 
     def _fill(self, box: Box, place: Place, owner: int, kids: list[int]) -> None:
         """Give a box its children. `owner` is the nearest recorded node at or above it, and `kids` those next below."""
-        head, findings = self._head(place), self.findings
-        shown = self._shown(place) if isinstance(place, int) else kids
+        head, shown = self._head(place), self._shown(place) if isinstance(place, int) else kids
         hidden = sum(self._below[kid] + (kid < self.steps) for kid in kids)
         hidden -= sum(self._below[kid] + (kid < self.steps) for kid in shown)
-        skipped = self._span(head) - 1 - sum(self._span(self._head(kid)) for kid in shown) - hidden
-        step, why = self._cut_step(owner), findings.cut(self._cutter(owner)).brief
-        next_literals = (len(findings.problem.labels) - 1 - (head[-1][0] if head else -1)) * (findings.base - 1)
+        why = self.findings.cut(self._cutter(owner)).brief
         if self._by_prefix and not hidden and (self._whole or place in self._spelled):
             box.children, box.why = [self._spell(each, place, owner, kids) for each in self._extensions(head)], why
             return
-        box.children = [self._node_box(kid, place) for kid in shown]
+        for kid in sorted(shown, key=self._position):
+            box.children.append(self._node_box(kid, place))
+            # A head that was put together needs no fold of its own: its parent's has the same reason.
+            if self._kids[kid] or self.nodes[kid].added != WHOLE or not self._by_prefix:
+                self._fill(box.children[-1], kid, kid, self._kids[kid])
+        drawn = sum(each.heads for child in box.children for each in child.walk())
+        skipped = self._span(head) - 1 - drawn - hidden if self._by_prefix else 0
+        fold = Box(("rest", place), Kind.PRUNED, "pruned", why, step=self._cut_step(owner), heads=hidden + skipped)
         if hidden:
-            skipped *= self._by_prefix
-            title = f"{count_text(hidden)} {'more ' * bool(shown)}{'scored' if self._by_prefix else 'tried'}"
-            rest = f"{count_text(skipped)} {self._verb()}" if skipped else ""
-            step = min((kid + 1 for kid in kids if kid not in shown), default=0)
-            box.children.append(Box(("rest", place), Kind.FOLDED, title, rest, step=step, heads=hidden + skipped))
-            box.children[-1].opens = True
-        elif self._by_prefix and skipped:
-            title, opens = f"{count_text(skipped)} {self._verb(owner)}", next_literals <= LINES
-            box.children.append(Box(("rest", place), Kind.PRUNED, title, why, step=step, heads=skipped, opens=opens))
-        elif not self._by_prefix and owner != ROOT and self.nodes[owner].fate == Fate.BOUNDED:
-            box.children.append(Box(("rest", place), Kind.PRUNED, "pruned", why, step=step, heads=0))
+            fold.kind, fold.opens = Kind.FOLDED, True
+            fold.title = f"{count_text(hidden)} {'more ' * bool(shown)}{'scored' if self._by_prefix else 'tried'}"
+            fold.value = f"{count_text(skipped)} {self._verb()}" if skipped else ""
+            fold.step = min((kid + 1 for kid in kids if kid not in shown), default=0)
+        elif skipped:
+            fold.title, fold.opens = f"{count_text(skipped)} {self._verb(owner)}", len(self._extensions(head)) <= LINES
+        elif self._by_prefix or owner == ROOT or self.nodes[owner].fate != Fate.BOUNDED:
+            return
+        box.children.append(fold)
+
+    def _position(self, index: int) -> list[tuple[int, int]]:
+        """Heads stand in label order, present before absent; decisions in the order in which they were tried."""
+        return [(q, -value) for q, value in self.nodes[index].head] if self._by_prefix else [(index, 0)]
 
     def _cutter(self, index: int) -> Node | None:
         """The node whose fate is the reason for the skipped heads below this one."""
@@ -184,7 +191,9 @@ class SearchDiagram(Diagram):
     def _spell(self, head: Head, parent: Place, owner: int, kids: list[int]) -> Box:
         below = [kid for kid in kids if self.nodes[kid].head[: len(head)] == head]
         if below and self.nodes[below[0]].head == head:
-            return self._node_box(below[0], parent)
+            box = self._node_box(below[0], parent)
+            self._fill(box, below[0], below[0], self._kids[below[0]])
+            return box
         title = self._title(head, head[:-1])
         box = Box(("head", head, owner), Kind.SKIPPED, title, label=head[-1][0], step=self._cut_step(owner))
         self._fill(box, head, owner, below)
@@ -195,7 +204,9 @@ class SearchDiagram(Diagram):
         whole, added = self.findings.names(head, 4, 22), tuple(each for each in head if each not in above)
         if len(head) == 1 or (len(whole) <= 18 and len(head) <= 4):
             return whole
-        return f"+ {self.findings.names(added, 1, 22)}" if above and added else f"{len(head)} labels"
+        if above and added:
+            return f"+ {self.findings.names(added, 1, 22)}"
+        return self.findings.names(head, 1, 22)
 
     def _node_box(self, index: int, parent: Place) -> Box:
         node, findings, above = self.nodes[index], self.findings, self._head(parent)
@@ -203,19 +214,17 @@ class SearchDiagram(Diagram):
         before = self.nodes[parent] if isinstance(parent, int) and parent != ROOT else None
         box.value = findings.value(node.value) if node.scored else f"≤ {decimal_text(node.value)}"
         box.trend = trend(node.value, before.value) if before and before.scored and node.scored else None
-        box.leaps = len(node.head) > len(above) + 1 if self._by_prefix else self._parents[index] != parent
         box.label = None if node.added == WHOLE else node.added
         if not node.scored:
             box.kind = Kind.BOUND
             if node.added == WHOLE:
-                box.title = f"Heads of {node.aim}"
+                box.title = counted(node.aim, "label")
             elif node.added not in dict(node.head):
                 box.title = f"without {findings.names(((node.added, 1),), 1, 22)}"
         if index == self._missed:
             box.kind, box.tag = Kind.MISSED, "missed optimum" if findings.lost_value else "missed tie"
         if node.fate == Fate.JOINED:
             box.joins = ("node", self._leaders[-1])
-        self._fill(box, index, index, self._kids[index])
         return box
 
     # Words
@@ -223,10 +232,10 @@ class SearchDiagram(Diagram):
     def counter(self, step: int) -> str:
         return f"{self._scored[step]:,} of {self.findings.total()} heads scored"
 
-    def caption(self, step: int) -> str:
+    def caption(self, step: int, brief: bool = False) -> str:
         how = METHODS[self.findings.trace.method]
         if step == self.steps:
-            return f"{how} {self.findings.outcome()}"
+            return self.findings.outcome() if brief else f"{how} {self.findings.outcome()}"
         return ": ".join(self._about(step - 1)) if step else how
 
     def _visible(self, index: int) -> Hashable:
@@ -242,7 +251,7 @@ class SearchDiagram(Diagram):
 
     def _about(self, index: int) -> tuple[str, str]:
         node, findings, parent = self.nodes[index], self.findings, self._parents[index]
-        title = findings.names(node.head, 12) or f"Heads of {counted(node.aim, 'label')}"
+        title = findings.names(node.head) or f"Heads of {counted(node.aim, 'label')}"
         if index >= self.steps:
             return title, f"The search never scored this head. It has the value {findings.value(node.value)}."
         return title, findings.story(node, self.nodes[parent] if parent != ROOT else None)
@@ -259,8 +268,8 @@ class SearchDiagram(Diagram):
         head = self._head(place)
         if owner:
             cutter = self._cutter(owner[0])
-            where = f" at {findings.names(cutter.head, 4)}" if cutter else ""
-            title, text = findings.names(head, 12), f"Never scored: it was cut off{where}. {findings.cut(cutter).full}"
+            where = f" at {findings.braced(cutter.head)}" if cutter else ""
+            title, text = findings.names(head), f"Never scored: it was cut off{where}. {findings.cut(cutter).full}"
         else:
             title, text = self._about(place)
             if not self.nodes[place].scored:
@@ -271,7 +280,7 @@ class SearchDiagram(Diagram):
 
     def _rest_details(self, key: Hashable, place: Place) -> Details:
         box, head = self._boxes.get(key), self._head(place)
-        where = f"Heads that start with {self.findings.names(head, 4)}" if head else "The other heads"
+        where = f"Heads that start with {self.findings.braced(head)}" if head else "The other heads"
         if box is None or box.kind == Kind.FOLDED:
             return Details(where, "They are folded to save room. Click the fold, or press Enter, to see the best.")
         starts = [i for i, node in enumerate(self.nodes[: self.steps]) if node.head == head[: len(node.head)]]

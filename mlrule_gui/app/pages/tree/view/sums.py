@@ -1,6 +1,6 @@
 """A head's value, worked out line by line."""
 
-from mlrule_gui.app.pages.tree.view.numbers import counted, fraction_text
+from mlrule_gui.app.pages.tree.view.numbers import LONGEST, counted, fraction_text
 from mlrule_gui.engine.seco.arithmetic import Arithmetic, Confusion, Term
 from mlrule_gui.engine.seco.goal import weights
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
@@ -21,7 +21,7 @@ def setting_text(settings: SeCoSettings) -> str:
 def _ratio(settings: SeCoSettings, counts: Confusion | tuple[str, ...]) -> str:
     """The heuristic's formula, with numbers or with names."""
     parts = [
-        "" if not weight else str(count) if weight == 1 else f"{weight}·{count}"
+        "" if not weight else f"{weight}·" * (weight != 1) + (count if isinstance(count, str) else f"{count:,}")
         for weight, count in zip(weights(settings), counts, strict=True)
     ]
     sums = [[part for part in side if part] for side in ((parts[0], parts[3]), parts)]
@@ -36,12 +36,12 @@ def _term_text(term: Term, unit: str) -> str:
 
 def sum_lines(worked: Arithmetic, settings: SeCoSettings, labels: tuple[str, ...]) -> tuple[str, ...]:
     mean, terms = worked.value / worked.bias, worked.terms
-    result = fraction_text(mean) + f" ≈ {float(mean):.3f}" * (1 < mean.denominator < 100_000)
+    result = fraction_text(mean) + f" ≈ {float(mean):.3f}" * (1 < mean.denominator < LONGEST)
     result = result if result.startswith("≈") else f"= {result}"
     name = HEURISTICS[settings.heuristic]
     if settings.heuristic == "subset":
         right, rows = sum(term.times for term in terms if term.value), sum(term.times for term in terms)
-        lines = [f"{name} = rows with no FP or FN / rows", f"= {right:,} / {rows:,} {result}"]
+        lines = [f"{name} = flawless rows / rows", f"= {right:,} / {rows:,} {result}"]
     elif worked.averaging == "micro":
         lines = [f"{name} = {_ratio(settings, NAMES)}", f"= {_ratio(settings, worked.counts)} {result}"]
     else:

@@ -1,0 +1,151 @@
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+
+from mlrule_gui.app.pages.lab.lesson import LESSON
+from mlrule_gui.app.pages.tree.view.large_type import type_size
+from mlrule_gui.app.theme import theme
+from mlrule_gui.engine.lab.safety import Question
+from mlrule_gui.engine.seco.arithmetic import Cell
+
+
+@pytest.fixture
+def lab(app):
+    yield app.go("lab").rooms
+    type_size.set_large(False)
+
+
+def boxes(room):
+    return {box.title: box for box in room.panel.canvas.tree.rects}
+
+
+def click_cell(app, grid, row, column):
+    app.click(grid, grid.cell(row, column).center().toPoint())
+
+
+def test_a_click_on_a_head_shows_its_cells_and_its_sum(app, lab):
+    room = lab.room("search")
+    app.choose(lab.examples, "Figure 3: decomposing")
+    app.click(room.panel.canvas, room.panel.canvas.rect_of(boxes(room)["y3"]).center().toPoint())
+    assert room.inspector.tiles.counts == (1, 2, 3, 0)
+    assert "1 / (1 + 2) = 1/3" in app.text() and "short of 2/3" in app.text()
+    assert [room.editor.grid.counted[row, 2] for row in range(6)] == [Cell.FN] * 3 + [Cell.TP, Cell.FP, Cell.FP]
+    assert len(room.editor.grid.counted) == 6
+
+
+def test_the_tree_follows_the_matrix_and_the_setting(app, lab):
+    room, grid = lab.room("search"), lab.room("search").editor.grid
+    app.choose(lab.examples, "Figure 3: decomposing")
+    click_cell(app, grid, 3, 1)
+    assert boxes(room)["y1"].value == "1"
+    click_cell(app, grid, 0, 0)
+    assert boxes(room)["y1"].value == "3/4"
+    app.press("Right")
+    QTest.keyClick(grid, Qt.Key.Key_Space, Qt.KeyboardModifier.ShiftModifier)
+    app.settle()
+    assert boxes(room)["y1"].value == "1"  # the one wrong cell is set, and no longer counts
+    app.choose(lab.bar.form.widget("heuristic"), "Recall")
+    assert boxes(room)["y1"].value == "3/4"
+    app.click("Add a label")
+    app.choose(lab.bar.form.widget("targets"), "Present or absent")
+    assert "of 242 heads" in room.panel.counter.text()
+
+
+def test_the_smallest_and_an_uncovered_matrix_work(app, lab):
+    for name, times in (("Remove the last row", 5), ("Remove the last label", 3)):
+        for _ in range(times):
+            app.click(name, settle=False)
+        assert not app.button(name).isEnabled()
+    app.settle()
+    assert lab.room("search").panel.counter.text() == "1 of 1 heads scored"
+
+
+def test_stepping_and_playing(app, lab):
+    panel = lab.room("search").panel
+    app.click("Rewind (Home)")
+    assert panel.counter.text() == "0 of 15 heads scored"
+    panel.canvas.setFocus()
+    for _ in range(2):
+        app.press("PgDown")
+    assert panel.counter.text() == "2 of 15 heads scored" and "7/12, up from 11/24" in panel.caption.text()
+    app.press("End")
+    app.press("PgUp")
+    app.press("Space")
+    app.wait(lambda: not panel.player.playing)
+    assert panel.counter.text() == "12 of 15 heads scored"
+
+
+def test_keys_move_through_the_tree_and_zoom_it(app, lab):
+    room = lab.room("search")
+    canvas, fitted = room.panel.canvas, room.panel.canvas.zoom
+    canvas.setFocus()
+    for keys, title in (("Down", "y1, y3"), ("Left", "y1"), ("Down", "y2"), ("Right", "y2, y3")):
+        app.press(keys)
+        assert room.inspector.title.text() == title
+    app.press("+")
+    assert canvas.zoom > fitted
+    app.press("0")
+    assert canvas.zoom == pytest.approx(fitted)
+
+
+def test_a_tree_is_saved_in_three_formats_and_always_light(app, lab, tmp_path):
+    theme.apply("dark")
+    for suffix in ("svg", "pdf", "png"):
+        app.files.append(tmp_path / f"tree.{suffix}")
+        app.click("Save as SVG, PDF or PNG")
+    words = "".join(ElementTree.parse(tmp_path / "tree.svg").getroot().itertext())
+    assert "7/12" in words and "12 of 15 heads scored" in words and "fell from" in words
+    assert (tmp_path / "tree.pdf").read_bytes().startswith(b"%PDF")
+    image = QImage(str(tmp_path / "tree.png"))
+    assert image.width() > 1500 and image.pixelColor(2, 2).name() == "#ffffff"
+
+
+def test_the_searches_side_by_side(app, lab):
+    app.choose(lab.examples, "Figure 5: pruning fails")
+    app.click("Side by side")
+    cards = lab.room("comparison").cards
+    assert [card.count.text().split()[1] for card in cards.values()] == ["15", "11", "4", "2"]
+    assert ["Missed 1/2" in card.verdict.text() for card in cards.values()] == [False, True, True, False]
+    assert lab.room("comparison").plot.figure.axes[0].lines[0].get_ydata()[3] == 15
+    app.click("Show “Decompose” large")
+    assert lab.room("search").panel.counter.text() == "4 of 15 heads scored"
+
+
+def test_counterexamples_are_found_and_loaded(app, lab):
+    for line, place in ((2, 3), (16, 4)):
+        app.click("Is pruning safe here?")
+        grid = lab.room("safety").grid
+        click_cell(app, grid, 4, 3)
+        assert not app.button("Find a counterexample").isEnabled()
+        click_cell(app, grid, line, place)
+        app.click("Find a counterexample")
+        assert "missed the better head" in lab.room("search").panel.caption.text()
+    assert lab.bench.exercise.settings == Question("subset", "example", "independent", "prune").settings
+
+
+def test_covering_step_by_step(app, lab):
+    app.click("Covering")
+    room = lab.room("covering")
+    app.click("Step on (Page Down)")
+    assert "does not stop" in room.story.text() and "return to training" in room.story.text()
+    app.click("Re-insert rows")
+    assert "settled rows leave" in room.story.text()
+    app.click("Step on (Page Down)")
+    assert "THEN umbrella, boots STOP" in room.title.text() and "becomes a stopping rule" in room.story.text()
+    app.click("See its head search")
+    assert "found {umbrella, boots}" in lab.room("search").panel.caption.text()
+
+
+def test_the_lesson_fits_a_projector_in_large_type(app, lab):
+    app.window.resize(1280, 680)
+    app.click("Large type")
+    app.document.go("lab", "lesson")
+    app.settle()
+    for part in LESSON:
+        assert part.text in app.text() and lab.tabs.value == part.room
+        assert app.window.size().toTuple() == (1280, 680)
+        app.click("Finish" if part is LESSON[-1] else "Next")
+    assert not lab.lesson.isVisible()
