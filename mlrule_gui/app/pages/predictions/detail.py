@@ -65,7 +65,7 @@ class Detail(Card):
         if row is None:
             self.clear()
         elif self._wanted != (listing, row) or label != self._label:
-            if not (self._wanted and self._wanted[0].rows is listing.rows and self._wanted[1] == row):
+            if not self._is_wanted(listing, row):
                 self._changes = {}
             self._wanted, self._label = (listing, row), label
             self._compute()
@@ -75,8 +75,11 @@ class Detail(Card):
         self.case, self._wanted = None, None
         self._stack.setCurrentIndex(0)
 
+    def _is_wanted(self, listing: Listing, row: int) -> bool:
+        return bool(self._wanted and self._wanted[0].rows is listing.rows and self._wanted[1] == row)
+
     def _try(self, changes: Mapping[str, float]) -> None:
-        if (case := self.case) and self._wanted == (case.listing, case.row):
+        if (case := self.case) and self._is_wanted(case.listing, case.row):
             for name, value in changes.items():
                 old = case.original.values(name)[0]
                 self._changes[name] = value

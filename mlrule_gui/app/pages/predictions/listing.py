@@ -1,4 +1,4 @@
-"""A run's answers for a set of rows, and the ways to search and order them. No Qt: this runs in a worker."""
+"""A run's answers for a set of rows, and the ways to search and order them. This runs in a worker."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mlrule_gui.app.pages.data.cells import BLOCK, text_ranks
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.engine.conditions import Threshold
@@ -79,10 +80,8 @@ class Listing:
         return [] if self.set_by is None else np.unique(self.set_by[row][self.prediction[row] == 1]).tolist()
 
     def name_keys(self) -> np.ndarray:
-        from mlrule_gui.app.pages.predictions import texts
-
         column, rows = self.id_column, self.rows
-        return rows.index if column is None else texts.sort_keys(rows.dataset.passed[column])[rows.index]
+        return rows.index if column is None else text_ranks(rows.dataset.passed[column])[rows.index]
 
     def first_rule_keys(self) -> np.ndarray:
         assert self.set_by is not None
@@ -90,12 +89,10 @@ class Listing:
 
     def mentions(self, text: str) -> np.ndarray:
         """Per row: does its id, its free text or one of its labels hold the text? Without ids, its number counts."""
-        from mlrule_gui.app.pages.predictions import texts
-
         rows, folded = self.rows, text.casefold()
         found = np.zeros(len(self), dtype=bool)
         for values in rows.dataset.passed.values():
-            found |= texts.containing(values, text)[rows.index]
+            found |= _containing(values, text)[rows.index]
         for q, label in enumerate(self.labels):
             if folded in label.casefold():
                 found |= (self.prediction[:, q] == 1) | (self.known & (self.truth[:, q] == 1))
@@ -133,6 +130,15 @@ class Listing:
             if self.id_column is None:
                 data = replace(data, passed={"row number": rows.index + 1} | data.passed)
         save_predictions(self.run.run, data, path, explain=self.set_by is not None)
+
+
+def _containing(values: np.ndarray, text: str) -> np.ndarray:
+    """Per value: does it hold the text, in any letter case? Block by block, so that the window runs meanwhile."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    blocks = (pa.array(values[start : start + BLOCK], pa.large_string()) for start in range(0, len(values), BLOCK))
+    return np.concatenate([np.asarray(pc.match_substring(block, text, ignore_case=True)) for block in blocks])
 
 
 def label_set_keys(matrix: np.ndarray) -> np.ndarray:

@@ -61,6 +61,7 @@ class PredictionsPage(Page):
         self._saver.busy_changed.connect(self._show_saving)
         self._rows: Rows | None = None  # the rows and the query last asked for; the browser follows a moment later
         self._query = Query()
+        self._given_for: object = None  # the model for which another page picked the rows
         self._selected: int | None = None
         self._new: tuple[NamedRun, Rows] | None = None  # a new file, and the run that it was read for
         self.document.was_reset.connect(self._forget)
@@ -74,8 +75,10 @@ class PredictionsPage(Page):
         run, example = self._run, self.document.example
         if change & Change.RUN:
             self.detail.clear()
-            if self._new and not _reads_alike(self._new[0], run):
+            if self._new and _schema(self._new[0]) != _schema(run):
                 self._new = None
+        if self._query.given and self._given_for != _logic(run):  # its title would no longer be true
+            self._query = self._query._replace(given=None)
         offered = self._offered()
         rows = self._rows if self._rows in offered else next(iter(offered), None)
         moved = change & Change.EXAMPLE and example and (example.rows, example.row) != (self._rows, self._selected)
@@ -91,6 +94,7 @@ class PredictionsPage(Page):
             self._read(payload)
         elif isinstance(payload, RowFilter | LabelFilter | Example) and payload.rows in self._offered():
             if isinstance(payload, RowFilter):
+                self._given_for = _logic(self._run)
                 self._show(payload.rows, Query(given=payload._replace(picks=np.asarray(payload.picks, dtype=np.intp))))
             elif isinstance(payload, LabelFilter):
                 self._show(payload.rows, Query(payload.outcome, payload.label))
@@ -241,8 +245,11 @@ class PredictionsPage(Page):
         self.save_button.setText("Saving…" if busy else "Save predictions…")
 
 
-def _reads_alike(one: NamedRun, other: NamedRun) -> bool:
-    """Whether a file that was read for one run suits the other."""
-    return all(
-        getattr(one.model, part) == getattr(other.model, part) for part in ("columns", "labels", "exclusive")
-    ) and (one.run.reading == other.run.reading)
+def _logic(run: NamedRun) -> object:
+    """What decides the run's answers. New counts leave it as it is."""
+    return run.key, [(rule.body, rule.head, rule.stops, rule.enabled) for rule in run.rules]
+
+
+def _schema(run: NamedRun) -> object:
+    """A file that was read for one run suits any other with the same schema."""
+    return run.model.columns, run.model.labels, run.model.exclusive, run.run.reading

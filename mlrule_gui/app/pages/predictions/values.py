@@ -60,7 +60,13 @@ class _Field:
             combo.activated.connect(lambda place: change(self._codes[place]))
         else:
             line = self.editor = QLineEdit(placeholderText="missing")
-            line.editingFinished.connect(lambda: typed(line.text()) if line.isModified() else None)
+
+            def commit() -> None:
+                if line.isModified():
+                    line.setModified(False)
+                    typed(line.text())
+
+            line.editingFinished.connect(commit)
         self.editor.setAccessibleName(column.name)
         self.editor.setMinimumWidth(110)
         policy = self.restore.sizePolicy()
@@ -71,8 +77,8 @@ class _Field:
         self.original = original
         if isinstance(self.editor, Combo):
             self.editor.setCurrentIndex(len(self._codes) - 2 if math.isnan(value) else self._codes.index(value))
-        elif (text := "" if math.isnan(value) else value_text(self.column, value)) != self.editor.text():
-            self.editor.setText(text)
+        elif not (self.editor.hasFocus() and self.editor.isModified()):  # half-typed text outlasts a growing list
+            self.editor.setText("" if math.isnan(value) else value_text(self.column, value))
         self.restore.setVisible(changed)
         self.restore.setToolTip(tooltip(f"Back to {value_text(self.column, original)}"))
         set_look(self.title, "strong" if changed else "" if used else "muted")

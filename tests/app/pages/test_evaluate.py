@@ -1,0 +1,208 @@
+import csv
+import os
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from mlrule_gui.app.pages.evaluate.scorecard import share
+from mlrule_gui.app.state.rows import Holdout
+from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.engine.evaluation import compare as comparing
+from mlrule_gui.engine.evaluation.folds import k_folds
+from mlrule_gui.engine.evaluation.measures import evaluate_model
+from mlrule_gui.engine.learners import fit
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.neural.settings import NeuralSettings
+from tests.tables import random_examples
+from tests.tickets import HEADER, RULES, cells, click_tab, open_tickets, training_lines
+
+
+@pytest.fixture
+def page(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 1)  # folds run in this process
+    open_tickets(app, tmp_path)
+    return app.go("evaluate")
+
+
+def choose_from(app, menu, text, settle=True):
+    menu.popup(app.window.pos())
+    action = next(action for action in menu.actions() if action.text() == text)
+    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+    if settle:
+        app.settle()
+
+
+def pick_learners(app, picker, *names):
+    picker.menu().popup(app.window.pos())
+    for name in set(picker.chosen) ^ set(names):
+        picker.list.setCurrentItem(picker.list.findItems(name, Qt.MatchFlag.MatchExactly)[0])
+        QTest.keyClick(picker.list, Qt.Key.Key_Space)
+    picker.menu().close()
+    assert set(picker.chosen) == set(names)
+
+
+def test_only_a_perfect_score_reads_as_perfect():
+    assert [share(value) for value in (0, 0.0001, 0.5, 0.99996, 1)] == ["0%", "0.01%", "50.0%", "99.996%", "100%"]
+
+
+def test_held_out_scores_stand_beside_a_baseline_and_name_their_rows(app, page):
+    text = app.text(page)
+    assert "On 6 held-out rows, it gets every label right in 50.0% of the rows" in text
+    assert "finds 4 of 6 true labels, and raises 1 false alarm." in text
+    assert "gives every row no label, gets 33.3%" in text and "†" not in text
+    assert page.scores.headline.tiles["micro_f1"].value.text() == "72.7%"
+    app.click("All 16 measures")
+    measures = dict(zip(*(cells(page.scores.measures, title) for title in ("Measure", "This run")), strict=True))
+    assert page.scores.measures.isVisible() and len(measures) == 16 and measures["Hamming loss"] == "16.7%"
+    app.click("Training rows")
+    assert "On 48 training rows" in app.text(page) and "flatter" in app.text(page)
+
+
+def test_counts_lead_to_their_rows_by_mouse_and_by_keyboard(app, page):
+    table = page.scores.labels
+    assert (cells(table, "False alarms"), cells(table, "Misses")) == (["1", "0", "0"], ["1", "1", "0"])
+    app.click_cell(table, 1, 4)
+    predictions = app.window.pages["predictions"]
+    assert predictions.isVisible() and cells(predictions.browser.table, "ticket id") == ["T-1"]
+    assert predictions.detail.why.label.currentText() == "billing"
+    app.go("evaluate")
+    table.setFocus()
+    for key in ("Up", "Left", "Return"):
+        app.press(key)
+    assert predictions.isVisible() and cells(predictions.browser.table, "ticket id") == ["T-3"]
+    app.go("evaluate")
+    app.click("Show the wrong rows")
+    assert cells(predictions.browser.table, "ticket id") == ["T-1", "T-3", "T-6"]
+    app.go("evaluate")
+    app.click("Quality against length")
+    assert app.window.page_key == "rules"
+
+
+def test_scores_on_rows_that_guided_an_edit_are_marked_until_it_is_undone(app, page):
+    app.document.edit(RULES[:2], "Cut after rule 2")
+    app.settle()
+    assert "guided a cut or an edit" in app.text(page)
+    assert all(tile.value.text().endswith("†") for tile in page.scores.headline.tiles.values())
+    runs = click_tab(app, page.tabs, "Runs side by side")
+    assert all(text.endswith("†") for text in cells(runs.table, "Given rules")[2:])
+    click_tab(app, page.tabs, "Scores")
+    app.press("Ctrl+Z")
+    assert "†" not in app.text(page)
+
+
+def test_runs_are_compared_only_on_the_same_rows(app, page):
+    short = app.learn(CompactSettings(max_rules=1))
+    runs = click_tab(app, page.tabs, "Runs side by side")
+    given, learned = cells(runs.table, "Given rules"), cells(runs.table, short.name)
+    assert given[:3] == ["6 held-out rows", "4 rules, 6 conditions", "★ 72.7%"]
+    assert learned[2] == share(evaluate_model(short.model, short.held_out.examples)["micro_f1"])
+    app.document.loading.set_holdout(Holdout(share=0.5))
+    app.settle()
+    app.learn()
+    assert "scored on other rows" in app.text(runs) and "★" not in "".join(cells(runs.table, "Given rules"))
+
+
+def test_cross_validation_is_that_of_the_runs_settings_and_stays_with_them(app, page):
+    run = app.learn(CompactSettings(max_rules=2))
+    tab = click_tab(app, page.tabs, "Cross-validation")
+    app.type(tab.trial.folds, "3")
+    app.click("Cross-validate")
+    examples = run.split.dataset.examples
+    scores = [
+        evaluate_model(fit(examples.take(train), run.run.settings, Control()), examples.take(test))["micro_f1"]
+        for train, test in k_folds(examples.truth, 3, 0)
+    ]
+    assert tab.headline.tiles["micro_f1"].value.text().startswith(f"{share(sum(scores) / 3)} ± ")
+    assert "3 stratified folds" in app.text(tab)
+    app.document.select_run(app.document.runs[0].key)
+    app.settle()
+    assert not tab.headline.isVisible()
+    app.type(tab.trial.folds, "99")
+    app.click("Cross-validate")
+    assert "too few for 99 folds" in app.notices[-1].text and tab.trial.start_button.isVisible()
+
+
+def test_a_net_draws_its_error_while_it_trains_and_can_be_stopped(app):
+    app.use(random_examples(0, rows=20_000))
+    page = app.go("evaluate")
+    app.window.side_bar.learner.set(NeuralSettings(scaling=4.0, epochs=10_000, hidden_units=256))
+    app.click(app.window.side_bar.learn_button, settle=False)
+
+    def drawn():
+        figure = page.net.errors.figure if page.net.content else None
+        return len(figure.axes[0].lines[0].get_xdata()) if figure and figure.axes[0].lines else 0
+
+    app.wait(drawn)
+    first = drawn()
+    app.wait(lambda: drawn() > first)
+    assert app.document.run.live and not page.net.explain.isEnabled()
+    app.press("Ctrl+.")
+    assert drawn() == len(app.document.run.model.errors) < 10_000 and "Stopped after" in app.text(page)
+
+
+def test_a_net_shows_a_measure_against_d_and_is_explained_with_rules(app, page):
+    net = app.learn(NeuralSettings())
+    tab = click_tab(app, page.tabs, "Net")
+    app.choose(tab.measure, "Macro-F1")
+    assert tuple(tab.search.figure.axes[0].lines[0].get_ydata()) == net.model.search.measures["macro_f1"]
+    app.click("Explain with rules")
+    run, table = app.document.run, net.held_out.examples.table
+    same = (run.model.predict(table) == net.model.predict(table)).mean()
+    assert run.imitates == net.key and run.rules
+    assert "On 6 held-out rows, the rules agree" in app.text(page) and f"{same:.1%} of single answers" in app.text(page)
+
+
+def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp_path):
+    tab = click_tab(app, page.tabs, "Compare learners")
+    pick_learners(app, tab.learners, "Compact rule list", "Decision tree", "No features")
+    (tmp_path / "more.csv").write_text("\n".join([HEADER, *training_lines(60)]))
+    app.files.append(tmp_path / "more.csv")
+    choose_from(app, tab.data_menu, "Add a file…")
+    app.click(QApplication.activeModalWidget().open_button)
+    app.type(tab.trial.folds, "3")
+    app.type(tab.trial.repeats, "2")
+    app.click("Compare")
+    results = tab.results
+    assert cells(results.table, "Data set") == ["tickets-train.csv"] * 3 + ["more.csv"] * 3
+    assert cells(results.table, "Micro-F1")[2] == "0.000 ± 0.000 ▼"
+    assert "Rank sums over all data sets" in app.text(tab) and "3 stratified folds, repeated 2 times" in app.text(tab)
+    app.click("Paired test")
+    app.choose(results.reference, "No features")
+    assert cells(results.test, "Verdict")[3:] == ["Better than No features"] * 2 + ["The reference"]
+    app.click("Plots")
+    assert "Decision tree" in [text.get_text() for text in results.sizes.figure.axes[0].get_legend().get_texts()]
+    for entry, name in (("Means as CSV…", "a.csv"), ("Every fold as CSV…", "b.csv"), ("LaTeX tables…", "c.tex")):
+        app.files.append(tmp_path / name)
+        choose_from(app, tab.trial.export_menu, entry)
+    means, folds = (list(csv.DictReader((tmp_path / name).read_text().splitlines())) for name in ("a.csv", "b.csv"))
+    assert (len(means), len(folds), means[0]["tested_against"]) == (6, 36, "No features")
+    assert "Decision tree" in (tmp_path / "c.tex").read_text()
+
+
+def test_a_stop_and_a_failing_learner_keep_the_finished_results(app, page, monkeypatch):
+    fits, waiting = [], threading.Event()
+
+    def troubled_fit(examples, settings, control):
+        fits.append(settings)
+        if settings.learner == "neural":
+            raise RuntimeError("out of order")
+        while len(fits) > 4 and not control.stopped:
+            waiting.set()
+            threading.Event().wait(0.005)
+        return fit(examples, settings, control)
+
+    monkeypatch.setattr(comparing, "fit", troubled_fit)
+    tab = click_tab(app, page.tabs, "Compare learners")
+    pick_learners(app, tab.learners, "Compact rule list", "Neural net")
+    app.click("Compare", settle=False)
+    app.wait(lambda: waiting.is_set() and "4 of 20 fits" in app.text(tab.trial))
+    app.click(tab.trial.stop_button)
+    assert "±" in cells(tab.results.table, "Micro-F1")[0] and cells(tab.results.table, "Micro-F1")[1] == "failed"
+    assert "Only 4 of 20 fits" in app.text(tab) and "out of order" in app.text(tab)
+    assert tab.trial.export_button.isEnabled()
+    app.open_sample()
+    app.go("evaluate")
+    assert not tab.results.isVisible() and not tab.trial.export_button.isEnabled()
