@@ -19,6 +19,7 @@ from mlrule_gui.data.labels import (
     from_tags,
     guess_tag_separator,
     read_answers,
+    refuse_far_too_many,
 )
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.data.spelling import Spelling, Undecided
@@ -94,7 +95,7 @@ def build_table(
         if feature is not None:
             columns[places[name]], matrix[:, places[name]] = feature
             source.release(name)
-            if source.rows > 100_000:
+            if source.rows > 100_000 and len(columns) % 8 == 0:
                 pa.default_memory_pool().release_unused()
 
     in_two_passes(names, spelling, store)
@@ -140,6 +141,7 @@ def read_labels(
         converter, cells = Converter(match_case=reading.match_case), source.cells(reading.target)
         if names is not None:
             return from_classes(names, converter.values_for(Column("", "nominal", tuple(names)), cells)), None
+        refuse_far_too_many(len(cells.unique()))
         column, codes = converter.categories(reading.target, cells)
         return from_classes(column.values, codes)._replace(notes=tuple(converter.notes)), None
     if source.table is not None and reading.labels:

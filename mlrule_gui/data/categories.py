@@ -9,6 +9,8 @@ import numpy as np
 from mlrule_gui.data.cells import BLANKS, fold, tidy
 from mlrule_gui.engine.table import UNSEEN
 
+_WHOLE = re.compile(r"^(-?[0-9]+)\.0$")  # pandas writes 3 as 3.0 in a column with gaps
+
 
 class Names:
     """Finds a name as it is written or, failing that, the only one that is spelled like it."""
@@ -39,7 +41,7 @@ def usual_spellings(counts: Counter[str], match_case: bool = False) -> dict[str,
     """Each tidy text's most frequent spelling. Short codes whose case is used in earnest, as in AA and Aa, stay."""
     groups = defaultdict(list)
     for text, _ in counts.most_common():
-        groups[text if match_case else fold(text)].append(text)
+        groups[text if match_case else _WHOLE.sub(r"\1", fold(text))].append(text)
     usual = {}
     for first, *others in groups.values():
         usual[first] = first

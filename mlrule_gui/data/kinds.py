@@ -1,12 +1,12 @@
 """Gives a column its kind, by guess or as told, and turns its cells into feature values."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mlrule_gui.data.categories import category_codes, find_categories
 from mlrule_gui.data.cells import BLANKS, GAPS, CellError, Cells, as_written, blank, distinct, fold, is_text, quoted
@@ -49,7 +49,14 @@ def is_id(name: str, cells: Cells) -> bool:
         typed = sum(looks_like_number(text) or looks_like_date(text) for text in filled)
         declared_few = pa.types.is_dictionary(cells.type) and len(cells) <= FEW
         fits = 2 * typed < len(filled) and not declared_few and not _is_prose(filled)
-    return fits and not BLANKS & set(first) and len(pc.unique(cells)) == len(cells) and not blank(cells).any()
+    return fits and not BLANKS & set(first) and _all_differ(cells)
+
+
+def _all_differ(cells: Cells) -> bool:
+    if is_text(cells) and cells[0].as_py().isdigit():
+        with suppress(pa.ArrowInvalid):  # whole numbers sort far quicker than text hashes
+            return bool(np.diff(np.sort(cells.cast(pa.int64()).to_numpy())).all())
+    return len(cells.unique()) == len(cells) and not blank(cells).any()
 
 
 @dataclass

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mlrule_gui.data.categories import category_codes, natural_order, usual_spellings
 from mlrule_gui.data.cells import GAPS, UNKNOWNS, CellError, Cells, distinct, first_row, fold, listed, quoted, tidy
-from mlrule_gui.engine.limits import check_size
+from mlrule_gui.engine.limits import MAX_LABELS, check_size
 from mlrule_gui.errors import InputError
 
 _TICKS = {"x", "×", "✓", "✔", "✔\ufe0f", "✅", "☑"}
@@ -88,7 +88,8 @@ def from_answers(names: Sequence[str], columns: Sequence[Answers], rows: int) ->
 
 
 def guess_tag_separator(texts: Sequence[str]) -> str:
-    return next((mark for mark in ";|,\n" if any(mark in text for text in texts)), ";")
+    joined = "".join(texts)
+    return next((mark for mark in ";|,\n" if mark in joined), ";")
 
 
 def split_tags(text: str, separator: str) -> list[str]:
@@ -104,11 +105,14 @@ def from_tags(
 ) -> Labels:
     """An empty cell has no label, and `?` is unknown. With `names`, other tags are left out."""
     unknown = np.array([text.strip() in UNKNOWNS for text in texts], dtype=bool)
-    tag_lists = [[] if text.strip() in UNKNOWNS | _EMPTY else split_tags(text, separator) for text in texts]
+    tag_lists = []
     counts: Counter[str] = Counter()
-    for tags, count in zip(tag_lists, np.bincount(codes, minlength=len(texts)).tolist(), strict=True):
-        for tag in tags:
+    for text, count in zip(texts, np.bincount(codes, minlength=len(texts)).tolist(), strict=True):
+        tag_lists.append([] if text.strip() in UNKNOWNS or text.strip() in _EMPTY else split_tags(text, separator))
+        for tag in tag_lists[-1]:
             counts[tag] += count
+        if names is None:
+            refuse_far_too_many(len(counts))
     usual = usual_spellings(counts, match_case) if names is None else {}
     names = sorted(set(usual.values()), key=natural_order) if names is None else names
     check_size(rows=len(codes), labels=len(names))
@@ -123,6 +127,12 @@ def from_tags(
     if new := [tag for tag, place in places.items() if place < 0]:
         notes.append(f"Tags that the model does not know are left out: {listed(new)}.")
     return Labels(tuple(names), sets[codes], ~unknown[codes], tuple(notes))
+
+
+def refuse_far_too_many(spellings: int) -> None:
+    """Refuse before the slow merging of spellings, where that could hardly help."""
+    if spellings > 4 * MAX_LABELS:
+        check_size(labels=spellings)
 
 
 def from_classes(names: Sequence[str], codes: np.ndarray) -> Labels:

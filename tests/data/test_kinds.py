@@ -96,6 +96,7 @@ def test_a_doubtful_column_follows_the_others(write):
         (["Rome", "Rome", " ROME", "rome.", "Ｒome", "Zu\u0308rich", "Zürich"], ("Rome", "Zürich")),
         (["AA", "Aa", "aa"] * 2, ("AA", "Aa", "aa")),
         (["EU", "EU", "eu"], ("EU",)),
+        (["3", "3", "3.0", "a", "b", "c", "d"], ("3", "a", "b", "c", "d")),
     ],
 )
 def test_categories(column, written, values):

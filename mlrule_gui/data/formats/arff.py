@@ -114,10 +114,12 @@ class Arff(Source):
         try:
             watch(self.path.stat().st_size // (3 if self.is_sparse else 2 * len(self.names)))
         except InputError:
-            stored = 0
-            for rows, (_, line) in enumerate(self._lines(), 1):
-                stored += line.count(",") + 1
-                if rows % 1000 == 1:
+            rows = stored = 0
+            with open_text(self.path, self.encoding) as file:
+                lines = islice(file, self._data_line, None)
+                while block := [line.lstrip() for line in islice(lines, 2000)]:
+                    block = [line for line in block if line and line[0] != "%"]
+                    rows, stored = rows + len(block), stored + "".join(block).count(",")
                     watch(rows)
                     check_size(stored=stored if self.is_sparse else 0)
 

@@ -12,8 +12,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mlrule_gui.data.cells import CellError, Cells, as_written, blank, fold, is_text, quoted, tidy
+from mlrule_gui.data.cells import CellError, Cells, as_written, blank, fold, quoted, tidy
+from mlrule_gui.data.numbers import plain_numbers
 from mlrule_gui.data.reading import Kind
+from mlrule_gui.data.spelling import Spelling
 from mlrule_gui.engine.table import Table
 from mlrule_gui.errors import InputError
 
@@ -143,9 +145,21 @@ class Source(ABC):
                 self._columns[name] = cells.filter(mask)
 
     def _is_total(self, row: int) -> bool:
-        """Does the row begin with a word such as Total, which is no value of that column?"""
-        for cells in self._columns.values():
-            if text := as_written(cells.slice(row, 1))[0]:
-                named = row > 1 and is_text(cells) and _TOTAL.fullmatch(fold(text))
-                return bool(named) and text not in as_written(cells.slice(0, min(row, 10_000)))
+        """Does the row begin with a word such as Total, which is no value of that column, and have gaps or sums?"""
+        texts = {name: as_written(cells.slice(row, 1))[0] for name, cells in self._columns.items()}
+        name, word = next(((name, text) for name, text in texts.items() if text), ("", ""))
+        if (
+            row < 2
+            or not _TOTAL.fullmatch(fold(word))
+            or word in as_written(self._columns[name].slice(0, row)[:10_000])
+        ):
+            return False
+        return not all(texts.values()) or any(_ends_in_sum(cells.slice(0, row + 1)) for cells in self._columns.values())
+
+
+def _ends_in_sum(cells: Cells) -> bool:
+    try:
+        numbers = plain_numbers(cells, Spelling())
+    except CellError:
         return False
+    return numbers is not None and bool(numbers[-1] and np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-3))

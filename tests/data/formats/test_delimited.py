@@ -32,6 +32,7 @@ SAME = {
     "sep line": "sep=;\n" + csv_text(separator=";"),
     "fence": f"```csv\n{CLEAN}```\n",
     "totals": CLEAN + "Total,,,1237,2,2\n",
+    "totals without gaps": CLEAN + "Total,-,-,1237,2,2\n",
     "padded names": CLEAN.replace("region", " region "),
 }
 
@@ -80,6 +81,10 @@ def test_the_guesses_can_be_overridden(write):
 def test_a_bad_file_is_refused_with_line_and_cause(write, text, message):
     with pytest.raises(InputError, match=message):
         load_dataset(write(text), labels=LABELS)
+
+
+def test_a_last_row_that_only_begins_like_totals_is_data(write):
+    assert len(load_dataset(write("loss,cost,y\npart,5,0\npart,7,0\ntotal,90,1\n"), labels="y")) == 3
 
 
 def test_floats_round_trip(write):
