@@ -38,6 +38,7 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     steps: tuple[Step, ...] = ()
     enabled: bool = True
     proven: bool = True  # False if a head search ran out of budget
+    synthetic: int = 0  # the made-up rows that took part in choosing it
     counts: tuple[tuple[int, int], ...] = ()  # per literal, the training cells that it set right and wrong
 
     def __str__(self) -> str:
