@@ -1,6 +1,7 @@
 """Midpoint thresholds as they are shown: with the fewest digits that split every loaded row alike."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -21,7 +22,11 @@ def parse_threshold(text: str, date: bool) -> float:
     try:
         if date:
             moment = np.datetime64(text, "s")
-            value = math.nan if np.isnat(moment) or "-" not in text else float(moment.astype(np.int64))
+            value = (
+                math.nan
+                if not re.match(r"\d{4}-\d\d-\d\d", text) or text.startswith("0000")
+                else float(moment.astype(np.int64))
+            )
         else:
             value = float(text.replace("−", "-"))
     except ValueError:

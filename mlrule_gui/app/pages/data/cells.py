@@ -99,7 +99,7 @@ def _labels_field(dataset: Dataset) -> Field:
     def sizes() -> np.ndarray:
         return np.where(dataset.known, dataset.truth.sum(axis=1, dtype=np.int32), -1)
 
-    return Field("Labels", text, sizes, "The row's true labels. Sorts by their number.", paint=paint, width=250)
+    return Field("Labels", text, sizes, "The row's true labels. Sorts by their number.", paint=paint, width=300)
 
 
 def _stored_field(table: Table) -> Field:

@@ -14,7 +14,6 @@ from mlrule_gui.app.state.roles import KINDS, ROLES, with_kind, with_role
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, Label, column, panel, row, tooltip
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.analysis.summary import distribution
 from mlrule_gui.errors import InputError
@@ -26,7 +25,10 @@ if TYPE_CHECKING:
 FIRST_ROWS = 30
 
 
-def _first_values(dataset: Dataset, name: str) -> str:
+def _first_values(survey: Survey, name: str) -> str:
+    dataset = survey.split.dataset
+    if dataset.reading.labels and name in dataset.labels:
+        return f"yes in {survey.summary.frequencies[dataset.labels.index(name)]:,}"
     if name not in dataset.passed and name not in dataset.table.index:
         return ""
     text = column_field(dataset, name).text
@@ -64,7 +66,7 @@ class ColumnsView(QWidget):
 
     def set(self, survey: Survey, shown: np.ndarray) -> None:
         """The selected columns stay so, although a new role moves them."""
-        names, columns, dataset = {found.name for found in self._selected()}, survey.columns, survey.split.dataset
+        names, columns = {found.name for found in self._selected()}, survey.columns
         self.table.select(None)
         self._survey = survey
 
@@ -86,7 +88,7 @@ class ColumnsView(QWidget):
             sortable("Role", lambda j: _role_text(columns[j]), color=token, width=92),
             sortable("Type", kind, width=84),
             Field("Missing", missing, lambda: np.array([found.missing for found in columns]), numeric=True, width=78),
-            Field("First values", lambda j: _first_values(dataset, columns[j].name), color=lambda _: "muted", width=90),
+            Field("Values", lambda j: _first_values(survey, columns[j].name), color=lambda _: "muted", width=90),
         ]
         self.table.source.show(fields, shown)
         chosen = [j for j in shown.tolist() if columns[j].name in names]

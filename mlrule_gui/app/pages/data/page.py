@@ -118,7 +118,9 @@ class DataPage(Page):
         assert self.survey
         wanted, columns = self.search.text().casefold(), self.survey.columns
         shown = [j for j, found in enumerate(columns) if wanted in found.name.casefold()]
-        self.table.source.show(table_fields(self.survey, [columns[j] for j in shown]), len(self.survey.uses))
+        fields = table_fields(self.survey, [columns[j] for j in shown])
+        self.table.horizontalHeader().setStretchLastSection(len(fields) < 40)  # it makes each resize visit every column
+        self.table.source.show(fields, len(self.survey.uses))
         self.columns.set(self.survey, np.array(shown, dtype=np.intp))
 
     def _switch(self) -> None:

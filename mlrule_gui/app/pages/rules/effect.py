@@ -1,5 +1,6 @@
 """The strip under an edited list: the scores before and after, and how many rows changed."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
@@ -25,10 +26,16 @@ class Effect(NamedTuple):
     words: str
 
 
-def _effect(before: DecisionList, after: DecisionList, rows: Rows, control: Control) -> Effect:
-    old, new, truth = predict(before, rows, control), predict(after, rows, control), rows.examples.truth
-    changes = changed_predictions(old, new, truth)
-    return Effect(evaluate(truth, old), evaluate(truth, new), len(changes.rows), changes_text(changes))
+def _effects(
+    before: DecisionList, after: DecisionList, row_sets: list[Rows], control: Control
+) -> Iterator[list[Effect]]:
+    """More with each set of rows."""
+    found: list[Effect] = []
+    for rows in row_sets:
+        old, new, truth = predict(before, rows, control), predict(after, rows, control), rows.examples.truth
+        changes = changed_predictions(old, new, truth)
+        found = [*found, Effect(evaluate(truth, old), evaluate(truth, new), len(changes.rows), changes_text(changes))]
+        yield found
 
 
 class _Line:
@@ -100,10 +107,10 @@ class EffectStrip(QFrame):
             line.title.setText(rows.title + " *" * sheet.flatters(rows))
             line.title.setToolTip(tooltip(f"* {GUIDED}" if sheet.flatters(rows) else ""))
             line.show(None)
-        self._worker.compute(lambda control: [_effect(before, after, rows, control) for rows in row_sets], self._show)
+        self._worker.follow(lambda control: _effects(before, after, row_sets, control), self._show, self._show)
 
-    def _show(self, effects: list[Effect]) -> None:
-        for line, effect in zip(self.lines, effects, strict=False):
+    def _show(self, effects: list[Effect] | None) -> None:
+        for line, effect in zip(self.lines, effects or (), strict=False):
             line.show(effect)
 
     def _choose(self) -> None:

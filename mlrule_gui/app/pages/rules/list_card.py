@@ -1,7 +1,9 @@
 """The list with its heading, its scores and its footnote."""
 
 import numpy as np
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedLayout
 
 from mlrule_gui.app.pages.rules.rule_table import RuleTable
 from mlrule_gui.app.pages.rules.sheet import GUIDED, SCORES, Sheet, Tallies, counted
@@ -10,12 +12,38 @@ from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row
 from mlrule_gui.app.widgets.panels import Card, Empty, EmptyState
 from mlrule_gui.engine.evaluation.measures import MEASURES
 
+ORDER = "Rules are tried from the top."
+DEFAULT = "A label that no rule sets is not predicted."
+
+
+class _Phrase(ElidedLabel):
+    """Shows the first of several wordings that fits."""
+
+    def __init__(self, look: str = "", right: bool = False) -> None:
+        super().__init__(look=look)
+        self._wordings: tuple[str, ...] = ("",)
+        self._tip = ""
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setAlignment(
+            Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft)
+        )
+
+    def say(self, *wordings: str, tip: str = "") -> None:
+        self._wordings, self._tip = wordings, tip
+        fitting = (text for text in wordings if self.fontMetrics().horizontalAdvance(text) <= self.width())
+        self.setText(next(fitting, wordings[-1]))
+        self.setToolTip(tooltip(f"{wordings[0]}\n{tip}".strip()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.say(*self._wordings, tip=self._tip)
+
 
 class ListCard(Card):
     def __init__(self) -> None:
         self.table, self.nothing = RuleTable(), EmptyState()
-        self.scores, self.size_note = ElidedLabel(), ElidedLabel(look="muted")
-        self.otherwise = ElidedLabel(look="small")
+        self.scores, self.size_note = _Phrase(right=True), Label(look="muted")
+        self.otherwise = _Phrase("small")
+        self.otherwise.say(f"{ORDER} {DEFAULT} Click a rule to look into it or change it.", f"{ORDER} {DEFAULT}", ORDER)
         self.caution = Label("* These rows guided an edit", "warning", tip=GUIDED)
         self._stack = QStackedLayout()
         self._stack.addWidget(self.table)
@@ -24,6 +52,8 @@ class ListCard(Card):
         content = column(views, row(self.otherwise, self.caution, grow=self.otherwise), spacing=6, grow=views)
         super().__init__("Rules", content, self.scores, padding=12)
         self.header.insertWidget(1, self.size_note)
+        self.header.setStretch(2, 0)
+        self.header.setStretch(3, 1)
         self.body.setSpacing(4)
 
     def show_list(self, sheet: Sheet, shown: np.ndarray, tallies: Tallies, rows: Rows | None) -> None:
@@ -32,7 +62,6 @@ class ListCard(Card):
         self.title.setText(size if len(shown) == sheet.size else f"{len(shown):,} of {size}")
         conditions = counted(sum(len(rule.body) for rule in run.rules if rule.enabled), "condition")
         self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
-        self.otherwise.setText("Rules are tried from the top. A label that no rule sets is not predicted.")
         self.caution.setVisible(run.guided and run.held_out is not None)
         self._show_scores(sheet, tallies, rows)
         self._stack.setCurrentWidget(self.table if len(shown) else self.nothing)
@@ -46,10 +75,12 @@ class ListCard(Card):
 
     def _show_scores(self, sheet: Sheet, tallies: Tallies, rows: Rows | None) -> None:
         if rows is None or rows not in tallies:
-            self.scores.setText("" if rows is None or sheet.run.live else "Counting…")
+            self.scores.say("" if rows is None or sheet.run.live else "Counting…")
             return
         scores, flatters = tallies[rows].scores, sheet.flatters(rows)
-        words = " · ".join(f"{MEASURES[key].title} {scores[key]:.1%}" for key in SCORES)
-        self.scores.setText(f"{words} on {rows}{' *' * flatters}")
+        words = [f"{MEASURES[key].title} {scores[key]:.1%}" for key in SCORES]
+        where = f" on {rows}{' *' * flatters}"
         helps = [f"{MEASURES[key].title}: {MEASURES[key].help}" for key in SCORES]
-        self.scores.setToolTip(tooltip("\n".join([self.scores.text(), *helps, *[f"* {GUIDED}"] * flatters])))
+        self.scores.say(
+            " · ".join(words) + where, words[0] + where, tip="\n".join([*helps, *[f"* {GUIDED}"] * flatters])
+        )

@@ -25,9 +25,12 @@ from mlrule_gui.app.widgets.basics import button, column, icon_button, row
 from mlrule_gui.app.widgets.panels import Empty, Segmented
 from mlrule_gui.engine.learning import Control
 
-QUICK_CELLS = 2_000_000
-"""Up to this many rows × rules, the counts come with the list. Past it, they follow."""
 PANE_WIDTH = 400
+NO_DATA = "Opened without its data."
+ROW_TIPS = {
+    "held-out": "Count on rows that the learner never saw.",
+    "training": "Count on the rows that the list was learned from.",
+}
 
 
 def _button_for(action: QAction) -> QToolButton:
@@ -115,7 +118,7 @@ class RulesPage(Page):
         if change & Change.RUN or old is None:
             self.filters.reset()
             self.row_choice.set_options({})
-            self.row_choice.set_options({rows.kind: rows.kind.capitalize() for rows in run.row_sets}, _ROW_TIPS)
+            self.row_choice.set_options({rows.kind: rows.kind.capitalize() for rows in run.row_sets}, ROW_TIPS)
             self.row_choice.setVisible(len(run.row_sets) > 1)
             self.attach.setVisible(not run.row_sets)
             self._load(Sheet.of(run))
@@ -123,7 +126,9 @@ class RulesPage(Page):
             self._load(Sheet(run, old.rounding))
             if not (run.live or old.run.live):  # an edit brings no new thresholds to round, so it shows at once
                 self._show_panes()
-        elif self.table.sheet is old:
+        elif change & Change.RULE and self.table.sheet is old:
+            if self.document.rule is not None and self.table.source.line_of(self.document.rule) is None:
+                self.filters.show_all()  # it was picked elsewhere
             self.table.reveal(self.document.rule)
             self._show_panes()
             self.flow.point_out()
@@ -143,8 +148,8 @@ class RulesPage(Page):
     # Computing
 
     def _load(self, sheet: Sheet) -> None:
-        run, self.sheet = sheet.run, sheet
-        quick = sheet.size * sum(map(len, run.row_sets)) <= QUICK_CELLS
+        """The counts come with a small list. For a large one they follow, once it is learned."""
+        run, quick, self.sheet = sheet.run, sheet.is_quick, sheet
         self._counter.cancel()
         self.table.fade_from(None)
         self.effect.follow(sheet)
@@ -152,7 +157,10 @@ class RulesPage(Page):
         def work(control: Control) -> tuple[list[str], Tallies]:
             sheet.rounding.prepare_rules(run.rules, control)
             names = sorted((found.name for found in sheet.model.needed_columns()), key=str.casefold)
-            return names, sheet.tally(control) if quick else {}
+            return names, [{}, *(sheet.tallies(control) if quick else ())][-1]
+
+        def count(tallies: Tallies | None) -> None:
+            self._present(sheet, tallies or {})
 
         def done(result: tuple[list[str], Tallies]) -> None:
             selected = self.table.selected
@@ -162,7 +170,7 @@ class RulesPage(Page):
             if selected != self.document.rule:
                 self.table.reveal(self.document.rule)
             if not (quick or run.live):
-                self._counter.compute(sheet.tally, lambda tallies: self._present(sheet, tallies))
+                self._counter.follow(sheet.tallies, count, count)
 
         self.load(work, done)
 
@@ -184,11 +192,11 @@ class RulesPage(Page):
         sheet, rows, index = self.sheet, self.rows, self.document.rule
         assert sheet is not None
         index = index if index is not None and index < sheet.size else None
-        if index is None and self.rule_pane.isVisibleTo(self):
+        if index is None and self.panes.currentWidget() is self.rule_pane:
             self._close_pane()
         self.rule_pane.follow(Focus(sheet, rows, index))
         self.list_pane.follow(Focus(sheet, rows, before=self.effect.before))
-        self.list_pane.note.setText(f"On {rows}" if rows else "Opened without its data")
+        self.list_pane.note.setText(f"Counts and scores are on the {rows}." if rows else NO_DATA)
         if index is not None:
             self.rule_pane.title.setText(f"Rule {index + 1}")
             self.rule_pane.note.setText(self._counts_text(sheet, rows, index))
@@ -197,7 +205,7 @@ class RulesPage(Page):
         if not sheet.run.rules[index].enabled:
             return "Switched off, so it is skipped."
         if rows is None:
-            return "Opened without its data"
+            return NO_DATA
         if sheet is not self.table.sheet or rows not in self._tallies:
             return "Counting…"
         found = self._tallies[rows].coverage[index]
@@ -243,9 +251,3 @@ class RulesPage(Page):
         run, index = self.document.run, self.document.rule
         if run and index is not None and self.sheet is not None and index < self.sheet.size:
             edits.set_stop(self.document, Focus(self.sheet, None, index), not run.rules[index].stops)
-
-
-_ROW_TIPS = {
-    "held-out": "Count on rows that the learner never saw.",
-    "training": "Count on the rows that the list was learned from.",
-}

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 
+from mlrule_gui.app.pages.rules.typesetting import paint_note
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.rows import Example, RowFilter
 from mlrule_gui.app.widgets.basics import button
@@ -20,7 +23,13 @@ def chips_field(title: str, labels: Sequence[str], flags: Callable[[int], np.nda
     def text(row: int) -> str:
         return ", ".join(chip.name for chip in chips(row)) or "no label"
 
-    return Field(title, text, paint=lambda painter, area, row: paint_chips(painter, area, chips(row)), width=width)
+    def paint(painter: QPainter, area: QRectF, row: int) -> None:
+        if found := chips(row):
+            paint_chips(painter, area, found)
+        else:
+            paint_note(painter, area, text(row), "faint")
+
+    return Field(title, text, paint=paint, width=width)
 
 
 class RowTable(TableView):

@@ -3,17 +3,17 @@
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from mlrule_gui.app.pages.rules.count_fields import count_fields
 from mlrule_gui.app.pages.rules.sheet import Sheet, Tallies
 from mlrule_gui.app.pages.rules.typesetting import Placed, Typesetter, badges
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.app.widgets.table import Field, Index, TableView
 from mlrule_gui.engine import phrases
 
-PADDING = 6
+PADDING = 5
 RULE_COLUMN = 1
 ROOMY = 760
 """Below this width, only the bar of the chosen rows stands beside the rules."""
@@ -25,6 +25,18 @@ unproven: the search ran out of budget, so a better head may exist.
 off: switched off, and skipped."""
 
 
+class _WithoutFocusLine(QStyledItemDelegate):
+    """The table marks the focus on the whole rule, not on one of its cells."""
+
+    def __init__(self, inner: QAbstractItemDelegate) -> None:
+        super().__init__(inner)
+        self._inner = inner
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        option.state &= ~QStyle.StateFlag.State_HasFocus
+        self._inner.paint(painter, option, index)
+
+
 class RuleTable(TableView):
     moved = Signal(int, int)  # a rule was dragged from one position to another
     tapped = Signal()  # a click that was no drag
@@ -34,6 +46,8 @@ class RuleTable(TableView):
         self.sheet: Sheet | None = None
         self._typesetter = Typesetter()
         self._set: dict[int, list[Placed]] = {}
+        self._set_width = 0
+        self._anchored = False  # the selected rule was in view before a change of size, and must stay so
         self._cut: int | None = None
         self._pressed: tuple[QPoint, int] | None = None
         self._drop: int | None = None  # the line before which a dragged rule would land
@@ -45,8 +59,7 @@ class RuleTable(TableView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().setDefaultSectionSize(2 * self._typesetter.line_height + 2 * PADDING)
         self.verticalScrollBar().setSingleStep(self._typesetter.line_height)
-        self.verticalScrollBar().valueChanged.connect(self._fit)
-        self.horizontalHeader().sectionResized.connect(self._reset_type)
+        self.setItemDelegate(_WithoutFocusLine(self.itemDelegate()))
 
     def show_rules(self, sheet: Sheet, shown: np.ndarray, tallies: Tallies, rows: Rows | None) -> None:
         """The view stays where it is while the same run changes."""
@@ -88,8 +101,9 @@ class RuleTable(TableView):
 
     def placed(self, index: int) -> list[Placed]:
         assert self.sheet is not None
+        if (width := self.columnWidth(RULE_COLUMN) - 16) != self._set_width:
+            self._set, self._set_width = {}, width
         if index not in self._set:
-            width = self.columnWidth(RULE_COLUMN) - 16
             self._set[index] = self._typesetter.set(self.sheet.rule(index), self.sheet.label_index, width)
         return self._set[index]
 
@@ -101,25 +115,42 @@ class RuleTable(TableView):
         self._typesetter.paint(painter, area.topLeft() + QPointF(0, PADDING), self.placed(index))
 
     def _fit(self) -> None:
+        """Give the rules in view the height that their lines need."""
         line = self.rowAt(0)
         while 0 <= line < len(self.source.rows) and self.rowViewportPosition(line) < self.viewport().height():
             self.setRowHeight(line, self._typesetter.height(self.placed(int(self.source.rows[line]))) + 2 * PADDING)
             line += 1
 
-    def _reset_type(self, column: int) -> None:
-        if column == RULE_COLUMN:
-            self._set = {}
-            self._fit()
-
     def _hide_columns(self) -> None:
-        for column, field in enumerate(self.source.fields):
-            spare = column > RULE_COLUMN and column != RULE_COLUMN + 3 and len(self.source.fields) > RULE_COLUMN + 3
-            self.setColumnHidden(column, spare and self.width() < ROOMY and bool(field.width))
+        fields = self.source.fields
+        counts = range(RULE_COLUMN + 1, len(fields))
+        first_bar = next((column for column in counts if fields[column].paint), None)
+        for column in counts:
+            self.setColumnHidden(column, self.width() < ROOMY and column != first_bar)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        top = self.rowViewportPosition(line := self.currentIndex().row())
+        self._anchored |= line >= 0 and -self.rowHeight(line) < top < event.oldSize().height()
         super().resizeEvent(event)
         self._hide_columns()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
         self._fit()
+        if self._anchored:
+            self._anchored = False
+            self.reveal(self.selected)
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            if self.hasFocus() and (line := self.currentIndex().row()) >= 0:
+                painter.fillRect(0, self.rowViewportPosition(line), 3, self.rowHeight(line), theme.color("accent"))
+            if self._drop is not None:
+                above = max(self._drop - 1, 0)
+                y = self.rowViewportPosition(above) + self.rowHeight(above) * bool(self._drop)
+                painter.fillRect(0, y - 1, self.viewport().width(), 3, theme.color("accent"))
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        self.viewport().update()
 
     # Dragging a rule to another place
 
@@ -150,11 +181,3 @@ class RuleTable(TableView):
         elif pressed and drop is not None:
             line, rules = pressed[1], self.source.rows
             self.moved.emit(int(rules[line]), int(rules[drop - (drop > line)]))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if self._drop is not None:
-            above = max(self._drop - 1, 0)
-            y = self.rowViewportPosition(above) + self.rowHeight(above) * bool(self._drop)
-            with QPainter(self.viewport()) as painter:
-                painter.fillRect(0, y - 1, self.viewport().width(), 3, theme.color("accent"))

@@ -1,5 +1,6 @@
 """What the page shows at one moment. These values are immutable, so workers may hold them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -20,6 +21,8 @@ GUIDED = (
 )
 SCORES = ("micro_f1", "subset_accuracy")
 """The measures that the page quotes."""
+QUICK_CELLS = 20_000_000
+ROWS_PER_CALL = 4_000  # a call into numpy costs about as much as this many more rows
 
 
 def counted(number: int, noun: str) -> str:
@@ -82,12 +85,19 @@ class Sheet:
         """Whether scores on these rows must be marked as having guided an edit."""
         return self.run.guided and rows is self.run.held_out
 
-    def tally(self, control: Control) -> Tallies:
-        tallies, model = {}, self.model
+    @property
+    def is_quick(self) -> bool:
+        """Whether counting takes so little that the list may wait for it."""
+        passes = sum(1 + len(rule.body) + len(rule.head) for rule in self.run.rules)
+        return passes * sum(len(rows) + ROWS_PER_CALL for rows in self.run.row_sets) <= QUICK_CELLS
+
+    def tallies(self, control: Control) -> Iterator[Tallies]:
+        """More with each set of rows. The held-out rows come first."""
+        found: Tallies = {}
         for rows in self.run.row_sets:
-            counts = coverage(model, rows.examples, control)
-            tallies[rows] = Tally(counts, evaluate(rows.examples.truth, predict(model, rows, control)))
-        return tallies
+            counts = coverage(self.model, rows.examples, control)
+            found = found | {rows: Tally(counts, evaluate(rows.examples.truth, predict(self.model, rows, control)))}
+            yield found
 
 
 class Focus(NamedTuple):

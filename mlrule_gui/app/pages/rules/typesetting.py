@@ -1,7 +1,8 @@
 """Sets a rule as IF … AND … THEN …, wrapped to a width, and paints it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -32,6 +33,14 @@ Piece = Words | Chip | Badge
 Placed = tuple[float, int, Piece]
 """A piece with its x and its line."""
 
+
+class Item(NamedTuple):
+    """Pieces that stay on one line."""
+
+    pieces: list[Piece]
+    continues: bool = False  # it is a further value of the phrase before it
+
+
 _STYLES = {  # scale, bold, colour
     "keyword": (0.82, True, "muted"),
     "name": (1.0, False, "text"),
@@ -55,11 +64,16 @@ def literal_chip(literal: LabelValue, label_index: Mapping[str, int]) -> Chip:
     return Chip(literal.label, label_index[literal.label], "present" if literal.value else "absent")
 
 
+def predicted_first(head: Iterable[LabelValue]) -> list[LabelValue]:
+    """So that the labels which a long head rules out never hide those that it predicts."""
+    return sorted(head, key=lambda literal: -literal.value)
+
+
 def _one_line(text: str) -> str:
-    return text[:400].translate(dict.fromkeys([*range(32), 0x2028, 0x2029], " "))
+    return re.sub(r"[\x00-\x1f\x85\u2028\u2029]", " ", text[:2000])
 
 
-def _phrases(rule: Rule, label_index: Mapping[str, int]) -> Iterator[list[Piece]]:
+def _body_items(rule: Rule, label_index: Mapping[str, int]) -> Iterator[Item]:
     """The body's phrases, in which a column's name is set apart from what is asked of it."""
     groups: dict[object, list[Condition]] = defaultdict(list)
     for condition in rule.body:
@@ -67,13 +81,14 @@ def _phrases(rule: Rule, label_index: Mapping[str, int]) -> Iterator[list[Piece]
     for key, group in groups.items():
         for text in phrases.body_parts(group):
             if isinstance(key, LabelIs):
-                yield [Chip(key.label, label_index[key.label]), Words(text.removeprefix(key.label), "aside")]
+                yield Item([Chip(key.label, label_index[key.label]), Words(text.removeprefix(key.label), "aside")])
             elif isinstance(key, str):
                 start = 0 if text.startswith(f"{key} ") and f" < {key} ≤ " not in text else text.index(" < ") + 3
-                parts = zip((text[:start], key, text[start + len(key) :]), ("value", "name", "value"), strict=True)
-                yield [Words(_one_line(part), style) for part, style in parts if part]
+                asked, *further = re.split(r"(?<=,)(?= )", _one_line(text[start + len(key) :]))
+                yield Item([Words(text[:start], "value"), Words(_one_line(key), "name"), Words(asked, "value")])
+                yield from (Item([Words(value, "value")], continues=True) for value in further)
             else:
-                yield [Words(text, "aside")]
+                yield Item([Words(text, "aside")])
 
 
 class Typesetter:
@@ -84,14 +99,15 @@ class Typesetter:
         self._indent = self._width(Words("THEN", "keyword")) + SPACE + 2
 
     def set(self, rule: Rule, label_index: Mapping[str, int], width: float) -> list[Placed]:
-        """What does not fit on a few lines is counted, as in "12 more"."""
-        body = list(_phrases(rule, label_index)) or [[Words("always", "aside")]]
-        placed = self._flow("IF", "AND", body, 0, BODY_LINES, width, 0)
-        head: list[list[Piece]] = [[literal_chip(literal, label_index)] for literal in rule.head]
+        """What does not fit on a few lines is counted, as in "and 12 more"."""
+        body = list(_body_items(rule, label_index)) or [Item([Words("always", "aside")])]
+        placed = self._flow("IF", "AND", body, range(BODY_LINES), width, 0)
+        head = [Item([literal_chip(literal, label_index)]) for literal in predicted_first(rule.head)]
         marks = badges(rule)
         reserve = sum(self._width(mark) + GAP for mark in marks) + GAP
-        head = head or [[Words("no label", "aside")]]
-        placed += self._flow("THEN", "", head, placed[-1][1] + 1, HEAD_LINES, width, reserve)
+        head = head or [Item([Words("no label", "aside")])]
+        line = placed[-1][1] + 1
+        placed += self._flow("THEN", "", head, range(line, line + HEAD_LINES), width, reserve)
         x, line, last = placed[-1]
         x += self._width(last) + SPACE
         if x + reserve - 2 * GAP > width:
@@ -119,31 +135,32 @@ class Typesetter:
                 paint_badge(painter, at + QPointF(0, 1), *piece)
 
     def _flow(
-        self, opener: str, joint: str, items: list[list[Piece]], line: int, lines: int, width: float, reserve: float
+        self, opener: str, joint: str, items: list[Item], lines: range, width: float, reserve: float
     ) -> list[Placed]:
-        """The items after a keyword. A joint that starts a line stands under that keyword."""
+        """The items after a keyword, with `reserve` kept free at the end. A joint may start a line."""
+        x, line, link = self._indent, lines[0], Words(joint, "keyword")
         placed: list[Placed] = [(0, line, Words(opener, "keyword"))]
-        link = Words(joint, "keyword")
-        gap = self._width(link) + 2 * SPACE if joint else GAP
-        x, last_line = self._indent, line + lines - 1
-        more = self._width(Words(f"{len(items)} more", "aside")) + gap
-        for place, item in enumerate(items):
-            after = reserve + more * (place < len(items) - 1)
-            if place and x + gap + sum(map(self._width, item)) + after * (line == last_line) > width:
-                if line == last_line:
-                    rest = len(items) - place
-                    item, items = [Words(f"{rest} more" if joint else f" +{rest}", "aside")], []
-                else:
-                    x, line = 0, line + 1
-            if place and joint:
-                placed.append((x and x + SPACE, line, link))
-            x = x + gap if place and x else self._indent
-            room = width - x - (after if line == last_line else 0)
-            for piece in self._fitted(item, room) if items else item:
+        link_width = self._width(link) + 2 * SPACE if joint else GAP
+        count_width = link_width + self._width(Words(f"{len(items)} more", "aside"))
+
+        def room(place: int) -> float:
+            return width - (reserve + count_width * (place < len(items) - 1)) * (line == lines[-1])
+
+        for place, (pieces, continues) in enumerate(items):
+            joined = place > 0 and not continues
+            start = x + link_width * joined
+            if place and start + sum(map(self._width, pieces)) > room(place):
+                if line == lines[-1]:
+                    rest = sum(not item.continues for item in items[place:])
+                    words = " …" * continues + (f"  and {rest} more" if joint else f"  +{rest}") * bool(rest)
+                    return [*placed, (x, line, Words(words, "aside"))]
+                x, start, line = -SPACE, self._indent, line + 1
+            if joined and joint:
+                placed.append((x + SPACE, line, link))
+            x = start
+            for piece in self._fitted(pieces, room(place) - x):
                 placed.append((x, line, piece))
                 x += self._width(piece)
-            if not items:
-                break
         return placed
 
     def _fitted(self, item: list[Piece], room: float) -> list[Piece]:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, icon_button, row
+from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, icon_button, row, tooltip
 from mlrule_gui.app.widgets.picker import NamePicker
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.rounding import parse_threshold
@@ -83,7 +83,9 @@ class ConditionRow(QWidget):
             self.number.setCursorPosition(0)
             self.number.setAccessibleName(f"Threshold of {condition.column}")
         if isinstance(condition, Category) and column:
-            self._picker_for(column).choose(condition.values)
+            picker = self._picker_for(column)
+            picker.choose(condition.values)
+            picker.setToolTip(tooltip(", ".join(condition.values[:60])))
         if self.picker:
             self.picker.setVisible(isinstance(condition, Category))
 
@@ -93,9 +95,11 @@ class ConditionRow(QWidget):
                 self.picker.hide()
                 self.picker.deleteLater()
             self._column, self.picker = column, NamePicker(column.values)
+            self.picker.setSizePolicy(self.number.sizePolicy())
             self.picker.setFixedWidth(VALUE_WIDTH)
             self.picker.setAccessibleName(f"Values of {column.name}")
             self.picker.changed.connect(self._take_values)
+            self.picker.menu().aboutToHide.connect(lambda: self.set(self._condition, column))
             self._row.insertWidget(2, self.picker)
             self.setTabOrder(self.operator, self.picker)
         return self.picker

@@ -51,7 +51,7 @@ class EditorTab(RuleTab):
             )
         )
         self._columns: dict[str, Column] = {}
-        self._subjects_of: object = None
+        self._offered_for: object = None
         self.add_condition.chosen.connect(self._add_condition)
         self.add_label.chosen.connect(self._add_label)
         self.head.changed.connect(lambda head: self._change("Change the labels of", head=head))
@@ -60,11 +60,9 @@ class EditorTab(RuleTab):
 
     def refresh(self, focus: Focus) -> None:
         model, rule = focus.sheet.model, self._rule
-        if model.columns is not self._subjects_of:
-            self._subjects_of, self._columns = model.columns, {found.name: found for found in model.columns}
-            on_labels = [*(LabelIs(label, 1) for label in model.labels), NothingYet()]
-            self._label_tests: list[Condition] = on_labels  # type: ignore[assignment]
-            self.add_condition.names = [*self._columns, *map(phrases.condition_text, self._label_tests)]
+        if self._offered_for != (focus.sheet.run.key, focus.sheet.run.split):
+            self._offered_for = focus.sheet.run.key, focus.sheet.run.split
+            self._offer_subjects(focus)
         while len(self.conditions) < len(rule.body):
             self._add_row()
         for line, condition in zip(self.conditions, rule.body, strict=False):
@@ -73,6 +71,7 @@ class EditorTab(RuleTab):
             line.setVisible(place < len(rule.body))
         used = {literal.label for literal in rule.head}
         self.add_label.names = [label for label in model.labels if label not in used]
+        self.add_label.setText("Choose the class" if model.exclusive else "Add a label")
         self.add_label.setEnabled(bool(self.add_label.names))
         self.head.set(rule.head, focus.sheet.label_index)
         self.stops.setChecked(rule.stops)
@@ -84,6 +83,13 @@ class EditorTab(RuleTab):
     def _rule(self) -> Rule:
         assert self.focus
         return self.focus.sheet.rule(self.focus.place)
+
+    def _offer_subjects(self, focus: Focus) -> None:
+        """A file that the model was not learned from may lack columns, and those cannot be tested."""
+        model, rows = focus.sheet.model, focus.rows
+        self._columns = {c.name: c for c in model.columns if rows is None or c.name in rows.examples.table.index}
+        self._label_tests: list[Condition] = [*(LabelIs(label, 1) for label in model.labels), NothingYet()]
+        self.add_condition.names = [*self._columns, *map(phrases.condition_text, self._label_tests)]
 
     def _add_row(self) -> None:
         line = ConditionRow()
@@ -117,11 +123,16 @@ class EditorTab(RuleTab):
             self._change("Add a condition to", body=(*self._rule.body, condition))
 
         assert self.focus
-        columns, rows = self.focus.sheet.model.columns, self.focus.sheet.run.training or self.focus.rows
+        columns, rows = list(self._columns.values()), self.focus.sheet.run.training or self.focus.rows
         if place < len(columns):
             self.worker.compute(lambda _: first_test(columns[place], rows.examples.table if rows else None), add)
         else:
             add(self._label_tests[place - len(columns)])
 
     def _add_label(self, place: int) -> None:
-        self._change("Add a label to", head=(*self._rule.head, LabelValue(self.add_label.names[place], 1)))
+        assert self.focus
+        literal = LabelValue(self.add_label.names[place], 1)
+        if self.focus.sheet.model.exclusive:  # a row has one class, so the rule gives that alone and ends the walk
+            self._change("Change the class of", head=(literal,), stops=True)
+        else:
+            self._change("Add a label to", head=(*self._rule.head, literal))

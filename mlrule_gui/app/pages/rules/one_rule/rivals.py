@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app import kernels
 from mlrule_gui.app.pages.rules.sheet import Focus
-from mlrule_gui.app.pages.rules.typesetting import literal_chip, paint_note
+from mlrule_gui.app.pages.rules.typesetting import literal_chip, paint_note, predicted_first
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import Label, column
 from mlrule_gui.app.widgets.painting import paint_chips
@@ -81,7 +81,7 @@ class Rivals(QWidget):
             half = area.height() / 2
             text = painter.fontMetrics().elidedText(conditions[k], Qt.TextElideMode.ElideMiddle, int(area.width()))
             paint_note(painter, area.adjusted(0, 2, 0, -half), text, "text")
-            chips = (literal_chip(literal, sheet.label_index) for literal in found[k].head)
+            chips = (literal_chip(literal, sheet.label_index) for literal in predicted_first(found[k].head))
             paint_chips(painter, area.adjusted(0, half - 2, 0, -2), chips)
 
         def text(k: int) -> str:

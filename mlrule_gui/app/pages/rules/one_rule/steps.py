@@ -1,5 +1,6 @@
 """How a rule came about: its conditions in turn, and the candidates that lost to each."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.one_rule.rivals import Rivals, replayable
@@ -14,7 +15,7 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import Rule
 
 ORIGINS = {
-    "searched": "Grown one condition at a time, for as long as its value rose.",
+    "searched": "Grown one condition at a time, while that made it better.",
     "selected": "Chosen for what it adds to the whole list. Its conditions narrow the rows down like this.",
     "edited": "Edited by hand. Its conditions narrow the rows down like this.",
 }
@@ -36,6 +37,7 @@ class StepsTab(RuleTab):
             Rivals(self.document),
         )
         self.steps.setAccessibleName("Steps")
+        self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.steps.picked.connect(self.rivals.show_step)
         tree = button("Show its search tree", lambda: self.document.go("tree"), icon="arrow-right", look="link")
         made = column(self.origin, self.steps, self.rivals, row(tree, None), spacing=6)
@@ -60,7 +62,7 @@ class StepsTab(RuleTab):
         texts = ["No condition yet", *map(phrases.condition_text, conditions)]
         fields = [Field("Condition", texts.__getitem__, color=lambda k: None if k else "muted")]
         if rule.steps:
-            tip = "The learner's heuristic after this step, on the training rows that were left. Higher is better."
+            tip = "The learner's heuristic after this step, on the training rows that were left."
             fields.append(Field("Value", lambda k: f"{rule.steps[k].value:.3f}", tip=tip, numeric=True, width=58))
         if stages:
             shares = [f"{stage.agreeing / stage.rows:.0%}" if stage.rows else "–" for stage in stages]

@@ -40,6 +40,7 @@ class StopTab(RuleTab):
         self.changed = button(
             "Rows it shields", lambda: self._open("changed", "Shielded by"), icon="arrow-right", look="link"
         )
+        self.changed.setToolTip("The rows that would get more labels without this STOP.")
         room = panel(column(self.table))  # stays when there is no table to show
         return column(self.ends, self.prevents, room, row(self.ended, self.changed, None), grow=room)
 

@@ -16,7 +16,7 @@ from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.summary import Distribution, distribution
 from mlrule_gui.engine.conditions import Condition, FeatureTest, Threshold
-from mlrule_gui.plots.style import new_figure
+from mlrule_gui.plots.style import new_figure, short
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,7 +30,9 @@ def snapped(x: float, values: Distribution) -> float:
         unit = phrases.DAY if high - low > 6 * phrases.DAY else 1
         return float(round(x / unit) * unit)
     digits = -math.floor(math.log10((high - low) / 50))
-    return round(x, min(digits, 0) if (values.edges % 1 == 0.5).all() else digits) + 0.0
+    if (values.edges % 1 == 0.5).all():  # whole numbers: the line for 4 lies between the bars of 4 and 5
+        x, digits = x - 0.5, min(digits, 0)
+    return round(x, digits) + 0.0
 
 
 def _tested(focus: Focus) -> list[str]:
@@ -69,7 +71,7 @@ class ThresholdsTab(RuleTab):
 
     def _show(self, focus: Focus, values: Distribution) -> None:
         old = self._shown
-        same = old is not None and old[0].rule == focus.rule and old[0].rows is focus.rows
+        same = old is not None and (old[0].sheet.run.key, old[0].rule) == (focus.sheet.run.key, focus.rule)
         self._shown, self._held = (focus, values), None
         movable = bool(self._bounds())
         self.hint.setVisible(movable)
@@ -86,7 +88,11 @@ class ThresholdsTab(RuleTab):
 
             figure = new_figure(dark=dark)
             plot_threshold(
-                figure.add_subplot(), values, body, dark, head=phrases.head_text(head) if head else "All rows"
+                figure.add_subplot(),
+                values,
+                body,
+                dark,
+                head=short(phrases.head_text(head), 20) if head else "All rows",
             )
             return figure
 

@@ -62,6 +62,7 @@ class GraphTab(Tab):
 
     def build(self) -> QLayout:
         self.plot = PlotView("Label dependencies")
+        self._run_key: int | None = None
         hint = "An arrow leads from a label that a rule tests to one that it sets. More rules make a line thicker."
         return column(self.plot, Label(hint, "small", wrap=True), grow=self.plot)
 
@@ -75,7 +76,8 @@ class GraphTab(Tab):
             plot_dependencies(figure.add_subplot(), model, dark)
             return figure
 
-        self.plot.plot(make, keep=focus.sheet.run.live)
+        self.plot.plot(make, keep=focus.sheet.run.key == self._run_key)
+        self._run_key = focus.sheet.run.key
 
 
 class StatisticsTab(Tab):
