@@ -4,7 +4,6 @@ python benchmarks/reading.py [--scale 1.0] [--data ../shared/data] [--only csv,s
 """
 
 import argparse
-import resource
 import sys
 import tempfile
 import time
@@ -73,11 +72,15 @@ def reader(name: str, path: Path) -> Callable[[], object]:
 
 
 def measure(name: str, path: Path) -> tuple[float, float]:
-    """Seconds, and the process's peak memory in MB."""
+    """Seconds, and the process's peak memory in MB, which Windows does not report."""
     read = reader(name, path)
     start = time.perf_counter()
     read()
     seconds = time.perf_counter() - start
+    if sys.platform == "win32":
+        return seconds, float("nan")
+    import resource
+
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 

@@ -127,6 +127,15 @@ def blank(cells: Cells) -> np.ndarray:
     return np.asarray(empty.to_numpy(zero_copy_only=False), dtype=bool)
 
 
+def single_bytes(cells: Cells) -> np.ndarray | None:
+    """The column's bytes, if each cell is exactly one."""
+    if not is_text(cells) or cells.null_count or not len(cells):
+        return None
+    text = cells.combine_chunks()
+    ends = np.frombuffer(text.buffers()[1], np.int32)[text.offset : text.offset + len(text) + 1]
+    return np.frombuffer(text.buffers()[2], np.uint8)[ends[0] : ends[-1]] if (np.diff(ends) == 1).all() else None
+
+
 def first_row(codes: np.ndarray, wanted: int | Sequence[int] | np.ndarray) -> int:
     """The first row that holds one of the wanted codes."""
     return int(np.isin(codes, wanted).argmax())

@@ -8,7 +8,19 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.data.categories import category_codes, natural_order, usual_spellings
-from mlrule_gui.data.cells import GAPS, UNKNOWNS, CellError, Cells, distinct, first_row, fold, listed, quoted, tidy
+from mlrule_gui.data.cells import (
+    GAPS,
+    UNKNOWNS,
+    CellError,
+    Cells,
+    distinct,
+    first_row,
+    fold,
+    listed,
+    quoted,
+    single_bytes,
+    tidy,
+)
 from mlrule_gui.engine.limits import MAX_LABELS, check_size
 from mlrule_gui.errors import InputError
 
@@ -39,6 +51,8 @@ class Answers(NamedTuple):
 
 
 def read_answers(cells: Cells) -> Answers:
+    if (letters := single_bytes(cells)) is not None and (bits := letters - ord("0")).max() <= 1:
+        return Answers(bits, not bits.all(), False)
     codes, texts = distinct(cells)
     words = [fold(text) for text in texts]
     states = np.array([_state(word) for word in words], dtype=np.uint8)
