@@ -77,7 +77,7 @@ class Theme(QObject):
         """A Material Design icon, such as "play", that follows the theme."""
         import qtawesome
 
-        return qtawesome.icon(f"mdi6.{name}", color=self._inks[token], color_disabled=self._inks["faint"])
+        return qtawesome.icon(f"mdi6.{name}", color=self._inks[token], color_disabled=self._inks["neutral"])
 
     def font(self, scale: float = 1.0, bold: bool = False, mono: bool = False) -> QFont:
         font = QApplication.font()

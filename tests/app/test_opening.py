@@ -11,6 +11,7 @@ from mlrule_gui.app.state.roles import with_role
 from mlrule_gui.app.window.import_dialog import ImportDialog
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.data.samples import SAMPLES
+from mlrule_gui.engine.phrases import date_text
 
 LINES = [f"T{n};{n},5;{n % 3};{'yes' if n > 9 else 'no'};{'x' * (n % 2)}" for n in range(20)]
 ARFF = "@relation 'r: -C 1'\n@attribute y {0,1}\n@attribute x numeric\n@data\n"
@@ -55,7 +56,7 @@ def drop(app, path):
 def test_the_preview_shows_each_guess_and_takes_corrections(app, table):
     dialog = preview(app, table)
     shown = [dialog.options.combos[name].currentText() for name in ("separator", "header_row", "decimal")]
-    assert shown == ["Semicolon (auto)", "Row 3 (auto)", "1,5 (auto)"]
+    assert shown == ["Semicolon (auto)", "Row 3 (auto)", "Comma (auto)"]
     assert cells(dialog.columns, 1) == ["Id", "Feature", "Feature", "Label", "Label"]
     pick(app, dialog, 2, 2, "Category")
     pick(app, dialog, 4, 1, "Ignored")
@@ -101,6 +102,23 @@ def test_a_fault_past_the_preview_keeps_the_dialog_open(app, tmp_path):
     dialog = preview(app, path)
     app.click("Open")
     assert "perhaps" in dialog.problem.label.text() and app.document.dataset is None
+
+
+def test_a_doubt_about_dates_is_settled_with_one_click(app, tmp_path):
+    (tmp_path / "days.csv").write_text("day,late\n03/04/2024,1\n04/05/2024,0\n")
+    assert "`" not in app.text(preview(app, tmp_path / "days.csv"))
+    app.click("Day first")
+    app.click("Open")
+    assert date_text(app.document.dataset.table.values("day")[0]) == "2024-04-03"
+
+
+def test_remembered_roles_give_way_when_the_file_has_other_columns(app, table):
+    preview(app, table)
+    app.click("Open")
+    table.write_text("size,late\n1.5,1\n2.5,0\n")
+    preview(app, table)
+    app.click("Open")
+    assert app.document.dataset.labels == ("late",)
 
 
 def test_another_sheet_is_chosen(app, tmp_path):

@@ -184,7 +184,7 @@ def test_presets_settings_and_cautions(given):
     given.click(box.more)
     given.choose(box.widget("heuristic"), "Recall")
     assert (box.settings().max_rules, box.preset.currentIndex()) == (7, -1)
-    assert box.settings().caution() in given.text(box)
+    assert box.settings().caution() in given.text(given.window.side_bar)
     given.choose(box.choice, "Compact rule list")
     assert box.settings() == CompactSettings() and not box.caution.isVisible()
     given.choose(box.choice, "Separate and conquer")

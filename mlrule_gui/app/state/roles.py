@@ -1,6 +1,6 @@
 """Changes a reading, one choice at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -50,6 +50,23 @@ def with_role(reading: Reading, names: Sequence[str], role: str) -> Reading:
         ignore=tuple(groups["ignore"]),
         kinds={name: kind for name, kind in reading.kinds.items() if name not in moved or role == "feature"},
         tag_separator=reading.tag_separator if tags == reading.tags else None,
+    )
+
+
+def limited_to(reading: Reading, columns: Collection[str]) -> Reading:
+    """Without the names that the file lacks, as it may when it was last read some time ago."""
+
+    def kept(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return names and (tuple(name for name in names if name in columns) or None)
+
+    return replace(
+        reading,
+        labels=kept(reading.labels),
+        tags=reading.tags if reading.tags in columns else None,
+        target=reading.target if reading.target in columns else None,
+        ids=kept(reading.ids),
+        ignore=kept(reading.ignore) or (),
+        kinds={name: kind for name, kind in reading.kinds.items() if name in columns},
     )
 
 

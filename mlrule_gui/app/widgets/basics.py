@@ -20,7 +20,10 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyle,
     QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -113,6 +116,20 @@ class Combo(QComboBox):
     def choose(self, data: object) -> None:
         """Show the entry with this data. Only a user's choice emits `activated`."""
         self.setCurrentIndex(next((i for i in range(self.count()) if self.itemData(i) == data), -1))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """As Qt does, but text that does not fit ends in an ellipsis."""
+        if self.isEditable() or self.currentIndex() < 0:
+            super().paintEvent(event)
+            return
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        room = self.width() - 30 - (0 if option.currentIcon.isNull() else self.iconSize().width() + 4)
+        option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room)
+        with (painter := QStylePainter(self)):
+            painter.setPen(self.palette().text().color())
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
         widths = (self.fontMetrics().horizontalAdvance(self.itemText(i)) for i in range(min(self.count(), 200)))

@@ -8,12 +8,13 @@ from PySide6.QtCore import QLocale, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSizePolicy, QWidget
 
-from mlrule_gui.app.widgets.basics import Combo, Label, no_mnemonic, tooltip
+from mlrule_gui.app.widgets.basics import Combo, Label, column, no_mnemonic, tooltip
 from mlrule_gui.app.widgets.picker import NamePicker
 from mlrule_gui.engine.settings import Setting, Settings
 from mlrule_gui.errors import InputError
 
 TITLE_WIDTH = 104
+_CHOICE_WIDTH = 88  # a longer choice or title gets a line of its own
 
 
 class NumberBox(QDoubleSpinBox):
@@ -72,21 +73,26 @@ class SettingsForm(QWidget):
         self._base, self._columns, self._filling = settings, columns, False
         self._editors: dict[str, _Editor] = {}
         described = {setting.name: setting for setting in settings.describe()}
-        grid = QGridLayout(self)
+        grid, measure = QGridLayout(self), self.fontMetrics().horizontalAdvance
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(6)
         grid.setColumnStretch(1, 1)
         grid.setColumnMinimumWidth(0, TITLE_WIDTH)
-        for line, name in enumerate(described if only is None else only):
-            setting = described[name]
+        for name in described if only is None else only:
+            setting, line = described[name], grid.rowCount()
             editor = self._editors[name] = self._editor(setting)
             editor.widget.setToolTip(tooltip(setting.help))
             editor.widget.setAccessibleName(setting.title)
             if setting.kind == "flag":
                 grid.addWidget(editor.widget, line, 0, 1, 2)
+                continue
+            title = Label(setting.title, "muted", tip=setting.help)
+            if (
+                measure(setting.title) > TITLE_WIDTH
+                or max(map(measure, setting.choices.values()), default=0) > _CHOICE_WIDTH
+            ):
+                grid.addLayout(column(title, editor.widget, spacing=2), line, 0, 1, 2)
             else:
-                title = Label(setting.title, "muted", tip=setting.help, wrap=True)
-                title.setFixedWidth(TITLE_WIDTH)
                 grid.addWidget(title, line, 0)
                 grid.addWidget(editor.widget, line, 1)
         self.names = tuple(self._editors)

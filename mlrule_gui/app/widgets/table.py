@@ -260,6 +260,8 @@ class TableView(QTableView):
         titles = (len(self.source.rows) > 0, *(field.title for field in first))
         if titles != self._titles:
             self._titles = titles
+            if len(fields) > len(first):
+                header.setStretchLastSection(False)  # with it, each resize would walk all sections
             for place, field in enumerate(first):
                 header.setSectionResizeMode(place, QHeaderView.ResizeMode.Interactive)
                 header.resizeSection(place, field.width or self._fitting_width(field))

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import html
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtCore import QSize, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from mlrule_gui.app.state.changes import Notice
 from mlrule_gui.app.state.document import Document
@@ -20,6 +18,7 @@ from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, pa
 from mlrule_gui.app.widgets.dialog import Dialog
 from mlrule_gui.app.widgets.panels import Banner, Segmented
 from mlrule_gui.app.widgets.plot import drawing
+from mlrule_gui.app.window.export_preview import ExportPreview, excerpt
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export import atomic
@@ -27,8 +26,6 @@ from mlrule_gui.export.formats import DIALECT_TITLES, FORMATS
 
 if TYPE_CHECKING:
     from mlrule_gui.app.state.exporting import Exported
-
-_PREVIEW_LINES, _PREVIEW_WIDTH = 400, 600
 
 
 class _Choice(NamedTuple):
@@ -65,12 +62,6 @@ def make(run: NamedRun, key: str, control: Control, dialect: str = "sqlite", tab
         return exporting.export(run, key, dialect, table)
 
 
-def _excerpt(text: str) -> str:
-    lines = text.split("\n", _PREVIEW_LINES)
-    shown = [line if len(line) <= _PREVIEW_WIDTH else line[:_PREVIEW_WIDTH] + " …" for line in lines[:_PREVIEW_LINES]]
-    return "\n".join([*shown, *["… The preview ends here. Copy and Save give it all."] * (len(lines) > _PREVIEW_LINES)])
-
-
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document, run: NamedRun) -> None:
         super().__init__(parent, "Export", 980, 600)
@@ -90,10 +81,7 @@ class ExportDialog(Dialog):
             row(self.dialect, 8, Label("Table", "muted", tip="The table that the query reads."), self.table, None)
         )
         self.summary, self.check = Label(look="muted", wrap=True), Banner()
-        self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True, placeholderText="Writing…")
-        self.preview.setAccessibleName("Preview")
-        self.preview.setFont(theme.font(0.92, mono=True))
-        self.preview.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.preview = ExportPreview()
         self.copy_button = button("Copy", self._copy, icon="content-copy")
         self.save_button = button("Save…", self._save, icon="content-save-outline", look="primary")
         self.save_button.setDefault(True)
@@ -120,28 +108,28 @@ class ExportDialog(Dialog):
         run, key, dialect, table = self._run, self.key, self.dialect.value, self.table.text().strip() or "data"
         self.summary.setText(_CHOICES[key].summary)
         self._sql.setVisible(key == "sql")
-        wraps = key in ("command", "text", "html")
-        self.preview.setLineWrapMode(QPlainTextEdit.LineWrapMode(int(wraps)))
         self.preview.setPlaceholderText("Writing…")
-        self._offer("", "")
+        self.preview.show_text("")
+        self._offer("")
         self.check.say("")
 
         def work(control: Control) -> tuple[Exported, str]:
             made = make(run, key, control, dialect, table)
-            return made, _excerpt(_words_of(made.text) if key == "html" else made.text)
+            return made, excerpt(made.text, is_report=key == "html")
 
         self._maker.compute(work, lambda result: self._show(*result))
 
-    def _show(self, made: Exported, excerpt: str) -> None:
-        self._offer(made.text, excerpt)
+    def _show(self, made: Exported, shown: str) -> None:
+        self._offer(made.text)
         if self.key == "html":
-            self.check.say("These are the report's words. Save it, and open it in a browser to see its plots too.")
+            self.preview.show_report(shown)
+            self.check.say("This is an outline. Save the report and open it in a browser to see it with its plots.")
         else:
+            self.preview.show_text(shown, wrap=self.key in ("command", "text"))
             self.check.say(made.remark, made.level)
 
-    def _offer(self, text: str, excerpt: str) -> None:
+    def _offer(self, text: str) -> None:
         self._text = text
-        self.preview.setPlainText(excerpt)
         self.status.setText("")
         self._viewer.hide()
         for action in (self.copy_button, self.save_button):
@@ -175,12 +163,3 @@ class ExportDialog(Dialog):
 
     def _view(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._saved)))
-
-
-def _words_of(page: str) -> str:
-    """The report's text without its markup and plots."""
-    page = re.sub(r"(?s)<(head|svg)\b.*?</\1>", "", page)
-    page = re.sub(r"</t[dh]>", "  ", " ".join(page.split()))
-    page = re.sub(r"</(p|tr|li|div|h\d|figcaption)>", "\n", re.sub(r"<h2\b", "\n<h2", page))
-    lines = html.unescape(re.sub(r"<[^>]*>", "", page)).split("\n")
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.strip() for line in lines)).strip()

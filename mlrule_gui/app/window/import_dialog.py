@@ -15,13 +15,13 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget, QWidget
 
 from mlrule_gui.app.state.changes import Notice
 from mlrule_gui.app.state.document import Document
-from mlrule_gui.app.state.roles import KINDS, ROLES, with_kind, with_role
+from mlrule_gui.app.state.roles import KINDS, ROLES, limited_to, with_kind, with_role
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, attach_menu, button, column, row, tooltip
 from mlrule_gui.app.widgets.dialog import Dialog
 from mlrule_gui.app.widgets.panels import Banner, Card, Segmented
 from mlrule_gui.app.widgets.table import Field, Fields, TableView
-from mlrule_gui.app.window.import_options import OPTIONS, ImportOptions
+from mlrule_gui.app.window.import_options import OPTIONS, ImportOptions, in_dialog_words
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.reading import Reading
@@ -41,6 +41,8 @@ def _look(path: Path, chosen: Reading) -> tuple[Reading, Preview]:
     from mlrule_gui.data.preview import preview
 
     shown = preview(path, chosen)
+    if shown.columns and (known := limited_to(chosen, {entry.name for entry in shown.columns})) != chosen:
+        chosen, shown = known, preview(path, known)
     if (proposal := shown.proposal) != shown.reading:
         chosen = replace(chosen, labels=proposal.labels, tags=proposal.tags, target=proposal.target)
         shown = preview(path, chosen)
@@ -181,9 +183,11 @@ class ImportDialog(Dialog):
         source = "Tags in " if shown.reading.tags else "Classes in " if shown.reading.target else ""
         predicted = f"{source}{', '.join(labels[:8])}{f' and {len(labels) - 8:,} more' * (len(labels) > 8)}"
         self.summary.setText(f"Predict: {predicted or 'nothing yet'}")
-        self.notes.setText(" ".join([f"From {features:,} feature{'s' * (features != 1)}.", *shown.notes]))
+        self.notes.setText(
+            " ".join([f"From {features:,} feature{'s' * (features != 1)}.", *map(in_dialog_words, shown.notes)])
+        )
         if shown.problem:
-            self.problem.say(shown.problem, "error")
+            self._complain(shown.problem)
         else:
             self.problem.say("" if labels else "Pick what to predict: set the role Label, Tags or Class.", "warning")
         if first and labels:
@@ -209,11 +213,21 @@ class ImportDialog(Dialog):
         self._enable()
         self._load(self.reading, opened, self._refuse)
 
+    def _complain(self, problem: str) -> None:
+        """Where it is a doubt between two readings, offer both."""
+        doubts = [name for name in ("day_first", "decimal") if f"`{name}`" in problem]
+        answers = {
+            words: partial(self._set_option, name, value)
+            for name in doubts
+            for value, words in OPTIONS[name].choices.items()
+        }
+        self.problem.say(in_dialog_words(problem), "warning" if answers else "error", answers)
+
     def _refuse(self, error: Exception) -> None:
         self._loading = False
         self._enable()
         notice = Notice.of(error)
-        self.problem.say(notice.text, "error")
+        self._complain(notice.text)
         if notice.details:
             self._document.fail(error)
 

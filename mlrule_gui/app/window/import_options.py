@@ -1,5 +1,6 @@
 """The import dialog's row of choices about a file as a whole. Each shows its guess until the user overrules it."""
 
+import re
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
@@ -34,7 +35,7 @@ OPTIONS = {
         {number: f"Row {number}" for number in range(1, 51)},
         regroups=True,
     ),
-    "decimal": _Option("Decimal mark", "How one and a half is written.", _TABLES, {".": "1.5", ",": "1,5"}),
+    "decimal": _Option("Decimal mark", "The mark before a number's decimals.", (), {".": "Point", ",": "Comma"}),
     "day_first": _Option(
         "Dates", "Whether 03/04/2024 is in April or in March.", (), {True: "Day first", False: "Month first"}
     ),
@@ -53,6 +54,21 @@ OPTIONS = {
         {",": "Comma", ";": "Semicolon", "|": "Bar", " ": "Space"},
     ),
 }
+
+
+_REWORDINGS = {
+    r"Set `(day_first|decimal)` to .*": "Which is it?",
+    r"set the column's kind to .* in `kinds`": "set the column's type to Category or Free text",
+    r"name the column in `tags` or `target`": "give the column the role Tags or Class",
+    r"set `encoding`(, such as to \w+)?": "choose another encoding",
+}
+
+
+def in_dialog_words(message: str) -> str:
+    """The readers' messages name options as the API does."""
+    for pattern, words in _REWORDINGS.items():
+        message = re.sub(pattern, words, message)
+    return message
 
 
 class ImportOptions(QWidget):

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from msgspec import structs
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.theme import theme
@@ -18,8 +18,6 @@ from mlrule_gui.errors import InputError
 
 
 class LearnerBox(QWidget):
-    changed = Signal()
-
     def __init__(self) -> None:
         super().__init__()
         self._columns: list[str] = []
@@ -31,11 +29,12 @@ class LearnerBox(QWidget):
         for place, (key, learner) in enumerate(LEARNERS.items()):
             self.choice.addItem(learner.title, key)
             self.choice.setItemData(place, tooltip(learner.summary), Qt.ItemDataRole.ToolTipRole)
-        self.summary, self.caution = Label(look="small", wrap=True), Banner()
+        self.summary = Label(look="small", wrap=True)
+        self.caution = Banner()  # its owner places it, where it cannot scroll out of sight
         self.more = button("Advanced", self._fold, look="link", tip="The learner's other settings.")
         self.more.setCheckable(True)
         self._basic_box, self._advanced_box = column(), column()
-        parts = self.choice, self.summary, self.preset, self._basic_box, self.caution, self.more, self._advanced_box
+        parts = self.choice, self.summary, self.preset, self._basic_box, self.more, self._advanced_box
         self.setLayout(column(*parts, spacing=6))
         self.choice.activated.connect(self._choose_learner)
         self.preset.activated.connect(lambda: self.set(self._presets()[self.preset.currentText()]))
@@ -125,4 +124,3 @@ class LearnerBox(QWidget):
         self.preset.setCurrentIndex(presets.index(settings) if settings in presets else -1)
         hidden = len(settings.changed().keys() & set(self._forms[1].names))
         self.more.setText(f"Advanced ({hidden} changed)" if hidden else "Advanced")
-        self.changed.emit()

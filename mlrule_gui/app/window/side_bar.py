@@ -1,5 +1,6 @@
 """The side bar: the data, the learner, Learn and Stop, and the runs."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from mlrule_gui.app.state.changes import Change
@@ -39,7 +40,6 @@ class SideBar(QFrame):
         self._holdouts: list[Holdout] = []
         self.reading_button = icon_button("table-cog", "Change how the file is read", lambda: document.ask("reading"))
         self.learner = LearnerBox()
-        self.learner.changed.connect(self._show_status)
         self.learn_button = button("Learn", self._press, icon="play", look="primary")
         self.learn_button.setMinimumHeight(34)
         self.progress = QProgressBar(textVisible=False)
@@ -65,9 +65,12 @@ class SideBar(QFrame):
             ),
             fitted=True,
         )
-        action = column(self.learn_button, self.progress, self.message, spacing=5, margins=(14, 6, 14, 10))
+        action = column(
+            self.learner.caution, self.learn_button, self.progress, self.message, spacing=5, margins=(14, 6, 14, 10)
+        )
         runs = column(row(6, self._runs_title), self.runs, spacing=4, margins=(8, 10, 8, 6), grow=self.runs)
         self.setLayout(column(self._settings, action, divider(), runs, spacing=0, margins=(0, 0, 1, 0), grow=runs))
+        self.learner.more.toggled.connect(lambda: QTimer.singleShot(30, self, self._scroll_to_advanced))
         document.changed.connect(self._refresh)
         self._refresh(Change.ALL)
 
@@ -86,6 +89,10 @@ class SideBar(QFrame):
             self._document.fail(error)
             return None
         return self._document.learning.start(settings, self.learner.run_name())
+
+    def _scroll_to_advanced(self) -> None:
+        more = self.learner.more
+        self._settings.verticalScrollBar().setValue(self.learner.y() + more.y() - 4 if more.isChecked() else 0)
 
     def _press(self) -> None:
         self._document.ask("stop" if self._document.learning.active else "learn")
