@@ -11,7 +11,6 @@ from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.query import OUTCOMES, Query
 from mlrule_gui.app.pages.predictions.values import parse
 from mlrule_gui.app.state.rows import Example, RowFilter
-from mlrule_gui.engine import phrases
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.table import Column
@@ -102,7 +101,7 @@ def test_the_walk_names_what_each_rule_did_and_follows_the_keys(app, page):
         "Not reached, though it would have matched.",
         "Not reached.",
     ]
-    app.click(page.detail.walk.matched_only, QPoint(6, page.detail.walk.matched_only.height() // 2))
+    app.choose(page.detail.walk.scope, "Deciding")
     assert len(stories(page)) == 1 and "Rule 1 stopped the walk" in app.text(page)
     app.click_cell(page.detail.walk.table, 0)
     page.detail.walk.table.setFocus()
@@ -260,7 +259,7 @@ def test_on_random_lists_every_proposed_change_flips_its_label(app, seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_filters_and_shortened_thresholds_agree_with_plain_ones(app, seed):
+def test_filters_agree_with_plain_ones(app, seed):
     examples = random_examples(seed, rows=900, is_sparse=seed == 2)
     run = app.use(examples, random_list(seed, examples, rules=20).rules)
     listing = Listing.of(run, run.held_out)
@@ -279,5 +278,29 @@ def test_filters_and_shortened_thresholds_agree_with_plain_ones(app, seed):
             sets = [[set(row.nonzero()[0]) & scope for row in rows] for rows in (listing.truth, listing.prediction)]
             wanted = [row for row, pair in enumerate(zip(*sets, strict=True)) if plain[outcome](*pair)]
             assert Query(outcome, label).matches(listing).tolist() == wanted
-    for test in (test for rule in run.rules for test in rule.body if isinstance(test, Threshold)):
-        assert phrases.threshold_text(test, listing.context) == phrases.threshold_text(test, examples.table)
+
+
+def test_a_midpoint_is_shown_short_unless_a_tried_value_would_tell_the_difference(app, tmp_path):
+    open_tickets(app, tmp_path, [replace(RULES[0], body=(Threshold("links", ">", 4.4375),), origin="searched")])
+    page = app.go("predictions")
+    assert stories(page) == ["Needs links > 4, but links is 0."]
+    app.type(click_tab(app, page.detail.tabs, "What if").fields["links"].editor, "4.2")
+    assert stories(page) == ["Needs links > 4.4375, but links is 4.2."]
+
+
+def test_why_not_names_the_rule_that_stood_in_the_way(app, page):
+    app.click_cell(page.browser.table, 1)
+    why = click_tab(app, page.detail.tabs, "Why not?")
+    app.choose(why.label, "urgent")
+    assert "rule 1 had already stopped the walk" in app.text(why) and "links from 9 to 4" in app.text(why)
+    app.click("Open it")
+    assert (app.window.page_key, app.document.rule) == ("rules", 1)
+
+
+def test_an_empty_list_is_shown_as_such(app, tmp_path):
+    open_tickets(app, tmp_path, [])
+    page = app.go("predictions")
+    assert "No rule matched" in app.text(page)
+    assert "No rule predicts urgent" in app.text(click_tab(app, page.detail.tabs, "Why not?"))
+    predict(app, tmp_path / "june.csv")
+    assert cells(page.browser.table, "Predicted") == ["no label"] * 3

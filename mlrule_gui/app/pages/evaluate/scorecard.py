@@ -1,4 +1,4 @@
-"""A run's scores on a set of rows, and what must be said along with them. No Qt: this runs in a worker."""
+"""A run's scores on a set of rows, and what must be said along with them. This runs in a worker."""
 
 from typing import NamedTuple
 

@@ -155,7 +155,7 @@ def _label_fields(card: Scorecard) -> list[Field]:
         paint_bar(painter, track, counts.hits[q], errors[q], longest)
 
     return [
-        Field("Label", labels.__getitem__, lambda: np.char.lower(labels), paint=paint_label, width=200),
+        Field("Label", labels.__getitem__, lambda: np.char.lower(labels), paint=paint_label, width=170),
         *map(count_field, _COUNTS),
         *map(rate_field, _RATES),
         Field(

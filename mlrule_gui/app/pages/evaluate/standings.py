@@ -126,7 +126,7 @@ class StandingsView(Card):
             own = [standing for standing in standings if standing.dataset == self.dataset.currentText()]
             self.means.plot(lambda dark: _figure(own, measure, dark, by_size=False), keep=True)
             self.sizes.plot(lambda dark: _figure(own, measure, dark, by_size=True), keep=True)
-            key = "The dashed line joins the learners that no smaller model beats."
+            key = "Bars show one standard deviation."
         self.key.setText(f"{'' if several else comparison.datasets[0] + ': '}{comparison.protocol()} {key}")
 
 

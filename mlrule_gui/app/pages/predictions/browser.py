@@ -114,7 +114,7 @@ def _fields(listing: Listing) -> list[Field]:
             return chips_of(listing.labels, listing.prediction[row], listing.true_labels(row))
 
         def otherwise(row: int) -> str:
-            return "none" if listing.known[row] or matrix is listing.prediction else "unknown"
+            return "no label" if listing.known[row] or matrix is listing.prediction else "unknown"
 
         return Field(
             title,
@@ -128,7 +128,8 @@ def _fields(listing: Listing) -> list[Field]:
         def text(row: int) -> str:
             return "" if np.isnan(counts[row]) else f"{counts[row]:,.0f}"
 
-        return Field(title, text, lambda: counts, tip, True, color=lambda row: token if counts[row] else "faint")
+        field = Field(title, text, lambda: counts, tip, numeric=True, width=84)
+        return field._replace(color=lambda row: token if counts[row] else "faint")
 
     fields = [Field(listing.id_column or "Row", listing.rows.name, listing.name_keys)]
     if listing.scored:

@@ -1,14 +1,17 @@
-"""All that is shown about one row, with or without what-if changes. No Qt: this runs in a worker."""
+"""All that is shown about one row, with or without what-if changes. This runs in a worker."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.engine.analysis.row import RowWalk, single_row, walk_row
+from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
+from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.neural.net import Outputs
-from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Table
 
 
@@ -21,7 +24,7 @@ class Case(NamedTuple):
     prediction: np.ndarray  # per label
     used: tuple[str, ...]  # the columns that the model reads
     walk: RowWalk | None = None
-    context: Table | None = None  # the row, followed by the listing's context
+    rules: tuple[Rule, ...] = ()  # as they are shown; on this row, they act just as the run's do
     outputs: Outputs | None = None
 
     @classmethod
@@ -34,9 +37,21 @@ class Case(NamedTuple):
         case = cls(listing, row, changes, original, values, model.predict(values)[0], tuple(used))
         if not isinstance(model, DecisionList):
             return case._replace(outputs=model.outputs(values))
-        walk = walk_row(model, values)
-        context = Table(walk.row.columns, np.vstack([walk.row.matrix, listing.context.matrix]))
-        return case._replace(walk=walk, context=context)
+        rules = tuple(
+            shown if _act_alike(shown, exact, values) else exact
+            for shown, exact in zip(listing.shown_rules, model.rules, strict=True)
+        )
+        return case._replace(walk=walk_row(replace(model, rules=rules), values), rules=rules)
+
+    def why(self, label: int) -> WhyNot:
+        assert self.walk
+        table = Table(self.walk.row.columns, np.vstack([self.walk.row.matrix, self.listing.sample]))
+        model, name = self.listing.run.decision_list, self.listing.labels[label]
+        why = why_not(model, table, 0, name)
+        changed = single_row(table, 0, {change.column.name: change.new for change in why.changes})
+        if why.changes and not why.predicted and (giver := walk_row(model, changed).set_by[name]) != why.nearest:
+            return why._replace(remedy=f"{why.remedy} That goes through rule {giver + 1}.")
+        return why
 
     @property
     def truth(self) -> np.ndarray | None:
@@ -54,6 +69,12 @@ class Case(NamedTuple):
         moves = {"adds": self.prediction > before, "removes": self.prediction < before}
         parts = [f"{verb} {some([labels[q] for q in at.nonzero()[0]])}" for verb, at in moves.items() if at.any()]
         return " and ".join(parts) or "leaves the prediction as it was"
+
+
+def _act_alike(shown: Rule, exact: Rule, row: Table) -> bool:
+    """A what-if value may fall between a threshold and its short form."""
+    pairs = zip(shown.body, exact.body, strict=True)
+    return all(a.holds(row) == b.holds(row) for a, b in pairs if isinstance(a, Threshold) and isinstance(b, Threshold))
 
 
 def some(names: list[str], most: int = 4) -> str:

@@ -9,10 +9,10 @@ import numpy as np
 from mlrule_gui.app.pages.data.cells import BLOCK, text_ranks
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
-from mlrule_gui.engine.conditions import Threshold
+from mlrule_gui.engine.analysis.rounding import Rounding
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.rules import DecisionList
-from mlrule_gui.engine.table import UNSEEN, Examples, Table
+from mlrule_gui.engine.rules import DecisionList, Rule
+from mlrule_gui.engine.table import UNSEEN, Examples
 
 NEW = "new"
 """The kind of the rows of a file to predict. Unlike other `Rows`, they need not have known labels."""
@@ -102,23 +102,19 @@ class Listing:
         return found
 
     @cached_property
-    def context(self) -> Table:
-        """A small table that stands for the file when a threshold is put in words or a new value is proposed.
+    def sample(self) -> np.ndarray:
+        """Some rows of the columns that the list tests. They show how a proposed value should be written."""
+        table = self.rows.dataset.table
+        some = table.take(np.linspace(0, len(table) - 1, min(len(table), _SAMPLE)).astype(np.intp))
+        matrix = some.conform(self.run.model.needed_columns()).matrix
+        return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
-        Each column that the list tests has a sample of its values, and the neighbours of each of its thresholds.
-        """
-        columns, table = self.run.model.needed_columns(), self.rows.dataset.table
-        cuts: dict[str, list[float]] = {}
-        for test in {test for rule in self.run.rules for test in rule.body if isinstance(test, Threshold)}:
-            cuts.setdefault(test.column, []).append(test.value)
-        sample = table.take(np.linspace(0, len(table) - 1, min(len(table), _SAMPLE)).astype(np.intp)).conform(columns)
-        extra = np.full((2 * max(map(len, cuts.values()), default=0), len(columns)), np.nan)
-        for name, values in cuts.items():
-            ordered = np.sort(table.values(name))
-            above = np.searchsorted(ordered, values, side="right")
-            extra[: 2 * len(values), sample.index[name]] = ordered.take([*above, *(above - 1)], mode="clip")
-        matrix = sample.matrix if isinstance(sample.matrix, np.ndarray) else sample.matrix.toarray()
-        return Table(columns, np.vstack([matrix, extra]))
+    @cached_property
+    def shown_rules(self) -> tuple[Rule, ...]:
+        """With thresholds as short as all loaded rows allow."""
+        rounding = Rounding(list(dict.fromkeys(rows.dataset.table for rows in (*self.run.row_sets, self.rows))))
+        rounding.prepare_rules(self.run.rules, Control())
+        return tuple(map(rounding.rule, self.run.rules))
 
     def save(self, path: Path) -> None:
         """Rows without ids get their numbers, unless they are their whole file."""

@@ -58,7 +58,7 @@ class PredictionsPage(Page):
         self._views.addWidget(panel(column(tools, self.news, halves, margins=MARGIN, spacing=SPACING, grow=halves)))
         self._views.addWidget(self._idle)
         self._reader, self._saver = self.worker(), self.worker(outlives_run=True)
-        self._saver.busy_changed.connect(self._show_saving)
+        self._saver.busy_changed.connect(self._enable)
         self._rows: Rows | None = None  # the rows and the query last asked for; the browser follows a moment later
         self._query = Query()
         self._given_for: object = None  # the model for which another page picked the rows
@@ -86,6 +86,7 @@ class PredictionsPage(Page):
             self._show(example.rows, self._query if example.rows is self._rows else Query(), example.row)
         elif change & Change.MODEL:
             self._show(rows, self._query if rows is self._rows else Query())
+        self._enable()
         if change & Change.RULE:
             self.detail.walk.table.select(self.document.rule)
 
@@ -240,8 +241,10 @@ class PredictionsPage(Page):
                 saved = f"Saved the predictions for {listing.rows} to {path.name}."
                 self._saver.compute(lambda _: listing.save(path), lambda _: self.document.notify(saved))
 
-    def _show_saving(self, busy: bool) -> None:
-        self.save_button.setEnabled(not busy)
+    def _enable(self) -> None:
+        busy, finished = self._saver.busy, bool(self.document.run and not self.document.run.live)
+        self.open_button.setEnabled(finished)
+        self.save_button.setEnabled(finished and not busy)
         self.save_button.setText("Saving…" if busy else "Save predictions…")
 
 

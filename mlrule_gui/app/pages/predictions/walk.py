@@ -2,13 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.pages.predictions.case import Case, some
-from mlrule_gui.app.pages.predictions.marks import paint_text
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import Label, column, row, tooltip
+from mlrule_gui.app.widgets.basics import Combo, Label, column, row
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, paint_badge, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine import phrases
@@ -21,6 +20,10 @@ _MARKS = {
     "not reached": ("minus", "faint"),
 }
 _LONG_LIST = 30
+_INDENT, _PADDING = 30, 6
+_WRAP = int(Qt.TextFlag.TextWordWrap)
+_ALL, _MATCHED, _DECIDING = range(3)
+_SCOPE_TIP = "Deciding rules predicted a label, ruled out a true one, or stopped the walk."
 
 
 class WalkView(QWidget):
@@ -30,50 +33,71 @@ class WalkView(QWidget):
         super().__init__()
         self.case: Case | None = None
         self.summary = Label(look="muted", wrap=True)
-        self.matched_only = QCheckBox("Matched only")
-        self.matched_only.setToolTip(tooltip("Hide the rules that did nothing to this row."))
-        self.matched_only.clicked.connect(self._fill)
+        self.scope = Combo(_SCOPE_TIP, 7)
+        self.scope.setAccessibleName("Which rules to show")
+        self.scope.addItems(["All rules", "Matched", "Deciding"])
+        self.scope.activated.connect(self._fill)
         self.table = TableView()
         self.table.setAccessibleName("The walk down the list")
         self.table.horizontalHeader().hide()
         self.table.setAlternatingRowColors(False)
         self.table.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().height() + 16)
+        self.table.setVerticalScrollMode(TableView.ScrollMode.ScrollPerPixel)
+        self.table.verticalScrollBar().valueChanged.connect(self._fit)
+        self.table.horizontalHeader().sectionResized.connect(self._fit)
         self._icons = {status: theme.icon(*mark) for status, mark in _MARKS.items()}
         self._run: int | None = None
-        head = row(self.summary, self.matched_only, grow=self.summary)
+        head = row(self.summary, self.scope, grow=self.summary)
         self.setLayout(column(head, self.table, margins=(0, 8, 0, 0), spacing=6, grow=self.table))
 
     def show_case(self, case: Case) -> None:
         self.case, run = case, case.listing.run
         if run.key != self._run and not run.live:
             self._run = run.key
-            self.matched_only.setChecked(len(run.rules) > _LONG_LIST)
+            self.scope.setCurrentIndex(_DECIDING if len(run.rules) > _LONG_LIST else _ALL)
         self.summary.setText(_summary(case))
         self._fill()
 
     def _fill(self) -> None:
         if (case := self.case) and case.walk:
-            every = not self.matched_only.isChecked()
-            shown = np.flatnonzero([every or visit.status == "fired" for visit in case.walk.visits])
+            scope, shown = self.scope.currentIndex(), np.arange(len(case.rules))
+            if scope == _MATCHED:
+                shown = np.flatnonzero([visit.status == "fired" for visit in case.walk.visits])
+            elif scope == _DECIDING:
+                shown = _deciding(case)
             field = Field("Rule", lambda index: _words(case, index), paint=lambda *where: self._paint(case, *where))
             self.table.source.show([field], shown)
+            self._fit()
+
+    def _fit(self) -> None:
+        """Give each rule in view the height that its words need. The others wait until they are scrolled to."""
+        table, rules = self.table, self.table.source.rows
+        line, width = max(table.rowAt(0), 0), table.columnWidth(0) - 16 - _INDENT
+        while self.case and line < len(rules) and table.rowViewportPosition(line) < table.viewport().height():
+            table.setRowHeight(line, round(sum(_heights(self.case, int(rules[line]), width))) + 2 * _PADDING)
+            line += 1
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
 
     def _paint(self, case: Case, painter: QPainter, area: QRectF, index: int) -> None:
-        """The body, the head, and what happened, on a line each."""
+        """The body, the head, and what happened, one under the other."""
         assert case.walk
-        rule, status = case.listing.run.rules[index], case.walk.visits[index].status
-        metrics, fired = QFontMetricsF(painter.font()), status == "fired"
+        rule, visit = case.rules[index], case.walk.visits[index]
+        fired, left, top = visit.status == "fired", area.left() + _INDENT, area.top() + _PADDING
+        heights = _heights(case, index, area.width() - _INDENT)
+        body, head, story = (QRectF(left, top + sum(heights[:n]), area.right() - left, heights[n]) for n in range(3))
         painter.setPen(theme.color("border"))
         painter.drawLine(area.bottomLeft() - QPointF(0, 1), area.bottomRight() - QPointF(0, 1))
-        top, height, left = area.top() + 4, (area.height() - 9) / 3, area.left() + 30
-        body, head, story = (QRectF(left, top + n * height, area.right() - left, height) for n in range(3))
+        self._icons[visit.status].paint(painter, QRectF(area.left() + 1, top + heights[1] - 2, 16, 16).toRect())
+        painter.setPen(theme.color("accent" if fired and (rule.stops or visit.written) else "muted"))
+        painter.drawText(story, _WRAP, _story(case, index))
         painter.setPen(theme.color("text" if fired else "muted"))
-        painter.drawText(QRectF(area.left() - 6, top, 30, height), Qt.AlignmentFlag.AlignCenter, str(index + 1))
-        self._icons[status].paint(painter, QRectF(area.left() + 1, head.center().y() - 8, 16, 16).toRect())
-        paint_text(painter, body, f"IF {phrases.body_text(rule.body, case.context)}", "text" if fired else "muted")
-        paint_text(painter, story, _story(case, index), "accent" if fired else "muted")
-        paint_text(painter, head, "THEN" if rule.head else "THEN no label", "text" if fired else "muted")
-        head.setLeft(left + metrics.horizontalAdvance("THEN " if rule.head else "THEN no label ") + GAP)
+        painter.drawText(QRectF(area.left() - 6, top, _INDENT, 20), Qt.AlignmentFlag.AlignHCenter, str(index + 1))
+        painter.drawText(body, _WRAP, _body(case, index, QFontMetricsF(painter.font()), body.width()))
+        then = "THEN " if rule.head else "THEN no label "
+        painter.drawText(head, Qt.AlignmentFlag.AlignVCenter, then)
+        head.setLeft(left + painter.fontMetrics().horizontalAdvance(then) + GAP)
         painter.setFont(theme.font(0.8))
         painter.setOpacity(1 if fired else 0.7)
         labels = case.listing.labels
@@ -84,14 +108,36 @@ class WalkView(QWidget):
             paint_badge(painter, corner, "STOP")
 
 
+def _heights(case: Case, index: int, width: float) -> tuple[float, float, float]:
+    """Of a rule's body, head and story, in the font that a table's cells are painted with."""
+    metrics, room = QFontMetricsF(theme.font(0.92)), QRectF(0, 0, max(width, 100), 0)
+    texts = (_body(case, index, metrics, width), _story(case, index))
+    body, story = (metrics.boundingRect(room, _WRAP, text).height() for text in texts)
+    return body, metrics.height() + 6, story
+
+
+def _body(case: Case, index: int, metrics: QFontMetricsF, width: float) -> str:
+    """A rule that did not match gets one line, since its story names the condition that matters."""
+    assert case.walk
+    text = " ".join(f"IF {phrases.body_text(case.rules[index].body)}"[:1000].split())
+    fired = case.walk.visits[index].status == "fired"
+    return text if fired else metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - 2)
+
+
+def _deciding(case: Case) -> np.ndarray:
+    assert case.walk
+    concerned = case.prediction if case.truth is None else case.prediction | case.truth
+    found = {case.walk.stopped_by, *(case.walk.set_by.get(case.listing.labels[q]) for q in concerned.nonzero()[0])}
+    return np.array(sorted(index for index in found if index is not None), dtype=np.intp)
+
+
 def _summary(case: Case) -> str:
     assert case.walk
-    visits, stop = case.walk.visits, case.walk.stopped_by
-    fired = [str(index + 1) for index, visit in enumerate(visits) if visit.status == "fired"]
-    if not fired:
+    matched, stop = sum(visit.status == "fired" for visit in case.walk.visits), case.walk.stopped_by
+    if not matched:
         return "No rule matched, so the row gets no label."
-    ending = "It reached the end of the list." if stop is None else f"Rule {stop + 1} stopped the walk."
-    return f"Rule{'s' * (len(fired) > 1)} {some(fired, 8)} matched. {ending}"
+    ending = "None stopped the walk." if stop is None else f"Rule {stop + 1} stopped the walk."
+    return f"{matched:,} of {len(case.rules):,} rules matched.\n{ending}"
 
 
 def _story(case: Case, index: int) -> str:
@@ -104,7 +150,7 @@ def _story(case: Case, index: int) -> str:
     if visit.status == "not reached":
         return "Not reached." if visit.failed else "Not reached, though it would have matched."
     if visit.status == "failed":
-        text = failure_text(visit.failed[0], walk.row, case.context).removeprefix("it ")
+        text = failure_text(visit.failed[0], walk.row).removeprefix("it ")
     else:
         deeds = [
             f"{verb} {some(labels)}"
@@ -117,5 +163,5 @@ def _story(case: Case, index: int) -> str:
 
 
 def _words(case: Case, index: int) -> str:
-    rule = phrases.rule_text(case.listing.run.rules[index], case.context)
+    rule = phrases.rule_text(case.rules[index])
     return f"Rule {index + 1}: {rule}\n{_story(case, index)}"

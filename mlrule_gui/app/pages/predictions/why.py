@@ -1,15 +1,15 @@
 """Why the row did or did not get a label, and the smallest change that would flip it."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.pages.predictions.case import Case
-from mlrule_gui.app.widgets.basics import Combo, Icon, Label, button, clear, column, divider, row, scrolled
+from mlrule_gui.app.widgets.basics import Combo, Icon, Label, button, clear, column, row, scrolled
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.row import value_text
-from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
+from mlrule_gui.engine.analysis.why_not import WhyNot
 from mlrule_gui.engine.conditions import FeatureTest
 from mlrule_gui.plots.style import short
 
@@ -57,41 +57,58 @@ class WhyView(QWidget):
         self._worker.cancel()
         clear(self._answer)
         self._stale = not self.isVisible()
-        if self._stale or not (case := self.case) or (context := case.context) is None:
+        if self._stale or not ((case := self.case) and case.walk):
             return
-        model, q = case.listing.run.decision_list, self.label.currentIndex()
-        self.question.setText("Why" if case.prediction[q] else "Why not")
+        label = self.label.currentIndex()
+        self.question.setText("Why" if case.prediction[label] else "Why not")
         self._answer.addWidget(Label("Searching…", "muted"))
-        self._worker.compute(lambda _: why_not(model, context, 0, model.labels[q]), lambda why: self._show(case, why))
+        self._worker.compute(lambda _: case.why(label), lambda why: self._show(case, why))
 
     def _show(self, case: Case, why: WhyNot) -> None:
-        assert case.walk
         answer = self._answer
         clear(answer)
-        answer.addWidget(Label(why.reason, wrap=True))
-        if (nearest := why.nearest) is not None:
-            body = case.listing.run.rules[nearest].body
-            for condition in body[:_MOST_CONDITIONS]:
-                fails = condition in why.failed
-                text = phrases.condition_text(condition, case.context)
-                if isinstance(condition, FeatureTest):
-                    name, values = condition.column, case.walk.row
-                    text += f"   (it is {value_text(values.column(name), values.values(name)[0])})"
-                words = Label(text, "" if fails else "muted", tip="It fails." if fails else "It holds.", wrap=True)
-                mark = Icon("close", "wrong", 16) if fails else Icon("check", "right", 16)
-                answer.addLayout(row(mark, words, spacing=6, grow=words))
-            opener = button(f"Open rule {nearest + 1}", lambda: self.rule_opened.emit(nearest), look="link")
-            answer.addWidget(opener, alignment=Qt.AlignmentFlag.AlignLeft)
-        answer.addWidget(divider())
+        answer.addWidget(Label(_lead(case, why), wrap=True))
         tip = "The fewest columns, each moved as little as will do. It describes the rules, not cause and effect."
-        answer.addWidget(Label("Smallest change", "section", tip=tip))
-        remedy = Label(why.remedy, wrap=True)
-        tools = []
+        answer.addLayout(column(4, Label("Smallest change", "section", tip=tip)))
+        remedy, tools = Label(why.remedy, wrap=True), []
         if why.changes:
             tip = "See the row with this change. Your data stays as it is."
             tools.append(button("Try it", lambda: self._try(why), icon="flask-outline", tip=tip))
         answer.addLayout(row(remedy, *tools, grow=remedy))
+        if (nearest := why.nearest) is not None:
+            opener = button("Open it", lambda: self.rule_opened.emit(nearest), look="link", tip="On the Rules page.")
+            answer.addLayout(row(Label(f"Rule {nearest + 1}", "section"), opener, None))
+            self._list_conditions(case, nearest)
+
+    def _list_conditions(self, case: Case, index: int) -> None:
+        """Those that fail come first."""
+        assert case.walk
+        failed, values = case.walk.visits[index].failed, case.walk.row
+        if not case.rules[index].body:
+            self._answer.addWidget(Label("It has no condition.", "muted"))
+        for condition in sorted(case.rules[index].body, key=lambda test: test not in failed)[:_MOST_CONDITIONS]:
+            fails, text = condition in failed, phrases.condition_text(condition)
+            if isinstance(condition, FeatureTest):
+                value = value_text(values.column(condition.column), values.values(condition.column)[0])
+                text += f"  (it\N{NO-BREAK SPACE}is\N{NO-BREAK SPACE}{value})"
+            words = Label(text, "" if fails else "muted", tip="It fails." if fails else "It holds.", wrap=True)
+            mark = Icon("close", "wrong", 16) if fails else Icon("check", "right", 16)
+            self._answer.addLayout(row(mark, words, spacing=6, grow=words))
 
     def _try(self, why: WhyNot) -> None:
         self.label.setFocus()  # the button is about to go
         self.tried.emit({change.column.name: change.new for change in why.changes})
+
+
+def _lead(case: Case, why: WhyNot) -> str:
+    """The reason in short, since the nearest rule's conditions follow."""
+    if why.nearest is None or why.predicted:
+        return why.reason
+    assert case.walk
+    count, causes = len(why.failed), []
+    if count:
+        causes.append(f"{count} of its conditions fail{'s' * (count == 1)}")
+    if (blocker := why.blocked_by) is not None:
+        deed = "ruled the label out" if case.walk.set_by.get(why.label) == blocker else "stopped the walk"
+        causes.append(f"rule {blocker + 1} had already {deed}")
+    return f"Rule {why.nearest + 1} comes nearest, but {', and '.join(causes)}."
