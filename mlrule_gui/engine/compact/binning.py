@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.compact.crew import Crew
 from mlrule_gui.engine.conditions import Category, FeatureTest, Missing, Threshold
-from mlrule_gui.engine.jit import kernel
+from mlrule_gui.engine.jit import kernel_lean, stopped
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Table
 
 MAX_BINS = 62  # with the bin of missing values, a mask fits a positive int64
@@ -42,23 +44,28 @@ class Feature:
         negated = bool(mask >> len(self.marks))
         named = [self.column.values[code] for b, code in enumerate(self.marks) if (mask >> b & 1) != negated]
         others = [value for value in self.column.values if value not in named]
-        if len(others) < len(named) + negated:
+        if 0 < len(others) < len(named) + negated:
             named, negated = others, not negated
         return Category(name, tuple(named), negated)
 
 
-def bin_columns(table: Table, columns: Sequence[Column]) -> tuple[list[Feature], np.ndarray]:
+def bin_columns(table: Table, columns: Sequence[Column], crew: Crew) -> tuple[list[Feature], np.ndarray]:
     """The features that can split the rows, and their bins as features × rows."""
-    features, codes = [], []
-    for column in columns:
+
+    def cut(column: Column) -> list[tuple[Feature, np.ndarray]]:
+        if crew.control.stopped:
+            return []
         values = table.values(column.name)
         missing = np.isnan(values)
-        for marks, bins in (_nominal if column.kind == "nominal" else _numeric)(values, missing):
+        parts = (_nominal if column.kind == "nominal" else _numeric)(values, missing)
+        for marks, bins in parts:
             bins[missing] = len(marks) + 1
-            if bins.min() < bins.max():
-                features.append(Feature(column, marks))
-                codes.append(bins)
-    return features, np.array(codes, dtype=np.uint8).reshape(len(features), len(table))
+        return [(Feature(column, marks), bins) for marks, bins in parts if bins.min() < bins.max()]
+
+    spread = crew.map if len(table) > 10_000 else map  # short columns are mostly Python's work
+    found = [part for parts in spread(cut, columns) for part in parts]
+    codes = np.array([bins for _, bins in found], dtype=np.uint8).reshape(len(found), len(table))
+    return [feature for feature, _ in found], codes
 
 
 def _numeric(values: np.ndarray, missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -98,7 +105,8 @@ class Grid(NamedTuple):
     entries: np.ndarray  # row by row, the numbers of its bins
 
     @classmethod
-    def of(cls, features: Sequence[Feature], codes: np.ndarray) -> "Grid":
+    def of(cls, features: Sequence[Feature], codes: np.ndarray, control: Control) -> "Grid":
+        """After a stop, the entries are all 0."""
         nominal = np.array([feature.column.kind == "nominal" for feature in features], dtype=bool)
         first_bin = np.cumsum([0] + [feature.size + 1 for feature in features], dtype=np.int64)
         usual = np.array([np.bincount(bins[:: len(bins) // 512 + 1]).argmax() for bins in codes], dtype=np.uint8)
@@ -107,15 +115,17 @@ class Grid(NamedTuple):
             unusual = codes[start : start + 255] != usual[start : start + 255, None]
             row_start[1:] += unusual.view(np.uint8).sum(axis=0, dtype=np.uint8)
         row_start = row_start.cumsum()
-        grid = cls(codes, nominal, first_bin, usual, row_start, np.empty(row_start[-1], dtype=np.uint32))
-        _list_entries(grid, row_start.copy())
+        grid = cls(codes, nominal, first_bin, usual, row_start, np.zeros(row_start[-1], dtype=np.uint32))
+        _list_entries(grid, row_start.copy(), control.flag)
         return grid
 
 
-@kernel
-def _list_entries(grid: Grid, ends: np.ndarray) -> None:
+@kernel_lean
+def _list_entries(grid: Grid, ends: np.ndarray, flag: np.ndarray) -> None:
     codes, entries = grid.codes, grid.entries
     for block in range(0, codes.shape[1], 256):
+        if stopped(flag):
+            return
         for f in range(len(codes)):
             usual, first = grid.usual[f], grid.first_bin[f]
             for row in range(block, min(block + 256, codes.shape[1])):

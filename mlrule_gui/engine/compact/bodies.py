@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.compact.binning import Grid
-from mlrule_gui.engine.jit import kernel, popcount, stopped
+from mlrule_gui.engine.jit import kernel_inner, kernel_lean, popcount, stopped
 
 VALUE_COST = 0.5  # of each further value in a "one of", in conditions
 PASSES = 2
@@ -30,7 +30,7 @@ class Workspace(NamedTuple):
         return cls(np.empty(rows, np.uint16), np.empty(rows, np.uint32), np.empty(grid.first_bin[-1], np.float64))
 
 
-@kernel
+@kernel_inner
 def _test_cost(grid: Grid, feature: int, mask: int) -> float:
     if not grid.nominal[feature]:
         return 1.0
@@ -40,7 +40,7 @@ def _test_cost(grid: Grid, feature: int, mask: int) -> float:
     return 1 + VALUE_COST * max(named - 1, 0)
 
 
-@kernel
+@kernel_inner
 def _best_test(grid: Grid, sums: np.ndarray, total: float, price: float) -> tuple[int, int]:
     """The feature and mask with the highest sum. Among equals the earliest wins, whatever the rounding."""
     best, best_feature, best_mask = -np.inf, 0, 0
@@ -84,7 +84,7 @@ def _best_test(grid: Grid, sums: np.ndarray, total: float, price: float) -> tupl
     return best_feature, best_mask
 
 
-@kernel
+@kernel_inner
 def _sum_bins(grid: Grid, gains: np.ndarray, count: int, loss_weight: float, effort: Effort, space: Workspace) -> float:
     """Fill `space.sums` from a sample of the first `count` of `space.rows`, and return the sample's total."""
     sums, rows, entries, row_start = space.sums, space.rows, grid.entries, grid.row_start
@@ -109,7 +109,7 @@ def _sum_bins(grid: Grid, gains: np.ndarray, count: int, loss_weight: float, eff
     return total
 
 
-@kernel
+@kernel_inner
 def _mark(grid: Grid, draft: np.void, k: int, failed: np.ndarray) -> None:
     """Note the rows that fail condition `k`. An unused place has the mask -1, which accepts all."""
     codes, refused, others = grid.codes[draft["features"][k]], ~draft["masks"][k], ~(1 << k)
@@ -117,7 +117,7 @@ def _mark(grid: Grid, draft: np.void, k: int, failed: np.ndarray) -> None:
         failed[row] = (failed[row] & others) | ((refused >> codes[row] & 1) << k)
 
 
-@kernel
+@kernel_lean
 def fit_body(
     grid: Grid, gains: np.ndarray, drafts: np.ndarray, slot: int, effort: Effort, space: Workspace, flag: np.ndarray
 ) -> None:

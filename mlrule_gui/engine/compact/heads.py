@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.compact.objective import MAX_HEAD, STOPS, Sheet, Slate, cost, quality
-from mlrule_gui.engine.jit import kernel, popcount, stopped
+from mlrule_gui.engine.jit import kernel, kernel_inner, kernel_lean, popcount, stopped
 
 CANDIDATES = 3  # labels tried for a head, those most often true on the rule's rows first
 
@@ -17,7 +17,7 @@ class Options(NamedTuple):
     one_label: bool
 
 
-@kernel
+@kernel_lean
 def arrange(drafts: np.ndarray, others: np.ndarray, slot: int, order: np.ndarray) -> None:
     """Fill `order` with the others, and the slot at its rank."""
     place = 0
@@ -28,7 +28,7 @@ def arrange(drafts: np.ndarray, others: np.ndarray, slot: int, order: np.ndarray
     order[place] = slot
 
 
-@kernel
+@kernel_inner
 def _open_hits(sheet: Sheet, match: np.ndarray, slate: Slate, stops: bool, hits: np.ndarray) -> None:
     """Per label, the true cells among the matched rows that the rule could win or, by stopping, lose."""
     for q in range(len(hits)):

@@ -1,22 +1,32 @@
-"""The default learner."""
+"""The default learner: search a list on binned rows, with synthetic ones where they help, and tidy it."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+import math
+from collections.abc import Generator, Iterator
 
 import numpy as np
+from msgspec.structs import replace
 
-from mlrule_gui.engine.compact import rows
-from mlrule_gui.engine.compact.binning import Feature, Grid, bin_columns
-from mlrule_gui.engine.compact.objective import BLENDS, FALLBACK, MAX_TESTS, STOPS
+from mlrule_gui.engine.compact import rows, synthetic
+from mlrule_gui.engine.compact.binning import Grid, bin_columns
+from mlrule_gui.engine.compact.crew import Crew, hired
+from mlrule_gui.engine.compact.objective import MAX_TESTS, Blend, Tally, price_for
 from mlrule_gui.engine.compact.search import Limits, Search
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.conditions import Condition, NothingYet, merge
+from mlrule_gui.engine.compact.tidying import Tidier, rule_of, tests_of
 from mlrule_gui.engine.learning import Control, Progress
-from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
+from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.errors import InputError, suggestion
 
-PRICE = 0.0004
+USUAL_RULES, MOST_RULES, USUAL_CONDITIONS = 40, 120, 6
+ROUNDS, TRIAL_ROUNDS = 12, 4
+TAUGHT_ROWS = range(60, 8_001)  # fewer rows are too few for a trial, and more need no help
+SYNTHETIC_ROWS, SYNTHETIC_PER_ROW = 6_000, 3
+TREES, TRIAL_TREES = 32, 12
+REAL_WEIGHT = 2
+SIGNAL = 3.0  # nats
+EDGE = 1.25
+SOLVED = 0.05
 
 
 def learn(
@@ -26,32 +36,109 @@ def learn(
     for name in settings.forbid:
         if name not in examples.table.index:
             raise InputError(f"There is no column '{name}' to forbid.{suggestion(name, examples.table.index)}")
-    rng = np.random.default_rng(settings.random_state)
-    parts = rows.sample(examples.truth, rng)
-    sample = examples.take(np.concatenate([part for part, _ in parts]))
-    blocks = [rows.Block.of(examples.take(part), keep, weight) for part, weight in parts]
-    features, codes = bin_columns(sample.table, [c for c in sample.table.columns if c.name not in settings.forbid])
-    sheet = rows.sheet_of(blocks, BLENDS[settings.optimize])
-    padded = np.zeros((len(features), len(sheet.weights) * 64), dtype=np.uint8)
-    padded[:, rows.positions(blocks)] = codes
-    room = max((settings.max_rules or 40) - len(keep), examples.exclusive)
-    limits = Limits(room, min(settings.max_conditions or 6, MAX_TESTS), PRICE, examples.exclusive)
-    with ThreadPoolExecutor(control.threads) as pool:
-        search = Search(
-            Grid.of(features, padded), sheet, limits, rng, control, pool.map if control.threads > 1 else map
+    with hired(control, settings.random_state) as crew:
+        rules = yield from _Fit(examples, settings, keep, crew).run()
+    model = DecisionList.of([*keep, *rules], examples).counted(examples)
+    yield Progress(model, 1.0, _length(model))
+
+
+def _length(model: DecisionList) -> str:
+    return f"{len(model.rules)} rule{'s' * (len(model.rules) != 1)}"
+
+
+class _Fit:
+    def __init__(self, examples: Examples, settings: CompactSettings, keep: tuple[Rule, ...], crew: Crew) -> None:
+        self.examples, self.keep, self.crew = examples, keep, crew
+        self.sample, self.blocks = rows.sample(examples, keep, crew.rng)
+        forbidden = set(settings.forbid)
+        columns = [column for column in examples.table.columns if column.name not in forbidden]
+        promising = rows.promising(self.sample, columns, crew.control)
+        self.features, self.codes = bin_columns(self.sample.table, promising, crew)
+        self.blend = Blend.of(settings.optimize, examples.truth)
+        usual = min(max(USUAL_RULES, 2 * len(examples.labels) // 3), MOST_RULES)
+        self.limits = Limits(
+            rules=max(settings.max_rules - len(keep) if settings.max_rules else usual, 0),
+            conditions=min(settings.max_conditions or USUAL_CONDITIONS, MAX_TESTS),
+            exclusive=examples.exclusive,
+            columns=len(self.features) + len(columns) - len(promising),
         )
 
-        def model() -> DecisionList:
-            found = [_rule(search.drafts[slot], features, examples.labels) for slot in search.order]
-            return DecisionList.of([*keep, *found], examples)
+    def run(self) -> Generator[Progress, None, list[Rule]]:
+        control = self.crew.control
+        codes, blocks, start, best = self.codes, self.blocks, 0.0, []
+        made_up = 0
+        if len(self.examples) in TAUGHT_ROWS and self.features and not self.keep:
+            best, forest_wins = self._trial()
+            yield self._progress(best, start := 0.2)
+            if forest_wins and not control.stopped:
+                made_up = max(SYNTHETIC_ROWS, SYNTHETIC_PER_ROW * len(self.examples))
+                codes, blocks = self._with_synthetic(made_up)
+        if control.stopped:
+            return best or self._default_only()
+        search = self._search(codes, blocks)
+        for done in search.run(ROUNDS):
+            if done >= 0.5 or start == 0:  # until then, the trial's list is the better one
+                best = []
+            yield self._progress(best or self._rules(search), start + (0.95 - start) * done)
+        if best:
+            return best
+        tidier = Tidier(search.pool, self.features, self.sample, self.blocks)
+        if not made_up:
+            tidier.sharpen(control)
+        tidier.simplify(control)
+        if not control.stopped and not self._found_signal(search, tidier):
+            return self._default_only()
+        rules = tidier.rules((self.sample if control.stopped else self.examples).table)
+        return [replace(rule, synthetic=made_up) for rule in rules]
 
-        for fraction in search.rounds():
-            yield Progress(model(), fraction * 0.95, f"{len(search.order)} rules")
-    yield Progress(model().counted(examples), 1.0, f"{len(search.order)} rules")
+    def _search(self, codes: np.ndarray, blocks: list[rows.Block]) -> Search:
+        grid = Grid.of(self.features[: len(codes)], rows.aligned(codes, blocks), self.crew.control)
+        price = price_for(len(self.examples), sum(len(block.active) for block in blocks if not block.real))
+        return Search(grid, rows.sheet_of(blocks, self.blend), price, self.limits, self.crew)
 
+    def _rules(self, search: Search) -> list[Rule]:
+        drafts = search.pool.drafts[search.pool.order]
+        return [rule_of(draft, tests_of(draft, self.features), self.examples.labels) for draft in drafts]
 
-def _rule(draft: np.void, features: list[Feature], labels: tuple[str, ...]) -> Rule:
-    body: list[Condition] = [NothingYet()] if draft["mode"] == FALLBACK else []
-    body += [features[draft["features"][k]].test(int(draft["masks"][k])) for k in range(draft["tests"])]
-    head = tuple(LabelValue(labels[q], 1) for q in sorted(draft["head"][: draft["size"]]))
-    return Rule(merge(body), head, stops=bool(draft["mode"] == STOPS), origin="selected")
+    def _progress(self, rules: list[Rule], fraction: float) -> Progress:
+        model = DecisionList.of([*self.keep, *rules], self.examples)
+        return Progress(model, fraction, _length(model))
+
+    def _trial(self) -> tuple[list[Rule], bool]:
+        """A quick list from three quarters of the rows, and whether a forest beats it on the rest."""
+        held, known = np.split(self.crew.rng.permutation(len(self.examples)), [len(self.examples) // 4])
+        codes = self.codes.take(known, axis=1)
+        search = self._search(codes, [self.blocks[0].part(known)])
+        for _ in search.run(TRIAL_ROUNDS):
+            pass
+        rules, test = self._rules(search), self.examples.take(held)
+        by_list = DecisionList.of(rules, test).predict(test.table)
+        by_forest = self._forest_labels(
+            search.grid, self.examples.truth[known], self.codes.take(held, axis=1), TRIAL_TREES
+        )
+        list_loss, forest_loss = (1 - Tally.of(test.truth, said).value(self.blend) for said in (by_list, by_forest))
+        return rules, list_loss > SOLVED and forest_loss < list_loss * EDGE
+
+    def _with_synthetic(self, count: int) -> tuple[np.ndarray, list[rows.Block]]:
+        grid = Grid.of(self.features, self.codes, self.crew.control)
+        crossed = synthetic.crossings(grid, count, self.crew)
+        made_up = rows.Block.synthetic(self._forest_labels(grid, self.examples.truth, crossed, TREES))
+        return np.hstack([self.codes, crossed]), [self.blocks[0]._replace(weight=REAL_WEIGHT), made_up]
+
+    def _forest_labels(self, grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int) -> np.ndarray:
+        return synthetic.forest_labels(grid, truth, asked, trees, self.blend, self.examples.exclusive, self.crew)
+
+    def _found_signal(self, search: Search, tidier: Tidier) -> bool:
+        """Whether some rule is beyond chance, with all labels taken into account, or some label is learned exactly."""
+        tidier.pool.quality(tidier.pool.order)
+        ones, hits, alarms = tidier.pool.slate.counts
+        if np.any(tidier.pool.slate.used & (hits == ones) & (alarms == 0) & (ones < tidier.pool.sheet.rows)):
+            return True
+        enough = SIGNAL + math.log(len(ones))
+        return any(search.evidence(slot) > enough for slot in search.pool.order)
+
+    def _default_only(self) -> list[Rule]:
+        search = self._search(self.codes[:0], self.blocks)
+        for _ in search.run(1):
+            pass
+        return self._rules(search)

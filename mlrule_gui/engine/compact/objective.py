@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel, lowest_bit, popcount
+from mlrule_gui.engine.evaluation.measures import label_counts
+from mlrule_gui.engine.jit import kernel_inline, kernel_lean, lowest_bit, popcount
 
 MAX_TESTS = 10
 MAX_HEAD = 32
@@ -27,6 +28,14 @@ DRAFT = np.dtype(
     align=True,
 )
 RULE_COST, LITERAL_COST, STOP_COST = 1.0, 0.25, 0.05  # in conditions
+LEAST_PRICE, ROW_PRICE = 0.0002, 0.3
+WEIGHTS = {  # of micro-F1, macro-F1, subset accuracy and Hamming accuracy
+    "balanced": (1.0, 0.1, 0.5, 4.0),
+    "micro-f1": (1.0, 0.0, 0.1, 0.7),
+    "macro-f1": (0.3, 1.0, 0.05, 0.2),
+    "subset": (0.3, 0.0, 1.5, 1.0),
+    "hamming": (0.05, 0.0, 0.05, 4.0),
+}
 
 
 class Blend(NamedTuple):
@@ -37,14 +46,12 @@ class Blend(NamedTuple):
     subset: float
     hamming: float
 
-
-BLENDS = {
-    "balanced": Blend(0.45, 0.05, 0.25, 0.25),
-    "micro-f1": Blend(0.9, 0.0, 0.05, 0.05),
-    "macro-f1": Blend(0.2, 0.8, 0.0, 0.0),
-    "subset": Blend(0.15, 0.0, 0.8, 0.05),
-    "hamming": Blend(0.0, 0.0, 0.05, 0.95),
-}
+    @classmethod
+    def of(cls, goal: str, truth: np.ndarray) -> "Blend":
+        """Weights that sum to 1. Wrong cells weigh less where 1s are scarce, or saying nothing would be hard to beat."""
+        density = max(np.count_nonzero(truth), 1) / truth.size
+        weights = np.array(WEIGHTS[goal]) * (1, 1, 1, density**0.5)
+        return cls(*(weights / weights.sum()).tolist())
 
 
 class Sheet(NamedTuple):
@@ -88,7 +95,7 @@ class Slate(NamedTuple):
         return cls(np.empty_like(sheet.wanted), np.empty(labels, dtype=bool), np.empty_like(sheet.counts), rows)
 
 
-@kernel
+@kernel_lean
 def blended(blend: Blend, counts: np.ndarray, right_share: float) -> float:
     """The objective, from each label's true 1s, hits and false alarms, and the share of rows that are wholly right."""
     ones = hits = alarms = present = 0
@@ -108,7 +115,33 @@ def blended(blend: Blend, counts: np.ndarray, right_share: float) -> float:
     )
 
 
-@kernel
+class Tally(NamedTuple):
+    """What the objective needs to know of a finished prediction."""
+
+    counts: np.ndarray  # as in `Sheet`
+    right: int
+    rows: int
+
+    @classmethod
+    def of(cls, truth: np.ndarray, prediction: np.ndarray) -> "Tally":
+        found = label_counts(truth, prediction)
+        right = int((truth == prediction).all(axis=1).sum())
+        return cls(np.array([found.support, found.hits, found.false_alarms]), right, len(truth))
+
+    def exchanged(self, old: "Tally", new: "Tally") -> "Tally":
+        """After some of the rows get another prediction."""
+        return Tally(self.counts - old.counts + new.counts, self.right - old.right + new.right, self.rows)
+
+    def value(self, blend: Blend) -> float:
+        return blended(blend, self.counts, self.right / self.rows)
+
+
+def price_for(real_rows: int, synthetic_rows: int) -> float:
+    """What a condition must gain."""
+    return max(LEAST_PRICE, ROW_PRICE / (real_rows + synthetic_rows))
+
+
+@kernel_lean
 def quality(sheet: Sheet, drafts: np.ndarray, matches: np.ndarray, order: np.ndarray, slate: Slate) -> float:
     """Walk all rows down the list, and score the result."""
     weights, unset, wanted = sheet.weights, sheet.unset, sheet.wanted
@@ -155,21 +188,21 @@ def quality(sheet: Sheet, drafts: np.ndarray, matches: np.ndarray, order: np.nda
     return blended(sheet.blend, counts, right / sheet.rows)
 
 
-@kernel
+@kernel_lean
 def cost(draft: np.void) -> float:
     """How much there is to read in a rule, in conditions."""
     mode = 1.0 if draft["mode"] == FALLBACK else STOP_COST * draft["mode"]
     return RULE_COST + draft["cost"] + LITERAL_COST * (draft["size"] - 1) + mode
 
 
-@kernel
+@kernel_inline
 def _spread(gains: np.ndarray, w: int, rows: np.uint64, amount: float) -> None:
     while rows:
         gains[w * 64 + lowest_bit(rows)] += amount
         rows &= rows - np.uint64(1)
 
 
-@kernel
+@kernel_lean
 def row_gains(sheet: Sheet, now: np.ndarray, on: Slate, off: Slate, gains: np.ndarray) -> None:
     """Add to `gains` what each row would bring by going from one walk's result to another's.
 

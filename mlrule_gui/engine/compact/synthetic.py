@@ -1,0 +1,68 @@
+"""Synthetic rows for a small table: crossings of similar real rows, labelled by a forest."""
+
+import numpy as np
+
+from mlrule_gui.engine.compact import forest
+from mlrule_gui.engine.compact.binning import Grid
+from mlrule_gui.engine.compact.crew import Crew
+from mlrule_gui.engine.compact.objective import Blend
+from mlrule_gui.engine.jit import kernel_lean, stopped
+
+NEIGHBOURS = 5
+MATES = 2_000  # neighbours are looked for among this many rows
+CHUNK = 256
+TYPICAL_F1 = 0.3
+TOP = 0.5
+
+
+def forest_labels(
+    grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, blend: Blend, exclusive: bool, crew: Crew
+) -> np.ndarray:
+    """The labels that are likely enough to pay under the blend, and the likeliest one unless none is expected."""
+    votes = forest.votes(grid, truth, asked, trees, crew)
+    top = np.arange(truth.shape[1]) == votes.argmax(axis=1, keepdims=True)
+    if exclusive:
+        return top
+    f1_weight = blend.micro_f1 + blend.macro_f1
+    break_even = (f1_weight * TYPICAL_F1 + 1 - f1_weight) / 2
+    return (votes >= break_even) | (top & (votes.sum(axis=1, keepdims=True) > TOP))
+
+
+def crossings(grid: Grid, count: int, crew: Crew) -> np.ndarray:
+    """Features × rows. Each takes every value from a real row or from one of its nearest neighbours, at random."""
+    codes, rng = grid.codes, crew.rng
+    rows = codes.shape[1]
+    scale = 255 // np.maximum(codes.max(axis=1, keepdims=True), 1)
+    points = np.ascontiguousarray((codes * scale).T)
+    pool = rng.permutation(rows)[:MATES]
+    others = points[pool]
+
+    def nearest(start: int) -> np.ndarray:
+        distances = np.zeros((len(points[start : start + CHUNK]), len(pool)), dtype=np.int64)
+        _distances(points[start : start + CHUNK], others, distances, crew.control.flag)
+        keys = distances * rows + pool  # ties go the same way on every machine
+        return np.sort(np.partition(keys, NEIGHBOURS, axis=1)[:, : NEIGHBOURS + 1], axis=1)[:, 1:] % rows
+
+    neighbours = np.vstack(list(crew.map(nearest, range(0, rows, CHUNK))))
+    parents = np.resize(rng.permutation(rows), count)
+    mates = neighbours[parents, rng.integers(NEIGHBOURS, size=count)]
+    crossed = np.zeros((len(codes), count), dtype=np.uint8)
+    for start in range(0, len(codes), CHUNK):
+        if not crew.control.stopped:
+            one, two = (codes[start : start + CHUNK].take(picks, axis=1) for picks in (parents, mates))
+            crossed[start : start + CHUNK] = one + (two - one) * rng.integers(2, size=one.shape, dtype=bool)
+    return crossed
+
+
+@kernel_lean
+def _distances(points: np.ndarray, others: np.ndarray, distances: np.ndarray, flag: np.ndarray) -> None:
+    """Squared Euclidean distances. The casts keep the sums in 32-bit lanes."""
+    for i in range(len(points)):
+        if stopped(flag):
+            return
+        for j in range(len(others)):
+            total = np.int32(0)
+            for f in range(points.shape[1]):
+                step = np.int32(np.int32(points[i, f]) - np.int32(others[j, f]))
+                total = np.int32(total + np.int32(step * step))
+            distances[i, j] = total

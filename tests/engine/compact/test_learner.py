@@ -1,0 +1,181 @@
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from scipy import sparse
+
+from mlrule_gui.engine.compact import rows
+from mlrule_gui.engine.compact.learner import learn
+from mlrule_gui.engine.compact.settings import GOALS, CompactSettings
+from mlrule_gui.engine.conditions import Category, FeatureTest, Missing, Threshold
+from mlrule_gui.engine.learners import fit
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import LabelValue, Rule
+from mlrule_gui.engine.table import Column, Examples, Table
+from mlrule_gui.errors import InputError
+from tests.tables import random_examples
+
+
+def examples_of(matrix, truth, columns=None, exclusive=False):
+    matrix = matrix if sparse.issparse(matrix) else np.asarray(matrix, dtype=float).reshape(len(truth), -1)
+    truth = np.ascontiguousarray(truth, dtype=np.uint8).reshape(matrix.shape[0], -1)
+    columns = columns or [Column(f"x{j}") for j in range(matrix.shape[1])]
+    return Examples(Table(tuple(columns), matrix), tuple(f"y{q}" for q in range(truth.shape[1])), truth, exclusive)
+
+
+def learned(examples, n_jobs=None, **settings):
+    return fit(examples, CompactSettings(**settings), Control(n_jobs))
+
+
+def errors(model, examples):
+    return np.count_nonzero(model.predict(examples.table) != examples.truth)
+
+
+def texts(model):
+    return [str(rule) for rule in model.rules]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_clean_tiny_table_is_learned_exactly(seed):
+    size = np.arange(1, 9)
+    examples = examples_of(size, np.column_stack([size > 0, size < 0, size > 4]))
+    assert texts(learned(examples, random_state=seed)) == ["IF always THEN y0", "IF x0 > 4 THEN y2"]
+
+
+def test_thresholds_inside_a_bin_are_found():
+    x = np.random.default_rng(0).random((2000, 5))
+    examples = examples_of(x, np.column_stack([x[:, 0] > 0.4321, (x[:, 1] <= 0.77) & (x[:, 2] > 0.123)]))
+    model = learned(examples)
+    assert errors(model, examples) == 0
+    assert sorted(len(rule.body) for rule in model.rules) == [1, 2]
+
+
+def test_categories_gaps_and_dates():
+    rng = np.random.default_rng(0)
+    kind, gap, day = rng.integers(8, size=400), rng.random(400) < 0.3, rng.integers(19_000, 19_020, size=400)
+    columns = [Column("kind", "nominal", tuple("abcdefgh")), Column("size"), Column("when", "date")]
+    matrix = np.column_stack([kind, np.where(gap, np.nan, rng.random(400)), day * 86_400 + 43_200])
+    model = learned(
+        examples_of(matrix, np.column_stack([np.isin(kind, [1, 4]), kind != 2, gap, day > 19_009]), columns)
+    )
+    assert {rule.body for rule in model.rules} == {
+        (Category("kind", ("b", "e")),),
+        (Category("kind", ("c",), negated=True),),
+        (Missing("size"),),
+        (Threshold("when", ">", 19_010 * 86_400, date=True),),
+    }
+
+
+def test_a_column_of_many_categories():
+    codes = np.arange(1500) % 150
+    examples = examples_of(codes, np.isin(codes, [3, 140]), [Column("zip", "nominal", tuple(map(str, range(150))))])
+    assert errors(learned(examples), examples) == 0
+
+
+def test_an_id_column_is_never_used():
+    column = Column("id", "nominal", tuple(map(str, range(30))))
+    assert not learned(examples_of(np.arange(30), np.arange(30) < 3, [column])).needed_columns()
+
+
+@pytest.mark.parametrize(
+    ("size", "features", "rate"), [(40, 5, 0.5), (200, 20, 0.3), (1000, 50, 0.1), (300, 300, 0.45)]
+)
+def test_noise_gives_no_condition(size, features, rate):
+    rng = np.random.default_rng(size)
+    assert not learned(examples_of(rng.normal(size=(size, features)), rng.random((size, 4)) < rate)).needed_columns()
+
+
+def test_one_stop_replaces_a_test_that_many_rules_would_repeat():
+    x = np.random.default_rng(0).integers(2, size=(600, 6))
+    examples = examples_of(x, np.column_stack([x[:, 0], x[:, 1:] * (1 - x[:, :1])]))
+    model = learned(examples)
+    assert str(model.rules[0]) == "IF x0 > 0 THEN y0 STOP"
+    assert [len(rule.body) for rule in model.rules] == [1] * 6
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_limits_hold_and_nothing_is_redundant(seed):
+    examples = random_examples(seed, rows=(30, 250)[seed % 2], features=6, labels=4, is_sparse=seed % 3 == 0)
+    goal, most = list(GOALS)[seed % 5], 1 + seed % 3
+    model = learned(examples, max_rules=5, max_conditions=most, forbid=("x1",), optimize=goal)
+    assert len(model.rules) <= 5
+    assert model == model.counted(examples)
+    prediction = model.predict(examples.table)
+    for index, rule in enumerate(model.rules):
+        assert len(rule.body) <= most
+        assert rule.origin == "selected"
+        assert all(test.column != "x1" for test in rule.body if isinstance(test, FeatureTest))
+        shorter = [replace(rule, body=rule.body[:k] + rule.body[k + 1 :]) for k in range(len(rule.body))]
+        for simpler in [*shorter, replace(rule, enabled=False), *[replace(rule, stops=False)] * rule.stops]:
+            variant = replace(model, rules=(*model.rules[:index], simpler, *model.rules[index + 1 :]))
+            assert (variant.predict(examples.table) != prediction).any()
+
+
+def test_an_unknown_forbidden_column_is_refused():
+    with pytest.raises(InputError, match=r"no column 'x11'.*Did you mean 'x1'"):
+        learned(random_examples(0), forbid=("x11",))
+
+
+def test_threads_and_storage_change_nothing():
+    examples = random_examples(1, rows=300, features=12, labels=5, is_sparse=True)
+    dense = Examples(Table(examples.table.columns, examples.table.matrix.toarray()), examples.labels, examples.truth)
+    model = learned(examples)
+    assert any(rule.synthetic for rule in model.rules)
+    assert model == learned(examples, n_jobs=3) == learned(dense)
+
+
+@pytest.mark.parametrize(
+    ("size", "classes", "most"), [(1, 1, None), (5, 1, None), (3, 3, None), (200, 4, 1), (200, 4, None)]
+)
+def test_each_row_gets_one_class(size, classes, most):
+    rng = np.random.default_rng(0)
+    y = np.arange(size) % classes
+    examples = examples_of(y + rng.normal(size=size) / 4, np.eye(classes)[y], exclusive=True)
+    model = learned(examples, max_rules=most)
+    assert all(rule.stops and len(rule.head) == 1 for rule in model.rules)
+    assert not model.rules[-1].body
+    assert len(model.rules) <= (most or 9)
+    if size == 200 and not most:
+        assert errors(model, examples) < 0.15 * size
+
+
+def test_kept_rules_stay_and_the_rest_fits_around_them():
+    x = np.random.default_rng(0).integers(2, size=(200, 3))
+    examples = examples_of(x, np.column_stack([x[:, 0], x[:, 1] & (1 - x[:, 0])]))
+    kept = Rule((Threshold("x0", ">", 0.5),), (LabelValue("y0", 1),), stops=True)
+    *_, last = learn(examples, CompactSettings(), Control(), (kept,))
+    assert texts(last.model) == ["IF x0 > 0.5 THEN y0 STOP", "IF x1 > 0 THEN y1"]
+    *_, last = learn(examples, CompactSettings(max_rules=1), Control(), (kept,))
+    assert texts(last.model) == ["IF x0 > 0.5 THEN y0 STOP"]
+
+
+@pytest.mark.parametrize("after", [0, 1, 3, 9])
+def test_a_stop_keeps_a_complete_list(after):
+    examples, control, seen = random_examples(1, rows=300, features=12, labels=5), Control(), []
+    if not after:
+        control.stop()
+    for progress in learn(examples, CompactSettings(max_rules=8), control):
+        seen.append(progress)
+        if len(seen) == after:
+            control.stop()
+    model = seen[-1].model
+    assert len(seen) == after + 1
+    assert model == model.counted(examples)
+    assert (0 < len(model.rules) <= 8) == bool(after)
+
+
+def test_a_rare_label_survives_sampling(monkeypatch):
+    monkeypatch.setattr(rows, "MAX_SAMPLE", 1000)
+    monkeypatch.setattr(rows, "RARE_ROWS", 200)
+    x = np.random.default_rng(0).integers(2000, size=(20_000, 3))
+    examples = examples_of(x, np.column_stack([x[:, 0] > 1000, x[:, 1] > 1997]))
+    found = learned(examples).predict(examples.table)
+    assert (found[:, 1] >= examples.truth[:, 1]).all()
+    assert (found != examples.truth).mean() < 0.002
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_the_telling_columns_of_a_wide_table_are_kept(monkeypatch, is_sparse):
+    monkeypatch.setattr(rows, "MAX_COLUMNS", 10)
+    x = (np.random.default_rng(0).random((500, 200)) < 0.1).astype(float)
+    examples = examples_of(sparse.csr_array(x) if is_sparse else x, x[:, [150, 199]])
+    assert sorted(texts(learned(examples))) == ["IF x150 > 0 THEN y0", "IF x199 > 0 THEN y1"]
