@@ -17,42 +17,42 @@ _TABLE_4 = matrix("0111 1111 0100", "0110 1100 1100")
 
 PRESETS = {
     "figure1": Exercise(
-        "Figure 1: pruning works",
+        "Rapp 2016, Figure 1: pruning works",
         _TABLE_4,
         setting("hamming", "micro", "independent", "prune"),
-        "Rapp 2016, Figure 1. Where a label lowers the value, nothing below it can be the best head.",
+        "Where a label lowers the value, nothing below it can be the best head.",
     ),
     "figure2": Exercise(
-        "Figure 2: nothing to prune",
+        "Rapp 2016, Figure 2: nothing to prune",
         _TABLE_4,
         setting("recall", "example", "dependent", "prune"),
-        "Rapp 2016, Figure 2. No label ever lowers the value, so nothing is pruned and the full head wins.",
+        "No label ever lowers the value, so nothing is pruned and the full head wins.",
     ),
     "figure3": Exercise(
-        "Figure 3: decomposing",
+        "Rapp 2016, Figure 3: decomposing",
         matrix("0110 1111 0010", "0110 1100 1000"),
         setting("precision", "micro", "dependent", "decompose"),
-        "Rapp 2016, Figure 3. The single labels tell all: those that tie for the best value are joined.",
+        "The single labels tell all: those that tie for the best value are joined.",
     ),
     "figure4": Exercise(
-        "Figure 4: a dip on the way",
+        "Rapp 2016, Figure 4: a dip on the way",
         matrix("0111 1111 0100", "1000 1000 0011"),
         setting("recall", "example", "independent", "prune"),
-        "Rapp 2016, Figure 4. The value dips and recovers, so pruning loses the largest of the best heads. "
+        "The value dips and recovers, so pruning loses the largest of the best heads. "
         "It is averaged by row, as the thesis's text has it; its caption says by label.",
     ),
     "figure5": Exercise(
-        "Figure 5: pruning fails",
+        "Rapp 2016, Figure 5: pruning fails",
         matrix("0110 1111 0000", "1011 1011 1000"),
         setting("subset", "example", "independent", "prune"),
-        "Rapp 2016, Figure 5. The best head lies behind a fall, and pruning misses it. "
+        "The best head lies behind a fall, and pruning misses it. "
         "All labels are scored, as the thesis's text has it; its caption says the head's only.",
     ),
     "table10": Exercise(
-        "Table 10: heuristics differ",
+        "Rapp 2016, Table 10: heuristics differ",
         matrix("0010 0011 0110 0011", "1100 1100"),
         setting("precision", "micro", "dependent", "exhaustive"),
-        "Rapp 2016, Table 10. Change the heuristic: only precision rates y1, y2 as high as y1 alone. "
+        "Change the heuristic: only precision rates y1, y2 as high as y1 alone. "
         "The print swaps the columns of recall and Hamming accuracy.",
     ),
     "by_row": Exercise(

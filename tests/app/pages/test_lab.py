@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from mlrule_gui.app.pages.lab.lesson import LESSON
 from mlrule_gui.app.pages.tree.view.large_type import type_size
 from mlrule_gui.app.theme import theme
+from mlrule_gui.engine.lab.presets import PRESETS
 from mlrule_gui.engine.lab.safety import Question
 from mlrule_gui.engine.seco.arithmetic import Cell
 
@@ -28,7 +29,7 @@ def click_cell(app, grid, row, column):
 
 def test_a_click_on_a_head_shows_its_cells_and_its_sum(app, lab):
     room = lab.room("search")
-    app.choose(lab.examples, "Figure 3: decomposing")
+    app.choose(lab.examples, PRESETS["figure3"].title)
     app.click(room.panel.canvas, room.panel.canvas.rect_of(boxes(room)["y3"]).center().toPoint())
     assert room.inspector.tiles.counts == (1, 2, 3, 0)
     assert "1 / (1 + 2) = 1/3" in app.text() and "short of 2/3" in app.text()
@@ -38,7 +39,7 @@ def test_a_click_on_a_head_shows_its_cells_and_its_sum(app, lab):
 
 def test_the_tree_follows_the_matrix_and_the_setting(app, lab):
     room, grid = lab.room("search"), lab.room("search").editor.grid
-    app.choose(lab.examples, "Figure 3: decomposing")
+    app.choose(lab.examples, PRESETS["figure3"].title)
     click_cell(app, grid, 3, 1)
     assert boxes(room)["y1"].value == "1"
     click_cell(app, grid, 0, 0)
@@ -104,11 +105,11 @@ def test_a_tree_is_saved_in_three_formats_and_always_light(app, lab, tmp_path):
 
 
 def test_the_searches_side_by_side(app, lab):
-    app.choose(lab.examples, "Figure 5: pruning fails")
+    app.choose(lab.examples, PRESETS["figure5"].title)
     app.click("Side by side")
     cards = lab.room("comparison").cards
     assert [card.count.text().split()[1] for card in cards.values()] == ["15", "11", "4", "2"]
-    assert ["Missed 1/2" in card.verdict.text() for card in cards.values()] == [False, True, True, False]
+    assert [card.loss.text() for card in cards.values()] == ["", "Missed 1/2", "Missed 1/2", ""]
     assert lab.room("comparison").plot.figure.axes[0].lines[0].get_ydata()[3] == 15
     app.click("Show “Decompose” large")
     assert lab.room("search").panel.counter.text() == "4 of 15 heads scored"
@@ -141,7 +142,10 @@ def test_covering_step_by_step(app, lab):
 
 def test_the_lesson_fits_a_projector_in_large_type(app, lab):
     app.window.resize(1280, 680)
+    usual = lab.lesson.text.font().pointSizeF()
     app.click("Large type")
+    theme.apply("dark")
+    assert lab.lesson.text.font().pointSizeF() > 1.25 * usual
     app.document.go("lab", "lesson")
     app.settle()
     for part in LESSON:

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from mlrule_gui.app.pages.tree.view.diagram import Kind
+from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.seco.settings import BinaryRelevanceSettings, PowersetSettings, SeCoSettings
@@ -85,9 +86,27 @@ def test_a_written_rule_that_covers_nothing(app):
     numeric = next(column.name for column in examples.table.columns if column.kind == "numeric")
     app.use(examples, [Rule((Threshold(numeric, ">", 1e9),), (LabelValue("y0", 1),))])
     app.go("tree")
+    assert "by hand" in app.text() and "0 training rows" in app.text()
+    app.click("Exact")
     assert "by hand" in app.text() and "this body has no head" in app.text()
     app.click("Open in the lab")
     assert "this body has no head" in app.window.pages["lab"].rooms.room("search").panel.caption.text()
+
+
+def test_a_compact_rule_shows_what_each_change_does_to_the_list(app):
+    run, explorer = explore(app, CompactSettings())
+    rule, canvas = explorer.subject.rule, explorer.panel.canvas
+    assert explorer.heading.text() == "How this head was chosen" and "whole list" in explorer.origin.text()
+    changes = {box.title: box for box in canvas.tree.root.children}
+    assert {f"drop {label}" for label, _ in rule.head} < changes.keys() and len(changes) == 7
+    app.click(canvas, canvas.rect_of(changes[f"drop {rule.head[0].label}"]).center().toPoint())
+    assert "sets {} right, {} wrong".format(*rule.counts[0]) in app.text()
+    app.click("Decompose")
+    assert explorer.heading.text() == NOW and "not by a head search" in app.text()
+    app.click("Whole list")
+    app.document.edit([*run.rules[1:], run.rules[0]], "Move rule 1", select=0)
+    app.settle()
+    assert "have changed since" in explorer.origin.text()
 
 
 def test_an_empty_list_points_to_the_lab(app):

@@ -12,12 +12,13 @@ from mlrule_gui.app.page import SPACING
 from mlrule_gui.app.pages.lab.bench import Bench
 from mlrule_gui.app.pages.lab.room import Room
 from mlrule_gui.app.pages.tree.view.canvas import Canvas
+from mlrule_gui.app.pages.tree.view.diagram import SEARCH_NAMES, SEARCH_TIPS
 from mlrule_gui.app.pages.tree.view.large_type import Prose, type_size
-from mlrule_gui.app.pages.tree.view.panel import PREPARING, SEARCH_NAMES, SEARCH_TIPS
+from mlrule_gui.app.pages.tree.view.panel import PREPARING
 from mlrule_gui.app.pages.tree.view.reasons import METHODS, Findings
 from mlrule_gui.app.pages.tree.view.search_diagram import SearchDiagram
 from mlrule_gui.app.state.document import Document
-from mlrule_gui.app.widgets.basics import column, icon_button, row, set_look, tooltip
+from mlrule_gui.app.widgets.basics import column, icon_button, row, tooltip
 from mlrule_gui.app.widgets.panels import Card
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.worker import Worker
@@ -47,7 +48,7 @@ def growth_figure(means: Mapping[str, list[float]], scale: float, dark: bool) ->
     ax.minorticks_off()
     ax.yaxis.set_major_formatter("{x:,.0f}")
     style.count_axis(ax.xaxis, 10)
-    style.legend(ax, dark, columns=2)
+    ax.legend(loc="upper left", frameon=False, labelcolor=colours.text)
     for text in figure.findobj(lambda artist: hasattr(artist, "set_fontsize")):
         text.set(fontsize=9 * scale)  # type: ignore[call-arg]
     return figure
@@ -57,6 +58,8 @@ class SearchCard(Card):
     def __init__(self, search: str, bench: Bench) -> None:
         super().__init__(padding=10)
         self.count, self.verdict, self.canvas = Prose(bold=True, scale=1.05), Prose(), Canvas(overview=True)
+        self.loss = Prose(look="wrong", bold=True)
+        self.loss.setWordWrap(False)
         self._search, self._bench = search, bench
         self.count.setText(SEARCH_NAMES[search])
         self.count.setToolTip(tooltip(SEARCH_TIPS[search]))
@@ -64,18 +67,19 @@ class SearchCard(Card):
         self.canvas.opened.connect(self._enlarge)
         tools = row(self.count, icon_button("arrow-expand", f"Show “{SEARCH_NAMES[search]}” large", self._enlarge))
         tools.setStretch(0, 1)
-        self.body.addLayout(column(tools, self.verdict, self.canvas, spacing=0, grow=self.canvas), 1)
+        self.body.addLayout(
+            column(tools, row(self.verdict, self.loss, grow=self.verdict), self.canvas, spacing=0, grow=self.canvas), 1
+        )
 
     def show_search(self, diagram: SearchDiagram) -> None:
         findings, end = diagram.findings, diagram.steps
         trace, missed = findings.trace, findings.missed
         verdict = f"Best value {findings.value(trace.value)}: {findings.names(trace.best, 3, 14)}"
-        if missed:
-            verdict += f". Missed {findings.value(missed.value)}" if findings.lost_value else ". Missed a larger tie"
+        loss = f"Missed {findings.value(missed.value)}" if missed and findings.lost_value else "Missed a tie"
         self.count.setText(f"{SEARCH_NAMES[self._search]}: {diagram.counter(end)}")
         self.verdict.setText(verdict if trace.best else "No head is allowed")
         self.verdict.setToolTip(tooltip(METHODS[trace.method]))
-        set_look(self.verdict, "wrong" if missed else "muted")
+        self.loss.setText(loss if missed else "")
         self.canvas.show_tree(diagram.picture())
         self.canvas.set_moment(step=end, leader=diagram.leader(end), leader_tag=diagram.best_tag)
 

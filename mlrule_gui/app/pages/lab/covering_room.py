@@ -53,7 +53,7 @@ def story(stage: Stage, truth: np.ndarray, settings: SeCoSettings, last: bool) -
     parts = [
         f"It covers {counted(covered, 'row')} and sets {counted(int(stage.written.sum()), 'cell')}, {wrong} wrongly."
     ]
-    share = f"{partial} of {covered} {'is' if partial == 1 else 'are'} unsettled"
+    share = f"That leaves {partial} of the {covered} unsettled"
     if done.rule.stops:
         parts.append(f"{share}, a share of at most τ = {settings.max_partial:g}, so it becomes a stopping rule.")
         parts.append("All its rows leave, and no later rule will see them.")
@@ -69,7 +69,11 @@ def story(stage: Stage, truth: np.ndarray, settings: SeCoSettings, last: bool) -
         else:
             parts.append("No row is settled yet, so all stay.")
     if last:
-        end = f"{counted(left, 'row')} left, but no rule could set a further cell rightly" if left else "No row is left"
+        end = (
+            f"In the {counted(left, 'row')} left, no rule could set a further cell rightly"
+            if left
+            else "No row is left"
+        )
         parts.append(f"\n\n{end}, so the list is complete.")
     return " ".join(parts)
 
@@ -134,6 +138,7 @@ class CoveringRoom(Room):
         self.player.moved.connect(self._go)
         self.rules.currentRowChanged.connect(lambda place: self.player.go(place + 1))
         type_size.changed.connect(self._resize_type)
+        theme.changed.connect(self._resize_type)
         self._resize_type()
 
     def refresh(self) -> None:

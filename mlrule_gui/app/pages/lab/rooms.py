@@ -34,7 +34,7 @@ class Rooms(QWidget):
         self._rooms: dict[str, QWidget] = {}
         self._stack, self.lesson, self.note = QStackedWidget(), LessonBar(), Prose(look="muted")
         self.tabs = Segmented({key: room[0] for key, room in ROOMS.items()}, {k: room[1] for k, room in ROOMS.items()})
-        self.examples = Combo("The figures and the table are those of Rapp's thesis (2016).", characters=24)
+        self.examples = Combo("The figures and the table are those of Rapp's thesis (2016).", characters=31)
         self.examples.setAccessibleName("Example")
         for key, preset in PRESETS.items():
             self.examples.addItem(preset.title, key)

@@ -10,8 +10,8 @@ from mlrule_gui.app.page import SPACING
 from mlrule_gui.app.pages.lab.bench import Bench
 from mlrule_gui.app.pages.lab.grid import LEFT, Grid
 from mlrule_gui.app.pages.lab.room import Room
+from mlrule_gui.app.pages.tree.view.diagram import SEARCH_NAMES
 from mlrule_gui.app.pages.tree.view.large_type import Prose
-from mlrule_gui.app.pages.tree.view.panel import SEARCH_NAMES
 from mlrule_gui.app.pages.tree.view.sums import setting_text
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
@@ -27,10 +27,11 @@ from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS
 LINES = list(dict.fromkeys(question[:2] for question in safety.QUESTIONS))
 COLUMNS = list(dict.fromkeys(question[2:] for question in safety.QUESTIONS))
 PROPERTIES = {"prune": "anti-monotone", "decompose": "decomposable"}
-HEADINGS = {"prune": "Anti-monotone? (prune)", "decompose": "Decomposable?"}
+HEADINGS = {"prune": "Anti-monotone?", "decompose": "Decomposable?"}
 FINDINGS = {Loss.NONE: ("no miss", "right"), Loss.TIE: ("misses a tie", "warning"), Loss.VALUE: ("misses", "wrong")}
 WHAT_IS_TESTED = (
-    f"Each search runs beside the exhaustive one on {safety.MATRICES:,} matrices: the examples, then random ones of up "
+    "Prune relies on anti-monotonicity, and Decompose on decomposability. "
+    f"Each runs beside the exhaustive search on {safety.MATRICES:,} matrices: the examples, then random ones of up "
     f"to {safety.LABELS[-1]} labels and {safety.COVERED[-1] + safety.UNCOVERED[-1]} rows. Heads say “present” only. "
     "A search “misses” if it ends on a lower value, and “misses a tie” if only a larger head of the same value escapes "
     "it. Either disproves the property as the thesis defines it; “no miss” proves nothing. "
@@ -44,7 +45,7 @@ class SafetyGrid(Grid):
     def __init__(self) -> None:
         super().__init__("Settings and searches")
         self.survey, self.first_column = Survey(0, {}), 2
-        self.set_shape(len(LINES), [0.85, 0.8, *[1.0] * len(COLUMNS)])
+        self.set_shape(len(LINES), [0.92, 0.76, *[1.0] * len(COLUMNS)])
 
     def question(self, line: int, place: int) -> Question:
         return Question(*LINES[line], *COLUMNS[place - 2])
@@ -88,7 +89,7 @@ class SafetyGrid(Grid):
         if search == "prune":
             scored = "The head's labels scored" if evaluation == "dependent" else "All labels scored"
             self.write(painter, top.adjusted(10, 0, rect.width(), 0), f"{scored} ({evaluation})", bold=True, align=LEFT)
-        self.write(painter, middle.adjusted(10, 0, 8, 0), HEADINGS[search], "accent", bold=True, align=LEFT)
+        self.write(painter, middle.adjusted(10, 0, 0, 0), HEADINGS[search], "accent", bold=True, align=LEFT)
         for half, text in zip(_halves(bottom), ("thesis", "brute force"), strict=True):
             self.write(painter, half, text, "muted", 0.82, align=LEFT)
 

@@ -5,10 +5,10 @@ from mlrule_gui.app.page import SPACING
 from mlrule_gui.app.pages.lab.bench import Bench
 from mlrule_gui.app.pages.lab.matrix_editor import MatrixEditor
 from mlrule_gui.app.pages.lab.room import Room
-from mlrule_gui.app.pages.tree.view.diagram import Details
+from mlrule_gui.app.pages.tree.view.diagram import SEARCH_NAMES, SEARCH_TIPS, Details
 from mlrule_gui.app.pages.tree.view.inspector import Inspector
 from mlrule_gui.app.pages.tree.view.large_type import type_size
-from mlrule_gui.app.pages.tree.view.panel import SEARCH_NAMES, SEARCH_TIPS, TreePanel
+from mlrule_gui.app.pages.tree.view.panel import TreePanel
 from mlrule_gui.app.pages.tree.view.reasons import Findings
 from mlrule_gui.app.pages.tree.view.search_diagram import SearchDiagram
 from mlrule_gui.app.pages.tree.view.sums import setting_text

@@ -4,10 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStyleOptionComboBox, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING
-from mlrule_gui.app.pages.tree.subject import NOW, Subject, first_to_show, uncounted
+from mlrule_gui.app.pages.tree.subject import WHOLE_LIST, Subject, first_to_show, uncounted
+from mlrule_gui.app.pages.tree.view.diagram import SEARCH_NAMES, SEARCH_TIPS
 from mlrule_gui.app.pages.tree.view.inspector import Inspector
 from mlrule_gui.app.pages.tree.view.large_type import Prose, large_type_button
-from mlrule_gui.app.pages.tree.view.panel import SEARCH_NAMES, SEARCH_TIPS, TreePanel
+from mlrule_gui.app.pages.tree.view.panel import TreePanel
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.runs import NamedRun
@@ -19,6 +20,7 @@ from mlrule_gui.engine.rules import Rule
 from mlrule_gui.plots.style import short
 
 SIDE_WIDTH = 264
+LIST_TIP = "Judge the head as its learner does: by what a change to it would do to the whole list."
 
 
 class ElidedCombo(Combo):
@@ -36,7 +38,7 @@ class Explorer(QWidget):
         super().__init__()
         self.document = document
         self.subject: Subject | None = None
-        self._asked: tuple[int, tuple[Rule, ...]] | None = None  # the run's key, and its rules up to the one shown
+        self._asked: tuple[int, int, tuple[Rule, ...]] | None = None  # the run, the rule, and the rules that matter
         self._chosen_search: str | None = None
         self._preparer, self._sender = Worker(self, document.fail), Worker(self, document.fail)
         self.rules = ElidedCombo("The rule whose head is explained.")
@@ -69,6 +71,7 @@ class Explorer(QWidget):
         self.rules.activated.connect(document.select_rule)
         self.steps.activated.connect(self._draw)
         self.searches.chosen.connect(self._choose_search)
+        self.panel.shown.connect(self._tell)
         self.panel.inspected.connect(self.inspector.set)
 
     def refresh(self, change: Change) -> None:
@@ -81,7 +84,7 @@ class Explorer(QWidget):
             self._list_rules(run)
         self.rules.setCurrentIndex(index)
         # A searched head depends on the rules before it alone, so a list that grows leaves its tree be.
-        asked = run.key, uncounted(run.rules[: index + 1])
+        asked = run.key, index, uncounted(run.rules[: None if run.run.settings.learner == "compact" else index + 1])
         if change & Change.RUN or asked != self._asked or (self.subject and self.subject.run.live != run.live):
             self._asked, self.subject = asked, None
             self.steps.clear()
@@ -94,9 +97,9 @@ class Explorer(QWidget):
 
     def _list_rules(self, run: NamedRun) -> None:
         names = [f"Rule {i + 1}: {short(phrases.head_text(rule.head[:8]), 80)}" for i, rule in enumerate(run.rules)]
-        if names != [self.rules.itemText(i) for i in range(self.rules.count())]:
+        if names[: self.rules.count()] != [self.rules.itemText(i) for i in range(self.rules.count())]:
             self.rules.clear()
-            self.rules.addItems(names)
+        self.rules.addItems(names[self.rules.count() :])
 
     def _turn(self, by: int) -> None:
         self.document.select_rule(self.rules.currentIndex() + by)
@@ -109,7 +112,11 @@ class Explorer(QWidget):
         self.steps.setCurrentIndex(last)
         self.rule_text.setText(subject.text)
         self.lab_button.setEnabled(True)
-        self.searches.set_value(self._chosen_search or subject.settings.head_search)
+        names = {WHOLE_LIST: "Whole list"} | SEARCH_NAMES if subject.judged_by_list else SEARCH_NAMES
+        if names.keys() != self.searches.buttons.keys():
+            self.searches.set_options(names, SEARCH_TIPS | {WHOLE_LIST: LIST_TIP})
+        own = WHOLE_LIST if subject.judged_by_list else subject.settings.head_search
+        self.searches.set_value(self._chosen_search or own)
         self._draw()
 
     def _choose_search(self, search: str) -> None:
@@ -119,17 +126,21 @@ class Explorer(QWidget):
     def _draw(self) -> None:
         if not (subject := self.subject):
             return
-        step, search = self.steps.currentIndex(), self.searches.value
-        heading, origin = "How this head was chosen" if subject.replayed else NOW, subject.origin
-        if subject.replayed and search != subject.settings.head_search:
-            used = SEARCH_NAMES[subject.settings.head_search]
-            heading, origin = "Another search for this body", f"The learner used “{used}”. This is the same body."
-        if subject.replayed and not subject.rule.proven:
-            origin = f"The rule's head is not proven best: its search ran out of budget. {origin}"
-        self.heading.setText(heading)
-        self.origin.setText(origin)
-        title = f"{heading}: rule {subject.index + 1}, step {step}"
+        search = self.searches.value
+        self.steps.setEnabled(search != WHOLE_LIST)
+        if search == WHOLE_LIST:
+            self.steps.setCurrentIndex(len(subject.steps) - 1)
+        step = self.steps.currentIndex()
+        title = f"{subject.story(search, None)[0]}: rule {subject.index + 1}" + f", step {step}" * (
+            search != WHOLE_LIST
+        )
         self.panel.search(lambda control: subject.search(step, search, control), title)
+
+    def _tell(self) -> None:
+        if self.subject:
+            heading, origin = self.subject.story(self.searches.value, self.panel.diagram)
+            self.heading.setText(heading)
+            self.origin.setText(origin)
 
     def _open_in_lab(self) -> None:
         if subject := self.subject:

@@ -17,8 +17,9 @@ class TreePage(DeferredPage):
             return super().empty()
         if not run.row_sets:
             return self.no_data()
-        if run.live and not run.rules:
-            return Empty("timer-sand", "Learning…", "The first rule's search appears here.")
+        if run.live and (not run.rules or run.run.settings.learner == "compact"):  # which revises its rules to the end
+            text = "A rule's tree appears here once the rule is final."
+            return Empty("timer-sand", "Learning…", text, {"Stop": document.learning.stop})
         if not run.rules:
             text = "There is no head search to show. The Pruning lab has some to try."
             return Empty(

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from mlrule_gui.app import kernels
+from mlrule_gui.app.pages.tree.choice_diagram import ChoiceDiagram
+from mlrule_gui.app.pages.tree.view.diagram import SEARCH_NAMES, Diagram
 from mlrule_gui.app.pages.tree.view.numbers import decimal_text
 from mlrule_gui.app.pages.tree.view.reasons import Findings
 from mlrule_gui.app.pages.tree.view.search_diagram import SearchDiagram
 from mlrule_gui.app.pages.tree.view.sums import setting_text
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.engine import phrases
+from mlrule_gui.engine.compact.explain import explain_head
+from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.lab.matrices import Exercise, cut_down
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import Rule
@@ -21,7 +25,9 @@ from mlrule_gui.engine.seco.training import Covering
 from mlrule_gui.engine.table import Examples
 
 MOST_NAMED = 6
-NOW = "Best head for this body now"
+WHOLE_LIST = "list"  # in place of a search
+CHOSEN, NOW = "How this head was chosen", "Best head for this body now"
+BY_HAND = "This rule was written or changed by hand."
 
 
 def uncounted(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
@@ -29,8 +35,9 @@ def uncounted(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
 
 
 def first_to_show(rules: tuple[Rule, ...]) -> int:
-    """A rule with a multi-label head, and with conditions, if there is one."""
-    return max(range(len(rules)), key=lambda i: (len(rules[i].head) > 1, bool(rules[i].body), -i))
+    """The first rule with a multi-label head, if any: at best one with conditions that predicts several labels."""
+    appeal = [(len(rule.head) > 1, bool(rule.body), sum(value for _, value in rule.head) > 1) for rule in rules]
+    return appeal.index(max(appeal))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +49,9 @@ class Subject:
     settings: SeCoSettings  # of the head searches that are shown
     text: str
     steps: tuple[str, ...]
+    same_rows: bool  # as the list was learned from
     replayed: bool  # the searches that are shown are those that the learner ran
-    origin: str  # how the head was chosen
+    origin: str  # how the head was chosen, and so what a head search can tell of it
 
     @classmethod
     def of(cls, run: NamedRun, index: int, control: Control) -> "Subject | None":
@@ -52,8 +60,14 @@ class Subject:
         if searched and not kernels.wait_for("seco", control):
             return None
         covering = replay.covering_before(run.decision_list, examples, learner, index)
-        settings = replay.search_settings(learner)
-        doubt = _doubt(run, index, covering, examples, settings) if searched else _other_origin(run, rule, examples)
+        settings, same_rows = replay.search_settings(learner), examples.fingerprint == run.run.fingerprint
+        if isinstance(learner, CompactSettings):  # whose heads never rule a label out
+            settings = replace(settings, targets="present")
+        doubt = (
+            _doubt(run, index, covering, examples, settings)
+            if searched
+            else _other_origin(run, rule, examples, settings)
+        )
         origin = doubt or (
             "After each condition, the learner searched the best head for the body. This is that search, run again "
             f"on the rows as the earlier rules left them. Heads are scored by: {setting_text(settings)}."
@@ -64,7 +78,7 @@ class Subject:
             steps = [f"{decimal_text(step.value)} with {text}" for text, step in zip(steps, rule.steps, strict=True)]
         text = phrases.rule_text(replace(rule, head=rule.head[:MOST_NAMED], stops=False), table)
         text += f" and {len(rule.head) - MOST_NAMED} more" * (len(rule.head) > MOST_NAMED) + " STOP" * rule.stops
-        return cls(run, index, examples, covering, settings, text, tuple(steps), not doubt, origin)
+        return cls(run, index, examples, covering, settings, text, tuple(steps), same_rows, not doubt, origin)
 
     @property
     def rule(self) -> Rule:
@@ -73,7 +87,36 @@ class Subject:
     def problem(self, step: int) -> HeadProblem:
         return replay.head_problem(self.covering, replay.stages(self.rule)[step])
 
-    def search(self, step: int, search: str, control: Control) -> SearchDiagram | None:
+    @property
+    def judged_by_list(self) -> bool:
+        """Whether its learner judges a head by what it does to the whole list."""
+        return isinstance(self.run.run.settings, CompactSettings)
+
+    def choices(self, control: Control) -> ChoiceDiagram | None:
+        settings = self.run.run.settings
+        if not isinstance(settings, CompactSettings) or not kernels.wait_for("compact", control):
+            return None
+        explanation = explain_head(self.run.decision_list, self.index, self.examples, settings, control)
+        return ChoiceDiagram(explanation, self.rule, self.examples.labels)
+
+    def story(self, search: str, diagram: Diagram | None) -> tuple[str, str]:
+        """A heading and a few sentences on what the tree of this search has to do with the rule."""
+        if search == WHOLE_LIST:
+            if self.rule.origin != "selected":
+                return "What a change would do now", BY_HAND
+            method = diagram.explanation.method if isinstance(diagram, ChoiceDiagram) else ""
+            if self.run.learned or not self.same_rows or any(rule.origin == "edited" for rule in self.run.rules):
+                return "What a change would do now", f"{method} The list or the rows have changed since."
+            return CHOSEN, f"{method} The tree scores the changes on the finished list."
+        unproven = "The rule's head is not proven best: its search ran out of budget. " * (not self.rule.proven)
+        if self.replayed and search != self.settings.head_search:
+            used = SEARCH_NAMES[self.settings.head_search]
+            return "Another search for this body", f"{unproven}The learner used “{used}”. This is the same body."
+        return CHOSEN if self.replayed else NOW, unproven + self.origin
+
+    def search(self, step: int, search: str, control: Control) -> Diagram | None:
+        if search == WHOLE_LIST:
+            return self.choices(control)
         if not kernels.wait_for("seco", control):
             return None
         return SearchDiagram(Findings(self.problem(step), replace(self.settings, head_search=search)))
@@ -83,7 +126,9 @@ class Subject:
         if not kernels.wait_for("seco", control):
             return None
         problem, plain = self.problem(step), replace(self.settings, head_bias=1.0, head_tolerance=0.0)
-        part, cuts = cut_down(problem, best_head(problem, self.settings)[0])
+        own = tuple((self.examples.labels.index(label), int(value)) for label, value in self.rule.head)
+        part, cuts = cut_down(problem, best_head(problem, self.settings)[0] if self.replayed else own)
+        search = "auto" if search == WHOLE_LIST else search
         dropped = "The lab leaves out the head bias and tolerance." * (plain != self.settings)
         note = f"Rule {self.index + 1} of {self.run.name}, step {step}. {cuts or 'Nothing was cut.'} {dropped}"
         return Exercise(f"Rule {self.index + 1}", part, replace(plain, head_search=search), note.strip())
@@ -103,17 +148,15 @@ def _doubt(run: NamedRun, index: int, covering: Covering, examples: Examples, se
     return ""
 
 
-def _other_origin(run: NamedRun, rule: Rule, examples: Examples) -> str:
-    settings = run.run.settings
+def _other_origin(run: NamedRun, rule: Rule, examples: Examples, settings: SeCoSettings) -> str:
     if rule.origin == "edited":
-        how = "This rule was written or changed by hand."
+        how = BY_HAND
     elif rule.origin == "selected":
         how = "This head was chosen for the good of the whole list, and not by a head search."
-    elif examples.exclusive or settings.learner == "powerset":
+    elif examples.exclusive or run.run.settings.learner == "powerset":
         how = "No head was searched: each label set, the rarest first, was fixed as a head, and a body grown for it."
     elif not rule.steps:
         how = "No head was searched: this last rule gives each label the value of most rows that are left."
     else:
         how = "No head was searched: one label was fixed as the head first, and the body was then grown for it."
-    scored = setting_text(replay.search_settings(settings))
-    return f"{how} The tree shows what a head search finds for its body now, scored by: {scored}."
+    return f"{how} The tree shows what a head search finds for its body now, scored by: {setting_text(settings)}."

@@ -117,6 +117,10 @@ class Canvas(QWidget):
             Drawing(painter, theme).tree(self.tree, self.moment, visible)
             painter.resetTransform()
             self._paint_position(painter, self.tree.bounds, visible)
+            if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+                painter.setPen(theme.color("accent", 0.5))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
 
     def _paint_position(self, painter: QPainter, whole: QRectF, visible: QRectF) -> None:
         """Thin bars tell that there is more, and where."""

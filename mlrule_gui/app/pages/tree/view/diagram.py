@@ -8,6 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     import numpy as np
 
+SEARCH_NAMES = {"exhaustive": "Exhaustive", "prune": "Prune", "decompose": "Decompose", "auto": "Exact"}
+SEARCH_TIPS = {
+    "exhaustive": "Score every head.",
+    "prune": "Give up a branch as soon as its value falls. With some settings this misses the best head.",
+    "decompose": "Score single labels only, and join the best. With some settings this misses the best head.",
+    "auto": "The cheapest search that is sure to find the best head with this setting.",
+}
+
 
 class Kind(Enum):
     ROOT = auto()
@@ -57,7 +65,7 @@ class Diagram:
 
     steps = 0
     legend: tuple[str, ...] = ("rises", "falls", "stays", "pruned")
-    best_tag = "best"
+    best_tag, early_tag = "best", "best so far"
 
     def picture(self) -> Box:
         """The boxes that are open at present."""

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from mlrule_gui.app.pages.tree.view.diagram import Box, Kind
-from mlrule_gui.app.pages.tree.view.layout import FOLDS, GAP, LINE, MARK, PAD, UNSCORED, Layout, Shade, font
+from mlrule_gui.app.pages.tree.view.layout import FOLDS, GAP, MARK, PAD, UNSCORED, Layout, Shade, font
 from mlrule_gui.app.theme import Theme
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
@@ -116,12 +116,8 @@ class Drawing:
 
     def _shade(self, shade: Shade) -> None:
         self._pruned_ground(shade.rect, 9)
-        words = shade.words
-        if words.height() > LINE:
-            self._cut_words(words.left(), words.translated(0, -9), shade.title, "")
-            self._text(words.left(), words.translated(0, 9), shade.why, "warning")
-        else:
-            self._cut_words(words.left(), words, shade.title, shade.why)
+        self._cut_words(shade.words.left(), shade.words.translated(0, -7.5), shade.title, "")
+        self._text(shade.words.left(), shade.words.translated(0, 7.5), shade.why, "warning")
 
     def _cut_words(self, x: float, line: QRectF, title: str, why: str) -> None:
         y = line.center().y()

@@ -1,6 +1,6 @@
 """Large type, for a projector. The tree page and the lab share the one switch."""
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QPushButton
 
 from mlrule_gui.app.theme import theme
@@ -30,14 +30,21 @@ class Prose(Label):
     """Wrapped text that follows the switch."""
 
     def __init__(self, text: str = "", look: str = "", *, scale: float = 1.0, bold: bool = False) -> None:
-        super().__init__(text, look, wrap=True)
         self._scale, self._bold = scale, bold
+        super().__init__(text, look, wrap=True)
         self.setMinimumWidth(40)
         self._resize_type()
         type_size.changed.connect(self._resize_type)
 
     def _resize_type(self) -> None:
-        self.setFont(theme.font(self._scale * type_size.scale, self._bold))
+        if self.font() != (font := theme.font(self._scale * type_size.scale, self._bold)):
+            self.setFont(font)
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() == QEvent.Type.StyleChange:  # a style sheet puts back the font that it first saw
+            self._resize_type()
+        return handled
 
 
 def large_type_button() -> QPushButton:

@@ -72,10 +72,10 @@ class Layout:
             box.children, lambda child: not shaded and bool(box.why) and child.kind in UNSCORED
         ):
             children = list(run)
-            self._bottom += 4 * skipped
+            self._bottom += 5 * skipped
             for child in children:
                 self._place(child, depth + 1, left + width + GAP, shaded or skipped)
-            self._bottom += 4 * skipped
+            self._bottom += 5 * skipped
             if skipped:
                 self._shade(children, box.why)
         if box.children:
@@ -89,10 +89,9 @@ class Layout:
         for box in boxes:
             rect |= self.rects[box]
         title = f"{count_text(sum(box.heads for box in boxes if box.kind in UNSCORED))} pruned"
-        widths = self.bold.horizontalAdvance(title) + MARK + 4, self.plain.horizontalAdvance(why)
-        width = max(widths) if rect.height() > LINE else sum(widths) + 8
-        words = QRectF(rect.right() + 12, rect.top(), width, rect.height())
-        self.shades.append(Shade((rect | words).adjusted(-7, -4, PAD, 4), words, title, why, children[0].step))
+        width = max(self.bold.horizontalAdvance(title) + MARK + 4, self.plain.horizontalAdvance(why))
+        words = QRectF(rect.right() + 10, rect.top(), width, rect.height())
+        self.shades.append(Shade((rect | words).adjusted(-7, -5.5, PAD, 5.5), words, title, why, children[0].step))
 
     def way_to(self, box: Box | None) -> set[Box]:
         """The box and all above it."""

@@ -20,13 +20,6 @@ from mlrule_gui.app.widgets.basics import Item, column, icon_button, row, set_lo
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learning import Control
 
-SEARCH_NAMES = {"exhaustive": "Exhaustive", "prune": "Prune", "decompose": "Decompose", "auto": "Exact"}
-SEARCH_TIPS = {
-    "exhaustive": "Score every head.",
-    "prune": "Give up a branch as soon as its value falls. With some settings this misses the best head.",
-    "decompose": "Score single labels only, and join the best. With some settings this misses the best head.",
-    "auto": "The cheapest search that is sure to find the best head with this setting.",
-}
 PREPARING = "Preparing the search…\nThe first time, it is compiled for this computer, which can take a minute."
 
 
@@ -44,6 +37,7 @@ class _Legend(QWidget):
 
 
 class TreePanel(QFrame):
+    shown = Signal()
     inspected = Signal(object)  # the Details of the selected box, or None
 
     def __init__(self, document: Document, *tools: Item) -> None:
@@ -125,9 +119,10 @@ class TreePanel(QFrame):
         self.player.reset(diagram.steps, diagram.steps)
         self.canvas.show_tree(diagram.picture())
         self._go(diagram.steps)
+        self.shown.emit()
 
     def _mark(self, diagram: Diagram, step: int) -> None:
-        tag = diagram.best_tag if step == diagram.steps else "best so far"
+        tag = diagram.best_tag if step == diagram.steps else diagram.early_tag
         self.canvas.set_moment(step=step, leader=diagram.leader(step), leader_tag=tag)
 
     def _go(self, step: int) -> None:

@@ -72,8 +72,9 @@ class Findings:
         return f"{{{self.names(head, 3 if len(head) > 4 else 4, 24)}}}"
 
     def total(self) -> str:
-        exact, rounded = f"{power(self.base, len(self.problem.labels))} − 1", count_text(self.trace.total)
-        return f"{exact} ≈ {rounded}" if "×" in rounded else rounded
+        """All heads, exactly."""
+        text = count_text(self.trace.total)
+        return f"{power(self.base, len(self.problem.labels))} − 1" if "×" in text else text
 
     def outcome(self) -> str:
         """What the search came to."""

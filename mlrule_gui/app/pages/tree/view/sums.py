@@ -36,7 +36,9 @@ def _term_text(term: Term, unit: str) -> str:
 
 def sum_lines(worked: Arithmetic, settings: SeCoSettings, labels: tuple[str, ...]) -> tuple[str, ...]:
     mean, terms = worked.value / worked.bias, worked.terms
-    result = fraction_text(mean) + f" ≈ {float(mean):.3f}" * (1 < mean.denominator < LONGEST)
+    result = fraction_text(mean) + f" {'≈' if 1000 % mean.denominator else '='} {float(mean):.3f}" * (
+        1 < mean.denominator < LONGEST
+    )
     result = result if result.startswith("≈") else f"= {result}"
     name = HEURISTICS[settings.heuristic]
     if settings.heuristic == "subset":

@@ -1,0 +1,134 @@
+"""A head of the compact learner as a diagram: the head, and what each change to it would do to the whole list."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from mlrule_gui.app.pages.tree.view.diagram import Box, Details, Diagram, Kind
+from mlrule_gui.app.pages.tree.view.numbers import counted
+from mlrule_gui.app.pages.tree.view.reasons import trend
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.compact.explain import Choice, HeadExplanation
+from mlrule_gui.engine.rules import Rule
+from mlrule_gui.plots.style import short
+
+LINES = 10
+VERDICTS = {True: "kept", False: "left out"}
+MEASURES = {"micro_f1": "micro-F1", "macro_f1": "macro-F1", "subset": "whole rows right", "hamming": "few wrong cells"}
+
+
+class _Change(NamedTuple):
+    title: str
+    label: int | None
+    gain: float  # of the list's score
+    price: float  # what it must gain; negative where it makes the rule shorter
+    verdict: str  # where it is not made
+    cells: str
+    facts: str
+
+    @property
+    def pays(self) -> bool:
+        return trend(self.gain, self.price) > 0
+
+
+def _signed(value: float) -> str:
+    digits = 4 if not value or abs(value) >= 0.0001 else 6
+    return f"{value:+.{digits}f}".replace("-", "−")
+
+
+class ChoiceDiagram(Diagram):
+    legend = ("rises", "falls", "stays", "not made")
+    best_tag = early_tag = "the rule's head"
+
+    def __init__(self, explanation: HeadExplanation, rule: Rule, labels: tuple[str, ...]) -> None:
+        self.explanation, self._rule = explanation, rule
+        self.changes = [self._of(choice, labels.index(choice.literal.label)) for choice in explanation.choices]
+        if not explanation.exclusive:
+            sign, title = (-1, "drop STOP") if rule.stops else (1, "add STOP")
+            what = "later rules would apply" if rule.stops else "later rules would be skipped"
+            facts = f"For the rule's {counted(explanation.rows, 'row')}, {what}."
+            stop = _Change(
+                title,
+                None,
+                sign * explanation.stop_gain,
+                sign * explanation.stop_price,
+                VERDICTS[rule.stops],
+                "",
+                facts,
+            )
+            self.changes.insert(sum(choice.in_head for choice in explanation.choices), stop)
+        self.steps, self._room = len(self.changes), LINES
+
+    def _of(self, choice: Choice, label: int) -> _Change:
+        name, price = short(phrases.literal_text(choice.literal), 24), self.explanation.literal_price
+        title = {"add": f"add {name}", "drop": f"drop {name}", "swap": f"{name} instead"}[choice.change]
+        price *= {"add": 1, "drop": -bool(choice.head), "swap": 0}[choice.change]
+        cells = f"{choice.right:,} right, {choice.wrong:,} wrong"
+        facts = f"On the rule's rows, this label {'sets' if choice.in_head else 'would set'} {cells}."
+        return _Change(
+            title, label, choice.value - self.explanation.value, price, VERDICTS[choice.in_head], cells, facts
+        )
+
+    def open(self, box: Box) -> None:
+        self._room = self.steps
+
+    def close_all(self) -> None:
+        self._room = LINES
+
+    def picture(self) -> Box:
+        head, unscored = self._rule.head, self.explanation.unscored
+        title = short(phrases.head_text(head[:1]), 18) + f" and {len(head) - 1} more" * (len(head) > 1)
+        title = phrases.head_text(head) if len(phrases.head_text(head)) <= 26 else title
+        root = Box("head", Kind.SCORED, short(title, 30), f"{self.explanation.value:.4f}")
+        for place, change in enumerate(self.changes[: self._room]):
+            box = Box(place, Kind.SCORED, change.title, _signed(change.gain), trend(change.gain, 0), change.label)
+            why = "below its price" if change.gain > 0 else change.cells
+            box.children = [] if change.pays else [Box((place,), Kind.PRUNED, change.verdict, why, step=place + 1)]
+            box.step, box.tag = place + 1, "would gain here" * change.pays
+            root.children.append(box)
+        if self.steps > self._room:
+            more = f"{self.steps - self._room} more scored"
+            root.children.append(Box("more", Kind.FOLDED, more, step=self._room + 1, opens=True))
+        if unscored:
+            skipped = f"{counted(unscored, 'label')} not scored"
+            root.children.append(Box("unscored", Kind.PRUNED, skipped, "no more often right", step=self.steps))
+        return root
+
+    def counter(self, step: int) -> str:
+        return f"{counted(step, 'change')} scored"
+
+    def caption(self, step: int, brief: bool = False) -> str:
+        if 0 < step < self.steps:
+            return ": ".join(self.details(step - 1)[:2])  # type: ignore[arg-type]
+        how = "Each branch makes one change to the head, and shows what the whole list's score would gain or lose."
+        paying = sum(change.pays for change in self.changes)
+        outcome = (
+            f"{counted(paying, 'change')} would gain on these rows." if paying else "No change is worth its price."
+        )
+        return how if not step else outcome if brief else f"{how} {outcome}"
+
+    def current(self, step: int) -> Hashable:
+        return "head" if not step else "more" if step > self._room else step - 1
+
+    def leader(self, step: int) -> Hashable:
+        return "head"
+
+    def details(self, key: Hashable) -> Details:
+        explanation, place = self.explanation, key[0] if isinstance(key, tuple) else key
+        if place == "head":
+            weights = explanation.blend._asdict()
+            blend = ", ".join(f"{weights[name]:.0%} {words}" for name, words in MEASURES.items() if weights[name])
+            text = f"The rule reaches {counted(explanation.rows, 'training row')}. The score is a blend of {blend}."
+            title = short(phrases.head_text(self._rule.head), 120)
+            return Details(title, text, sums=(f"Score of the whole list = {explanation.value:.4f}",))
+        if place == "more":
+            return Details("Further changes", "They are folded to save room. Click the fold, or press Enter.")
+        if not isinstance(place, int):
+            return Details("The other labels", "None is right on more of the rule's rows than those that were scored.")
+        change = self.changes[place]
+        sums = [f"Score now: {explanation.value:.4f}", f"With the change: {explanation.value + change.gain:.4f}"]
+        sums.append(f"Difference ≈ {_signed(change.gain)}")
+        sums += [f"{'Price' if change.price > 0 else 'Price saved'}: {_signed(abs(change.price))[1:]}"] * bool(
+            change.price
+        )
+        verdict = "On these rows, the change would be worth making." if change.pays else "The change does not pay."
+        return Details(change.title, f"{change.facts} {verdict}", sums=tuple(sums))
