@@ -95,7 +95,7 @@ def build_table(
         if feature is not None:
             columns[places[name]], matrix[:, places[name]] = feature
             source.release(name)
-            if source.rows > 100_000 and len(columns) % 8 == 0:
+            if source.rows > 100_000 and len(columns) % 4 == 0:
                 pa.default_memory_pool().release_unused()
 
     in_two_passes(names, spelling, store)

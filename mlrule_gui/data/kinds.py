@@ -39,11 +39,14 @@ def is_id(name: str, cells: Cells) -> bool:
     """Unique per row, and either short text or whole numbers under a name like an id's."""
     if len(cells) < 2 or cells.null_count or pa.types.is_timestamp(cells.type) or pa.types.is_boolean(cells.type):
         return False
+    named = named_like_id(name)
+    if not named and all(map(looks_like_number, as_written(cells.slice(0, 5)))):
+        return False
     first = as_written(cells.slice(0, 200)).tolist()
     if len(set(first)) < len(first):
         return False
     filled = [text for text in first if fold(text) not in GAPS]
-    if named_like_id(name):
+    if named:
         fits = not all(map(looks_like_number, filled)) or all(re.fullmatch(r"\s*-?\d+(\.0+)?\s*", t) for t in filled)
     else:
         typed = sum(looks_like_number(text) or looks_like_date(text) for text in filled)

@@ -54,6 +54,7 @@ def read_for_model(
         dropped = {*present, *label_homes, *given.ignore, *match_names(reading.ignore, source.names).values()}
         dropped -= set(given.ids or ())
         passed = {name: as_written(source.cells(name)) for name in source.names if name not in dropped}
+    source.release_all()
     ids = tuple(match_names(reading.ids or (), list(passed)).values()) if given.ids is None else given.ids
     dialect = {"separator": None, "header_row": None, "sheet": None, "encoding": None} | source.dialect
     data = Dataset(table, found.names, found.truth, found.known, passed, replace(reading, ids=ids, **dialect), path)

@@ -44,6 +44,7 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
         notes.append(f"Rows with an unknown label, left out of learning and scoring: {unknown:,}.")
     kept = {*ids, *texts}
     passed = {name: as_written(source.cells(name)) for name in source.names if name in kept}
+    source.release_all()
     reading = replace(
         reading,
         **source.dialect,

@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cached_property
 from itertools import islice
 from operator import call
 from pathlib import Path
@@ -47,8 +48,19 @@ class Arff(Source):
         return arff_header.declared_labels(self.path, self._relation, self.names)
 
     def may_be_id(self, name: str) -> bool:
-        column = self.table.column(name)
-        return len(column.values) >= self.rows if column.kind == "nominal" else named_like_id(name)
+        place = self.table.index[name]
+        column = self.table.columns[place]
+        if column.kind == "nominal":
+            return len(column.values) >= self.rows
+        return self._stored[place] >= self.rows - 1 and named_like_id(name)
+
+    @cached_property
+    def _stored(self) -> list[int]:
+        """Per attribute, the number of values that are stored."""
+        matrix, width = self.table.matrix, len(self.names)
+        return (
+            [self.rows] * width if isinstance(matrix, np.ndarray) else np.bincount(matrix.indices, None, width).tolist()
+        )
 
     def _place(self, row: int) -> str:
         return f"line {self._line_of[row]}"

@@ -105,6 +105,8 @@ def parse_attribute(line: str, shared: dict[str, tuple[tuple[str, ...], Codes]])
             shared[declaration] = values, Codes(values)
         values, codes = shared[declaration]
         return Attribute(Column(name, "nominal", values), codes.__getitem__)
+    if declaration in ("numeric", "real"):
+        return Attribute(Column(name), decode_number)
     kind = _WORD.match(declaration.lower())[0]  # type: ignore[index]
     rest = declaration[len(kind) :].strip()
     if kind in ("numeric", "real", "integer") and rest[:1] in "[(":

@@ -15,11 +15,13 @@ def expected_in(row: Sequence[str], expected: set[str]) -> int:
 
 def find_header(rows: Sequence[Sequence[str]], expected: set[str]) -> int:
     """The index of the row with most of the expected names, or else of the first that spans the table."""
-    filled = [len({text for text in map(str.strip, row) if text}) for row in rows]
-    found = [expected_in(row, expected) for row in rows]
-    spans = [sum(bool(text.strip()) for text in row) for row in rows]
+    filled = [len(set(map(str.strip, row)) - {""}) for row in rows]
+    spans = [len(row) - list(map(str.strip, row)).count("") for row in rows]
     usual = sorted(span for span in spans if span) or [0]
     width = usual[len(usual) * 3 // 4]
+    if rows and filled[0] >= width - 1 and expected_in(rows[0], expected) == len(expected) > 0:
+        return 0
+    found = [expected_in(row, expected) for row in rows]
     if any(found):  # a title or a group name may repeat an expected name
         best = [index for index, count in enumerate(found) if count == max(found)]
         return next((index for index in best if filled[index] >= width - 1), best[0])

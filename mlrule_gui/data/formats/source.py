@@ -81,6 +81,11 @@ class Source(ABC):
         """Free a column that has been converted."""
         self._columns.pop(name, None)
 
+    def release_all(self) -> None:
+        """Free every cell, and hand the memory back to the system for the learner."""
+        self._columns.clear()
+        pa.default_memory_pool().release_unused()
+
     def error(self, place: str, cause: str) -> InputError:
         return InputError(f"{self.path.name}, {place}: {cause}")
 
