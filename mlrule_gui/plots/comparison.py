@@ -44,7 +44,7 @@ def plot_quality_and_size(
         if not front or sign * row.means[measure] > sign * front[-1].means[measure]:
             front.append(row)
     steps = [row.size for row in front], [row.means[measure] for row in front]
-    ax.plot(*steps, drawstyle="steps-post", color=colours.neutral, linewidth=1, linestyle="--")
+    line = ax.plot(*steps, drawstyle="steps-post", color=colours.neutral, linewidth=1, linestyle="--")
 
     points = []
     for index, row in enumerate(standings):  # a learner keeps its look while the others finish
@@ -55,8 +55,8 @@ def plot_quality_and_size(
                 "markersize": 7,
             }
             points.append(ax.errorbar(row.size, row.means[measure], row.spreads[measure], linewidth=1.2, **look)[0])
-    names = [short(row.learner) for row in rows]
-    box = ax.legend(points, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
+    names = [*(short(row.learner) for row in rows), "Best for its size"]
+    box = ax.legend(points + line, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
     for text in box.get_texts():
         text.set(color=colours.text, **PLAIN)
 

@@ -44,7 +44,7 @@ def plot_search(ax: Axes, net: Net, dark: bool = False, *, measure: str = "g") -
     ax.set_xticks(D_TICKS, [f"{tick:g}" for tick in D_TICKS])
     ax.xaxis.set_minor_locator(NullLocator())
     ax.margins(y=0.1)
-    ax.set(xlabel=f"D, on the inner folds ({'higher' if higher else 'lower'} is better)", ylabel=title)
+    ax.set(xlabel="D, tried on inner folds", ylabel=f"{title} ({'higher' if higher else 'lower'} is better)")
 
 
 def plot_outputs(

@@ -1,4 +1,5 @@
 import os
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -98,3 +99,11 @@ def test_a_stop_ends_workers_that_would_never_finish():
 def test_impossible_plans_are_refused_before_any_fit(plan, message):
     with pytest.raises(InputError, match=message):
         next(compare(DATASETS, CONTENDERS, Control(), **plan))
+
+
+def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("mlrule_gui.engine.evaluation.workers.CONNECT_SECONDS", 0.2)
+    with socket.socket() as own, pytest.raises(InputError, match="Cannot reach a Dask scheduler"):
+        own.bind(("127.0.0.1", 0))
+        finished(Control(), scheduler=f"tcp://127.0.0.1:{own.getsockname()[1]}")
