@@ -198,5 +198,11 @@ def test_rows_that_a_model_may_have_seen_are_not_called_held_out(app, tmp_path):
     other.write_text("\n".join(SAMPLES[0].path.read_text().splitlines()[:101]))
     app.open(other, SAMPLES[0].reading)
     drop(app, tmp_path / "model.json")
-    run = app.document.run
-    assert run.training is None and str(run.held_out) == "100 loaded rows"
+    assert [str(rows) for rows in app.document.run.row_sets] == ["100 loaded rows"]
+
+    app.press("Ctrl+W")
+    drop(app, tmp_path / "model.json")
+    app.answers.append("Apply the run to it")
+    drop(app, other)
+    assert [str(rows) for rows in app.document.run.row_sets] == ["100 loaded rows"]
+    assert len(app.learn().training) == 75

@@ -88,16 +88,17 @@ class Loading:
         if not named or named.live:
             return
 
-        def done(split: Split) -> None:
+        def done(found: tuple[Split, Split | None]) -> None:
+            split, for_learning = found
             if not (split.training or split.held_out):
                 document.go("predictions", path)
             elif now := document.find(named.key):
                 document.history = History()  # its steps hold the run without rows
-                if not document.split:
-                    document.set_split(split if split.training else Split.of(split.dataset, Holdout(share=0)))
+                if for_learning and not document.split:
+                    document.set_split(for_learning)
                 document.put(replace(now, split=split), show=True)
 
-        self.run(f"Reading {path.name}…", lambda control: _sources().split_for(named.run, path, control), done)
+        self.run(f"Reading {path.name}…", lambda control: _sources().attach(named.run, path, control), done)
 
     def _taking(self, take: Callable[[Split], object], then: Then) -> Callable[[Split], None]:
         def done(split: Split) -> None:

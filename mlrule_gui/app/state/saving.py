@@ -123,6 +123,8 @@ class _Finder:
         if not (found.training or found.held_out):
             self.remarks[source.path] = f"{path.name} has changed, and no longer has the labels of every run."
             return None
+        if not source.training and _prints(found)[1] != source.held_out:
+            self.remarks.setdefault(source.path, f"{path.name} has changed since you saved, so the scores may differ.")
         return found
 
     def _places(self, source: Source) -> Iterator[Path]:

@@ -48,6 +48,17 @@ def read_model(path: Path, split: Split | None, control: Control) -> tuple[Run, 
     return run, found if found.training or found.held_out else None, ""
 
 
+def attach(run: Run, path: Path, control: Control) -> tuple[Split, Split | None]:
+    """The file's rows for a model, and for later runs if it can be learned from as the model's own file was."""
+    split = split_for(run, path, control)
+    if split.training or not split.held_out:
+        return split, split
+    try:
+        return split, read_split(path, run.reading, None, control)
+    except InputError:
+        return split, None
+
+
 def split_for(run: Run, path: Path, control: Control) -> Split:
     """A file's rows for a model: divided as they were for learning if it was learned from them, else all as one."""
     try:

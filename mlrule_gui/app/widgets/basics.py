@@ -124,7 +124,7 @@ class Combo(QComboBox):
             return
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
-        room = self.width() - 30 - (0 if option.currentIcon.isNull() else self.iconSize().width() + 4)
+        room = self.width() - 34 - (0 if option.currentIcon.isNull() else self.iconSize().width() + 4)
         option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room)
         with (painter := QStylePainter(self)):
             painter.setPen(self.palette().text().color())

@@ -1,6 +1,7 @@
 """Cards, banners and the other pieces that pages are laid out from."""
 
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -141,6 +142,12 @@ class Segmented(QFrame):
             made.setCheckable(True)
             self._group.addButton(made, place)
             self._row.addWidget(made)
+        self.setFocusPolicy(
+            Qt.FocusPolicy.TabFocus
+        )  # for a moment, so that new buttons take its place in the tab order
+        for earlier, later in pairwise([self, *self.buttons.values()]):
+            self.setTabOrder(earlier, later)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         if options:
             self.set_value(value if value in options else next(iter(options)))
 

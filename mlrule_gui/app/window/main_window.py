@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(panel(column(PageBar(self.tabs, self.commands.actions), body, spacing=0, grow=body)))
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
-        self.setMinimumSize(960, 560)
+        self.setMinimumSize(1024, 560)
         self.tabs.setFocus()
         geometry = QSettings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
