@@ -5,6 +5,7 @@ import sys
 import numpy as np
 from scipy import sparse
 
+from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.learners import LEARNERS, fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.settings import SeCoSettings
@@ -21,6 +22,14 @@ def tiny_examples(is_sparse: bool) -> Examples:
     return Examples(Table(columns, sparse.csr_array(matrix) if is_sparse else matrix), ("x", "y", "z"), truth)
 
 
+def slanted_examples() -> Examples:
+    """Labels that rest on many columns at once. Only on such rows does the default learner call on its forest."""
+    rng = np.random.default_rng(0)
+    matrix = np.asfortranarray(rng.normal(size=(240, 1)) + rng.normal(size=(240, 24)))
+    truth = (matrix.mean(axis=1, keepdims=True) > [-0.5, 0, 0.5]).astype(np.uint8)
+    return Examples(Table(tuple(Column(f"x{j}") for j in range(24)), matrix), ("x", "y", "z"), truth)
+
+
 def warm(family: str) -> None:
     """Fit each learner of one folder of the engine, with its defaults and with each preset, and use its model."""
     for learner in LEARNERS.values():
@@ -29,6 +38,8 @@ def warm(family: str) -> None:
                 for is_sparse in (False, True):
                     examples = tiny_examples(is_sparse)
                     fit(examples, settings, Control(n_jobs=2)).scores(examples.table)
+    if family == "compact":
+        fit(slanted_examples(), CompactSettings(max_rules=3), Control())
     if family == "seco":
         from mlrule_gui.engine.seco.trace import HeadProblem, trace_search
 

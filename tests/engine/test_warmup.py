@@ -4,6 +4,10 @@ import sys
 import pytest
 
 from mlrule_gui.app.kernels import FAMILIES
+from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.engine.learners import fit
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.warmup import slanted_examples
 
 # In a fresh process, so that no other test has loaded a kernel.
 _COMPARE = """
@@ -40,3 +44,7 @@ def test_no_kernel_is_left_to_compile_after_the_warm_up(family, request):
     command = [sys.executable, "-c", _COMPARE, family]
     ended = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
+
+
+def test_the_warm_up_reaches_the_forest():
+    assert any(rule.synthetic for rule in fit(slanted_examples(), CompactSettings(max_rules=3), Control()).rules)

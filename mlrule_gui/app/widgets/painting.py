@@ -70,12 +70,16 @@ def _paint_mark(painter: QPainter, centre: QPointF, radius: float, state: str, c
         painter.drawEllipse(centre, radius * 0.85, radius * 0.85)
 
 
-def paint_chips(painter: QPainter, area: QRectF, chips: Iterable[Chip]) -> float:
-    """One line of chips, centred in height; those that do not fit become "+3". Returns the x where it ends."""
+def paint_chips(painter: QPainter, area: QRectF, chips: Iterable[Chip], otherwise: str = "") -> float:
+    """One line of chips, or a faint word if there are none. Those that do not fit become "+3". Returns its last x."""
     chips, metrics = list(chips), QFontMetricsF(painter.font())
     x, top = area.left(), round(area.center().y() - chip_height(metrics) / 2)
     painter.save()
     painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
+    if otherwise and not chips:
+        painter.setPen(theme.color("faint"))
+        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, otherwise)
+        x += metrics.horizontalAdvance(otherwise) + GAP
     for place, chip in enumerate(chips):
         reserve = metrics.horizontalAdvance(f" +{len(chips)}") if place < len(chips) - 1 else 0
         if place and x + chip_width(metrics, chip) + reserve > area.right():
