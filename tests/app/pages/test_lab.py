@@ -128,8 +128,9 @@ def test_counterexamples_are_found_and_loaded(app, lab):
 
 
 def test_covering_step_by_step(app, lab):
-    app.click("Covering")
     room = lab.room("covering")
+    assert not room.player.isEnabled()  # until there is a list to step through
+    app.click("Covering")
     app.click("Step on (Page Down)")
     assert "does not stop" in room.story.text() and "return to training" in room.story.text()
     app.click("Re-insert rows")

@@ -134,6 +134,7 @@ class CoveringRoom(Room):
         cards.setStretch(0, 3)
         cards.setStretch(1, 2)
         self.setLayout(column(self.bar, cards, grow=cards))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.bar.changed.connect(self.invalidate)
         self.player.moved.connect(self._go)
         self.rules.currentRowChanged.connect(lambda place: self.player.go(place + 1))

@@ -34,7 +34,8 @@ class Rooms(QWidget):
         self._rooms: dict[str, QWidget] = {}
         self._stack, self.lesson, self.note = QStackedWidget(), LessonBar(), Prose(look="muted")
         self.tabs = Segmented({key: room[0] for key, room in ROOMS.items()}, {k: room[1] for k, room in ROOMS.items()})
-        self.examples = Combo("The figures and the table are those of Rapp's thesis (2016).", characters=31)
+        self.examples = Combo("The figures and the table are those of Rapp's thesis (2016).", characters=14)
+        self.examples.setMaximumWidth(320)
         self.examples.setAccessibleName("Example")
         for key, preset in PRESETS.items():
             self.examples.addItem(preset.title, key)
@@ -42,6 +43,7 @@ class Rooms(QWidget):
         self.lesson_button = button("Lesson", icon="school-outline", tip="A short guided tour of pruning.")
         self.lesson_button.setCheckable(True)
         top = row(self.tabs, None, self.examples, self.lesson_button, large_type_button())
+        top.setStretch(2, 9)
         parts = (top, self.lesson, self.bar, self.note, self._stack)
         self.setLayout(column(*parts, margins=(MARGIN, 10, MARGIN, 10), grow=self._stack))
         self.tabs.chosen.connect(self.enter)

@@ -133,9 +133,8 @@ class SafetyRoom(Room):
         if claim.holds is None:
             said = "The thesis does not examine Jaccard."
         else:
-            said = (
-                f"The thesis says that this setting is {'not ' * (not claim.holds)}{quality} (section {claim.section})."
-            )
+            verdict = quality if claim.holds else f"not {quality}"
+            said = f"The thesis says that this setting is {verdict} (section {claim.section}, Table 11)."
             said += " It is monotone: no label lowers the value, so nothing is ever pruned." * claim.monotone
         found = {
             None: f"Brute force has tried {self.grid.survey.tried:,} matrices so far…",

@@ -41,7 +41,8 @@ class ChoiceDiagram(Diagram):
 
     def __init__(self, explanation: HeadExplanation, rule: Rule, labels: tuple[str, ...]) -> None:
         self.explanation, self._rule = explanation, rule
-        self.changes = [self._of(choice, labels.index(choice.literal.label)) for choice in explanation.choices]
+        choices = [each for each in explanation.choices if not (explanation.exclusive and each.in_head)]
+        self.changes = [self._of(choice, labels.index(choice.literal.label)) for choice in choices]
         if not explanation.exclusive:
             sign, title = (-1, "drop STOP") if rule.stops else (1, "add STOP")
             what = "later rules would apply" if rule.stops else "later rules would be skipped"
@@ -76,9 +77,8 @@ class ChoiceDiagram(Diagram):
 
     def picture(self) -> Box:
         head, unscored = self._rule.head, self.explanation.unscored
-        title = short(phrases.head_text(head[:1]), 18) + f" and {len(head) - 1} more" * (len(head) > 1)
-        title = phrases.head_text(head) if len(phrases.head_text(head)) <= 26 else title
-        root = Box("head", Kind.SCORED, short(title, 30), f"{self.explanation.value:.4f}")
+        title = phrases.head_text(head) if len(phrases.head_text(head)) <= 18 else counted(len(head), "label")
+        root = Box("head", Kind.SCORED, short(title), f"{self.explanation.value:.4f}")
         for place, change in enumerate(self.changes[: self._room]):
             box = Box(place, Kind.SCORED, change.title, _signed(change.gain), trend(change.gain, 0), change.label)
             why = "below its price" if change.gain > 0 else change.cells

@@ -65,7 +65,7 @@ class Canvas(QWidget):
     def reveal(self, key: Hashable) -> None:
         """Pan just enough to bring a box into view."""
         if self.tree and (box := self.tree.by_key.get(key)):
-            rect, view = self.rect_of(box), QRectF(self.rect()).adjusted(4, 4, -4, -4)
+            rect, view = self.rect_of(box), QRectF(self.rect()).adjusted(8, 8, -8, -8)
             x = max(view.left() - rect.left(), min(0.0, view.right() - rect.right()))
             y = max(view.top() - rect.top(), min(0.0, view.bottom() - rect.bottom()))
             self._shift += QPointF(x, y)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 
-from PySide6.QtCore import QPointF, QSize, QTimer, Signal
+from PySide6.QtCore import QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
@@ -65,6 +65,7 @@ class TreePanel(QFrame):
         middle = row(self.canvas, column(None, *view_tools, spacing=0), spacing=0, grow=self.canvas)
         footer = row(self.player, 6, self._legend, grow=self.player)
         self.setLayout(column(header, self.caption, middle, footer, spacing=4, margins=(14, 10, 8, 6), grow=middle))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # after a click anywhere on the card, the keys work
         self.player.moved.connect(self._go)
         self.canvas.picked.connect(lambda box: self.select(box.key))
         self.canvas.opened.connect(self._open)

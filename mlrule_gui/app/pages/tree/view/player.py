@@ -32,6 +32,7 @@ class Player(QWidget):
             icon_button("skip-forward", "To the end (End)", lambda: self.go(self.slider.maximum())),
         ]
         self.setLayout(row(*buttons, 6, self.slider, spacing=0, grow=self.slider))
+        self.reset(0, 0)
 
     @property
     def step(self) -> int:

@@ -25,6 +25,7 @@ METHODS = {
     Method.BRANCH_AND_BOUND: "Branch and bound enters a branch only if its best case could beat the best head so far.",
     Method.BOUNDED_DESCENT: "Labels are added one at a time, until not even the head bias could make up for the fall.",
 }
+BARRED = "never right here"
 DESCENTS = (Method.EXHAUSTIVE, Method.PRUNE, Method.BOUNDED_DESCENT)
 
 
@@ -93,8 +94,9 @@ class Findings:
         if not (saved := trace.total - trace.scored):
             return f"{found}."
         if trace.method == Method.EXHAUSTIVE:
-            return f"{found}. The other {count_text(saved)} say something that is right on no open covered cell."
-        return f"{found}, and saved scoring {counted(saved, 'head')}."
+            return f"{found}. The other {count_text(saved)} hold a label value that is {BARRED}."
+        allowed = f" Exhaustive would score {count_text(trace.allowed)}." * (trace.allowed < trace.total)
+        return f"{found}, and saved scoring {counted(saved, 'head')}.{allowed}"
 
     def story(self, node: Node, parent: Node | None) -> str:
         """What became of a node."""
@@ -105,9 +107,13 @@ class Findings:
             beat = f"which could beat {limit}" if node.limit >= 0 else "and no head is known yet"
             return f"Heads of {counted(node.aim, 'label')} in this branch may reach {value}, {beat}. It is entered."
         if node.fate == Fate.JOINED:
-            enough = "gains by being in the head" if math.isnan(node.limit) else "is as good as the best single label"
+            enough = (
+                "is among the labels that serve the head best"
+                if math.isnan(node.limit)
+                else "no single label does better"
+            )
             enough = "comes within the tolerance of the best" if self.settings.head_tolerance else enough
-            return f"It scores {value} and {enough}, so it is joined."
+            return f"It scores {value} and {enough}, so it goes into the head."
         if node.fate != Fate.KEPT:
             return self.cut(node).full
         if node.added == WHOLE and len(node.head) > 1:
@@ -149,13 +155,13 @@ class Findings:
                 case Fate.BOUNDED:
                     full = f"No head in this branch can score above {value}, and {limit} is already found."
                     return Reason(f"cannot beat {limit}", full)
-        if not trace.proven:
+        if not trace.proven and node is not None:  # single labels are scored whatever the budget
             return Reason("out of budget", f"The search had used up its budget of {NODE_BUDGET:,} nodes.")
         if trace.method == Method.COMMONEST:
             return Reason("no better on whole rows", "No other head gets more covered rows wholly right.")
         if node is None or trace.method in DESCENTS:
             full = "Each holds a label value that is right on no open cell of a covered row. A head may not do that."
-            return Reason("never right here", full)
+            return Reason(BARRED, full)
         if self.is_exact:
             return Reason(f"none can beat {best}", f"With this setting, no head of more labels can beat {best}.")
         return Reason("only ties are joined", f"This search takes it on trust that no larger head can beat {best}.")

@@ -1,15 +1,11 @@
-"""A recorded head search as a diagram.
+"""A recorded head search as a diagram, whose boxes add up to all heads however much is folded."""
 
-Each head hangs below the head that it starts with, so every search of a problem draws the same tree, and the boxes of
-a picture add up to all heads. Branch and bound has a tree of its own: one branch per size, and a decision per label.
-"""
-
-from collections.abc import Hashable, Iterator
-from itertools import accumulate
+from collections.abc import Hashable
 
 from mlrule_gui.app.pages.tree.view.diagram import Box, Details, Diagram, Kind
 from mlrule_gui.app.pages.tree.view.numbers import count_text, counted, decimal_text
-from mlrule_gui.app.pages.tree.view.reasons import DESCENTS, METHODS, Findings, trend
+from mlrule_gui.app.pages.tree.view.reasons import BARRED, DESCENTS, METHODS, Findings, trend
+from mlrule_gui.app.pages.tree.view.recording import Recording
 from mlrule_gui.app.pages.tree.view.sums import sum_lines
 from mlrule_gui.engine.seco.arithmetic import work_out
 from mlrule_gui.engine.seco.goal import Method
@@ -22,71 +18,12 @@ Place = int | Head
 """A recorded node by its index, or a head that has none."""
 
 
-class SearchDiagram(Diagram):
+class SearchDiagram(Recording, Diagram):
     def __init__(self, findings: Findings) -> None:
-        self.findings, trace = findings, findings.trace
-        self.nodes, self.steps = list(trace.nodes), len(trace.nodes)
-        self.best_tag = "best" if trace.proven and not findings.lost_value else "found" if trace.proven else "unproven"
-        self._by_prefix = trace.method != Method.BRANCH_AND_BOUND
-        self._missed = self._place_missed()
-        self._parents = self._link()
-        self._kids: dict[int, list[int]] = {index: [] for index in range(ROOT, len(self.nodes))}
-        self._below = dict.fromkeys(self._kids, 0)  # the recorded nodes under each
-        for index, parent in enumerate(self._parents):
-            self._kids[parent].append(index)
-        for index in reversed(list(self._breadth_first())[1:]):
-            self._below[self._parents[index]] += self._below[index] + (index < self.steps)
-        self._leaders = self._find_leaders()
-        self._targets = [list(self._way_up(index)) for index in (self._leaders[-1], self._missed) if index != ROOT]
-        firsts = {node.head: index for index, node in reversed(list(enumerate(trace.nodes))) if node.scored}
-        self._scored = list(accumulate((firsts.get(n.head) == i for i, n in enumerate(trace.nodes)), initial=0))
+        super().__init__(findings)
+        self.best_tag = "unproven" if not findings.trace.proven else "found" if findings.lost_value else "best"
         self._boxes: dict[Hashable, Box] = {}
         self.close_all()
-
-    # The recorded nodes as a tree
-
-    def _place_missed(self) -> int:
-        if (missed := self.findings.missed) is None:
-            return ROOT
-        known = next((i for i, node in enumerate(self.nodes) if node.scored and node.head == missed.best), None)
-        if known is None:
-            self.nodes.append(Node(missed.best, ROOT, missed.value, Fate.KEPT, 0.0, WHOLE, 0))
-        return len(self.nodes) - 1 if known is None else known
-
-    def _link(self) -> list[int]:
-        if not self._by_prefix:
-            return [node.parent for node in self.nodes]
-        known = {(): ROOT} | {node.head: index for index, node in enumerate(self.nodes)}
-        return [
-            next(known[start] for size in reversed(range(len(node.head))) if (start := node.head[:size]) in known)
-            for node in self.nodes
-        ]
-
-    def _breadth_first(self) -> Iterator[int]:
-        level = [ROOT]
-        while level:
-            yield from level
-            level = [kid for index in level for kid in self._kids[index]]
-
-    def _way_up(self, index: int) -> Iterator[int]:
-        while index != ROOT:
-            yield index
-            index = self._parents[index]
-
-    def _find_leaders(self) -> list[int]:
-        """The best node after each step. The last is the search's own answer, whatever came before."""
-        nodes, trace = self.nodes, self.findings.trace
-
-        def better(leader: int, index: int) -> int:
-            node = nodes[index]
-            order = 1 if leader == ROOT else trend(node.value, nodes[leader].value)
-            return index if node.scored and (order or len(node.head) - len(nodes[leader].head)) > 0 else leader
-
-        leaders, best = list(accumulate(range(self.steps), better, initial=ROOT)), set(trace.best)
-        answers = [i for i in range(self.steps) if nodes[i].scored and not trend(nodes[i].value, trace.value)]
-        holding = [index for index in answers if best <= set(nodes[index].head)]  # a node may spell out implied 0s
-        leaders[-1] = min(holding, key=lambda index: len(nodes[index].head), default=ROOT)
-        return leaders
 
     def _head(self, place: Place) -> Head:
         return place if isinstance(place, tuple) else () if place == ROOT else self.nodes[place].head
@@ -159,7 +96,8 @@ class SearchDiagram(Diagram):
             fold.value = f"{count_text(skipped)} {self._verb()}" if skipped else ""
             fold.step = min((kid + 1 for kid in kids if kid not in shown), default=0)
         elif skipped:
-            fold.title, fold.opens = f"{count_text(skipped)} {self._verb(owner)}", len(self._extensions(head)) <= LINES
+            fold.title = f"{count_text(skipped)} {'not allowed' if why == BARRED else self._verb(owner)}"
+            fold.opens = len(self._extensions(head)) <= LINES
         elif self._by_prefix or owner == ROOT or self.nodes[owner].fate != Fate.BOUNDED:
             return
         box.children.append(fold)
@@ -223,6 +161,9 @@ class SearchDiagram(Diagram):
                 box.title = f"without {findings.names(((node.added, 1),), 1, 22)}"
         if index == self._missed:
             box.kind, box.tag = Kind.MISSED, "missed optimum" if findings.lost_value else "missed tie"
+        elif node.added == WHOLE and node.scored and findings.trace.method != Method.COMMONEST:
+            is_long = len(node.head) > 2 and box.title != findings.names(node.head)
+            box.title = f"{len(node.head)} labels joined" if is_long else box.title
         if node.fate == Fate.JOINED:
             box.joins = ("node", self._leaders[-1])
         return box
