@@ -9,6 +9,7 @@ from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
 from mlrule_gui.app.pages.evaluate.scorecard import Scorecard, caveat, mark, share, value_text
 from mlrule_gui.app.pages.predictions.query import LabelFilter
+from mlrule_gui.app.pages.predictions.sources import Sources
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row
@@ -41,7 +42,7 @@ class ScoresTab(Page):
 
     def build(self) -> QLayout:
         self.card: Scorecard | None = None
-        self.sources, self.summary = Segmented(), Label(wrap=True)
+        self.sources, self.summary = Sources(), Label(wrap=True)
         self.sources.chosen.connect(self._score)
         tip = "See on the Rules page what each further rule adds, and cut the list there."
         self.shorten = button(
@@ -70,10 +71,8 @@ class ScoresTab(Page):
 
     def refresh(self, change: Change) -> None:
         assert self.document.run
-        offered = {rows.kind: rows.title for rows in self.document.run.row_sets}
-        if change & Change.RUN or list(offered) != list(self.sources.buttons):
-            self.sources.set_options(offered)
-            self.sources.set_value(next(iter(offered)))
+        if change & Change.RUN:
+            self.sources.offer(row_sets := self.document.run.row_sets, row_sets[0])
         self._score()
 
     def _score(self) -> None:

@@ -70,6 +70,7 @@ class StandingsView(Card):
         for signal in (self.views.chosen, self.every_measure.clicked, self.measure.activated, self.dataset.activated):
             signal.connect(self._fill)
         self.reference.activated.connect(self._add_up)
+        self._show_tools()
 
     def set(self, comparison: Comparison | None) -> None:
         self._comparison = comparison
@@ -99,17 +100,20 @@ class StandingsView(Card):
         if summary.comparison is not self._comparison:
             self._add_up()
 
+    def _show_tools(self) -> None:
+        self._pages.setCurrentIndex(view := self.views.value)
+        self.every_measure.setVisible(view == _TABLE)
+        self.measure.setVisible(view != _TABLE)
+        self.dataset.setVisible(view == _PLOTS and self.dataset.count() > 1)
+        for widget in (self._against, self.reference):
+            widget.setVisible(view != _PLOTS)
+
     def _fill(self) -> None:
         if not self.summary:
             return
         comparison, reference, standings, rank_sums = self.summary
         view, measure, several = self.views.value, self.measure.currentData(), len(comparison.datasets) > 1
-        self._pages.setCurrentIndex(view)
-        self.every_measure.setVisible(view == _TABLE)
-        self.measure.setVisible(view != _TABLE)
-        self.dataset.setVisible(view == _PLOTS and several)
-        for widget in (self._against, self.reference):
-            widget.setVisible(view != _PLOTS)
+        self._show_tools()
         totals = " · ".join(f"{learner} {total}" for learner, total in rank_sums.items())
         self.totals.setText(f"Rank sums over all data sets, best first: {totals}")
         self.totals.setVisible(several and view == _TABLE and bool(totals))

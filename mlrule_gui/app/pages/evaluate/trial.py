@@ -99,8 +99,13 @@ class Trial(QWidget):
             if step and step.result:
                 take(step.comparison)
 
+        def end(step: Finished | None) -> None:
+            advance(step)
+            if step:
+                self._document.notify(f"Finished {step.message}. The results are on the Evaluate page.")
+
         if not self.busy:
-            self._worker.follow(produce, advance, advance)
+            self._worker.follow(produce, advance, end)
 
     def stop(self) -> None:
         self._worker.stop()

@@ -48,7 +48,8 @@ class Browser(Card):
         self.legend.setToolTip(tooltip(marks.LEGEND_TIP))
         self.search.setToolTip(tooltip("Find rows by their id, their free text or a label's name (Ctrl+F)."))
         self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
-        for widget, name in ((self.outcome, "Outcome"), (self.label, "Label"), (self.table, "Rows")):
+        names = {self.outcome: "Outcome", self.label: "Label", self.search: "Search", self.table: "Rows"}
+        for widget, name in names.items():
             widget.setAccessibleName(name)
         for signal in (self.outcome.activated, self.label.activated, self.search.returnPressed, self._typing.timeout):
             signal.connect(self._ask)

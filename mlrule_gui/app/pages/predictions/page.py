@@ -11,22 +11,17 @@ from mlrule_gui.app.pages.predictions.browser import Browser
 from mlrule_gui.app.pages.predictions.detail import Detail
 from mlrule_gui.app.pages.predictions.listing import NEW, Listing, read_new_rows
 from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, LabelFilter, Query, outcomes_for
+from mlrule_gui.app.pages.predictions.sources import Sources
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.rows import Example, RowFilter, Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets import files
-from mlrule_gui.app.widgets.basics import button, column, no_mnemonic, panel, row
-from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState, Segmented
+from mlrule_gui.app.widgets.basics import button, column, panel, row
+from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
-from mlrule_gui.plots.style import short
 
 _SAVED_AS = {"CSV": (".csv",), "Excel workbook": (".xlsx",), "Tab-separated": (".tsv",)}
-_TIPS = {
-    "held-out": "Rows that the learner never saw.",
-    "training": "The rows that it learned from.",
-    "loaded": "The rows of the open file. The model may have been learned from some of them.",
-}
 
 
 class _View(NamedTuple):
@@ -40,7 +35,7 @@ class PredictionsPage(Page):
     follows = Change.RUN | Change.MODEL | Change.RULE | Change.EXAMPLE
 
     def build(self) -> QLayout:
-        self.sources = Segmented()
+        self.sources = Sources()
         self.sources.chosen.connect(self._switch)
         tip = "Apply this run to other rows. The file needs no labels, and its columns may be in any order."
         self.open_button = button("Predict a new file…", self._ask_file, icon="file-plus-outline", tip=tip)
@@ -151,7 +146,7 @@ class PredictionsPage(Page):
         browser, rows = self.browser, listing.rows
         if not browser.listing or browser.listing.rows is not rows:
             self._tell_of(listing)
-        self._offer_sources(rows)
+        self.sources.offer(self._offered(), rows)
         browser.offer_choices(listing)
         self._query = query
         browser.set_query(query._replace(text=browser.query.text) if browser.typing else query)
@@ -162,14 +157,6 @@ class PredictionsPage(Page):
         browser.table.select(self._selected)
         self.detail.show_row(listing, self._selected, query.label)
         self._views.setCurrentIndex(0)
-
-    def _offer_sources(self, shown: Rows) -> None:
-        offered = {rows.kind: rows for rows in self._offered()}
-        if list(offered) != list(self.sources.buttons):
-            self.sources.set_options({kind: rows.title for kind, rows in offered.items()}, _TIPS)
-        if (new := offered.get(NEW)) and new.dataset.path:
-            self.sources.buttons[NEW].setText(no_mnemonic(short(new.dataset.path.name, 28)))
-        self.sources.set_value(shown.kind)
 
     def _pick(self, row: int) -> None:
         if (listing := self.browser.listing) and listing.rows is self._rows:

@@ -1,5 +1,7 @@
 """Why the row did or did not get a label, and the smallest change that would flip it."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -79,6 +81,9 @@ class WhyView(QWidget):
             opener = button("Open it", lambda: self.rule_opened.emit(nearest), look="link", tip="On the Rules page.")
             answer.addLayout(row(Label(f"Rule {nearest + 1}", "section"), opener, None))
             self._list_conditions(case, nearest)
+            tools.append(opener)
+        for before, after in pairwise([self.label, *tools]):
+            QWidget.setTabOrder(before, after)
 
     def _list_conditions(self, case: Case, index: int) -> None:
         """Those that fail come first."""
