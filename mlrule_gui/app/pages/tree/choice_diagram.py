@@ -127,8 +127,7 @@ class ChoiceDiagram(Diagram):
         change = self.changes[place]
         sums = [f"Score now: {explanation.value:.4f}", f"With the change: {explanation.value + change.gain:.4f}"]
         sums.append(f"Difference ≈ {_signed(change.gain)}")
-        sums += [f"{'Price' if change.price > 0 else 'Price saved'}: {_signed(abs(change.price))[1:]}"] * bool(
-            change.price
-        )
+        if change.price:
+            sums.append(f"{'Price' if change.price > 0 else 'Price saved'}: {abs(change.price):.5f}")
         verdict = "On these rows, the change would be worth making." if change.pays else "The change does not pay."
         return Details(change.title, f"{change.facts} {verdict}", sums=tuple(sums))
