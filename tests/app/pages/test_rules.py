@@ -2,7 +2,6 @@
 
 import threading
 
-import numpy as np
 import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
@@ -197,7 +196,7 @@ def test_every_tab_takes_hostile_names_and_odd_rules(app):
     for index in range(3):
         app.click_cell(page.table, index, 1)
         for tab in (page.thresholds, page.steps, page.rule_rows, page.stop, page.editor):
-            if tab.applies(page.editor._wanted):
+            if tab.applies(page.editor.focus._replace(rule=index)):
                 open_tab(app, tab)
         assert sum(line.isVisible() for line in page.editor.conditions) == len(app.document.run.rules[index].body)
     page.table.setFocus()
@@ -218,7 +217,7 @@ def test_a_huge_rule_stays_within_its_room_and_counts_what_it_leaves_out(themed,
     words = [piece.text.strip() for piece in pieces if isinstance(piece, Words)]
     chips = [piece.name for piece in pieces if isinstance(piece, Chip)]
     assert max(x + typesetter._width(piece) for x, _, piece in placed) <= width
-    assert np.max([line for _, line, _ in placed]) < 7
+    assert max(line for _, line, _ in placed) < 9
     assert {"value 5}", "> 1.25", f"and {29 - words.count('AND')} more", f"+{150 - len(chips)}"} <= set(words)
     assert chips[0] == "label 149"
     assert [piece.text for piece in pieces if isinstance(piece, Badge)] == ["STOP", "edited", "unproven"]

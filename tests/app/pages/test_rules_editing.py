@@ -25,17 +25,17 @@ def test_a_new_threshold_shows_scores_before_and_after_and_the_rows_that_changed
     run, learned = app.document.run, listed(page)
     table, before = run.held_out.examples.table, evaluate_model(run.model, run.held_out.examples)["micro_f1"]
     mended = ((table.values("hours") > 30) & (table.values("hours") <= 50) & (table.values("links") <= 4)).nonzero()[0]
-    assert not page.effect.isVisible() and "*" not in app.text()
+    assert not page.effect.isVisible() and "†" not in app.text()
     app.type(page.editor.conditions[0].number, "50")
     assert listed(page)[1] == "IF hours > 50 THEN urgent (edited)"
     assert f"{before:.1%} → 100.0%" in app.text(page.effect)
-    assert "Held-out rows *" in app.text(page.effect) and "Training rows *" not in app.text(page.effect)
-    assert page.card.scores.text().endswith("*") and page.card.caution.isVisible()
+    assert "Held-out rows †" in app.text(page.effect) and "Training rows †" not in app.text(page.effect)
+    assert page.card.scores.text().endswith("†") and page.card.caution.isVisible()
     app.click(f"{len(mended)} rows changed: {len(mended)} better, 0 worse")
     assert page.changes.table.source.rows.tolist() == mended.tolist()
     assert set(column_of(page.changes.table, "Now")) == {"not urgent"}
     app.click(page.effect.undo)
-    assert listed(page) == learned and not page.effect.isVisible() and "*" not in app.text()
+    assert listed(page) == learned and not page.effect.isVisible() and "†" not in app.text()
 
 
 def test_the_last_edit_or_all_edits_are_compared(app, page):
@@ -115,6 +115,21 @@ def test_a_rule_is_written_above_the_selected_one(app, page):
     assert app.document.run.rules[1].counts
 
 
+def test_a_condition_is_added_by_keyboard_alone(app, page):
+    editor = page.editor
+    page.rule_pane.tabs.tabBar().setFocus()
+    for _ in range(4):  # its operator, its value and its cross come first
+        app.press("Tab")
+    assert editor.add_condition.hasFocus()
+    QTest.keyClick(editor.add_condition, Qt.Key.Key_Space)
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        QTest.keyClick(editor.add_condition.search, key)
+    app.settle()
+    for keys in ("2", "Return"):
+        app.press(keys)
+    assert listed(page)[1] == "IF hours > 30 AND links > 2 THEN urgent (edited)"
+
+
 def test_a_rule_for_classes_gives_one_and_stops(app):
     examples = tickets()
     truth = examples.truth[:, :2].copy()
@@ -164,7 +179,7 @@ def test_the_handle_cuts_the_list_and_the_score_is_marked(app, page):
     assert "Keep 2 of 4 rules" in app.text(tab) and f"Micro-F1 {short:.1%}" in app.text(tab)
     app.click("Cut here")
     assert len(listed(page)) == 2 and f"→ {short:.1%}" in app.text(page.effect)
-    assert tab.scores.text().endswith("*")
+    assert tab.scores.text().endswith("†")
     app.press("Ctrl+Z")
     assert len(listed(page)) == 4
 

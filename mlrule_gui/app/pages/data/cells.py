@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from mlrule_gui.app.pages.data.survey import USES, FileColumn, Survey
 from mlrule_gui.app.state.roles import KINDS
-from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, Fields
 from mlrule_gui.data.dataset import Dataset
@@ -39,15 +38,6 @@ def text_ranks(texts: np.ndarray) -> np.ndarray:
     with suppress(pa.ArrowInvalid):
         keys = keys.cast(pa.float64())
     return np.asarray(pc.rank(keys, tiebreaker="dense"))
-
-
-def paint_labels(painter: QPainter, area: QRectF, chips: list[Chip] | None) -> None:
-    """None stands for labels that are not known."""
-    if chips:
-        paint_chips(painter, area, chips)
-    else:
-        painter.setPen(theme.color("warning" if chips is None else "faint"))
-        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, "unknown" if chips is None else "no label")
 
 
 def column_field(dataset: Dataset, name: str) -> Field:
@@ -94,7 +84,7 @@ def _labels_field(dataset: Dataset) -> Field:
         return (", ".join(chip.name for chip in chips(i)) or "no label") if dataset.known[i] else "unknown"
 
     def paint(painter: QPainter, area: QRectF, i: int) -> None:
-        paint_labels(painter, area, chips(i) if dataset.known[i] else None)
+        paint_chips(painter, area, chips(i) if dataset.known[i] else (), otherwise=text(i))
 
     def sizes() -> np.ndarray:
         return np.where(dataset.known, dataset.truth.sum(axis=1, dtype=np.int32), -1)

@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from mlrule_gui.app.pages.data.cells import paint_labels
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Label, column, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
@@ -97,7 +96,7 @@ class SetsView(QWidget):
         sets, index = summary.commonest_sets, {label: q for q, label in enumerate(summary.labels)}
 
         def paint(painter: QPainter, area: QRectF, k: int) -> None:
-            paint_labels(painter, area, [Chip(label, index[label]) for label in sets[k].labels])
+            paint_chips(painter, area, [Chip(label, index[label]) for label in sets[k].labels], otherwise="no label")
 
         some = len(sets) < summary.distinct_sets
         self.caption.setText(f"The {len(sets)} commonest of {summary.distinct_sets:,} sets" if some else "Every set")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from mlrule_gui.app.pages.rules.sheet import GUIDED, Sheet, Tallies
+from mlrule_gui.app.pages.rules.sheet import GUIDED, MARK, Sheet, Tallies
 from mlrule_gui.app.pages.rules.typesetting import paint_note
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.theme import theme
@@ -13,7 +13,7 @@ from mlrule_gui.app.widgets.painting import paint_bar
 from mlrule_gui.app.widgets.table import Field
 
 WAITING = "…"
-BAR_WIDTH = 136
+BAR_WIDTH = 146
 Verdicts = Callable[[int], tuple[int, int] | None]
 """A rule's numbers of right and wrong, if they are known yet."""
 
@@ -42,7 +42,7 @@ def _rows_bar(sheet: Sheet, tallies: Tallies, rows: Rows) -> Field:
 
     tip = f"The {rows} that the rule decides. A row is right if every label that the rule sets in it is right."
     if sheet.flatters(rows):
-        return _bar(f"{rows.title} *", f"{tip}\n* {GUIDED}", verdicts)
+        return _bar(f"{rows.title}{MARK}", f"{tip}\n{GUIDED}", verdicts)
     return _bar(rows.title, tip, verdicts)
 
 
@@ -78,4 +78,4 @@ def _bar(title: str, tip: str, verdicts: Verdicts, unknown: str = WAITING) -> Fi
 
 
 def _brief(number: int) -> str:
-    return str(number) if number < 10_000 else f"{number / 1e3:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M"
+    return f"{number:,}" if number < 10_000 else f"{number / 1e3:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M"

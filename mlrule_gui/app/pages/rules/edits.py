@@ -21,7 +21,7 @@ def change_rule(document: Document, focus: Focus, what: str, **fields: Any) -> N
         return
     shown = sheet.rule(index)
     if essence(run.rules[index]) == essence(sheet.run.rules[index]) and replace(shown, **fields) != shown:
-        changed = replace(shown, **fields, origin="edited", steps=(), proven=True)
+        changed = replace(shown, **fields, origin="edited", steps=(), proven=True, synthetic=0)
         document.edit([*run.rules[:index], changed, *run.rules[index + 1 :]], f"{what} rule {index + 1}")
 
 

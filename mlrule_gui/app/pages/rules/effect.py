@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout
 
-from mlrule_gui.app.pages.rules.sheet import GUIDED, SCORES, Sheet, counted, predict
+from mlrule_gui.app.pages.rules.sheet import GUIDED, MARK, SCORES, Sheet, counted, predict
 from mlrule_gui.app.pages.rules.whole_list.changes import changes_text
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.rows import Rows
@@ -104,8 +104,8 @@ class EffectStrip(QFrame):
             for widget in line.widgets:
                 widget.setVisible(place < len(row_sets))
         for line, rows in zip(self.lines, row_sets, strict=False):
-            line.title.setText(rows.title + " *" * sheet.flatters(rows))
-            line.title.setToolTip(tooltip(f"* {GUIDED}" if sheet.flatters(rows) else ""))
+            line.title.setText(rows.title + MARK * sheet.flatters(rows))
+            line.title.setToolTip(tooltip(f"{GUIDED}" if sheet.flatters(rows) else ""))
             line.show(None)
         self._worker.follow(lambda control: _effects(before, after, row_sets, control), self._show, self._show)
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout
 
 from mlrule_gui.app.pages.rules.rule_table import RuleTable
-from mlrule_gui.app.pages.rules.sheet import GUIDED, SCORES, Sheet, Tallies, counted
+from mlrule_gui.app.pages.rules.sheet import GUIDED, MARK, SCORES, Sheet, Tallies, counted
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, tooltip
 from mlrule_gui.app.widgets.panels import Card, Empty, EmptyState
@@ -44,7 +44,7 @@ class ListCard(Card):
         self.scores, self.size_note = _Phrase(right=True), Label(look="muted")
         self.otherwise = _Phrase("small")
         self.otherwise.say(f"{ORDER} {DEFAULT} Click a rule to look into it or change it.", f"{ORDER} {DEFAULT}", ORDER)
-        self.caution = Label("* These rows guided an edit", "warning", tip=GUIDED)
+        self.caution = Label(f"{MARK} These rows guided an edit", "warning", tip=GUIDED)
         self._stack = QStackedLayout()
         self._stack.addWidget(self.table)
         self._stack.addWidget(self.nothing)
@@ -79,8 +79,6 @@ class ListCard(Card):
             return
         scores, flatters = tallies[rows].scores, sheet.flatters(rows)
         words = [f"{MEASURES[key].title} {scores[key]:.1%}" for key in SCORES]
-        where = f" on {rows}{' *' * flatters}"
+        where = f" on {rows}{MARK * flatters}"
         helps = [f"{MEASURES[key].title}: {MEASURES[key].help}" for key in SCORES]
-        self.scores.say(
-            " · ".join(words) + where, words[0] + where, tip="\n".join([*helps, *[f"* {GUIDED}"] * flatters])
-        )
+        self.scores.say(" · ".join(words) + where, words[0] + where, tip="\n".join([*helps, *[f"{GUIDED}"] * flatters]))

@@ -126,7 +126,7 @@ class RulesPage(Page):
             self._load(Sheet(run, old.rounding))
             if not (run.live or old.run.live):  # an edit brings no new thresholds to round, so it shows at once
                 self._show_panes()
-        elif change & Change.RULE and self.table.sheet is old:
+        elif self.table.sheet is old and (change & Change.RULE or self.table.selected != self.document.rule):
             if self.document.rule is not None and self.table.source.line_of(self.document.rule) is None:
                 self.filters.show_all()  # it was picked elsewhere
             self.table.reveal(self.document.rule)

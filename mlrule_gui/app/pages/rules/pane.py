@@ -1,11 +1,12 @@
 """The pane beside the list. Only the tab in view does any work."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QStackedLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QLayout, QScrollArea, QStackedLayout, QTabWidget, QWidget
 
 from mlrule_gui.app.pages.rules.sheet import Focus
 from mlrule_gui.app.state.document import Document
@@ -16,6 +17,17 @@ from mlrule_gui.engine.learning import Control
 
 T = TypeVar("T")
 WORKING = Empty("timer-sand", "Working…")
+
+
+def _in_reading_order(item: QWidget | QLayout | None) -> Iterator[QWidget]:
+    """The widgets that the Tab key visits."""
+    if isinstance(item, QLayout):
+        for inner in filter(None, map(item.itemAt, range(item.count()))):
+            yield from _in_reading_order(inner.widget() or inner.layout())
+    elif item and item.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield item
+    elif item:
+        yield from _in_reading_order(item.widget() if isinstance(item, QScrollArea) else item.layout())
 
 
 class Tab(QWidget):
@@ -30,7 +42,10 @@ class Tab(QWidget):
         self.worker = Worker(self, document.fail)
         self.empty_state = EmptyState()
         self._wanted: Focus | None = None
+        self._interrupted = False  # the focus moved on while it was hidden
         self._content: QWidget | None = None
+        self._chained: list[QWidget] = []
+        self.entry: QWidget = self  # what the Tab key comes from
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.empty_state)
         self._patience = QTimer(self, singleShot=True, interval=250)
@@ -64,22 +79,27 @@ class Tab(QWidget):
 
         self.worker.compute(work, finish)
 
+    def refresh_again(self) -> None:
+        if self.focus and not self.empty_state.isVisibleTo(self):
+            self.refresh(self.focus)
+            self._present()
+
     def follow(self, focus: Focus) -> None:
         self._wanted = focus
         if self.isVisible():
             self._catch_up()
         elif focus != self.focus:
             self.worker.cancel()
-            self.focus = None
+            self._interrupted = True
 
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
 
     def _catch_up(self) -> None:
-        old, focus = self.focus, self._wanted
+        old, focus = None if self._interrupted else self.focus, self._wanted
         if focus is None or focus == old or not self.applies(focus):
             return
-        self.focus = focus
+        self.focus, self._interrupted = focus, False
         self.worker.cancel()
         if empty := self.empty(focus):
             self._say(empty)
@@ -104,6 +124,10 @@ class Tab(QWidget):
         assert self._content is not None
         self._patience.stop()
         self._stack.setCurrentWidget(self._content)
+        if (chain := [self.entry, *_in_reading_order(self._content)]) != self._chained:
+            self._chained = chain  # widgets made late would otherwise come last in the window
+            for first, second in pairwise(chain):
+                self.setTabOrder(first, second)
 
 
 class RuleTab(Tab):
@@ -126,6 +150,7 @@ class Pane(Card):
         self.body.setSpacing(2)
         self._tabs = tabs
         for place, tab in enumerate(tabs):
+            tab.entry = self.tabs.tabBar()
             self.tabs.addTab(tab, tab.title)
             self.tabs.setTabToolTip(place, tooltip(tab.tip))
 

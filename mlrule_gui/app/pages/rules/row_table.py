@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from mlrule_gui.app.pages.rules.typesetting import paint_note
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.rows import Example, RowFilter
 from mlrule_gui.app.widgets.basics import button
@@ -24,10 +23,7 @@ def chips_field(title: str, labels: Sequence[str], flags: Callable[[int], np.nda
         return ", ".join(chip.name for chip in chips(row)) or "no label"
 
     def paint(painter: QPainter, area: QRectF, row: int) -> None:
-        if found := chips(row):
-            paint_chips(painter, area, found)
-        else:
-            paint_note(painter, area, text(row), "faint")
+        paint_chips(painter, area, chips(row), otherwise=text(row))
 
     return Field(title, text, paint=paint, width=width)
 

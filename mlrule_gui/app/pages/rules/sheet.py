@@ -15,8 +15,9 @@ from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 
+MARK = " †"
 GUIDED = (
-    "These rows were in view when the list was cut or edited, so their scores flatter it. "
+    "† These rows were in view when the list was cut or edited, so their scores flatter it. "
     "Judge it on fresh rows, or undo the edits."
 )
 SCORES = ("micro_f1", "subset_accuracy")

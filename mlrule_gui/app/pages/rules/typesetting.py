@@ -14,7 +14,7 @@ from mlrule_gui.engine import phrases
 from mlrule_gui.engine.conditions import Condition, FeatureTest, LabelIs
 from mlrule_gui.engine.rules import LabelValue, Rule
 
-BODY_LINES = 4
+BODY_LINES = 6
 HEAD_LINES = 2
 SPACE = 8
 

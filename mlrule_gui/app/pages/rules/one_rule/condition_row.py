@@ -13,7 +13,7 @@ from mlrule_gui.engine.conditions import Category, Condition, FeatureTest, Label
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
 
-VALUE_WIDTH = 104
+OPERATOR_WIDTH, VALUE_WIDTH, GAP = 74, 100, 4
 SAMPLE = 2_000
 
 
@@ -59,7 +59,7 @@ class ConditionRow(QWidget):
         self.picker: NamePicker | None = None
         self.remove = icon_button("close", "Remove this condition", lambda: self.changed.emit(None))
         self.number.setFixedWidth(VALUE_WIDTH)
-        self._row = row(self.name, self.operator, self.number, self.remove, spacing=4, grow=self.name)
+        self._row = row(self.name, self.operator, self.number, self.remove, spacing=GAP, grow=self.name)
         self.setLayout(self._row)
         self._variants: dict[str, Condition] = {}
         self._column: Column | None = None
@@ -76,7 +76,7 @@ class ConditionRow(QWidget):
         self.operator.setCurrentText(next((op for op, test in self._variants.items() if test == condition), ""))
         self.operator.setVisible(bool(self._variants))
         has_value = isinstance(condition, Threshold | Category)
-        self.operator.setFixedWidth(84 if has_value else 84 + 4 + VALUE_WIDTH)
+        self.operator.setFixedWidth(OPERATOR_WIDTH if has_value else OPERATOR_WIDTH + GAP + VALUE_WIDTH)
         self.number.setVisible(isinstance(condition, Threshold))
         if isinstance(condition, Threshold):
             self.number.setText(phrases.threshold_text(condition))
@@ -88,6 +88,12 @@ class ConditionRow(QWidget):
             picker.setToolTip(tooltip(", ".join(condition.values[:60])))
         if self.picker:
             self.picker.setVisible(isinstance(condition, Category))
+
+    def take_focus(self) -> None:
+        """Put the keyboard on the value, ready to replace it."""
+        fields = (self.number, self.picker, self.operator, self.remove)
+        next(field for field in fields if field and field.isVisibleTo(self)).setFocus()
+        self.number.selectAll()
 
     def _picker_for(self, column: Column) -> NamePicker:
         if self.picker is None or column != self._column:
@@ -101,7 +107,6 @@ class ConditionRow(QWidget):
             self.picker.changed.connect(self._take_values)
             self.picker.menu().aboutToHide.connect(lambda: self.set(self._condition, column))
             self._row.insertWidget(2, self.picker)
-            self.setTabOrder(self.operator, self.picker)
         return self.picker
 
     def _take_values(self) -> None:

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLayout
 
 from mlrule_gui.app.pages.rules.edits import change_rule, set_stop
@@ -16,6 +17,8 @@ from mlrule_gui.engine import phrases
 from mlrule_gui.engine.conditions import Condition, FeatureTest, LabelIs, NothingYet
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.table import Column
+
+ROWS_AT_ONCE = 8  # making the fields of a long body in one go would stall the window
 
 
 class EditorTab(RuleTab):
@@ -52,6 +55,7 @@ class EditorTab(RuleTab):
         )
         self._columns: dict[str, Column] = {}
         self._offered_for: object = None
+        self._just_added = False
         self.add_condition.chosen.connect(self._add_condition)
         self.add_label.chosen.connect(self._add_label)
         self.head.changed.connect(lambda head: self._change("Change the labels of", head=head))
@@ -63,8 +67,10 @@ class EditorTab(RuleTab):
         if self._offered_for != (focus.sheet.run.key, focus.sheet.run.split):
             self._offered_for = focus.sheet.run.key, focus.sheet.run.split
             self._offer_subjects(focus)
-        while len(self.conditions) < len(rule.body):
+        for _ in range(min(len(rule.body) - len(self.conditions), ROWS_AT_ONCE)):
             self._add_row()
+        if len(self.conditions) < len(rule.body):
+            QTimer.singleShot(0, self, self.refresh_again)
         for line, condition in zip(self.conditions, rule.body, strict=False):
             line.set(condition, self._columns[condition.column] if isinstance(condition, FeatureTest) else None)
         for place, line in enumerate(self.conditions):
@@ -78,6 +84,9 @@ class EditorTab(RuleTab):
         self._always.setVisible(not rule.body)
         self._form.setEnabled(focus.sheet.run.editable)
         self._complain("")
+        if self._just_added and 0 < len(rule.body) <= len(self.conditions):
+            self.conditions[len(rule.body) - 1].take_focus()
+        self._just_added = False
 
     @property
     def _rule(self) -> Rule:
@@ -96,10 +105,6 @@ class EditorTab(RuleTab):
         line.changed.connect(partial(self._change_condition, len(self.conditions)))
         line.refused.connect(self._complain)
         self._body.addWidget(line)
-        before = self.add_condition.previousInFocusChain() or self
-        for widget in (line.operator, line.number, line.remove):
-            self.setTabOrder(before, widget)
-            before = widget
         self.conditions.append(line)
 
     def _complain(self, text: str) -> None:
@@ -120,6 +125,7 @@ class EditorTab(RuleTab):
 
     def _add_condition(self, place: int) -> None:
         def add(condition: Condition) -> None:
+            self._just_added = True
             self._change("Add a condition to", body=(*self._rule.body, condition))
 
         assert self.focus

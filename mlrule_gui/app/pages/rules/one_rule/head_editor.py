@@ -20,6 +20,7 @@ class _Line(QWidget):
         self.value.addItems(["rule out", "predict"])
         self.remove = icon_button("close", "Remove this label")
         self.setLayout(row(self.chip, self.value, self.remove, spacing=4, grow=self.chip))
+        self.setMinimumHeight(self.value.sizeHint().height())  # else it is squeezed until the pane has grown
 
 
 class HeadEditor(QWidget):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu, QPushButton, QWidgetAction
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QMenu, QPushButton, QWidgetAction
 
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Label, column, panel, set_look, tooltip
@@ -35,8 +35,13 @@ class NameMenu(QPushButton):
         self.search.returnPressed.connect(self._choose)
         self.list.itemClicked.connect(self._choose)
         self.list.itemActivated.connect(self._choose)
-        for keys, step in (("Down", 1), ("Up", -1)):
-            QShortcut(keys, self.search, lambda step=step: self._step(step), context=Qt.ShortcutContext.WidgetShortcut)
+        self.search.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The arrow keys move through the list while the search keeps the focus."""
+        if arrow := isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            QApplication.sendEvent(self.list, event)
+        return arrow
 
     def _open(self) -> None:
         self.search.clear()
@@ -52,9 +57,6 @@ class NameMenu(QPushButton):
         self.list.addItems([" ".join(self.names[place].split()) for place in self._listed])
         self.list.setCurrentRow(0)
         self._more.setVisible(len(self._listed) == MOST_LISTED)
-
-    def _step(self, step: int) -> None:
-        self.list.setCurrentRow(min(max(self.list.currentRow() + step, 0), self.list.count() - 1))
 
     def _choose(self) -> None:
         if self.popup.isVisible() and self.list.currentRow() >= 0:

@@ -70,7 +70,8 @@ class StepsTab(RuleTab):
             fields.append(Field("Rows", lambda k: f"{stages[k].rows:,}", tip=tip, numeric=True, width=68))
             tip = "The share of those rows in which all that the rule says is true."
             fields.append(Field("True", shares.__getitem__, tip=tip, numeric=True, width=54))
-        self.origin.setText(ORIGINS[rule.origin])
+        made_up = f" {rule.synthetic:,} synthetic rows took part in the choice, but only real rows are counted here."
+        self.origin.setText(ORIGINS[rule.origin] + made_up * bool(rule.synthetic))
         self.steps.source.show(fields, len(texts))
         self.steps.select(1 if replayable(focus) else None)
         self.rivals.follow(focus)

@@ -58,7 +58,9 @@ class StopTab(RuleTab):
 
         def number(title: str, name: str, tip: str, shift: int = 0) -> Field:
             values = np.array([getattr(item, name) + shift for item in items])
-            return Field(title, lambda i: f"{values[i]:,}", lambda: values, tip, numeric=True, width=66)
+            return Field(
+                title, lambda i: f"{values[i]:,}", lambda: values, tip, numeric=True, width=54 if shift else 80
+            )
 
         def paint(painter: QPainter, area: QRectF, i: int) -> None:
             paint_chips(painter, area, [Chip(items[i].label, label_index[items[i].label])])

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.pane import Tab
 from mlrule_gui.app.pages.rules.row_table import RowTable
-from mlrule_gui.app.pages.rules.sheet import Focus, predict
+from mlrule_gui.app.pages.rules.sheet import Focus, counted, predict
 from mlrule_gui.app.state.rows import RowFilter
 from mlrule_gui.app.widgets.basics import Label, column, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
@@ -20,7 +20,7 @@ def changes_text(changes: Changes) -> str:
     rows = len(changes.rows)
     if not rows:
         return "No row changed"
-    return f"{rows:,} row{'s' * (rows != 1)} changed: {changes.better:,} better, {changes.worse:,} worse"
+    return f"{counted(rows, 'row')} changed: {changes.better:,} better, {changes.worse:,} worse"
 
 
 class ChangesTab(Tab):

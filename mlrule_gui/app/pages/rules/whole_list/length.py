@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QSlider
 
 from mlrule_gui.app.pages.rules import edits
 from mlrule_gui.app.pages.rules.pane import Tab
-from mlrule_gui.app.pages.rules.sheet import GUIDED, SCORES, Focus, counted
+from mlrule_gui.app.pages.rules.sheet import GUIDED, MARK, SCORES, Focus, counted
 from mlrule_gui.app.widgets.basics import Label, button, column, row
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView
@@ -82,8 +82,8 @@ class LengthTab(Tab):
         flatters = focus.sheet.flatters(focus.loaded)
         conditions = counted(int(curve.conditions[kept]), "condition")
         self.kept.setText(f"Keep {kept:,} of {counted(focus.sheet.size, 'rule')}, with {conditions}")
-        self.scores.setText(f"{scores}{' *' * flatters}")
-        self.scores.setToolTip(f"* {GUIDED}" if flatters else "")
+        self.scores.setText(f"{scores}{MARK * flatters}")
+        self.scores.setToolTip(f"{GUIDED}" if flatters else "")
         self.cut.setEnabled(kept < focus.sheet.size)
         self.relearn.setEnabled(focus.sheet.run.training is not None)
         self.aimed.emit(kept if self.isVisible() else None)
