@@ -8,24 +8,27 @@ from mlrule_gui.engine.compact.binning import Grid
 from mlrule_gui.engine.compact.objective import Sheet
 
 DISTINCT_CUTS = 16  # neighbouring thresholds select nearly the same rows, so a column offers about this many chances
-EVIDENCE = 1.0
 
 
-def evidence(sheet: Sheet, grid: Grid, columns: int, draft: np.void, match: np.ndarray) -> float:
-    """How unlikely the head's best label is to be so common on the body's rows, less the number of such bodies."""
+def surprise(sheet: Sheet, draft: np.void, match: np.ndarray) -> float:
+    """How unlikely it is that the head's best label is so common on the body's real rows."""
     real = sheet.real & sheet.active
     truth = sheet.wanted[draft["head"][: draft["size"]]] & real
     rows, covered = np.bitwise_count([real, real & match]).sum(axis=1).tolist()
     ones, hits = np.bitwise_count([truth, truth & match]).sum(axis=2).tolist()
-    surprise = max(_surprise(rows, covered, *counts) for counts in zip(ones, hits, strict=True))
+    return max(_excess(rows, covered, *counts) for counts in zip(ones, hits, strict=True))
+
+
+def chances(grid: Grid, columns: int, draft: np.void) -> float:
+    """The log of the number of bodies like this one."""
     features = draft["features"][: draft["tests"]]
     cuts = np.minimum(grid.first_bin[features + 1] - grid.first_bin[features] - 1, DISTINCT_CUTS)
     values = (draft["cost"] - len(features)) * math.log(DISTINCT_CUTS)  # further values of a "one of"
-    return surprise - EVIDENCE * (float(np.log(columns * cuts).sum()) + values - math.lgamma(len(features) + 1))
+    return float(np.log(columns * cuts).sum() + values - math.lgamma(len(features) + 1))
 
 
-def _surprise(rows: int, covered: int, ones: int, hits: int) -> float:
-    """Minus the log of the chance that `covered` random rows hold `hits` or more of the ones; 0 if that is no excess."""
+def _excess(rows: int, covered: int, ones: int, hits: int) -> float:
+    """Minus the log of the chance that `covered` random rows hold `hits` or more of the ones, if that is many."""
     if hits * rows <= ones * covered:
         return 0.0
     just_so = _log_choose(ones, hits) + _log_choose(rows - ones, covered - hits) - _log_choose(rows, covered)

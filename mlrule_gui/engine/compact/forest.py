@@ -1,5 +1,7 @@
 """A forest of randomised trees that keeps no tree: the rows to be labelled go down each one while it grows."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -7,14 +9,12 @@ from mlrule_gui.engine.compact.binning import Grid
 from mlrule_gui.engine.compact.crew import Crew
 from mlrule_gui.engine.jit import kernel, kernel_inline, stopped
 
-TRIES = 1.0
-
 
 def votes(grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: Crew) -> np.ndarray:
     """Rows × labels: the share of trees that give the label to each of the `asked` rows, which are binned alike."""
     lists = sparse.csr_array(truth)
     starts, labels = lists.indptr.astype(np.int64), lists.indices.astype(np.int64)
-    tries = int(TRIES * len(grid.codes) ** 0.5) + 4
+    tries = int(len(grid.codes) ** 0.5) + 4
 
     def grow(state: np.ndarray) -> np.ndarray:
         rows, queries = np.arange(len(truth)), np.arange(asked.shape[1])
@@ -30,7 +30,7 @@ def votes(grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: Cr
 
 
 @kernel_inline
-def _draw(state: np.ndarray, bound: int) -> int:
+def _draw(state: np.ndarray, bound: Any) -> Any:
     """A number below the bound, from Knuth's 64-bit linear congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(state[0] >> np.uint64(33)) * bound >> 31
@@ -49,7 +49,7 @@ def _partition(rows: np.ndarray, codes: np.ndarray, mask: int) -> int:
 
 
 @kernel_inline
-def _random_test(grid: Grid, rows: np.ndarray, state: np.ndarray) -> tuple[int, int]:
+def _random_test(grid: Grid, rows: np.ndarray, state: np.ndarray) -> tuple[int, Any]:
     """A test between two of the rows, on a feature that is unusual in the first. It refuses the usual bin."""
     one, two = rows[_draw(state, len(rows))], rows[_draw(state, len(rows))]
     length = grid.row_start[one + 1] - grid.row_start[one]

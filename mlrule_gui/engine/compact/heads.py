@@ -12,9 +12,9 @@ CANDIDATES = 3  # labels tried for a head, those most often true on the rule's r
 
 class Options(NamedTuple):
     price: float
-    ranks: np.ndarray  # the places to try, the present one first
-    modes: np.ndarray
-    one_label: bool
+    ranks: tuple[float, ...]  # the places to try, the present one first
+    may_fall_back: bool
+    exclusive: bool  # the rule has one label, and stops
 
 
 @kernel_lean
@@ -58,7 +58,7 @@ def fit_head(
     for rank in options.ranks:
         draft.rank = rank
         arrange(drafts, others, slot, order)
-        for mode in options.modes:
+        for mode in range(STOPS * options.exclusive, STOPS + 1 + (options.may_fall_back and not options.exclusive)):
             draft.mode = mode
             value = quality(sheet, drafts, matches, order, slate) - price * cost(draft)
             if value > best:
@@ -81,7 +81,7 @@ def fit_head(
             break
         hits[label] = 0
         size, first = draft.size, draft.head[0]
-        draft.size = 1 if options.one_label else size + 1
+        draft.size = 1 if options.exclusive else size + 1
         draft.head[draft.size - 1] = label
         value = quality(sheet, drafts, matches, order, slate) - price * cost(draft)
         if value > best:

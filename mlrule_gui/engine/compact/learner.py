@@ -24,9 +24,10 @@ TAUGHT_ROWS = range(60, 8_001)  # fewer rows are too few for a trial, and more n
 SYNTHETIC_ROWS, SYNTHETIC_PER_ROW = 6_000, 3
 TREES, TRIAL_TREES = 32, 12
 REAL_WEIGHT = 2
-SIGNAL = 3.0  # nats
-EDGE = 1.25
-SOLVED = 0.05
+SIGNAL = 3.0  # nats that the best rule must lie beyond chance
+DENSE = 0.2  # the least share of cells in which two rows differ
+SOLVED = 0.05  # a list that loses less than this needs no teacher
+TOLERANCE = 1.25  # a forest may lose this many times what the list does, since the trial is noisy
 
 
 def learn(
@@ -44,6 +45,11 @@ def learn(
 
 def _length(model: DecisionList) -> str:
     return f"{len(model.rules)} rule{'s' * (len(model.rules) != 1)}"
+
+
+def _is_dense(codes: np.ndarray) -> bool:
+    """Crossing two rows of mostly one value, such as word counts, teaches little."""
+    return bool(codes.size) and float(np.mean(codes != np.roll(codes, codes.shape[1] // 3, axis=1))) > DENSE
 
 
 class _Fit:
@@ -65,12 +71,12 @@ class _Fit:
 
     def run(self) -> Generator[Progress, None, list[Rule]]:
         control = self.crew.control
-        codes, blocks, start, best = self.codes, self.blocks, 0.0, []
-        made_up = 0
-        if len(self.examples) in TAUGHT_ROWS and self.features and not self.keep:
-            best, forest_wins = self._trial()
+        codes, blocks, start, made_up = self.codes, self.blocks, 0.0, 0
+        best: list[Rule] = []
+        if len(self.examples) in TAUGHT_ROWS and not self.keep and _is_dense(self.codes):
+            best, forest_helps = self._trial()
             yield self._progress(best, start := 0.2)
-            if forest_wins and not control.stopped:
+            if forest_helps and not control.stopped:
                 made_up = max(SYNTHETIC_ROWS, SYNTHETIC_PER_ROW * len(self.examples))
                 codes, blocks = self._with_synthetic(made_up)
         if control.stopped:
@@ -105,19 +111,20 @@ class _Fit:
         return Progress(model, fraction, _length(model))
 
     def _trial(self) -> tuple[list[Rule], bool]:
-        """A quick list from three quarters of the rows, and whether a forest beats it on the rest."""
+        """A quick list from three quarters of the rows, and whether a forest keeps up with it on the rest."""
         held, known = np.split(self.crew.rng.permutation(len(self.examples)), [len(self.examples) // 4])
-        codes = self.codes.take(known, axis=1)
-        search = self._search(codes, [self.blocks[0].part(known)])
+        block = self.blocks[0].part(known)
+        search = self._search(self.codes.take(known, axis=1), [block])
         for _ in search.run(TRIAL_ROUNDS):
             pass
-        rules, test = self._rules(search), self.examples.take(held)
+        rules = Tidier(search.pool, self.features, self.examples.take(known), [block]).rules(self.examples.table)
+        test = self.examples.take(held)
         by_list = DecisionList.of(rules, test).predict(test.table)
         by_forest = self._forest_labels(
             search.grid, self.examples.truth[known], self.codes.take(held, axis=1), TRIAL_TREES
         )
         list_loss, forest_loss = (1 - Tally.of(test.truth, said).value(self.blend) for said in (by_list, by_forest))
-        return rules, list_loss > SOLVED and forest_loss < list_loss * EDGE
+        return rules, list_loss > SOLVED and forest_loss < list_loss * TOLERANCE
 
     def _with_synthetic(self, count: int) -> tuple[np.ndarray, list[rows.Block]]:
         grid = Grid.of(self.features, self.codes, self.crew.control)

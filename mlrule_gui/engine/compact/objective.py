@@ -14,6 +14,7 @@ from mlrule_gui.engine.jit import kernel_inline, kernel_lean, lowest_bit, popcou
 MAX_TESTS = 10
 MAX_HEAD = 32
 PLAIN, STOPS, FALLBACK = 0, 1, 2  # a fallback rule fires only where no label is predicted yet
+DEFAULT_RANK = 2.0  # of the rule that ends a list of classes; all other ranks lie between 0 and 1
 DRAFT = np.dtype(
     [
         ("rank", np.float64),  # a list is sorted by it
@@ -48,8 +49,8 @@ class Blend(NamedTuple):
 
     @classmethod
     def of(cls, goal: str, truth: np.ndarray) -> "Blend":
-        """Weights that sum to 1. Wrong cells weigh less where 1s are scarce, or saying nothing would be hard to beat."""
-        density = max(np.count_nonzero(truth), 1) / truth.size
+        """Weights that sum to 1. Wrong cells weigh less where 1s are scarce, or no rule would beat silence."""
+        density = max(int(np.count_nonzero(truth)), 1) / truth.size
         weights = np.array(WEIGHTS[goal]) * (1, 1, 1, density**0.5)
         return cls(*(weights / weights.sum()).tolist())
 
@@ -137,7 +138,7 @@ class Tally(NamedTuple):
 
 
 def price_for(real_rows: int, synthetic_rows: int) -> float:
-    """What a condition must gain."""
+    """What a condition must gain: a fixed share of the objective or, in a small table, a part of one row."""
     return max(LEAST_PRICE, ROW_PRICE / (real_rows + synthetic_rows))
 
 

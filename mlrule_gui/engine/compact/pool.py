@@ -6,14 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlrule_gui.engine.compact.heads import arrange
-from mlrule_gui.engine.compact.objective import DRAFT, Sheet, Slate, cost, quality, row_gains
+from mlrule_gui.engine.compact.objective import DEFAULT_RANK, DRAFT, Sheet, Slate, cost, quality
+from mlrule_gui.engine.compact.refit import match_gains
 from mlrule_gui.engine.learning import Control
-
-DEFAULT_RANK = 2.0  # of the rule that ends a list of classes; all other ranks lie between 0 and 1
 
 
 class Pool:
-    """Jobs may run side by side, as long as each writes only its own slots and brings its own slates."""
+    """`order` names the slots that make up the list. Each call of `quality` leaves its walk in `slate`."""
 
     def __init__(self, sheet: Sheet, price: float) -> None:
         self.sheet = sheet
@@ -23,8 +22,8 @@ class Pool:
         self.order: list[int] = []
         self.slate = Slate.of(sheet)
 
-    def quality(self, order: Sequence[int], slate: Slate | None = None) -> float:
-        return quality(self.sheet, self.drafts, self.matches, np.array(order, dtype=np.int64), slate or self.slate)
+    def quality(self, order: Sequence[int]) -> float:
+        return quality(self.sheet, self.drafts, self.matches, np.array(order, dtype=np.int64), self.slate)
 
     def charge(self, slot: int) -> float:
         return self.price * cost(self.drafts[slot])
@@ -59,19 +58,10 @@ class Pool:
     def copy(self, source: int, target: int) -> None:
         self.drafts[target], self.matches[target] = self.drafts[source], self.matches[source]
 
-    def gains(self, slot: int, others: Sequence[int], on: Slate, off: Slate, is_new: bool = False) -> np.ndarray:
-        """Per row, what the list gains if the rule matches it."""
-        order, match = self.placed(slot, others), self.matches[slot].copy()
-        self.quality(others, off)
-        if not is_new:
-            self.quality(order, on)
-        now = (off if is_new else on).counts.copy()
-        self.matches[slot] = self.sheet.active
-        self.quality(order, on)
-        self.matches[slot] = match
-        gains = np.zeros(len(match) * 64)
-        row_gains(self.sheet, now, on, off, gains)
-        return gains
+    def gains(self, slot: int) -> np.ndarray:
+        """Per row, what the list gains if this rule of it matches the row."""
+        others = np.array(self.without(slot), dtype=np.int64)
+        return match_gains(self.sheet, self.drafts, self.matches, others, slot, False, self.slate, Slate.of(self.sheet))
 
     def insert(self, offers: Sequence[tuple[float, int]], room: int, control: Control) -> None:
         """Add the best of some (value, slot) while one pays. A gain is measured again when it comes to the top."""

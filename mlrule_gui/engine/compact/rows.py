@@ -48,8 +48,8 @@ def sample(examples: Examples, keep: tuple[Rule, ...], rng: np.random.Generator)
         return examples, [Block.of(examples, keep)]
     ones = np.einsum("ij->j", examples.truth, dtype=np.int32)
     rarest = np.argsort(ones, kind="stable")
-    is_rare = examples.truth[:, rarest[ones[rarest].cumsum() <= RARE_ROWS]].any(axis=1)
-    rare, common = is_rare.nonzero()[0], (~is_rare).nonzero()[0]
+    is_rare = examples.truth.take(rarest[ones[rarest].cumsum() <= RARE_ROWS], axis=1).any(axis=1)
+    rare, common = np.flatnonzero(is_rare), np.flatnonzero(~is_rare)
     weight = -(-len(common) // (MAX_SAMPLE - len(rare)))
     drawn = np.sort(rng.choice(common, len(common) // weight, replace=False))
     taken = examples.take(np.concatenate([rare, drawn]))

@@ -7,20 +7,28 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.compact.binning import Grid
-from mlrule_gui.engine.compact.bodies import Effort, Workspace, fit_body
+from mlrule_gui.engine.compact.bodies import Workspace
 from mlrule_gui.engine.compact.crew import Crew
-from mlrule_gui.engine.compact.evidence import evidence
-from mlrule_gui.engine.compact.heads import Options, fit_head
-from mlrule_gui.engine.compact.objective import FALLBACK, MAX_HEAD, MAX_TESTS, PLAIN, STOPS, Sheet, Slate, pack, unpack
-from mlrule_gui.engine.compact.pool import DEFAULT_RANK, Pool
+from mlrule_gui.engine.compact.evidence import chances, surprise
+from mlrule_gui.engine.compact.objective import (
+    DEFAULT_RANK,
+    FALLBACK,
+    MAX_HEAD,
+    MAX_TESTS,
+    PLAIN,
+    STOPS,
+    Sheet,
+    Slate,
+    unpack,
+)
+from mlrule_gui.engine.compact.pool import Pool
+from mlrule_gui.engine.compact.refit import LUCK, Terms, refit
 
 PROPOSALS = 24  # per round, and more with many labels
 MODE_SHARES = (0.5, 0.3, 0.2)  # of the proposals: plain, stopping, fallback
 WHOLE_SET_SHARE = 0.4  # of the last two: those that start from a row's whole label set
 FIRST_PRICE = 8  # times the final one, so that the broad rules come first
 OVERGROWTH = 1.2
-GROW_CELLS, REVISE_CELLS = 100_000, 400_000  # read in looking for one condition
-LEAST_LENIENCY = 0.3
 
 
 class Limits(NamedTuple):
@@ -34,6 +42,7 @@ class Search:
     def __init__(self, grid: Grid, sheet: Sheet, price: float, limits: Limits, crew: Crew) -> None:
         self.grid, self.sheet, self.price, self.limits, self.crew = grid, sheet, price, limits, crew
         self.pool = pool = Pool(sheet, price)
+        self.scratch = [(Slate.of(sheet), Slate.of(sheet), Workspace.of(grid)) for _ in range(crew.control.threads)]
         if limits.exclusive and sheet.active.any():
             (default,) = pool.order = list(pool.allocate(1))
             pool.set_head(default, [int((np.bitwise_count(sheet.wanted & sheet.active) @ sheet.weights).argmax())])
@@ -56,7 +65,9 @@ class Search:
             yield (done + 1) / rounds
 
     def evidence(self, slot: int) -> float:
-        return evidence(self.sheet, self.grid, self.limits.columns, self.pool.drafts[slot], self.pool.matches[slot])
+        """In nats, how far the rule lies beyond what searching would find in noise."""
+        draft = self.pool.drafts[slot]
+        return surprise(self.sheet, draft, self.pool.matches[slot]) - chances(self.grid, self.limits.columns, draft)
 
     def _propose(self) -> list[tuple[float, int]]:
         """New rules for labels that the list misses, each with its value."""
@@ -81,16 +92,8 @@ class Search:
             pool.set_head(slot, head)
             pool.drafts[slot]["mode"] = mode
             pool.drafts[slot]["rank"] = rng.uniform(0.7 if mode == FALLBACK else 0, 1)
-        values = list(
-            self.crew.map(lambda slot, luck: self._improve(slot, pool.order, luck, True), slots, self._luck())
-        )
-        return [
-            (value, slot) for value, slot in zip(values, slots, strict=True) if value > now and self._credible(slot)
-        ]
-
-    def _luck(self) -> list[list[float]]:
-        """Random numbers for as many jobs as there can be."""
-        return self.crew.rng.random((len(self.pool.drafts), 6)).tolist()
+        values = self._refit([(slot, pool.order) for slot in slots], is_new=True)
+        return [offer for offer in zip(values, slots, strict=True) if offer[0] > now and self._credible(offer[1])]
 
     def _credible(self, slot: int) -> bool:
         return not self.pool.drafts[slot]["tests"] or self.evidence(slot) > 0
@@ -101,11 +104,11 @@ class Search:
         drafts = pool.drafts[pool.order]
         in_use = np.arange(MAX_TESTS) < drafts["tests"][:, None]
         for slot, draft in zip(list(pool.order), drafts, strict=True):
-            avoiding = (
-                in_use & (drafts["features"] == draft["features"][0]) & (drafts["masks"] & draft["masks"][0] == 0)
-            )
-            if draft["tests"] == 1 and avoiding.sum() > 1 and not self.crew.control.stopped:
-                enough = pool.quality(pool.order) - pool.price * avoiding.sum()
+            if draft["tests"] != 1 or self.crew.control.stopped:
+                continue
+            same_feature = in_use & (drafts["features"] == draft["features"][0])
+            if (avoiding := np.count_nonzero(drafts["masks"][same_feature] & draft["masks"][0] == 0)) > 1:
+                enough = pool.quality(pool.order) - pool.price * avoiding
                 pool.drafts[slot]["mode"] = STOPS
                 if pool.quality(order := [slot, *pool.without(slot)]) > enough:
                     pool.order = order
@@ -135,43 +138,25 @@ class Search:
                 order = pool.placed(slot, order)
             return order
 
-        def refit(change: tuple[int, list[int]], luck: list[float]) -> float:
-            old, new = change
-            return self._improve(new[-1], replaced(old, new[:-1]), luck)
-
-        list(self.crew.map(refit, changes, self._luck()))
-        now = pool.quality(pool.order)
-        for old, new in changes:
-            if old in pool.order and not self.crew.control.stopped:
+        values = self._refit([(new[-1], replaced(old, new[:-1])) for old, new in changes], is_new=False)
+        now = before = pool.quality(pool.order)
+        for (old, new), hoped in zip(changes, values, strict=True):
+            if old in pool.order and hoped > before - pool.charge(old) and not self.crew.control.stopped:
                 order = replaced(old, new)
                 value = pool.quality(order)
                 if value - now > sum(map(pool.charge, new)) - pool.charge(old) and self._credible(new[-1]):
                     pool.order, now = order, value
 
-    def _improve(self, slot: int, others: list[int], luck: list[float], is_new: bool = False) -> float:
-        """Fit the body, then the head. Returns the list's quality with the rule less its price."""
-        pool, grid, limits, control = self.pool, self.grid, self.limits, self.crew.control
-        if control.stopped:
-            return -np.inf
-        draft, slate = pool.drafts[slot], Slate.of(self.sheet)
-        ranks = [draft["rank"]]
-        if not pool.is_default(slot):
-            seed, leniency, first, last, *between = luck
-            ranks += [first / 1000, 1 - last / 1000, *between]
-            if len(grid.codes):
-                gains, space = pool.gains(slot, others, slate, Slate.of(self.sheet), is_new), Workspace.of(grid)
-                sample = int((GROW_CELLS if is_new else REVISE_CELLS) / (len(grid.entries) / len(gains) + 8)) + 64
-                room = limits.conditions - int(draft["mode"] == FALLBACK)
-                effort = Effort(
-                    pool.price,
-                    room,
-                    sample,
-                    (LEAST_LENIENCY + leniency * (1 - LEAST_LENIENCY)) * is_new,
-                    int(seed * 2**16),
-                )
-                fit_body(grid, gains, pool.drafts, slot, effort, space, control.flag)
-                pool.matches[slot] = pack(space.failed == 0)
-        modes = [STOPS] if limits.exclusive else [PLAIN, STOPS] + [FALLBACK] * int(draft["tests"] < limits.conditions)
-        options = Options(pool.price, np.array(ranks), np.array(modes, dtype=np.int64), limits.exclusive)
-        rest = np.array(others, dtype=np.int64)
-        return fit_head(self.sheet, pool.drafts, pool.matches, rest, slot, options, slate, control.flag)
+    def _refit(self, jobs: list[tuple[int, list[int]]], is_new: bool) -> list[float]:
+        """Refit each slot against its other rules. Each thread takes the next job, and has scratch space of its own."""
+        pool, crew, grid, sheet = self.pool, self.crew, self.grid, self.sheet
+        terms = Terms(pool.price, self.limits.conditions, self.limits.exclusive, is_new)
+        luck, values, waiting = crew.rng.random((len(jobs), LUCK)), [0.0] * len(jobs), enumerate(jobs)
+
+        def work(scratch: tuple[Slate, Slate, Workspace]) -> None:
+            for i, (slot, others) in waiting:
+                rest, flag = np.array(others, dtype=np.int64), crew.control.flag
+                values[i] = refit(grid, sheet, pool.drafts, pool.matches, rest, slot, terms, luck[i], scratch, flag)
+
+        list(crew.map(work, self.scratch))
+        return values

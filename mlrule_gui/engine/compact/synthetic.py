@@ -11,8 +11,7 @@ from mlrule_gui.engine.jit import kernel_lean, stopped
 NEIGHBOURS = 5
 MATES = 2_000  # neighbours are looked for among this many rows
 CHUNK = 256
-TYPICAL_F1 = 0.3
-TOP = 0.5
+TYPICAL_F1 = 0.4
 
 
 def forest_labels(
@@ -25,7 +24,7 @@ def forest_labels(
         return top
     f1_weight = blend.micro_f1 + blend.macro_f1
     break_even = (f1_weight * TYPICAL_F1 + 1 - f1_weight) / 2
-    return (votes >= break_even) | (top & (votes.sum(axis=1, keepdims=True) > TOP))
+    return (votes >= break_even) | (top & (votes.sum(axis=1, keepdims=True) > 0.5))
 
 
 def crossings(grid: Grid, count: int, crew: Crew) -> np.ndarray:

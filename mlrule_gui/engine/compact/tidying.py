@@ -7,7 +7,7 @@ import numpy as np
 
 from mlrule_gui.engine.compact import rows
 from mlrule_gui.engine.compact.binning import Feature
-from mlrule_gui.engine.compact.objective import FALLBACK, PLAIN, STOPS, Slate, pack
+from mlrule_gui.engine.compact.objective import FALLBACK, PLAIN, STOPS, pack
 from mlrule_gui.engine.compact.pool import Pool
 from mlrule_gui.engine.compact.thresholds import matching, sharpest, shortened
 from mlrule_gui.engine.conditions import Condition, FeatureTest, NothingYet, Threshold, merge
@@ -45,7 +45,7 @@ class Tidier:
         for slot in pool.order:
             if control.stopped:
                 return
-            gains = pool.gains(slot, pool.without(slot), pool.slate, Slate.of(pool.sheet))
+            gains = pool.gains(slot)
             for k in range(len(self.bodies[slot])):
                 tests = self.bodies[slot]
                 if isinstance(test := tests[k], Threshold):

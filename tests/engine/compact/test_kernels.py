@@ -9,7 +9,7 @@ from mlrule_gui.engine.compact import forest, rows
 from mlrule_gui.engine.compact.binning import Grid, bin_columns
 from mlrule_gui.engine.compact.bodies import Effort, Workspace, fit_body
 from mlrule_gui.engine.compact.crew import Crew
-from mlrule_gui.engine.compact.objective import DRAFT, Blend, Slate, Tally, pack
+from mlrule_gui.engine.compact.objective import DRAFT, Blend, Tally, pack
 from mlrule_gui.engine.compact.pool import Pool
 from mlrule_gui.engine.compact.thresholds import matching, shortest
 from mlrule_gui.engine.compact.tidying import rule_of
@@ -61,7 +61,7 @@ def test_quality_is_the_blend_of_the_usual_measures(seed):
 @SEEDS
 def test_row_gains_add_up_where_the_measures_are_sums(seed):
     pool, _, examples = random_list(seed, Blend(0.0, 0.0, 0.5, 0.5))
-    gains = pool.gains(2, pool.without(2), pool.slate, Slate.of(pool.sheet))
+    gains = pool.gains(2)
     matched = np.random.default_rng(seed).random(len(examples)) < 0.5
     pool.matches[2] = pack(matched)
     assert gains[: len(examples)] @ matched == pytest.approx(pool.quality(pool.order) - pool.quality(pool.without(2)))

@@ -1,0 +1,140 @@
+"""The default learner beside other small models: fitted on each training file, scored on its test file, one thread.
+
+python -m benchmarks.quality [SET...] [--data FOLDER] [--plot FILE]
+"""
+
+import argparse
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from mlrl.seco.learners import SeCoClassifier as MlrlSeCo
+from scipy import sparse
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from benchmarks.common import DATA, load
+from mlrule_gui.engine.compact.settings import GOALS, CompactSettings
+from mlrule_gui.engine.evaluation.measures import evaluate
+from mlrule_gui.engine.learners import fit
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.table import Examples
+from mlrule_gui.plots import style
+
+EIGHT = ("flags", "emotions", "birds", "genbase", "medical", "scene", "yeast", "enron")
+MANY_LABELS = ("corel5k", "bibtex")
+LENGTHS = (2, 4, 8, 16, 30)
+TITLES = ("Hamming accuracy", "Subset accuracy", "Micro-F1", "Macro-F1", "Rules", "Conditions", "Seconds")
+OURS, TREE, MLRL = "Compact list", "Tree, 30 leaves", "mlrl-seco, defaults"
+
+
+class Fitted(NamedTuple):
+    prediction: np.ndarray
+    rules: float
+    conditions: float
+    seconds: float
+
+
+Model = Callable[[Examples, Examples], Fitted]
+
+
+def compact(train: Examples, test: Examples, **settings: Any) -> Fitted:
+    start = time.perf_counter()
+    model = fit(train, CompactSettings(**settings), Control())
+    seconds = time.perf_counter() - start
+    return Fitted(model.predict(test.table), len(model.rules), sum(len(rule.body) for rule in model.rules), seconds)
+
+
+def peer(make: Callable[[], Any], rules: Callable[[Any], float], train: Examples, test: Examples) -> Fitted:
+    known, new = (sparse.csr_matrix(t.matrix) if t.is_sparse else t.matrix for t in (train.table, test.table))
+    start = time.perf_counter()
+    model = make().fit(known, train.truth)
+    seconds = time.perf_counter() - start
+    return Fitted(sparse.csr_array(model.predict(new)).toarray(), rules(model), np.nan, seconds)
+
+
+def tree(leaves: int) -> Model:
+    make = partial(DecisionTreeClassifier, max_leaf_nodes=leaves, random_state=0)
+    return partial(peer, make, DecisionTreeClassifier.get_n_leaves)
+
+
+def mlrl(**settings: Any) -> Model:
+    return partial(peer, partial(MlrlSeCo, **settings), lambda model: model.model_.get_num_used_rules())
+
+
+MODELS: dict[str, Model] = {
+    OURS: compact,
+    TREE: tree(30),
+    MLRL: mlrl(),
+    "mlrl-seco, 30 rules by F1": mlrl(heuristic="f-measure{beta=1.0}", rule_pruning="none", max_rules=30),
+    "100 extra-trees": partial(peer, partial(ExtraTreesClassifier, random_state=0), lambda model: np.nan),
+}
+
+
+def figures(model: Model, splits: Sequence[tuple[Examples, Examples]]) -> np.ndarray:
+    """Sets × `TITLES`."""
+    table = []
+    for train, test in splits:
+        prediction, *rest = model(train, test)
+        found = evaluate(test.truth, prediction)
+        shares = (1 - found["hamming_loss"], found["subset_accuracy"], found["micro_f1"], found["macro_f1"])
+        table.append([*(100 * share for share in shares), *rest])
+    return np.array(table)
+
+
+def show(first: str, rows: dict[str, np.ndarray]) -> None:
+    print(f"\n| {first} | {' | '.join(TITLES)} |\n|---|{'--:|' * len(TITLES)}")
+    for name, values in rows.items():
+        cells = (f"{value:.{digits}f}" for value, digits in zip(values, (2, 1, 1, 1, 1, 1, 2), strict=True))
+        print(f"| {name} | {' | '.join(cell.replace('nan', '') for cell in cells)} |", flush=True)
+
+
+def plot(splits: Sequence[tuple[Examples, Examples]], path: Path) -> None:
+    """Each point is a fit of its own, under that limit."""
+    figure = style.new_figure(9.6, 3.2)
+    axes = figure.subplots(1, 3)
+    families = {OURS: lambda length: partial(compact, max_rules=length), "Decision tree": tree}
+    for index, (name, family) in enumerate(families.items()):
+        means = np.array([figures(family(length), splits).mean(axis=0) for length in LENGTHS])
+        for measure, ax in enumerate(axes):
+            look = {"marker": "os"[index], "color": style.label_colour(index), "label": name}
+            ax.plot(means[:, TITLES.index("Rules")], means[:, measure], **look)
+    for title, ax in zip(TITLES, axes, strict=False):
+        ax.set(xlabel="Rules, or leaves", ylabel=f"{title} (%)", xlim=(0, None))
+        style.style_axes(ax, grid="y")
+    style.legend(axes[0])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(path, dpi=130)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", default=[*EIGHT, *MANY_LABELS])
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--plot", type=Path, default=Path("quality-by-length.png"))
+    arguments = parser.parse_args()
+    splits = {
+        name: (load(name, "train", arguments.data).examples, load(name, "test", arguments.data).examples)
+        for name in arguments.sets
+    }
+    compact(*next(iter(splits.values())))  # loads the kernels before anything is timed
+
+    if usual := {name: split for name, split in splits.items() if name not in MANY_LABELS}:
+        pairs = list(usual.values())
+        results = {name: figures(model, pairs) for name, model in MODELS.items()}
+        show(f"Mean of {len(usual)} sets", {name: table.mean(axis=0) for name, table in results.items()})
+        share = results[OURS][:, -1].sum() / results[MLRL][:, -1].sum()
+        print(f"\nThe compact fits together take {share:.2f} of the time of mlrl-seco's default fits.")
+        for index, name in enumerate(usual):
+            show(name, {model: table[index] for model, table in results.items()})
+        show("optimize", {goal: figures(partial(compact, optimize=goal), pairs).mean(axis=0) for goal in GOALS})
+        plot(pairs, arguments.plot)
+    for name in (name for name in splits if name in MANY_LABELS):  # the other peers take minutes or gigabytes here
+        show(name, {model: figures(MODELS[model], [splits[name]])[0] for model in (OURS, TREE)})
+
+
+if __name__ == "__main__":
+    main()
