@@ -31,10 +31,9 @@ class Names:
         return self._folded.get(fold(name))
 
 
-def natural_order(text: str) -> tuple[list[str | int], str]:
-    """A sort key that puts `size 2` before `size 10`."""
-    parts = re.split(r"([0-9]{1,18})", text.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)], text
+def natural_order(text: str) -> str:
+    """A sort key that puts `size 2` before `size 10`. One string compares quickly, and a sort holds the GIL."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()) + "\0" + text
 
 
 def usual_spellings(counts: Counter[str], match_case: bool = False) -> dict[str, str]:
