@@ -13,7 +13,7 @@ from mlrule_gui.app.pages.predictions.query import Query, outcomes_for
 from mlrule_gui.app.state.rows import RowFilter
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, column, row, tooltip
-from mlrule_gui.app.widgets.painting import Chip, Chips
+from mlrule_gui.app.widgets.painting import Chip, Chips, paint_chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.plots.style import short
@@ -122,7 +122,7 @@ def _fields(listing: Listing) -> list[Field]:
             lambda row: marks.chips_text(chips(row)) or otherwise(row),
             lambda: label_set_keys(matrix),
             tip,
-            paint=lambda painter, area, row: marks.paint_labels(painter, area, chips(row), otherwise(row)),
+            paint=lambda painter, area, row: paint_chips(painter, area, chips(row), otherwise(row)),
         )
 
     def count_field(title: str, counts: np.ndarray, tip: str, token: str) -> Field:

@@ -39,13 +39,6 @@ def paint_text(painter: QPainter, area: QRectF, text: str, token: str = "text") 
     painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, line)
 
 
-def paint_labels(painter: QPainter, area: QRectF, chips: Sequence[Chip], otherwise: str) -> None:
-    if chips:
-        paint_chips(painter, area, chips)
-    else:
-        paint_text(painter, area, otherwise, "faint")
-
-
 class LabelLines(QWidget):
     """Chips on one line or two, or a word in their place. `clicked` gives a chip's label."""
 
@@ -79,7 +72,7 @@ class LabelLines(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             for place, chips in enumerate(self._lines):
-                paint_labels(painter, QRectF(0, place * self._pitch, self.width(), self._pitch), chips, self._otherwise)
+                paint_chips(painter, QRectF(0, place * self._pitch, self.width(), self._pitch), chips, self._otherwise)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         chips = self._lines[min(int(event.position().y()) // self._pitch, len(self._lines) - 1)]
