@@ -9,6 +9,7 @@ from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets.basics import Label, column, panel
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.contenders import Contender
 from mlrule_gui.engine.evaluation.results import Comparison, Standing
 
@@ -92,12 +93,12 @@ class CrossValidationTab(Page):
         size = f" The mean size is {own.size_text()}." if own.folds else ""
         self.summary.setText(f"{own.dataset}: {comparison.protocol()} Shown are means ± standard deviations.{size}")
         self.headline.set(lambda key: _text(own, key), lambda key: f"Baseline: {_text(baseline, key)}")
-        self.measures.set("These settings", lambda key: _text(own, key), lambda key: _text(baseline, key), width=120)
+        self.measures.set("These settings", lambda key: _text(own, key), lambda key: _text(baseline, key), width=132)
         self._views.setCurrentIndex(1)
 
 
 def _text(standing: Standing, key: str) -> str:
     if not standing.folds:
         return standing.text(key)
-    spread = f" ± {value_text(key, standing.spreads[key]).rstrip('%')}" if standing.folds > 1 else ""
-    return value_text(key, standing.means[key]) + spread
+    spread = format(standing.spreads[key], ".1%" if MEASURES[key].is_share else ".2f")
+    return value_text(key, standing.means[key]) + f" ± {spread}" * (standing.folds > 1)
