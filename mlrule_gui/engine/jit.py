@@ -8,19 +8,20 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba import types
-from numba.extending import intrinsic
+from llvmlite import ir
+from numba import extending, types
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
+_config: Any = numba.config
 
 
 @cache
 def _cache_folder(package: Path) -> str:
-    """numba misses edits to a callee in another file, so the folder is named after all of a package's kernels."""
-    sources = [path.read_bytes() for path in (Path(__file__), *sorted(package.glob("*.py")))]
-    digest = hashlib.sha256(b"".join(source for source in sources if b"@kernel" in source))
-    root = Path(numba.config.CACHE_DIR or user_cache_path("mlrule-gui", appauthor=False))
+    """numba misses edits to a callee in another file, so the folder is named after all of a package's source."""
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in (Path(__file__), *sorted(package.glob("*.py")))))
+    root = Path(_config.CACHE_DIR or user_cache_path("mlrule-gui", appauthor=False))
     return str(root / f"{package.name}-{digest.hexdigest()[:12]}")
 
 
@@ -29,14 +30,16 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 
     def compile_lazily(function: Function) -> Function:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        resolve = compiled.get_call_template  # else numba compiles a callee anew for each constant passed to it
+        compiled.get_call_template = lambda args, keywords: resolve(tuple(map(types.unliteral, args)), keywords)
         folder = _cache_folder(Path(inspect.getfile(function)).parent)
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        usual, _config.CACHE_DIR = _config.CACHE_DIR, folder
         try:
             compiled.enable_caching()
         except RuntimeError:  # no folder is writable: compile in each process
             pass
         finally:
-            numba.config.CACHE_DIR = usual
+            _config.CACHE_DIR = usual
         return cast(Function, compiled)
 
     return compile_lazily
@@ -82,3 +85,15 @@ def lowest_bit(_typing: Any, word: Any) -> Any:
         return builder.cttz(args[0], context.get_constant(types.boolean, True))
 
     return types.int64(types.uint64), generate
+
+
+@intrinsic
+def larger(_typing: Any, one: Any, other: Any) -> Any:
+    """The larger of two floats that are not NaN. Unlike `max`, it lets a loop use vector instructions."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        number = args[0].type
+        maximum = builder.module.declare_intrinsic("llvm.maxnum", [number], ir.FunctionType(number, [number, number]))
+        return builder.call(maximum, args, fastmath=("nnan", "nsz"))
+
+    return types.float64(types.float64, types.float64), generate

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.rules import LabelValue
 from mlrule_gui.engine.seco import powerset
 from mlrule_gui.engine.seco.finders import FixedHeads
-from mlrule_gui.engine.seco.growth import Crew, searched_rule
+from mlrule_gui.engine.seco.growth import searched_rule
 from mlrule_gui.engine.seco.one_target import cover_target
 from mlrule_gui.engine.seco.settings import GrowthSettings
 from mlrule_gui.engine.seco.training import Training

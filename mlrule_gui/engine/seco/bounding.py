@@ -7,6 +7,7 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner
 from mlrule_gui.engine.seco.bitsets import copy, fill
+from mlrule_gui.engine.seco.counts import per_pattern
 from mlrule_gui.engine.seco.goal import Goal
 from mlrule_gui.engine.seco.record import BOUNDED, KEPT, PROMISING, WHOLE, Search, note, offer, plain_value, try_whole
 from mlrule_gui.engine.seco.scoring import ABSENT, allowed, bias, compare, hits, row_value
@@ -72,7 +73,7 @@ def _sort_labels(goal: Goal, search: Search, counts: np.ndarray) -> int:
 def _start_greedily(goal: Goal, search: Search, counts: np.ndarray, candidates: int) -> None:
     """Offer the best leading part of the sorted labels, so that there is a value to beat."""
     labels, order, right = len(search.head), search.whole[0], search.tallies[1]
-    covered, best, best_size = counts[3 * labels + 1 :], -1.0, 0
+    covered, best, best_size = per_pattern(counts, search.patterns), -1.0, 0
     fill(right, 0)
     for size in range(1, candidates + 1):
         q = order[size - 1]
@@ -127,7 +128,7 @@ def _bound(search: Search, covered: np.ndarray, size: int, further: int, more_hi
 def _search_size(goal: Goal, search: Search, counts: np.ndarray, candidates: int, size: int, floor: float) -> None:
     head, labels, status = search.head, len(search.head), search.status[0]
     order, sums, choices, right = search.whole[0], search.whole[1], search.whole[2], search.tallies[1]
-    covered, rows = counts[3 * labels + 1 :], search.totals[3 * labels]
+    covered, rows = per_pattern(counts, search.patterns), search.totals[3 * labels]
     for level in range(size + 1):
         search.reals[0, level] = row_value(goal, level, size) / rows
     fill(right, 0)

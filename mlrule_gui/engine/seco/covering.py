@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.rules import Rule
 from mlrule_gui.engine.seco import powerset
 from mlrule_gui.engine.seco.finders import MultiLabelHeads, SingleLabelHeads
-from mlrule_gui.engine.seco.growth import Crew
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.seco.training import Covering
 from mlrule_gui.engine.table import Examples

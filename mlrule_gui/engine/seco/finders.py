@@ -3,13 +3,15 @@
 import numpy as np
 
 from mlrule_gui.engine.conditions import UNSET
+from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule, Step
 from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.seco.counts import Cells
 from mlrule_gui.engine.seco.fixed_growth import Growth, grow_literals
+from mlrule_gui.engine.seco.fixed_scan import LabelTests
 from mlrule_gui.engine.seco.goal import fixed_head_goal, goal_of
-from mlrule_gui.engine.seco.growth import Crew, Grower, literals_of, searched_rule
+from mlrule_gui.engine.seco.growth import Grower, literals_of, searched_rule
 from mlrule_gui.engine.seco.index import NO_KEY, build_index, condition_of
 from mlrule_gui.engine.seco.settings import GrowthSettings, SeCoSettings
 from mlrule_gui.engine.seco.training import Training
@@ -51,9 +53,9 @@ class FixedHeads:
         if settings.beam_width > 1:
             self.grower = Grower(training, self.goal, settings, control, crew)
         else:
-            self.index = build_index(examples.table)
+            self.index = build_index(examples.table, control.flag)
             most_conditions = min(settings.max_conditions or len(examples), len(examples))
-            self.growths = [Growth.of(self.index, most_conditions) for _ in range(crew.threads)]
+            self.growths = [Growth.of(self.index, len(examples.labels), most_conditions) for _ in range(crew.threads)]
 
     def best(
         self, literals: np.ndarray, truth: np.ndarray, label_rows: np.ndarray, label_tests: np.ndarray = NO_TESTS
@@ -62,11 +64,11 @@ class FixedHeads:
         if self.settings.beam_width > 1:
             return self._best_by_beam(literals, truth, label_rows, label_tests)
         likeliest = literals[np.argsort(-self.reached[literals], kind="stable")]
-        remaining, parts = pack(self.training.remaining), min(self.crew.threads, len(literals))
+        remaining, parts = pack(self.training.remaining), min(self.crew.threads, len(truth))
 
         def grow(part: int) -> Growth:
-            growth, own = self.growths[part], np.ascontiguousarray(likeliest[part::parts])
-            cells = (remaining, truth, label_rows, label_tests)
+            growth, own = self.growths[part], likeliest[(likeliest >> 1) % parts == part]
+            cells = (remaining, truth, label_rows, LabelTests.of(label_rows, label_tests))
             grow_literals(
                 self.goal, self.settings.min_coverage, self.index, growth, *cells, own, self.reached, self.control.flag
             )

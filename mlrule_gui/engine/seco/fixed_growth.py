@@ -6,11 +6,13 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inner, kernel_lean, lowest_bit, stopped
 from mlrule_gui.engine.seco.bitsets import ONE, copy, fill, has, shared, size, toggle
-from mlrule_gui.engine.seco.fixed_scan import Task, scan_labels, scan_ranks, scan_slots, value_of
+from mlrule_gui.engine.seco.fixed_scan import LabelTests, Task, scan_labels, scan_ranks, scan_slots, value_of
 from mlrule_gui.engine.seco.goal import Goal
 from mlrule_gui.engine.seco.index import COLUMN_SHIFT, NO_KEY, Index
 from mlrule_gui.engine.seco.planes import Plane, move
 from mlrule_gui.engine.seco.scan import FOUND, beats
+
+ROOTS_BYTES = 1 << 27
 
 
 class Growth(NamedTuple):
@@ -19,15 +21,19 @@ class Growth(NamedTuple):
     base: Plane  # the rows in training
     covered: Plane
     ones: Plane  # the covered rows whose label is 1
+    roots: Plane  # a stack: `ones` for each label's empty body, as it was last time. Labels share them if need be.
     rows: np.ndarray  # scratch: 2 bitsets
     steps: np.ndarray  # of FOUND: the rule in hand, from its empty body on, and then the best rule
     winner: np.ndarray  # one FOUND, with the literal as its key and the number of steps as its link
 
     @classmethod
-    def of(cls, index: Index, most_conditions: int) -> "Growth":
+    def of(cls, index: Index, labels: int, most_conditions: int) -> "Growth":
         base, covered, ones = (Plane.empty(index) for _ in range(3))
+        roots = Plane.empty(index, min(labels, 1 + ROOTS_BYTES // sum(part.nbytes for part in base)))
         rows = np.empty((2, len(base.rows)), dtype=np.uint64)
-        return cls(base, covered, ones, rows, np.empty((2, most_conditions + 1), dtype=FOUND), np.empty(1, dtype=FOUND))
+        return cls(
+            base, covered, ones, roots, rows, np.empty((2, most_conditions + 1), dtype=FOUND), np.empty(1, dtype=FOUND)
+        )
 
 
 @kernel_lean
@@ -39,7 +45,7 @@ def grow_literals(
     remaining: np.ndarray,
     truth: np.ndarray,
     label_rows: np.ndarray,
-    label_tests: np.ndarray,
+    label_tests: LabelTests,
     literals: np.ndarray,
     reached: np.ndarray,
     flag: np.ndarray,
@@ -48,7 +54,7 @@ def grow_literals(
 
     A rule is given up once it could not win even with no wrong row left.
     """
-    move(index, growth.base, remaining, growth.base)
+    move(index, growth.base, remaining, growth.base, flag)
     winner, steps, rows, with_one = growth.winner[0], growth.steps[0], growth.rows[0], growth.rows[1]
     winner.value, winner.tp, winner.key, winner.link = -1.0, 0, NO_KEY, 0
     for literal in literals:
@@ -60,6 +66,8 @@ def grow_literals(
         if positives == 0 or everywhere < least_rows:
             continue
         task = Task(goal, least_rows, says_zero, positives, everywhere, positives, everywhere)
+        own = q % len(growth.roots.rows)
+        root = Plane(growth.roots.rows[own], growth.roots.slots[own], growth.roots.ranks[own])
         depth, step = 0, steps[0]
         step.value, step.tp, step.key = value_of(task, positives, everywhere), positives, NO_KEY
         while depth + 1 < len(steps) and not stopped(flag):
@@ -70,14 +78,17 @@ def grow_literals(
                 _narrow(index, growth.covered, label_rows, step, rows)
             for w in range(len(rows)):
                 with_one[w] = rows[w] & truth[q, w]
-            move(index, growth.covered, rows, growth.base)
-            move(index, growth.ones, with_one, growth.base)
+            move(index, growth.covered, rows, growth.base, flag)
+            ones = growth.ones if depth else root
+            move(index, ones, with_one, root, flag)
+            if stopped(flag):
+                return
             task = Task(goal, least_rows, says_zero, positives, everywhere, step.tp, size(rows))
             found = steps[depth + 1]
             found.value, found.tp, found.key = step.value, step.tp, NO_KEY
-            scan_slots(task, index, growth.covered, growth.ones, found)
-            scan_ranks(task, index, growth.covered, growth.ones, found)
-            scan_labels(task, index.features, label_rows, label_tests, growth.covered, growth.ones, found)
+            scan_slots(task, index, growth.covered, ones, found)
+            scan_ranks(task, index, growth.covered, ones, found)
+            scan_labels(task, index.features, label_tests, growth.covered, ones, found)
             if found.key == NO_KEY:
                 break
             depth, step = depth + 1, found

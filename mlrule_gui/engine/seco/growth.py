@@ -1,13 +1,13 @@
 """Growing one rule from the empty body, condition by condition, with the best head at each step."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from functools import cmp_to_key
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from mlrule_gui.engine.conditions import Condition, merge
+from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule, Step
 from mlrule_gui.engine.seco.bitsets import pack
@@ -24,26 +24,6 @@ from mlrule_gui.engine.seco.training import Training
 
 WORTH_A_THREAD = 20_000
 """Covered values in one scan; below this, waking a thread costs more than it saves."""
-
-Item, Result = TypeVar("Item"), TypeVar("Result")
-
-
-class Crew:
-    """Runs one job per thread, the first on the calling thread."""
-
-    def __init__(self, threads: int) -> None:
-        self.threads = threads
-        self._pool = ThreadPoolExecutor(max(1, threads - 1))
-
-    def map(self, job: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        others = [self._pool.submit(job, item) for item in items[1:]]
-        return [job(items[0]), *(other.result() for other in others)]
-
-    def __enter__(self) -> "Crew":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._pool.shutdown()
 
 
 class Candidate(NamedTuple):
@@ -71,17 +51,16 @@ def literals_of(head: np.ndarray, labels: tuple[str, ...]) -> tuple[LabelValue, 
 class _Share:
     """The columns that one thread scans, with its own room to work in."""
 
-    def __init__(self, training: Training, part: int, parts: int) -> None:
+    def __init__(self, training: Training, control: Control, part: int, parts: int) -> None:
         self.part, self.parts = part, parts
-        self.index = build_index(training.examples.table, part, parts)
+        self.index = build_index(training.examples.table, control.flag, part, parts)
         self.plane, self.base = Plane.empty(self.index), Plane.empty(self.index)
-        self.lists = np.empty((3, len(training.examples) + 2), dtype=np.uint32)
+        self.lists = np.empty((2, len(training.examples) + 2), dtype=np.uint32)
         self.stack = np.empty((DEPTH, 2), dtype=np.int64)
 
     def prepare(self, cells: Cells, totals: np.ndarray, label_tests: np.ndarray) -> None:
         self.search = Search.of(cells, totals)
-        self.vectors = cells.vector(DEPTH + 4)
-        self.sums = np.empty(cells.lanes.shape[1], dtype=np.uint64)
+        self.vectors = cells.vector(DEPTH + 3)
         self.label_tests = label_tests[(label_tests >> 1) % self.parts == self.part]
 
 
@@ -90,7 +69,7 @@ class Grower:
 
     def __init__(self, training: Training, goal: Goal, settings: GrowthSettings, control: Control, crew: Crew) -> None:
         self.training, self.goal, self.settings, self.control, self.crew = training, goal, settings, control, crew
-        self.shares = crew.map(lambda part: _Share(training, part, crew.threads), range(crew.threads))
+        self.shares = crew.map(lambda part: _Share(training, control, part, crew.threads), range(crew.threads))
         stored = sum(len(share.index.rank_rows) + len(share.index.slot_rows.items) for share in self.shares)
         self._values_per_row = stored / len(training.examples)
         self._by_rank = cmp_to_key(self._compare)
@@ -98,7 +77,7 @@ class Grower:
     def start(self, cells: Cells, remaining: np.ndarray, label_tests: np.ndarray) -> Candidate | None:
         """Take up these cells and rows. Returns the empty body with its best head, if there is one."""
         self.cells = cells.with_patterns(remaining) if self.goal.needs_rows else cells
-        totals = self.cells.count(pack(remaining))
+        totals = self.cells.counts_of(pack(remaining))
         for share in self.shares:
             share.prepare(self.cells, totals, label_tests)
         root = self.candidate((), None, remaining)
@@ -118,7 +97,7 @@ class Grower:
     def candidate(self, steps: tuple[Step, ...], condition: Condition | None, covered: np.ndarray) -> Candidate:
         """The body that adds a condition to some steps and then covers these rows, with its best head."""
         search, bits = self.shares[0].search, pack(covered)
-        counts = self.cells.count(bits) if steps else search.totals
+        counts = self.cells.counts_of(bits) if steps else search.totals
         find_head(self.goal, search, counts, 0.0)
         value, _, tp, _, _, proven = search.status.item()
         return Candidate(
@@ -130,9 +109,9 @@ class Grower:
         to_beat = (parent.value, parent.tp, NO_KEY, 0) if better_only else (0.0, 0, NO_KEY, 0)
         is_root = len(parent.steps) == 1
 
-        def scan(share: _Share) -> list[tuple[float, int, int, int, _Share]]:
+        def scan(share: _Share) -> list[tuple]:
             found = np.array([to_beat] * width, dtype=FOUND)
-            room = (share.lists, share.vectors, share.stack, share.sums)
+            room = (share.lists, share.vectors, share.stack)
             job = Scan(
                 parent.counts,
                 self.settings.min_coverage,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Threshold
-from mlrule_gui.engine.jit import kernel, kernel_inline
+from mlrule_gui.engine.jit import kernel, kernel_inline, stopped
 from mlrule_gui.engine.table import Table
 
 COLUMN_SHIFT = 33
@@ -63,26 +63,28 @@ def condition_of(key: int, link: int, index: Index, table: Table, labels: tuple[
     )
 
 
-def build_index(table: Table, part: int = 0, parts: int = 1) -> Index:
-    """The index of every `parts`-th column."""
+def build_index(table: Table, flag: np.ndarray, part: int = 0, parts: int = 1) -> Index:
+    """The index of every `parts`-th column. After a stop it is cut short."""
     numbers = np.arange(part, len(table.columns), parts)
     nominal = np.array([column.kind == "nominal" for column in table.columns[part::parts]], dtype=bool)
     starts, rows, values = _nonzeros(table, part, parts)
     for j in np.flatnonzero(_varied(starts, values)).tolist():
+        if flag[0]:
+            break
         stored = slice(starts[j], starts[j + 1])
         order = values[stored].argsort()
         rows[stored], values[stored] = rows[stored][order], values[stored][order]
-    slot_starts, slot_items, slot_keys = _lay_slots(starts, rows, values, numbers, nominal, len(table))
-    spans, rank_rows, rank_values = _lay_ranks(starts, rows, values, numbers, nominal, len(table))
+    slot_starts, slot_items, slot_keys = _lay_slots(starts, rows, values, numbers, nominal, len(table), flag)
+    spans, rank_rows, rank_values = _lay_ranks(starts, rows, values, numbers, nominal, len(table), flag)
     return Index(
         len(table.columns),
         Lists(slot_starts, slot_items),
         slot_keys,
-        Lists(*_by_row(slot_starts, slot_items, len(table))),
+        Lists(*_by_row(slot_starts, slot_items, len(table), flag)),
         spans,
         rank_rows,
         rank_values,
-        Lists(*_by_row(None, rank_rows, len(table))),
+        Lists(*_by_row(None, rank_rows, len(table), flag)),
     )
 
 
@@ -112,7 +114,13 @@ def _varied(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 @kernel
 def _lay_slots(
-    starts: np.ndarray, rows: np.ndarray, values: np.ndarray, numbers: np.ndarray, nominal: np.ndarray, size: int
+    starts: np.ndarray,
+    rows: np.ndarray,
+    values: np.ndarray,
+    numbers: np.ndarray,
+    nominal: np.ndarray,
+    size: int,
+    flag: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     room, entries = 0, 0
     for j in range(len(numbers)):
@@ -126,7 +134,7 @@ def _lay_slots(
     slots = 0
     for j in range(len(numbers)):
         first, end, column = starts[j], starts[j + 1], numbers[j]
-        if first == end:
+        if first == end or stopped(flag):
             continue
         if values[first] == values[end - 1]:
             own, zero = key_of(column, 0, values[first] > 0), key_of(column, 0, values[first] < 0)
@@ -166,7 +174,13 @@ def _add_slot(
 
 @kernel
 def _lay_ranks(
-    starts: np.ndarray, rows: np.ndarray, values: np.ndarray, numbers: np.ndarray, nominal: np.ndarray, size: int
+    starts: np.ndarray,
+    rows: np.ndarray,
+    values: np.ndarray,
+    numbers: np.ndarray,
+    nominal: np.ndarray,
+    size: int,
+    flag: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     ranked, room = np.zeros(len(numbers), dtype=np.bool_), 0
     for j in range(len(numbers)):
@@ -176,7 +190,7 @@ def _lay_ranks(
     rank_rows, rank_values = np.full(room, size, dtype=np.uint32), np.zeros(room)  # `size` marks an unused position
     word, count = 0, 0
     for j in range(len(numbers)):
-        if not ranked[j]:
+        if not ranked[j] or stopped(flag):
             continue
         entry, end, span = starts[j], starts[j + 1], spans[count]
         span[0], span[1], span[2] = numbers[j], word, NO_GAP
@@ -198,7 +212,7 @@ def _lay_ranks(
 
 
 @kernel
-def _by_row(starts: np.ndarray | None, rows: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+def _by_row(starts: np.ndarray | None, rows: np.ndarray, size: int, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Per row, the lists that it is in or, without `starts`, its positions."""
     ends = np.zeros(size + 3, dtype=np.int64)
     for row in rows:
@@ -207,6 +221,8 @@ def _by_row(starts: np.ndarray | None, rows: np.ndarray, size: int) -> tuple[np.
         ends[row + 2] += ends[row + 1]
     items, owner = np.empty(len(rows), dtype=np.uint32), 0
     for position in range(len(rows)):
+        if stopped(flag):
+            break
         if starts is None:
             owner = position
         else:

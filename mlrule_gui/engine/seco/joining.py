@@ -4,6 +4,7 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner
 from mlrule_gui.engine.seco.bitsets import fill
+from mlrule_gui.engine.seco.counts import per_pattern
 from mlrule_gui.engine.seco.goal import ROUNDING, Goal
 from mlrule_gui.engine.seco.record import (
     JOINED,
@@ -74,12 +75,12 @@ def decompose(goal: Goal, search: Search, counts: np.ndarray) -> None:
 
 @kernel_inline
 def _same_rows(search: Search, counts: np.ndarray, q: int, value: int, other: int, other_value: int) -> bool:
-    start = 3 * len(search.head) + 1
+    covered, everywhere = per_pattern(counts, search.patterns), per_pattern(search.totals, search.patterns)
     for k in range(search.patterns.shape[1]):
         cell, other_cell = search.patterns[q, k], search.patterns[other, k]
-        if counts[start + k] and (cell == value) != (other_cell == other_value):
+        if covered[k] and (cell == value) != (other_cell == other_value):
             return False
-        if counts[start + k] < search.totals[start + k] and (cell ^ other_cell) & 1:
+        if covered[k] < everywhere[k] and (cell ^ other_cell) & 1:
             return False
     return True
 
@@ -114,7 +115,7 @@ def join_same_rows(goal: Goal, search: Search, counts: np.ndarray) -> None:
 def commonest_vector(goal: Goal, search: Search, counts: np.ndarray) -> None:
     """Independent subset accuracy: a head can be wholly right on the rows of only one label vector."""
     head, labels = search.head, len(search.head)
-    covered, rows = counts[3 * labels + 1 :], search.totals[3 * labels]
+    covered, rows = per_pattern(counts, search.patterns), search.totals[3 * labels]
     most, spared = vector_counts(goal, search, counts, counts)
     for k in range(len(covered)):
         matters = covered[k] == most or goal.bias > 1 or len(search.log) > 0
@@ -140,8 +141,8 @@ def commonest_vector(goal: Goal, search: Search, counts: np.ndarray) -> None:
 @kernel_inline
 def vector_counts(goal: Goal, search: Search, least: np.ndarray, most: np.ndarray) -> tuple[int, int]:
     """The most covered rows that one head gets wholly right, and the most uncovered rows that have no label."""
-    start = 3 * len(search.head) + 1
-    fewest_covered, most_covered, everywhere = least[start:], most[start:], search.totals[start:]
+    fewest_covered, most_covered = per_pattern(least, search.patterns), per_pattern(most, search.patterns)
+    everywhere = per_pattern(search.totals, search.patterns)
     is_open, is_blank = search.kinds[0], search.kinds[1]
     commonest = spared = 0
     for k in range(len(everywhere)):

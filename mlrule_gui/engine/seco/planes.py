@@ -4,29 +4,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inner, lowest_bit, popcount
+from mlrule_gui.engine.jit import kernel_inner, lowest_bit, popcount, stopped
 from mlrule_gui.engine.seco.bitsets import ONE, copy, fill, has, toggle
+from mlrule_gui.engine.seco.blocks import padded
 from mlrule_gui.engine.seco.index import Index
 
 
 class Plane(NamedTuple):
     rows: np.ndarray  # bitset
-    slots: np.ndarray  # per slot, how many of its rows are in the set
+    slots: np.ndarray  # per slot, how many of its rows are in the set; padded to whole blocks
     ranks: np.ndarray  # bitset of the positions whose row is in the set
 
     @classmethod
-    def empty(cls, index: Index) -> "Plane":
+    def empty(cls, index: Index, *leading: int) -> "Plane":
+        """One plane or, with `leading`, a stack of them."""
         rows = len(index.row_slots.starts) - 1
         return cls(
-            np.zeros(-(-rows // 64), dtype=np.uint64),
-            np.zeros(len(index.slot_keys), dtype=np.int32),
-            np.zeros(len(index.rank_rows) // 64, dtype=np.uint64),
+            np.zeros((*leading, -(-rows // 64)), dtype=np.uint64),
+            np.zeros((*leading, padded(len(index.slot_keys))), dtype=np.int32),
+            np.zeros((*leading, len(index.rank_rows) // 64), dtype=np.uint64),
         )
 
 
 @kernel_inner
-def move(index: Index, plane: Plane, target: np.ndarray, base: Plane) -> None:
-    """Make the plane hold `target`, starting from itself, from `base` or from nothing, whichever is nearest."""
+def move(index: Index, plane: Plane, target: np.ndarray, base: Plane, flag: np.ndarray) -> None:
+    """Make the plane hold `target`, starting from itself, from `base` or from nothing, whichever is nearest.
+
+    After a stop the plane is of no use.
+    """
     from_self = from_base = from_nothing = 0
     for w in range(len(target)):
         from_self += popcount(target[w] ^ plane.rows[w])
@@ -45,7 +50,7 @@ def move(index: Index, plane: Plane, target: np.ndarray, base: Plane) -> None:
     for w in range(len(target)):
         changed = target[w] ^ plane.rows[w]
         plane.rows[w] = target[w]
-        while changed:
+        while changed and not stopped(flag):
             row = w * 64 + lowest_bit(changed)
             changed &= changed - ONE
             sign = 2 * has(target, row) - 1

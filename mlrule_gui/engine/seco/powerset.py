@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
+from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.seco.finders import FixedHeads
-from mlrule_gui.engine.seco.growth import Crew, searched_rule
+from mlrule_gui.engine.seco.growth import searched_rule
 from mlrule_gui.engine.seco.one_target import cover_target
 from mlrule_gui.engine.seco.settings import GrowthSettings
 from mlrule_gui.engine.seco.training import Training

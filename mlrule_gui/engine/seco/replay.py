@@ -6,12 +6,13 @@ import numpy as np
 from msgspec.structs import asdict
 
 from mlrule_gui.engine.conditions import UNSET, Condition
+from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.seco.counts import Cells
 from mlrule_gui.engine.seco.finders import NO_TESTS, one_label_cells
 from mlrule_gui.engine.seco.goal import fixed_head_goal, goal_of
-from mlrule_gui.engine.seco.growth import Crew, Grower, literals_of
+from mlrule_gui.engine.seco.growth import Grower, literals_of
 from mlrule_gui.engine.seco.settings import GrowthSettings, SeCoSettings
 from mlrule_gui.engine.seco.trace import HeadProblem
 from mlrule_gui.engine.seco.training import Covering

@@ -8,21 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_lean, stopped
-from mlrule_gui.engine.seco.bitsets import ALL, copy, fill, has, members, shared, size
-from mlrule_gui.engine.seco.counts import Cells, add_rows
+from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_lean, lowest_bit, stopped
+from mlrule_gui.engine.seco.bitsets import ALL, ONE, has, members, shared, size
+from mlrule_gui.engine.seco.ceiling import dependent_ceiling, independent_ceiling
+from mlrule_gui.engine.seco.counts import Cells, add_rows, subtract
 from mlrule_gui.engine.seco.goal import Goal
-from mlrule_gui.engine.seco.heads import BRANCH_AND_BOUND, DECOMPOSE, find_head
+from mlrule_gui.engine.seco.heads import BRANCH_AND_BOUND, DECOMPOSE, SAME_ROWS, find_head
 from mlrule_gui.engine.seco.index import COLUMN_SHIFT, NO_KEY, Index, key_of
 from mlrule_gui.engine.seco.joining import vector_counts
 from mlrule_gui.engine.seco.planes import Plane, move
 from mlrule_gui.engine.seco.record import Search
-from mlrule_gui.engine.seco.scoring import BY_ROW, WHOLE_ROW, bias, ceiling, compare
+from mlrule_gui.engine.seco.scoring import BY_ROW, WHOLE_ROW, bias, compare, row_value
 
 FOUND = np.dtype([("value", "f8"), ("tp", "i8"), ("key", "i8"), ("link", "i8")])
 DEPTH = 34  # of the bisection
 SLACK = 1e-12  # a ceiling may be off by this much
-AT_MOST, ABOVE = 1, 2  # the sides of a cut, as bits
+BOTH_SIDES = 0b11  # of a cut: bit 0 is `<=`, bit 1 is `>`
 
 
 class Scan(NamedTuple):
@@ -35,10 +36,9 @@ class Scan(NamedTuple):
     label_rows: np.ndarray  # labels × 2 × words: the rows on which each label was set to each value
     label_tests: np.ndarray  # those to try, as 2 × label + value
     flag: np.ndarray
-    lists: np.ndarray  # scratch: rows, their positions, and where each distinct value starts
-    vectors: np.ndarray  # scratch: DEPTH + 4 count vectors
+    lists: np.ndarray  # scratch: rows, and their positions
+    vectors: np.ndarray  # scratch: DEPTH + 3 count vectors
     stack: np.ndarray  # scratch: DEPTH × 2
-    sums: np.ndarray  # scratch for `add_rows`
 
 
 @kernel_lean
@@ -46,7 +46,7 @@ def scan_conditions(
     goal: Goal, index: Index, cells: Cells, search: Search, scan: Scan, plane: Plane, base: Plane, rows: np.ndarray
 ) -> None:
     """Fill `scan.found` for the body that covers `rows`. `base` holds all the rows in training."""
-    move(index, plane, rows, base)
+    move(index, plane, rows, base, scan.flag)
     listed, covered = scan.lists[0], scan.counts[3 * len(search.head)]
     for slot in range(len(plane.slots)):
         if 0 < plane.slots[slot] < covered and not stopped(scan.flag):
@@ -74,11 +74,10 @@ def _try_split(
 ) -> None:
     """Try the condition that selects the listed rows, and the one that selects the others."""
     inside, outside = scan.vectors[0], scan.vectors[1]
-    fill(inside, 0)
-    add_rows(cells, scan.lists[0, :count], np.int64(1), inside, scan.sums)
-    _subtract(outside, scan.counts, inside)
+    add_rows(cells, outside, scan.counts, scan.lists[0, :count], True)
+    subtract(inside, scan.counts, outside)
     for counts, key in ((inside, own), (outside, rest)):
-        if key != NO_KEY and _promising(goal, search, scan, counts, counts):
+        if key != NO_KEY and _promising(goal, search, scan, counts, counts, key):
             _try(goal, search, scan, counts, key, link)
 
 
@@ -86,102 +85,88 @@ def _try_split(
 def _try_cuts(
     goal: Goal, index: Index, cells: Cells, search: Search, scan: Scan, plane: Plane, span: np.ndarray
 ) -> None:
-    rows, positions, starts = scan.lists[0], scan.lists[1], scan.lists[2]
-    groups, zeros, present, listed = _list_values(index, scan, plane, span, scan.counts[3 * len(search.head)])
-    if groups < 2:
+    rows, positions, values = scan.lists[0], scan.lists[1], index.rank_values
+    zeros, present, listed = _list_rows(index, scan, plane, span, scan.counts[3 * len(search.head)])
+    if present < 2 or values[positions[0]] == values[positions[present - 1]]:
         return
-    known, low, rest_low, rest_high = scan.vectors[DEPTH], scan.vectors[DEPTH + 1], scan.vectors[-2], scan.vectors[-1]
-    copy(known, scan.counts)
-    add_rows(cells, rows[present:listed], np.int64(-1), known, scan.sums)
-    fill(low, 0)
-    copy(scan.vectors[0], known)
-    # The stretch in hand runs from group `first` to the end on top of the stack; `low` and `high` count up to there.
+    known, low, rest_low, rest_high = scan.vectors[0], scan.vectors[-3], scan.vectors[-2], scan.vectors[-1]
+    add_rows(cells, known, scan.counts, rows[present:listed], True)
+    subtract(low, known, known)
+    # In hand are the cuts after each entry from `first` to the `end` on top of the stack.
+    # `low` and `high` count the entries before those two.
     first, depth, stack = 0, 0, scan.stack
-    stack[0, 0], stack[0, 1] = groups, AT_MOST | ABOVE
+    stack[0, 0], stack[0, 1] = present, BOTH_SIDES
     while not stopped(scan.flag):
         high, end, sides = scan.vectors[depth], stack[depth, 0], stack[depth, 1]
-        _subtract(rest_high, known, high)
-        if end - first > 1:
-            _subtract(rest_low, known, low)
-            if sides & AT_MOST and not _promising(goal, search, scan, low, high):
-                sides ^= AT_MOST
-            if sides & ABOVE and not _promising(goal, search, scan, rest_high, rest_low):
-                sides ^= ABOVE
-            if sides:
+        if values[positions[first]] < values[positions[min(end, present - 1)]]:
+            is_one_cut = values[positions[first]] == values[positions[end - 1]]
+            subtract(rest_high, known, high)
+            subtract(rest_low, known, high if is_one_cut else low)
+            for above in range(2):
+                least, most = (rest_high, rest_low) if above else (high if is_one_cut else low, high)
+                key = key_of(span[0], positions[end - 1 if is_one_cut else first], above)
+                if sides >> above & 1 and not _promising(goal, search, scan, least, most, key):
+                    sides ^= 1 << above
+                if sides >> above & 1 and is_one_cut:
+                    _try(goal, search, scan, most, key, np.int64(positions[end]))
+            if sides and not is_one_cut:
                 middle, counts = (first + end) // 2, scan.vectors[depth + 1]
-                if first <= zeros < middle:  # the zeros are not listed, so count from the other end
-                    copy(counts, high)
-                    add_rows(cells, rows[starts[middle] : starts[end]], np.int64(-1), counts, scan.sums)
-                else:
-                    copy(counts, low)
-                    add_rows(cells, rows[starts[first] : starts[middle]], np.int64(1), counts, scan.sums)
+                from_high = first <= zeros < middle  # one entry stands for all zeros, so count around it
+                listed_half = rows[middle:end] if from_high else rows[first:middle]
+                add_rows(cells, counts, high if from_high else low, listed_half, from_high)
                 stack[depth, 1] = stack[depth + 1, 1] = sides
                 depth += 1
                 stack[depth, 0] = middle
                 continue
-        elif end < groups:  # a single cut; a dropped stretch takes the cut at its end with it
-            for above in range(2):
-                counts = rest_high if above else high
-                if sides >> above & 1 and _promising(goal, search, scan, counts, counts):
-                    key = key_of(span[0], positions[starts[end] - 1], above)
-                    _try(goal, search, scan, counts, key, np.int64(positions[starts[end]]))
         if depth == 0:
             return
-        copy(low, high)
+        add_rows(cells, low, high, rows[:0], False)  # a copy
         first, depth = end, depth - 1
 
 
 @kernel_inline
-def _list_values(index: Index, scan: Scan, plane: Plane, span: np.ndarray, covered: int) -> tuple[int, int, int, int]:
+def _list_rows(index: Index, scan: Scan, plane: Plane, span: np.ndarray, covered: int) -> tuple[int, int, int]:
     """List a column's covered rows by value, with one entry for all zeros, and the missing ones last.
 
-    Returns the number of distinct values, which of them is the zero, and where the known and all entries end.
+    Returns the entry of the zeros, and where the known values and all entries end.
     """
-    rows, positions, starts = scan.lists[0], scan.lists[1], scan.lists[2]
-    count = present = 0
-    zero_entry = -1
+    rows, positions = scan.lists[0], scan.lists[1]
+    zeros, count, present = -1, np.uint64(0), np.uint64(0)
     for w in range(span[1], span[4]):
-        if w == span[2]:
-            stored = size(plane.ranks[span[1] : span[4]])
-            if stored < covered:
-                zero_entry, positions[count] = count, w * 64
-                count += 1
-        count = members(plane.ranks[w], w * 64, positions, count)
+        word, first = plane.ranks[w], w * 64
+        if w == span[2] and size(plane.ranks[span[1] : span[4]]) < covered:
+            zeros, word = np.int64(count), ONE
+        while word:
+            position = np.uint64(first + lowest_bit(word))
+            rows[count], positions[count] = index.rank_rows[position], position
+            count, word = count + ONE, word & word - ONE
         present = count if w < span[3] else present
-    for i in range(count):
-        rows[i] = index.rank_rows[positions[i]]
-    groups, zeros, previous = 0, -1, np.nan
-    for i in range(present):
-        value = index.rank_values[positions[i]]
-        starts[np.uint64(groups)] = i
-        zeros = groups if i == zero_entry else zeros
-        groups += value != previous
-        previous = value
-    starts[groups] = present
-    return groups, zeros, present, count
+    return zeros, np.int64(present), np.int64(count)
 
 
 @kernel_inline
-def _subtract(result: np.ndarray, whole: np.ndarray, part: np.ndarray) -> None:
-    for lane in range(len(result)):
-        result[lane] = whole[lane] - part[lane]
-
-
-@kernel_inline
-def _promising(goal: Goal, search: Search, scan: Scan, least: np.ndarray, most: np.ndarray) -> bool:
-    """Whether a cover that holds `least` and lies within `most` may get into `scan.found`."""
+def _promising(goal: Goal, search: Search, scan: Scan, least: np.ndarray, most: np.ndarray, key: int) -> bool:
+    """Whether a cover between `least` and `most`, with this key or a higher one, may get into `scan.found`."""
     labels, weakest = len(search.head), scan.found[-1]
-    if most[3 * labels] < scan.least_rows:
+    covered, rows, most_bias = most[3 * labels], search.totals[3 * labels], bias(goal, labels)
+    if covered < scan.least_rows:
         return False
-    joins_ties_only = goal.method == DECOMPOSE and goal.tolerance == 0 and goal.bias == 1 and goal.pooling < BY_ROW
-    value, tp = ceiling(goal, least, most, search.totals, labels, weakest.value - SLACK if joins_ties_only else 0.0)
-    if goal.pooling == WHOLE_ROW and goal.independent and value >= 0:
+    if goal.independent:
+        value, tp = independent_ceiling(goal, least, most, search.totals, labels, weakest.value / most_bias)
+    else:
+        joins_ties = goal.method in (DECOMPOSE, SAME_ROWS) and goal.tolerance == 0 and goal.bias == 1
+        price = weakest.value - SLACK if joins_ties and goal.pooling != BY_ROW else 0.0
+        value, tp = dependent_ceiling(goal, least, most, search.totals, labels, price)
+    if goal.pooling == BY_ROW and value > 0:  # concave in a row's hits, so they are worth most when spread evenly
+        value = covered * row_value(goal, value * rows / covered, 1.0) / rows
+    elif goal.pooling == WHOLE_ROW and goal.independent and tp:
         commonest, spared = vector_counts(goal, search, least, most)
-        value = (commonest + spared) / search.totals[3 * labels]
-    value *= bias(goal, labels)
-    if value < max(weakest.value - SLACK, 0.0) or (compare(goal, value, weakest.value) <= 0 and tp < weakest.tp):
+        value = (commonest + spared) / rows
+    value *= most_bias
+    loses_ties = tp < weakest.tp + (key > weakest.key)
+    if value < weakest.value - SLACK or (loses_ties and compare(goal, value, weakest.value) <= 0):
         return False
-    if goal.method == BRANCH_AND_BOUND and least[3 * labels] < most[3 * labels]:  # by row, more rows never score less
+    if goal.method == BRANCH_AND_BOUND and least[3 * labels] < covered:  # by row, more rows never score less
         find_head(goal, search, most, scan.floor)
         return compare(goal, search.status[0].value, scan.floor) >= 0
     return True

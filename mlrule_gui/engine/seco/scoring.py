@@ -1,9 +1,10 @@
-"""The value of a head, and a ceiling on the value of all heads."""
+"""The value of a head."""
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_with
+from mlrule_gui.engine.jit import kernel_inline, kernel_inner
 from mlrule_gui.engine.seco.bitsets import fill
+from mlrule_gui.engine.seco.counts import per_pattern
 from mlrule_gui.engine.seco.goal import Goal, Pooling
 
 ABSENT = -1
@@ -28,10 +29,9 @@ def ratio(good: float, total: float) -> float:
 @kernel_inline
 def terms(goal: Goal, tp: int, fp: int, fn: int, tn: int, rows: int) -> tuple[float, float]:
     """The numerator and the denominator that one label adds to a value."""
-    if goal.pooling >= BY_CELL:
-        return tp + goal.tn * tn, float(rows)
-    good = goal.tp * tp + goal.tn * tn
-    return good, good + goal.fp * fp + goal.fn * fn
+    by_cell = goal.pooling >= BY_CELL  # no branches here, so that loops over labels use vector instructions
+    good = (goal.tp - (goal.tp - 1) * by_cell) * tp + goal.tn * tn
+    return good, (good + goal.fp * fp + goal.fn * fn) * (1 - by_cell) + rows * by_cell
 
 
 @kernel_inline
@@ -46,15 +46,20 @@ def allowed(goal: Goal, counts: np.ndarray, labels: int, q: int, value: int) -> 
 
 
 @kernel_inline
-def ones(counts: np.ndarray, labels: int, q: int) -> int:
-    return counts[np.uint64(q)] + counts[np.uint64(2 * labels + q)]
+def best_terms(
+    goal: Goal, least: np.ndarray, most: np.ndarray, totals: np.ndarray, labels: int, q: int, value: int
+) -> tuple[float, float]:
+    """What a literal adds to the numerator and the denominator of a head's value, at best.
 
-
-@kernel_inline
-def uncovered(least: np.ndarray, most: np.ndarray, totals: np.ndarray, labels: int, q: int) -> tuple[int, int]:
-    """A label's fewest FN and most TN, for a cover that holds `least` and lies within `most`."""
-    rows, positives = np.uint64(3 * labels), ones(totals, labels, q)
-    return positives - ones(most, labels, q), totals[rows] - positives - (least[rows] - ones(least, labels, q))
+    The cover holds `least` and lies within `most`; each kind of cell in between is covered if that helps.
+    """
+    one, zero, set_one, rows = np.uint64(q), np.uint64(labels + q), np.uint64(2 * labels + q), np.uint64(3 * labels)
+    open_ones = least[one] + (most[one] - least[one]) * ((value == 1) | (goal.fn > goal.fp))
+    open_zeros = least[zero] if value else most[zero]
+    set_zeros = least[rows] - least[one] - least[zero] - least[set_one]
+    positives = totals[one] + totals[set_one]
+    fn, tn = positives - open_ones - most[set_one], totals[rows] - positives - open_zeros - set_zeros
+    return terms(goal, open_ones if value else open_zeros, open_zeros if value else open_ones, fn, tn, totals[rows])
 
 
 @kernel_inline
@@ -62,9 +67,7 @@ def literal_terms(
     goal: Goal, counts: np.ndarray, totals: np.ndarray, labels: int, q: int, value: int
 ) -> tuple[float, float]:
     """What a literal adds to the numerator and the denominator of a head's value."""
-    fn, tn = uncovered(counts, counts, totals, labels, q)
-    right, wrong = hits(counts, labels, q, value), hits(counts, labels, q, 1 - value)
-    good, total = terms(goal, right, wrong, fn, tn, totals[3 * labels])
+    good, total = best_terms(goal, counts, counts, totals, labels, q, value)
     return (ratio(good, total), 1.0) if goal.pooling == BY_LABEL else (good, total)
 
 
@@ -103,7 +106,7 @@ def head_value(
             tally[k] += (patterns[q, k] == value) + (patterns[q, k] & 1) * HAS_ONE
     if goal.pooling < BY_ROW:
         return ratio(good, total)
-    covered, everywhere = counts[3 * labels + 1 :], totals[3 * labels + 1 :]
+    covered, everywhere = per_pattern(counts, patterns), per_pattern(totals, patterns)
     for k in range(len(tally)):
         right = tally[k] & HAS_ONE - 1
         if goal.pooling == BY_ROW:
@@ -111,49 +114,3 @@ def head_value(
         else:
             good += covered[k] * (right == scored) + (everywhere[k] - covered[k]) * (tally[k] < HAS_ONE)
     return ratio(good, totals[3 * labels])
-
-
-@kernel_with(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, fastmath={"nnan", "nsz", "reassoc"})
-def ceiling(
-    goal: Goal, least: np.ndarray, most: np.ndarray, totals: np.ndarray, labels: int, joins_from: float
-) -> tuple[float, int]:
-    """No head has a higher value or more TP, for any cover that holds `least` and lies within `most`.
-
-    Each count takes its best case, which is sound since every heuristic is monotone in each. Literals below
-    `joins_from` add no TP. The value is without the head bias, and may be off by rounding.
-    """
-    rows, covered = totals[3 * labels], most[3 * labels]
-    if not goal.independent:
-        best, tp = -1.0, 0
-        for q in range(labels):
-            fn, tn = uncovered(least, most, totals, labels, q)
-            right_1, right_0 = hits(most, labels, q, 1), hits(most, labels, q, 0) * goal.both
-            as_1 = ratio(*terms(goal, right_1, hits(least, labels, q, 0), fn, tn, rows)) if right_1 else -1.0
-            as_0 = ratio(*terms(goal, right_0, hits(least, labels, q, 1), fn, tn, rows)) if right_0 else -1.0
-            best = max(best, max(as_1, as_0))
-            tp += max(right_1 * (as_1 >= joins_from), right_0 * (as_0 >= joins_from))
-    else:
-        tp = fp = fn_sum = tn_sum = 0
-        by_label, least_loss = 0.0, 2.0  # where heads only say 1, some label must: count the least that this loses
-        least_lost_tp = least_added_fp = rows + 1
-        for q in range(labels):
-            fn, tn = uncovered(least, most, totals, labels, q)
-            right_1, wrong_1 = hits(most, labels, q, 1), hits(least, labels, q, 0)
-            right, wrong = max(right_1, hits(most, labels, q, 0)), min(wrong_1, hits(least, labels, q, 1))
-            tp, fp, fn_sum, tn_sum = tp + right, fp + wrong, fn_sum + fn, tn_sum + tn
-            least_lost_tp = min(least_lost_tp, right - right_1 if right_1 else rows + 1)
-            least_added_fp = min(least_added_fp, wrong_1 - wrong if right_1 else rows + 1)
-            if goal.pooling == BY_LABEL:
-                value = ratio(*terms(goal, right, wrong, fn, tn, rows))
-                loss = value - ratio(*terms(goal, right_1, wrong_1, fn, tn, rows)) if right_1 else 2.0
-                by_label, least_loss = by_label + value, min(least_loss, loss)
-        if goal.both:
-            least_lost_tp, least_added_fp, least_loss = 0, 0, 0.0
-        if least_lost_tp > rows or tp == 0:
-            return -1.0, 0
-        best = ratio(*terms(goal, tp - least_lost_tp, fp + least_added_fp, fn_sum, tn_sum, rows * labels))
-        if goal.pooling == BY_LABEL:
-            best = (by_label - least_loss) / labels
-    if goal.pooling == BY_ROW and best > 0:  # concave in a row's hits, so they are worth most when spread evenly
-        best = covered * row_value(goal, best * rows / covered, 1.0) / rows
-    return best, tp

@@ -88,7 +88,10 @@ def _run(problem: HeadProblem, settings: SeCoSettings, log_size: int) -> tuple[S
     goal, everywhere = goal_of(settings, any_literal=problem.any_literal), np.ones(len(problem.truth), dtype=bool)
     cells = Cells.of(problem.truth.T, np.where(problem.is_open.T, np.int8(UNSET), np.int8(0)))
     cells = cells.with_patterns(everywhere) if goal.needs_rows else cells
-    search, counts = Search.of(cells, cells.count(pack(everywhere)), log_size), cells.count(pack(problem.covered))
+    search, counts = (
+        Search.of(cells, cells.counts_of(pack(everywhere)), log_size),
+        cells.counts_of(pack(problem.covered)),
+    )
     find_head(goal, search, counts, 0.0)
     return search, counts
 

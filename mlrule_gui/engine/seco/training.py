@@ -75,7 +75,7 @@ class Covering(Training):
 
     def goes_on(self) -> bool:
         room = self.settings.max_rules is None or len(self.rules) < self.settings.max_rules
-        return room and np.count_nonzero(self.remaining) > self._rows_to_leave
+        return room and int(np.count_nonzero(self.remaining)) > self._rows_to_leave
 
     def fraction_done(self) -> float:
         by_cells = 1 - int(self._to_learn @ self.remaining) / self._all_to_learn
