@@ -96,7 +96,7 @@ def losses(problem: HeadProblem, questions: list[Question]) -> list[Loss]:
     """How far each search falls short of the exhaustive one. The cells, all open, are counted once for all."""
     everywhere, results = np.ones(len(problem.truth), dtype=bool), {}
     cells = Cells.of(problem.truth.T, np.full(problem.truth.T.shape, UNSET)).with_patterns(everywhere)
-    search, counts = Search.of(cells, cells.count(pack(everywhere))), cells.count(pack(problem.covered))
+    search, counts = Search.of(cells, cells.counts_of(pack(everywhere))), cells.counts_of(pack(problem.covered))
     for goal in {goal for question in questions for goal in _goals(question)}:
         find_head(goal, search, counts, 0.0)
         results[goal] = search.status.item()[:2]
