@@ -6,6 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
+from shiboken6 import isValid
 
 from mlrule_gui.app import kernels
 from mlrule_gui.app.state.changes import Change
@@ -38,6 +39,7 @@ class Page(QWidget):
         self._stack.addWidget(self.empty_state)
         self._pending = Change.ALL
         self._payloads: list[object] = []
+        self._focus: QWidget | None = None  # what had the focus when the content was hidden
         self._bound: list[Worker] = []
         self._outdated = False  # the content belongs to another run or data set
         self._loader = self.worker()
@@ -173,6 +175,9 @@ class Page(QWidget):
         if not self._loader.busy:
             self._reveal()
         elif self._outdated or self._stack.currentWidget() is self.empty_state:
+            if (focus := self.focusWidget()) and focus.hasFocus() and focus is not self:
+                self._focus = focus
+                self.setFocus()  # else the focus would jump out of the page
             self.empty_state.hide()
             self.content.hide()
             self._patience.start()
@@ -188,5 +193,8 @@ class Page(QWidget):
         self._outdated = False
         self._stack.setCurrentWidget(self.content)
         self.content.show()
+        if self.hasFocus() and self._focus and isValid(self._focus):
+            self._focus.setFocus()
+        self._focus = None
         if self._payloads:
             self.receive(self._payloads.pop())

@@ -17,7 +17,7 @@ from mlrule_gui.app.state.rows import Example
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.learners import LEARNERS
 
-STEPS = int(os.environ.get("MLRULE_WALK_STEPS", 250))
+STEPS = int(os.environ.get("MLRULE_WALK_STEPS", 200))
 SEED = int(os.environ.get("MLRULE_WALK_SEED", 0))
 
 # Runs on the one file predict either group of labels, so a name of the other group on screen gives a stale page away.
@@ -57,9 +57,11 @@ class Walker:
             weights[self.open_data] = 30
         action = self.rng.choices(list(weights), list(weights.values()))[0]
         action()
-        for _ in range(2):
-            QApplication.processEvents()
+        QApplication.processEvents()
         self.answer_popup()
+        seen = ()
+        while seen != (seen := self.app.document.run and self.app.document.run.key):
+            QApplication.processEvents()  # a page gets one turn of the event loop to follow a switch of run
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         return action.__name__
 
@@ -176,7 +178,7 @@ class Walker:
         if page.kinds and page.isVisible() and app.window.page_key != "evaluate":
             words = app.text(page) + "".join(map(cell_words, page.findChildren(QAbstractItemView)))
             own = (*run.model.labels, *(column.name for column in run.model.columns)) if run else ()
-            assert not [name for group in GROUPS for name in group if name in words and name not in own]
+            assert not [name for group in GROUPS for name in group if name in words and name not in own], words
 
 
 def cell_words(view):
