@@ -110,15 +110,16 @@ class SeCoSettings(GrowthSettings, frozen=True, tag="seco"):
     ] = 0.0
 
     def caution(self) -> str:
-        by_cell = self.averaging in ("example", "macro") and self.heuristic not in ("hamming", "subset")
-        if by_cell and self.heads == "multi" and self.heuristic != "recall":
-            if self.targets == "both":
-                return (
-                    "Averaged by row or cell, covering more rows never scores lower. The list will have no conditions, "
-                    "and will give each label its commonest value: mostly no labels at all."
-                )
-            return "Averaged by row or cell, covering more rows never scores lower, so every row will get every label."
-        return super().caution()
+        if self.heads == "single" or self.heuristic == "recall":
+            return super().caution()
+        if self.heuristic == "subset" and self.evaluation == "independent":
+            cause = "With all labels scored, subset accuracy hardly ever falls as more rows are covered."
+        elif self.averaging in ("example", "macro") and self.heuristic not in ("hamming", "subset"):
+            cause = "Averaged by row or cell, covering more rows never scores lower."
+        else:
+            return ""
+        outcome = "the same labels, often none" if self.targets == "both" else "every label"
+        return f"{cause} The list will have next to no conditions, and give each row {outcome}."
 
 
 PRESETS = {
