@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from scipy import sparse
 
-from mlrule_gui.app.pages.data.cells import text_ranks
+from mlrule_gui.app.widgets.cells import text_ranks
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.table import Column, Examples, Table
 from tests.app.pages.rules_kit import column_of, plot_texts

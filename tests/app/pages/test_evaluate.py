@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mlrule_gui.app.pages.evaluate.scorecard import share
 from mlrule_gui.app.state.rows import Holdout
+from mlrule_gui.app.widgets.wording import share
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation import compare as comparing
 from mlrule_gui.engine.evaluation.folds import k_folds

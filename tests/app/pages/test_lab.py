@@ -6,8 +6,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from mlrule_gui.app.pages.lab.lesson import LESSON
-from mlrule_gui.app.pages.tree.view.large_type import type_size
 from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.tree.large_type import type_size
 from mlrule_gui.engine.lab.presets import PRESETS
 from mlrule_gui.engine.lab.safety import Question
 from mlrule_gui.engine.seco.arithmetic import Cell

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from mlrule_gui.app.pages.tree.view.diagram import Kind
+from mlrule_gui.app.widgets.tree.diagram import Kind
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.rules import LabelValue, Rule

@@ -5,11 +5,12 @@ from itertools import product
 import numpy as np
 import pytest
 
-from mlrule_gui.app.pages.tree.view.diagram import Kind
-from mlrule_gui.app.pages.tree.view.layout import Layout
-from mlrule_gui.app.pages.tree.view.numbers import count_text, decimal_text
-from mlrule_gui.app.pages.tree.view.reasons import Findings
-from mlrule_gui.app.pages.tree.view.search_diagram import SearchDiagram
+from mlrule_gui.app.widgets.tree.diagram import Kind
+from mlrule_gui.app.widgets.tree.layout import Layout
+from mlrule_gui.app.widgets.tree.numbers import decimal_text
+from mlrule_gui.app.widgets.tree.reasons import Findings
+from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
+from mlrule_gui.app.widgets.wording import count_text
 from mlrule_gui.engine.lab.presets import PRESETS
 from mlrule_gui.engine.seco.goal import Method
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SEARCHES, SeCoSettings

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -10,13 +9,13 @@ from PySide6.QtGui import QPainter
 
 from mlrule_gui.app.pages.data.survey import USES, FileColumn, Survey
 from mlrule_gui.app.state.roles import KINDS
+from mlrule_gui.app.widgets.cells import text_ranks
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, Fields
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.engine.analysis.row import value_text
 from mlrule_gui.engine.table import Table
 
-BLOCK = 50_000
 MOST_LISTED = 60
 
 
@@ -26,18 +25,6 @@ def cell(table: Table, row: int, j: int) -> float:
         return float(matrix[row, j])
     stored = slice(*matrix.indptr[row : row + 2])
     return float(matrix.data[stored][matrix.indices[stored] == j].sum())
-
-
-def text_ranks(texts: np.ndarray) -> np.ndarray:
-    """Sort keys, by value if all the texts are numbers. Arrow sorts without holding up the window, unlike numpy."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    blocks = [pa.array(texts[start : start + BLOCK], pa.large_string()) for start in range(0, len(texts), BLOCK)]
-    keys = pc.utf8_lower(pa.chunked_array(blocks, pa.large_string()))
-    with suppress(pa.ArrowInvalid):
-        keys = keys.cast(pa.float64())
-    return np.asarray(pc.rank(keys, tiebreaker="dense"))
 
 
 def column_field(dataset: Dataset, name: str) -> Field:

@@ -18,6 +18,7 @@ from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import Label, attach_menu, button, column, no_mnemonic, row, tooltip
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
 from mlrule_gui.app.widgets.picker import NamePicker
+from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.app.window.import_dialog import ImportDialog
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.contenders import DEFAULT_CONTENDERS, PEERS, Contender
@@ -83,7 +84,7 @@ class CompareTab(Page):
 
     def _list_data(self) -> None:
         datasets = self._datasets()
-        self.data_button.setText(f"{len(datasets)} data set{'s' * (len(datasets) != 1)}")
+        self.data_button.setText(counted(len(datasets), "data set"))
         self.data_menu.clear()
         self.data_menu.addAction("Add a file…", self._ask_file)
         for path in self._further:

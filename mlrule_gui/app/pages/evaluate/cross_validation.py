@@ -4,11 +4,11 @@ from PySide6.QtWidgets import QLayout, QStackedLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
-from mlrule_gui.app.pages.evaluate.scorecard import value_text
 from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets.basics import Label, column, panel
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
+from mlrule_gui.app.widgets.wording import score_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.contenders import Contender
 from mlrule_gui.engine.evaluation.results import Comparison, Standing
@@ -101,4 +101,4 @@ def _text(standing: Standing, key: str) -> str:
     if not standing.folds:
         return standing.text(key)
     spread = format(standing.spreads[key], ".1%" if MEASURES[key].is_share else ".2f")
-    return value_text(key, standing.means[key]) + f" ± {spread}" * (standing.folds > 1)
+    return score_text(key, standing.means[key]) + f" ± {spread}" * (standing.folds > 1)

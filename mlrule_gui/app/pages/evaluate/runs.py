@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.measure_views import BASELINE_TIP
-from mlrule_gui.app.pages.evaluate.scorecard import GUIDED, ORDER, Scorecard, mark, meaning, value_text
-from mlrule_gui.app.pages.predictions.marks import paint_text
+from mlrule_gui.app.pages.evaluate.scorecard import ORDER, Scorecard, meaning
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Label, column
+from mlrule_gui.app.widgets.cells import paint_text
 from mlrule_gui.app.widgets.panels import Banner, Card
 from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, score_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.net import Net
@@ -88,7 +89,7 @@ class RunsTab(Page):
         fields = [_title_field(lines)]
         fields += [_run_field(entry, lines, rivals) for entry in entries]
         if card := anchor.card:
-            baseline = {key: value_text(key, value) for key, value in card.baseline.items()}
+            baseline = {key: score_text(key, value) for key, value in card.baseline.items()}
             texts = [str(card.rows), "1 answer", *(baseline.get(str(line.key), "") for line in lines[2:])]
             fields.append(Field("Baseline", texts.__getitem__, None, BASELINE_TIP, True, color=lambda _: "muted"))
         self.table.source.show([*fields, Field("", lambda _: "", width=1)], len(lines))  # the last takes the slack
@@ -124,7 +125,7 @@ def _run_field(entry: _Entry, lines: list[_Line], rivals: list[_Entry]) -> Field
             return "–"
         return (
             f"{BEST} " * is_best(line)
-            + value_text(line.measure, entry.values[line.key])
+            + score_text(line.measure, entry.values[line.key])
             + mark(entry.run, entry.card.rows)
         )
 
@@ -145,7 +146,7 @@ def _size_text(entry: _Entry) -> str:
         return f"{model.weight_count:,} weights"
     rules = [rule for rule in model.rules if rule.enabled]
     conditions = sum(len(rule.body) for rule in rules)
-    return f"{len(rules):,} rule{'s' * (len(rules) != 1)}, {conditions:,} condition{'s' * (conditions != 1)}"
+    return f"{counted(len(rules), 'rule')}, {counted(conditions, 'condition')}"
 
 
 def _key_text(entries: list[_Entry], rivals: list[_Entry]) -> str:
@@ -153,7 +154,7 @@ def _key_text(entries: list[_Entry], rivals: list[_Entry]) -> str:
     notes = {
         "Learn another run, with other settings or another learner, and it appears here.": len(entries) == 1,
         f"{BEST} marks the best on these rows; Compare tells whether a lead is more than chance.": len(rivals) > 1,
-        f"{GUIDED} These rows guided a cut or an edit, so they flatter the run.": any(mark(*card) for card in cards),
+        GUIDED: any(mark(*card) for card in cards),
         "Scores on training rows flatter a run.": any(rows.kind == "training" for _, rows in cards),
     }
     return " ".join(note for note, applies in notes.items() if applies)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, share
 from mlrule_gui.engine.evaluation import measures
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
 from mlrule_gui.plots.style import short
 
-GUIDED = "†"
 ORDER = (*HEADLINE, *(key for key in MEASURES if key not in HEADLINE))
 
 
@@ -40,9 +40,7 @@ class Scorecard(NamedTuple):
         said = f"On {self.rows}, it gets every label right in {share(values['subset_accuracy'])} of the rows."
         if true := int(counts.support.sum()):
             hits, alarms = int(counts.hits.sum()), int(counts.false_alarms.sum())
-            said += (
-                f" It finds {hits:,} of {true:,} true labels, and raises {alarms:,} false alarm{'s' * (alarms != 1)}."
-            )
+            said += f" It finds {hits:,} of {true:,} true labels, and raises {counted(alarms, 'false alarm')}."
         names = [short(name) for name in self.fixed_answer]
         answer = ", ".join(names) if len(names) < 5 else f"the {len(names)} commonest labels"
         floor = share(self.baseline["subset_accuracy"])
@@ -52,30 +50,15 @@ class Scorecard(NamedTuple):
         return MEASURES[key].sign * (self.values[key] - self.baseline[key]) > 1e-12
 
 
-def share(value: float) -> str:
-    """Only a perfect score reads as 100% or 0%."""
-    digits = next((n for n in range(1, 7) if round(value, n + 2) not in (0, 1)), 0)
-    return f"{value:.{digits}%}"
-
-
-def value_text(key: str, value: float) -> str:
-    return share(value) if MEASURES[key].is_share else f"{value:.2f}"
-
-
 def meaning(key: str) -> str:
     measure = MEASURES[key]
     return f"{measure.help} {'Higher' if measure.higher_is_better else 'Lower'} is better."
 
 
-def mark(run: NamedRun, rows: Rows) -> str:
-    """What follows each score on rows that guided a cut or an edit."""
-    return f" {GUIDED}" if run.guided and rows.kind != "training" else ""
-
-
 def caveat(run: NamedRun, rows: Rows) -> str:
     """Why scores on these rows may flatter the run; empty if they do not."""
     if mark(run, rows):
-        return f"{GUIDED} These rows guided a cut or an edit, so their scores flatter the list. New rows may do worse."
+        return GUIDED
     if rows.kind == "training":
         advice = "" if run.held_out else " Hold some rows out in the side bar and learn again, or cross-validate."
         return f"The run learned from these rows, so their scores flatter it.{advice}"

@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
-from mlrule_gui.app.pages.evaluate.scorecard import Scorecard, caveat, mark, share, value_text
-from mlrule_gui.app.pages.predictions.query import LabelFilter
-from mlrule_gui.app.pages.predictions.sources import Sources
+from mlrule_gui.app.pages.evaluate.scorecard import Scorecard, caveat
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row
 from mlrule_gui.app.widgets.painting import Chip, paint_bar, paint_chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, Segmented
+from mlrule_gui.app.widgets.row_sets import LabelFilter, Sources
 from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.app.widgets.wording import mark, score_text, share
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.net import Net
 
@@ -94,14 +94,14 @@ class ScoresTab(Page):
 
         def beside(key: str) -> str:
             verdict = "Baseline" if card.beats_baseline(key) else "Not better than baseline"
-            return f"{verdict}: {value_text(key, card.baseline[key])}"
+            return f"{verdict}: {score_text(key, card.baseline[key])}"
 
         def own(key: str) -> str:
-            return value_text(key, card.values[key]) + marked
+            return score_text(key, card.values[key]) + marked
 
         self.headline.set(own, beside)
         self.labels.source.show(_label_fields(card), len(run.model.labels))
-        self.measures.set("This run", own, lambda key: value_text(key, card.baseline[key]))
+        self.measures.set("This run", own, lambda key: score_text(key, card.baseline[key]))
         self._show_hint()
 
     def _show_hint(self) -> None:

@@ -11,16 +11,16 @@ from mlrule_gui.app import kernels
 from mlrule_gui.app.page import SPACING
 from mlrule_gui.app.pages.lab.bench import Bench
 from mlrule_gui.app.pages.lab.room import Room
-from mlrule_gui.app.pages.tree.view.canvas import Canvas
-from mlrule_gui.app.pages.tree.view.diagram import SEARCH_NAMES, SEARCH_TIPS
-from mlrule_gui.app.pages.tree.view.large_type import Prose, type_size
-from mlrule_gui.app.pages.tree.view.panel import PREPARING
-from mlrule_gui.app.pages.tree.view.reasons import METHODS, Findings
-from mlrule_gui.app.pages.tree.view.search_diagram import SearchDiagram
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import column, icon_button, row, tooltip
 from mlrule_gui.app.widgets.panels import Card
 from mlrule_gui.app.widgets.plot import PlotView
+from mlrule_gui.app.widgets.tree.canvas import Canvas
+from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES, SEARCH_TIPS
+from mlrule_gui.app.widgets.tree.large_type import Prose, type_size
+from mlrule_gui.app.widgets.tree.panel import PREPARING
+from mlrule_gui.app.widgets.tree.reasons import METHODS, Findings
+from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.lab import scaling
 from mlrule_gui.engine.learning import Control

@@ -11,14 +11,14 @@ from mlrule_gui.app.pages.lab.bench import Bench
 from mlrule_gui.app.pages.lab.grid import LEFT, Grid
 from mlrule_gui.app.pages.lab.room import Room
 from mlrule_gui.app.pages.lab.setting_bar import SettingBar
-from mlrule_gui.app.pages.tree.view.large_type import Prose, type_size
-from mlrule_gui.app.pages.tree.view.numbers import counted
-from mlrule_gui.app.pages.tree.view.panel import PREPARING
-from mlrule_gui.app.pages.tree.view.player import Player
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import button, column, divider, row
 from mlrule_gui.app.widgets.panels import Card
+from mlrule_gui.app.widgets.tree.large_type import Prose, type_size
+from mlrule_gui.app.widgets.tree.panel import PREPARING
+from mlrule_gui.app.widgets.tree.player import Player
+from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.lab.covering import Stage, covering_stages, days

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from mlrule_gui.app.pages.tree.view.large_type import Prose
 from mlrule_gui.app.widgets.basics import button, column, icon_button, row, set_look
+from mlrule_gui.app.widgets.tree.large_type import Prose
 
 
 class Part(NamedTuple):

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.pages.lab.bench import Bench
 from mlrule_gui.app.pages.lab.grid import LEFT, Grid
-from mlrule_gui.app.pages.tree.view.diagram import Details
-from mlrule_gui.app.pages.tree.view.inspector import CELL_LOOKS
-from mlrule_gui.app.pages.tree.view.large_type import type_size
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Label, column, icon_button, row, tooltip
+from mlrule_gui.app.widgets.tree.diagram import Details
+from mlrule_gui.app.widgets.tree.inspector import CELL_LOOKS
+from mlrule_gui.app.widgets.tree.large_type import type_size
 from mlrule_gui.engine.lab import matrices
 from mlrule_gui.engine.seco.arithmetic import Cell
 

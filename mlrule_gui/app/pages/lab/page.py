@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from mlrule_gui.app.pages.tree.deferred_page import DeferredPage
+from mlrule_gui.app.pages.deferred import DeferredPage
 from mlrule_gui.app.state.changes import Change
 
 

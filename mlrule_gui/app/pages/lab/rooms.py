@@ -11,10 +11,10 @@ from mlrule_gui.app.pages.lab.lesson import LessonBar, Part
 from mlrule_gui.app.pages.lab.safety_room import SafetyRoom
 from mlrule_gui.app.pages.lab.search_room import SearchRoom
 from mlrule_gui.app.pages.lab.setting_bar import SettingBar
-from mlrule_gui.app.pages.tree.view.large_type import Prose, large_type_button, type_size
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import Combo, button, column, row
 from mlrule_gui.app.widgets.panels import Segmented
+from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button, type_size
 from mlrule_gui.engine.lab.matrices import Exercise
 from mlrule_gui.engine.lab.presets import PRESETS
 

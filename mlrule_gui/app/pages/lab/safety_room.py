@@ -10,13 +10,13 @@ from mlrule_gui.app.page import SPACING
 from mlrule_gui.app.pages.lab.bench import Bench
 from mlrule_gui.app.pages.lab.grid import LEFT, Grid
 from mlrule_gui.app.pages.lab.room import Room
-from mlrule_gui.app.pages.tree.view.diagram import SEARCH_NAMES
-from mlrule_gui.app.pages.tree.view.large_type import Prose
-from mlrule_gui.app.pages.tree.view.sums import setting_text
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import button, column, divider, row, scrolled
 from mlrule_gui.app.widgets.panels import Card
+from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES
+from mlrule_gui.app.widgets.tree.large_type import Prose
+from mlrule_gui.app.widgets.tree.sums import setting_text
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.lab import safety
 from mlrule_gui.engine.lab.matrices import Exercise

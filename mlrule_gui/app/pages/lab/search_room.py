@@ -5,16 +5,16 @@ from mlrule_gui.app.page import SPACING
 from mlrule_gui.app.pages.lab.bench import Bench
 from mlrule_gui.app.pages.lab.matrix_editor import MatrixEditor
 from mlrule_gui.app.pages.lab.room import Room
-from mlrule_gui.app.pages.tree.view.diagram import SEARCH_NAMES, SEARCH_TIPS, Details
-from mlrule_gui.app.pages.tree.view.inspector import Inspector
-from mlrule_gui.app.pages.tree.view.large_type import type_size
-from mlrule_gui.app.pages.tree.view.panel import TreePanel
-from mlrule_gui.app.pages.tree.view.reasons import Findings
-from mlrule_gui.app.pages.tree.view.search_diagram import SearchDiagram
-from mlrule_gui.app.pages.tree.view.sums import setting_text
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import column, row, scrolled
 from mlrule_gui.app.widgets.panels import Card, Segmented
+from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES, SEARCH_TIPS, Details
+from mlrule_gui.app.widgets.tree.inspector import Inspector
+from mlrule_gui.app.widgets.tree.large_type import type_size
+from mlrule_gui.app.widgets.tree.panel import TreePanel
+from mlrule_gui.app.widgets.tree.reasons import Findings
+from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
+from mlrule_gui.app.widgets.tree.sums import setting_text
 from mlrule_gui.engine.learning import Control
 
 SIDE_WIDTH = 300

@@ -6,16 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from mlrule_gui.app.pages.data.cells import BLOCK, text_ranks
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.widgets.cells import BLOCK, text_ranks
+from mlrule_gui.app.widgets.row_sets import NEW
 from mlrule_gui.engine.analysis.rounding import Rounding
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import UNSEEN, Examples
-
-NEW = "new"
-"""The kind of the rows of a file to predict. Unlike other `Rows`, they need not have known labels."""
 
 _SAMPLE = 500
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -30,13 +30,6 @@ def true_chips(labels: Sequence[str], said: np.ndarray, true: np.ndarray | None)
 
 def chips_text(chips: Sequence[Chip]) -> str:
     return ", ".join(chip.name if chip.state == "present" else f"{chip.name} ({chip.state})" for chip in chips)
-
-
-def paint_text(painter: QPainter, area: QRectF, text: str, token: str = "text") -> None:
-    """One line, cut short if it must be."""
-    painter.setPen(theme.color(token))
-    line = painter.fontMetrics().elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, int(area.width()))
-    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, line)
 
 
 class LabelLines(QWidget):

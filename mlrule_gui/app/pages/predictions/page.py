@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QLayout, QSplitter, QStackedLayout
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.predictions.browser import Browser
 from mlrule_gui.app.pages.predictions.detail import Detail
-from mlrule_gui.app.pages.predictions.listing import NEW, Listing, read_new_rows
-from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, LabelFilter, Query, outcomes_for
-from mlrule_gui.app.pages.predictions.sources import Sources
+from mlrule_gui.app.pages.predictions.listing import Listing, read_new_rows
+from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Query, outcomes_for
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.rows import Example, RowFilter, Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import button, column, panel, row
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
+from mlrule_gui.app.widgets.row_sets import NEW, LabelFilter, Sources
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
 

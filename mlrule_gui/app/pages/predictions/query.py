@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlrule_gui.app.pages.predictions.listing import Listing
-from mlrule_gui.app.state.rows import RowFilter, Rows
+from mlrule_gui.app.state.rows import RowFilter
 
 
 class Outcome(NamedTuple):
@@ -26,14 +26,6 @@ OUTCOMES = {
     "not_predicted": Outcome("Not predicted", lambda _, said: ~said.any(axis=1), needs_truth=False),
 }
 UNSEEN_VALUES = "unseen"
-
-
-class LabelFilter(NamedTuple):
-    """Asks the Predictions page for the rows with one of the `OUTCOMES`, on one label or on any."""
-
-    rows: Rows
-    outcome: str
-    label: int | None = None
 
 
 class Query(NamedTuple):

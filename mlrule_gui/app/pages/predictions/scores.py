@@ -9,6 +9,7 @@ from mlrule_gui.app.pages.predictions import marks
 from mlrule_gui.app.pages.predictions.case import Case
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Label, column
+from mlrule_gui.app.widgets.cells import paint_text
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
 
@@ -31,7 +32,7 @@ class ScoresView(QWidget):
             if q in marked:
                 paint_chips(painter, area, [marked[q]])
             else:
-                marks.paint_text(painter, area.adjusted(4, 0, 0, 0), labels[q], "muted")
+                paint_text(painter, area.adjusted(4, 0, 0, 0), labels[q], "muted")
 
         def paint_scale(painter: QPainter, area: QRectF, q: int) -> None:
             _paint_scale(painter, area, q, scores[q], None if exclusive else thresholds[q], bool(case.prediction[q]))

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from mlrule_gui.app.pages.rules.sheet import GUIDED, MARK, Sheet, Tallies
+from mlrule_gui.app.pages.rules.sheet import Sheet, Tallies
 from mlrule_gui.app.pages.rules.typesetting import paint_note
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.painting import paint_bar
 from mlrule_gui.app.widgets.table import Field
+from mlrule_gui.app.widgets.wording import GUIDED, MARK, mark
 
 WAITING = "…"
 BAR_WIDTH = 146
@@ -41,7 +42,7 @@ def _rows_bar(sheet: Sheet, tallies: Tallies, rows: Rows) -> Field:
         return None if found is None else (found.right, found.wrong)
 
     tip = f"The {rows} that the rule decides. A row is right if every label that the rule sets in it is right."
-    if sheet.flatters(rows):
+    if mark(sheet.run, rows):
         return _bar(f"{rows.title}{MARK}", f"{tip}\n{GUIDED}", verdicts)
     return _bar(rows.title, tip, verdicts)
 

@@ -8,9 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from mlrule_gui.app.pages.rules.sheet import Focus, counted, essence
+from mlrule_gui.app.pages.rules.sheet import Focus, essence
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine.rules import Rule
 
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout
 
-from mlrule_gui.app.pages.rules.sheet import GUIDED, MARK, SCORES, Sheet, counted, predict
+from mlrule_gui.app.pages.rules.sheet import SCORES, Sheet, predict
 from mlrule_gui.app.pages.rules.whole_list.changes import changes_text
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row, set_look, tooltip
 from mlrule_gui.app.widgets.panels import Segmented
+from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, share
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.changes import changed_predictions
 from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate
@@ -51,7 +52,7 @@ class _Line:
         for key, label in self.scores.items():
             before, after = (effect.before[key], effect.after[key]) if effect else (0, 0)
             arrow = " ▲" if after > before else " ▼" if after < before else ""
-            label.setText(f"{MEASURES[key].title}  " + (f"{before:.1%} → {after:.1%}{arrow}" if effect else "…"))
+            label.setText(f"{MEASURES[key].title}  " + (f"{share(before)} → {share(after)}{arrow}" if effect else "…"))
             set_look(label, "right" if after > before else "wrong" if after < before else "")
         self.link.setText(effect.words if effect else "…")
         self.link.setEnabled(bool(effect and effect.rows))
@@ -104,8 +105,8 @@ class EffectStrip(QFrame):
             for widget in line.widgets:
                 widget.setVisible(place < len(row_sets))
         for line, rows in zip(self.lines, row_sets, strict=False):
-            line.title.setText(rows.title + MARK * sheet.flatters(rows))
-            line.title.setToolTip(tooltip(f"{GUIDED}" if sheet.flatters(rows) else ""))
+            line.title.setText(rows.title + mark(sheet.run, rows))
+            line.title.setToolTip(tooltip(GUIDED if mark(sheet.run, rows) else ""))
             line.show(None)
         self._worker.follow(lambda control: _effects(before, after, row_sets, control), self._show, self._show)
 

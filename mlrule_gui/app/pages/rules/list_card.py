@@ -6,10 +6,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout
 
 from mlrule_gui.app.pages.rules.rule_table import RuleTable
-from mlrule_gui.app.pages.rules.sheet import GUIDED, MARK, SCORES, Sheet, Tallies, counted
+from mlrule_gui.app.pages.rules.sheet import SCORES, Sheet, Tallies
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, tooltip
 from mlrule_gui.app.widgets.panels import Card, Empty, EmptyState
+from mlrule_gui.app.widgets.wording import GUIDED, MARK, counted, mark, share
 from mlrule_gui.engine.evaluation.measures import MEASURES
 
 ORDER = "Rules are tried from the top."
@@ -77,8 +78,8 @@ class ListCard(Card):
         if rows is None or rows not in tallies:
             self.scores.say("" if rows is None or sheet.run.live else "Counting…")
             return
-        scores, flatters = tallies[rows].scores, sheet.flatters(rows)
-        words = [f"{MEASURES[key].title} {scores[key]:.1%}" for key in SCORES]
+        scores, flatters = tallies[rows].scores, bool(mark(sheet.run, rows))
+        words = [f"{MEASURES[key].title} {share(scores[key])}" for key in SCORES]
         where = f" on {rows}{MARK * flatters}"
         helps = [f"{MEASURES[key].title}: {MEASURES[key].help}" for key in SCORES]
-        self.scores.say(" · ".join(words) + where, words[0] + where, tip="\n".join([*helps, *[f"{GUIDED}"] * flatters]))
+        self.scores.say(" · ".join(words) + where, words[0] + where, tip="\n".join([*helps, *[GUIDED] * flatters]))

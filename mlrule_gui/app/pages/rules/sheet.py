@@ -15,19 +15,10 @@ from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 
-MARK = " †"
-GUIDED = (
-    "† These rows were in view when the list was cut or edited, so their scores flatter it. "
-    "Judge it on fresh rows, or undo the edits."
-)
 SCORES = ("micro_f1", "subset_accuracy")
 """The measures that the page quotes."""
 QUICK_CELLS = 20_000_000
 ROWS_PER_CALL = 4_000  # a call into numpy costs about as much as this many more rows
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def essence(rule: Rule) -> tuple[object, ...]:
@@ -81,10 +72,6 @@ class Sheet:
         mine = self.run
         same_run = (mine.key, mine.split, mine.live, mine.edits) == (run.key, run.split, run.live, run.edits)
         return same_run and list(map(essence, mine.rules)) == list(map(essence, run.rules))
-
-    def flatters(self, rows: Rows) -> bool:
-        """Whether scores on these rows must be marked as having guided an edit."""
-        return self.run.guided and rows is self.run.held_out
 
     @property
     def is_quick(self) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from mlrule_gui.app.pages.tree.view.diagram import Box, Details, Diagram, Kind
-from mlrule_gui.app.pages.tree.view.numbers import counted
-from mlrule_gui.app.pages.tree.view.reasons import trend
+from mlrule_gui.app.widgets.tree.diagram import Box, Details, Diagram, Kind
+from mlrule_gui.app.widgets.tree.reasons import trend
+from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.compact.explain import Choice, HeadExplanation
 from mlrule_gui.engine.rules import Rule

@@ -5,15 +5,15 @@ from PySide6.QtWidgets import QStyleOptionComboBox, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING
 from mlrule_gui.app.pages.tree.subject import WHOLE_LIST, Subject, first_to_show, uncounted
-from mlrule_gui.app.pages.tree.view.diagram import SEARCH_NAMES, SEARCH_TIPS
-from mlrule_gui.app.pages.tree.view.inspector import Inspector
-from mlrule_gui.app.pages.tree.view.large_type import Prose, large_type_button
-from mlrule_gui.app.pages.tree.view.panel import TreePanel
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, button, column, divider, icon_button, row, scrolled
 from mlrule_gui.app.widgets.panels import Card, Segmented
+from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES, SEARCH_TIPS
+from mlrule_gui.app.widgets.tree.inspector import Inspector
+from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button
+from mlrule_gui.app.widgets.tree.panel import TreePanel
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.rules import Rule

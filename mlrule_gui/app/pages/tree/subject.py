@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from mlrule_gui.app import kernels
 from mlrule_gui.app.pages.tree.choice_diagram import ChoiceDiagram
-from mlrule_gui.app.pages.tree.view.diagram import SEARCH_NAMES, Diagram
-from mlrule_gui.app.pages.tree.view.numbers import decimal_text
-from mlrule_gui.app.pages.tree.view.reasons import Findings
-from mlrule_gui.app.pages.tree.view.search_diagram import SearchDiagram
-from mlrule_gui.app.pages.tree.view.sums import setting_text
 from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES, Diagram
+from mlrule_gui.app.widgets.tree.numbers import decimal_text
+from mlrule_gui.app.widgets.tree.reasons import Findings
+from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
+from mlrule_gui.app.widgets.tree.sums import setting_text
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.compact.explain import explain_head
 from mlrule_gui.engine.compact.settings import CompactSettings

@@ -6,11 +6,12 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.pane import RuleTab
-from mlrule_gui.app.pages.rules.sheet import Focus, counted
+from mlrule_gui.app.pages.rules.sheet import Focus
 from mlrule_gui.app.state.rows import RowFilter
 from mlrule_gui.app.widgets.basics import Label, button, column, panel, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine.analysis.stops import StopEffect, stop_effect
 
 

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QLayout, QSlider
 
 from mlrule_gui.app.pages.rules import edits
 from mlrule_gui.app.pages.rules.pane import Tab
-from mlrule_gui.app.pages.rules.sheet import GUIDED, MARK, SCORES, Focus, counted
+from mlrule_gui.app.pages.rules.sheet import SCORES, Focus
 from mlrule_gui.app.widgets.basics import Label, button, column, row
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView
+from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, share
 from mlrule_gui.engine.analysis.length import CURVES, LengthCurve, quality_by_length
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.plots.style import new_figure
@@ -78,12 +79,12 @@ class LengthTab(Tab):
     def _aim(self, keep: bool) -> None:
         assert self._shown
         (focus, curve, training), kept = self._shown, self.handle.value()
-        scores = " · ".join(f"{CURVES[key]} {curve.scores[key][kept]:.1%}" for key in SCORES)
-        flatters = focus.sheet.flatters(focus.loaded)
+        scores = " · ".join(f"{CURVES[key]} {share(curve.scores[key][kept])}" for key in SCORES)
+        marked = mark(focus.sheet.run, focus.loaded)
         conditions = counted(int(curve.conditions[kept]), "condition")
         self.kept.setText(f"Keep {kept:,} of {counted(focus.sheet.size, 'rule')}, with {conditions}")
-        self.scores.setText(f"{scores}{MARK * flatters}")
-        self.scores.setToolTip(f"{GUIDED}" if flatters else "")
+        self.scores.setText(scores + marked)
+        self.scores.setToolTip(GUIDED if marked else "")
         self.cut.setEnabled(kept < focus.sheet.size)
         self.relearn.setEnabled(focus.sheet.run.training is not None)
         self.aimed.emit(kept if self.isVisible() else None)

@@ -7,7 +7,7 @@ one of its own: a branch per size of head, and a decision per label.
 from collections.abc import Iterator
 from itertools import accumulate
 
-from mlrule_gui.app.pages.tree.view.reasons import Findings, trend
+from mlrule_gui.app.widgets.tree.reasons import Findings, trend
 from mlrule_gui.engine.seco.goal import Method
 from mlrule_gui.engine.seco.record import WHOLE, Fate
 from mlrule_gui.engine.seco.trace import ROOT, Node

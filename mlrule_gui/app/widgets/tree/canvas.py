@@ -6,11 +6,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from mlrule_gui.app.pages.tree.view.diagram import Box
-from mlrule_gui.app.pages.tree.view.drawing import Drawing, Moment
-from mlrule_gui.app.pages.tree.view.large_type import type_size
-from mlrule_gui.app.pages.tree.view.layout import Layout
 from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.tree.diagram import Box
+from mlrule_gui.app.widgets.tree.drawing import Drawing, Moment
+from mlrule_gui.app.widgets.tree.large_type import type_size
+from mlrule_gui.app.widgets.tree.layout import Layout
 
 LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP = 0.1, 4.0, 1.25
 READABLE, ROOMY = 0.7, 1.25  # a new tree is fitted within these zooms, times the type size

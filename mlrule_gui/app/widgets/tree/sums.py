@@ -1,6 +1,7 @@
 """A head's value, worked out line by line."""
 
-from mlrule_gui.app.pages.tree.view.numbers import LONGEST, counted, fraction_text
+from mlrule_gui.app.widgets.tree.numbers import LONGEST, fraction_text
+from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine.seco.arithmetic import Arithmetic, Confusion, Term
 from mlrule_gui.engine.seco.goal import weights
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings

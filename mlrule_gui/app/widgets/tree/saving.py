@@ -7,9 +7,9 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSize
 from PySide6.QtGui import QFontMetricsF, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from mlrule_gui.app.pages.tree.view.drawing import Drawing, Moment
-from mlrule_gui.app.pages.tree.view.layout import Layout, font
 from mlrule_gui.app.theme import Theme
+from mlrule_gui.app.widgets.tree.drawing import Drawing, Moment
+from mlrule_gui.app.widgets.tree.layout import Layout, font
 from mlrule_gui.export import atomic
 
 MARGIN, LEAST_WIDTH, DPI = 18, 560, 72

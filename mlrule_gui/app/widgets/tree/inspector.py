@@ -4,10 +4,10 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from mlrule_gui.app.pages.tree.view.diagram import Details
-from mlrule_gui.app.pages.tree.view.large_type import Prose, type_size
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import column, tooltip
+from mlrule_gui.app.widgets.tree.diagram import Details
+from mlrule_gui.app.widgets.tree.large_type import Prose, type_size
 
 CELL_LOOKS = (("TP", "right"), ("FP", "wrong"), ("FN", "warning"), ("TN", "accent"))
 """The name and the colour of each kind of counted cell."""

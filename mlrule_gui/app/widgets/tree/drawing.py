@@ -6,9 +6,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
-from mlrule_gui.app.pages.tree.view.diagram import Box, Kind
-from mlrule_gui.app.pages.tree.view.layout import FOLDS, GAP, MARK, PAD, UNSCORED, Layout, Shade, font
 from mlrule_gui.app.theme import Theme
+from mlrule_gui.app.widgets.tree.diagram import Box, Kind
+from mlrule_gui.app.widgets.tree.layout import FOLDS, GAP, MARK, PAD, UNSCORED, Layout, Shade, font
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
 NO_PEN = QPen(Qt.PenStyle.NoPen)

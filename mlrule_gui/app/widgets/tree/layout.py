@@ -7,9 +7,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QFontMetricsF
 
-from mlrule_gui.app.pages.tree.view.diagram import Box, Kind
-from mlrule_gui.app.pages.tree.view.numbers import count_text
 from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.tree.diagram import Box, Kind
+from mlrule_gui.app.widgets.wording import count_text
 
 HEIGHT, LINE, GAP = 25.0, 30.0, 34.0
 PAD, MARK = 9.0, 13.0  # inside a box: at its ends, and for a dot or an arrow

@@ -1,12 +1,15 @@
-"""The choice among a run's sets of rows."""
+"""The choice among a run's sets of rows, and requests for some of them."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from mlrule_gui.app.pages.predictions.listing import NEW
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import no_mnemonic
 from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.plots.style import short
+
+NEW = "new"
+"""The kind of the rows of a file to predict. Unlike other `Rows`, they need not have known labels."""
 
 _TIPS = {
     "held-out": "Rows that the learner never saw.",
@@ -14,6 +17,14 @@ _TIPS = {
     "training": "The rows that it learned from.",
     NEW: "The new file that was given to predict.",
 }
+
+
+class LabelFilter(NamedTuple):
+    """Asks the Predictions page for the rows with an outcome such as "misses", on one label or on any."""
+
+    rows: Rows
+    outcome: str
+    label: int | None = None
 
 
 class Sources(Segmented):

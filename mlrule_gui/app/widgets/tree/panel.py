@@ -7,16 +7,16 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from mlrule_gui.app import kernels
-from mlrule_gui.app.pages.tree.view.canvas import ZOOM_STEP, Canvas
-from mlrule_gui.app.pages.tree.view.diagram import Box, Details, Diagram
-from mlrule_gui.app.pages.tree.view.drawing import Drawing
-from mlrule_gui.app.pages.tree.view.large_type import Prose, type_size
-from mlrule_gui.app.pages.tree.view.player import Player
-from mlrule_gui.app.pages.tree.view.saving import save_tree
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import Item, column, icon_button, row, set_look
+from mlrule_gui.app.widgets.tree.canvas import ZOOM_STEP, Canvas
+from mlrule_gui.app.widgets.tree.diagram import Box, Details, Diagram
+from mlrule_gui.app.widgets.tree.drawing import Drawing
+from mlrule_gui.app.widgets.tree.large_type import Prose, type_size
+from mlrule_gui.app.widgets.tree.player import Player
+from mlrule_gui.app.widgets.tree.saving import save_tree
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learning import Control
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mlrule_gui.app.pages.tree.view.numbers import count_text, counted, decimal_text, fraction_text, power
+from mlrule_gui.app.widgets.tree.numbers import decimal_text, fraction_text
+from mlrule_gui.app.widgets.wording import count_text, counted, power
 from mlrule_gui.engine.seco.arithmetic import work_out
 from mlrule_gui.engine.seco.goal import NODE_BUDGET, ROUNDING, Method, goal_of
 from mlrule_gui.engine.seco.record import WHOLE, Fate

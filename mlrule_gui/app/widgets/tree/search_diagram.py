@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable
 
-from mlrule_gui.app.pages.tree.view.diagram import Box, Details, Diagram, Kind
-from mlrule_gui.app.pages.tree.view.numbers import count_text, counted, decimal_text
-from mlrule_gui.app.pages.tree.view.reasons import BARRED, DESCENTS, METHODS, Findings, trend
-from mlrule_gui.app.pages.tree.view.recording import Recording
-from mlrule_gui.app.pages.tree.view.sums import sum_lines
+from mlrule_gui.app.widgets.tree.diagram import Box, Details, Diagram, Kind
+from mlrule_gui.app.widgets.tree.numbers import decimal_text
+from mlrule_gui.app.widgets.tree.reasons import BARRED, DESCENTS, METHODS, Findings, trend
+from mlrule_gui.app.widgets.tree.recording import Recording
+from mlrule_gui.app.widgets.tree.sums import sum_lines
+from mlrule_gui.app.widgets.wording import count_text, counted
 from mlrule_gui.engine.seco.arithmetic import work_out
 from mlrule_gui.engine.seco.goal import Method
 from mlrule_gui.engine.seco.record import WHOLE, Fate

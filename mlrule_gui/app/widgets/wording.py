@@ -1,0 +1,43 @@
+"""Counts and scores as every page writes them."""
+
+import math
+
+from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+
+MARK = " †"
+GUIDED = "† These rows guided a cut or an edit, so their scores flatter the list. New rows may do worse."
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def power(base: int, exponent: int) -> str:
+    return f"{base}{str(exponent).translate(_RAISED)}"
+
+
+def count_text(count: int) -> str:
+    """Exact below ten million, and then as 7.3 × 10⁷⁵."""
+    if count < 10_000_000:
+        return f"{count:,}"
+    exponent = int(math.log10(count))
+    mantissa, _, carry = f"{count / 10**exponent:.1e}".partition("e")
+    return f"{mantissa}\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}{power(10, exponent + int(carry))}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count_text(count)} {noun}{'s' * (count != 1)}"
+
+
+def share(value: float) -> str:
+    """Only a perfect score reads as 100% or 0%."""
+    digits = next((n for n in range(1, 7) if round(value, n + 2) not in (0, 1)), 0)
+    return f"{value:.{digits}%}"
+
+
+def score_text(key: str, value: float) -> str:
+    return share(value) if MEASURES[key].is_share else f"{value:.2f}"
+
+
+def mark(run: NamedRun, rows: Rows) -> str:
+    """What follows each score on rows that guided a cut or an edit."""
+    return MARK if run.guided and rows.kind != "training" else ""
