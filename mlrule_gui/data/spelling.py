@@ -10,6 +10,9 @@ from mlrule_gui.data.reading import Kind, Mark
 
 Choice = TypeVar("Choice")
 
+GROUPED = "[-+]?[1-9][0-9]{0,2}[.][0-9]{3}"
+"""A pattern for 1.600, which is a whole number where the decimal mark is a comma."""
+
 
 class Undecided(CellError):
     """A column can be read in two ways, and so far nothing says which is meant."""

@@ -55,7 +55,7 @@ FORMATS = {
         ".py",
         "A predict function that needs no other package.",
         "python:to_python",
-        lambda run, options: (run.model, run.reading.match_case),
+        lambda run, options: (run.model, run.reading),
         runs=True,
     ),
     "sql": Format(
@@ -63,7 +63,7 @@ FORMATS = {
         ".sql",
         "One SELECT that adds a column per label to a table.",
         "sql.query:to_sql",
-        lambda run, options: (run.model, options.dialect, options.table, run.reading.match_case),
+        lambda run, options: (run.model, options.dialect, options.table, run.reading),
         runs=True,
     ),
 }

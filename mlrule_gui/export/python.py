@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Iterable
 
 from mlrule_gui.data.cells import BLANKS, GAPS
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.spelling import GROUPED
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Missing, Threshold
 from mlrule_gui.engine.rules import DecisionList, Rule
@@ -32,7 +34,10 @@ READERS = {
     "numeric": '''\
 def _number(value):
     """A missing value becomes NaN, on which every comparison is false."""
-    return math.nan if value is None or str(value).strip().lower().removesuffix(".") in GAPS else float(value)
+    text = str(value).strip().lower()
+    if isinstance(value, str) and DECIMAL_COMMA and GROUPED.fullmatch(text):
+        raise ValueError(f"The point in {value!r} may part thousands. Give a number.")
+    return math.nan if text.removesuffix(".") in GAPS else float({"true": 1, "false": 0}.get(text, value))
 ''',
     "date": '''\
 def _time(value):
@@ -48,7 +53,7 @@ def _category(value, known):
     """The known category that the value spells, or else its text; None if it is missing."""
     if isinstance(value, str) and value in known:
         return value
-    text = unicodedata.normalize("NFC", str(value).strip())
+    text = unicodedata.normalize("NFC", str(value).replace("\\0", "").replace("\\ufeff", "").strip())
     if text in BLANKS or (not isinstance(value, str) and text.lower() in GAPS):
         return None
     if text in known:
@@ -64,13 +69,14 @@ def _fold(text):
 ''',
 }
 IMPORTS = {
-    "numeric": ["import math"],
+    "numeric": ["import math", "import re"],
     "date": ["import math", "from datetime import datetime, timezone"],
     "nominal": ["import re", "import unicodedata"],
 }
 
 
-def to_python(model: DecisionList, match_case: bool = False) -> str:
+def to_python(model: DecisionList, reading: Reading | None = None) -> str:
+    reading = reading or Reading()
     columns = {column.name: column for column in model.needed_columns()}
     kinds = [kind for kind in READERS if any(column.kind == kind for column in columns.values())]
     imports = sorted({line for kind in kinds for line in IMPORTS[kind]}, key=lambda line: (line[0] == "f", line))
@@ -78,9 +84,12 @@ def to_python(model: DecisionList, match_case: bool = False) -> str:
     rules = "".join(_rule(number, rule, columns) for number, rule in enumerate(model.rules, 1))
     predict = PREDICT.format(cells=cells and cells + "\n    ", rules=rules)
     constants = ["# Words that mean a missing number or date.", _constant("GAPS", GAPS)]
+    if "numeric" in kinds:
+        constants += [f"DECIMAL_COMMA = {reading.decimal == ','}  # in the table that the rules were learned from"]
+        constants += [f'GROUPED = re.compile("{GROUPED}")']
     if "nominal" in kinds:
         constants += ["# Words that mean a missing category.", _constant("BLANKS", BLANKS)]
-        constants += [f"MATCH_CASE = {match_case}", 'NUMERAL = re.compile(r"-?[0-9]{1,15}(\\.[0-9]+)?")']
+        constants += [f"MATCH_CASE = {reading.match_case}", 'NUMERAL = re.compile(r"-?[0-9]{1,15}(\\.[0-9]+)?")']
     top = "\n".join([TOP, *imports, "", *constants, ""]) if kinds else TOP
     return "\n\n".join([top, predict, *(READERS[kind] for kind in kinds)])
 

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from mlrule_gui.data.categories import category_codes
+from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.conditions import Category, Missing, NothingYet, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column, Table
@@ -41,14 +42,14 @@ def connect(target):
     return sqlite3.connect(":memory:").cursor() if target == "sqlite" else DUCKDB.cursor()
 
 
-def answers(target, model, types, rows, table="data"):
+def answers(target, model, types, rows, table="data", reading=None):
     """What the export predicts for rows of plain values, in columns of the given SQL types."""
     if target == "python":
         module = {}
-        exec(to_python(model), module)
+        exec(to_python(model, reading), module)
         found = [module["predict"](dict(zip(types, row, strict=True))) for row in rows]
         return [[int(label in labels) for label in model.labels] for labels in found]
-    query = to_sql(model, target, table)
+    query = to_sql(model, target, table, reading)
     database = connect(target)
     database.execute(f"CREATE TEMP TABLE {quoted(table)} ({', '.join(f'{quoted(n)} {t}' for n, t in types.items())})")
     marks = ", ".join(f"${k + 1}" if target == "postgresql" else "?" for k in range(len(types)))
@@ -126,6 +127,40 @@ def test_categories_are_spelt_as_leniently_as_in_a_file(target):
     assert answers(target, model, {"c": "DOUBLE PRECISION"}, [(10.0,), (7.0,)]) == expected[6:8]
     flags = one_rule_each(Column("c", "nominal", ("False", "True")), Category("c", ("True",)))
     assert answers(target, flags, {"c": "BOOLEAN"}, [(True,), (False,)]) == [[1], [0]]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_spellings_that_a_file_merges_are_merged(target):
+    column = Column(
+        "c", "nominal", ("München", "New York", "Acme Inc.", "Straße", "Санкт Петербург", "Wait...", "Wait")
+    )
+    model = one_rule_each(column, *(Category("c", (value,)) for value in column.values), Missing("c"))
+    texts = ["MÜNCHEN", "Mu\u0308nchen.", "new   york", "New\xa0York\t", "ACME INC", "acme inc.", "STRASSE"]
+    texts += ["санкт петербург", "САНКТ  ПЕТЕРБУРГ", "wait...", "wait.", "\xa0", "NewYork", "Munchen", "Wait.."]
+    expected = model.predict(Table((column,), category_codes(texts, column.values)[:, None])).tolist()
+    assert list(map(sum, expected)) == [1] * 12 + [0] * 3
+    assert answers(target, model, {"c": "TEXT"}, [(text,) for text in texts]) == expected
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_point_that_may_part_thousands_is_refused(target):
+    model, german = one_rule_each(Column("x"), Threshold("x", ">", 0.5)), Reading(decimal=",")
+    assert answers(target, model, {"x": "TEXT"}, [("1.600",)]) == [[1]]
+    assert answers(target, model, {"x": "DOUBLE PRECISION"}, [(1.625,)], reading=german) == [[1]]
+    assert answers(target, model, {"x": "TEXT"}, [("0.125",), ("1.6",), ("True",)], reading=german) == [[0], [1], [1]]
+    for text in ("1.600", "-12.000", "15%", "1.234,5"):
+        with pytest.raises(Exception, match=text):
+            answers(target, model, {"x": "TEXT"}, [(text,)], reading=german)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_dates_are_iso_or_refused(target):
+    model = one_rule_each(Column("t", "date"), Threshold("t", "<=", 86_400, date=True))
+    rows = [("1970-01-02T01:00:00+01:00",), ("1970-01-02 00:00:01Z",), (" 1970-01-02 ",)]
+    assert answers(target, model, {"t": "TEXT"}, rows) == [[1], [0], [1]]
+    for text in ("01/02/24", "01/02/2024", "01-02-24", "2024-01-31 2:05 PM", "45322"):
+        with pytest.raises(Exception, match=text):
+            answers(target, model, {"t": "TEXT"}, [(text,)])
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -4,10 +4,14 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
+from mlrule_gui.data.spelling import GROUPED
 from mlrule_gui.engine.phrases import number_text
 
 ROW = "source_row"
 """The alias of the user's table."""
+
+_SPACES = (32, 9, 10, 13, 160)
+_ISO = "[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9:.]+)?"
 
 
 def quoted(name: str) -> str:
@@ -44,13 +48,32 @@ class Dialect:
     def number(self, value: float) -> str:
         return number_text(value)
 
+    def error(self, text: str, cause: str, result: str) -> str:
+        """An expression of the type `result`, which fails and quotes the text."""
+        return f"CAST('{cause}: ' || {text} AS {result})"
+
+    def trimmed(self, text: str) -> str:
+        return f"trim({text}, {' || '.join(f'chr({code})' for code in _SPACES)})"
+
+    def single_spaced(self, text: str) -> str:
+        return f"regexp_replace({text}, '([[:space:]]|' || chr(160) || ')+', ' ', 'g')"
+
+    def is_grouped(self, cell: str) -> str:
+        """Is the cell text, and like 1.600?"""
+        raise NotImplementedError
+
     def as_number(self, cell: str) -> str:
         """The cell as a 64-bit float. Text without a digit is missing, and other text that is no number an error."""
         raise NotImplementedError
 
     def as_time(self, cell: str) -> str:
-        """The cell in whole seconds, comparable with 'YYYY-MM-DD HH:MM:SS'."""
-        return f"CASE WHEN CAST({cell} AS TEXT) ~ '.*[0-9].*' THEN date_trunc('second', CAST({cell} AS TIMESTAMP)) END"
+        """The cell in whole seconds, comparable with 'YYYY-MM-DD HH:MM:SS'. A cast alone would guess at 01/02/24."""
+        text = f"trim(CAST({cell} AS TEXT))"
+        return (
+            f"date_trunc('second', CASE WHEN {text} ~ '^{_ISO}$' THEN CAST({text} AS TIMESTAMP)\n"
+            f"      WHEN {text} ~ '^{_ISO}(Z|[-+][0-9:]+)$' THEN CAST({text} AS TIMESTAMPTZ) AT TIME ZONE 'UTC'\n"
+            f"      WHEN {text} ~ '.*[0-9].*' THEN {self.error(text, 'not an ISO date', 'TIMESTAMP')} END)"
+        )
 
     def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
         """The query around the steps. `answers` maps each new column to its expression on the step `last`."""
@@ -70,16 +93,33 @@ class SQLite(Dialect):
         near = abs(Fraction(text) - Fraction(value)) <= Fraction(math.ulp(math.nextafter(value, 0))) * 47 / 100
         return text if near else f"{value:.17g}"
 
+    def error(self, text: str, cause: str, result: str = "") -> str:
+        """A SELECT cannot raise an error of its own, but a bad JSON path is quoted in one."""
+        return f"json_extract('0', '{cause}: ' || {text})"
+
+    def trimmed(self, text: str) -> str:
+        return f"trim({text}, char{_SPACES})"
+
+    def single_spaced(self, text: str) -> str:
+        """Each space becomes a pair of marks, and of a run of pairs only the outer two marks stay."""
+        for code in _SPACES:
+            text = f"replace({text}, char({code}), char(1, 2))"
+        return f"replace(replace({text}, char(2, 1), ''), char(1, 2), ' ')"
+
+    def is_grouped(self, cell: str) -> str:
+        return f"typeof({cell}) = 'text' AND {cell} GLOB '*.???' AND abs({cell}) >= 1 AND abs({cell}) < 1000"
+
     def as_number(self, cell: str) -> str:
-        return self._or_error(f"{cell} = CAST({cell} AS NUMERIC) THEN CAST({cell} AS REAL)", cell, "a number")
+        case = f"{cell} = CAST({cell} AS NUMERIC) THEN CAST({cell} AS REAL)\n"
+        case += f"      WHEN lower({cell}) IN ('true', 'false') THEN lower({cell}) = 'true'"
+        return self._or_error(case, cell, "a number")
 
     def as_time(self, cell: str) -> str:
-        return self._or_error(f"{cell} GLOB '????-??-??*' THEN datetime({cell})", cell, "an ISO date")
+        time = f"datetime(trim({cell}))"
+        return self._or_error(f"trim({cell}) GLOB '????-??-??*' AND {time} NOTNULL THEN {time}", cell, "an ISO date")
 
     def _or_error(self, case: str, cell: str, what: str) -> str:
-        """A SELECT cannot raise an error of its own, but a bad JSON path is quoted in one."""
-        error = f"json_extract('0', 'not {what}: ' || {cell})"
-        return f"CASE WHEN {case}\n      WHEN {cell} GLOB '*[0-9]*' THEN {error} END"
+        return f"CASE WHEN {case}\n      WHEN {cell} GLOB '*[0-9]*' THEN {self.error(cell, f'not {what}')} END"
 
     def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
         """Only a table-valued function can join laterally here, so a row's answers pass as one string of digits."""
@@ -102,8 +142,15 @@ class DuckDB(Dialect):
         text = number_text(value)
         return text if "e" in text or (value.is_integer() and abs(value) < 2**53) else f"{text}e0"
 
+    def is_grouped(self, cell: str) -> str:
+        return f"typeof({cell}) = 'VARCHAR' AND trim(CAST({cell} AS TEXT)) ~ '{GROUPED}'"
+
     def as_number(self, cell: str) -> str:
-        return f"CASE WHEN CAST({cell} AS TEXT) ~ '.*[0-9].*|true|false' THEN CAST({cell} AS DOUBLE) END"
+        text = f"CAST({cell} AS TEXT)"
+        return (
+            f"CASE WHEN {text} ~ '.*[0-9].*' THEN CAST({cell} AS DOUBLE)\n"
+            f"      WHEN lower({text}) = 'true' THEN 1 WHEN lower({text}) = 'false' THEN 0 END"
+        )
 
     def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
         return f"WITH {steps}\n{select([f'{ROW}.*', *_named(answers)])}\nFROM {last}"
@@ -123,11 +170,14 @@ class PostgreSQL(Dialect):
         """E'…' means the same whatever `standard_conforming_strings` says."""
         return "E" + super().text(value).replace("\\", "\\\\") if "\\" in value else super().text(value)
 
+    def is_grouped(self, cell: str) -> str:
+        return f"CAST(pg_typeof({cell}) AS TEXT) ~ 'text|char' AND trim(CAST({cell} AS TEXT)) ~ '^{GROUPED}$'"
+
     def as_number(self, cell: str) -> str:
         text = f"CAST({cell} AS TEXT)"
         return (
             f"CASE WHEN {text} ~ '[0-9]' THEN CAST({text} AS DOUBLE PRECISION)\n"
-            f"      WHEN {text} = 'true' THEN 1 WHEN {text} = 'false' THEN 0 END"
+            f"      WHEN lower({text}) = 'true' THEN 1 WHEN lower({text}) = 'false' THEN 0 END"
         )
 
     def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:

@@ -7,6 +7,7 @@ tests a label goes into a later step than the rules that set it, and all others 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.conditions import Condition, FeatureTest, LabelIs, Missing, Threshold
 from mlrule_gui.engine.rules import DecisionList
@@ -22,10 +23,11 @@ PREAMBLE = """\
 """
 
 
-def to_sql(model: DecisionList, dialect: str = "sqlite", table: str = "data", match_case: bool = False) -> str:
+def to_sql(model: DecisionList, dialect: str = "sqlite", table: str = "data", reading: Reading | None = None) -> str:
     speech = find_dialect(dialect)
     _check_names(model, speech, table)
-    return PREAMBLE.format(title=speech.title) + _Query(model, speech, match_case).text(speech.table(table)) + ";\n"
+    query = _Query(model, speech, reading or Reading())
+    return PREAMBLE.format(title=speech.title) + query.text(speech.table(table)) + ";\n"
 
 
 def find_dialect(name: str) -> Dialect:
@@ -73,8 +75,8 @@ def _check_names(model: DecisionList, dialect: Dialect, table: str) -> None:
 class _Query:
     """Its keys are quoted column names: the tested columns, one state per label, and the stop."""
 
-    def __init__(self, model: DecisionList, dialect: Dialect, match_case: bool) -> None:
-        self.model, self.dialect, self.match_case = model, dialect, match_case
+    def __init__(self, model: DecisionList, dialect: Dialect, reading: Reading) -> None:
+        self.model, self.dialect, self.reading = model, dialect, reading
         self.tests: dict[str, list[FeatureTest]] = defaultdict(list)  # by column
         self.inputs = {column.name: column for column in model.needed_columns()}
         wishes = ["stop", *(f"rule for {label}" for label in model.labels)]
@@ -127,9 +129,14 @@ class _Query:
 
     def _reading(self, column: Column) -> str:
         dialect, cell = self.dialect, f"{ROW}.{quoted(self.dialect.clipped(column.name))}"
-        if column.kind != "nominal":
-            return dialect.as_time(cell) if column.kind == "date" else dialect.as_number(cell)
-        return category_reading(cell, column, self.tests[column.name], dialect, self.match_case)
+        if column.kind == "nominal":
+            return category_reading(cell, column, self.tests[column.name], dialect, self.reading.match_case)
+        if column.kind == "date":
+            return dialect.as_time(cell)
+        if self.reading.decimal != ",":
+            return dialect.as_number(cell)
+        error = dialect.error(f"CAST({cell} AS TEXT)", "the point may part thousands", "DOUBLE PRECISION")
+        return f"CASE WHEN {dialect.is_grouped(cell)}\n      THEN {error}\n      ELSE {dialect.as_number(cell)} END"
 
     def text(self, table: str) -> str:
         dialect = self.dialect
