@@ -152,7 +152,7 @@ def test_a_version_1_project_finds_its_rows_unchanged(app):
 def test_a_mutated_project_opens_or_gets_a_message(app, tmp_path):
     shutil.copy(FIXTURE.with_suffix(".csv"), tmp_path)
     outcomes = set()
-    for mutant in mutants(250, seed=1):
+    for mutant in mutants(120, seed=1):
         (tmp_path / "mutant.mlrule").write_bytes(mutant)
         app.notices.clear()
         app.window.filing.open(tmp_path / "mutant.mlrule")

@@ -1,6 +1,7 @@
 """Learning, stopping, editing and undoing, through the side bar and the keys."""
 
 import threading
+import time
 from queue import Empty, Queue
 
 import pytest
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from mlrule_gui.app.state.rows import Example
 from mlrule_gui.app.window.run_list import summary
+from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import NothingYet
 from mlrule_gui.engine.learning import Progress
@@ -89,6 +91,19 @@ def test_stop_does_not_wait_for_a_slow_learner(given, found):
         gate.set()
     given.settle()
     assert document.run.model == old.model and len(document.runs) == 1 + bool(found)
+
+
+def test_stop_also_ends_a_pages_own_job(given):
+    def wait(control):
+        while not control.stopped:
+            time.sleep(0.01)
+        return "kept"
+
+    line, results = Worker(given.window), []
+    given.document.stoppable(line)
+    line.compute(wait, results.append)
+    given.press("Ctrl+.")
+    assert results == ["kept"] and not given.window.commands.actions["stop"].isEnabled()
 
 
 def test_a_failing_learner_is_reported_and_its_rules_are_kept(given):

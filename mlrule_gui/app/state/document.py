@@ -42,6 +42,7 @@ class Document(QObject):
         self._runs: dict[int, NamedRun] = {}
         self._current: int | None = None
         self._counter = Worker(self, self.fail)
+        self._stoppable: list[Worker] = []
 
     @property
     def dataset(self) -> Dataset | None:
@@ -64,6 +65,27 @@ class Document(QObject):
         """The files that the rows came from, which no export may overwrite."""
         splits = [split for split in (self.split, *(run.split for run in self.runs)) if split]
         return {path for split in splits for path in (split.dataset.path, split.test_path)}
+
+    # Stop
+
+    @property
+    def can_stop(self) -> bool:
+        return self.learning.active or self.loading.active or any(worker.busy for worker in self._stoppable)
+
+    def stoppable(self, worker: Worker) -> None:
+        """Let the window's Stop end a page's long job too."""
+        self._stoppable.append(worker)
+        worker.busy_changed.connect(lambda: self.changed.emit(Change.STATUS))
+
+    def stop(self) -> None:
+        """End one job: the learning, else the loading, else the pages' own."""
+        if self.learning.active:
+            self.learning.stop()
+        elif self.loading.active:
+            self.loading.give_up()
+        else:
+            for worker in self._stoppable:
+                worker.stop()
 
     # Messages
 

@@ -127,7 +127,7 @@ class Segmented(QFrame):
         self._row = row(spacing=1, margins=1)
         self.setLayout(self._row)
         self._group = QButtonGroup(self)
-        self._group.idClicked.connect(lambda place: self.chosen.emit(list(self.buttons)[place]))
+        self._group.idClicked.connect(self._choose)
         self.buttons: dict[Any, Any] = {}
         self.set_options(options or {}, tips)
 
@@ -150,6 +150,12 @@ class Segmented(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         if options:
             self.set_value(value if value in options else next(iter(options)))
+
+    def _choose(self, place: int) -> None:
+        value = list(self.buttons)[place]
+        if any(made.hasFocus() for made in self.buttons.values()):  # a ring on another would look like a second choice
+            self.buttons[value].setFocus()
+        self.chosen.emit(value)
 
     @property
     def value(self) -> Any:

@@ -92,12 +92,6 @@ class Commands:
         def finished() -> object:
             return document.run and not document.run.live
 
-        def busy() -> bool:
-            return document.learning.active or document.loading.active
-
-        def stop() -> None:
-            (document.learning.stop if document.learning.active else document.loading.give_up)()
-
         pages = {
             key: _Command(entry.title, partial(window.go, key), keys=(f"Ctrl+{number}",), icon=entry.icon)
             for number, (key, entry) in enumerate(PAGES.items(), 1)
@@ -119,7 +113,7 @@ class Commands:
                 lambda: finished() and document.run and document.run.learned,
             ),
             "learn": _Command("&Learn", self._learn, lambda: window.side_bar.can_learn, ("Ctrl+L",), "play"),
-            "stop": _Command("&Stop", stop, busy, ("Ctrl+.",), "stop"),
+            "stop": _Command("&Stop", document.stop, lambda: document.can_stop, ("Ctrl+.",), "stop"),
             "rename": _Command("Re&name run", self._rename, finished, ("F2",)),
             "remove": _Command("&Remove run", self._remove, finished, icon="delete-outline"),
             "predict": _Command("&Predict new rows…", filing.ask_predict, finished),

@@ -21,6 +21,7 @@ from mlrule_gui.app.widgets.basics import ElidedLabel, Label, attach_menu, butto
 from mlrule_gui.app.widgets.dialog import Dialog
 from mlrule_gui.app.widgets.panels import Banner, Card, Segmented
 from mlrule_gui.app.widgets.table import Field, Fields, TableView
+from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.app.window.import_options import OPTIONS, ImportOptions, in_dialog_words
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.formats import format_of
@@ -183,9 +184,7 @@ class ImportDialog(Dialog):
         source = "Tags in " if shown.reading.tags else "Classes in " if shown.reading.target else ""
         predicted = f"{source}{', '.join(labels[:8])}{f' and {len(labels) - 8:,} more' * (len(labels) > 8)}"
         self.summary.setText(f"Predict: {predicted or 'nothing yet'}")
-        self.notes.setText(
-            " ".join([f"From {features:,} feature{'s' * (features != 1)}.", *map(in_dialog_words, shown.notes)])
-        )
+        self.notes.setText(" ".join([f"From {counted(features, 'feature')}.", *map(in_dialog_words, shown.notes)]))
         if shown.problem:
             self._complain(shown.problem)
         else:

@@ -19,13 +19,15 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import tooltip
 from mlrule_gui.app.widgets.table import Index
+from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine.learners import LEARNERS
 
 _KEY = Qt.ItemDataRole.UserRole
 
 
 def summary(run: NamedRun) -> str:
-    size = f"{len(run.rules):,} rule{'s' * (len(run.rules) != 1)}" if run.kind == "rules" else "Neural net"
+    hidden = getattr(run.model, "hidden", None)
+    size = counted(hidden.units, "hidden unit") if hidden else counted(len(run.rules), "rule")
     states = {"learning…": run.live, "stopped": run.run.stopped_early, "edited": run.edits, "no data": not run.split}
     return " · ".join([size, *(word for word, holds in states.items() if holds)])
 

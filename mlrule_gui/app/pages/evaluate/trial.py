@@ -41,6 +41,7 @@ class Trial(QWidget):
     def __init__(self, document: Document, verb: str, *before: Item) -> None:
         super().__init__()
         self._document, self._worker, self._saver = document, Worker(self, document.fail), Worker(self, document.fail)
+        document.stoppable(self._worker)
         self._shown: tuple[Comparison, str | None] | None = None
         self._inputs: set[Path | None] = set()
         self.folds, self.repeats, self.seed = NumberBox(2, 100), NumberBox(1, 100), NumberBox(0, 2**32 - 1)
