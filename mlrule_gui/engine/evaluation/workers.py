@@ -2,6 +2,7 @@
 
 import multiprocessing
 import signal
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
@@ -16,6 +17,8 @@ from mlrule_gui.errors import InputError
 
 CONNECT_SECONDS = 10
 
+_pool_in_use = threading.Lock()  # joblib has one pool of processes, and a stop ends it for all who use it
+
 Workers = Callable[[Callable[..., Any], Iterable[tuple]], Iterator[Any]]
 """Calls a function with each tuple of arguments, and a one-thread `Control` as the last."""
 
@@ -28,10 +31,15 @@ class Crash(Exception):
 def workers_for(control: Control, scheduler: str | None, shared: list[Any]) -> Iterator[Workers]:
     """A cluster is sent the `shared` arguments once."""
     if scheduler is None:
+        if control.threads == 1 or not _wait_for_pool(control):
+            yield partial(_here, control)
+            return
         # A terminal sends Ctrl-C to every process; only this one is to act on it.
         deaf: dict[str, Any] = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-        processes = partial(_elsewhere, control, backend="loky", n_jobs=control.threads, **deaf)
-        yield processes if control.threads > 1 else partial(_here, control)
+        try:
+            yield partial(_elsewhere, control, backend="loky", n_jobs=control.threads, **deaf)
+        finally:
+            _pool_in_use.release()
         return
     try:
         from distributed import Client
@@ -45,6 +53,14 @@ def workers_for(control: Control, scheduler: str | None, shared: list[Any]) -> I
         if not client.nthreads():
             raise InputError(f"The Dask scheduler at {scheduler} has no workers.")
         yield partial(_elsewhere, control, backend="dask", n_jobs=-1, client=client, scatter=shared)
+
+
+def _wait_for_pool(control: Control) -> bool:
+    """False if the job was stopped before its turn came."""
+    while not control.stopped:
+        if _pool_in_use.acquire(timeout=0.05):
+            return True
+    return False
 
 
 def _here(control: Control, function: Callable[..., Any], calls: Iterable[tuple]) -> Iterator[Any]:

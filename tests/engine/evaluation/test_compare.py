@@ -80,6 +80,17 @@ def test_a_stop_keeps_the_finished_results(jobs):
     assert len(step.comparison.results) == 3 and step.fraction == 3 / 20
 
 
+def test_stopping_one_comparison_spares_another(here):
+    stopped = Control(2)
+    with ThreadPoolExecutor(1) as pool:
+        for _ in compare(DATASETS, {"net": NET}, stopped, folds=10):
+            if not stopped.stopped:
+                other = pool.submit(finished, Control(2))
+                threading.Event().wait(0.05)
+                stopped.stop()
+        assert other.result() == here
+
+
 def test_a_stop_ends_workers_that_would_never_finish():
     control = Control(2)
     threading.Timer(0.2, control.stop).start()
