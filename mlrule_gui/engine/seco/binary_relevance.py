@@ -21,11 +21,13 @@ def learn(examples: Examples, settings: GrowthSettings, control: Control) -> Ite
         yield from powerset.learn(examples, settings, control)
         return
     training, labels, defaults = Training(examples), examples.labels, []
+    most_rules = settings.max_rules or np.inf
+    needs_default = bool((2 * examples.truth_by_label.sum(axis=1) > len(examples)).any())
     with Crew(control.threads) as crew:
         finder = FixedHeads(training, settings, control, crew)
         for q, truth in enumerate(examples.truth_by_label.view(bool)):
             rarer = LabelValue(labels[q], 1 if 2 * np.count_nonzero(truth) <= len(truth) else 0)
-            room = (settings.max_rules or np.inf) - 1 - len(training.rules)  # the labels share it, less the default
+            room = most_rules - needs_default - len(training.rules)  # the labels share it
             training.remaining[:] = True
             for _ in cover_target(
                 finder, truth == rarer.value, [rarer], np.ceil(room / (len(labels) - q)), stops=False
@@ -34,6 +36,6 @@ def learn(examples: Examples, settings: GrowthSettings, control: Control) -> Ite
             lead = 2 * np.count_nonzero(truth & training.remaining) - np.count_nonzero(training.remaining)
             if lead > 0 or (lead == 0 and not rarer.value):
                 defaults.append(LabelValue(labels[q], 1))
-    if defaults:
+    if defaults and len(training.rules) < most_rules:
         training.add(searched_rule((), defaults))
     yield training.finished()

@@ -31,17 +31,17 @@ def learn(
     def head(of_class: int) -> list[LabelValue]:
         return [LabelValue(examples.labels[q], 1) for q in np.flatnonzero(examples.truth[first_rows[of_class]])]
 
-    rows_left = int(sizes[rarer].sum())
+    rows_left, default = int(sizes[rarer].sum()), head(commonest)
     with Crew(control.threads) as crew:
         finder = FixedHeads(training, settings, control, crew)
         for done, each in enumerate(rarer):
-            room = (settings.max_rules or np.inf) - 1 - len(training.rules)  # shared by size, less the default
+            room = (settings.max_rules or np.inf) - bool(default) - len(training.rules)  # the classes share it by size
             share = np.round(room * sizes[each] / rows_left)
             for _ in cover_target(finder, class_of == each, head(each), share, stops=True):
                 yield training.progress(done / len(rarer))
             rows_left -= int(sizes[each])
             if control.stopped:
                 break
-    if head(commonest):
-        training.add(replace(searched_rule((), head(commonest)), stops=True))
+    if default:
+        training.add(replace(searched_rule((), default), stops=True))
     yield training.finished()

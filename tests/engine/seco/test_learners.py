@@ -155,6 +155,13 @@ def test_max_rules_is_never_passed(settings):
         assert len(fit(random_examples(8, rows=100), replace(settings, max_rules=limit), Control()).rules) <= limit
 
 
+@pytest.mark.parametrize("settings", LEARNERS[2:])
+def test_no_room_is_kept_for_a_default_that_says_nothing(settings):
+    table, truth = Table((Column("x"),), np.arange(5.0)[:, None]), np.array([[0], [0], [0], [1], [1]], dtype=np.uint8)
+    model = fit(Examples(table, ("y",), truth), replace(settings, max_rules=1), Control())
+    assert (model.predict(table) == truth).all()
+
+
 def test_learning_goes_on_after_kept_rules():
     examples = random_examples(9, rows=60)
     whole = fit(examples, SeCoSettings(), Control())
