@@ -56,7 +56,7 @@ def main(task: str = "", *arguments: str) -> None:
         install_system_libraries(window=task == "app")
     install_packages("" if task == "app" else "[dev]")
     if task == "app":
-        run(TOOLS / "python", "-m", "mlrule_gui.app", *arguments, cwd=None)
+        run(TOOLS / "mlrule-gui", *arguments, cwd=None)
     elif task == "test":
         run(TOOLS / "python", "-m", "pytest", *arguments)
     else:
