@@ -4,13 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStyleOptionComboBox, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING
-from mlrule_gui.app.pages.tree.subject import WHOLE_LIST, Subject, first_to_show, uncounted
+from mlrule_gui.app.pages.tree.subject import WHOLE_LIST, Subject, first_to_show, present_first, uncounted
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, button, column, divider, icon_button, row, scrolled
 from mlrule_gui.app.widgets.panels import Card, Segmented
-from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES, SEARCH_TIPS
+from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES, SEARCH_TIPS, Diagram
 from mlrule_gui.app.widgets.tree.inspector import Inspector
 from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button
 from mlrule_gui.app.widgets.tree.panel import TreePanel
@@ -19,7 +19,7 @@ from mlrule_gui.engine import phrases
 from mlrule_gui.engine.rules import Rule
 from mlrule_gui.plots.style import short
 
-SIDE_WIDTH = 264
+SIDE_WIDTH = 248
 LIST_TIP = "Judge the head as its learner does: by what a change to it would do to the whole list."
 
 
@@ -71,7 +71,7 @@ class Explorer(QWidget):
         self.rules.activated.connect(document.select_rule)
         self.steps.activated.connect(self._draw)
         self.searches.chosen.connect(self._choose_search)
-        self.panel.shown.connect(self._tell)
+        self.panel.shown.connect(lambda: self._tell(self.panel.diagram))
         self.panel.inspected.connect(self.inspector.set)
 
     def refresh(self, change: Change) -> None:
@@ -96,7 +96,9 @@ class Explorer(QWidget):
             self._preparer.compute(lambda control: Subject.of(run, index, control), self._show)
 
     def _list_rules(self, run: NamedRun) -> None:
-        names = [f"Rule {i + 1}: {short(phrases.head_text(rule.head[:8]), 80)}" for i, rule in enumerate(run.rules)]
+        names = [
+            f"Rule {i + 1}: {short(phrases.head_text(present_first(rule)[:8]), 80)}" for i, rule in enumerate(run.rules)
+        ]
         if names[: self.rules.count()] != [self.rules.itemText(i) for i in range(self.rules.count())]:
             self.rules.clear()
         self.rules.addItems(names[self.rules.count() :])
@@ -134,11 +136,12 @@ class Explorer(QWidget):
         title = f"{subject.story(search, None)[0]}: rule {subject.index + 1}" + f", step {step}" * (
             search != WHOLE_LIST
         )
+        self._tell(None)
         self.panel.search(lambda control: subject.search(step, search, control), title)
 
-    def _tell(self) -> None:
+    def _tell(self, diagram: Diagram | None) -> None:
         if self.subject:
-            heading, origin = self.subject.story(self.searches.value, self.panel.diagram)
+            heading, origin = self.subject.story(self.searches.value, diagram)
             self.heading.setText(heading)
             self.origin.setText(origin)
 

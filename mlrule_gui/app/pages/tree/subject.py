@@ -17,7 +17,7 @@ from mlrule_gui.engine.compact.explain import explain_head
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.lab.matrices import Exercise, cut_down
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.rules import Rule
+from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.seco import replay
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.seco.trace import HeadProblem, best_head
@@ -32,6 +32,11 @@ BY_HAND = "This rule was written or changed by hand."
 
 def uncounted(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
     return tuple(replace(rule, counts=()) for rule in rules)
+
+
+def present_first(rule: Rule) -> tuple[LabelValue, ...]:
+    """The head in the order for a text that may be cut short."""
+    return tuple(sorted(rule.head, key=lambda literal: not literal.value))
 
 
 def first_to_show(rules: tuple[Rule, ...]) -> int:
@@ -76,7 +81,7 @@ class Subject:
         steps = [phrases.condition_text(body[-1], table) if body else "no condition" for body in stages]
         if not doubt:
             steps = [f"{decimal_text(step.value)} with {text}" for text, step in zip(steps, rule.steps, strict=True)]
-        text = phrases.rule_text(replace(rule, head=rule.head[:MOST_NAMED], stops=False), table)
+        text = phrases.rule_text(replace(rule, head=present_first(rule)[:MOST_NAMED], stops=False), table)
         text += f" and {len(rule.head) - MOST_NAMED} more" * (len(rule.head) > MOST_NAMED) + " STOP" * rule.stops
         return cls(run, index, examples, covering, settings, text, tuple(steps), same_rows, not doubt, origin)
 

@@ -11,7 +11,7 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.tree.diagram import Box, Kind
 from mlrule_gui.app.widgets.wording import count_text
 
-HEIGHT, LINE, GAP = 25.0, 30.0, 34.0
+HEIGHT, LINE, GAP = 25.0, 30.0, 28.0
 PAD, MARK = 9.0, 13.0  # inside a box: at its ends, and for a dot or an arrow
 FOLDS = (Kind.PRUNED, Kind.FOLDED)
 UNSCORED = (Kind.SKIPPED, Kind.MISSED, Kind.PRUNED)

@@ -11,7 +11,9 @@ def fraction_text(value: Fraction) -> str:
 
 
 def decimal_text(value: float, beside: float | None = None) -> str:
-    """Three decimals, or as many as it takes to tell the value from another."""
+    """Three decimals, or as many as it takes to tell the value from another. Exactly 0 and 1 get one."""
+    if value in (0, 1):
+        return f"{value:.1f}"
     other = value if beside is None else beside
     digits = next((d for d in range(3, 12) if f"{value:.{d}f}" != f"{other:.{d}f}"), 3)
     return f"{value:.{digits}f}"

@@ -66,12 +66,14 @@ class Findings:
         return decimal_text(value, beside)
 
     def names(self, head: Head, most: int = 6, width: int = 40) -> str:
-        named = [("" if value else "not ") + short(self.problem.labels[q], width) for q, value in head[:most]]
+        """The predicted labels come first, as in the list of rules."""
+        first = sorted(head, key=lambda literal: not literal[1])[:most]
+        named = [("" if value else "not ") + short(self.problem.labels[q], width) for q, value in first]
         return ", ".join(named) + f" and {len(head) - most} more" * (len(head) > most)
 
     def braced(self, head: Head) -> str:
         """For use in a sentence."""
-        return f"{{{self.names(head, 3 if len(head) > 4 else 4, 24)}}}"
+        return f"{{{self.names(head, 2 if len(head) > 4 else 4, 24)}}}"
 
     def total(self) -> str:
         """All heads, exactly."""
@@ -96,8 +98,11 @@ class Findings:
             return f"{found}."
         if trace.method == Method.EXHAUSTIVE:
             return f"{found}. The other {count_text(saved)} hold a label value that is {BARRED}."
-        allowed = f" Exhaustive would score {count_text(trace.allowed)}." * (trace.allowed < trace.total)
-        return f"{found}, and saved scoring {counted(saved, 'head')}.{allowed}"
+        if trace.allowed == trace.total:
+            return f"{found}, and saved scoring {counted(saved, 'head')}."
+        spared = trace.allowed - trace.scored  # the heads that are not allowed are no saving: no search scores them
+        saving = f", and saved scoring {count_text(spared)} of Exhaustive's {counted(trace.allowed, 'head')}"
+        return f"{found}{saving * (spared > 0)}."
 
     def story(self, node: Node, parent: Node | None) -> str:
         """What became of a node."""

@@ -62,9 +62,14 @@ class SearchDiagram(Recording, Diagram):
         ways = [way for way in ways if way]
         if room:
             wanted = {way[-1] for way in ways}
-            return sorted(kids, key=lambda kid: (kid not in wanted, -self.nodes[kid].value))[:room]
+            return sorted(kids, key=lambda kid: (kid not in wanted, *self._appeal(kid)))[:room]
         shared = [step for step in ways[0] if step in ways[-1]] if ways else []
         return shared[:1] or [way[0] for way in ways]
+
+    def _appeal(self, index: int) -> tuple[float, int]:
+        """Lowest for the best value and, among ties, for the head that predicts the most labels."""
+        node = self.nodes[index]
+        return -node.value, -sum(value for _, value in node.head)
 
     # Boxes
 
@@ -144,7 +149,7 @@ class SearchDiagram(Recording, Diagram):
         if len(head) == 1 or (len(whole) <= 18 and len(head) <= 4):
             return whole
         if above and added:
-            return f"+ {self.findings.names(added, 1, 22)}"
+            return f"+ {self.findings.names(added, 1, 22) if len(added) == 1 else counted(len(added), 'label')}"
         return self.findings.names(head, 1, 22)
 
     def _node_box(self, index: int, parent: Place) -> Box:
