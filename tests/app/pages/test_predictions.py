@@ -4,8 +4,10 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+import xlsxwriter
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.query import OUTCOMES, Query
@@ -188,10 +190,32 @@ def test_next_months_file_gives_ids_labels_and_deciding_rules(app, page, tmp_pat
 def test_a_bad_file_is_refused_and_loses_nothing(app, page, tmp_path):
     predict(app, tmp_path / "june.csv")
     predict(app, tmp_path / "july.csv", "ticket id,hours\nJ-1,3\n")
-    assert "lacks" in app.notices[-1].text and ids(page) == ["N-1", "N-2", "N-3"] and page.browser.isVisible()
+    dialog = QApplication.activeModalWidget()
+    assert "lacks" in app.text(dialog)
+    dialog.reject()
+    app.settle()
+    assert ids(page) == ["N-1", "N-2", "N-3"] and page.browser.isVisible()
     app.files.append(tmp_path / "june.csv")
     app.click("Save predictions…")
     assert (tmp_path / "june.csv").read_text() == NEXT_MONTH and app.notices[-1].level == "error"
+
+
+def test_a_new_file_is_read_otherwise_after_a_wrong_guess_or_a_failure(app, page, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "months.xlsx") as book:
+        for name, text in (("June", NEXT_MONTH), ("Sums", "a,b\n1,2"), ("July", NEXT_MONTH.replace("N-", "J-"))):
+            sheet = book.add_worksheet(name)
+            for place, line in enumerate(text.replace("=", "").splitlines()):
+                sheet.write_row(place, 0, line.split(","))
+    app.document.go("predictions", tmp_path / "months.xlsx")
+    app.settle()
+    assert ids(page)[0] == "N-1"
+    app.click("Read it otherwise…")
+    for sheet, problem in (("Sums", False), ("July", True)):
+        dialog = QApplication.activeModalWidget()
+        assert ("lacks" in app.text(dialog)) == problem
+        app.choose(dialog.options.combos["sheet"], sheet)
+        app.click(dialog.predict_button)
+    assert ids(page) == ["J-1", "J-2", "J-3"] and QApplication.activeModalWidget() is None
 
 
 def test_an_edit_that_needs_a_column_which_the_new_file_lacks_goes_back_to_the_held_out_rows(app, page, tmp_path):
@@ -231,7 +255,7 @@ def test_a_net_shows_its_scores_against_their_thresholds(app, page):
     run = app.learn(NeuralSettings(scaling=4.0))
     table, outputs = page.detail.scores.table, run.model.outputs(run.held_out.examples.table)
     order = np.argsort(outputs.thresholds[0] - outputs.scores[0])
-    assert table.isVisible() and cells(table, "Score") == [f"{value:.2f}" for value in outputs.scores[0, order]]
+    assert table.isVisible() and cells(table, "Score") == [f"{value:z.2f}" for value in outputs.scores[0, order]]
     assert cells(table, "Threshold") == [f"{value:.2f}" for value in outputs.thresholds[0, order]]
     before = cells(table, "Score")
     app.type(click_tab(app, page.detail.tabs, "What if").fields["links"].editor, "6")

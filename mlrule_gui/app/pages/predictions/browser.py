@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QFontMetricsF, QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedLayout
 
 from mlrule_gui.app.pages.predictions import marks
@@ -13,7 +13,7 @@ from mlrule_gui.app.pages.predictions.query import Query, outcomes_for
 from mlrule_gui.app.state.rows import RowFilter
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, column, row, tooltip
-from mlrule_gui.app.widgets.painting import Chip, Chips, paint_chips
+from mlrule_gui.app.widgets.painting import Chip, Chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.plots.style import short
@@ -41,6 +41,7 @@ class Browser(Card):
         foot = row(self.count, self.legend, grow=self.count)
         super().__init__("", column(filters, self.given, self._stack, foot, grow=self._stack), padding=10)
         self.listing: Listing | None = None
+        self._row_height = self.table.verticalHeader().defaultSectionSize()
         self._given: RowFilter | None = None
         self._labels: tuple[str, ...] = ()
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
@@ -81,6 +82,8 @@ class Browser(Card):
             self.table.source.filter(picks)
         else:
             self.listing = listing
+            second_line = marks.line_pitch(QFontMetricsF(self.table.font())) * listing.is_crowded
+            self.table.verticalHeader().setDefaultSectionSize(self._row_height + second_line)
             self.table.source.show(_fields(listing), picks)
         header = self.table.horizontalHeader()
         for place, field in enumerate(self.table.source.fields):
@@ -122,7 +125,7 @@ def _fields(listing: Listing) -> list[Field]:
             lambda row: marks.chips_text(chips(row)) or otherwise(row),
             lambda: label_set_keys(matrix),
             tip,
-            paint=lambda painter, area, row: paint_chips(painter, area, chips(row), otherwise(row)),
+            paint=lambda painter, area, row: marks.paint_lines(painter, area, chips(row), otherwise(row)),
         )
 
     def count_field(title: str, counts: np.ndarray, tip: str, token: str) -> Field:

@@ -10,18 +10,20 @@ from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.cells import BLOCK, text_ranks
 from mlrule_gui.app.widgets.row_sets import NEW
+from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.analysis.rounding import Rounding
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import UNSEEN, Examples
 
 _SAMPLE = 500
+_CROWDED = 0.1
 
 
-def read_new_rows(run: NamedRun, path: Path, control: Control) -> Rows:
+def read_new_rows(run: NamedRun, path: Path, given: Reading, control: Control) -> Rows:
     from mlrule_gui.export.predictions import read_rows
 
-    data = read_rows(run.run, path, control=control)
+    data = read_rows(run.run, path, given, control)
     return Rows(NEW, data, np.arange(len(data)), Examples(data.table, data.labels, data.truth, run.model.exclusive))
 
 
@@ -64,6 +66,12 @@ class Listing:
     def scored(self) -> bool:
         """Whether any row has known labels."""
         return bool(self.known.any())
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether many rows have several labels, true or predicted. The first rows stand for all."""
+        most = np.maximum(self.truth[:_SAMPLE].sum(axis=1), self.prediction[:_SAMPLE].sum(axis=1))
+        return bool(np.count_nonzero(most > 1) > _CROWDED * len(most))
 
     @property
     def id_column(self) -> str | None:

@@ -11,6 +11,7 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import tooltip
 from mlrule_gui.app.widgets.painting import GAP, Chip, chip_height, chip_width, paint_chips
 
+_SLACK = 24  # what `paint_chips` keeps free for a "+3"
 LEGEND = (Chip("hit", 11, "hit"), Chip("false alarm", 11, "false alarm"), Chip("miss", 11, "miss"))
 LEGEND_TIP = "Hit: predicted and true.\nFalse alarm: predicted, but not true.\nMiss: true, but not predicted."
 
@@ -32,6 +33,30 @@ def chips_text(chips: Sequence[Chip]) -> str:
     return ", ".join(chip.name if chip.state == "present" else f"{chip.name} ({chip.state})" for chip in chips)
 
 
+def _ends(metrics: QFontMetricsF, chips: list[Chip]) -> np.ndarray:
+    return np.cumsum([chip_width(metrics, chip) + GAP for chip in chips])
+
+
+def in_lines(metrics: QFontMetricsF, chips: list[Chip], width: float) -> list[list[Chip]]:
+    """Those that fit on one line, and then any others."""
+    fitting = max(1, int(np.searchsorted(_ends(metrics, chips[:20]), width - _SLACK)))
+    return [chips[:fitting], *filter(None, [chips[fitting:]])]
+
+
+def line_pitch(metrics: QFontMetricsF) -> int:
+    return int(chip_height(metrics)) + 2
+
+
+def paint_lines(painter: QPainter, area: QRectF, chips: list[Chip], otherwise: str) -> None:
+    """On two lines, if they need them and the area is high enough."""
+    metrics = QFontMetricsF(painter.font())
+    pitch = line_pitch(metrics)
+    lines = in_lines(metrics, chips, area.width()) if area.height() >= 2 * pitch else [chips]
+    top = area.center().y() - len(lines) * pitch / 2
+    for place, line in enumerate(lines):
+        paint_chips(painter, QRectF(area.left(), top + place * pitch, area.width(), pitch), line, otherwise)
+
+
 class LabelLines(QWidget):
     """Chips on one line or two, or a word in their place. `clicked` gives a chip's label."""
 
@@ -49,13 +74,9 @@ class LabelLines(QWidget):
         self.setToolTip(tooltip(chips_text(chips[:100])))
         self._wrap()
 
-    def _ends(self, chips: list[Chip]) -> np.ndarray:
-        return np.cumsum([chip_width(QFontMetricsF(self.font()), chip) + GAP for chip in chips])
-
     def _wrap(self) -> None:
-        fitting = max(1, int(np.searchsorted(self._ends(self.chips[:20]), self.width() - 24)))
-        self._lines = [self.chips[:fitting], *filter(None, [self.chips[fitting:]])]
-        self._pitch = int(chip_height(QFontMetricsF(self.font()))) + 2
+        metrics = QFontMetricsF(self.font())
+        self._lines, self._pitch = in_lines(metrics, self.chips, self.width()), line_pitch(metrics)
         self.setFixedHeight(len(self._lines) * self._pitch)
         self.update()
 
@@ -64,10 +85,9 @@ class LabelLines(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            for place, chips in enumerate(self._lines):
-                paint_chips(painter, QRectF(0, place * self._pitch, self.width(), self._pitch), chips, self._otherwise)
+            paint_lines(painter, QRectF(self.rect()), self.chips, self._otherwise)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         chips = self._lines[min(int(event.position().y()) // self._pitch, len(self._lines) - 1)]
-        if (place := int(np.searchsorted(self._ends(chips), event.position().x()))) < len(chips):
+        if (place := int(np.searchsorted(_ends(QFontMetricsF(self.font()), chips), event.position().x()))) < len(chips):
             self.clicked.emit(chips[place].label)

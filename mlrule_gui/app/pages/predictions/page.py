@@ -1,9 +1,11 @@
 """The Predictions page: what each row gets, and why."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtWidgets import QLayout, QSplitter, QStackedLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
@@ -11,6 +13,7 @@ from mlrule_gui.app.pages.predictions.browser import Browser
 from mlrule_gui.app.pages.predictions.detail import Detail
 from mlrule_gui.app.pages.predictions.listing import Listing, read_new_rows
 from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Query, outcomes_for
+from mlrule_gui.app.pages.predictions.reading_dialog import ReadingDialog
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.rows import Example, RowFilter, Rows
 from mlrule_gui.app.state.runs import NamedRun
@@ -18,6 +21,8 @@ from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import button, column, panel, row
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
 from mlrule_gui.app.widgets.row_sets import NEW, LabelFilter, Sources
+from mlrule_gui.data.formats import format_of
+from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
 
@@ -59,6 +64,7 @@ class PredictionsPage(Page):
         self._given_for: object = None  # the model for which another page picked the rows
         self._selected: int | None = None
         self._new: tuple[NamedRun, Rows] | None = None  # a new file, and the run that it was read for
+        self._given = Reading()  # the user's choices for that file
         self.document.was_reset.connect(self._forget)
         return self._views
 
@@ -87,7 +93,7 @@ class PredictionsPage(Page):
 
     def receive(self, payload: object) -> None:
         if isinstance(payload, Path):
-            self._read(payload)
+            self._read(payload, Reading())
         elif isinstance(payload, RowFilter | LabelFilter | Example) and payload.rows in self._offered():
             if isinstance(payload, RowFilter):
                 self._given_for = _logic(self._run)
@@ -187,12 +193,12 @@ class PredictionsPage(Page):
     def _ask_file(self) -> None:
         self.document.ask("predict")
 
-    def _read(self, path: Path) -> None:
+    def _read(self, path: Path, given: Reading) -> None:
         run = self._run
 
         def done(rows: Rows) -> None:
             if len(rows):
-                self._new = (run, rows)
+                self._new, self._given = (run, rows), given
                 self.document.select_example(None)
                 self._show(rows, Query())
             else:
@@ -200,11 +206,19 @@ class PredictionsPage(Page):
 
         def failed(error: Exception) -> None:
             self._show(self._rows, self._query)
-            self.document.fail(error)
+            if isinstance(error, InputError) and _has_choices(path) and self.isVisible():
+                self._ask_reading(path, given).complain(str(error))
+            else:
+                self.document.fail(error)
 
         self._loader.cancel()
         self._show_idle(Empty("timer-sand", f"Reading {path.name}…", "", {"Cancel": self._cancel_reading}))
-        self._reader.compute(lambda control: read_new_rows(run, path, control), done, failed)
+        self._reader.compute(lambda control: read_new_rows(run, path, given, control), done, failed)
+
+    def _ask_reading(self, path: Path, given: Reading) -> ReadingDialog:
+        dialog = ReadingDialog(self, self.document, path, given, lambda chosen: self._read(path, chosen))
+        dialog.open()
+        return dialog
 
     def _cancel_reading(self) -> None:
         self._reader.cancel()
@@ -218,7 +232,12 @@ class PredictionsPage(Page):
             return
         notes = rows.dataset.notes[-4:]  # the last one counts the unseen values
         said = [f"Predicted {rows}.", *notes, *([] if unseen else ["No value is new to the model."])]
-        actions = {"Show those rows": lambda: self._show(rows, Query(UNSEEN_VALUES))} if unseen else {}
+        actions: dict[str, Callable[[], object]] = {}
+        if unseen:
+            actions["Show those rows"] = lambda: self._show(rows, Query(UNSEEN_VALUES))
+        if (path := rows.dataset.path) and _has_choices(path):
+            given = replace(self._given, sheet=rows.dataset.reading.sheet)
+            actions["Read it otherwise…"] = lambda: self._ask_reading(path, given)
         self.news.say(" ".join(said), "warning" if unseen else "info", actions)
 
     def _save(self) -> None:
@@ -233,6 +252,11 @@ class PredictionsPage(Page):
         self.open_button.setEnabled(finished)
         self.save_button.setEnabled(finished and not busy)
         self.save_button.setText("Saving…" if busy else "Save predictions…")
+
+
+def _has_choices(path: Path) -> bool:
+    """Whether a file can be read in more than one way."""
+    return path.is_file() and format_of(path) in ("delimited", "workbook")
 
 
 def _logic(run: NamedRun) -> object:

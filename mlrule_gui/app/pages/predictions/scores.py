@@ -44,7 +44,7 @@ class ScoresView(QWidget):
             return "Predicted" if case.prediction[q] else "Not predicted"
 
         def number(title: str, values: np.ndarray, tip: str, width: int) -> Field:
-            return Field(title, lambda q: f"{values[q]:.2f}", lambda: values, tip, True, width=width)
+            return Field(title, lambda q: f"{values[q]:z.2f}", lambda: values, tip, True, width=width)
 
         fields = [
             Field("Label", name, lambda: np.arange(len(labels)), paint=paint_name, width=140),

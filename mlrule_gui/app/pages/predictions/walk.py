@@ -102,6 +102,7 @@ class WalkView(QWidget):
         painter.setOpacity(1 if fired else 0.7)
         labels = case.listing.labels
         chips = [Chip(label, labels.index(label), "present" if value else "absent") for label, value in rule.head]
+        chips.sort(key=lambda chip: chip.state == "absent")  # the predicted ones stay in view
         end = paint_chips(painter, head.adjusted(0, -2, -rule.stops * (badge_width("STOP") + GAP), 2), chips)
         if rule.stops:
             corner = QPointF(end, round(head.center().y() - chip_height(QFontMetricsF(painter.font())) / 2))
@@ -157,7 +158,10 @@ def _story(case: Case, index: int) -> str:
             for value, verb in ((1, "predicted"), (0, "ruled out"))
             if (labels := [literal.label for literal in visit.written if literal.value == value])
         ]
-        deeds += [f"rule {walk.set_by[label] + 1} had already set {label}" for label, _ in visit.too_late[:3]]
+        if late := [label for label, _ in visit.too_late]:
+            setters = {walk.set_by[label] for label in late}
+            who = f"rule {min(setters) + 1}" if len(setters) == 1 else "earlier rules"
+            deeds.append(f"{who} had already set {some(late, 3)}")
         text = "; ".join([*deeds, *["stopped the walk"] * (walk.stopped_by == index)]) or "matched"
     return f"{text[0].upper()}{text[1:]}."
 
