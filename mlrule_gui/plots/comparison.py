@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.ticker import EngFormatter, NullLocator
 
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
@@ -24,6 +25,7 @@ def plot_means(ax: Axes, standings: Sequence[Standing], dark: bool = False, *, m
     means, spreads = [row.means[measure] for row in rows], [row.spreads[measure] for row in rows]
     ax.errorbar(means, range(len(rows)), xerr=spreads, fmt="o", color=colours.accent, linewidth=1.5)
     ax.set_yticks(range(len(rows)), [short(row.learner, 30) for row in rows], color=colours.text, **PLAIN)
+    _measure_axis(ax.xaxis, measure)
     direction = "higher" if MEASURES[measure].higher_is_better else "lower"
     ax.set(
         ylim=(len(rows) - 0.5, -0.5), xlabel=f"{MEASURES[measure].title} ± standard deviation ({direction} is better)"
@@ -65,5 +67,11 @@ def plot_quality_and_size(
     ax.set_xlim(min(sizes) / 10 if min(sizes) >= 10 else -0.5, 3 * max(*sizes, 4))
     ax.xaxis.set_major_formatter(EngFormatter(sep=""))
     ax.xaxis.set_minor_locator(NullLocator())
+    _measure_axis(ax.yaxis, measure)
     ax.yaxis.set_inverted(sign < 0)
     ax.set(xlabel="Size: conditions, weights or stored values", ylabel=f"{MEASURES[measure].title} (better is up)")
+
+
+def _measure_axis(axis: Axis, measure: str) -> None:
+    if MEASURES[measure].is_share:
+        axis.set_major_formatter(lambda value, _: f"{100 * value:.6g}%")

@@ -167,7 +167,7 @@ def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp
     app.click("Compare")
     results = tab.results
     assert cells(results.table, "Data set") == ["tickets-train.csv"] * 3 + ["more.csv"] * 3
-    assert cells(results.table, "Micro-F1")[2] == "0.000 ± 0.000 ▼"
+    assert cells(results.table, "Micro-F1")[2] == "0% ± 0.0% ▼"
     assert "Rank sums over all data sets" in app.text(tab) and "3 stratified folds, repeated 2 times" in app.text(tab)
     app.click("Paired test")
     app.choose(results.reference, "No features")
@@ -182,7 +182,20 @@ def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp
     assert "Decision tree" in (tmp_path / "c.tex").read_text()
 
 
-def test_a_stop_and_a_failing_learner_keep_the_finished_results(app, page, monkeypatch):
+def test_compare_says_in_words_what_the_reference_gains_or_costs(app, page):
+    tab = click_tab(app, page.tabs, "Compare learners")
+    pick_learners(app, tab.learners, "Compact rule list", "No features")
+    app.type(tab.trial.folds, "3")
+    app.click("Compare")
+    rules, trivial = tab.results.summary.standings
+    gap = f"{100 * (rules.means['micro_f1'] - trivial.means['micro_f1']):.1f} points"
+    assert f"{gap} ahead of the best of the others, No features" in app.text(tab)
+    app.choose(tab.results.reference, "No features")
+    assert f"{gap} behind the best of the others, Compact rule list" in app.text(tab)
+
+
+@pytest.mark.parametrize("by_key", [False, True])
+def test_a_stop_and_a_failing_learner_keep_the_finished_results(app, page, monkeypatch, by_key):
     fits, waiting = [], threading.Event()
 
     def troubled_fit(examples, settings, control):
@@ -199,7 +212,7 @@ def test_a_stop_and_a_failing_learner_keep_the_finished_results(app, page, monke
     pick_learners(app, tab.learners, "Compact rule list", "Neural net")
     app.click("Compare", settle=False)
     app.wait(lambda: waiting.is_set() and "4 of 20 fits" in app.text(tab.trial))
-    app.click(tab.trial.stop_button)
+    app.press("Ctrl+.") if by_key else app.click(tab.trial.stop_button)
     assert "±" in cells(tab.results.table, "Micro-F1")[0] and cells(tab.results.table, "Micro-F1")[1] == "failed"
     assert "Only 4 of 20 fits" in app.text(tab) and "out of order" in app.text(tab)
     assert tab.trial.export_button.isEnabled()

@@ -4,12 +4,11 @@ from PySide6.QtWidgets import QLayout, QStackedLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
+from mlrule_gui.app.pages.evaluate.scorecard import mean_text
 from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets.basics import Label, column, panel
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
-from mlrule_gui.app.widgets.wording import score_text
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.contenders import Contender
 from mlrule_gui.engine.evaluation.results import Comparison, Standing
 
@@ -92,13 +91,8 @@ class CrossValidationTab(Page):
     def _show(self, comparison: Comparison, own: Standing, baseline: Standing) -> None:
         size = f" The mean size is {own.size_text()}." if own.folds else ""
         self.summary.setText(f"{own.dataset}: {comparison.protocol()} Shown are means ± standard deviations.{size}")
-        self.headline.set(lambda key: _text(own, key), lambda key: f"Baseline: {_text(baseline, key)}")
-        self.measures.set("These settings", lambda key: _text(own, key), lambda key: _text(baseline, key), width=132)
+        self.headline.set(lambda key: mean_text(own, key), lambda key: f"Baseline: {mean_text(baseline, key)}")
+        self.measures.set(
+            "These settings", lambda key: mean_text(own, key), lambda key: mean_text(baseline, key), width=132
+        )
         self._views.setCurrentIndex(1)
-
-
-def _text(standing: Standing, key: str) -> str:
-    if not standing.folds:
-        return standing.text(key)
-    spread = format(standing.spreads[key], ".1%" if MEASURES[key].is_share else ".2f")
-    return score_text(key, standing.means[key]) + f" ± {spread}" * (standing.folds > 1)

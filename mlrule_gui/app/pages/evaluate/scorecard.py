@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
-from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, share
+from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, score_text, share
 from mlrule_gui.engine.evaluation import measures
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
+from mlrule_gui.engine.evaluation.results import Standing
 from mlrule_gui.plots.style import short
 
 ORDER = (*HEADLINE, *(key for key in MEASURES if key not in HEADLINE))
@@ -48,6 +49,14 @@ class Scorecard(NamedTuple):
 
     def beats_baseline(self, key: str) -> bool:
         return MEASURES[key].sign * (self.values[key] - self.baseline[key]) > 1e-12
+
+
+def mean_text(standing: Standing, key: str) -> str:
+    """Such as `68.3% ± 2.1%`."""
+    if not standing.folds:
+        return standing.text(key)
+    spread = format(standing.spreads[key], ".1%" if MEASURES[key].is_share else ".2f")
+    return score_text(key, standing.means[key]) + f" ± {spread}" * (standing.folds > 1)
 
 
 def meaning(key: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
-from mlrule_gui.app.pages.evaluate.scorecard import ORDER, meaning
+from mlrule_gui.app.pages.evaluate.scorecard import ORDER, mean_text, meaning
 from mlrule_gui.app.widgets.basics import Combo, Label, column, panel, row
 from mlrule_gui.app.widgets.panels import Card, Segmented
 from mlrule_gui.app.widgets.plot import PlotView
@@ -16,7 +16,7 @@ from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
 from mlrule_gui.engine.evaluation.results import SIGNIFICANCE, Comparison, Standing
-from mlrule_gui.export.comparison import key_to_marks, summary_cells
+from mlrule_gui.export.comparison import MARKS, key_to_marks
 from mlrule_gui.plots.style import new_figure
 
 if TYPE_CHECKING:
@@ -57,8 +57,11 @@ class StandingsView(Card):
         for page in (self.table, self.test, panel(plots)):
             self._pages.addWidget(page)
         self.totals = Label(wrap=True, tip="Each learner's ranks on all 16 measures, added over the data sets.")
+        self.answer = Label(wrap=True)
         head = row(self.views, None, self.every_measure, self.dataset, self.measure, self._against, self.reference)
-        super().__init__("", column(head, self._pages, self.totals, self.key, grow=self._pages), padding=10)
+        super().__init__(
+            "", column(head, self.answer, self._pages, self.totals, self.key, grow=self._pages), padding=10
+        )
         self._worker = worker
         self._comparison: Comparison | None = None
         self.summary: _Summary | None = None
@@ -117,6 +120,8 @@ class StandingsView(Card):
         totals = " · ".join(f"{learner} {total}" for learner, total in rank_sums.items())
         self.totals.setText(f"Rank sums over all data sets, best first: {totals}")
         self.totals.setVisible(several and view == _TABLE and bool(totals))
+        self.answer.setText("" if several else _answer(standings, reference, HEADLINE[0]))
+        self.answer.setVisible(view == _TABLE and bool(self.answer.text()))
         names = [Field("Data set", lambda i: standings[i].dataset, width=130)] * several
         names.append(Field("Learner", lambda i: standings[i].learner, width=156))
         if view == _TABLE:
@@ -134,6 +139,28 @@ class StandingsView(Card):
         self.key.setText(f"{'' if several else comparison.datasets[0] + ': '}{comparison.protocol()} {key}")
 
 
+def _gap_text(key: str, gap: float, sign: str = "") -> str:
+    text = f"{100 * gap:{sign}.1f} points" if MEASURES[key].is_share else f"{gap:{sign}.2f}"
+    return text.replace("-", "−")
+
+
+def _answer(standings: list[Standing], reference: str, key: str) -> str:
+    """How the reference fares against its best rival on one data set. Empty until there is a test."""
+    rivals = [standing for standing in standings if standing.p_values]
+    if not rivals:
+        return ""
+    own = next(standing for standing in standings if standing.learner == reference)
+    best = max(rivals, key=lambda rival: MEASURES[key].sign * rival.differences[key])
+    gap = best.differences[key]
+    side = "behind" if MEASURES[key].sign * gap > 0 else "ahead of"
+    lead = f"{_gap_text(key, abs(gap))} {side}" if gap else "level with"
+    clear = "The difference is clear." if best.verdict(key) else "The paired test finds no clear difference."
+    return (
+        f"On {MEASURES[key].title}, {reference} ({own.size_text()}) is {lead} "
+        f"the best of the others, {best.learner} ({best.size_text()}). {clear}"
+    )
+
+
 def _keys(standings: list[Standing], value: Callable[[Standing], float | None]) -> Callable[[], np.ndarray]:
     return lambda: np.array([value(standing) for standing in standings], dtype=float)
 
@@ -141,7 +168,7 @@ def _keys(standings: list[Standing], value: Callable[[Standing], float | None]) 
 def _mean_field(standings: list[Standing], key: str) -> Field:
     return Field(
         MEASURES[key].title,
-        lambda i: summary_cells(standings[i], [key])[1],
+        lambda i: mean_text(standings[i], key) + MARKS[standings[i].verdict(key)],
         _keys(standings, lambda standing: standing.means.get(key)),
         meaning(key),
         numeric=True,
@@ -162,7 +189,7 @@ def _mean_fields(standings: list[Standing], measures: tuple[str, ...]) -> list[F
 
 def _test_fields(standings: list[Standing], key: str, reference: str) -> list[Field]:
     def difference(i: int) -> str:
-        return f"{standings[i].differences[key]:+.3f}" if standings[i].differences else "–"
+        return _gap_text(key, standings[i].differences[key], "+") if standings[i].differences else "–"
 
     def p_value(i: int) -> str:
         p = standings[i].p_values.get(key, math.nan)
@@ -185,7 +212,7 @@ def _test_fields(standings: list[Standing], key: str, reference: str) -> list[Fi
         ),
         _mean_field(standings, key),
         Field(
-            "Difference", difference, gaps, f"Its value minus that of {reference}, on the same folds.", True, width=96
+            "Difference", difference, gaps, f"Its value minus that of {reference}, on the same folds.", True, width=110
         ),
         Field("p", p_value, ps, p_tip, numeric=True, width=80),
         Field("Verdict", verdict, color=lambda i: _TOKENS[standings[i].verdict(key)]),
