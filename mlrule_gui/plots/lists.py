@@ -25,7 +25,7 @@ def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = N
     layers = (
         ("Pass by", flow.passes, colours.neutral, None),
         ("Set, go on", flow.goes_on, colours.accent, None),
-        ("Stop", flow.ends, colours.wrong, "////"),
+        ("Stop", flow.ends, colours.text, "////"),
     )
     bottom = np.zeros(rules)
     for name, heights, colour, hatch in layers:

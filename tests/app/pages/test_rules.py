@@ -2,10 +2,12 @@
 
 import threading
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
 
+from mlrule_gui.app.pages.rules.one_rule.thresholds import without_outliers
 from mlrule_gui.app.pages.rules.typesetting import Badge, Typesetter, Words
 from mlrule_gui.app.widgets.painting import Chip
 from mlrule_gui.engine.compact.settings import CompactSettings
@@ -14,6 +16,7 @@ from mlrule_gui.engine.learning import Progress
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.seco.settings import SeCoSettings
+from mlrule_gui.engine.table import Column, Examples, Table
 from mlrule_gui.export.model_file import save_run
 from tests.app.pages.rules_kit import RULES, column_of, listed, open_tab, plot_texts, point_at, rule, tickets
 from tests.lists import awkward_examples, random_list
@@ -221,3 +224,11 @@ def test_a_huge_rule_stays_within_its_room_and_counts_what_it_leaves_out(themed,
     assert {"value 5}", "> 1.25", f"and {29 - words.count('AND')} more", f"+{150 - len(chips)}"} <= set(words)
     assert chips[0] == "label 149"
     assert [piece.text for piece in pieces if isinstance(piece, Badge)] == ["STOP", "edited", "unproven"]
+
+
+def test_far_values_leave_the_threshold_plot_unless_a_threshold_is_near_them():
+    values = np.array([*range(20), np.nan, 5000.0])
+    examples = Examples(Table((Column("amount", "numeric"),), values[:, None]), ("a",), np.ones((22, 1), np.uint8))
+    near = without_outliers(examples, "amount", (Threshold("amount", ">", 5),))
+    np.testing.assert_array_equal(near.table.values("amount"), values[:-1])
+    assert len(without_outliers(examples, "amount", (Threshold("amount", ">", 4000),))) == 22

@@ -28,7 +28,7 @@ def test_a_new_threshold_shows_scores_before_and_after_and_the_rows_that_changed
     assert not page.effect.isVisible() and "†" not in app.text()
     app.type(page.editor.conditions[0].number, "50")
     assert listed(page)[1] == "IF hours > 50 THEN urgent (edited)"
-    assert f"{before:.1%} → 100.0%" in app.text(page.effect)
+    assert f"{before:.1%} → 100%" in app.text(page.effect)
     assert "Held-out rows †" in app.text(page.effect) and "Training rows †" not in app.text(page.effect)
     assert page.card.scores.text().endswith("†") and page.card.caution.isVisible()
     app.click(f"{len(mended)} rows changed: {len(mended)} better, 0 worse")
@@ -139,6 +139,14 @@ def test_a_rule_for_classes_gives_one_and_stops(app):
     page = app.go("rules")
     app.click_cell(page.table, 0, 1)
     pick_name(app, page.editor.add_label, "ham")
+    assert listed(page) == ["IF always THEN ham STOP (edited)"]
+    page.table.setFocus()
+    app.press("S")
+    assert app.document.run.rules[0].stops and not page.editor.stops.isEnabled()
+    app.choose(page.editor.head.lines[0].value, "rule out")
+    app.click(page.editor.stops)
+    assert not app.document.run.rules[0].stops
+    app.choose(page.editor.head.lines[0].value, "predict")
     assert listed(page) == ["IF always THEN ham STOP (edited)"]
 
 

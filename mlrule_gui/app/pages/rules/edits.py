@@ -12,7 +12,12 @@ from mlrule_gui.app.pages.rules.sheet import Focus, essence
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.wording import counted
-from mlrule_gui.engine.rules import Rule
+from mlrule_gui.engine.rules import DecisionList, Rule
+
+
+def must_stop(model: DecisionList, rule: Rule) -> bool:
+    """Where a row has one class, a rule that gives it one ends its walk, or a later rule could give it another."""
+    return model.exclusive and any(literal.value for literal in rule.head)
 
 
 def change_rule(document: Document, focus: Focus, what: str, **fields: Any) -> None:
@@ -21,6 +26,8 @@ def change_rule(document: Document, focus: Focus, what: str, **fields: Any) -> N
     if run is None or index is None or run.key != sheet.run.key or index >= len(run.rules):
         return
     shown = sheet.rule(index)
+    if must_stop(sheet.model, replace(shown, **fields)):
+        fields["stops"] = True
     if essence(run.rules[index]) == essence(sheet.run.rules[index]) and replace(shown, **fields) != shown:
         changed = replace(shown, **fields, origin="edited", steps=(), proven=True, synthetic=0)
         document.edit([*run.rules[:index], changed, *run.rules[index + 1 :]], f"{what} rule {index + 1}")
@@ -77,6 +84,7 @@ class RuleActions:
                 action.setEnabled(index < len(run.rules) - 1)
             self.relearn.setEnabled(run.training is not None and not self._document.learning.active)
             self.switch.setText("Switch off" if run.rules[index].enabled else "Switch on")
+            self.stop.setEnabled(not (run.rules[index].stops and must_stop(run.decision_list, run.rules[index])))
             self.stop.setText("Remove STOP" if run.rules[index].stops else "Add STOP")
         self.revert.setEnabled(bool(run and run.editable and run.learned))
 

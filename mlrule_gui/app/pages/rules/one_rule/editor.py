@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLayout
 
-from mlrule_gui.app.pages.rules.edits import change_rule, set_stop
+from mlrule_gui.app.pages.rules.edits import change_rule, must_stop, set_stop
 from mlrule_gui.app.pages.rules.one_rule.condition_row import ConditionRow, first_test
 from mlrule_gui.app.pages.rules.one_rule.head_editor import HeadEditor
 from mlrule_gui.app.pages.rules.one_rule.name_menu import NameMenu
@@ -35,7 +35,6 @@ class EditorTab(RuleTab):
         self.add_label = NameMenu("Add a label", "Let the rule set one more label.")
         self.head = HeadEditor()
         self.stops = QCheckBox("STOP: rows that match go no further")
-        self.stops.setToolTip(tooltip("Later rules then cannot add labels to these rows."))
         self._form = panel(
             column(
                 Label("IF all of these hold", "section"),
@@ -81,6 +80,10 @@ class EditorTab(RuleTab):
         self.add_label.setEnabled(bool(self.add_label.names))
         self.head.set(rule.head, focus.sheet.label_index)
         self.stops.setChecked(rule.stops)
+        fixed = rule.stops and must_stop(model, rule)
+        self.stops.setEnabled(not fixed)
+        why = "A row has one class, so this rule always stops."
+        self.stops.setToolTip(tooltip(why if fixed else "Later rules then cannot add labels to these rows."))
         self._always.setVisible(not rule.body)
         self._form.setEnabled(focus.sheet.run.editable)
         self._complain("")
@@ -138,7 +141,7 @@ class EditorTab(RuleTab):
     def _add_label(self, place: int) -> None:
         assert self.focus
         literal = LabelValue(self.add_label.names[place], 1)
-        if self.focus.sheet.model.exclusive:  # a row has one class, so the rule gives that alone and ends the walk
-            self._change("Change the class of", head=(literal,), stops=True)
+        if self.focus.sheet.model.exclusive:
+            self._change("Change the class of", head=(literal,))
         else:
             self._change("Add a label to", head=(*self._rule.head, literal))

@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout
@@ -13,13 +14,17 @@ from mlrule_gui.app.pages.rules.sheet import Focus
 from mlrule_gui.app.widgets.basics import Combo, Label, column
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView
+from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.summary import Distribution, distribution
 from mlrule_gui.engine.conditions import Condition, FeatureTest, Threshold
+from mlrule_gui.engine.table import Examples
 from mlrule_gui.plots.style import new_figure, short
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+OUTLYING = 3  # times the span of the middle half, as in a box plot
 
 
 def snapped(x: float, values: Distribution) -> float:
@@ -33,6 +38,20 @@ def snapped(x: float, values: Distribution) -> float:
     if (values.edges % 1 == 0.5).all():  # whole numbers: the line for 4 lies between the bars of 4 and 5
         x, digits = x - 0.5, min(digits, 0)
     return round(x, digits) + 0.0
+
+
+def without_outliers(examples: Examples, name: str, body: tuple[Condition, ...]) -> Examples:
+    """One column, less the few values so far from the rest and from the thresholds that they would squash the plot."""
+    table = examples.table.conform((examples.table.column(name),))
+    values, alone = table.values(name), Examples(table, examples.labels, examples.truth)
+    known = values[np.isfinite(values)]
+    if table.column(name).kind != "numeric" or not len(known):
+        return alone
+    bounds = [test.value for test in body if isinstance(test, Threshold) and test.column == name]
+    marks = [*np.quantile(known, [0.25, 0.75]), *bounds]
+    reach = OUTLYING * (max(marks) - min(marks))
+    far = (values < min(marks) - reach) | (values > max(marks) + reach)
+    return alone.take(np.flatnonzero(~far)) if marks[0] < marks[1] and far.any() else alone
 
 
 def _tested(focus: Focus) -> list[str]:
@@ -50,7 +69,7 @@ class ThresholdsTab(RuleTab):
 
     def build(self) -> QLayout:
         self.column, self.plot = Combo("The column to show"), PlotView("Thresholds")
-        self.hint = Label("Drag a dashed line to move that threshold.", "small", wrap=True)
+        self.hint = Label(look="small", wrap=True)
         self._shown: tuple[Focus, Distribution] | None = None
         self._held: int | None = None  # the position in the body of the threshold being dragged
         self._dragged = False
@@ -66,15 +85,22 @@ class ThresholdsTab(RuleTab):
         self.column.clear()
         self.column.addItems(names)
         self.column.setCurrentIndex(names.index(name))
-        examples, head = focus.loaded.examples, focus.sheet.run.rules[focus.place].head
-        self.load(lambda _: distribution(examples, name, head), lambda values: self._show(focus, values))
+        examples, rule = focus.loaded.examples, focus.sheet.run.rules[focus.place]
 
-    def _show(self, focus: Focus, values: Distribution) -> None:
+        def count(_: object) -> tuple[Distribution, int]:
+            near = without_outliers(examples, name, rule.body)
+            return distribution(near, name, rule.head), len(examples) - len(near)
+
+        self.load(count, lambda found: self._show(focus, *found))
+
+    def _show(self, focus: Focus, values: Distribution, far: int) -> None:
         old = self._shown
         same = old is not None and (old[0].sheet.run.key, old[0].rule) == (focus.sheet.run.key, focus.rule)
         self._shown, self._held = (focus, values), None
         movable = bool(self._bounds())
-        self.hint.setVisible(movable)
+        outside = f"Off the scale: {counted(far, 'row')}." * (far > 0)
+        self.hint.setText(f"{'Drag a dashed line to move that threshold.' * movable} {outside}".strip())
+        self.hint.setVisible(bool(self.hint.text()))
         self.plot.setCursor(Qt.CursorShape.SizeHorCursor if movable else Qt.CursorShape.ArrowCursor)
         self._draw(focus.sheet.rule(focus.place).body, keep=same)
 
