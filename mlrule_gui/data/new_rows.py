@@ -39,12 +39,13 @@ def read_for_model(
     given = checked(asdict(given or Reading()))
     with opening(path) as path:
         expected = [*(column.name for column in columns), *reading.label_columns, *(reading.ids or ())]
-        source = open_source(path, given, expected, reading.sheet)
+        source = open_source(path, given, expected, reading)
         given = resolved(given, source)
         present, required = locate_columns(source, columns, needed)
         roles, label_homes = _label_roles(source, reading, given, labels, present)
         source.load(watcher(source, len(present), len(labels), control))
         source.keep_data_rows(keep_blank=len(source.names) == len(present))  # a real row would have its id or labels
+        shown = {name: as_written(source.cells(name)) for name in given.ids or ()}  # converting frees the cells
         if roles.label_columns:
             found, _ = read_labels(source, roles, control, labels)
         else:
@@ -53,7 +54,8 @@ def read_for_model(
         table, notes = features_for_model(source, reading, given, present, required, control)
         dropped = {*present, *label_homes, *given.ignore, *match_names(reading.ignore, source.names).values()}
         dropped -= set(given.ids or ())
-        passed = {name: as_written(source.cells(name)) for name in source.names if name not in dropped}
+        kept = (name for name in source.names if name not in dropped)
+        passed = {name: shown[name] if name in shown else as_written(source.cells(name)) for name in kept}
     source.release_all()
     ids = tuple(match_names(reading.ids or (), list(passed)).values()) if given.ids is None else given.ids
     dialect = {"separator": None, "header_row": None, "sheet": None, "encoding": None} | source.dialect

@@ -82,3 +82,20 @@ def test_an_arff_file_is_recoded(next_month, rows):
     data = next_month(head + rows, "next.arff", needed=[])
     assert contents(data) == {"region": ["Asia", "unseen"], "amount": [3, 0], "labels": [None, None]}
     assert (data.unseen, data.table.is_sparse) == ({"region": 1}, "{" in rows)
+
+
+def test_ids_may_name_a_feature_a_label_or_an_ignored_column(next_month):
+    roles = {"labels": LABELS, "ignore": ["opened"]}
+    assert "opened" not in next_month(csv_text(), **roles).passed
+    data = next_month(csv_text(), given=Reading(ids=("region", "opened", LABELS[0])), **roles)
+    assert {"region", "opened", LABELS[0]} <= data.passed.keys()
+    assert "region" in data.table.index and data.known.any()
+
+
+@pytest.mark.parametrize(("encoding", "separator"), [("cp1251", "~"), ("utf-8", ","), ("utf-16", "\t")])
+def test_a_chosen_encoding_and_separator_serve_the_next_file(write, encoding, separator):
+    first = write("city~y\nМосква~1\nКазань~0\nКазань~0\n", encoding="cp1251")
+    data = load_dataset(first, labels=["y"], encoding="cp1251", separator="~")
+    second = write(f"ref{separator}city\n1{separator}Москва\n", "next.csv", encoding)
+    rows = read_for_model(second, data.reading, data.table.columns, data.labels)
+    assert contents(rows)["city"] == ["Москва"]

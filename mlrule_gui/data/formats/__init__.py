@@ -23,8 +23,9 @@ def format_of(path: Path) -> str:
     return next((name for name, suffixes in SUFFIXES.items() if path.suffix.lower() in suffixes), "delimited")
 
 
-def open_source(path: Path, reading: Reading, expected: Sequence[str] = (), usual_sheet: str | None = None) -> "Source":
-    """Read as far as the column names. The `expected` names help to find the header."""
+def open_source(path: Path, reading: Reading, expected: Sequence[str] = (), usual: Reading | None = None) -> "Source":
+    """Read as far as the column names. The `expected` names and a model's `usual` reading guide the guesses."""
+    usual = usual or Reading()
     if not path.is_file():
         raise InputError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
     if not path.stat().st_size:
@@ -33,7 +34,7 @@ def open_source(path: Path, reading: Reading, expected: Sequence[str] = (), usua
         case "workbook":
             from mlrule_gui.data.formats.workbook import Workbook
 
-            return Workbook(path, reading, expected, usual_sheet)
+            return Workbook(path, reading, expected, usual.sheet)
         case "parquet":
             from mlrule_gui.data.formats.parquet import Parquet
 
@@ -44,4 +45,4 @@ def open_source(path: Path, reading: Reading, expected: Sequence[str] = (), usua
             return Arff(path, reading)
     from mlrule_gui.data.formats.delimited import Delimited
 
-    return Delimited(path, reading, expected)
+    return Delimited(path, reading, expected, usual)

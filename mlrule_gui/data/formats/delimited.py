@@ -34,9 +34,9 @@ class _Irregular(Exception):
 class Delimited(Source):
     hand_made = True
 
-    def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
+    def __init__(self, path: Path, reading: Reading, expected: Sequence[str], usual: Reading) -> None:
         super().__init__(path)
-        self.encoding = reading.encoding or guess_encoding(path)
+        self.encoding = reading.encoding or guess_encoding(path, usual.encoding)
         with open_text(path, self.encoding) as file:
             self._head = file.readlines(1 << 16)
             self._head += islice(file, max(0, (reading.header_row or 1) + 5 - len(self._head)))
@@ -44,9 +44,8 @@ class Delimited(Source):
             raise InputError(f"{path.name} is not a text table. If it is Excel or Parquet, give it that extension.")
         wanted = {fold(name) for name in expected}
         declared = re.fullmatch(r'"?sep=(.)"?\s*', "".join(self._head[:1]), re.IGNORECASE)
-        marks = reading.separator or (
-            declared[1] if declared else "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
-        )
+        common = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
+        marks = dict.fromkeys(reading.separator or (declared[1] if declared else common + (usual.separator or "")))
         layouts = [self._layout(mark, reading.header_row, wanted) for mark in marks]
         _, self.separator, header, start, self._header_end = max(layouts, key=lambda layout: layout[0])
         if not any(name.strip() for name in header):

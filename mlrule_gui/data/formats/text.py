@@ -14,15 +14,19 @@ _SAMPLE = 1 << 18
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets save, in order of trust
 
 
-def guess_encoding(path: Path) -> str:
+def guess_encoding(path: Path, usual: str | None = None) -> str:
+    """A file that is not Unicode has the `usual` encoding, if that is not Unicode either."""
     with path.open("rb") as file:
         sample = file.read(_SAMPLE)
     if len(sample) == _SAMPLE and b"\0" not in sample:  # end on a whole character; UTF-16 does so anyway
         sample = sample.rstrip(bytes(range(128, 256)))
     matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, enable_fallback=False)
-    if not matches:
+    found = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
+    if found in (None, "cp1252") and usual and not codecs.lookup(usual).name.startswith(("utf", "ascii")):
+        return usual
+    if found is None:
         raise _unreadable(path, "UTF-8")
-    return min((match.encoding for match in matches), key=_ENCODINGS.index).replace("_", "-")
+    return found.replace("_", "-")
 
 
 @contextmanager
