@@ -36,14 +36,18 @@ def named_like_id(name: str) -> bool:
 
 
 def is_id(name: str, cells: Cells) -> bool:
-    """Unique per row, and either short text or whole numbers under a name like an id's."""
-    if len(cells) < 2 or cells.null_count or pa.types.is_timestamp(cells.type) or pa.types.is_boolean(cells.type):
+    """Unique per row, and either short text or whole numbers under a name like an id's.
+
+    Under such a name, one row in `FEW` may be blank or a repeat: a row pasted twice must not make the id a feature.
+    """
+    if len(cells) < 2 or pa.types.is_timestamp(cells.type) or pa.types.is_boolean(cells.type):
         return False
     named = named_like_id(name)
-    if not named and all(map(looks_like_number, as_written(cells.slice(0, 5)))):
+    slips = len(cells) // FEW if named else 0
+    if cells.null_count > slips or (not named and all(map(looks_like_number, as_written(cells.slice(0, 5))))):
         return False
     first = as_written(cells.slice(0, 200)).tolist()
-    if len(set(first)) < len(first):
+    if len(set(first) - BLANKS) + slips < len(first):
         return False
     filled = [text for text in first if fold(text) not in GAPS]
     if named:
@@ -52,14 +56,15 @@ def is_id(name: str, cells: Cells) -> bool:
         typed = sum(looks_like_number(text) or looks_like_date(text) for text in filled)
         declared_few = pa.types.is_dictionary(cells.type) and len(cells) <= FEW
         fits = 2 * typed < len(filled) and not declared_few and not _is_prose(filled)
-    return fits and not BLANKS & set(first) and _all_differ(cells)
+    return fits and _count_values(cells) + slips >= len(cells)
 
 
-def _all_differ(cells: Cells) -> bool:
-    if is_text(cells) and cells[0].as_py().isdigit():
+def _count_values(cells: Cells) -> int:
+    """How many distinct values there are, blanks aside."""
+    if is_text(cells) and not cells.null_count and cells[0].as_py().isdigit():
         with suppress(pa.ArrowInvalid):  # whole numbers sort far quicker than text hashes
-            return bool(np.diff(np.sort(cells.cast(pa.int64()).to_numpy())).all())
-    return len(cells.unique()) == len(cells) and not blank(cells).any()
+            return 1 + int(np.count_nonzero(np.diff(np.sort(cells.cast(pa.int64()).to_numpy()))))
+    return int(np.count_nonzero(~blank(pa.chunked_array([cells.unique()]))))
 
 
 @dataclass

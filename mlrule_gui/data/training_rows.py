@@ -4,13 +4,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.data.assemble import build_table, converter_for, merged, poll
+from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import as_written, listed
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats.source import Source
-from mlrule_gui.data.kinds import is_id
+from mlrule_gui.data.kinds import FEW, is_id, named_like_id
 from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.settings import Settings
+from mlrule_gui.engine.table import Table
 
 
 def dataset_of(source: Source, reading: Reading, labels: Labels, control: Control | None = None) -> Dataset:
@@ -37,6 +40,8 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
         features = [n for n in names if n in converted.index or (n in declared and n not in source.strings)]
         table = merged(source.table, converted, features)
     texts = [name for name in names if name not in table.index]
+    if reading.ids is None and (suspects := _repeated_ids(converted, reading)):
+        notes.append(f"Named like an id, but learned from, since it repeats: {listed(suspects)}. See `ids`.")
     kinds: dict[str, Kind] = {column.name: column.kind for column in converted.columns}
     kinds |= dict.fromkeys(texts, "text")
     notes += [f"Free text, and not learned from: {listed(texts)}."] if texts else []
@@ -58,6 +63,16 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
     return Dataset(table, labels.names, labels.truth, labels.known, passed, reading, source.path, tuple(notes))
 
 
+def for_features(settings: Settings, data: Dataset) -> Settings:
+    """The settings, with forbidden columns spelled as the features are. An id or an ignored column needs no ban."""
+    if not (forbidden := getattr(settings, "forbid", ())):
+        return settings
+    unused = {*data.passed, *data.reading.ignore}
+    names = Names({*data.table.index, *unused})
+    found = (names.find(name) or name for name in forbidden)
+    return replace(settings, forbid=tuple(name for name in found if name not in unused))
+
+
 def guess_ids(source: Source, reading: Reading, control: Control | None = None) -> tuple[str, ...]:
     """A column whose kind is given is no id."""
     taken = {*reading.label_columns, *reading.ignore, *reading.kinds}
@@ -67,3 +82,11 @@ def guess_ids(source: Source, reading: Reading, control: Control | None = None) 
         if name not in taken and source.may_be_id(name) and is_id(name, source.cells(name)):
             ids.append(name)
     return tuple(ids)
+
+
+def _repeated_ids(table: Table, reading: Reading) -> list[str]:
+    """Such as a customer's number in a table of orders."""
+    guessed = (name for name in table.index if name not in reading.kinds and named_like_id(name))
+    return [
+        name for name in guessed if len(np.unique(values := table.values(name))) > FEW and not (values % 1 > 0).any()
+    ]

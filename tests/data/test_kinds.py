@@ -136,3 +136,15 @@ def test_free_text_is_kept_for_display_unless_told_otherwise(column):
     data = column(*notes)
     assert (contents(data)["v"], data.table.columns, data.reading.kinds) == (notes, (), {"v": "text"})
     assert len(column(*notes, kinds={"v": "nominal"}).table.column("v").values) == 30
+
+
+@pytest.mark.parametrize("slip", ["", "00007"])
+def test_a_blank_or_a_row_pasted_twice_leaves_an_id_an_id(column, slip):
+    written = [slip, *(f"{k:05}" for k in range(40))]
+    data = column(*written, name="order id", ids=None)
+    assert (list(data.passed["order id"]), data.table.columns) == (written, ())
+
+
+def test_an_id_that_often_repeats_is_learned_from_and_named(column):
+    data = column(*(k // 2 for k in range(60)), name="customer_id", ids=None)
+    assert len(data.table.columns) == 1 and "Named like an id" in data.notes[0]
