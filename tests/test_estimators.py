@@ -119,3 +119,24 @@ def test_one_rows_reasons(rows):
     assert model.why_not(row, "paid").remedy == "Changing plan from free to pro would add paid."
     with pytest.raises(InputError, match="no row 1"):
         model.explain(row, 1)
+
+
+def test_labels_that_were_left_in_x_are_not_learned_from(rows):
+    X, Y = rows
+    whole = pd.concat([X, Y], axis=1)
+    model = SeCoClassifier().fit(whole, Y)
+    assert [column.name for column in model.model_.columns] == list(X.columns)
+    assert (model.predict(X) == model.predict(whole)).all() and model.score(X, Y) == 1
+    assert "big" not in SeCoClassifier().fit(whole, whole["big"]).export().replace("big STOP", "")
+    namesake = SeCoClassifier().fit(X, (X["size"] > 0).rename("size"))
+    assert namesake.score(X, X["size"] > 0) == 1
+
+
+def test_rows_may_be_a_list_of_dicts(rows):
+    model = SeCoClassifier().fit(*rows)
+    assert model.predict([{"plan": "pro", "size": -3}, {"plan": "free", "size": 3}]).tolist() == [[0, 1], [1, 0]]
+
+
+def test_lists_of_labels_get_advice(rows):
+    with pytest.raises(InputError, match="MultiLabelBinarizer"):
+        SeCoClassifier().fit(rows[0], pd.Series([["a"], ["a", "b"]] * 40))

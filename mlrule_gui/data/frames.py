@@ -48,7 +48,8 @@ def dataset_from(X: Any, y: Any, ids: Sequence[str] | None = None) -> Dataset:
     if ids is None and not source.is_frame and len(source.table.columns) == len(source.names):  # nothing to guess
         data = Dataset(source.table, labels.names, labels.truth, labels.known, reading=Reading(ids=()))
     else:
-        data = dataset_of(source, resolved(checked({"ids": ids, "kinds": _numerals(source)}), source), labels)
+        roles = {"ids": ids, "kinds": _numerals(source), "ignore": _labels_among(X, y)}
+        data = dataset_of(source, resolved(checked(roles), source), labels)
     if y.ndim == 1:
         name = getattr(y, "name", None)
         reading = msgspec.structs.replace(data.reading, target="class" if name is None else str(name))
@@ -111,6 +112,18 @@ def labels_from(y: Any) -> Labels:
     return from_answers(names, answers, rows)
 
 
+def _labels_among(X: Any, y: Any) -> list[str]:
+    """The columns of X that are columns of y, by name and by value. As in a file, a label is no feature."""
+    y = y.to_frame() if isinstance(y, pd.Series) and isinstance(y.name, str) else y
+    if not names_of(X) or not names_of(y):
+        return []
+
+    def same(one: pd.Series, other: pd.Series) -> bool:
+        return np.array_equal(pd.factorize(one)[0], pd.factorize(other)[0])
+
+    return [str(name) for name in y.columns if name in X.columns and same(X[name], y[name])]
+
+
 def _holds_numbers(y: Any) -> bool:
     return all(dtype.kind in "fiub" for dtype in (y.dtypes if isinstance(y, pd.DataFrame) else [y.dtype]))
 
@@ -119,6 +132,8 @@ def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """The classes, and each row's index among them: -1 if unknown."""
     if isinstance(y.dtype, pd.CategoricalDtype):
         return y.cat.categories.to_numpy(), y.cat.codes.to_numpy()
+    if y.dtype == object and any(isinstance(value, list | set | np.ndarray) for value in y):
+        raise InputError("y holds lists of labels. Make a 0/1 column for each, as MultiLabelBinarizer does.")
     codes, classes = pd.factorize(y.toarray() if sparse.issparse(y) else y, sort=True)
     classes = np.asarray(classes)
     if classes.dtype.kind == "c":

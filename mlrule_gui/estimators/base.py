@@ -17,6 +17,7 @@ from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats.memory import as_array, names_of
 from mlrule_gui.data.labels import could_be_label
 from mlrule_gui.data.roles import checked
+from mlrule_gui.data.training_rows import for_features
 from mlrule_gui.engine import learners
 from mlrule_gui.engine.evaluation.measures import evaluate_model
 from mlrule_gui.engine.learning import Control
@@ -65,6 +66,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 raise InputError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
         if not data.labels and len(data):
             raise InputError("There are no labels to learn.")
+        settings = for_features(settings, data)
         model = learners.fit(data.examples, settings, Control(self.n_jobs))
         own = () if classes is None else tuple(classes.tolist())
         own = own if all(isinstance(value, bool | int | float | str) for value in own) else ()

@@ -34,6 +34,8 @@ def as_array(values: Any, what: str) -> Any:
         return values
     if isinstance(values, pd.Categorical):
         return pd.Series(values)
+    if isinstance(values, list) and values and isinstance(values[0], dict):
+        return pd.DataFrame(values)
     if hasattr(values, "to_pandas"):
         return values.to_pandas()
     try:
@@ -65,7 +67,7 @@ class InMemory(Source):
             self.names = list(header)
         self._whole: set[str] = set()
         if self.is_frame or X.dtype.kind not in "fiub":
-            self.table = self._from_frame(pd.DataFrame(X))
+            self.table = self._from_frame(X if self.is_frame else pd.DataFrame(X))
         else:
             columns = tuple(map(Column, self.names)) if names else _unnamed(width)[1]
             self.table = Table(columns, _canonical(X) if self.is_sparse else np.asfortranarray(X, dtype=np.float64))
@@ -82,14 +84,13 @@ class InMemory(Source):
         return self.is_frame and (name not in self.table.index or name in self._whole)
 
     def _from_frame(self, frame: pd.DataFrame) -> Table:
-        if frame.shape[1] and all(dtype == np.float64 for dtype in set(frame.dtypes)):
+        if frame.shape[1] and not self.is_sparse and all(dtype == np.float64 for dtype in set(frame.dtypes)):
             return Table(tuple(map(Column, self.names)), np.asfortranarray(frame.to_numpy()))
         columns: list[Column] = []
         vectors: list[Any] = []  # dense, or as the rows and values that are stored
         for name, (_, series) in zip(self.names, frame.items(), strict=True):
-            if _stays_sparse(series.dtype):
+            if self.is_sparse and _stays_sparse((array := series.array).dtype):
                 columns.append(Column(name))
-                array = series.array
                 vectors.append((array.sp_index.to_int_index().indices, array.sp_values))
             elif typed := _typed(name, series):
                 column, values = typed
