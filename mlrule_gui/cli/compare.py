@@ -1,5 +1,6 @@
 """`mlrule compare`."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,14 +9,13 @@ import typer
 
 from mlrule_gui.cli import console
 from mlrule_gui.cli.learn import INTERRUPTED
-from mlrule_gui.cli.options import Jobs, settings_for, with_reading
+from mlrule_gui.cli.options import Jobs, all_names, settings_for, with_reading
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, measure_named
 from mlrule_gui.engine.evaluation.contenders import DEFAULT_CONTENDERS, PEERS, Contender
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.errors import InputError, suggestion
 from mlrule_gui.export import atomic
-from mlrule_gui.export.reproduce import split_names
 
 if TYPE_CHECKING:
     from mlrule_gui.engine.evaluation.results import Comparison
@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 KNOWN = (*LEARNERS, *PEERS)
 LEARNERS_HELP = (
     f"Of {', '.join(KNOWN)}. The first is tested against the rest. Settings follow after colons, as in "
-    "seco:heuristic=precision:max-rules=20."
+    f"seco:heuristic=precision:max-rules=20. [default: {','.join(DEFAULT_CONTENDERS)}]"
 )
 
 
 @with_reading
 def compare(
     data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="One or more data files.")],
-    learners: Annotated[str, typer.Option(metavar="A,B", help=LEARNERS_HELP)] = ",".join(DEFAULT_CONTENDERS),
+    learners: Annotated[list[str] | None, typer.Option(metavar="A,B", help=LEARNERS_HELP)] = None,
     folds: Annotated[int, typer.Option(metavar="K", help="The number of stratified folds.")] = 10,
     repeats: Annotated[int, typer.Option(metavar="N", help="How often the folds are dealt.")] = 1,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same folds.")] = 0,
@@ -50,7 +50,10 @@ def compare(
 
     Ctrl-C stops it, and keeps the finished folds. The exit status is 1 if a learner failed.
     """
-    contenders = {name: _contender(name) for name in map(str.strip, split_names(learners)) if name}
+    spaced = [path for path in data[1:] if learners and _is_learner(str(path))]  # as in --learners compact tree
+    data = [path for path in data if path not in spaced]
+    names = all_names([*learners, *map(str, spaced)]) if learners else DEFAULT_CONTENDERS
+    contenders = {name: _contender(name) for name in map(str.strip, names) if name}
     shown = list(MEASURES) if measures.lower() == "all" else [measure_named(key).key for key in measures.split(",")]
     targets = [path for path in (csv, folds_csv, latex) if path is not None]
     for path in targets:
@@ -74,6 +77,10 @@ def compare(
             console.note(f"Saved {target}.")
     if control.stopped or any(result.error for result in comparison.results):
         raise typer.Exit(INTERRUPTED if control.stopped else 1)
+
+
+def _is_learner(word: str) -> bool:
+    return re.split("[:,]", word)[0].lower() in KNOWN and not Path(word).exists()
 
 
 def _contender(text: str) -> Contender:

@@ -66,6 +66,7 @@ def several(number: int, noun: str) -> str:
 def in_options(message: str) -> str:
     """A message that names a field of `Reading`, as in `day_first`, with the option in its place."""
     fields = "|".join(Reading.__struct_fields__)
+    message = message.replace("Set `day_first` to true or false", "Give --day-first or --no-day-first")
     return re.sub(f"`({fields})`", lambda match: "--" + match[1].replace("_", "-").replace("kinds", "kind"), message)
 
 

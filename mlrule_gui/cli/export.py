@@ -10,6 +10,7 @@ from mlrule_gui.cli import console
 from mlrule_gui.cli.options import ModelFile, SplitSeed, with_reading
 from mlrule_gui.cli.predict import held_out_rows, open_rows
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic
 from mlrule_gui.export.formats import DIALECT_TITLES, FORMATS, Options, find_format, format_of_suffix
 
@@ -38,6 +39,9 @@ def export(
     """Write the rules as text, a table, a report, Python or SQL."""
     from mlrule_gui.export.model_file import load_run
 
+    if output is not None and output.suffix.lower() in (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".png", ".parquet"):
+        suffixes = ", ".join(known.suffix for known in FORMATS.values())
+        raise InputError(f"Rules cannot be written as {output.suffix}. Use {suffixes}.")
     name = format or (output and format_of_suffix(output.suffix)) or "text"
     chosen, options = find_format(name), Options(dialect, table, title)
     if output is not None:

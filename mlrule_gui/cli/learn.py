@@ -50,6 +50,7 @@ def learn(
         atomic.check_target(output, [data, test])
 
     from mlrule_gui.data.load import read, read_for_model
+    from mlrule_gui.data.training_rows import for_features
     from mlrule_gui.engine.learning import Control
     from mlrule_gui.export.model_file import save_run
     from mlrule_gui.run import Run
@@ -58,6 +59,7 @@ def learn(
     console.print_notes([*training.notes, *filter(None, [settings.caution()])])
     if not training.labels:
         raise InputError("There are no labels to learn. Name them with --labels, --tags or --target.")
+    settings = for_features(settings, training)
     if holdout:
         training, held_out = training.split(holdout, split_seed or 0)
     elif test is not None:  # read first, so that a bad file costs no learning
@@ -117,5 +119,7 @@ def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", n
         )
     console.say()
     console.print_scores(columns, HEADLINE)
+    if held_out is not None and held_out.examples.fingerprint == run.fingerprint:
+        console.note("The --test rows are the training rows, so their scores flatter the model.")
     if len(columns) == 1:
         console.note("Scores on training rows flatter a model. For fair ones, give --holdout 0.25 or --test FILE.")

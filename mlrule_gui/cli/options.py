@@ -44,10 +44,13 @@ READING_OPTIONS = {
 }
 """Per field of `Reading`: a word for its value, and its help."""
 
+NAME_LISTS = ("labels", "ids", "ignore")
+
 
 def with_reading(command: Command) -> Command:
     """Give the command an option per field of `Reading`, in place of its parameter `reading`."""
     types = {"kinds": list[str], "header_row": int, "day_first": bool, "match_case": bool}
+    types |= dict.fromkeys(NAME_LISTS, list[str])
     options = {
         name: _option(name, types.get(name, str), word, text, "--kind" if name == "kinds" else None)
         for name, (word, text) in READING_OPTIONS.items()
@@ -65,7 +68,7 @@ def with_settings(command: Command) -> Command:
     for name, by_learner in declared.items():
         first = next(iter(by_learner.values()))
         word = {"integer": "N", "number": "X", "names": "A,B", "choice": "NAME", "flag": ""}[first.kind]
-        options[name] = _option(name, bool if first.kind == "flag" else str, word, _help(by_learner))
+        options[name] = _option(name, {"flag": bool, "names": list[str]}.get(first.kind, str), word, _help(by_learner))
     return _gathering(command, "values", options, dict)
 
 
@@ -90,10 +93,17 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _parse(setting: Setting, text: str | bool) -> Any:
+def all_names(texts: list[str]) -> tuple[str, ...]:
+    """The names of an option that may be repeated. Were only the last to count, the others would be learned from."""
+    return tuple(name for text in texts for name in split_names(text))
+
+
+def _parse(setting: Setting, text: str | bool | list[str]) -> Any:
     """Text that is not of the setting's kind is passed on as it is, for the settings' own check to refuse."""
     if isinstance(text, bool):
         return text
+    if isinstance(text, list):
+        return all_names(text)
     if setting.kind == "names":
         return split_names(text)
     word = text.strip().lower().replace("_", "-")
@@ -121,7 +131,7 @@ def default_text(setting: Setting) -> str:
 def _reading(given: dict[str, Any]) -> Reading:
     from mlrule_gui.data.roles import checked
 
-    given |= {name: split_names(given[name]) for name in ("labels", "ids", "ignore") if name in given}
+    given |= {name: all_names(given[name]) for name in NAME_LISTS if name in given}
     pairs = [text.rpartition("=") for text in given.get("kinds", ())]
     if any(not sign or kind not in ("numeric", "nominal", "date", "text") for _, sign, kind in pairs):
         raise InputError("--kind takes COLUMN=numeric, COLUMN=nominal, COLUMN=date or COLUMN=text.")

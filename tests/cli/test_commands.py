@@ -161,3 +161,34 @@ def test_ctrl_c_keeps_the_rules_so_far(mlrule, monkeypatch):
     monkeypatch.setattr(learners, "learn", interrupted)
     assert "stopped early" in mlrule(f"learn tickets.csv {LABELS} --learner seco -o model.json", status=130).out
     assert len(load_model("model.json").rules_) == 2 and load_model("model.json").run_.stopped_early
+
+
+def test_an_option_that_takes_names_may_be_repeated(mlrule):
+    line = "info tickets.csv --json --labels urgent,spam --labels billing --ignore technical --ignore escalate"
+    found = json.loads(mlrule(line).out)
+    assert list(found["labels"]) == ["urgent", "billing", "spam"]
+    assert not {"technical", "escalate"} & set(found["features"])
+
+
+def test_forbidding_an_unused_column_is_no_error(mlrule):
+    mlrule(f"learn tickets.csv {LABELS} --ignore plan --forbid plan --forbid Topic --forbid links -o model.json")
+    assert load_model("model.json").forbid == ("topic", "links")
+
+
+def test_testing_on_the_training_rows_is_pointed_out(mlrule):
+    assert "are the training rows" in mlrule(f"learn tickets.csv {LABELS} --learner br --test tickets.csv").err
+
+
+def test_rules_are_not_written_as_a_false_workbook(mlrule, learned):
+    assert "cannot be written as .xlsx" in mlrule("export model.json -o rules.xlsx", 2).err
+    assert not Path("rules.xlsx").exists()
+
+
+def test_a_doubtful_date_names_both_flags(mlrule):
+    Path("dates.csv").write_text("day,y\n01/02/2024,1\n03/04/2024,0\n")
+    assert "Give --day-first or --no-day-first." in mlrule("info dates.csv --labels y", 2).err
+
+
+def test_learners_may_be_separated_by_spaces(mlrule):
+    lines = mlrule(f"compare tickets.csv {LABELS} --learners trivial br:max-rules=3 --folds 2 -j 1").out.splitlines()
+    assert {"trivial", "br:max-rules=3"} <= {line.split(" ")[0] for line in lines}

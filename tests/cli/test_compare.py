@@ -12,9 +12,9 @@ def mlrule(tmp_path, monkeypatch, capsys):
         rows = (f"{x},{'ab'[x % 2]},{int(x > 20)},{1 - x % 2}\n" for x in range(0, 40 * step, step))
         (tmp_path / name).write_text("size,kind,big,even\n" + "".join(rows))
 
-    def run(line):
+    def run(line, labels="big,even"):
         with pytest.raises(SystemExit) as ended:
-            main(["compare", "--labels", "big,even", "--folds", "4", "--jobs", "1", *line.split()])
+            main(["compare", "--labels", labels, "--folds", "4", "--jobs", "1", *line.split()])
         return ended.value.code, *capsys.readouterr()
 
     return run
@@ -40,7 +40,7 @@ def test_all_measures_go_down_the_page(mlrule):
 
 
 def test_a_failure_is_named_and_the_rest_is_kept(mlrule):
-    status, out, err = mlrule("one.csv --labels big --learners tree,neural:loss=bpmll")
+    status, out, err = mlrule("one.csv --learners tree,neural:loss=bpmll", labels="big")
     assert status == 1 and "failed" in out and "±" in out
     assert "neural:loss=bpmll failed on 4 folds of one: BP-MLL" in err
 

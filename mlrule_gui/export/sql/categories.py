@@ -1,4 +1,4 @@
-"""Reading a category in SQL as a file's is read: spacing, letter case, a final full stop and a `.0` make no difference."""
+"""Reading a category in SQL as in a file: spacing, letter case, a final full stop and a `.0` make no difference."""
 
 import unicodedata
 from collections import Counter
