@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.compact.crew import Crew
+from mlrule_gui.engine.compact.crew import SeededCrew
+from mlrule_gui.engine.compact.objective import pack, unpack
 from mlrule_gui.engine.conditions import Category, FeatureTest, Missing, Threshold
 from mlrule_gui.engine.jit import kernel_lean, stopped
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.engine.table import Column, Examples
 
 MAX_BINS = 62  # with the bin of missing values, a mask fits a positive int64
 NUMERIC_BINS = 48
+STRIKING = 8  # cases that a range must lack, against their usual rate, for its end to be a border
 # Bins are narrower towards both ends, where rare labels tend to lie.
 QUANTILES = (1 - np.cos(np.linspace(0, np.pi, NUMERIC_BINS + 1)[1:-1])) / 2
 
@@ -49,31 +51,63 @@ class Feature:
         return Category(name, tuple(named), negated)
 
 
-def bin_columns(table: Table, columns: Sequence[Column], crew: Crew) -> tuple[list[Feature], np.ndarray]:
+class Borders(NamedTuple):
+    """Finds the values past which a label is always true, or never. A bin across one would call for patch rules."""
+
+    words: np.ndarray  # per row, a bit for each of the commonest labels where it is true, and one where it is false
+    rates: np.ndarray  # per bit
+
+    @classmethod
+    def of(cls, truth: np.ndarray) -> "Borders":
+        """`truth` is labels × rows."""
+        common = truth[np.argsort(-truth.sum(axis=1, dtype=np.int64), kind="stable")[:32]] != 0
+        flags = np.vstack([common, ~common])
+        return cls(pack(flags.T)[:, 0], flags.mean(axis=1))
+
+    def marks(self, values: np.ndarray, known: np.ndarray) -> list[float]:
+        """The most striking first. `known` is the values in order, without the missing ones."""
+        words, found = self.words[np.argsort(values)[: len(known)]], []
+        for step in (1, -1):
+            seen = np.bitwise_or.accumulate(words[::step])
+            places = np.flatnonzero(seen[1:] != seen[:-1]) + 1  # where a bit first appears, from this end
+            new_bits = unpack((seen[places] ^ seen[places - 1])[:, None])[:, : len(self.rates)]
+            firsts = known[::step][places]
+            below = np.searchsorted(known, firsts, "left" if step == 1 else "right")
+            expected = (below if step == 1 else len(known) - below) * (new_bits * self.rates).max(axis=1)
+            found += zip(-expected[expected > STRIKING], known[below - 1][expected > STRIKING], strict=True)
+        return list(dict.fromkeys(mark for _, mark in sorted(set(found))))
+
+
+def bin_columns(examples: Examples, columns: Sequence[Column], crew: SeededCrew) -> tuple[list[Feature], np.ndarray]:
     """The features that can split the rows, and their bins as features × rows."""
+    table, borders = examples.table, Borders.of(examples.truth_by_label)
 
     def cut(column: Column) -> list[tuple[Feature, np.ndarray]]:
         if crew.control.stopped:
             return []
         values = table.values(column.name)
         missing = np.isnan(values)
-        parts = (_nominal if column.kind == "nominal" else _numeric)(values, missing)
+        parts = _nominal(values, missing) if column.kind == "nominal" else _numeric(values, missing, borders)
         for marks, bins in parts:
             bins[missing] = len(marks) + 1
         return [(Feature(column, marks), bins) for marks, bins in parts if bins.min() < bins.max()]
 
-    spread = crew.map if len(table) > 10_000 else map  # short columns are mostly Python's work
-    found = [part for parts in spread(cut, columns) for part in parts]
-    codes = np.array([bins for _, bins in found], dtype=np.uint8).reshape(len(found), len(table))
+    cuts = crew.each(cut, columns) if len(table) > 10_000 else map(cut, columns)  # short ones would hold the GIL
+    found = [part for parts in cuts for part in parts]
+    codes = np.zeros((len(found), len(table)), dtype=np.uint8)
+    for row, (_, bins) in zip(codes, found, strict=True):
+        if not crew.control.stopped:
+            row[:] = bins
     return [feature for feature, _ in found], codes
 
 
-def _numeric(values: np.ndarray, missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+def _numeric(values: np.ndarray, missing: np.ndarray, borders: Borders) -> list[tuple[np.ndarray, np.ndarray]]:
     known = np.sort(values[~missing])
     marks = known[:-1][known[:-1] < known[1:]]
     if len(marks) >= NUMERIC_BINS:  # half the weight goes by distinct values, or one common value would take all bins
         ranks = np.searchsorted(known, marks, "right") / len(known) + np.arange(1, len(marks) + 1) / (len(marks) + 1)
-        marks = marks[np.unique(np.searchsorted(ranks[:-1], 2 * QUANTILES))]
+        marks = marks[np.searchsorted(ranks[:-1], 2 * QUANTILES)]
+        marks = np.union1d(marks, borders.marks(values, known)[: MAX_BINS - NUMERIC_BINS])
     marks = marks[np.isfinite(marks)]
     return [(marks, np.searchsorted(marks, values).astype(np.uint8))]
 

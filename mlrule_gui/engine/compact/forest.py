@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.compact.binning import Grid
-from mlrule_gui.engine.compact.crew import Crew
+from mlrule_gui.engine.compact.crew import SeededCrew
 from mlrule_gui.engine.jit import kernel, kernel_inline, stopped
 
 
-def votes(grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: Crew) -> np.ndarray:
+def votes(grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: SeededCrew) -> np.ndarray:
     """Rows × labels: the share of trees that give the label to each of the `asked` rows, which are binned alike."""
     lists = sparse.csr_array(truth)
     starts, labels = lists.indptr.astype(np.int64), lists.indices.astype(np.int64)
@@ -23,7 +23,7 @@ def votes(grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: Cr
         return twins
 
     total = np.zeros((asked.shape[1], truth.shape[1]), dtype=np.uint8)
-    for twins in crew.map(grow, crew.rng.integers(2**63, size=(trees, 1), dtype=np.uint64)):
+    for twins in crew.each(grow, crew.rng.integers(2**63, size=(trees, 1), dtype=np.uint64)):
         if not crew.control.stopped:
             total += truth[twins]
     return total / np.float32(trees)

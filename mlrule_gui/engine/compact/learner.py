@@ -8,23 +8,24 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine.compact import rows, synthetic
 from mlrule_gui.engine.compact.binning import Grid, bin_columns
-from mlrule_gui.engine.compact.crew import Crew, hired
+from mlrule_gui.engine.compact.crew import SeededCrew
 from mlrule_gui.engine.compact.objective import MAX_TESTS, Blend, Tally, price_for
 from mlrule_gui.engine.compact.search import Limits, Search
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.compact.tidying import Tidier, rule_of, tests_of
+from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.errors import InputError, suggestion
 
-USUAL_RULES, MOST_RULES, USUAL_CONDITIONS = 40, 120, 6
+USUAL_RULES, MOST_RULES, USUAL_CONDITIONS = 40, 120, 6  # where the user sets no limit
 ROUNDS, TRIAL_ROUNDS = 12, 4
 TAUGHT_ROWS = range(60, 8_001)  # fewer rows are too few for a trial, and more need no help
 SYNTHETIC_ROWS, SYNTHETIC_PER_ROW = 6_000, 3
 TREES, TRIAL_TREES = 32, 12
 REAL_WEIGHT = 2
-SIGNAL = 3.0  # nats that the best rule must lie beyond chance
+SIGNAL = 3.5  # nats that the rules together must lie beyond chance
 DENSE = 0.2  # the least share of cells in which two rows differ
 SOLVED = 0.05  # a list that loses less than this needs no teacher
 TOLERANCE = 1.25  # a forest may lose this many times what the list does, since the trial is noisy
@@ -37,7 +38,8 @@ def learn(
     for name in settings.forbid:
         if name not in examples.table.index:
             raise InputError(f"There is no column '{name}' to forbid.{suggestion(name, examples.table.index)}")
-    with hired(control, settings.random_state) as crew:
+    crew = SeededCrew(control, settings.random_state)
+    with crew:
         rules = yield from _Fit(examples, settings, keep, crew).run()
     model = DecisionList.of([*keep, *rules], examples).counted(examples)
     yield Progress(model, 1.0, _length(model))
@@ -53,13 +55,13 @@ def _is_dense(codes: np.ndarray) -> bool:
 
 
 class _Fit:
-    def __init__(self, examples: Examples, settings: CompactSettings, keep: tuple[Rule, ...], crew: Crew) -> None:
+    def __init__(self, examples: Examples, settings: CompactSettings, keep: tuple[Rule, ...], crew: SeededCrew) -> None:
         self.examples, self.keep, self.crew = examples, keep, crew
         self.sample, self.blocks = rows.sample(examples, keep, crew.rng)
         forbidden = set(settings.forbid)
         columns = [column for column in examples.table.columns if column.name not in forbidden]
         promising = rows.promising(self.sample, columns, crew.control)
-        self.features, self.codes = bin_columns(self.sample.table, promising, crew)
+        self.features, self.codes = bin_columns(self.sample, promising, crew)
         self.blend = Blend.of(settings.optimize, examples.truth)
         usual = min(max(USUAL_RULES, 2 * len(examples.labels) // 3), MOST_RULES)
         self.limits = Limits(
@@ -74,11 +76,11 @@ class _Fit:
         codes, blocks, start, made_up = self.codes, self.blocks, 0.0, 0
         best: list[Rule] = []
         if len(self.examples) in TAUGHT_ROWS and not self.keep and _is_dense(self.codes):
-            best, forest_helps = self._trial()
+            best, teacher = self._trial()
             yield self._progress(best, start := 0.2)
-            if forest_helps and not control.stopped:
+            if teacher and not control.stopped:
                 made_up = max(SYNTHETIC_ROWS, SYNTHETIC_PER_ROW * len(self.examples))
-                codes, blocks = self._with_synthetic(made_up)
+                codes, blocks = self._with_synthetic(made_up, teacher)
         if control.stopped:
             return best or self._default_only()
         search = self._search(codes, blocks)
@@ -91,10 +93,11 @@ class _Fit:
         tidier = Tidier(search.pool, self.features, self.sample, self.blocks)
         if not made_up:
             tidier.sharpen(control)
+            tidier.unpatch(control)
         tidier.simplify(control)
         if not control.stopped and not self._found_signal(search, tidier):
             return self._default_only()
-        rules = tidier.rules((self.sample if control.stopped else self.examples).table)
+        rules = tidier.rules(self.examples.table, self.crew)
         return [replace(rule, synthetic=made_up) for rule in rules]
 
     def _search(self, codes: np.ndarray, blocks: list[rows.Block]) -> Search:
@@ -110,39 +113,40 @@ class _Fit:
         model = DecisionList.of([*self.keep, *rules], self.examples)
         return Progress(model, fraction, _length(model))
 
-    def _trial(self) -> tuple[list[Rule], bool]:
-        """A quick list from three quarters of the rows, and whether a forest keeps up with it on the rest."""
+    def _trial(self) -> tuple[list[Rule], synthetic.Teacher | None]:
+        """A quick list from three quarters of the rows, and a teacher if a forest keeps up with it on the rest."""
         held, known = np.split(self.crew.rng.permutation(len(self.examples)), [len(self.examples) // 4])
         block = self.blocks[0].part(known)
         search = self._search(self.codes.take(known, axis=1), [block])
         for _ in search.run(TRIAL_ROUNDS):
             pass
-        rules = Tidier(search.pool, self.features, self.examples.take(known), [block]).rules(self.examples.table)
-        test = self.examples.take(held)
+        tidier = Tidier(search.pool, self.features, self.examples.take(known), [block])
+        tidier.sharpen(self.crew.control)
+        rules, test = tidier.rules(self.examples.table, self.crew), self.examples.take(held)
         by_list = DecisionList.of(rules, test).predict(test.table)
-        by_forest = self._forest_labels(
-            search.grid, self.examples.truth[known], self.codes.take(held, axis=1), TRIAL_TREES
+        f1 = evaluate(test.truth, by_list)["micro_f1"]
+        teacher = synthetic.Teacher.of(self.blend, f1, test.exclusive)
+        by_forest = teacher.labels(
+            search.grid, self.examples.truth[known], self.codes.take(held, axis=1), TRIAL_TREES, self.crew
         )
         list_loss, forest_loss = (1 - Tally.of(test.truth, said).value(self.blend) for said in (by_list, by_forest))
-        return rules, list_loss > SOLVED and forest_loss < list_loss * TOLERANCE
+        return rules, teacher if list_loss > SOLVED and forest_loss < list_loss * TOLERANCE else None
 
-    def _with_synthetic(self, count: int) -> tuple[np.ndarray, list[rows.Block]]:
+    def _with_synthetic(self, count: int, teacher: synthetic.Teacher) -> tuple[np.ndarray, list[rows.Block]]:
         grid = Grid.of(self.features, self.codes, self.crew.control)
         crossed = synthetic.crossings(grid, count, self.crew)
-        made_up = rows.Block.synthetic(self._forest_labels(grid, self.examples.truth, crossed, TREES))
+        made_up = rows.Block.synthetic(teacher.labels(grid, self.examples.truth, crossed, TREES, self.crew))
         return np.hstack([self.codes, crossed]), [self.blocks[0]._replace(weight=REAL_WEIGHT), made_up]
 
-    def _forest_labels(self, grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int) -> np.ndarray:
-        return synthetic.forest_labels(grid, truth, asked, trees, self.blend, self.examples.exclusive, self.crew)
-
     def _found_signal(self, search: Search, tidier: Tidier) -> bool:
-        """Whether some rule is beyond chance, with all labels taken into account, or some label is learned exactly."""
+        """Whether the rules lie beyond chance, with every label a further chance, or half the labels are learned exactly."""
         tidier.pool.quality(tidier.pool.order)
         ones, hits, alarms = tidier.pool.slate.counts
-        if np.any(tidier.pool.slate.used & (hits == ones) & (alarms == 0) & (ones < tidier.pool.sheet.rows)):
+        varying = (ones > 0) & (ones < tidier.pool.sheet.rows)
+        if 2 * np.count_nonzero(varying & (hits == ones) & (alarms == 0)) >= np.count_nonzero(varying):
             return True
-        enough = SIGNAL + math.log(len(ones))
-        return any(search.evidence(slot) > enough for slot in search.pool.order)
+        chances = math.log(np.count_nonzero(varying))
+        return sum(max(0, search.evidence(slot) - chances) for slot in search.pool.order) > SIGNAL
 
     def _default_only(self) -> list[Rule]:
         search = self._search(self.codes[:0], self.blocks)

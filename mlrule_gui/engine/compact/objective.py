@@ -32,10 +32,10 @@ RULE_COST, LITERAL_COST, STOP_COST = 1.0, 0.25, 0.05  # in conditions
 LEAST_PRICE, ROW_PRICE = 0.0002, 0.3
 WEIGHTS = {  # of micro-F1, macro-F1, subset accuracy and Hamming accuracy
     "balanced": (1.0, 0.1, 0.5, 4.0),
-    "micro-f1": (1.0, 0.0, 0.1, 0.7),
+    "micro-f1": (1.0, 0.0, 0.05, 0.7),
     "macro-f1": (0.3, 1.0, 0.05, 0.2),
     "subset": (0.3, 0.0, 1.5, 1.0),
-    "hamming": (0.05, 0.0, 0.05, 4.0),
+    "hamming": (0.1, 0.0, 0.1, 4.0),
 }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlrule_gui.engine.compact.binning import Grid
 from mlrule_gui.engine.compact.bodies import Workspace
-from mlrule_gui.engine.compact.crew import Crew
+from mlrule_gui.engine.compact.crew import SeededCrew
 from mlrule_gui.engine.compact.evidence import chances, surprise
 from mlrule_gui.engine.compact.objective import (
     DEFAULT_RANK,
@@ -39,7 +39,7 @@ class Limits(NamedTuple):
 
 
 class Search:
-    def __init__(self, grid: Grid, sheet: Sheet, price: float, limits: Limits, crew: Crew) -> None:
+    def __init__(self, grid: Grid, sheet: Sheet, price: float, limits: Limits, crew: SeededCrew) -> None:
         self.grid, self.sheet, self.price, self.limits, self.crew = grid, sheet, price, limits, crew
         self.pool = pool = Pool(sheet, price)
         self.scratch = [(Slate.of(sheet), Slate.of(sheet), Workspace.of(grid)) for _ in range(crew.control.threads)]
@@ -148,15 +148,13 @@ class Search:
                     pool.order, now = order, value
 
     def _refit(self, jobs: list[tuple[int, list[int]]], is_new: bool) -> list[float]:
-        """Refit each slot against its other rules. Each thread takes the next job, and has scratch space of its own."""
+        """Refit each slot against its other rules."""
         pool, crew, grid, sheet = self.pool, self.crew, self.grid, self.sheet
         terms = Terms(pool.price, self.limits.conditions, self.limits.exclusive, is_new)
-        luck, values, waiting = crew.rng.random((len(jobs), LUCK)), [0.0] * len(jobs), enumerate(jobs)
+        luck, flag = crew.rng.random((len(jobs), LUCK)), crew.control.flag
 
-        def work(scratch: tuple[Slate, Slate, Workspace]) -> None:
-            for i, (slot, others) in waiting:
-                rest, flag = np.array(others, dtype=np.int64), crew.control.flag
-                values[i] = refit(grid, sheet, pool.drafts, pool.matches, rest, slot, terms, luck[i], scratch, flag)
+        def work(i: int, thread: int) -> float:
+            slot, others, scratch = jobs[i][0], np.array(jobs[i][1], dtype=np.int64), self.scratch[thread]
+            return refit(grid, sheet, pool.drafts, pool.matches, others, slot, terms, luck[i], scratch, flag)
 
-        list(crew.map(work, self.scratch))
-        return values
+        return crew.share(work, range(len(jobs)))

@@ -1,33 +1,42 @@
 """Synthetic rows for a small table: crossings of similar real rows, labelled by a forest."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mlrule_gui.engine.compact import forest
 from mlrule_gui.engine.compact.binning import Grid
-from mlrule_gui.engine.compact.crew import Crew
+from mlrule_gui.engine.compact.crew import SeededCrew
 from mlrule_gui.engine.compact.objective import Blend
 from mlrule_gui.engine.jit import kernel_lean, stopped
 
 NEIGHBOURS = 5
 MATES = 2_000  # neighbours are looked for among this many rows
 CHUNK = 256
-TYPICAL_F1 = 0.4
 
 
-def forest_labels(
-    grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, blend: Blend, exclusive: bool, crew: Crew
-) -> np.ndarray:
-    """The labels that are likely enough to pay under the blend, and the likeliest one unless none is expected."""
-    votes = forest.votes(grid, truth, asked, trees, crew)
-    top = np.arange(truth.shape[1]) == votes.argmax(axis=1, keepdims=True)
-    if exclusive:
-        return top
-    f1_weight = blend.micro_f1 + blend.macro_f1
-    break_even = (f1_weight * TYPICAL_F1 + 1 - f1_weight) / 2
-    return (votes >= break_even) | (top & (votes.sum(axis=1, keepdims=True) > 0.5))
+class Teacher(NamedTuple):
+    """Turns a forest's votes into labels."""
+
+    break_even: float  # the share of votes from which a label pays
+    exclusive: bool
+
+    @classmethod
+    def of(cls, blend: Blend, f1: float, exclusive: bool) -> "Teacher":
+        """A label pays from a chance of one half under Hamming accuracy, and of half the F1 within reach under F1."""
+        f1_weight = blend.micro_f1 + blend.macro_f1
+        return cls((f1_weight * max(f1, 0.2) + 1 - f1_weight) / 2, exclusive)
+
+    def labels(self, grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: SeededCrew) -> np.ndarray:
+        """The labels that pay, and the likeliest one unless none is expected."""
+        votes = forest.votes(grid, truth, asked, trees, crew)
+        top = np.arange(truth.shape[1]) == votes.argmax(axis=1, keepdims=True)
+        if self.exclusive:
+            return top
+        return (votes >= self.break_even) | (top & (votes.sum(axis=1, keepdims=True) > 0.5))
 
 
-def crossings(grid: Grid, count: int, crew: Crew) -> np.ndarray:
+def crossings(grid: Grid, count: int, crew: SeededCrew) -> np.ndarray:
     """Features × rows. Each takes every value from a real row or from one of its nearest neighbours, at random."""
     codes, rng = grid.codes, crew.rng
     rows = codes.shape[1]
@@ -42,7 +51,7 @@ def crossings(grid: Grid, count: int, crew: Crew) -> np.ndarray:
         keys = distances * rows + pool  # ties go the same way on every machine
         return np.sort(np.partition(keys, NEIGHBOURS, axis=1)[:, : NEIGHBOURS + 1], axis=1)[:, 1:] % rows
 
-    neighbours = np.vstack(list(crew.map(nearest, range(0, rows, CHUNK))))
+    neighbours = np.vstack(crew.each(nearest, range(0, rows, CHUNK)))
     parents = np.resize(rng.permutation(rows), count)
     mates = neighbours[parents, rng.integers(NEIGHBOURS, size=count)]
     crossed = np.zeros((len(codes), count), dtype=np.uint8)

@@ -1,6 +1,5 @@
 """Moves thresholds off the bins' marks: to the best cut between any two rows, and then to a short number."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,13 +18,14 @@ def matching(tests: Sequence[FeatureTest], table: Table) -> np.ndarray:
 
 
 def sharpest(test: Threshold, values: np.ndarray, gains: np.ndarray) -> Threshold:
-    """The cut that passes the highest sum of gains."""
+    """The cut that passes the highest sum of gains, as a short number between the nearest rows that matter."""
     known = np.isfinite(values) & (gains != 0)
     distinct, places = np.unique(values[known], return_inverse=True)
     if len(distinct) < 2:
         return test
     below = np.bincount(places, gains[known]).cumsum()[:-1]
-    return replace(test, value=float(distinct[below.argmax() if test.op == "<=" else below.argmin()]))
+    cut = below.argmax() if test.op == "<=" else below.argmin()
+    return replace(test, value=shortest(float(distinct[cut]), float(distinct[cut + 1]), test.date))
 
 
 def shortened(tests: Sequence[FeatureTest], table: Table) -> list[FeatureTest]:
@@ -52,6 +52,5 @@ def shortest(low: float, high: float, date: bool = False) -> float:
         candidates = []
         for digits in range(17):
             leading, exponent = f"{middle:.{digits}e}".replace(".", "").split("e")
-            near = [float(f"{int(leading) + step}e{int(exponent) - digits}") for step in (0, -1, 1)]
-            candidates += near
-    return next((value for value in candidates if low <= value < high and math.isfinite(value)), low)
+            candidates += [float(f"{int(leading) + step}e{int(exponent) - digits}") for step in (0, -1, 1)]
+    return next((value for value in candidates if low <= value < high), low)

@@ -1,12 +1,13 @@
 """Turns drafts into rules, and takes out of a finished list whatever does not help on the real rows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
 
 import numpy as np
 
 from mlrule_gui.engine.compact import rows
 from mlrule_gui.engine.compact.binning import Feature
+from mlrule_gui.engine.compact.crew import SeededCrew
 from mlrule_gui.engine.compact.objective import FALLBACK, PLAIN, STOPS, pack
 from mlrule_gui.engine.compact.pool import Pool
 from mlrule_gui.engine.compact.thresholds import matching, sharpest, shortened
@@ -16,6 +17,7 @@ from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.table import Examples, Table
 
 ROUNDING = 1e-12
+PATCHES = 10  # rules tried by `unpatch`
 
 
 def tests_of(draft: np.void, features: Sequence[Feature]) -> list[FeatureTest]:
@@ -39,19 +41,32 @@ class Tidier:
         pool.matches[:] = found.matches[found.order, : len(pool.sheet.weights)]  # the real rows come first
         self.bodies = [tests_of(draft, features) for draft in pool.drafts]
 
-    def sharpen(self, control: Control) -> None:
-        """Move each threshold to its best place, which may lie inside a bin."""
+    def sharpen(self, control: Control, slots: Sequence[int] = (), columns: Collection[str] = ()) -> None:
+        """Move each threshold to its best place, which may lie inside a bin. Slots and columns narrow the work."""
         pool, table = self.pool, self.sample.table
-        for slot in pool.order:
+        for slot in slots or pool.order:
             if control.stopped:
                 return
             gains = pool.gains(slot)
             for k in range(len(self.bodies[slot])):
                 tests = self.bodies[slot]
-                if isinstance(test := tests[k], Threshold):
+                if isinstance(test := tests[k], Threshold) and (not columns or test.column in columns):
                     reached = rows.aligned(matching(tests[:k] + tests[k + 1 :], table), self.blocks)
                     moved = sharpest(test, rows.aligned(table.values(test.column), self.blocks), gains * reached)
-                    self._try_body(slot, [*tests[:k], moved, *tests[k + 1 :]], ROUNDING)
+                    self._try_body(slot, [*tests[:k], moved, *tests[k + 1 :]])
+
+    def unpatch(self, control: Control) -> None:
+        """Drop each weak rule whose work the others can take over by moving thresholds on its columns."""
+        pool = self.pool
+        for slot in sorted(pool.order, key=self._hits)[:PATCHES]:
+            columns = {test.column for test in self.bodies[slot] if isinstance(test, Threshold)}
+            near = [other for other in pool.without(slot) if any(test.column in columns for test in self.bodies[other])]
+            if near and not control.stopped:
+                before, saved = pool.quality(pool.order), (pool.order, pool.matches.copy(), list(self.bodies))
+                pool.order = pool.without(slot)
+                self.sharpen(control, near, columns)
+                if pool.quality(pool.order) < before - ROUNDING:
+                    pool.order, pool.matches, self.bodies = saved
 
     def simplify(self, control: Control) -> None:
         """Drop rules, conditions, labels and modes for as long as the list does as well without."""
@@ -63,13 +78,17 @@ class Tidier:
             for slot in pool.order:
                 changed |= not control.stopped and self._simplify_rule(slot)
 
-    def rules(self, table: Table) -> list[Rule]:
+    def rules(self, table: Table, crew: SeededCrew) -> list[Rule]:
         """With the shortest thresholds for the table's rows. Where order does not matter, broad rules come first."""
-        pool, rules = self.pool, []
+        pool, order = self.pool, []
         for plain, run in groupby(pool.order, lambda slot: pool.drafts[slot]["mode"] == PLAIN):
-            for slot in sorted(run, key=self._hits, reverse=True) if plain else run:
-                rules.append(rule_of(pool.drafts[slot], shortened(self.bodies[slot], table), self.sample.labels))
-        return rules
+            order += sorted(run, key=self._hits, reverse=True) if plain else list(run)
+
+        def finished(slot: int) -> Rule:
+            tests = shortened(self.bodies[slot], self.sample.table if crew.control.stopped else table)
+            return rule_of(pool.drafts[slot], tests, self.sample.labels)
+
+        return crew.each(finished, order)
 
     def _hits(self, slot: int) -> int:
         sheet = self.pool.sheet
@@ -79,7 +98,7 @@ class Tidier:
     def _simplify_rule(self, slot: int) -> bool:
         """Make one simplification, if there is one."""
         pool, tests, head = self.pool, self.bodies[slot], self.pool.head(slot)
-        if any(self._try_body(slot, tests[:k] + tests[k + 1 :], -ROUNDING) for k in range(len(tests))):
+        if any(self._try_body(slot, tests[:k] + tests[k + 1 :]) for k in range(len(tests))):
             return True
         enough, mode = pool.quality(pool.order) - ROUNDING, pool.drafts[slot]["mode"]
         for label in head if len(head) > 1 else ():
@@ -94,11 +113,12 @@ class Tidier:
             pool.drafts[slot]["mode"] = mode
         return False
 
-    def _try_body(self, slot: int, tests: list[FeatureTest], least_gain: float) -> bool:
+    def _try_body(self, slot: int, tests: list[FeatureTest]) -> bool:
+        """Take the body if the list does as well with it."""
         pool = self.pool
         before, match = pool.quality(pool.order), pool.matches[slot].copy()
         pool.matches[slot] = pack(rows.aligned(matching(tests, self.sample.table), self.blocks))
-        if pool.quality(pool.order) - before > least_gain:
+        if pool.quality(pool.order) > before - ROUNDING:
             self.bodies[slot] = tests
             return True
         pool.matches[slot] = match

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from mlrule_gui.engine.compact import forest, rows
 from mlrule_gui.engine.compact.binning import Grid, bin_columns
 from mlrule_gui.engine.compact.bodies import Effort, Workspace, fit_body
-from mlrule_gui.engine.compact.crew import Crew
+from mlrule_gui.engine.compact.crew import SeededCrew
 from mlrule_gui.engine.compact.objective import DRAFT, Blend, Tally, pack
 from mlrule_gui.engine.compact.pool import Pool
 from mlrule_gui.engine.compact.thresholds import matching, shortest
@@ -24,8 +24,8 @@ SEEDS = pytest.mark.parametrize("seed", range(12))
 
 
 def binned(examples, seed=0):
-    crew = Crew(Control(), np.random.default_rng(seed), map)
-    features, codes = bin_columns(examples.table, examples.table.columns, crew)
+    crew = SeededCrew(Control(), seed)
+    features, codes = bin_columns(examples, examples.table.columns, crew)
     return features, Grid.of(features, codes, crew.control), crew
 
 

@@ -179,3 +179,13 @@ def test_the_telling_columns_of_a_wide_table_are_kept(monkeypatch, is_sparse):
     x = (np.random.default_rng(0).random((500, 200)) < 0.1).astype(float)
     examples = examples_of(sparse.csr_array(x) if is_sparse else x, x[:, [150, 199]])
     assert sorted(texts(learned(examples))) == ["IF x150 > 0 THEN y0", "IF x199 > 0 THEN y1"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_noise_free_table_needs_no_patch_rules(seed):
+    x = np.random.default_rng(seed).integers(3000, size=(1000, 6))
+    high, low = x > 1500, x <= 700
+    examples = examples_of(x, np.column_stack([high[:, 0], (high[:, 1] & low[:, 2]) | (high[:, 3] & low[:, 4])]))
+    model = learned(examples)
+    assert errors(model, examples) == 0
+    assert sorted(len(rule.body) for rule in model.rules) == [1, 2, 2]
