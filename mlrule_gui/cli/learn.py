@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from msgspec.structs import replace
 
 from mlrule_gui.cli import console
 from mlrule_gui.cli.options import Data, Jobs, SplitSeed, settings_for, with_reading, with_settings
@@ -15,6 +16,7 @@ from mlrule_gui.export import atomic
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
+    from mlrule_gui.engine.table import Table
     from mlrule_gui.run import Run
 
 INTERRUPTED = 130
@@ -72,7 +74,7 @@ def learn(
     run = Run.of(model, settings, training, stopped_early=control.stopped)  # type: ignore[arg-type]
     if output is not None:
         save_run(run, output)
-    _print_model(run)
+    _print_model(run, [rows.table for rows in (training, held_out) if rows is not None])
     _print_scores(run, training, held_out, "held-out rows" if holdout else f"rows of {test and test.name}")
     console.note(f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it.")
     if control.stopped:
@@ -88,14 +90,19 @@ def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> 
         raise InputError("--split-seed needs --holdout.")
 
 
-def _print_model(run: "Run") -> None:
+def _print_model(run: "Run", tables: list["Table"]) -> None:
+    """Midpoints get only the digits that the tables' rows need."""
+    from mlrule_gui.engine.analysis.rounding import Rounding
     from mlrule_gui.engine.analysis.structure import statistics
+    from mlrule_gui.engine.learning import Control
     from mlrule_gui.engine.rules import DecisionList
     from mlrule_gui.export.documents import rule_lines
 
     what = "A net"
     if isinstance(run.model, DecisionList):
-        for line in rule_lines(run.model):
+        rounding = Rounding(tables)
+        rounding.prepare_rules(run.model.rules, Control())
+        for line in rule_lines(replace(run.model, rules=tuple(map(rounding.rule, run.model.rules)))):
             console.say(line)
         size = statistics(run.model)
         what = f"{console.several(size.rules, 'rule')} with {console.several(size.conditions, 'condition')}"
@@ -111,7 +118,7 @@ def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", n
     def scores(rows: "Dataset") -> dict[str, float]:
         return evaluate(rows.examples.truth, run.model.predict(rows.examples.table))
 
-    columns = {f"{run.training_rows:,} training rows": scores(training)}
+    columns = {console.several(run.training_rows, "training row"): scores(training)}
     if held_out is not None and len(held_out.examples):
         columns[f"{len(held_out.examples):,} {name}"] = scores(held_out)
         columns["A constant guess there"] = baseline(

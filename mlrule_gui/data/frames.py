@@ -32,7 +32,7 @@ def features_frame(data: Dataset) -> pd.DataFrame:
 
 def labels_frame(data: Dataset) -> pd.DataFrame | pd.Series:
     if data.reading.target is not None:
-        codes = np.where(data.known, data.truth.argmax(axis=1), -1)
+        codes = np.where(data.known & data.truth.any(axis=1), data.truth.argmax(axis=1), -1)
         return pd.Series(pd.Categorical.from_codes(codes, list(data.labels)), name=data.reading.target)
     cells = data.truth.astype(np.int8) if data.known.all() else np.where(data.known[:, None], data.truth, np.nan)
     return pd.DataFrame(cells, columns=list(data.labels), copy=False)

@@ -150,14 +150,14 @@ def refuse_far_too_many(spellings: int) -> None:
 
 
 def from_classes(names: Sequence[str], codes: np.ndarray) -> Labels:
-    """One label per class. A row whose code is NaN or UNSEEN is unknown."""
+    """One label per class. A row whose code is NaN is unknown. An UNSEEN class has no label, so a model errs on it."""
     check_size(rows=len(codes), labels=len(names))
-    known = codes >= 0
+    met = codes >= 0
     truth = np.zeros((len(codes), len(names)), np.uint8)
-    truth[known, codes[known].astype(np.intp)] = 1
+    truth[met, codes[met].astype(np.intp)] = 1
     new = int((codes < 0).sum())
-    notes = (f"Rows of a class that the model does not know are not scored: {new:,}.",) if new else ()
-    return Labels(tuple(names), truth, known, notes)
+    notes = (f"Rows of a class that the model does not know count as wrong: {new:,}.",) if new else ()
+    return Labels(tuple(names), truth, ~np.isnan(codes), notes)
 
 
 class Candidates(NamedTuple):

@@ -47,7 +47,10 @@ def read_for_model(
         source.keep_data_rows(keep_blank=len(source.names) == len(present))  # a real row would have its id or labels
         shown = {name: as_written(source.cells(name)) for name in given.ids or ()}  # converting frees the cells
         if roles.label_columns:
-            found, _ = read_labels(source, roles, control, labels)
+            try:
+                found, _ = read_labels(source, roles, control, labels)
+            except InputError as error:  # predicting needs no labels
+                found = Labels.unknown(labels, source.rows, f"No row is scored, as the labels cannot be read. {error}")
         else:
             partly = ["Only some of the labels have a column, so no row is scored."] if label_homes else []
             found = Labels.unknown(labels, source.rows, *partly)

@@ -192,3 +192,24 @@ def test_a_doubtful_date_names_both_flags(mlrule):
 def test_learners_may_be_separated_by_spaces(mlrule):
     lines = mlrule(f"compare tickets.csv {LABELS} --learners trivial br:max-rules=3 --folds 2 -j 1").out.splitlines()
     assert {"trivial", "br:max-rules=3"} <= {line.split(" ")[0] for line in lines}
+
+
+def test_a_class_that_the_model_never_met_counts_as_wrong(mlrule):
+    Path("old.csv").write_text("x,kind\n" + "1,a\n2,b\n" * 5)
+    Path("new.csv").write_text("x,kind\n1,a\n2,b\n2,c\n2,c\n2,?\n")
+    mlrule("learn old.csv --target kind --learner powerset -o model.json")
+    assert json.loads(mlrule("evaluate model.json new.csv --json").out)["subset_accuracy"] == 0.5
+    model = load_model("model.json")
+    assert model.score(model.read("new.csv")) == 0.5
+
+
+def test_unreadable_labels_do_not_stand_in_the_way_of_predicting(mlrule, learned):
+    pd.read_csv("tickets.csv").assign(urgent="maybe").to_csv("new.csv", index=False)
+    assert mlrule("predict model.json new.csv").out == mlrule("predict model.json tickets.csv").out
+    assert "line 2, column 'urgent': 'maybe'" in mlrule("evaluate model.json new.csv", 2).err
+
+
+def test_midpoints_are_printed_short_and_saved_whole(mlrule):
+    Path("cut.csv").write_text("x,y\n" + "0.1,0\n0.2,1\n" * 5)
+    assert "0.15000" not in mlrule("learn cut.csv --labels y --learner br -o model.json").out
+    assert "0.15000000000000002" in mlrule("export model.json").out

@@ -53,7 +53,7 @@ def test_tags_and_classes(next_month):
     tagged = next_month('t,v\n"B,new",1\n,2\n', training=training, tags="t")
     assert (label_rows(tagged), "'new'" in tagged.notes[0]) == (["01", "00"], True)
     assert label_rows(next_month("t,v\n,1\n,2\n", training=training, tags="t")) == [None, None]
-    assert label_rows(next_month("t,v\nb,1\nnew,2\n", training=training, target="t")) == ["01", None]
+    assert label_rows(next_month("t,v\nb,1\nnew,2\n", training=training, target="t")) == ["01", "00"]
     assert label_rows(next_month("v,found\n1,a\n", training=training, given=Reading(tags="found"), tags="t")) == ["10"]
 
 
