@@ -26,6 +26,7 @@ from mlrule_gui.plots import style
 
 EIGHT = ("flags", "emotions", "birds", "genbase", "medical", "scene", "yeast", "enron")
 MANY_LABELS = ("corel5k", "bibtex")
+SEEDS = range(3)  # the aims differ by little more than the seeds do
 LENGTHS = (2, 4, 8, 16, 30)
 TITLES = ("Hamming accuracy", "Subset accuracy", "Micro-F1", "Macro-F1", "Rules", "Conditions", "Seconds")
 OURS, TREE, MLRL = "Compact list", "Tree, 30 leaves", "mlrl-seco, defaults"
@@ -130,7 +131,12 @@ def main() -> None:
         print(f"\nThe compact fits together take {share:.2f} of the time of mlrl-seco's default fits.")
         for index, name in enumerate(usual):
             show(name, {model: table[index] for model, table in results.items()})
-        show("optimize", {goal: figures(partial(compact, optimize=goal), pairs).mean(axis=0) for goal in GOALS})
+        by_seed = {
+            goal: np.array([figures(partial(compact, optimize=goal, random_state=seed), pairs) for seed in SEEDS])
+            for goal in GOALS
+        }
+        show("optimize, seed 0", {goal: table[0].mean(axis=0) for goal, table in by_seed.items()})
+        show(f"optimize, {len(SEEDS)} seeds", {goal: table.mean(axis=(0, 1)) for goal, table in by_seed.items()})
         plot(pairs, arguments.plot)
     for name in (name for name in splits if name in MANY_LABELS):  # the other peers take minutes or gigabytes here
         show(name, {model: figures(MODELS[model], [splits[name]])[0] for model in (OURS, TREE)})

@@ -66,7 +66,8 @@ class Borders(NamedTuple):
 
     def marks(self, values: np.ndarray, known: np.ndarray) -> list[float]:
         """The most striking first. `known` is the values in order, without the missing ones."""
-        words, found = self.words[np.argsort(values)[: len(known)]], []
+        words = self.words[np.argsort(values)[: len(known)]]
+        found: list[tuple[float, float]] = []
         for step in (1, -1):
             seen = np.bitwise_or.accumulate(words[::step])
             places = np.flatnonzero(seen[1:] != seen[:-1]) + 1  # where a bit first appears, from this end

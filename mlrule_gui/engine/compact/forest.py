@@ -10,8 +10,8 @@ from mlrule_gui.engine.compact.crew import SeededCrew
 from mlrule_gui.engine.jit import kernel, kernel_inline, stopped
 
 
-def votes(grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: SeededCrew) -> np.ndarray:
-    """Rows × labels: the share of trees that give the label to each of the `asked` rows, which are binned alike."""
+def find_twins(grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: SeededCrew) -> np.ndarray:
+    """Trees × `asked` rows, which are binned alike: the real row whose labels the tree gives to each."""
     lists = sparse.csr_array(truth)
     starts, labels = lists.indptr.astype(np.int64), lists.indices.astype(np.int64)
     tries = int(len(grid.codes) ** 0.5) + 4
@@ -22,11 +22,7 @@ def votes(grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: Se
         _grow(grid, starts, labels, rows, asked, queries, twins, tallies, tries, state, crew.control.flag)
         return twins
 
-    total = np.zeros((asked.shape[1], truth.shape[1]), dtype=np.uint8)
-    for twins in crew.each(grow, crew.rng.integers(2**63, size=(trees, 1), dtype=np.uint64)):
-        if not crew.control.stopped:
-            total += truth[twins]
-    return total / np.float32(trees)
+    return np.array(crew.each(grow, crew.rng.integers(2**63, size=(trees, 1), dtype=np.uint64)))
 
 
 @kernel_inline

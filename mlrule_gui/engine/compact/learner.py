@@ -139,7 +139,7 @@ class _Fit:
         return np.hstack([self.codes, crossed]), [self.blocks[0]._replace(weight=REAL_WEIGHT), made_up]
 
     def _found_signal(self, search: Search, tidier: Tidier) -> bool:
-        """Whether the rules lie beyond chance, with every label a further chance, or half the labels are learned exactly."""
+        """Whether half the labels are learned exactly, or the rules lie beyond chance on any label."""
         tidier.pool.quality(tidier.pool.order)
         ones, hits, alarms = tidier.pool.slate.counts
         varying = (ones > 0) & (ones < tidier.pool.sheet.rows)

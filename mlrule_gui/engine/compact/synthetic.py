@@ -19,20 +19,24 @@ class Teacher(NamedTuple):
     """Turns a forest's votes into labels."""
 
     break_even: float  # the share of votes from which a label pays
-    exclusive: bool
+    whole_sets: bool  # give the label set that most trees give, with the votes as a tie-break
 
     @classmethod
     def of(cls, blend: Blend, f1: float, exclusive: bool) -> "Teacher":
         """A label pays from a chance of one half under Hamming accuracy, and of half the F1 within reach under F1."""
         f1_weight = blend.micro_f1 + blend.macro_f1
-        return cls((f1_weight * max(f1, 0.2) + 1 - f1_weight) / 2, exclusive)
+        return cls((f1_weight * max(f1, 0.2) + 1 - f1_weight) / 2, exclusive or blend.subset == max(blend))
 
     def labels(self, grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: SeededCrew) -> np.ndarray:
-        """The labels that pay, and the likeliest one unless none is expected."""
-        votes = forest.votes(grid, truth, asked, trees, crew)
+        """Rows × labels. Label by label, it gives those that pay, and the likeliest unless none is expected."""
+        twins = forest.find_twins(grid, truth, asked, trees, crew)
+        votes = sum(truth[rows] for rows in twins) / np.float32(trees)
+        if self.whole_sets:
+            sets = np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1].ravel()
+            given = sets[twins]
+            support = [(given == sets[rows]).sum(axis=0) + (truth[rows] * (votes - 0.5)).sum(axis=1) for rows in twins]
+            return truth[twins[np.argmax(support, axis=0), np.arange(twins.shape[1])]]
         top = np.arange(truth.shape[1]) == votes.argmax(axis=1, keepdims=True)
-        if self.exclusive:
-            return top
         return (votes >= self.break_even) | (top & (votes.sum(axis=1, keepdims=True) > 0.5))
 
 

@@ -82,7 +82,8 @@ class Tidier:
         """With the shortest thresholds for the table's rows. Where order does not matter, broad rules come first."""
         pool, order = self.pool, []
         for plain, run in groupby(pool.order, lambda slot: pool.drafts[slot]["mode"] == PLAIN):
-            order += sorted(run, key=self._hits, reverse=True) if plain else list(run)
+            slots = list(run)
+            order += sorted(slots, key=self._hits, reverse=True) if plain else slots
 
         def finished(slot: int) -> Rule:
             tests = shortened(self.bodies[slot], self.sample.table if crew.control.stopped else table)

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlrule_gui.engine.compact import forest, rows
+from mlrule_gui.engine.compact import rows
 from mlrule_gui.engine.compact.binning import Grid, bin_columns
 from mlrule_gui.engine.compact.bodies import Effort, Workspace, fit_body
 from mlrule_gui.engine.compact.crew import SeededCrew
 from mlrule_gui.engine.compact.objective import DRAFT, Blend, Tally, pack
 from mlrule_gui.engine.compact.pool import Pool
+from mlrule_gui.engine.compact.synthetic import Teacher
 from mlrule_gui.engine.compact.thresholds import matching, shortest
 from mlrule_gui.engine.compact.tidying import rule_of
 from mlrule_gui.engine.compact.tidying import tests_of as conditions_of
@@ -83,10 +84,12 @@ def test_one_condition_is_the_best_of_all_and_reads_as_it_was_scored(seed):
     assert (matching(conditions_of(drafts[0], features), examples.table) == (space.failed == 0)).all()
 
 
-def test_the_forest_gives_distinct_rows_their_own_labels():
+@pytest.mark.parametrize("whole_sets", [False, True])
+def test_the_forest_gives_distinct_rows_their_own_labels(whole_sets):
     examples = random_examples(3, rows=100, features=20)
     _, grid, crew = binned(examples)
-    assert np.abs(forest.votes(grid, examples.truth, grid.codes, 20, crew) - examples.truth).max() < 0.2
+    forest_labels = Teacher(0.5, whole_sets).labels(grid, examples.truth, grid.codes, 20, crew)
+    assert (forest_labels == examples.truth).all()
 
 
 @pytest.mark.parametrize(
