@@ -32,7 +32,7 @@ def test_a_click_on_a_head_shows_its_cells_and_its_sum(app, lab):
     app.choose(lab.examples, PRESETS["figure3"].title)
     app.click(room.panel.canvas, room.panel.canvas.rect_of(boxes(room)["y3"]).center().toPoint())
     assert room.inspector.tiles.counts == (1, 2, 3, 0)
-    assert "1 / (1 + 2) = 1/3" in app.text() and "short of 2/3" in app.text()
+    assert "1 / (1 + 2) = 1/3" in " ".join(app.text().split()) and "short of 2/3" in app.text()
     assert [room.editor.grid.counted[row, 2] for row in range(6)] == [Cell.FN] * 3 + [Cell.TP, Cell.FP, Cell.FP]
     assert len(room.editor.grid.counted) == 6
 

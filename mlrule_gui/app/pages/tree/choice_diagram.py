@@ -13,7 +13,7 @@ from mlrule_gui.plots.style import short
 
 LINES = 10
 VERDICTS = {True: "kept", False: "left out"}
-MEASURES = {"micro_f1": "micro-F1", "macro_f1": "macro-F1", "subset": "whole rows right", "hamming": "few wrong cells"}
+MEASURES = {"micro_f1": "micro-F1", "macro_f1": "macro-F1", "subset": "subset accuracy", "hamming": "Hamming"}
 
 
 class _Change(NamedTuple):
@@ -31,7 +31,9 @@ class _Change(NamedTuple):
 
 
 def _signed(value: float) -> str:
-    digits = 4 if not value or abs(value) >= 0.0001 else 6
+    if not trend(value, 0):
+        return "0"
+    digits = 4 if abs(value) >= 0.0001 else 6
     return f"{value:+.{digits}f}".replace("-", "−")
 
 
@@ -65,6 +67,8 @@ class ChoiceDiagram(Diagram):
         price *= {"add": 1, "drop": -bool(choice.head), "swap": 0}[choice.change]
         cells = f"{choice.right:,} right, {choice.wrong:,} wrong"
         facts = f"On the rule's rows, this label {'sets' if choice.in_head else 'would set'} {cells}."
+        if not (choice.right or choice.wrong) and self.explanation.rows:
+            cells, facts = "already set", "Earlier rules have set this label on all the rule's rows."
         return _Change(
             title, label, choice.value - self.explanation.value, price, VERDICTS[choice.in_head], cells, facts
         )

@@ -13,7 +13,7 @@ from mlrule_gui.app.widgets.tree.large_type import type_size
 from mlrule_gui.app.widgets.tree.layout import Layout
 
 LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP = 0.1, 4.0, 1.25
-READABLE, ROOMY = 0.8, 1.25  # a new tree is fitted within these zooms, times the type size
+READABLE, ROOMY = 0.7, 1.25  # a new tree is fitted within these zooms, times the type size
 
 
 class Canvas(QWidget):

@@ -1,5 +1,7 @@
 """The selected box in full: what became of it, its confusion counts and the arithmetic."""
 
+import re
+
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -66,8 +68,13 @@ class Inspector(QWidget):
         for label, text in (
             (self.title, details.title),
             (self.text, details.text),
-            (self.sums, "\n".join(details.sums)),
+            (self.sums, _unbroken("\n".join(details.sums))),
         ):
             label.setText(text)
             label.setVisible(bool(text))
         self.tiles.set(details.counts)
+
+
+def _unbroken(sums: str) -> str:
+    """A long line then wraps before a sign, and not after it or inside short brackets."""
+    return re.sub(r"([=≈/] )?\([^()]{1,18}\)|[=≈/] ", lambda part: part[0].replace(" ", "\N{NO-BREAK SPACE}"), sums)
