@@ -59,6 +59,15 @@ class Page(QWidget):
     def refresh(self, change: Change) -> None:
         """Bring the widgets up to date with all that changed since the last call. Never called while `empty()`."""
 
+    def main_widget(self) -> QWidget:
+        """What the keys should reach first, once the content is built."""
+        return self
+
+    def take_focus(self) -> None:
+        """Now or, while the page loads, as soon as it has something to show."""
+        shown = self.content and self.content.isVisible()
+        (self.main_widget() if shown else self).setFocus()
+
     def receive(self, payload: object) -> None:
         """Take what another page sent with `document.go`. It is called after `refresh`, and after `load` is done."""
 
@@ -193,8 +202,8 @@ class Page(QWidget):
         self._outdated = False
         self._stack.setCurrentWidget(self.content)
         self.content.show()
-        if self.hasFocus() and self._focus and isValid(self._focus):
-            self._focus.setFocus()
+        if self.hasFocus():
+            (self._focus if self._focus and isValid(self._focus) else self.main_widget()).setFocus()
         self._focus = None
         if self._payloads:
             self.receive(self._payloads.pop())

@@ -16,7 +16,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from mlrule_gui.app.theme import theme
@@ -205,6 +205,15 @@ class TableView(QTableView):
         self.setSortingEnabled(True)
         self.source.modelReset.connect(self._restore)
         self.activated.connect(lambda index: self.opened.emit(int(self.source.rows[index.row()])))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Qt moves to the first row if there is no current one. That counts as a pick only if the user tabbed here."""
+        self._quiet = event.reason() not in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        had_row = self.currentIndex().isValid()
+        super().focusInEvent(event)
+        if self._quiet and not had_row:
+            self.selectionModel().clearCurrentIndex()
+        self._quiet = False
 
     def select(self, row: int | None) -> None:
         """Select a source row and scroll to it, without emitting `picked`."""

@@ -93,7 +93,7 @@ class Commands:
             return document.run and not document.run.live
 
         pages = {
-            key: _Command(entry.title, partial(window.go, key), keys=(f"Ctrl+{number}",), icon=entry.icon)
+            key: _Command(entry.title, partial(window.enter, key), keys=(f"Ctrl+{number}",), icon=entry.icon)
             for number, (key, entry) in enumerate(PAGES.items(), 1)
         }
         return pages | {
@@ -168,7 +168,7 @@ class Commands:
         if window.side_bar.learn() is not None:
             net = window.side_bar.learner.settings().learner == "neural"
             if window.page_key in (("start", "data", "lab", "rules", "tree") if net else ("start", "data", "lab")):
-                window.go("evaluate" if net else "rules")
+                window.enter("evaluate" if net else "rules")
 
     def _rename(self) -> None:
         self._window.side_bar.show()

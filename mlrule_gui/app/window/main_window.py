@@ -80,6 +80,11 @@ class MainWindow(QMainWindow):
         if payload is not None:
             self.pages[key].deliver(payload)
 
+    def enter(self, key: str) -> None:
+        """Go to a page and take the keyboard along, or the next arrow key would change a setting in the side bar."""
+        self.go(key)
+        self.pages[key].take_focus()
+
     def toggle_side_bar(self) -> None:
         self._wants_side_bar = not self.side_bar.isVisible()
         self.side_bar.setVisible(self._wants_side_bar)

@@ -232,3 +232,15 @@ def test_far_values_leave_the_threshold_plot_unless_a_threshold_is_near_them():
     near = without_outliers(examples, "amount", (Threshold("amount", ">", 5),))
     np.testing.assert_array_equal(near.table.values("amount"), values[:-1])
     assert len(without_outliers(examples, "amount", (Threshold("amount", ">", 4000),))) == 22
+
+
+def test_a_pages_key_takes_the_keyboard_from_the_side_bar_to_its_list_or_tree(app):
+    app.open_sample()
+    app.learn()
+    app.window.side_bar.learn_button.setFocus()
+    app.press("Ctrl+3")
+    assert app.window.focusWidget() is app.window.pages["rules"].table and app.document.rule is None
+    app.press("Down")
+    assert app.document.rule == 0
+    app.press("Ctrl+4")
+    assert app.window.focusWidget() is app.window.pages["tree"].explorer.panel.canvas

@@ -1,7 +1,7 @@
 """The Data page: the table, its labels, each column's role, and what was guessed."""
 
 import numpy as np
-from PySide6.QtWidgets import QLayout, QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QStackedWidget, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.data.cells import table_fields
@@ -72,6 +72,9 @@ class DataPage(Page):
         for place in range(tiles.count()):
             tiles.setStretch(place, 1)
         return column(tiles, card, spacing=SPACING, margins=(MARGIN, SPACING, MARGIN, SPACING), grow=card)
+
+    def main_widget(self) -> QWidget:
+        return self._views.currentWidget() or self
 
     def refresh(self, change: Change) -> None:
         split = self.document.split

@@ -1,7 +1,7 @@
 """The Evaluate page. Each of its tabs is a page of its own, so it works only while it is in view."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QTabWidget
+from PySide6.QtWidgets import QLayout, QTabWidget, QWidget
 
 from mlrule_gui.app.page import MARGIN, Page
 from mlrule_gui.app.pages.evaluate.compare import CompareTab
@@ -39,6 +39,9 @@ class EvaluatePage(Page):
     @property
     def settled(self) -> bool:
         return super().settled and all(tab.settled for tab in self.findChildren(Page))
+
+    def main_widget(self) -> QWidget:
+        return self.tabs
 
     def refresh(self, change: Change) -> None:
         run, tabs = self.document.run, self.tabs

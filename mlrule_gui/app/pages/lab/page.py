@@ -17,6 +17,9 @@ class LabPage(DeferredPage):
         self.rooms = Rooms(self.document)
         return self.rooms
 
+    def main_widget(self) -> QWidget:
+        return self.rooms.main_widget()
+
     def receive(self, payload: object) -> None:
         """It takes "lesson", or an `Exercise`."""
         self.rooms.receive(payload)

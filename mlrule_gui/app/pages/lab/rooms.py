@@ -63,6 +63,10 @@ class Rooms(QWidget):
         elif payload == "lesson":
             self._teach(True)
 
+    def main_widget(self) -> QWidget:
+        room = self.room(self.tabs.value)
+        return room.panel.canvas if isinstance(room, SearchRoom) else room
+
     def room(self, key: str) -> QWidget:
         """Made when it is first needed."""
         if key not in self._rooms:

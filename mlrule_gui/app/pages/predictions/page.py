@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtWidgets import QLayout, QSplitter, QStackedLayout
+from PySide6.QtWidgets import QLayout, QSplitter, QStackedLayout, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.predictions.browser import Browser
@@ -71,6 +71,9 @@ class PredictionsPage(Page):
     @property
     def settled(self) -> bool:
         return super().settled and not (self.content and self.browser.typing)
+
+    def main_widget(self) -> QWidget:
+        return self.browser.table
 
     def refresh(self, change: Change) -> None:
         run, example = self._run, self.document.example

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QShortcut
-from PySide6.QtWidgets import QLayout, QSplitter, QStackedWidget, QToolButton
+from PySide6.QtWidgets import QLayout, QSplitter, QStackedWidget, QToolButton, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.rules import edits
@@ -111,6 +111,9 @@ class RulesPage(Page):
         self.effect.rows_asked.connect(self._show_changes)
         self.effect.baseline_changed.connect(self._show_panes)
         QShortcut("Esc", self, self._close_pane, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+    def main_widget(self) -> QWidget:
+        return self.table
 
     def refresh(self, change: Change) -> None:
         run, old = self.document.run, self.sheet

@@ -33,5 +33,8 @@ class TreePage(DeferredPage):
         self.explorer = Explorer(self.document)
         return self.explorer
 
+    def main_widget(self) -> QWidget:
+        return self.explorer.panel.canvas
+
     def refresh(self, change: Change) -> None:
         self.explorer.refresh(change)
