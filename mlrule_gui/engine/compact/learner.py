@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from mlrule_gui.engine.compact import rows, synthetic
 from mlrule_gui.engine.compact.binning import Grid, bin_columns
 from mlrule_gui.engine.compact.crew import SeededCrew
+from mlrule_gui.engine.compact.folding import folded
 from mlrule_gui.engine.compact.objective import MAX_TESTS, Blend, Tally, price_for
 from mlrule_gui.engine.compact.search import Limits, Search
 from mlrule_gui.engine.compact.settings import CompactSettings
@@ -97,7 +98,7 @@ class _Fit:
         tidier.simplify(control)
         if not control.stopped and not self._found_signal(search, tidier):
             return self._default_only()
-        rules = tidier.rules(self.examples.table, self.crew)
+        rules = folded(self.keep, tidier.rules(self.examples.table, self.crew), self.sample, control)
         return [replace(rule, synthetic=made_up) for rule in rules]
 
     def _search(self, codes: np.ndarray, blocks: list[rows.Block]) -> Search:

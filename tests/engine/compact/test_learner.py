@@ -189,3 +189,12 @@ def test_a_noise_free_table_needs_no_patch_rules(seed):
     model = learned(examples)
     assert errors(model, examples) == 0
     assert sorted(len(rule.body) for rule in model.rules) == [1, 2, 2]
+
+
+def test_a_label_stands_for_its_reasons():
+    x = np.random.default_rng(0).random((800, 4)) < (0.2, 0.2, 0.2, 0.4)
+    urgent = x[:, :3].any(axis=1)
+    examples = examples_of(x, np.column_stack([urgent, urgent & x[:, 3]]))
+    model = learned(examples)
+    assert errors(model, examples) == 0
+    assert texts(model)[3:] == ["IF y0 was predicted AND x3 > 0 THEN y1"]
