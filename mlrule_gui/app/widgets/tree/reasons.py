@@ -101,7 +101,7 @@ class Findings:
         if trace.allowed == trace.total:
             return f"{found}, and saved scoring {counted(saved, 'head')}."
         spared = trace.allowed - trace.scored  # the heads that are not allowed are no saving: no search scores them
-        saving = f", and saved scoring {count_text(spared)} of Exhaustive's {counted(trace.allowed, 'head')}"
+        saving = f", and saved scoring {counted(spared, 'head')} that Exhaustive scores"
         return f"{found}{saving * (spared > 0)}."
 
     def story(self, node: Node, parent: Node | None) -> str:
