@@ -19,6 +19,7 @@ from mlrule_gui.export.formats import rule_list
 from mlrule_gui.run import Run
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_575, 16_384, 32_767
+BLOCK = 20_000  # rows written at once: pandas holds the GIL while it handles their texts
 REASONS = ("predicted labels", "deciding rules", "stopped by rule")
 
 
@@ -44,21 +45,22 @@ def save_predictions(run: Run, data: Dataset, path: str | Path, explain: bool = 
     suffix = Path(path).suffix.lower()
     if suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".parquet", ".arff", ".json"):
         raise InputError(f"Predictions cannot be written as {suffix}. Use .csv, .tsv or .xlsx.")
-    frame = prediction_frame(run, data, explain)
     with atomic.writing(path) as file:
         if suffix == ".xlsx":
-            _write_excel(frame, file)
-        else:
-            write_csv(frame, file, "\t" if suffix == ".tsv" else ",")
+            _write_excel(prediction_frame(run, data, explain), file)
+            return
+        for start in range(0, max(len(data), 1), BLOCK):
+            frame = prediction_frame(run, data.take(np.arange(start, min(start + BLOCK, len(data)))), explain)
+            write_csv(frame, file, "\t" if suffix == ".tsv" else ",", names=not start)
 
 
-def write_csv(frame: pd.DataFrame, file: BinaryIO, separator: str = ",") -> None:
+def write_csv(frame: pd.DataFrame, file: BinaryIO, separator: str = ",", names: bool = True) -> None:
     """UTF-8. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     safe = frame.copy(deep=False)
     for name in frame.columns[[kind.kind == "O" for kind in frame.dtypes]]:
         safe[name] = [escaping.spreadsheet(text) for text in frame[name].tolist()]
     header = [escaping.spreadsheet(name) for name in frame.columns]
-    safe.to_csv(file, sep=separator, header=header, index=False, lineterminator="\r\n")
+    safe.to_csv(file, sep=separator, header=names and header, index=False, lineterminator="\r\n")
 
 
 def _write_excel(frame: pd.DataFrame, file: BinaryIO) -> None:
