@@ -1,21 +1,28 @@
-"""What the benchmarks share: the Mulan sets, and a way to time."""
+"""What the benchmarks share: the Mulan sets, and ways to measure."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.load import load_dataset
+import mlrule_gui
+
+if TYPE_CHECKING:
+    from mlrule_gui.data.dataset import Dataset
 
 DATA = Path(os.environ.get("MLRULE_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 """Holds NAME/NAME-train.arff, NAME/NAME-test.arff and NAME/NAME.xml for each set."""
 
 THESIS_SETS = ("emotions", "birds", "genbase", "medical", "scene")
+LABELS = tuple(f"label{number}" for number in range(20))  # of the generated CSV
 
 
-def load(name: str, part: str, folder: Path = DATA, **reading: object) -> Dataset:
-    return load_dataset(folder / name / f"{name}-{part}.arff", **reading)
+def load(name: str, part: str, folder: Path = DATA, **reading: object) -> "Dataset":
+    return mlrule_gui.load_dataset(folder / name / f"{name}-{part}.arff", **reading)
 
 
 def seconds(job: Callable[[], object], repeats: int = 3) -> float:
@@ -26,3 +33,13 @@ def seconds(job: Callable[[], object], repeats: int = 3) -> float:
         job()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def in_fresh_process(function: Callable, *arguments: object) -> Any:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def peak_megabytes(usage: Any) -> float:
+    """From a process's resource usage."""
+    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)

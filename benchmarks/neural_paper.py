@@ -1,19 +1,18 @@
 """Reproduces the TCART-M paper's ten-fold results, and sets the defaults beside them.
 
-    python benchmarks/neural_paper.py [--data FOLDER] [--sets emotions yeast] [--repeats 1] [--jobs 1]
+python -m benchmarks.neural_paper [--sets emotions yeast] [--repeats 1] [--jobs 1]
 
 The exit status is 1 if TCART-Mg, or the defaults, fall short of the paper by more than the tolerance.
 """
 
 import argparse
 import sys
-from pathlib import Path
 
 import numpy as np
-from common import DATA, load
 from msgspec.structs import replace
 from scipy import sparse
 
+from benchmarks.common import load
 from mlrule_gui.engine.evaluation.folds import k_folds
 from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate
 from mlrule_gui.engine.learners import fit
@@ -39,9 +38,9 @@ NETS = {
 }
 
 
-def load_whole(name: str, folder: Path) -> Examples:
+def load_whole(name: str) -> Examples:
     """The training and the test rows together, as in the paper."""
-    train, test = (load(name, part, folder).examples for part in ("train", "test"))
+    train, test = (load(name, part).examples for part in ("train", "test"))
     parts = train.table.matrix, test.table.conform(train.table.columns).matrix
     matrix = sparse.vstack(parts, format="csr") if train.table.is_sparse else np.vstack(parts)
     assert train.labels == test.labels
@@ -64,7 +63,6 @@ def one_fold(training: Examples, test: Examples, control: Control) -> dict[str, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--sets", nargs="+", choices=PRINTED, default=list(PRINTED))
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=1)
@@ -74,7 +72,7 @@ def main() -> None:
     print("|:--|:--|" + "--:|" * (len(SHOWN) + 2))
     misses, wins = [], []
     for name in options.sets:
-        examples = load_whole(name, options.data)
+        examples = load_whole(name)
         splits = k_folds(examples.truth, 10, seed=0, repeats=options.repeats)
         folds = [one_fold(examples.take(train), examples.take(test), Control(options.jobs)) for train, test in splits]
         means = {net: {key: np.mean([fold[net][0][key] for fold in folds]) for key in MEASURES} for net in folds[0]}

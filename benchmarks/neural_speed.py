@@ -1,22 +1,21 @@
 """Times one net against scikit-learn's MLPClassifier of the same size, and the choice of D against one net.
 
-    python benchmarks/neural_speed.py [--data FOLDER] [--sets emotions yeast] [--repeats 3]
+python -m benchmarks.neural_speed [--sets emotions yeast] [--repeats 3]
 
 All fits use one thread, all rows, 40 hidden units and 100 epochs. Ours include encoding the table, but not compiling.
 """
 
 import argparse
 import warnings
-from pathlib import Path
 from statistics import geometric_mean
 
-from common import DATA, seconds
 from msgspec.structs import replace
-from neural_paper import PRINTED, load_whole
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
+from benchmarks.common import seconds
+from benchmarks.neural_paper import PRINTED, load_whole
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.encoding import choose_inputs, encode_all
@@ -42,7 +41,6 @@ def times(examples: Examples, repeats: int) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--sets", nargs="+", default=list(PRINTED))
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
@@ -54,7 +52,7 @@ def main() -> None:
     rows = []
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for name in options.sets:
-            rows.append(times(load_whole(name, options.data), options.repeats))
+            rows.append(times(load_whole(name), options.repeats))
             show(name, rows[-1])
     show("Geometric mean", [geometric_mean(column) for column in zip(*rows, strict=True)])
 

@@ -1,6 +1,6 @@
 """How quickly the window answers: first paint, a sample's rules, the longest stall per action, and Stop.
 
-python benchmarks/window.py [--only start,first,bibtex,million] [--rows 1000000] [--data ../shared/data]
+python -m benchmarks.window [--only start,first,bibtex,million] [--rows 1000000]
 
 Each part runs the real app in a fresh process, with settings of its own. A stall is the longest gap between the
 ticks of a 2 ms timer on the GUI thread. Without a display, set QT_QPA_PLATFORM=offscreen.
@@ -14,6 +14,8 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+from benchmarks.common import DATA, LABELS
 
 
 class Session:
@@ -107,7 +109,7 @@ def work(session: Session, path: Path) -> None:
     window, document, measure = session.window, session.document, session.measure
     session.wait(lambda: session.painted)
     session.settle()
-    reading = Reading() if path.suffix == ".arff" else Reading(labels=tuple(f"label{q}" for q in range(20)))
+    reading = Reading() if path.suffix == ".arff" else Reading(labels=LABELS)
     print(f"\n| {path.name} | Seconds | Longest stall, ms |\n|---|--:|--:|")
     measure("Load", lambda: document.loading.open_data(path, reading, lambda: window.go("data")))
     measure("Learn", lambda: document.ask("learn"))
@@ -149,27 +151,10 @@ def work(session: Session, path: Path) -> None:
         )
 
 
-def write_csv(path: Path, rows: int) -> None:
-    """50 features, a tenth of them categories, and 20 labels that each follow two features, with noise."""
-    import numpy as np
-    import pyarrow as pa
-    from pyarrow import csv
-
-    rng = np.random.default_rng(0)
-    numbers = rng.normal(size=(45, rows)).round(3)
-    columns = {"id": np.arange(rows), **{f"x{j}": values for j, values in enumerate(numbers)}}
-    columns |= {f"c{j}": np.array(list("abcdefgh"))[rng.integers(8, size=rows)] for j in range(5)}
-    for q in range(20):
-        truth = (numbers[q] > 0.3) & (numbers[q + 20] < 0.5)
-        columns[f"label{q}"] = (truth ^ (rng.random(rows) < 0.03)).astype(np.int8)
-    csv.write_csv(pa.table(columns), path)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", default="start,first,bibtex,million")
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared" / "data")
     parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.child:
@@ -182,15 +167,17 @@ def main() -> None:
         return
     for part in options.only.split(","):
         with tempfile.TemporaryDirectory() as folder:
-            files = {"bibtex": options.data / "bibtex" / "bibtex-train.arff", "million": Path(folder) / "generated.csv"}
+            files = {"bibtex": DATA / "bibtex" / "bibtex-train.arff", "million": Path(folder) / "generated.csv"}
             if part == "million":
+                from benchmarks.generated import write_csv
+
                 write_csv(files[part], options.rows)
             if part == "first":
                 print("With an empty kernel cache:")
             cache = {"NUMBA_CACHE_DIR": folder} if part == "first" else {}
             for _ in range(3 if part == "start" else 1):
                 child = ["--child", folder, str(time.time()), str(files.get(part, ""))]
-                subprocess.run([sys.executable, __file__, *child], env=os.environ | cache, check=True)
+                subprocess.run([sys.executable, "-m", "benchmarks.window", *child], env=os.environ | cache, check=True)
 
 
 if __name__ == "__main__":

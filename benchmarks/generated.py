@@ -1,0 +1,45 @@
+"""Large made-up files. Each label follows a few features, with noise."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from benchmarks.common import LABELS
+
+
+def write_csv(path: Path, rows: int) -> None:
+    """An id, 50 features (floats, whole numbers, categories and a date, some with gaps) and 20 labels."""
+    rng = np.random.default_rng(0)
+    columns, ranks = {"id": pa.array(np.arange(rows))}, rng.random((49, rows), dtype=np.float32)
+    for number, rank in enumerate(ranks):
+        if number % 5 == 2:
+            values = (rank * 1000).astype(int)
+        elif number % 5 == 3:
+            values = np.array([f"kind {code}" for code in range(12)])[(rank * 12).astype(int)]
+        else:
+            values = np.log((rank.astype(float) + 1e-6) / (1 - rank + 1e-6)).round(4 if number % 5 < 2 else 2)
+        columns[f"x{number}"] = pa.array(values, mask=rng.random(rows) < 0.03 if number % 3 == 0 else None)
+    columns["day"] = pa.array(np.datetime64("2020-01-01") + rng.integers(1500, size=rows))
+    for label in LABELS:
+        a, b, c, d = ranks[rng.choice(len(ranks), size=4, replace=False)]
+        truth = ((a > 0.6) & (b < 0.5)) | (c + d > 1.7)
+        columns[label] = pa.array((truth ^ (rng.random(rows) < 0.03)).astype(np.int8))
+    csv.write_csv(pa.table(columns), path, csv.WriteOptions(quoting_style="none"))
+
+
+def write_sparse_arff(path: Path, rows: int, features: int = 20_000, labels: int = 500) -> None:
+    """Like word counts: about 60 features and 4 labels per row, some common and most rare. A label has three cues."""
+    rng = np.random.default_rng(0)
+    cues = rng.integers(features // 10, features, size=(labels, 3))
+    with path.open("w", encoding="utf-8") as file:
+        file.write(f"@relation 'sparse: -C -{labels}'\n")
+        file.writelines(f"@attribute x{number} numeric\n" for number in range(features))
+        file.writelines(f"@attribute y{number} {{0,1}}\n" for number in range(labels))
+        file.write("@data\n")
+        for _ in range(rows):
+            own = np.unique((labels * rng.random(4) ** 3).astype(int))
+            words = np.union1d((features * rng.random(55) ** 2).astype(int), cues[own][rng.random((len(own), 3)) < 0.5])
+            entries = [f"{word} {count}" for word, count in zip(words, rng.geometric(0.6, len(words)), strict=True)]
+            file.write("{" + ",".join([*entries, *(f"{features + label} 1" for label in own)]) + "}\n")
