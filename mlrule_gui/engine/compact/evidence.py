@@ -5,18 +5,23 @@ import math
 import numpy as np
 
 from mlrule_gui.engine.compact.binning import Grid
-from mlrule_gui.engine.compact.objective import Sheet
+from mlrule_gui.engine.compact.objective import Sheet, Slate
 
 DISTINCT_CUTS = 16  # neighbouring thresholds select nearly the same rows, so a column offers about this many chances
 
 
-def surprise(sheet: Sheet, draft: np.void, match: np.ndarray) -> float:
-    """How unlikely it is that the head's best label is so common on the body's real rows."""
-    real = sheet.real & sheet.active
-    truth = sheet.wanted[draft["head"][: draft["size"]]] & real
-    rows, covered = np.bitwise_count([real, real & match]).sum(axis=1).tolist()
-    ones, hits = np.bitwise_count([truth, truth & match]).sum(axis=2).tolist()
-    return max(_excess(rows, covered, *counts) for counts in zip(ones, hits, strict=True))
+def surprise(sheet: Sheet, draft: np.void, match: np.ndarray, others: Slate | None = None) -> float:
+    """How unlikely it is that the head's best label is so common on the body's real rows.
+
+    With the walk of the other rules, the cells that they predict are left out.
+    """
+    head = draft["head"][: draft["size"]]
+    cells = np.tile(sheet.real & sheet.active, (len(head), 1))
+    if others is not None:
+        cells[others.used[head]] &= ~others.predicted[head[others.used[head]]]
+    truth = sheet.wanted[head] & cells
+    counts = np.bitwise_count([cells, cells & match, truth, truth & match]).sum(axis=2)
+    return max(_excess(*label) for label in counts.T.tolist())
 
 
 def chances(grid: Grid, columns: int, draft: np.void) -> float:

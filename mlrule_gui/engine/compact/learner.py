@@ -91,6 +91,8 @@ class _Fit:
             yield self._progress(best or self._rules(search), start + (0.95 - start) * done)
         if best:
             return best
+        if not (made_up or control.stopped or self.examples.exclusive):
+            search.drop_flukes()
         tidier = Tidier(search.pool, self.features, self.sample, self.blocks)
         if not made_up:
             tidier.sharpen(control)

@@ -29,6 +29,7 @@ MODE_SHARES = (0.5, 0.3, 0.2)  # of the proposals: plain, stopping, fallback
 WHOLE_SET_SHARE = 0.4  # of the last two: those that start from a row's whole label set
 FIRST_PRICE = 8  # times the final one, so that the broad rules come first
 OVERGROWTH = 1.2
+FLUKE_ROWS = 8  # a rule that is worth this many whole rows is no fluke, though all its worth may lie in stopping
 
 
 class Limits(NamedTuple):
@@ -68,6 +69,24 @@ class Search:
         """In nats, how far the rule lies beyond what searching would find in noise."""
         draft = self.pool.drafts[slot]
         return surprise(self.sheet, draft, self.pool.matches[slot]) - chances(self.grid, self.limits.columns, draft)
+
+    def drop_flukes(self) -> None:
+        """Drop the rules that are credible only through cells that other rules predict as well, the least first."""
+        pool = self.pool
+
+        def own_evidence(slot: int) -> float:
+            pool.quality(pool.without(slot))
+            draft = pool.drafts[slot]
+            found = surprise(self.sheet, draft, pool.matches[slot], pool.slate)
+            return found - chances(self.grid, self.limits.columns, draft)
+
+        if math.isclose(pool.quality(pool.order), 1):  # no error, so no noise to fit
+            return
+        for slot in sorted(pool.order, key=own_evidence):
+            if pool.drafts[slot]["tests"] and not self.crew.control.stopped and own_evidence(slot) < 0:
+                worth = pool.quality(pool.order) - pool.quality(pool.without(slot))
+                if worth * self.sheet.rows < FLUKE_ROWS:
+                    pool.order = pool.without(slot)
 
     def _propose(self) -> list[tuple[float, int]]:
         """New rules for labels that the list misses, each with its value."""

@@ -198,3 +198,12 @@ def test_a_label_stands_for_its_reasons():
     model = learned(examples)
     assert errors(model, examples) == 0
     assert texts(model)[3:] == ["IF y0 was predicted AND x3 > 0 THEN y1"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_flipped_labels_get_no_rules_of_their_own(seed):
+    rng = np.random.default_rng(seed)
+    x = (rng.random((500, 40)) < 0.1).astype(float)
+    x[:, :2] = rng.random((500, 2)) < 0.4
+    model = learned(examples_of(x, (x[:, :2] > 0) ^ (rng.random((500, 2)) < 0.03)))
+    assert sorted(texts(model)) == ["IF x0 > 0 THEN y0", "IF x1 > 0 THEN y1"]
