@@ -36,9 +36,7 @@ def main(folder: Path) -> None:
     (folder / "long.csv").write_text("x,y\n" + "1,0\n" * 6_000_000)
     took, peak = mlrule("learn", folder / "long.csv", "--labels", "y", "-o", model, status=2)
     print(f"6,000,000 rows are refused in {took:.2f} s and {peak:,.0f} MB\n")
-    print(
-        "| File | Rows | `mlrule learn` | Peak memory | Rules | Times a tenth of the rows |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("| File | Rows | `mlrule learn` | Peak memory | Rules | Against a tenth |\n|---|--:|--:|--:|--:|--:|")
     for write, name, rows, options in (
         (write_sparse_arff, "sparse.arff", 100_000, []),
         (write_csv, "mixed.csv", 1_000_000, labels),

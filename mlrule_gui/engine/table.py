@@ -56,9 +56,9 @@ class Table:
         if isinstance(self.matrix, np.ndarray):
             return self.matrix[:, j]
         stored = self.by_column
-        start, end = stored.indptr[j : j + 2]
-        values = np.zeros(len(self))
-        values[stored.indices[start:end]] = stored.data[start:end]
+        start, end = stored.indptr[j : j + 2].tolist()
+        values = np.zeros(stored.shape[0])
+        values.put(stored.indices[start:end], stored.data[start:end])
         return values
 
     def take(self, rows: np.ndarray) -> "Table":

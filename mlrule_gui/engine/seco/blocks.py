@@ -9,6 +9,7 @@ from numba.core import cgutils
 from mlrule_gui.engine.jit import intrinsic
 
 BLOCK = 32
+BATCH = 255  # rows whose 0s and 1s can be summed in bytes
 _COUNTS, _BYTES = ir.VectorType(ir.IntType(32), BLOCK), ir.VectorType(ir.IntType(8), BLOCK)
 
 
@@ -37,19 +38,19 @@ def subtract_block(_typing: Any, result: Any, whole: Any, part: Any, block: Any)
 
 @intrinsic
 def add_block(_typing: Any, result: Any, base: Any, lanes: Any, rows: Any, block: Any, take_off: Any) -> Any:
-    """In one block, `result = base ± lanes[rows].sum(axis=0)`, for uint8 lanes and uint32 rows, all contiguous."""
+    """In one block, `result = base ± lanes[rows].sum(axis=0)`, for uint8 lanes and at most `BATCH` uint32 rows."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         result, base, lanes, rows = _arrays(context, builder, signature, args, 4)
         block, take_off = args[4:]
         width = builder.udiv(builder.extract_value(lanes.shape, 1), block.type(BLOCK))
-        total = cgutils.alloca_once(builder, _COUNTS)
-        builder.store(_COUNTS(None), total)
+        total = cgutils.alloca_once(builder, _BYTES)
+        builder.store(_BYTES(None), total)
         with cgutils.for_range(builder, rows.nitems) as loop:
             row = builder.zext(builder.load(builder.gep(rows.data, [loop.index])), block.type)
             cells = builder.load(_block(builder, lanes, builder.add(builder.mul(row, width), block), _BYTES), align=1)
-            builder.store(builder.add(builder.load(total), builder.zext(cells, _COUNTS)), total)
-        before, change = builder.load(_block(builder, base, block), align=4), builder.load(total)
+            builder.store(builder.add(builder.load(total), cells), total)
+        before, change = builder.load(_block(builder, base, block), align=4), builder.zext(builder.load(total), _COUNTS)
         after = builder.select(take_off, builder.sub(before, change), builder.add(before, change))
         builder.store(after, _block(builder, result, block), align=4)
 

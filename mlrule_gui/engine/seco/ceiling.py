@@ -32,13 +32,19 @@ def dependent_ceiling(
 
 @kernel_inline
 def _shares(
-    goal: Goal, least: np.ndarray, most: np.ndarray, totals: np.ndarray, labels: int, q: int, value: int, price: float
+    goal: Goal,
+    least: np.ndarray,
+    most: np.ndarray,
+    totals: np.ndarray,
+    labels: int,
+    q: int,
+    value: int,
+    price: float,
+    by_label: bool,
 ) -> tuple[float, float]:
     """A literal's surplus over the price, and its part of the denominator."""
     good, total = best_terms(goal, least, most, totals, labels, q, value)
-    by_label = goal.pooling == BY_LABEL
-    weight = total * (1 - by_label) + by_label
-    return ratio(good, total * by_label) - price * weight, weight
+    return (ratio(good, total) - price, 1.0) if by_label else (good - price * total, total)
 
 
 @kernel_reducing
@@ -46,11 +52,20 @@ def independent_ceiling(
     goal: Goal, least: np.ndarray, most: np.ndarray, totals: np.ndarray, labels: int, price: float
 ) -> tuple[float, int]:
     """Each label takes its better value. For a pooled ratio, the result is only on the right side of the price."""
+    if goal.pooling == BY_LABEL:  # two copies of the loop, so that the other need not divide
+        return _sum_shares(goal, least, most, totals, labels, price, True)
+    return _sum_shares(goal, least, most, totals, labels, price, False)
+
+
+@kernel_with(inline="always")
+def _sum_shares(
+    goal: Goal, least: np.ndarray, most: np.ndarray, totals: np.ndarray, labels: int, price: float, by_label: bool
+) -> tuple[float, int]:
     surplus = weight = 0.0
     tp, best_gain = 0, -NEVER  # where heads only say 1, some label must, even at a loss
     for q in range(labels):
-        as_1, _ = _shares(goal, least, most, totals, labels, q, 1, price)
-        as_0, total = _shares(goal, least, most, totals, labels, q, 0, price)
+        as_1, _ = _shares(goal, least, most, totals, labels, q, 1, price, by_label)
+        as_0, total = _shares(goal, least, most, totals, labels, q, 0, price, by_label)
         right_1, right_0 = hits(most, labels, q, 1), hits(most, labels, q, 0) * goal.both
         surplus, weight, tp = surplus + max(as_1, as_0), weight + total, tp + max(right_1, right_0)
         best_gain = larger(best_gain, as_1 - as_0 - NEVER * (right_1 == 0))

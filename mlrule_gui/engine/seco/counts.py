@@ -12,7 +12,7 @@ import numpy as np
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.jit import kernel_inline, kernel_lean, kernel_with
 from mlrule_gui.engine.seco.bitsets import members
-from mlrule_gui.engine.seco.blocks import BLOCK, add_block, padded, subtract_block
+from mlrule_gui.engine.seco.blocks import BATCH, BLOCK, add_block, padded, subtract_block
 
 SET = 2
 """A pattern's cell is its truth, plus this if it is set."""
@@ -70,7 +70,9 @@ def add_rows(cells: Cells, result: np.ndarray, base: np.ndarray, rows: np.ndarra
     """`result` becomes `base` with the listed rows added, or taken off."""
     for block in range(len(result) // BLOCK):
         listed = len(rows) if block * BLOCK < cells.lanes.shape[1] else 0
-        add_block(result, base, cells.lanes, rows[:listed], block, take_off)
+        add_block(result, base, cells.lanes, rows[: min(listed, BATCH)], block, take_off)
+        for first in range(BATCH, listed, BATCH):
+            add_block(result, result, cells.lanes, rows[first : first + BATCH], block, take_off)
     if len(cells.pattern_of):
         counts = per_pattern(result, cells.patterns)
         for i in range(len(rows)):

@@ -13,7 +13,7 @@ from mlrule_gui.engine.jit import kernel_inline, kernel_inner, lowest_bit, popco
 from mlrule_gui.engine.seco.bitsets import ALL, ONE, fill, size
 from mlrule_gui.engine.seco.blocks import BLOCK, padded
 from mlrule_gui.engine.seco.goal import Goal
-from mlrule_gui.engine.seco.index import NO_GAP, NO_KEY, Index, key_of
+from mlrule_gui.engine.seco.index import NO_GAP, NO_KEY, Index, key_of, level
 from mlrule_gui.engine.seco.planes import Plane
 from mlrule_gui.engine.seco.scan import beats
 from mlrule_gui.engine.seco.scoring import ratio, terms
@@ -214,7 +214,7 @@ def _try_word(
                 following += 1
                 word = np.uint64(cut.zeros > 0) if following == span[2] else bits[following]
             position, link = w * 64 + bit, following * 64 + lowest_bit(word)
-            if index.rank_values[position] < index.rank_values[link]:
+            if level(index, position) < level(index, link):
                 if score >= need:
                     _try(task, found, right, count, key_of(span[0], position, 0), link)
                 if whole - score >= need:

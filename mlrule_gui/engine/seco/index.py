@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Threshold
-from mlrule_gui.engine.jit import kernel, kernel_inline, stopped
+from mlrule_gui.engine.jit import kernel, kernel_inline, popcount, stopped
+from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.table import Table
 
 COLUMN_SHIFT = 33
@@ -31,16 +32,25 @@ class Index(NamedTuple):
     features: int  # label `q` counts as column `features + q`
     slot_rows: Lists
     slot_keys: np.ndarray  # per slot, the keys of the test that selects its rows and of the one that selects the rest
+    slot_values: np.ndarray  # per slot of a two-valued number, the value that is not 0
     row_slots: Lists
     spans: np.ndarray  # per ranked column: its number, and its first word, word of zeros, first missing word and end
     rank_rows: np.ndarray  # per position
     rank_values: np.ndarray
+    rank_levels: np.ndarray  # per word: a bit for each position that starts a new value, and how many came before
     row_ranks: Lists
 
 
 @kernel_inline
 def key_of(column: int, place: int, above: int) -> int:
     return column << COLUMN_SHIFT | place << 1 | above
+
+
+@kernel_inline
+def level(index: Index, position: int) -> int:
+    """Rises with the value at a position. It is read from an array small enough to stay in the processor's cache."""
+    word = index.rank_levels[position >> 6]
+    return np.int64(word[1]) + popcount(word[0] << np.uint64(63 - (position & 63)))
 
 
 def condition_of(key: int, link: int, index: Index, table: Table, labels: tuple[str, ...]) -> Condition:
@@ -54,9 +64,7 @@ def condition_of(key: int, link: int, index: Index, table: Table, labels: tuple[
     if link >= 0:
         low, high = float(index.rank_values[place]), float(index.rank_values[link])
     else:
-        low, high = sorted(
-            (0.0, float(table.values(column.name)[index.slot_rows.items[index.slot_rows.starts[~link]]]))
-        )
+        low, high = sorted((0.0, float(index.slot_values[~link])))
     middle = low / 2 + high / 2
     return Threshold(
         column.name, ">" if above else "<=", middle if low <= middle < high else low, column.kind == "date"
@@ -74,16 +82,20 @@ def build_index(table: Table, flag: np.ndarray, part: int = 0, parts: int = 1) -
         stored = slice(starts[j], starts[j + 1])
         order = values[stored].argsort()
         rows[stored], values[stored] = rows[stored][order], values[stored][order]
-    slot_starts, slot_items, slot_keys = _lay_slots(starts, rows, values, numbers, nominal, len(table), flag)
+    slot_starts, slot_items, slot_keys, slot_values = _lay_slots(
+        starts, rows, values, numbers, nominal, len(table), flag
+    )
     spans, rank_rows, rank_values = _lay_ranks(starts, rows, values, numbers, nominal, len(table), flag)
     return Index(
         len(table.columns),
         Lists(slot_starts, slot_items),
         slot_keys,
+        slot_values,
         Lists(*_by_row(slot_starts, slot_items, len(table), flag)),
         spans,
         rank_rows,
         rank_values,
+        _levels(rank_values),
         Lists(*_by_row(None, rank_rows, len(table), flag)),
     )
 
@@ -98,6 +110,12 @@ def _nonzeros(table: Table, part: int, parts: int) -> tuple[np.ndarray, np.ndarr
     stored = table.by_column[:, part::parts] if parts > 1 else table.by_column.copy()
     stored.eliminate_zeros()
     return stored.indptr.astype(np.int64), stored.indices.astype(np.uint32), stored.data
+
+
+def _levels(values: np.ndarray) -> np.ndarray:
+    changes = pack(values != np.roll(values, 1))
+    counts = np.bitwise_count(changes)
+    return np.column_stack([changes, counts.cumsum(dtype=np.uint64) - counts])
 
 
 @kernel
@@ -121,7 +139,7 @@ def _lay_slots(
     nominal: np.ndarray,
     size: int,
     flag: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     room, entries = 0, 0
     for j in range(len(numbers)):
         first, end = starts[j], starts[j + 1]
@@ -131,13 +149,14 @@ def _lay_slots(
                 room += values[entry] > values[entry - 1]
     slot_starts, items = np.zeros(room + 1, dtype=np.int64), np.empty(entries, dtype=np.uint32)
     keys, inside = np.empty((room, 2), dtype=np.int64), np.zeros(size, dtype=np.bool_)
-    slots = 0
+    slots, slot_values = 0, np.zeros(room)
     for j in range(len(numbers)):
         first, end, column = starts[j], starts[j + 1], numbers[j]
         if first == end or stopped(flag):
             continue
         if values[first] == values[end - 1]:
             own, zero = key_of(column, 0, values[first] > 0), key_of(column, 0, values[first] < 0)
+            slot_values[slots] = values[first]
             if nominal[j]:
                 own, zero = key_of(column, int(values[first]), 0), key_of(column, 0, 0)
             if 2 * (end - first) > size and nominal[j]:  # list the rarer value's rows
@@ -157,7 +176,7 @@ def _lay_slots(
                 own = key_of(column, int(values[first]), 0)
                 slots = _add_slot(slot_starts, items, keys, slots, rows[first:last], own, NO_KEY)
                 first = last
-    return slot_starts[: slots + 1], items[: slot_starts[slots]], keys[:slots]
+    return slot_starts[: slots + 1], items[: slot_starts[slots]], keys[:slots], slot_values
 
 
 @kernel_inline

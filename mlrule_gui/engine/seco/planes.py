@@ -37,6 +37,8 @@ def move(index: Index, plane: Plane, target: np.ndarray, base: Plane, flag: np.n
         from_self += popcount(target[w] ^ plane.rows[w])
         from_base += popcount(target[w] ^ base.rows[w])
         from_nothing += popcount(target[w])
+    if from_self == 0:
+        return
     if from_nothing < min(from_self, from_base):
         fill(plane.rows, 0)
         fill(plane.slots, 0)

@@ -14,7 +14,7 @@ from mlrule_gui.engine.seco.ceiling import dependent_ceiling, independent_ceilin
 from mlrule_gui.engine.seco.counts import Cells, add_rows, subtract
 from mlrule_gui.engine.seco.goal import Goal
 from mlrule_gui.engine.seco.heads import BRANCH_AND_BOUND, DECOMPOSE, SAME_ROWS, find_head
-from mlrule_gui.engine.seco.index import COLUMN_SHIFT, NO_KEY, Index, key_of
+from mlrule_gui.engine.seco.index import COLUMN_SHIFT, NO_KEY, Index, key_of, level
 from mlrule_gui.engine.seco.joining import vector_counts
 from mlrule_gui.engine.seco.planes import Plane, move
 from mlrule_gui.engine.seco.record import Search
@@ -85,9 +85,9 @@ def _try_split(
 def _try_cuts(
     goal: Goal, index: Index, cells: Cells, search: Search, scan: Scan, plane: Plane, span: np.ndarray
 ) -> None:
-    rows, positions, values = scan.lists[0], scan.lists[1], index.rank_values
+    rows, positions = scan.lists[0], scan.lists[1]
     zeros, present, listed = _list_rows(index, scan, plane, span, scan.counts[3 * len(search.head)])
-    if present < 2 or values[positions[0]] == values[positions[present - 1]]:
+    if present < 2 or level(index, positions[0]) == level(index, positions[present - 1]):
         return
     known, low, rest_low, rest_high = scan.vectors[0], scan.vectors[-3], scan.vectors[-2], scan.vectors[-1]
     add_rows(cells, known, scan.counts, rows[present:listed], True)
@@ -98,8 +98,9 @@ def _try_cuts(
     stack[0, 0], stack[0, 1] = present, BOTH_SIDES
     while not stopped(scan.flag):
         high, end, sides = scan.vectors[depth], stack[depth, 0], stack[depth, 1]
-        if values[positions[first]] < values[positions[min(end, present - 1)]]:
-            is_one_cut = values[positions[first]] == values[positions[end - 1]]
+        lowest = level(index, positions[first])
+        if lowest < level(index, positions[min(end, present - 1)]):
+            is_one_cut = lowest == level(index, positions[end - 1])
             subtract(rest_high, known, high)
             subtract(rest_low, known, high if is_one_cut else low)
             for above in range(2):

@@ -118,7 +118,7 @@ class Explorer(QWidget):
         if names.keys() != self.searches.buttons.keys():
             self.searches.set_options(names, SEARCH_TIPS | {WHOLE_LIST: LIST_TIP})
         own = WHOLE_LIST if subject.judged_by_list else subject.settings.head_search
-        self.searches.set_value(self._chosen_search or own)
+        self.searches.set_value(self._chosen_search if self._chosen_search in names else own)
         self._draw()
 
     def _choose_search(self, search: str) -> None:
