@@ -1,6 +1,6 @@
 """The default learner beside other small models: fitted on each training file, scored on its test file, one thread.
 
-python -m benchmarks.quality [SET...] [--data FOLDER] [--plot FILE]
+python -m benchmarks.quality [SET...] [--plot FILE]
 """
 
 import argparse
@@ -16,7 +16,7 @@ from scipy import sparse
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.common import DATA, load
+from benchmarks.common import load
 from mlrule_gui.engine.compact.settings import GOALS, CompactSettings
 from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learners import fit
@@ -114,13 +114,9 @@ def plot(splits: Sequence[tuple[Examples, Examples]], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=[*EIGHT, *MANY_LABELS])
-    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--plot", type=Path, default=Path("quality-by-length.png"))
     arguments = parser.parse_args()
-    splits = {
-        name: (load(name, "train", arguments.data).examples, load(name, "test", arguments.data).examples)
-        for name in arguments.sets
-    }
+    splits = {name: (load(name, "train").examples, load(name, "test").examples) for name in arguments.sets}
     compact(*next(iter(splits.values())))  # loads the kernels before anything is timed
 
     if usual := {name: split for name, split in splits.items() if name not in MANY_LABELS}:

@@ -1,4 +1,4 @@
-"""Reading time and peak memory beside pandas (CSV) and liac-arff (ARFF), each in a fresh process on one thread.
+"""Reading time and peak memory beside pandas (CSV) and liac-arff (ARFF), the best of three fresh processes each.
 
 python -m benchmarks.reading [--scale 1.0] [--only csv,sparse,public]
 """
@@ -15,10 +15,11 @@ from benchmarks.generated import write_csv, write_sparse_arff
 
 
 def reader(name: str, path: Path) -> Callable[[], object]:
-    """Imports are done here, outside the timing."""
     import pandas as pd
 
-    if name == "pandas":
+    if name.startswith("pandas"):
+        if name != "pandas" and hasattr(pd.options.mode, "max_threads"):  # from 3.1 on, it reads on all cores
+            pd.options.mode.max_threads = 1
         return lambda: pd.read_csv(path)
     if name == "liac-arff":
         import arff
@@ -34,6 +35,8 @@ def reader(name: str, path: Path) -> Callable[[], object]:
 def measure(name: str, path: Path) -> tuple[float, float]:
     """Seconds, and the process's peak memory in MB, which Windows does not report."""
     read = reader(name, path)
+    if path.stat().st_size < 1e7:  # the first call also imports modules
+        read()
     start = time.perf_counter()
     read()
     seconds = time.perf_counter() - start
@@ -44,13 +47,16 @@ def measure(name: str, path: Path) -> tuple[float, float]:
     return seconds, peak_megabytes(resource.getrusage(resource.RUSAGE_SELF))
 
 
-def compare(path: Path, other: str) -> None:
-    (ours, our_peak), (theirs, their_peak) = (in_fresh_process(measure, name, path) for name in ("ours", other))
-    print(
-        f"| {path.name} | {ours:.2f} s, {our_peak:,.0f} MB | {other}: {theirs:.2f} s, {their_peak:,.0f} MB "
-        f"| {ours / theirs:.2f} |",
-        flush=True,
+def compare(path: Path, *others: str) -> None:
+    (ours, our_peak), *rest = (
+        min(in_fresh_process(measure, name, path) for _ in range(3)) for name in ("ours", *others)
     )
+    for other, (theirs, their_peak) in zip(others, rest, strict=True):
+        print(
+            f"| {path.name} | {ours:.3f} s, {our_peak:,.0f} MB | {other}: {theirs:.3f} s, {their_peak:,.0f} MB "
+            f"| {ours / theirs:.2f} |",
+            flush=True,
+        )
 
 
 def main() -> None:
@@ -62,7 +68,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if "csv" in options.only:
             in_fresh_process(write_csv, path := Path(folder, "mixed.csv"), int(1_000_000 * options.scale))
-            compare(path, "pandas")
+            compare(path, "pandas", "pandas, one thread")
         if "sparse" in options.only:
             in_fresh_process(write_sparse_arff, path := Path(folder, "sparse.arff"), int(100_000 * options.scale))
             compare(path, "liac-arff")

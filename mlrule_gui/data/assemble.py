@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from mlrule_gui.data.cells import CellError, distinct
+from mlrule_gui.data.cells import CellError, distinct, shared
 from mlrule_gui.data.formats.source import Source, Watch
 from mlrule_gui.data.kinds import Converter, Feature
 from mlrule_gui.data.labels import (
@@ -93,7 +93,9 @@ def build_table(
         except CellError as fault:
             raise fault if spelling.can_wait(fault) else source.located(name, fault) from None
         if feature is not None:
-            columns[places[name]], matrix[:, places[name]] = feature
+            columns[places[name]], values = feature
+            target = matrix[:, places[name]]
+            shared(lambda rows: np.copyto(target[rows.start : rows.stop], values[rows.start : rows.stop]), len(values))
             source.release(name)
             if source.rows > 100_000 and len(columns) % 4 == 0:
                 pa.default_memory_pool().release_unused()

@@ -9,10 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlrule_gui.data.reading import Kind
+from mlrule_gui.engine.crew import Crew, Result
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import date_text, number_text
 from mlrule_gui.errors import InputError
 
 Cells: TypeAlias = pa.ChunkedArray
+
+CORES, ROWS_PER_THREAD = Control(n_jobs=-1).threads, 100_000
 
 UNKNOWNS = frozenset({"?", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"})
 BLANKS = UNKNOWNS | {""}
@@ -108,6 +112,13 @@ def _texts(array: pa.Array) -> list[str]:
     for start in range(0, len(array), 20_000):  # in slices, so that other threads get their turn
         texts += ["" if value is None else write(value) for value in array.slice(start, 20_000).to_pylist()]
     return texts
+
+
+def shared(job: Callable[[range], Result], rows: int) -> list[Result]:
+    """Run a job on the rows of a column. A long one is shared among the cores."""
+    threads = min(CORES, 1 + rows // ROWS_PER_THREAD)
+    with Crew(threads) as crew:
+        return crew.map(job, [range(rows * i // threads, rows * (i + 1) // threads) for i in range(threads)])
 
 
 def floats(array: Cells | pa.Array) -> np.ndarray:

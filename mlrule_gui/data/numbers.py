@@ -9,7 +9,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlrule_gui.data.cells import GAPS, CellError, Cells, distinct, first_row, floats, fold, is_number, is_text, quoted
+from mlrule_gui.data.cells import (
+    GAPS,
+    CellError,
+    Cells,
+    distinct,
+    first_row,
+    floats,
+    fold,
+    is_number,
+    is_text,
+    quoted,
+    shared,
+)
 from mlrule_gui.data.reading import Mark
 from mlrule_gui.data.spelling import Parsed, Spelling
 
@@ -103,25 +115,34 @@ def _value(text: str, unit: str) -> float:
 
 
 def _cast(cells: Cells, mark: Mark, cleaned: bool) -> np.ndarray | None:
-    group = "," if mark == "." else "."
-    grouped = rf"^[-+]?(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d+)?$"
-    values, start = np.empty(len(cells)), 0
-    for chunk in cells.chunks:
-        if cleaned:
-            chunk = pc.ascii_trim_whitespace(chunk)
-            chunk = pc.if_else(pc.is_in(chunk, pa.array(_COMMON_GAPS)), None, chunk)
-            if pc.any(pc.match_substring(chunk, group)).as_py():
-                if not pc.all(pc.match_substring_regex(chunk, grouped)).as_py():
-                    return None
-                chunk = pc.replace_substring(chunk, group, "")
-        if mark == ",":
-            chunk = pc.replace_substring(chunk, ",", ".")
-        try:
-            values[start : start + len(chunk)] = floats(chunk)
-        except pa.ArrowInvalid:
-            return None
-        start += len(chunk)
-    return values
+    values = np.empty(len(cells))
+
+    def cast(rows: range) -> bool:
+        start = rows.start
+        for chunk in cells[rows.start : rows.stop].chunks:
+            if (numbers := _cast_chunk(chunk, mark, cleaned)) is None:
+                return False
+            values[start : start + len(chunk)] = numbers
+            start += len(chunk)
+        return True
+
+    return values if all(shared(cast, len(cells))) else None
+
+
+def _cast_chunk(chunk: pa.Array, mark: Mark, cleaned: bool) -> np.ndarray | None:
+    if cleaned:
+        group = "," if mark == "." else "."
+        grouped = rf"^[-+]?(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d+)?$"
+        chunk = pc.ascii_trim_whitespace(chunk)
+        chunk = pc.if_else(pc.is_in(chunk, pa.array(_COMMON_GAPS)), None, chunk)
+        if pc.any(pc.match_substring(chunk, group)).as_py():
+            if not pc.all(pc.match_substring_regex(chunk, grouped)).as_py():
+                return None
+            chunk = pc.replace_substring(chunk, group, "")
+    try:
+        return floats(pc.replace_substring(chunk, ",", ".") if mark == "," else chunk)
+    except pa.ArrowInvalid:
+        return None
 
 
 def _is_decimal(mark: Mark, cells: Cells, spelling: Spelling) -> bool:

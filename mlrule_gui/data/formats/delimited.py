@@ -21,7 +21,7 @@ from mlrule_gui.errors import InputError
 LARGE = 1 << 18
 """From this many bytes on, Arrow reads the file."""
 
-BLOCK = 1 << 20
+BLOCK = 1 << 22
 """Arrow reads this many bytes at a time, and more for wide rows."""
 
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
@@ -136,7 +136,7 @@ class Delimited(Source):
         names = [str(number) for number in range(self._width)]
         reading = arrow_csv.ReadOptions(
             use_threads=False,
-            block_size=min(max(BLOCK, self._width * BLOCK // 128), 1 << 26),
+            block_size=min(max(BLOCK, self._width * BLOCK // 512), 1 << 26),
             skip_rows=self._header_end,
             column_names=names,
             encoding=self.encoding,

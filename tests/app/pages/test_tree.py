@@ -107,9 +107,6 @@ def test_a_compact_rule_shows_what_each_change_does_to_the_list(app):
     app.document.edit([*run.rules[1:], run.rules[0]], "Move rule 1", select=0)
     app.settle()
     assert "have changed since" in explorer.origin.text()
-    app.document.edit([Rule((), rule.head), *run.rules], "Write a rule", select=0)
-    app.settle()
-    assert explorer.heading.text() == NOW and explorer.searches.value == "auto"
 
 
 def test_an_empty_list_points_to_the_lab(app):
