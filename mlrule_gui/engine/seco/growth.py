@@ -107,7 +107,7 @@ class Grower:
     def refinements(self, parent: Candidate, width: int, *, better_only: bool = True) -> list[Candidate]:
         """The best conditions to add, each on another column, best first."""
         to_beat = (parent.value, parent.tp, NO_KEY, 0) if better_only else (0.0, 0, NO_KEY, 0)
-        is_root = len(parent.steps) == 1
+        is_root, bar = len(parent.steps) == 1, np.array(to_beat[:1])
 
         def scan(share: _Share) -> list[tuple]:
             found = np.array([to_beat] * width, dtype=FOUND)
@@ -117,6 +117,7 @@ class Grower:
                 self.settings.min_coverage,
                 found,
                 to_beat[0],
+                bar,
                 self.training.label_rows,
                 share.label_tests,
                 self.control.flag,

@@ -33,6 +33,7 @@ class Scan(NamedTuple):
     least_rows: int
     found: np.ndarray  # of FOUND: the best conditions, at most one per column. It starts as copies of what to beat.
     floor: float  # the value to beat at the start
+    bar: np.ndarray  # one value, shared by all threads: some thread has filled its `found` with no less
     label_rows: np.ndarray  # labels × 2 × words: the rows on which each label was set to each value
     label_tests: np.ndarray  # those to try, as 2 × label + value
     flag: np.ndarray
@@ -152,11 +153,12 @@ def _promising(goal: Goal, search: Search, scan: Scan, least: np.ndarray, most: 
     covered, rows, most_bias = most[3 * labels], search.totals[3 * labels], bias(goal, labels)
     if covered < scan.least_rows:
         return False
+    bar = max(weakest.value, scan.bar[0])
     if goal.independent:
-        value, tp = independent_ceiling(goal, least, most, search.totals, labels, weakest.value / most_bias)
+        value, tp = independent_ceiling(goal, least, most, search.totals, labels, bar / most_bias)
     else:
         joins_ties = goal.method in (DECOMPOSE, SAME_ROWS) and goal.tolerance == 0 and goal.bias == 1
-        price = weakest.value - SLACK if joins_ties and goal.pooling != BY_ROW else 0.0
+        price = bar - SLACK if joins_ties and goal.pooling != BY_ROW else 0.0
         value, tp = dependent_ceiling(goal, least, most, search.totals, labels, price)
     if goal.pooling == BY_ROW and value > 0:  # concave in a row's hits, so they are worth most when spread evenly
         value = covered * row_value(goal, value * rows / covered, 1.0) / rows
@@ -165,7 +167,7 @@ def _promising(goal: Goal, search: Search, scan: Scan, least: np.ndarray, most: 
         value = (commonest + spared) / rows
     value *= most_bias
     loses_ties = tp < weakest.tp + (key > weakest.key)
-    if value < weakest.value - SLACK or (loses_ties and compare(goal, value, weakest.value) <= 0):
+    if value < bar - SLACK or (loses_ties and compare(goal, value, weakest.value) <= 0):
         return False
     if goal.method == BRANCH_AND_BOUND and least[3 * labels] < covered:  # by row, more rows never score less
         find_head(goal, search, most, scan.floor)
@@ -188,6 +190,7 @@ def _try(goal: Goal, search: Search, scan: Scan, counts: np.ndarray, key: int, l
         place -= 1
     entry = found[place]
     entry.value, entry.tp, entry.key, entry.link = value, tp, key, link
+    scan.bar[0] = max(scan.bar[0], found[-1].value)
 
 
 @kernel_inline
