@@ -42,13 +42,13 @@ READING_OPTIONS = {
     "tag_separator": ("SIGN", "What separates the tags in a cell."),
     "match_case": ("", "Keep categories apart that differ only in letter case."),
 }
-"""Per field of `Reading`: a word for its value, and its help."""
+"""Per choice of `Reading`: a word for its value, and its help."""
 
 NAME_LISTS = ("labels", "ids", "ignore")
 
 
 def with_reading(command: Command) -> Command:
-    """Give the command an option per field of `Reading`, in place of its parameter `reading`."""
+    """Give the command an option per choice of `Reading`, in place of its parameter `reading`."""
     types = {"kinds": list[str], "header_row": int, "day_first": bool, "match_case": bool}
     types |= dict.fromkeys(NAME_LISTS, list[str])
     options = {

@@ -1,12 +1,14 @@
 """Gives a column its kind, by guess or as told, and turns its cells into feature values."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mlrule_gui.data.categories import category_codes, find_categories
 from mlrule_gui.data.cells import BLANKS, GAPS, CellError, Cells, as_written, blank, distinct, fold, is_text, quoted
@@ -24,6 +26,7 @@ _ID_NAME = re.compile(
     r"|key|pk|row|idx|index( level 0)?|column 1|unnamed: 0"  # the last ones are what pandas leaves of an index
 )
 _DATE_NAME = re.compile(r"(.* )?(date|datum|opened|closed|created|updated|dob)( .*)?|.*ed (at|on)|day")
+_TIME_NAME = re.compile(r".*(time|hour|hhmm|zeit).*")
 
 
 class Feature(NamedTuple):
@@ -74,6 +77,7 @@ class Converter:
     spelling: Spelling = field(default_factory=Spelling)
     match_case: bool = False
     notes: list[str] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)
 
     def convert(self, name: str, cells: Cells, kind: Kind | None = None) -> Feature | None:
         """The column as a feature, or None if it is free text."""
@@ -110,6 +114,7 @@ class Converter:
             text = as_written(cells.slice(row, 1))[0]
             raise CellError(row, f"{quoted(text)} is not a {what}. {fix}", column.kind)
         if parsed.unit:
+            self.units[column.name] = parsed.unit
             how = "as fractions, so 15% is 0.15" if parsed.unit == "%" else f"without the unit {quoted(parsed.unit)}"
             self.notes.append(f"The numbers in {quoted(column.name)} are read {how}.")
         return parsed.values
@@ -119,11 +124,15 @@ class Converter:
             return self.categories(name, cells)
         numbers = plain_numbers(cells, self.spelling)
         if numbers is not None and (not np.isnan(numbers).all() or not is_text(cells) or _all_blank(cells)):
-            return self._numbers_or_dates(name, numbers)
+            feature = self._numbers_or_dates(name, numbers)
+            if feature.column.kind == "date" or not _are_codes(name, cells):
+                return feature
+            self.notes.append(f"{quoted(name)} has leading zeros, so it is read as codes, not numbers. See `kinds`.")
+            return self._nominal_or_text(name, cells, *distinct(cells))
         if (dates := plain_dates(cells)) is not None:
             return Feature(Column(name, "date"), dates)
         codes, texts = distinct(cells)
-        sample = [text for text in texts[:: len(texts) // 200 + 1] if fold(text) not in GAPS]
+        sample = _sample(texts)
         for column, looks_right, parse in (
             (Column(name, "date"), looks_like_date, parse_dates),
             (Column(name), looks_like_number, parse_numbers),
@@ -134,8 +143,12 @@ class Converter:
                     fix = "Correct it or remove the row, or set the column's kind to nominal or text in `kinds`."
                     return Feature(column, self._accept(column, cells, parsed, fix))
                 self.notes.append(f"{quoted(name)} is not read as {column.kind}, since too many of its values are not.")
+        return self._nominal_or_text(name, cells, codes, texts)
+
+    def _nominal_or_text(self, name: str, cells: Cells, codes: np.ndarray, texts: list[str]) -> Feature | None:
         filled = len(cells) - int(blank(cells).sum())
-        if (len(texts) > FEW and 2 * len(texts) > filled) or (2 * len(texts) > min(filled, FEW) and _is_prose(sample)):
+        mostly_unique = len(texts) > FEW and 2 * len(texts) > filled
+        if mostly_unique or (2 * len(texts) > min(filled, FEW) and _is_prose(_sample(texts))):
             return None
         return self._nominal(name, cells, codes, texts)
 
@@ -168,6 +181,22 @@ def _is_meant(parsed: Parsed, codes: np.ndarray, column: Column) -> bool:
         return len(good) > bad
     measured = column.kind == "date" or len(np.unique(good)) > 10 or bool((good % 1).any())
     return measured and (10 * bad <= len(good) or len(np.unique(codes[parsed.unreadable])) <= 3)
+
+
+def _are_codes(name: str, cells: Cells) -> bool:
+    """Three digits or more, of one length, and some with a leading zero: postcodes, but not months or times of day."""
+
+    def fit(texts: Iterable[str]) -> bool:
+        filled = [text.strip() for text in texts if fold(text) not in GAPS]
+        return len(set(map(len, filled))) <= 1 and all(len(text) >= 3 and text.isdigit() for text in filled)
+
+    if not is_text(cells) or not fit(as_written(cells.slice(0, 20))) or _TIME_NAME.fullmatch(_words(name)):
+        return False
+    return bool(pc.any(pc.starts_with(pc.ascii_ltrim_whitespace(cells), "0")).as_py()) and fit(distinct(cells)[1])
+
+
+def _sample(texts: list[str]) -> list[str]:
+    return [text for text in texts[:: len(texts) // 200 + 1] if fold(text) not in GAPS]
 
 
 def _all_blank(cells: Cells) -> bool:

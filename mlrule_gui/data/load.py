@@ -45,7 +45,7 @@ def load_dataset(
 
     Name the labels with one of `labels` (yes/no columns), `tags` (a column that lists them) and `target` (a class
     column); an ARFF file may name its own. `ids` are kept for display, and `ignore` is dropped. The `options` are the
-    other fields of `Reading`, such as `kinds`, `separator`, `decimal`, `header_row`, `sheet` and `day_first`.
+    other choices of `Reading`, such as `kinds`, `separator`, `decimal`, `header_row`, `sheet` and `day_first`.
     """
     return read(path, checked(dict(labels=labels, tags=tags, target=target, ids=ids, ignore=ignore, **options)))
 

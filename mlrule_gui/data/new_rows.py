@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace as replace_fields
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import asdict, replace
 
 from mlrule_gui.data.assemble import build_table, converter_for, merged, opening, read_labels, watcher
 from mlrule_gui.data.categories import Names
-from mlrule_gui.data.cells import CellError, as_written, listed, quoted
+from mlrule_gui.data.cells import CellError, as_written, fold, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats import open_source
 from mlrule_gui.data.formats.source import Source
@@ -132,7 +133,10 @@ def features_for_model(
     def convert(name: str) -> Feature | None:
         column = present[name]
         try:
-            return Feature(column, converter.values_for(column, source.cells(name)))
+            values = converter.values_for(column, source.cells(name))
+            if column.kind == "numeric":
+                _check_unit(values, converter.units.get(column.name, ""), column.name, reading)
+            return Feature(column, values)
         except CellError as fault:
             if column.name in required or spelling.can_wait(fault):
                 raise
@@ -147,6 +151,25 @@ def features_for_model(
     renamed = Table(tuple(present[c.name] if c.name in alike else c for c in source.table.columns), source.table.matrix)
     order = [column.name for name, column in present.items() if name in alike or column.name in converted.index]
     return merged(renamed, converted, order), converter.notes
+
+
+def _check_unit(values: np.ndarray, unit: str, name: str, reading: Reading) -> None:
+    """Refuse numbers that may be on another scale than in training. A workbook or a frame holds 15% as 0.15."""
+    learned, suspects = reading.units.get(name, ""), ~np.isnan(values)
+    if learned == "%" and not unit:
+        suspects, cause = np.abs(values) > 1, "from percentages. Write 15% as 15% or 0.15, not as 15."
+    elif unit == "%" and not learned and reading.separator is not None:
+        cause = "from numbers without %. Write 15% as its training file would: as 15 or as 0.15."
+    elif unit and learned and _singular(unit) != _singular(learned):
+        cause = f"in {quoted(learned)}, not in {quoted(unit)}. Convert the numbers."
+    else:
+        return
+    if suspects.any():
+        raise CellError(int(suspects.argmax()), f"the model learned this column {cause}")
+
+
+def _singular(unit: str) -> str:
+    return fold(unit).removesuffix("s") if len(unit) > 2 else fold(unit)
 
 
 def _coded_alike(source: Source, name: str, want: Column) -> bool:

@@ -81,6 +81,8 @@ def parse_numbers(codes: np.ndarray, texts: list[str], spelling: Spelling) -> Pa
         mark = _settle(first_row(codes, doubtful[0]), texts[doubtful[0]], spelling)
     values = np.full(len(texts), np.nan)
     values[list(readings[mark])] = list(readings[mark].values())
+    if unit == "%" and (bare := [code for code in readings[mark] if not amounts[code][2] and abs(values[code]) > 1]):
+        raise CellError(first_row(codes, bare[0]), f"{quoted(texts[bare[0]])} lacks the % that the other numbers have.")
     bad = np.array([code not in readings[mark] and fold(text) not in GAPS for code, text in enumerate(texts)], bool)
     return Parsed(_finite(values[codes]), np.flatnonzero(bad[codes]), unit)
 

@@ -28,6 +28,7 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     encoding: str | None = None
     tag_separator: str | None = None
     match_case: bool = False  # keep categories apart that differ only in letter case
+    units: dict[str, str] = {}  # found, never chosen: what the numbers of a column were written with, such as %
 
     @property
     def label_columns(self) -> tuple[str, ...]:

@@ -55,6 +55,7 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
         **source.dialect,
         ids=ids,
         kinds=kinds,
+        units=converter.units,
         decimal=converter.spelling.decimal.found,
         day_first=converter.spelling.day_first.found,
     )

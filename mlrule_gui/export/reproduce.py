@@ -107,7 +107,7 @@ def _join_names(names: Iterable[str]) -> str:
 
 def _given(reading: Reading) -> dict[str, Any]:
     defaults = asdict(Reading())
-    return {name: value for name, value in asdict(reading).items() if value != defaults[name]}
+    return {name: value for name, value in asdict(reading).items() if value != defaults[name] and name != "units"}
 
 
 def _option(name: str, value: Any) -> list[str]:

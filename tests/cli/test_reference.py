@@ -12,5 +12,5 @@ def test_the_settings_page_is_current():
     assert written == settings_page(), "Run: python -m mlrule_gui.cli.reference > docs/settings.md"
 
 
-def test_every_field_of_a_reading_has_an_option():
-    assert set(READING_OPTIONS) == set(Reading.__struct_fields__)
+def test_every_choice_of_a_reading_has_an_option():
+    assert set(READING_OPTIONS) == set(Reading.__struct_fields__) - {"units"}

@@ -148,3 +148,19 @@ def test_a_blank_or_a_row_pasted_twice_leaves_an_id_an_id(column, slip):
 def test_an_id_that_often_repeats_is_learned_from_and_named(column):
     data = column(*(k // 2 for k in range(60)), name="customer_id", ids=None)
     assert len(data.table.columns) == 1 and "Named like an id" in data.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind"),
+    [
+        ("postcode", ["20095"] * 30 + ["", "01234"], "nominal"),
+        ("postcode", ["20095", "10115"], "numeric"),
+        ("month", ["01", "12"], "numeric"),
+        ("DepTime", ["0930", "1415"], "numeric"),
+        ("count", ["007"] * 30 + ["12"], "numeric"),
+        ("share", ["0.5", "0.7"], "numeric"),
+    ],
+)
+def test_codes_with_leading_zeros_are_categories(column, name, values, kind):
+    assert column(*values, name=name).table.column(name).kind == kind
+    assert column(*values, name=name, kinds={name: "numeric"}).table.column(name).kind == "numeric"

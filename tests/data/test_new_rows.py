@@ -99,3 +99,36 @@ def test_a_chosen_encoding_and_separator_serve_the_next_file(write, encoding, se
     second = write(f"ref{separator}city\n1{separator}Москва\n", "next.csv", encoding)
     rows = read_for_model(second, data.reading, data.table.columns, data.labels)
     assert contents(rows)["city"] == ["Москва"]
+
+
+def one_column(values):
+    return "v,y\n" + "".join(f"{value},{row % 2}\n" for row, value in enumerate(values.split(";")))
+
+
+@pytest.mark.parametrize(
+    ("learned", "new", "outcome"),
+    [
+        ("15%;20%", "0.5;15", "line 3, column 'v': the model learned this column from percentages"),
+        ("15;20", "15%", "from numbers without %"),
+        ("15 kg;20 kg", "15 g", "in 'kg', not in 'g'"),
+        ("15%;20%", "15%;20%;30", "line 4, column 'v': '30' lacks the %"),
+        ("15%;20%", "0.15;?", [0.15, None]),
+        ("15%;20%", "150%;2%;0", [1.5, 0.02, 0]),
+        ("2 days;3 days", "1 Day", [1]),
+        ("15 kg;20 kg", "15", [15]),
+    ],
+)
+def test_numbers_on_another_scale_are_refused(next_month, learned, new, outcome):
+    def read():
+        return cells(next_month(one_column(new), training=one_column(learned), labels=["y"]).table, "v")
+
+    if isinstance(outcome, list):
+        assert read() == outcome
+    else:
+        with pytest.raises(InputError, match=outcome):
+            read()
+
+
+def test_a_code_is_known_without_its_leading_zero(next_month):
+    data = next_month(one_column("1234;20095"), training=one_column("01234;20095"), labels=["y"])
+    assert cells(data.table, "v") == ["01234", "20095"]
