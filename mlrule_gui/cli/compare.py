@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.learn import INTERRUPTED
 from mlrule_gui.cli.options import Jobs, all_names, settings_for, with_reading
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, measure_named
@@ -76,7 +75,7 @@ def compare(
             atomic.write_text(target, text)
             console.note(f"Saved {target}.")
     if control.stopped or any(result.error for result in comparison.results):
-        raise typer.Exit(INTERRUPTED if control.stopped else 1)
+        raise typer.Exit(console.INTERRUPTED if control.stopped else 1)
 
 
 def _is_learner(word: str) -> bool:

@@ -1,6 +1,7 @@
 """Results go to stdout, and notes and progress to stderr. Users' text can never move the cursor or change a colour."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.learning import Control
 
 Step = TypeVar("Step", bound=Any)
+
+INTERRUPTED = 130
 
 _NUMBER = re.compile(r"[-−+]?[0-9][0-9,. %±]*|–|")
 
@@ -77,7 +80,10 @@ def follow(steps: Iterable[Step], control: "Control", kept: str = "the model so 
     """
     from concurrent.futures import ThreadPoolExecutor, wait
 
+    from numba.core.event import install_recorder
+
     line = _ProgressLine()
+    told_of_compiling = told_of_stopping = False
 
     def run() -> Step:
         for step in steps:
@@ -90,10 +96,19 @@ def follow(steps: Iterable[Step], control: "Control", kept: str = "the model so 
 
     usual = signal.signal(signal.SIGINT, interrupt)
     try:
-        with ThreadPoolExecutor(1) as pool:
+        with install_recorder("numba:compile") as compiled, ThreadPoolExecutor(1) as pool:
             job = pool.submit(run)
             while not job.done():
                 wait([job], timeout=0.1)  # on Windows, a wait without end hides signals
+                if compiled.buffer and not told_of_compiling:
+                    told_of_compiling = True
+                    line.interject("Compiling the learner for this machine. That is done once, and may take a minute.")
+                if compiled.buffer and control.stopped and not line.has_shown:
+                    note("Stopped before anything was learned.")
+                    os._exit(INTERRUPTED)  # the compiler's thread cannot be stopped
+                if control.stopped and not wait([job], timeout=1).done and not told_of_stopping:
+                    told_of_stopping = True
+                    line.interject("Stopping. Press Ctrl-C again to quit at once, and keep nothing.")
     finally:
         signal.signal(signal.SIGINT, usual)
         line.clear()
@@ -118,6 +133,14 @@ class _ProgressLine:
                 self._rewrite(line[: shutil.get_terminal_size().columns - 1])
             else:
                 note(line)
+
+    @property
+    def has_shown(self) -> bool:
+        return self._shown_at > -float("inf")
+
+    def interject(self, text: str) -> None:
+        self.clear()
+        note(text)
 
     def clear(self) -> None:
         if self._width:

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.table import Table
     from mlrule_gui.run import Run
 
-INTERRUPTED = 130
-
 
 @with_settings
 @with_reading
@@ -71,6 +69,9 @@ def learn(
             raise InputError(f"{test} has no row with known labels to score on.")
     control = Control(jobs)
     model = console.follow(learners.learn(training.examples, settings, control), control).model
+    if control.stopped and getattr(model, "rules", None) == ():
+        console.note("There is no rule yet, so nothing is saved.")
+        raise typer.Exit(console.INTERRUPTED)
     run = Run.of(model, settings, training, stopped_early=control.stopped)  # type: ignore[arg-type]
     if output is not None:
         save_run(run, output)
@@ -78,7 +79,7 @@ def learn(
     _print_scores(run, training, held_out, "held-out rows" if holdout else f"rows of {test and test.name}")
     console.note(f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it.")
     if control.stopped:
-        raise typer.Exit(INTERRUPTED)
+        raise typer.Exit(console.INTERRUPTED)
 
 
 def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> None:

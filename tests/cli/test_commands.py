@@ -163,6 +163,18 @@ def test_ctrl_c_keeps_the_rules_so_far(mlrule, monkeypatch):
     assert len(load_model("model.json").rules_) == 2 and load_model("model.json").run_.stopped_early
 
 
+def test_ctrl_c_before_the_first_rule_spares_the_old_model(mlrule, learned, monkeypatch):
+    learn, before = learners.learn, Path("model.json").read_bytes()
+
+    def interrupted(examples, settings, control):
+        control.stop()
+        return learn(examples, settings, control)
+
+    monkeypatch.setattr(learners, "learn", interrupted)
+    assert "nothing is saved" in mlrule(f"learn tickets.csv {LABELS} --learner seco -o model.json", status=130).err
+    assert Path("model.json").read_bytes() == before
+
+
 def test_an_option_that_takes_names_may_be_repeated(mlrule):
     line = "info tickets.csv --json --labels urgent,spam --labels billing --ignore technical --ignore escalate"
     found = json.loads(mlrule(line).out)
