@@ -20,6 +20,7 @@ from mlrule_gui.app.worker import Worker
 if TYPE_CHECKING:
     from mlrule_gui.app.state.rows import Example, Split
     from mlrule_gui.data.dataset import Dataset
+    from mlrule_gui.engine.evaluation.results import Comparison
     from mlrule_gui.engine.rules import Rule
 
 
@@ -37,6 +38,8 @@ class Document(QObject):
         self.example: Example | None = None
         self.history = History()
         self.revision = 0  # rises with each change that a project file would hold
+        self.unexported: dict[tuple[str, object], Comparison] = {}  # by tab and subject; no project file holds them
+        self.was_reset.connect(self.unexported.clear)
         self.loading = Loading(self)
         self.learning = Learning(self)
         self._runs: dict[int, NamedRun] = {}

@@ -173,6 +173,8 @@ class Filing:
 
     def after_saving(self, go_on: Callable[[], object]) -> None:
         """Go on once no unsaved work would be lost, or the user has let it go."""
+        if not self._may_drop_results():
+            return
         if not self.project.unsaved:
             go_on()
             return
@@ -183,6 +185,16 @@ class Filing:
             self.save(go_on)
         elif answer:
             go_on()
+
+    def _may_drop_results(self) -> bool:
+        if not (tabs := list(dict.fromkeys(tab for tab, _ in self._document.unexported))):
+            return True
+        question = f"Discard the results of {' and '.join(tabs)}?"
+        detail = "A project does not hold them. To keep them, press Save above the results on the Evaluate page."
+        answer = questions.ask(self._window, question, detail, "Show them", "Discard them")
+        if answer == "Show them":
+            self._document.go("evaluate", tabs[0])
+        return answer == "Discard them"
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self.project.path:

@@ -125,6 +125,22 @@ def test_cross_validation_is_that_of_the_runs_settings_and_stays_with_them(app, 
     assert "too few for 99 folds" in app.notices[-1].text and tab.trial.start_button.isVisible()
 
 
+@pytest.mark.parametrize("title, verb", [("Cross-validation", "Cross-validate"), ("Compare learners", "Compare")])
+def test_results_that_were_not_exported_are_not_dropped_unasked(app, page, tmp_path, title, verb):
+    tab = click_tab(app, page.tabs, title)
+    app.type(tab.trial.folds, "2")
+    app.click(verb)
+    click_tab(app, page.tabs, "Scores")
+    app.go("rules")
+    app.answers.append("Show them")
+    assert not app.window.close()
+    app.settle()
+    assert app.questions == [f"Discard the results of {title}?"] and tab.isVisible()
+    app.files.append(tmp_path / "means.csv")
+    choose_from(app, tab.trial.export_menu, "Means as CSV…")
+    assert app.window.close() and not any("Discard" in question for question in app.questions[1:])
+
+
 def test_a_net_draws_its_error_while_it_trains_and_can_be_stopped(app):
     app.use(random_examples(0, rows=20_000))
     page = app.go("evaluate")

@@ -51,7 +51,7 @@ class CompareTab(Page):
         self.data_button, self.data_menu = button("", tip="Add further files to compare on."), QMenu(self)
         attach_menu(self.data_button, self.data_menu)
         picking = row(Label("Learners", "muted"), self.learners, spacing=4)
-        self.trial = Trial(self.document, "Compare", picking, self.data_button)
+        self.trial = Trial(self.document, "Compare learners", "Compare", picking, self.data_button)
         self.trial.asked.connect(self._start)
         self.trial.busy_changed.connect(self._update)
         self.caveat, self.results = Banner(), StandingsView(self.worker(outlives_run=True))

@@ -32,7 +32,7 @@ class CrossValidationTab(Page):
     def build(self) -> QLayout:
         self._results: dict[object, Comparison] = {}  # by settings and data, which is all that they depend on
         self._running: object = None
-        self.trial = Trial(self.document, "Cross-validate")
+        self.trial = Trial(self.document, "Cross-validation", "Cross-validate")
         self.trial.asked.connect(self._start)
         self.trial.busy_changed.connect(self._update)
         self.document.was_reset.connect(self._results.clear)
@@ -65,7 +65,7 @@ class CrossValidationTab(Page):
 
             name = f"{run.name} (run)" if run.name == _BASELINE else run.name
             contenders: dict[str, Contender] = {name: run.run.settings, _BASELINE: "trivial"}
-            self.trial.start({dataset_name(run.split.dataset): run.split.dataset}, contenders, take)
+            self.trial.start({dataset_name(run.split.dataset): run.split.dataset}, contenders, take, subject)
 
     def _update(self) -> None:
         run, comparison = self.document.run, self._results.get(self._subject)

@@ -43,6 +43,12 @@ class EvaluatePage(Page):
     def main_widget(self) -> QWidget:
         return self.tabs
 
+    def receive(self, payload: object) -> None:
+        """The title of a tab."""
+        for place in range(self.tabs.count()):
+            if self.tabs.tabText(place) == payload:
+                self.tabs.setCurrentIndex(place)
+
     def refresh(self, change: Change) -> None:
         run, tabs = self.document.run, self.tabs
         is_net = bool(run and run.kind == "net")

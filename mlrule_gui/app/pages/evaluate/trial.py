@@ -38,9 +38,10 @@ class Trial(QWidget):
     asked = Signal()
     busy_changed = Signal(bool)
 
-    def __init__(self, document: Document, verb: str, *before: Item) -> None:
+    def __init__(self, document: Document, tab: str, verb: str, *before: Item) -> None:
         super().__init__()
         self._document, self._worker, self._saver = document, Worker(self, document.fail), Worker(self, document.fail)
+        self._tab = tab
         document.stoppable(self._worker)
         self._shown: tuple[Comparison, str | None] | None = None
         self._inputs: set[Path | None] = set()
@@ -77,9 +78,13 @@ class Trial(QWidget):
         return self._worker.busy
 
     def start(
-        self, datasets: Mapping[str, Dataset], contenders: Mapping[str, Contender], take: Callable[[Comparison], object]
+        self,
+        datasets: Mapping[str, Dataset],
+        contenders: Mapping[str, Contender],
+        take: Callable[[Comparison], object],
+        subject: object = None,
     ) -> None:
-        """`take` gets the results now and then, and once more at the end."""
+        """`take` gets the results now and then, and once more at the end. They replace those of the same `subject`."""
         for box in (self.folds, self.repeats, self.seed):
             box.interpretText()
         folds, repeats, seed = (int(box.value()) for box in (self.folds, self.repeats, self.seed))
@@ -98,6 +103,7 @@ class Trial(QWidget):
                 self.bar.setRange(0, 1000 if step.result else 0)
                 self.bar.setValue(round(1000 * step.fraction))
             if step and step.result:
+                self._document.unexported[self._tab, subject] = step.comparison
                 take(step.comparison)
 
         def end(step: Finished | None) -> None:
@@ -144,7 +150,13 @@ class Trial(QWidget):
             text = folds_to_csv(shown[0]) if kind == "folds" else (to_latex if kind == "latex" else to_csv)(*shown)
             atomic.write_text(path, text)
 
-        self._saver.compute(save, lambda _: self._document.notify(f"Saved {path.name}."))
+        def saved(_: None) -> None:
+            unexported = self._document.unexported
+            for key in [key for key, comparison in unexported.items() if comparison is shown[0]]:
+                del unexported[key]
+            self._document.notify(f"Saved {path.name}.")
+
+        self._saver.compute(save, saved)
 
 
 def dataset_name(dataset: Dataset) -> str:
