@@ -110,8 +110,11 @@ def test_the_searches_side_by_side(app, lab):
     cards = lab.room("comparison").cards
     assert [card.count.text().split()[1] for card in cards.values()] == ["15", "11", "4", "2"]
     assert [card.loss.text() for card in cards.values()] == ["", "Missed 1/2", "Missed 1/2", ""]
-    assert lab.room("comparison").plot.figure.axes[0].lines[0].get_ydata()[3] == 15
-    app.click("Show “Decompose” large")
+    right = lab.room("comparison").panes[1]
+    assert right.plot.figure.axes[0].lines[0].get_ydata()[3] == 15
+    app.click(app.button("Decompose", right))
+    assert right.canvas.isVisible() and right.canvas.zoom > 0.7
+    app.click(app.button("Show this search large", right))
     assert lab.room("search").panel.counter.text() == "4 of 15 heads scored"
 
 

@@ -5,15 +5,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QGridLayout, QStackedWidget
 
 from mlrule_gui.app import kernels
 from mlrule_gui.app.page import SPACING
 from mlrule_gui.app.pages.lab.bench import Bench
 from mlrule_gui.app.pages.lab.room import Room
 from mlrule_gui.app.state.document import Document
-from mlrule_gui.app.widgets.basics import column, icon_button, row, tooltip
-from mlrule_gui.app.widgets.panels import Card
+from mlrule_gui.app.widgets.basics import column, icon_button, panel, row, tooltip
+from mlrule_gui.app.widgets.panels import Card, Segmented
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.widgets.tree.canvas import Canvas
 from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES, SEARCH_TIPS
@@ -29,6 +29,8 @@ from mlrule_gui.plots import style
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+GROWTH = "growth"
 
 
 def growth_figure(means: Mapping[str, list[float]], scale: float, dark: bool) -> "Figure":
@@ -55,36 +57,68 @@ def growth_figure(means: Mapping[str, list[float]], scale: float, dark: bool) ->
 
 
 class SearchCard(Card):
-    def __init__(self, search: str, bench: Bench) -> None:
+    """What one search came to."""
+
+    def __init__(self, search: str) -> None:
         super().__init__(padding=10)
-        self.count, self.verdict, self.canvas = Prose(bold=True, scale=1.05), Prose(), Canvas(overview=True)
-        self.loss = Prose(look="wrong", bold=True)
+        self.count, self.verdict, self.loss = Prose(bold=True), Prose(), Prose(look="wrong", bold=True)
         self.loss.setWordWrap(False)
-        self._search, self._bench = search, bench
+        self._search = search
         self.count.setText(SEARCH_NAMES[search])
         self.count.setToolTip(tooltip(SEARCH_TIPS[search]))
-        self.canvas.picked.connect(self._enlarge)
-        self.canvas.opened.connect(self._enlarge)
-        tools = row(self.count, icon_button("arrow-expand", f"Show “{SEARCH_NAMES[search]}” large", self._enlarge))
-        tools.setStretch(0, 1)
-        self.body.addLayout(
-            column(tools, row(self.verdict, self.loss, grow=self.verdict), self.canvas, spacing=0, grow=self.canvas), 1
-        )
+        self.body.addLayout(column(self.count, row(self.verdict, self.loss, grow=self.verdict), None, spacing=2))
 
     def show_search(self, diagram: SearchDiagram) -> None:
-        findings, end = diagram.findings, diagram.steps
+        findings = diagram.findings
         trace, missed = findings.trace, findings.missed
-        verdict = f"Best value {findings.value(trace.value)}: {findings.names(trace.best, 3, 14)}"
+        verdict = f"Best {findings.value(trace.value)}: {findings.names(trace.best, 3, 14)}"
         loss = f"Missed {findings.value(missed.value)}" if missed and findings.lost_value else "Missed a tie"
-        self.count.setText(f"{SEARCH_NAMES[self._search]}: {diagram.counter(end)}")
+        self.count.setText(f"{SEARCH_NAMES[self._search]}: {diagram.counter(diagram.steps)}")
         self.verdict.setText(verdict if trace.best else "No head is allowed")
         self.verdict.setToolTip(tooltip(METHODS[trace.method]))
         self.loss.setText(loss if missed else "")
-        self.canvas.show_tree(diagram.picture())
-        self.canvas.set_moment(step=end, leader=diagram.leader(end), leader_tag=diagram.best_tag)
+
+
+class Pane(Card):
+    """Half of the room: one search's tree, or the plot."""
+
+    def __init__(self, bench: Bench, view: str) -> None:
+        super().__init__(padding=10)
+        self._bench = bench
+        self._diagrams: dict[str, SearchDiagram] = {}
+        tips = {**SEARCH_TIPS, GROWTH: "The heads that each search scores, against the number of labels."}
+        self.views = Segmented({**SEARCH_NAMES, GROWTH: "As the labels grow"}, tips)
+        self.canvas, self.plot, self._stack = Canvas(overview=True), PlotView("Heads scored"), QStackedWidget()
+        rows = scaling.COVERED + scaling.UNCOVERED
+        method = f"With this setting: the mean of {scaling.MATRICES} random matrices of {rows} rows for each size."
+        self._stack.addWidget(self.canvas)
+        self._stack.addWidget(panel(column(self.plot, Prose(method, "muted"), grow=self.plot)))
+        self._enlarger = icon_button("arrow-expand", "Show this search large", self._enlarge)
+        self.body.addLayout(column(row(self.views, None, self._enlarger), self._stack, grow=self._stack), 1)
+        self.views.chosen.connect(self._show)
+        self.canvas.picked.connect(self._enlarge)
+        self.canvas.opened.connect(self._enlarge)
+        self.turn_to(view)
+
+    def turn_to(self, view: str) -> None:
+        self.views.set_value(view)
+        self._show()
+
+    def set(self, diagrams: dict[str, SearchDiagram]) -> None:
+        self._diagrams = diagrams
+        self._show()
+
+    def _show(self) -> None:
+        plotting = self.views.value == GROWTH
+        self._stack.setCurrentIndex(int(plotting))
+        self._enlarger.setVisible(not plotting)
+        if diagram := self._diagrams.get(self.views.value):
+            end = diagram.steps
+            self.canvas.show_tree(diagram.picture())
+            self.canvas.set_moment(step=end, leader=diagram.leader(end), leader_tag=diagram.best_tag)
 
     def _enlarge(self) -> None:
-        self._bench.set_settings(head_search=self._search)
+        self._bench.set_settings(head_search=self.views.value)
         self._bench.loaded.emit()
 
 
@@ -95,20 +129,22 @@ class ComparisonRoom(Room):
         self._plotted: SeCoSettings | None = None
         self._means: Mapping[str, list[float]] = {}
         self._searcher, self._counter = Worker(self, document.fail), Worker(self, document.fail)
-        self.cards = {search: SearchCard(search, bench) for search in SEARCH_NAMES}
-        self.plot, cards = PlotView("Heads scored"), QGridLayout()
-        cards.setSpacing(SPACING)
+        self.cards = {search: SearchCard(search) for search in SEARCH_NAMES}
+        self.panes = Pane(bench, "prune"), Pane(bench, GROWTH)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(SPACING)
+        grid.setRowStretch(1, 1)
         for place, card in enumerate(self.cards.values()):
-            cards.addWidget(card, *divmod(place, 2))
-            cards.setColumnStretch(place % 2, 1)
-            cards.setRowStretch(place // 2, 1)
-        rows = scaling.COVERED + scaling.UNCOVERED
-        method = f"With this setting: the mean of {scaling.MATRICES} random matrices of {rows} rows for each size."
-        growth = Card("As the labels grow", column(self.plot, Prose(method, "muted"), grow=self.plot))
-        growth.setFixedWidth(340)
-        self.setLayout(row(cards, growth, spacing=SPACING, grow=cards))
+            grid.addWidget(card, 0, place)
+            grid.setColumnStretch(place, 1)
+        for place, pane in enumerate(self.panes):
+            grid.addWidget(pane, 1, 2 * place, 1, 2)
         bench.changed.connect(self.invalidate)
         type_size.changed.connect(self._draw)
+
+    def show_growth(self) -> None:
+        self.panes[-1].turn_to(GROWTH)
 
     def refresh(self) -> None:
         problem, settings = self._bench.exercise.problem, replace(self._bench.exercise.settings, head_search="auto")
@@ -120,8 +156,8 @@ class ComparisonRoom(Room):
         def count(control: Control) -> Mapping[str, list[float]]:
             return scaling.heads_scored(settings, control) if kernels.wait_for("seco", control) else {}
 
-        for card in self.cards.values() if kernels.compiling() else ():
-            card.canvas.say(PREPARING)
+        for pane in self.panes if kernels.compiling() else ():
+            pane.canvas.say(PREPARING)
         self._searcher.compute(search_all, self._show)
         if settings != self._plotted:
             self._plotted = settings
@@ -131,7 +167,10 @@ class ComparisonRoom(Room):
     def _show(self, diagrams: list[SearchDiagram]) -> None:
         for card, diagram in zip(self.cards.values(), diagrams, strict=False):
             card.show_search(diagram)
+        for pane in self.panes:
+            pane.set(dict(zip(SEARCH_NAMES, diagrams, strict=False)))
 
     def _draw(self, *_: object, means: Mapping[str, list[float]] | None = None) -> None:
         self._means = self._means if means is None else means
-        self.plot.plot(partial(growth_figure, self._means, type_size.scale) if self._means else None)
+        for pane in self.panes:
+            pane.plot.plot(partial(growth_figure, self._means, type_size.scale) if self._means else None)

@@ -105,3 +105,5 @@ class Rooms(QWidget):
         preset = PRESETS[part.preset]
         self.bench.put(preset._replace(settings=replace(preset.settings, head_search=part.search)))
         self.enter(part.room)
+        if isinstance(room := self.room(part.room), ComparisonRoom):
+            room.show_growth()
