@@ -48,8 +48,10 @@ def test_it_opens_on_a_multi_label_head_and_follows_the_selection(app):
 def test_other_searches_for_the_same_body_and_opening_a_fold(app):
     _, explorer = explore(app, SeCoSettings(max_rules=3))
     best, cheap, canvas = best_of(explorer), explorer.panel.diagram.findings.trace.scored, explorer.panel.canvas
-    assert " of 728 heads scored" in app.text() and "saved scoring" in app.text()
+    words, skipped = app.text(), sum(box.heads for box in canvas.tree.rects if box.kind == Kind.PRUNED)
+    assert f"{cheap} of 728 heads scored" in words and f"Of the {skipped} pruned or not allowed" in words
     app.click("Exhaustive")
+    assert f"Exhaustive would score {explorer.panel.diagram.findings.trace.scored - cheap};" in words
     assert best_of(explorer) == best and explorer.panel.diagram.findings.trace.scored > 5 * cheap
     assert "The learner used “Exact”" in app.text()
     before = len(canvas.tree.rects)

@@ -96,13 +96,18 @@ class Findings:
             return f"{found}, which is not proven best."
         if not (saved := trace.total - trace.scored):
             return f"{found}."
+        barred = f"The other {count_text(saved)} hold a label value that is {BARRED}."
         if trace.method == Method.EXHAUSTIVE:
-            return f"{found}. The other {count_text(saved)} hold a label value that is {BARRED}."
+            return f"{found}. {barred}"
         if trace.allowed == trace.total:
             return f"{found}, and saved scoring {counted(saved, 'head')}."
         spared = trace.allowed - trace.scored  # the heads that are not allowed are no saving: no search scores them
-        saving = f", and saved scoring {counted(spared, 'head')} that Exhaustive scores"
-        return f"{found}{saving * (spared > 0)}."
+        if not spared:
+            return f"{found}. {barred}"
+        return (
+            f"{found}. Of the {count_text(saved)} pruned or not allowed, Exhaustive would score {count_text(spared)}; "
+            f"the rest, even in pruned branches, hold a label value that is {BARRED}."
+        )
 
     def story(self, node: Node, parent: Node | None) -> str:
         """What became of a node."""
