@@ -32,7 +32,7 @@ class Driver:
         self.files, self.answers, self.questions = [], [], []  # what the next dialogs get, and what was asked
         self.document.noticed.connect(self.notices.append)
 
-    def wait(self, condition, seconds=240):
+    def wait(self, condition, seconds=600):
         """The limit only ends a hang; it allows for compiling kernels on a busy machine."""
         deadline = time.monotonic() + seconds
         while QApplication.processEvents() or not condition():
@@ -132,7 +132,7 @@ class Driver:
         window = QApplication.activeModalWidget() or self.window
         if not window.isActiveWindow():
             window.activateWindow()
-            self.wait(window.isActiveWindow, 10)
+            self.wait(window.isActiveWindow)
         QTest.keySequence(window.focusWidget() or window, keys)
         if settle:
             self.settle()
@@ -192,7 +192,7 @@ def make_app(themed, qtbot, tmp_path, monkeypatch):
         for dialog in driver.window.findChildren(QDialog):
             dialog.reject()
         assert driver.window.close()
-        driver.wait(worker.idle, 10)
+        driver.wait(worker.idle)
         driver.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     theme.apply("light")

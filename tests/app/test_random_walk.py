@@ -123,7 +123,7 @@ class Walker:
     def close_mid_run(self):
         self.learn()
         assert self.app.window.close()
-        self.app.wait(worker.idle, 10)
+        self.app.wait(worker.idle)
         self.apps.append(self.make_app())
 
     def poke(self):

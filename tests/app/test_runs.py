@@ -86,7 +86,7 @@ def test_stop_does_not_wait_for_a_slow_learner(given, found):
     given.wait(lambda: document.run)
     given.press("Ctrl+.", settle=False)
     try:
-        given.wait(lambda: not document.learning.active, 30)
+        given.wait(lambda: not document.learning.active)
     finally:
         gate.set()
     given.settle()

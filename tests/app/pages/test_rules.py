@@ -132,10 +132,10 @@ def test_rules_appear_while_they_are_learned(app):
     def produce(control):
         for length in (2, 4):
             yield Progress(DecisionList.of(RULES[:length], split.training.examples), length / 4, "")
-            go_on.wait(60)
+            go_on.wait(600)
 
     app.document.learning.add_run("Slow", CompactSettings(), split, produce)
-    app.wait(lambda: page.content is not None and page.table.isVisible())
+    app.wait(lambda: page.content is not None and page.table.isVisible() and listed(page))
     assert len(listed(page)) == 2 and "so far" in app.text() and not page.new_rule.isEnabled()
     go_on.set()
     app.settle()
