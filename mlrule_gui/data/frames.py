@@ -40,8 +40,8 @@ def labels_frame(data: Dataset) -> pd.DataFrame | pd.Series:
 
 def dataset_from(X: Any, y: Any, ids: Sequence[str] | None = None) -> Dataset:
     """Rows to learn from. A one-dimensional y holds classes. In a DataFrame, ids are guessed unless given."""
-    source = InMemory(X)
     y = as_array(y, "y")
+    source = InMemory(X, labels=y.shape[1] if y.ndim == 2 else 0)
     labels = labels_from(y)
     if len(labels.truth) != source.rows:
         raise InputError(f"X has {source.rows:,} rows, but y has {len(labels.truth):,}.")

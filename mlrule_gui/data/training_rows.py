@@ -12,6 +12,7 @@ from mlrule_gui.data.kinds import FEW, is_id, named_like_id
 from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Table
 
@@ -25,6 +26,7 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
         notes += [f"Taken as an id, and not learned from: {listed(ids)}."] if ids else []
     taken = {*reading.label_columns, *reading.ignore, *ids}
     names = [name for name in source.names if name not in taken]
+    check_size(rows=source.rows, labels=len(labels.names), stored=0 if source.is_sparse else source.rows * len(names))
     declared = {
         name for name in names if (kind := source.declared_kind(name)) and reading.kinds.get(name, kind) == kind
     }

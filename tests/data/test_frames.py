@@ -130,3 +130,9 @@ def test_classes_keep_their_type_and_order():
 def test_bad_input(X, y, message):
     with pytest.raises(InputError, match=message):
         dataset_from(X, y)
+
+
+def test_features_and_labels_count_to_one_limit():
+    ones = np.broadcast_to(np.int8(1), (3_000_000, 100))
+    with pytest.raises(InputError, match="600,000,000 stored values"):
+        dataset_from(ones, ones)

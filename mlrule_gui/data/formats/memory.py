@@ -48,8 +48,8 @@ def as_array(values: Any, what: str) -> Any:
 class InMemory(Source):
     table: Table
 
-    def __init__(self, X: Any, names: Sequence[str] | None = None) -> None:
-        """`names` are for columns that have none; by default they are x0, x1 and so on."""
+    def __init__(self, X: Any, names: Sequence[str] | None = None, labels: int = 0) -> None:
+        """`names` replace x0, x1 and so on for columns that have none. The `labels` count towards the limits."""
         super().__init__(Path("X"))
         X = as_array(X, "X")
         if X.ndim != 2:
@@ -57,7 +57,8 @@ class InMemory(Source):
         self.rows, width = X.shape
         self.is_frame = isinstance(X, pd.DataFrame)
         self.is_sparse = sparse.issparse(X) or (self.is_frame and any(map(_stays_sparse, X.dtypes)))
-        check_size(rows=self.rows, features=width, stored=0 if self.is_sparse else self.rows * width)
+        stored = X.nnz if sparse.issparse(X) else 0 if self.is_sparse else self.rows * width
+        check_size(rows=self.rows, features=width, labels=labels, stored=stored)
         header = names_of(X) or names or _unnamed(width)[0]
         if len(header) != width:
             raise InputError(f"X has {width} features, but the model is expecting {len(header)} features as input.")
