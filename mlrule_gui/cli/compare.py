@@ -13,6 +13,7 @@ from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, measure_named
 from mlrule_gui.engine.evaluation.contenders import DEFAULT_CONTENDERS, PEERS, Contender
 from mlrule_gui.engine.learners import LEARNERS
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError, suggestion
 from mlrule_gui.export import atomic
 
@@ -133,6 +134,4 @@ def _print(comparison: "Comparison", measures: list[str]) -> None:
     console.say(comparison.protocol())
     console.say(key_to_marks(comparison))
     for row in (row for row in standings if row.errors):
-        console.note(
-            f"{row.learner} failed on {console.several(len(row.errors), 'fold')} of {row.dataset}: {row.errors[0]}"
-        )
+        console.note(f"{row.learner} failed on {several(len(row.errors), 'fold')} of {row.dataset}: {row.errors[0]}")

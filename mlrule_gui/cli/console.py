@@ -62,10 +62,6 @@ def print_scores(columns: Mapping[str, Mapping[str, float]], keys: Iterable[str]
     print_table(["Measure", *columns], rows)
 
 
-def several(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def in_options(message: str) -> str:
     """A message that names a field of `Reading`, as in `day_first`, with the option in its place."""
     fields = "|".join(Reading.__struct_fields__)

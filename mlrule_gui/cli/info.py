@@ -5,6 +5,7 @@ from collections import Counter
 from mlrule_gui.cli import console
 from mlrule_gui.cli.options import AsJson, Data, with_reading
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.plurals import several
 
 
 @with_reading
@@ -39,7 +40,7 @@ def info(data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
         console.say(f"Passed through: {', '.join(dataset.passed)}")
     console.say(
         f"Labels: {len(frequencies):,}; {summary.cardinality:.2f} per row, density {summary.density:.3f}, "
-        f"{console.several(summary.distinct_sets, 'distinct set')}"
+        f"{several(summary.distinct_sets, 'distinct set')}"
     )
     console.say()
     rows = ([label, f"{count:,}", f"{count / max(summary.rows, 1):.1%}"] for label, count in frequencies.items())

@@ -11,6 +11,7 @@ from mlrule_gui.cli.options import Data, Jobs, SplitSeed, settings_for, with_rea
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine import learners
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic
 
@@ -106,11 +107,9 @@ def _print_model(run: "Run", tables: list["Table"]) -> None:
         for line in rule_lines(replace(run.model, rules=tuple(map(rounding.rule, run.model.rules)))):
             console.say(line)
         size = statistics(run.model)
-        what = f"{console.several(size.rules, 'rule')} with {console.several(size.conditions, 'condition')}"
+        what = f"{several(size.rules, 'rule')} with {several(size.conditions, 'condition')}"
         print(end="\n" * bool(size.rules))
-    console.say(
-        f"{what}, learned from {console.several(run.training_rows, 'row')}{', stopped early' * run.stopped_early}."
-    )
+    console.say(f"{what}, learned from {several(run.training_rows, 'row')}{', stopped early' * run.stopped_early}.")
 
 
 def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", name: str) -> None:
@@ -119,7 +118,7 @@ def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", n
     def scores(rows: "Dataset") -> dict[str, float]:
         return evaluate(rows.examples.truth, run.model.predict(rows.examples.table))
 
-    columns = {console.several(run.training_rows, "training row"): scores(training)}
+    columns = {several(run.training_rows, "training row"): scores(training)}
     if held_out is not None and len(held_out.examples):
         columns[f"{len(held_out.examples):,} {name}"] = scores(held_out)
         columns["A constant guess there"] = baseline(

@@ -10,6 +10,7 @@ from mlrule_gui.cli import console
 from mlrule_gui.cli.options import AsJson, Data, ModelFile, SplitSeed, with_reading
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic
 
@@ -42,7 +43,7 @@ def predict(
         predictions.write_csv(predictions.prediction_frame(run, rows, explain), sys.stdout.buffer)
     else:
         predictions.save_predictions(run, rows, output, explain)
-        console.note(f"Wrote {console.several(len(rows), 'row')} to {output}.")
+        console.note(f"Wrote {several(len(rows), 'row')} to {output}.")
 
 
 @with_reading
@@ -69,7 +70,7 @@ def evaluate(
             raise InputError(f"The model was not learned from a part of {data} with this --split-seed.")
         examples = kept_out.examples
     scores = evaluate_model(run.model, examples)
-    source = f"Scores on {console.several(len(examples), 'held-out row' if held_out else 'row')} of {data.name}."
+    source = f"Scores on {several(len(examples), 'held-out row' if held_out else 'row')} of {data.name}."
     if examples.fingerprint == run.fingerprint:
         source += " The model was learned from these rows."
     elif kept_out is not None and not held_out:

@@ -1,1 +1,1 @@
-"""The model file, and one module per export format."""
+"""Writes models, projects, predictions and rules to files."""

@@ -10,7 +10,7 @@ from mlrule_gui.engine.table import Table
 from mlrule_gui.export import escaping
 
 HOW_TO_READ = (
-    "Take the rules in order. A rule that matches sets those of its labels that no earlier rule has set, and STOP ends "
+    "Read from the top. A rule that matches sets those of its labels that no earlier rule has set, and STOP ends "
     "the list for that row. A label that is never set does not apply. A test of a missing or unseen value is false."
 )
 COUNTS_NOTE = "Right and wrong count the labels that the rule set in the training rows."

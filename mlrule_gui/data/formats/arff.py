@@ -20,6 +20,7 @@ from mlrule_gui.data.formats.text import guess_encoding, open_text
 from mlrule_gui.data.kinds import named_like_id
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.limits import MAX_FEATURES, MAX_LABELS, check_size
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
 
@@ -181,7 +182,7 @@ class Arff(Source):
         while len(tokens) > 1 and not tokens[-1].strip():
             tokens.pop()
         if len(tokens) != width:
-            raise Fault(f"the row has {len(tokens)} value{'s' * (len(tokens) != 1)} and needs {width}.")
+            raise Fault(f"the row has {several(len(tokens), 'value')} and needs {width}.")
         return tokens
 
     def _entries(self, line: str) -> tuple[list[int], list[str]]:

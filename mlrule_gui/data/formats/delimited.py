@@ -16,6 +16,7 @@ from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_head
 from mlrule_gui.data.formats.source import Source, Watch
 from mlrule_gui.data.formats.text import guess_encoding, open_text
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 
 LARGE = 1 << 18
@@ -115,8 +116,7 @@ class Delimited(Source):
         """Only empty cells may be added or left out at the end of a row."""
         if "".join(row[self._width :]).strip() or (len(row) < self._named and "".join(row).strip()):
             fix = " Put quotes around a value that holds the separator." if len(row) > self._width else ""
-            values = "1 value" if len(row) == 1 else f"{len(row)} values"
-            raise self.error(f"line {line}", f"the row has {values} and needs {self._named}.{fix}")
+            raise self.error(f"line {line}", f"the row has {several(len(row), 'value')} and needs {self._named}.{fix}")
         return (row + [""] * self._width)[: self._width]
 
     def _refuse_early(self, watch: Watch) -> None:

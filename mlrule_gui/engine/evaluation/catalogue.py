@@ -16,7 +16,6 @@ class Measure(NamedTuple):
     title: str
     help: str
     higher_is_better: bool = True
-    needs_scores: bool = False  # it judges the ranking of the labels, not the prediction
 
     @property
     def is_share(self) -> bool:
@@ -42,15 +41,11 @@ _MEASURES = (
     Measure("macro_precision", "Macro precision", "Each label's precision, averaged so rare labels count as much."),
     Measure("macro_recall", "Macro recall", "Each label's recall, averaged so rare labels count as much."),
     Measure("macro_f1", "Macro-F1", "Each label's F1, averaged so rare labels count as much."),
-    Measure("ranking_loss", "Ranking loss", "How often a false label ties with or outranks a true one.", False, True),
-    Measure("one_error", "One-error", "The share of rows whose top-ranked label is false.", False, True),
-    Measure("coverage", "Coverage", "How many places past the first a row's last true label ranks.", False, True),
+    Measure("ranking_loss", "Ranking loss", "How often a false label ties with or outranks a true one.", False),
+    Measure("one_error", "One-error", "The share of rows whose top-ranked label is false.", False),
+    Measure("coverage", "Coverage", "How many places past the first a row's last true label ranks.", False),
     Measure(
-        "average_precision",
-        "Average precision",
-        "Down to each true label, the share of the ranking that is true.",
-        True,
-        True,
+        "average_precision", "Average precision", "Down to each true label, the share of the ranking that is true."
     ),
 )
 MEASURES = {measure.key: measure for measure in _MEASURES}

@@ -1,7 +1,7 @@
 """How good predictions are. Truth and predictions are rows × labels of 0/1; scores are higher for likelier labels.
 
-A row with nothing true and nothing predicted scores 1, and any other 0/0 scores 0. Macro means run over the labels that
-have a true row. Ranking measures leave out the rows with no true label, and count tied scores against the model.
+0/0 counts as 0, but a row that is rightly given no label gets full marks. A label that no row has stays out of macro
+means. Ranking measures leave out the rows with no true label, and count tied scores against the model.
 """
 
 from collections.abc import Iterator

@@ -44,7 +44,7 @@ def workers_for(control: Control, scheduler: str | None, shared: list[Any]) -> I
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A scheduler needs Dask. Install it with: pip install 'mlrule-gui[cluster]'") from None
+        raise InputError('A scheduler needs Dask. In a clone of the project, run: pip install ".[cluster]"') from None
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

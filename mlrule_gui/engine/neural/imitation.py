@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from mlrule_gui.engine import learners
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation.folds import holdout_split
-from mlrule_gui.engine.evaluation.measures import baseline, evaluate, label_counts
+from mlrule_gui.engine.evaluation.measures import baseline, evaluate
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.rules import DecisionList
@@ -27,7 +25,6 @@ class Agreement(NamedTuple):
     cells: float
     trivial_cells: float  # what one fixed answer for all rows would reach
     micro_f1: float
-    f1_by_label: np.ndarray
 
     def __str__(self) -> str:
         return (
@@ -81,5 +78,4 @@ def agreement(rules: DecisionList, taught: Examples, test: Examples) -> Agreemen
         cells=1 - values["hamming_loss"],
         trivial_cells=1 - trivial["hamming_loss"],
         micro_f1=values["micro_f1"],
-        f1_by_label=label_counts(test.truth, prediction).f1,
     )

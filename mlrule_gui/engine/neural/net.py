@@ -57,7 +57,7 @@ class Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return np.sum([ranks(np.array(values), MEASURES[key]) for key, values in self.measures.items()], axis=0)
 
     def best(self, by: str) -> float:
-        """The D with the lowest rank sum ("g") or the best value of a measure. A tie goes to the smaller D."""
+        """The D with the lowest rank sum ("g") or the best value of a measure. Of equals, the smallest."""
         merit = -self.rank_sums() if by == "g" else MEASURES[by].sign * np.array(self.measures[by])
         return self.scalings[merit.argmax()]
 

@@ -17,7 +17,7 @@ from mlrule_gui.export.sql.categories import category_reading
 from mlrule_gui.export.sql.dialects import DIALECTS, ROW, Dialect, joined, quoted, select
 
 PREAMBLE = """\
--- A decision list from mlrule-gui, for {title}. It returns the table's columns and a 0/1 column pred_<label> per label.
+-- A decision list from mlrule-gui, for {title}. To each row it adds pred_<label>, 0 or 1, for every label.
 -- step_0 reads the tested columns. Later steps keep, per label, the first rule that matches: n if rule n predicts the
 -- label, -n if it rules it out, 0 if none does. "stop" is the first stopping rule to match; later rules do not count.
 """

@@ -53,7 +53,7 @@ def test_all_measures_agree_with_scikit_learn(seed, monkeypatch):
 
 def test_ranking_measures_need_scores():
     truth = np.eye(3, dtype=np.uint8)
-    assert list(evaluate(truth, truth)) == [key for key, measure in MEASURES.items() if not measure.needs_scores]
+    assert list(evaluate(truth, truth)) == list(MEASURES)[:12]  # the last four need scores
 
 
 def test_a_perfect_model_has_the_best_value_in_each_direction():
