@@ -225,3 +225,12 @@ def test_midpoints_are_printed_short_and_saved_whole(mlrule):
     Path("cut.csv").write_text("x,y\n" + "0.1,0\n0.2,1\n" * 5)
     assert "0.15000" not in mlrule("learn cut.csv --labels y --learner br -o model.json").out
     assert "0.15000000000000002" in mlrule("export model.json").out
+
+
+def test_a_saved_model_remembers_its_percentages(mlrule):
+    Path("rates.csv").write_text("rate,high\n" + "".join(f"{rate}%,{int(rate > 30)}\n" for rate in range(60)))
+    Path("next.csv").write_text("rate\n15\n")
+    mlrule("learn rates.csv --labels high -o model.json")
+    assert "from percentages" in mlrule("predict model.json next.csv", 2).err
+    for language in ("python", "sql"):
+        assert "0.15 for 15%" in mlrule(f"export model.json --format {language}").out

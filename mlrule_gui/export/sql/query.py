@@ -27,7 +27,9 @@ def to_sql(model: DecisionList, dialect: str = "sqlite", table: str = "data", re
     speech = find_dialect(dialect)
     _check_names(model, speech, table)
     query = _Query(model, speech, reading or Reading())
-    return PREAMBLE.format(title=speech.title) + query.text(speech.table(table)) + ";\n"
+    has_shares = any(query.reading.units.get(column.name) == "%" for column in model.needed_columns())
+    hint = "-- Columns of percentages must hold fractions: 0.15 for 15%.\n" * has_shares
+    return PREAMBLE.format(title=speech.title) + hint + query.text(speech.table(table)) + ";\n"
 
 
 def find_dialect(name: str) -> Dialect:
