@@ -19,7 +19,7 @@ _config: Any = numba.config
 
 @cache
 def _cache_folder(package: Path) -> str:
-    """numba misses edits to a callee in another file, so the folder is named after all of a package's source."""
+    """numba only checks a kernel's own file for changes, so the folder is named after all of a package's source."""
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in (Path(__file__), *sorted(package.glob("*.py")))))
     root = Path(_config.CACHE_DIR or user_cache_path("mlrule-gui", appauthor=False))
     return str(root / f"{package.name}-{digest.hexdigest()[:12]}")

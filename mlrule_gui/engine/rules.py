@@ -1,4 +1,4 @@
-"""Rules and decision lists as immutable values, and the one walk that predicts and explains."""
+"""Rules and decision lists, which are frozen, and the walk that every prediction and explanation comes from."""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple

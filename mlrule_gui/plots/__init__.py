@@ -1,1 +1,1 @@
-"""Figures without Qt, shared by the app, the report and notebooks."""
+"""The figures that the app and the report draw. They need no Qt."""

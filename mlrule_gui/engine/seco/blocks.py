@@ -1,4 +1,7 @@
-"""Sums of count vectors, 32 counts at a time. They are too short for the optimiser to vectorise well on its own."""
+"""The scans' inner steps as vector operations, since their loops are too short for the optimiser to vectorise well.
+
+LLVM maps them to any processor's registers.
+"""
 
 from typing import Any
 
@@ -55,3 +58,39 @@ def add_block(_typing: Any, result: Any, base: Any, lanes: Any, rows: Any, block
         builder.store(after, _block(builder, result, block), align=4)
 
     return types.void(result, base, lanes, rows, types.intp, types.boolean), generate
+
+
+@intrinsic
+def extremes(_typing: Any, rows: Any, right: Any, gain: Any, cost: Any, left: Any) -> Any:
+    """The highest and the lowest `gain × right rows − cost × other rows`, in 32 bits, over a word's leading parts.
+
+    Only the parts that hold some rows, but fewer than `left`, take part.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words, scores = ir.VectorType(ir.IntType(64), 64), ir.VectorType(ir.IntType(32), 64)
+
+        def call(name: str, result: Any, vector: Any) -> Any:
+            declared = cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [vector.type]), name)
+            return builder.call(declared, [vector])
+
+        def spread(number: Any) -> Any:
+            first = builder.insert_element(words(ir.Undefined), number, ir.IntType(32)(0))
+            return builder.shuffle_vector(first, first, scores(None))
+
+        count, good = (
+            builder.trunc(call("llvm.ctpop.v64i64", words, builder.shl(spread(word), words(list(range(64))))), scores)
+            for word in args[:2]
+        )
+        gain, cost, left = (builder.trunc(spread(number), scores) for number in args[2:])
+        score = builder.sub(builder.mul(gain, good), builder.mul(cost, builder.sub(count, good)))
+        is_cut = builder.and_(builder.icmp_signed(">", count, scores(None)), builder.icmp_signed("<", count, left))
+        ends = [
+            call(
+                f"llvm.vector.reduce.{end}.v64i32", scores.element, builder.select(is_cut, score, scores([never] * 64))
+            )
+            for end, never in (("smax", 1 - 2**31), ("smin", 2**31 - 1))
+        ]
+        return context.make_tuple(builder, signature.return_type, [builder.sext(end, words.element) for end in ends])
+
+    return types.UniTuple(types.int64, 2)(types.uint64, types.uint64, types.int64, types.int64, types.int64), generate

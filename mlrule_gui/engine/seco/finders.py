@@ -63,18 +63,21 @@ class FixedHeads:
         """The literal with the best rule, and that rule's steps. `truth` and `label_rows` are bitsets per label."""
         if self.settings.beam_width > 1:
             return self._best_by_beam(literals, truth, label_rows, label_tests)
-        likeliest = literals[np.argsort(-self.reached[literals], kind="stable")]
-        remaining, parts = pack(self.training.remaining), min(self.crew.threads, len(truth))
+        likeliest = literals[(-self.reached[literals]).argsort()]
+        cells = (pack(self.training.remaining), truth, label_rows)
+        parts = min(self.crew.threads, len(truth))
 
         def grow(part: int) -> Growth:
-            growth, own = self.growths[part], likeliest[(likeliest >> 1) % parts == part]
-            cells = (remaining, truth, label_rows, LabelTests.of(label_rows, label_tests))
-            grow_literals(
-                self.goal, self.settings.min_coverage, self.index, growth, *cells, own, self.reached, self.control.flag
+            own = likeliest[(likeliest >> 1) % parts == part] if parts > 1 else likeliest
+            growth, tests, least = (
+                self.growths[part],
+                LabelTests.of(label_rows, label_tests),
+                self.settings.min_coverage,
             )
+            grow_literals(self.goal, least, self.index, growth, *cells, tests, own, self.reached, self.control.flag)
             return growth
 
-        growth = max(self.crew.map(grow, range(parts)), key=_standing)
+        growth = max(self.crew.map(grow, range(parts)), key=_standing) if parts > 1 else grow(0)
         _, _, literal, length = growth.winner.item()
         if literal == NO_KEY:
             return None

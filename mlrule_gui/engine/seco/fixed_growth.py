@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inner, kernel_lean, lowest_bit, stopped
+from mlrule_gui.engine.jit import kernel_inline, kernel_lean, lowest_bit, stopped
 from mlrule_gui.engine.seco.bitsets import ONE, copy, fill, has, shared, size, toggle
 from mlrule_gui.engine.seco.fixed_scan import LabelTests, Task, scan_labels, scan_ranks, scan_slots, value_of
 from mlrule_gui.engine.seco.goal import Goal
@@ -98,7 +98,7 @@ def grow_literals(
             copy(growth.steps[1, : depth + 1], steps)
 
 
-@kernel_inner
+@kernel_inline
 def _narrow(index: Index, covered: Plane, label_rows: np.ndarray, step: np.record, rows: np.ndarray) -> None:
     """Leave in `rows`, which equal the plane's, those that the step's condition selects."""
     column, place, above = step.key >> COLUMN_SHIFT, (step.key & (1 << COLUMN_SHIFT) - 1) >> 1, step.key & 1

@@ -1,7 +1,7 @@
 """One step of growing a rule whose head is fixed: the best further condition.
 
-With one literal, "this cover reaches the best value so far" is "gain × right rows − cost × wrong rows reaches a
-constant". That screens slots in bulk, and a ranked column 64 rows at a time. The screen rounds in the cover's favour,
+With one literal, a cover matches the leader exactly if `gain × right rows − cost × wrong rows` is high
+enough. That screens slots in bulk, and a ranked column 64 rows at a time. The screen rounds in the cover's favour,
 and what passes it is scored exactly.
 """
 
@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inline, kernel_inner, lowest_bit, popcount
-from mlrule_gui.engine.seco.bitsets import ALL, ONE, fill, size
-from mlrule_gui.engine.seco.blocks import BLOCK, padded
+from mlrule_gui.engine.jit import kernel_inline, lowest_bit, popcount
+from mlrule_gui.engine.seco.bitsets import ALL, ONE, fill
+from mlrule_gui.engine.seco.blocks import BLOCK, extremes, padded
 from mlrule_gui.engine.seco.goal import Goal
 from mlrule_gui.engine.seco.index import NO_GAP, NO_KEY, Index, key_of, level
 from mlrule_gui.engine.seco.planes import Plane
@@ -61,7 +61,7 @@ def _try(task: Task, found: np.record, right: int, covered: int, key: int, link:
             found.value, found.tp, found.key, found.link = value, right, key, link
 
 
-@kernel_inner
+@kernel_inline
 def scan_slots(task: Task, index: Index, covered: Plane, ones: Plane, found: np.record) -> None:
     """Slots are in key order, so one that has the counts of the best so far cannot win. That drops most ties."""
     scale, flip = (1 << 30) // task.rows, np.int32(task.says_zero)  # every score fits in 32 bits
@@ -102,11 +102,11 @@ class LabelTests(NamedTuple):
     @classmethod
     def of(cls, label_rows: np.ndarray, tests: np.ndarray) -> "LabelTests":
         words = np.zeros((label_rows.shape[2], padded(len(tests))), dtype=np.uint64)
-        words[:, : len(tests)] = label_rows[tests >> 1, tests & 1].T
+        words[:, : len(tests)] = label_rows.reshape(-1, len(words)).take(tests, axis=0).T
         return cls(tests, words, np.empty((2, words.shape[1]), dtype=np.int64))
 
 
-@kernel_inner
+@kernel_inline
 def scan_labels(task: Task, features: int, labels: LabelTests, covered: Plane, ones: Plane, found: np.record) -> None:
     sizes, with_one = labels.counts[0], labels.counts[1]
     _count_tests(labels.words, ones.rows, with_one)
@@ -132,90 +132,91 @@ def _count_tests(words: np.ndarray, rows: np.ndarray, counts: np.ndarray) -> Non
                 counts[i] += popcount(selected[i] & word)
 
 
+class Counted(NamedTuple):
+    """Some covered rows, and the right ones among them."""
+
+    rows: int
+    right: int
+
+
 @kernel_inline
-def _extremes(rows: np.uint64, right: np.uint64, gain: int, cost: int) -> tuple[int, int]:
-    """The highest and the lowest score of the leading parts of a word."""
-    high, low, step, drop = np.int32(0), np.int32(0), np.int32(gain + cost), np.int32(cost)
-    for bit in range(64):
-        shift = np.uint64(bit)
-        score = np.int32(step * popcount(right << shift) - drop * popcount(rows << shift))
-        high, low = max(high, score), min(low, score)
-    return high, low
+def _counted(task: Task, covered: Plane, ones: Plane, first: int, end: int) -> Counted:
+    """In some words."""
+    rows = with_one = 0
+    w = np.uint64(first)
+    while w < np.uint64(end):
+        rows, with_one, w = rows + popcount(covered.ranks[w]), with_one + popcount(ones.ranks[w]), w + ONE
+    return Counted(rows, rows - with_one if task.says_zero else with_one)
 
 
-@kernel_inner
+@kernel_inline
+def _score(counted: Counted, gain: int, cost: int) -> int:
+    return gain * counted.right - cost * (counted.rows - counted.right)
+
+
+@kernel_inline
 def scan_ranks(task: Task, index: Index, covered: Plane, ones: Plane, found: np.record) -> None:
     flip = ALL if task.says_zero else np.uint64(0)
     gain, cost, need = _screen(task, found.value, SCALE)
-    spans, all_bits, one_bits = index.spans, covered.ranks, ones.ranks
-    for s in range(len(spans)):
-        first, gap, end, last = spans[s, 1], spans[s, 2], spans[s, 3], spans[s, 4]
-        known, known_right = task.covered, task.right
-        for w in range(end, last):
-            known -= popcount(all_bits[w])
-            known_right -= popcount(one_bits[w] ^ all_bits[w] & flip)
-        zeros = zeros_right = 0
+    for s in range(len(index.spans)):
+        first, gap, end, last = index.spans[s, 1], index.spans[s, 2], index.spans[s, 3], index.spans[s, 4]
+        missing, zeros = _counted(task, covered, ones, end, last), Counted(0, 0)
+        known = Counted(task.covered - missing.rows, task.right - missing.right)
         if gap != NO_GAP:
-            stored, with_one = size(all_bits[first:end]), size(one_bits[first:end])
-            zeros, zeros_right = known - stored, known_right - (stored - with_one if task.says_zero else with_one)
-        whole = gain * known_right - cost * (known - known_right)
-        count = right = 0
+            stored = _counted(task, covered, ones, first, end)
+            zeros = Counted(known.rows - stored.rows, known.right - stored.right)
+        # A leading part passes from a score of `need` up, and the rest passes if that score is at most `spare`.
+        score, spare, count, right = 0, _score(known, gain, cost) - need, 0, 0
         for w in range(np.uint64(first), np.uint64(end)):
-            rows = all_bits[w]
-            right_rows = one_bits[w] ^ rows & flip
-            more, more_right = (zeros, zeros_right) if w == gap else (popcount(rows), popcount(right_rows))
-            score = gain * right - cost * (count - right)
-            if score + gain * more_right >= need or whole - score + cost * (more - more_right) >= need:
-                high, low = _extremes(rows, right_rows, gain, cost)
-                if more and (w == gap or score + high >= need or whole - score - low >= need):
-                    cut = Cut(count, right, known, known_right, zeros, zeros_right)
-                    _try_word(task, index, all_bits, spans[s], np.int64(w), right_rows, cut, found)
+            rows, is_gap = covered.ranks[w], np.int64(w) == gap
+            right_rows = ones.ranks[w] ^ rows & flip
+            more, more_right = zeros if is_gap else Counted(popcount(rows), popcount(right_rows))
+            up, down = gain * more_right, cost * (more - more_right)
+            if ((score + up >= need) | (score - down <= spare)) & (more > 0):
+                high, low = (
+                    (up - down, up - down) if is_gap else extremes(rows, right_rows, gain, cost, known.rows - count)
+                )
+                if score + high >= need or score + low <= spare:
+                    before = Counted(count, right)
+                    _try_word(task, index, covered.ranks, s, np.int64(w), right_rows, before, known, zeros, found)
                     gain, cost, need = _screen(task, found.value, SCALE)
-                    whole = gain * known_right - cost * (known - known_right)
-            count, right = count + more, right + more_right
+                    score, spare = _score(before, gain, cost), _score(known, gain, cost) - need
+                    up, down = gain * more_right, cost * (more - more_right)
+            score, count, right = score + up - down, count + more, right + more_right
 
 
-class Cut(NamedTuple):
-    """A column's covered rows, and the right ones among them: before a word, with a value at all, and at zero."""
-
-    before: int
-    before_right: int
-    known: int
-    known_right: int
-    zeros: int
-    zeros_right: int
-
-
-@kernel_inner
+@kernel_inline
 def _try_word(
     task: Task,
     index: Index,
     bits: np.ndarray,
-    span: np.ndarray,
+    s: int,
     w: int,
     right_rows: np.uint64,
-    cut: Cut,
+    before: Counted,
+    known: Counted,
+    zeros: Counted,
     found: np.record,
 ) -> None:
-    """Try the cuts after each covered row of a word."""
+    """Try the cuts after each covered row of word `w`, in span `s`."""
     gain, cost, need = _screen(task, found.value, SCALE)
-    whole = gain * cut.known_right - cost * (cut.known - cut.known_right)
-    count, right, rows = cut.before, cut.before_right, bits[w]
-    if w == span[2]:
-        count, right, rows, right_rows = count + cut.zeros - 1, right + cut.zeros_right, ONE, np.uint64(0)
+    column, gap, spare = index.spans[s, 0], index.spans[s, 2], _score(known, gain, cost) - need
+    (count, right), rows = before, bits[w]
+    if w == gap:
+        count, right, rows, right_rows = count + zeros.rows - 1, right + zeros.right, ONE, np.uint64(0)
     while rows:
         bit = lowest_bit(rows)
         rows &= rows - ONE
         count, right = count + 1, right + np.int64(right_rows >> np.uint64(bit) & ONE)
-        score = gain * right - cost * (count - right)
-        if (score >= need or whole - score >= need) and count < cut.known:
+        score = _score(Counted(count, right), gain, cost)
+        if (score >= need or score <= spare) and count < known.rows:
             following, word = w, rows
             while not word:
                 following += 1
-                word = np.uint64(cut.zeros > 0) if following == span[2] else bits[following]
+                word = np.uint64(zeros.rows > 0) if following == gap else bits[following]
             position, link = w * 64 + bit, following * 64 + lowest_bit(word)
             if level(index, position) < level(index, link):
                 if score >= need:
-                    _try(task, found, right, count, key_of(span[0], position, 0), link)
-                if whole - score >= need:
-                    _try(task, found, cut.known_right - right, cut.known - count, key_of(span[0], position, 1), link)
+                    _try(task, found, right, count, key_of(column, position, 0), link)
+                if score <= spare:
+                    _try(task, found, known.right - right, known.rows - count, key_of(column, position, 1), link)

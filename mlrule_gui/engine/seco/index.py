@@ -71,6 +71,17 @@ def condition_of(key: int, link: int, index: Index, table: Table, labels: tuple[
     )
 
 
+class _Columns(NamedTuple):
+    """The values that are not 0, column by column and sorted."""
+
+    starts: np.ndarray
+    rows: np.ndarray
+    values: np.ndarray
+    numbers: np.ndarray  # each column's place in the table
+    nominal: np.ndarray
+    size: int  # rows
+
+
 def build_index(table: Table, flag: np.ndarray, part: int = 0, parts: int = 1) -> Index:
     """The index of every `parts`-th column. After a stop it is cut short."""
     numbers = np.arange(part, len(table.columns), parts)
@@ -82,10 +93,9 @@ def build_index(table: Table, flag: np.ndarray, part: int = 0, parts: int = 1) -
         stored = slice(starts[j], starts[j + 1])
         order = values[stored].argsort()
         rows[stored], values[stored] = rows[stored][order], values[stored][order]
-    slot_starts, slot_items, slot_keys, slot_values = _lay_slots(
-        starts, rows, values, numbers, nominal, len(table), flag
-    )
-    spans, rank_rows, rank_values = _lay_ranks(starts, rows, values, numbers, nominal, len(table), flag)
+    columns = _Columns(starts, rows, values, numbers, nominal, len(table))
+    slot_starts, slot_items, slot_keys, slot_values = _lay_slots(columns, flag)
+    spans, rank_rows, rank_values = _lay_ranks(columns, flag)
     return Index(
         len(table.columns),
         Lists(slot_starts, slot_items),
@@ -131,15 +141,8 @@ def _varied(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _lay_slots(
-    starts: np.ndarray,
-    rows: np.ndarray,
-    values: np.ndarray,
-    numbers: np.ndarray,
-    nominal: np.ndarray,
-    size: int,
-    flag: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def _lay_slots(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    starts, rows, values, numbers, nominal, size = columns
     room, entries = 0, 0
     for j in range(len(numbers)):
         first, end = starts[j], starts[j + 1]
@@ -192,15 +195,8 @@ def _add_slot(
 
 
 @kernel
-def _lay_ranks(
-    starts: np.ndarray,
-    rows: np.ndarray,
-    values: np.ndarray,
-    numbers: np.ndarray,
-    nominal: np.ndarray,
-    size: int,
-    flag: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _lay_ranks(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    starts, rows, values, numbers, nominal, size = columns
     ranked, room = np.zeros(len(numbers), dtype=np.bool_), 0
     for j in range(len(numbers)):
         ranked[j] = starts[j] < starts[j + 1] and not nominal[j] and values[starts[j]] != values[starts[j + 1] - 1]

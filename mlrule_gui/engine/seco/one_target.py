@@ -14,7 +14,7 @@ from mlrule_gui.engine.seco.growth import searched_rule
 def cover_target(
     finder: FixedHeads, target: np.ndarray, head: list[LabelValue], most_rules: float, *, stops: bool
 ) -> Iterator[None]:
-    """Add one rule per iteration, until no target row is left or the best rule is no more right than wrong."""
+    """Add one rule per iteration, while some rule for the remaining target rows is more often right than wrong."""
     training, truth = finder.training, pack(target[None, :])
     nothing_set, says_one = np.zeros((1, 2, truth.shape[1]), dtype=np.uint64), np.zeros(1, dtype=np.int64)
     while most_rules >= 1 and (best := finder.best(says_one, truth, nothing_set)) and not finder.control.stopped:

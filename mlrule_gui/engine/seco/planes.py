@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inner, lowest_bit, popcount, stopped
+from mlrule_gui.engine.jit import kernel_inline, lowest_bit, popcount, stopped
 from mlrule_gui.engine.seco.bitsets import ONE, copy, fill, has, toggle
 from mlrule_gui.engine.seco.blocks import padded
 from mlrule_gui.engine.seco.index import Index
@@ -26,7 +26,7 @@ class Plane(NamedTuple):
         )
 
 
-@kernel_inner
+@kernel_inline
 def move(index: Index, plane: Plane, target: np.ndarray, base: Plane, flag: np.ndarray) -> None:
     """Make the plane hold `target`, starting from itself, from `base` or from nothing, whichever is nearest.
 

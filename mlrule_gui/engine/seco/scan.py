@@ -69,7 +69,7 @@ def scan_conditions(
             _try_split(goal, cells, search, scan, count, NO_KEY if flip else key, key if flip else NO_KEY, -1)
 
 
-@kernel_inner
+@kernel_inline
 def _try_split(
     goal: Goal, cells: Cells, search: Search, scan: Scan, count: int, own: int, rest: int, link: int
 ) -> None:
@@ -82,7 +82,7 @@ def _try_split(
             _try(goal, search, scan, counts, key, link)
 
 
-@kernel_inner
+@kernel_inline
 def _try_cuts(
     goal: Goal, index: Index, cells: Cells, search: Search, scan: Scan, plane: Plane, span: np.ndarray
 ) -> None:

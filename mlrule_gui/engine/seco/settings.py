@@ -100,13 +100,13 @@ class SeCoSettings(GrowthSettings, frozen=True, tag="seco"):
         about("Head search", "How the best head for a body is found.", words=SEARCHES),
     ] = "auto"
     head_bias: Annotated[
-        float, about("Head bias k", "A head's value is multiplied by k for each label past the first.", ge=1, le=2)
+        float, about("Head bias k", "Favours larger heads: each further label scales the value by k.", ge=1, le=2)
     ] = 1.0
     head_bias_cap: Annotated[
         int, about("Head bias cap", "The head bias counts at most this many labels.", ge=1, le=20)
     ] = 3
     head_tolerance: Annotated[
-        float, about("Head tolerance ε", "Decomposition also joins the literals within ε of the best.", ge=0, le=1)
+        float, about("Head tolerance ε", "How far below the best a literal may be, and still be joined.", ge=0, le=1)
     ] = 0.0
 
     def caution(self) -> str:
