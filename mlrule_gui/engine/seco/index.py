@@ -14,7 +14,7 @@ import numpy as np
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Threshold
 from mlrule_gui.engine.jit import kernel, kernel_inline, popcount, stopped
 from mlrule_gui.engine.seco.bitsets import pack
-from mlrule_gui.engine.table import Table
+from mlrule_gui.engine.table import UNSEEN, Table
 
 COLUMN_SHIFT = 33
 NO_KEY = -1
@@ -87,6 +87,8 @@ def build_index(table: Table, flag: np.ndarray, part: int = 0, parts: int = 1) -
     numbers = np.arange(part, len(table.columns), parts)
     nominal = np.array([column.kind == "nominal" for column in table.columns[part::parts]], dtype=bool)
     starts, rows, values = _nonzeros(table, part, parts)
+    if nominal.any():  # no test holds on an unseen category
+        values[np.repeat(nominal, np.diff(starts)) & (values == UNSEEN)] = np.nan
     for j in np.flatnonzero(_varied(starts, values)).tolist():
         if flag[0]:
             break

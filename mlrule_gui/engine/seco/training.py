@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine.learning import Progress
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import DecisionList, Firing, Rule, Walk
 from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.seco.settings import SeCoSettings
@@ -43,8 +44,7 @@ class Training:
         return np.fromiter(self._label_tests, dtype=np.int64, count=len(self._label_tests))
 
     def progress(self, fraction: float) -> Progress:
-        found = f"{len(self.rules):,} rule{'s' * (len(self.rules) != 1)}"
-        return Progress(DecisionList.of(self.rules, self.examples), fraction, found)
+        return Progress(DecisionList.of(self.rules, self.examples), fraction, several(len(self.rules), "rule"))
 
     def finished(self) -> Progress:
         rates = self.walk.unset_rates(self.examples.truth_by_label)

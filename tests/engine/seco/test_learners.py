@@ -13,7 +13,7 @@ from mlrule_gui.engine.seco import growth
 from mlrule_gui.engine.seco.replay import covering_before, head_problem, runners_up, stages
 from mlrule_gui.engine.seco.settings import HEURISTICS, BinaryRelevanceSettings, PowersetSettings, SeCoSettings
 from mlrule_gui.engine.seco.trace import HeadProblem, best_head
-from mlrule_gui.engine.table import Column, Examples, Table
+from mlrule_gui.engine.table import UNSEEN, Column, Examples, Table
 from tests import naive
 from tests.engine.seco.grid import GRID, any_best_head_will_do, name
 from tests.tables import random_examples
@@ -167,6 +167,19 @@ def test_learning_goes_on_after_kept_rules():
     whole = fit(examples, SeCoSettings(), Control())
     *_, last = learn(examples, SeCoSettings(), Control(), keep=whole.rules[:4])
     assert last.model == whole
+
+
+@each_learner
+def test_an_unseen_category_is_learned_from_as_a_missing_one(settings):
+    columns, truth = (
+        (Column("kind", "nominal", ("a", "b")),),
+        np.array([[1], [1], [1], [0], [0], [0], [1]], dtype=np.uint8),
+    )
+    unseen, missing = (np.array([[code], [code], [code], [0], [0], [0], [1]]) for code in (UNSEEN, np.nan))
+    one, other = (
+        fit(Examples(Table(columns, cells), ("y",), truth), settings, Control()) for cells in (unseen, missing)
+    )
+    assert one == other and one.rules
 
 
 @each_learner
