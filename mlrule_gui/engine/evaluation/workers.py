@@ -1,8 +1,10 @@
 """Runs calls through joblib, and gives their values as they finish, until the end or a stop."""
 
 import multiprocessing
+import os
 import signal
 import threading
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
@@ -34,10 +36,9 @@ def workers_for(control: Control, scheduler: str | None, shared: list[Any]) -> I
         if control.threads == 1 or not _wait_for_pool(control):
             yield partial(_here, control)
             return
-        # A terminal sends Ctrl-C to every process; only this one is to act on it.
-        deaf: dict[str, Any] = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+        start: dict[str, Any] = {"initializer": _serve, "initargs": (os.getpid(),)}
         try:
-            yield partial(_elsewhere, control, backend="loky", n_jobs=control.threads, **deaf)
+            yield partial(_elsewhere, control, backend="loky", n_jobs=control.threads, **start)
         finally:
             _pool_in_use.release()
         return
@@ -53,6 +54,19 @@ def workers_for(control: Control, scheduler: str | None, shared: list[Any]) -> I
         if not client.nthreads():
             raise InputError(f"The Dask scheduler at {scheduler} has no workers.")
         yield partial(_elsewhere, control, backend="dask", n_jobs=-1, client=client, scatter=shared)
+
+
+def _serve(parent: int) -> None:
+    """Sets up a worker process: it leaves a terminal's Ctrl-C to its parent, and ends if that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # elsewhere an orphan keeps its parent's id
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _wait_for_pool(control: Control) -> bool:
