@@ -25,11 +25,16 @@ def _folder() -> Path:
     return Path(str(QSettings().value("folder", str(Path.cwd()))))
 
 
+def remember(path: Path) -> None:
+    """The next dialog starts beside this file."""
+    QSettings().setValue("folder", str(path.absolute().parent))
+
+
 def ask_open(parent: QWidget, title: str, kinds: Kinds = DATA) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), ";;".join([*_filters(kinds), "All files (*)"]))
     if not name:
         return None
-    QSettings().setValue("folder", str(Path(name).parent))
+    remember(Path(name))
     return Path(name)
 
 
@@ -40,7 +45,7 @@ def ask_save(parent: QWidget, title: str, proposed: str, kinds: Kinds) -> Path |
     if not name:
         return None
     path = Path(name)
-    QSettings().setValue("folder", str(path.parent))
+    remember(path)
     if not any(path.suffix.lower() in suffixes for suffixes in kinds.values()):
         suffixes = list(kinds.values())[filters.index(chosen) if chosen in filters else 0]
         path = path.with_name(path.name + suffixes[0])

@@ -162,6 +162,7 @@ class Filing:
 
     def _opened(self, path: Path, reading: Reading | None = None) -> None:
         recent.add(path, reading)
+        files.remember(path)
         self._show_content()
 
     def _show_content(self) -> None:
@@ -193,7 +194,7 @@ class Filing:
         detail = "A project does not hold them. To keep them, press Save above the results on the Evaluate page."
         answer = questions.ask(self._window, question, detail, "Show them", "Discard them")
         if answer == "Show them":
-            self._document.go("evaluate", tabs[0])
+            self._document.go("evaluate", next(iter(self._document.unexported)))
         return answer == "Discard them"
 
     def save(self, then: Callable[[], object] | None = None) -> None:

@@ -7,6 +7,7 @@ from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
 from mlrule_gui.app.pages.evaluate.scorecard import mean_text
 from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures
 from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Label, column, panel
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.engine.evaluation.contenders import Contender
@@ -17,6 +18,11 @@ _ABOUT = (
     "One split can be lucky. Press Cross-validate to deal all labelled rows into folds, learn with this run's "
     "settings on all folds but one, and score on that one, each in turn."
 )
+
+
+def subject_of(run: NamedRun | None) -> object:
+    """The settings and the data, which is all that the results depend on."""
+    return (run.run.settings, run.split.dataset) if run and run.split else None
 
 
 class CrossValidationTab(Page):
@@ -30,7 +36,7 @@ class CrossValidationTab(Page):
         return super().empty() or (None if run and run.training else self.no_data())
 
     def build(self) -> QLayout:
-        self._results: dict[object, Comparison] = {}  # by settings and data, which is all that they depend on
+        self._results: dict[object, Comparison] = {}  # by subject
         self._running: object = None
         self.trial = Trial(self.document, "Cross-validation", "Cross-validate")
         self.trial.asked.connect(self._start)
@@ -52,8 +58,7 @@ class CrossValidationTab(Page):
 
     @property
     def _subject(self) -> object:
-        run = self.document.run
-        return (run.run.settings, run.split.dataset) if run and run.split else None
+        return subject_of(self.document.run)
 
     def _start(self) -> None:
         if (run := self.document.run) and run.split:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLayout, QTabWidget, QWidget
 
 from mlrule_gui.app.page import MARGIN, Page
 from mlrule_gui.app.pages.evaluate.compare import CompareTab
-from mlrule_gui.app.pages.evaluate.cross_validation import CrossValidationTab
+from mlrule_gui.app.pages.evaluate.cross_validation import CrossValidationTab, subject_of
 from mlrule_gui.app.pages.evaluate.net import NetTab
 from mlrule_gui.app.pages.evaluate.runs import RunsTab
 from mlrule_gui.app.pages.evaluate.scores import ScoresTab
@@ -44,9 +44,13 @@ class EvaluatePage(Page):
         return self.tabs
 
     def receive(self, payload: object) -> None:
-        """The title of a tab."""
+        """A key of `document.unexported`: show those results."""
+        assert isinstance(payload, tuple)
+        title, subject = payload
+        if subject and (runs := [run for run in self.document.runs if subject_of(run) == subject]):
+            self.document.select_run(runs[-1].key)
         for place in range(self.tabs.count()):
-            if self.tabs.tabText(place) == payload:
+            if self.tabs.tabText(place) == title:
                 self.tabs.setCurrentIndex(place)
 
     def refresh(self, change: Change) -> None:
