@@ -128,6 +128,7 @@ class Segmented(QFrame):
         self.setLayout(self._row)
         self._group = QButtonGroup(self)
         self._group.idClicked.connect(self._choose)
+        self._group.idToggled.connect(self._move_tab_stop)
         self.buttons: dict[Any, Any] = {}
         self.set_options(options or {}, tips)
 
@@ -163,6 +164,11 @@ class Segmented(QFrame):
 
     def set_value(self, value: Any) -> None:
         self.buttons[value].setChecked(True)
+
+    def _move_tab_stop(self) -> None:
+        """Tab lands on the chosen option, and the arrow keys go on from there."""
+        for made in self.buttons.values():
+            made.setFocusPolicy(Qt.FocusPolicy.TabFocus if made.isChecked() else Qt.FocusPolicy.NoFocus)
 
 
 class StatTile(QFrame):

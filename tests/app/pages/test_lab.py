@@ -104,6 +104,14 @@ def test_a_tree_is_saved_in_three_formats_and_always_light(app, lab, tmp_path):
     assert image.width() > 1500 and image.pixelColor(2, 2).name() == "#ffffff"
 
 
+def test_tab_lands_on_the_chosen_search_and_arrows_go_on_from_it(app, lab):
+    lab.room("search").panel.canvas.setFocus()
+    app.press("Shift+Tab")
+    assert app.window.focusWidget().text() == "Prune"
+    app.press("Right")
+    assert app.window.focusWidget().text() == "Decompose" and "4 of 15 heads scored" in app.text()
+
+
 def test_the_searches_side_by_side(app, lab):
     app.choose(lab.examples, PRESETS["figure5"].title)
     app.click("Side by side")
@@ -114,6 +122,10 @@ def test_the_searches_side_by_side(app, lab):
     assert right.plot.figure.axes[0].lines[0].get_ydata()[3] == 15
     app.click(app.button("Decompose", right))
     assert right.canvas.isVisible() and right.canvas.zoom > 0.7
+    app.click("Large type")
+    zoom = right.canvas.zoom
+    app.click("Large type")
+    assert zoom > 1.1
     app.click(app.button("Show this search large", right))
     assert lab.room("search").panel.counter.text() == "4 of 15 heads scored"
 

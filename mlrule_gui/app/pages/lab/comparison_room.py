@@ -80,7 +80,7 @@ class SearchCard(Card):
 
 
 class Pane(Card):
-    """Half of the room: one search's tree, or the plot."""
+    """One search's tree, or the plot."""
 
     def __init__(self, bench: Bench, view: str) -> None:
         super().__init__(padding=10)
@@ -138,10 +138,13 @@ class ComparisonRoom(Room):
         for place, card in enumerate(self.cards.values()):
             grid.addWidget(card, 0, place)
             grid.setColumnStretch(place, 1)
-        for place, pane in enumerate(self.panes):
-            grid.addWidget(pane, 1, 2 * place, 1, 2)
+        halves = row(spacing=SPACING)
+        for pane in self.panes:
+            halves.addWidget(pane, 1)
+        grid.addLayout(halves, 1, 0, 1, len(self.cards))
         bench.changed.connect(self.invalidate)
         type_size.changed.connect(self._draw)
+        self._draw()
 
     def show_growth(self) -> None:
         self.panes[-1].turn_to(GROWTH)
@@ -172,5 +175,6 @@ class ComparisonRoom(Room):
 
     def _draw(self, *_: object, means: Mapping[str, list[float]] | None = None) -> None:
         self._means = self._means if means is None else means
+        self.panes[0].setHidden(type_size.large)  # large type needs the whole width
         for pane in self.panes:
             pane.plot.plot(partial(growth_figure, self._means, type_size.scale) if self._means else None)
