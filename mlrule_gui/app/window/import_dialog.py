@@ -26,6 +26,7 @@ from mlrule_gui.app.window.import_options import OPTIONS, ImportOptions, in_dial
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.plots.style import short
 
 if TYPE_CHECKING:
     from mlrule_gui.data.preview import Preview
@@ -34,6 +35,7 @@ Load = Callable[[Reading, Callable[[], object], Callable[[Exception], object]], 
 """Reads the whole file, and then calls one of the two callbacks."""
 
 _ROLE, _KIND = 1, 2
+_NOTES_LENGTH = 400  # some three lines; the tooltip has the rest
 _LABELS = ("label", "tags", "target")
 
 
@@ -67,6 +69,7 @@ class ImportDialog(Dialog):
         self.columns.clicked.connect(self._click_cell)
         self.columns.selectionModel().selectionChanged.connect(self._enable)
         self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find a column")
         self.search.setMaximumWidth(180)
         self.search.textChanged.connect(lambda: self.columns.source.filter(self._matching()))
         self.role_button = button("Set role", tip="For the selected columns. Hold Shift or Ctrl to select several.")
@@ -81,7 +84,7 @@ class ImportDialog(Dialog):
         self.views.chosen.connect(self._enable)
         card = Card("", tables, self.search, self.role_button, self.kind_button, padding=10)
         card.header.insertWidget(0, self.views)
-        self.problem, self.notes = Banner(), ElidedLabel(look="small")
+        self.problem, self.notes = Banner(), Label(look="small", wrap=True)
         self.summary = ElidedLabel("Looking at the file…", "strong")
         self.open_button = button("Open", self._open, look="primary")
         self.open_button.setDefault(True)
@@ -163,7 +166,7 @@ class ImportDialog(Dialog):
             return KINDS[columns[j].kind][0] if columns[j].role == "feature" else "–"
 
         def values(j: int) -> str:
-            return "  ·  ".join([*dict.fromkeys(cells[j][:40] or "(blank)" for cells in rows)][:12])
+            return "  ·  ".join([*dict.fromkeys(short(cells[j], 40) or "(blank)" for cells in rows)][:12])
 
         def token(j: int) -> str:
             return "accent" if columns[j].role in _LABELS else "text" if role(j) == "Feature" else "muted"
@@ -184,7 +187,9 @@ class ImportDialog(Dialog):
         source = "Tags in " if shown.reading.tags else "Classes in " if shown.reading.target else ""
         predicted = f"{source}{', '.join(labels[:8])}{f' and {len(labels) - 8:,} more' * (len(labels) > 8)}"
         self.summary.setText(f"Predict: {predicted or 'nothing yet'}")
-        self.notes.setText(" ".join([f"From {counted(features, 'feature')}.", *map(in_dialog_words, shown.notes)]))
+        notes = [f"From {counted(features, 'feature')}.", *map(in_dialog_words, shown.notes)]
+        self.notes.setText(short(" ".join(notes), _NOTES_LENGTH))
+        self.notes.setToolTip(tooltip("\n".join(notes)))
         if shown.problem:
             self._complain(shown.problem)
         else:
