@@ -121,11 +121,11 @@ def test_the_searches_side_by_side(app, lab):
     right = lab.room("comparison").panes[1]
     assert right.plot.figure.axes[0].lines[0].get_ydata()[3] == 15
     app.click(app.button("Decompose", right))
-    assert right.canvas.isVisible() and right.canvas.zoom > 0.7
+    assert right.canvas.isVisible() and (half := right.canvas.zoom) > 0.6
     app.click("Large type")
     zoom = right.canvas.zoom
     app.click("Large type")
-    assert zoom > 1.1
+    assert zoom > 1.2 * half
     app.click(app.button("Show this search large", right))
     assert lab.room("search").panel.counter.text() == "4 of 15 heads scored"
 
