@@ -114,7 +114,7 @@ def plot(splits: Sequence[tuple[Examples, Examples]], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=[*EIGHT, *MANY_LABELS])
-    parser.add_argument("--plot", type=Path, default=Path("quality-by-length.png"))
+    parser.add_argument("--plot", type=Path, help="also draw quality against length, to this file")
     arguments = parser.parse_args()
     splits = {name: (load(name, "train").examples, load(name, "test").examples) for name in arguments.sets}
     compact(*next(iter(splits.values())))  # loads the kernels before anything is timed
@@ -133,7 +133,8 @@ def main() -> None:
         }
         show("optimize, seed 0", {goal: table[0].mean(axis=0) for goal, table in by_seed.items()})
         show(f"optimize, {len(SEEDS)} seeds", {goal: table.mean(axis=(0, 1)) for goal, table in by_seed.items()})
-        plot(pairs, arguments.plot)
+        if arguments.plot:
+            plot(pairs, arguments.plot)
     for name in (name for name in splits if name in MANY_LABELS):  # the other peers take minutes or gigabytes here
         show(name, {model: figures(MODELS[model], [splits[name]])[0] for model in (OURS, TREE)})
 
