@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.bits import pack, unpack
 from mlrule_gui.engine.compact.crew import SeededCrew
-from mlrule_gui.engine.compact.objective import pack, unpack
 from mlrule_gui.engine.conditions import Category, FeatureTest, Missing, Threshold
 from mlrule_gui.engine.jit import kernel_lean, stopped
 from mlrule_gui.engine.learning import Control

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -21,15 +22,24 @@ from mlrule_gui.engine.table import Examples
 from mlrule_gui.errors import InputError, suggestion
 
 USUAL_RULES, MOST_RULES, USUAL_CONDITIONS = 40, 120, 6  # where the user sets no limit
-ROUNDS, TRIAL_ROUNDS = 12, 4
+TRIAL_ROUNDS, TRIAL_TREES = 4, 12
 TAUGHT_ROWS = range(60, 8_001)  # fewer rows are too few for a trial, and more need no help
-SYNTHETIC_ROWS, SYNTHETIC_PER_ROW = 6_000, 3
-TREES, TRIAL_TREES = 32, 12
+SYNTHETIC_PER_ROW = 3
 REAL_WEIGHT = 2
 SIGNAL = 3.5  # nats that the rules together must lie beyond chance
 DENSE = 0.2  # the least share of cells in which two rows differ
 SOLVED = 0.05  # a list that loses less than this needs no teacher
 TOLERANCE = 1.25  # a forest may lose this many times what the list does, since the trial is noisy
+
+
+class Budget(NamedTuple):
+    rounds: int
+    synthetic_rows: int  # at least
+    trees: int
+
+
+QUICK, THOROUGH = Budget(12, 6_000, 32), Budget(24, 24_000, 96)
+THOROUGH_GOALS = ("subset", "hamming")  # other weights alone gain little over the balanced ones
 
 
 def learn(
@@ -64,6 +74,7 @@ class _Fit:
         promising = rows.promising(self.sample, columns, crew.control)
         self.features, self.codes = bin_columns(self.sample, promising, crew)
         self.blend = Blend.of(settings.optimize, examples.truth)
+        self.budget = THOROUGH if settings.optimize in THOROUGH_GOALS else QUICK
         usual = min(max(USUAL_RULES, 2 * len(examples.labels) // 3), MOST_RULES)
         self.limits = Limits(
             rules=max(settings.max_rules - len(keep) if settings.max_rules else usual, 0),
@@ -80,12 +91,12 @@ class _Fit:
             best, teacher = self._trial()
             yield self._progress(best, start := 0.2)
             if teacher and not control.stopped:
-                made_up = max(SYNTHETIC_ROWS, SYNTHETIC_PER_ROW * len(self.examples))
+                made_up = max(self.budget.synthetic_rows, SYNTHETIC_PER_ROW * len(self.examples))
                 codes, blocks = self._with_synthetic(made_up, teacher)
         if control.stopped:
             return best or self._default_only()
         search = self._search(codes, blocks)
-        for done in search.run(ROUNDS):
+        for done in search.run(self.budget.rounds):
             if done >= 0.5 or start == 0:  # until then, the trial's list is the better one
                 best = []
             yield self._progress(best or self._rules(search), start + (0.95 - start) * done)
@@ -138,7 +149,7 @@ class _Fit:
     def _with_synthetic(self, count: int, teacher: synthetic.Teacher) -> tuple[np.ndarray, list[rows.Block]]:
         grid = Grid.of(self.features, self.codes, self.crew.control)
         crossed = synthetic.crossings(grid, count, self.crew)
-        made_up = rows.Block.synthetic(teacher.labels(grid, self.examples.truth, crossed, TREES, self.crew))
+        made_up = rows.Block.synthetic(teacher.labels(grid, self.examples.truth, crossed, self.budget.trees, self.crew))
         return np.hstack([self.codes, crossed]), [self.blocks[0]._replace(weight=REAL_WEIGHT), made_up]
 
     def _found_signal(self, search: Search, tidier: Tidier) -> bool:

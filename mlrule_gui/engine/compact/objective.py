@@ -30,9 +30,10 @@ DRAFT = np.dtype(
 )
 RULE_COST, LITERAL_COST, STOP_COST = 1.0, 0.25, 0.05  # in conditions
 LEAST_PRICE, ROW_PRICE = 0.0002, 0.3
+AMPLE_ROWS, AMPLE_DENSITY = 1_800, 0.6  # with this many rows, wrong cells weigh at least as at this share of 1s
 WEIGHTS = {  # of micro-F1, macro-F1, subset accuracy and Hamming accuracy
-    "balanced": (1.0, 0.1, 0.5, 4.0),
-    "micro-f1": (1.0, 0.0, 0.05, 0.7),
+    "balanced": (1.0, 0.1, 0.3, 4.0),
+    "micro-f1": (1.0, 0.0, 0.05, 0.5),
     "macro-f1": (0.3, 1.0, 0.05, 0.2),
     "subset": (0.3, 0.0, 1.5, 1.0),
     "hamming": (0.1, 0.0, 0.1, 4.0),
@@ -49,9 +50,10 @@ class Blend(NamedTuple):
 
     @classmethod
     def of(cls, goal: str, truth: np.ndarray) -> "Blend":
-        """Weights that sum to 1. Wrong cells weigh less where 1s are scarce, or no rule would beat silence."""
+        """Weights that sum to 1. Wrong cells weigh less where 1s are scarce and rows few, or silence would win."""
         density = max(int(np.count_nonzero(truth)), 1) / truth.size
-        weights = np.array(WEIGHTS[goal]) * (1, 1, 1, density**0.5)
+        least = AMPLE_DENSITY * min(len(truth) / AMPLE_ROWS, 1)
+        weights = np.array(WEIGHTS[goal]) * (1, 1, 1, max(density, least) ** 0.5)
         return cls(*(weights / weights.sum()).tolist())
 
 
@@ -68,17 +70,6 @@ class Sheet(NamedTuple):
     counts: np.ndarray  # 3 × labels, weighted: true 1s, hits, false alarms
     rows: float  # weighted
     blend: Blend
-
-
-def pack(flags: np.ndarray) -> np.ndarray:
-    """Booleans to bitsets along the last axis, padded with zeros."""
-    packed = np.zeros((*flags.shape[:-1], -(-flags.shape[-1] // 64) * 8), dtype=np.uint8)
-    packed[..., : -(-flags.shape[-1] // 8)] = np.packbits(flags, axis=-1, bitorder="little")
-    return packed.view("<u8")
-
-
-def unpack(bits: np.ndarray) -> np.ndarray:
-    return np.unpackbits(bits.view(np.uint8), axis=-1, bitorder="little").view(bool)
 
 
 class Slate(NamedTuple):

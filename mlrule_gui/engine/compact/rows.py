@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mlrule_gui.engine.compact.objective import Blend, Sheet, pack
+from mlrule_gui.engine.bits import pack
+from mlrule_gui.engine.compact.objective import Blend, Sheet
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
@@ -61,7 +62,7 @@ def promising(examples: Examples, columns: Sequence[Column], control: Control) -
     """The columns or, if they are too many, those that correlate best with some label."""
     table = examples.table
     room = MAX_COLUMNS if table.is_sparse else min(MAX_COLUMNS, MAX_DENSE_CELLS // len(table))
-    if len(columns) <= room:
+    if len(columns) <= room or control.stopped:
         return columns
     truth = sparse.csr_array(examples.truth_by_label, dtype=np.float64)
     rates = truth.sum(axis=1)[:, None] / len(table)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.bits import unpack
 from mlrule_gui.engine.compact.binning import Grid
 from mlrule_gui.engine.compact.bodies import Workspace
 from mlrule_gui.engine.compact.crew import SeededCrew
@@ -19,7 +20,6 @@ from mlrule_gui.engine.compact.objective import (
     STOPS,
     Sheet,
     Slate,
-    unpack,
 )
 from mlrule_gui.engine.compact.pool import Pool
 from mlrule_gui.engine.compact.refit import LUCK, Terms, refit

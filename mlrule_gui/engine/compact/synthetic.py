@@ -13,6 +13,7 @@ from mlrule_gui.engine.jit import kernel_lean, stopped
 NEIGHBOURS = 5
 MATES = 2_000  # neighbours are looked for among this many rows
 CHUNK = 256
+VOTE_ROWS = 1_024  # labelled between two looks at the stop flag
 
 
 class Teacher(NamedTuple):
@@ -30,9 +31,17 @@ class Teacher(NamedTuple):
     def labels(self, grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: SeededCrew) -> np.ndarray:
         """Rows × labels. Label by label, it gives those that pay, and the likeliest unless none is expected."""
         twins = forest.find_twins(grid, truth, asked, trees, crew)
-        votes = sum(truth[rows] for rows in twins) / np.float32(trees)
+        sets = np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1].ravel()
+        labels = np.zeros((asked.shape[1], truth.shape[1]), dtype=bool)
+        for start in range(0, len(labels), VOTE_ROWS):
+            if not crew.control.stopped:
+                labels[start : start + VOTE_ROWS] = self._vote(truth, sets, twins[:, start : start + VOTE_ROWS])
+        return labels
+
+    def _vote(self, truth: np.ndarray, sets: np.ndarray, twins: np.ndarray) -> np.ndarray:
+        """`sets` numbers the real rows' label sets."""
+        votes = sum(truth[rows] for rows in twins) / np.float32(len(twins))
         if self.whole_sets:
-            sets = np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1].ravel()
             given = sets[twins]
             support = [(given == sets[rows]).sum(axis=0) + (truth[rows] * (votes - 0.5)).sum(axis=1) for rows in twins]
             return truth[twins[np.argmax(support, axis=0), np.arange(twins.shape[1])]]

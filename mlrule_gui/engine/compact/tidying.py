@@ -5,10 +5,11 @@ from itertools import groupby
 
 import numpy as np
 
+from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.compact import rows
 from mlrule_gui.engine.compact.binning import Feature
 from mlrule_gui.engine.compact.crew import SeededCrew
-from mlrule_gui.engine.compact.objective import FALLBACK, PLAIN, STOPS, pack
+from mlrule_gui.engine.compact.objective import FALLBACK, PLAIN, STOPS
 from mlrule_gui.engine.compact.pool import Pool
 from mlrule_gui.engine.compact.thresholds import matching, sharpest, shortened
 from mlrule_gui.engine.conditions import Condition, FeatureTest, NothingYet, Threshold, merge

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.compact import rows
 from mlrule_gui.engine.compact.binning import Grid, bin_columns
 from mlrule_gui.engine.compact.bodies import Effort, Workspace, fit_body
 from mlrule_gui.engine.compact.crew import SeededCrew
-from mlrule_gui.engine.compact.objective import DRAFT, Blend, Tally, pack
+from mlrule_gui.engine.compact.objective import DRAFT, Blend, Tally
 from mlrule_gui.engine.compact.pool import Pool
 from mlrule_gui.engine.compact.synthetic import Teacher
 from mlrule_gui.engine.compact.thresholds import matching, shortest

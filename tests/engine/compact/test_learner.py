@@ -207,3 +207,11 @@ def test_flipped_labels_get_no_rules_of_their_own(seed):
     x[:, :2] = rng.random((500, 2)) < 0.4
     model = learned(examples_of(x, (x[:, :2] > 0) ^ (rng.random((500, 2)) < 0.03)))
     assert sorted(texts(model)) == ["IF x0 > 0 THEN y0", "IF x1 > 0 THEN y1"]
+
+
+@pytest.mark.parametrize(("right", "goal", "rules"), [(3, "balanced", 0), (3, "micro-f1", 1), (6, "balanced", 1)])
+def test_with_ample_rows_a_mostly_wrong_rule_is_left_to_the_f1_goals(right, goal, rules):
+    row = np.arange(4_000)
+    flagged = row < 200
+    examples = examples_of(flagged[:, None] * 1.0, (flagged & (row % 10 < right))[:, None])
+    assert len(learned(examples, optimize=goal).rules) == rules
