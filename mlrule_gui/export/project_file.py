@@ -63,7 +63,9 @@ class _ProjectFile(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def save_project(project: Project, path: str | Path) -> None:
-    atomic.write_bytes(path, encode_project(project))
+    pieces = _pieces(project)
+    with atomic.writing(path) as file:
+        file.writelines(pieces)
 
 
 def load_project(path: str | Path) -> Project:
@@ -71,10 +73,21 @@ def load_project(path: str | Path) -> Project:
 
 
 def encode_project(project: Project) -> bytes:
-    """It refuses what could not be read back."""
+    return b"".join(_pieces(project))
+
+
+def _pieces(project: Project) -> list[bytes]:
+    """The file, run by run: encoding or joining all at once would hold the GIL long enough to stall the window.
+
+    It refuses what could not be read back.
+    """
     _check(project)
+    gap = b"\0"  # JSON never holds this byte
+    frame = _ProjectFile(FORMAT, VERSION, msgspec.structs.replace(project, runs=[msgspec.Raw(gap)]))
     try:
-        return msgspec.json.encode(_ProjectFile(FORMAT, VERSION, project)) + b"\n"
+        start, end = msgspec.json.encode(frame).split(gap)
+        runs = [piece for saved in project.runs for piece in (b",", msgspec.json.encode(saved))]
+        return [start, *runs[1:], end, b"\n"]
     except UnicodeError as error:
         raise InputError(f"A project cannot hold this name, which is no valid text: {error.args[1]!a}.") from None
 
