@@ -148,7 +148,10 @@ class Examples:
     @cached_property
     def truth_by_label(self) -> np.ndarray:
         """Labels × rows."""
-        return np.ascontiguousarray(self.truth.T)
+        by_label = np.empty(self.truth.shape[::-1], dtype=self.truth.dtype)
+        for start in range(0, len(self), 256):  # in blocks that fit the cache
+            by_label[:, start : start + 256] = self.truth[start : start + 256].T
+        return by_label
 
     @cached_property
     def fingerprint(self) -> str:

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.lab.matrices import random_matrix, simpler
 from mlrule_gui.engine.lab.presets import PRESETS, setting
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.seco.counts import Cells
 from mlrule_gui.engine.seco.goal import ROUNDING, Goal, goal_of
 from mlrule_gui.engine.seco.heads import find_head

@@ -1,4 +1,4 @@
-"""Sets of rows as arrays of 64-bit words."""
+"""Kernels on sets of rows, kept as arrays of 64-bit words."""
 
 import numpy as np
 
@@ -6,14 +6,6 @@ from mlrule_gui.engine.jit import kernel_inline, lowest_bit, popcount
 
 ONE = np.uint64(1)
 ALL = ~np.uint64(0)
-
-
-def pack(mask: np.ndarray) -> np.ndarray:
-    """The last axis of a 0/1 array as a bitset."""
-    packed = np.packbits(mask, axis=-1, bitorder="little")
-    words = np.zeros((*mask.shape[:-1], -(-mask.shape[-1] // 64)), dtype="<u8")
-    words.view(np.uint8)[..., : packed.shape[-1]] = packed
-    return words
 
 
 @kernel_inline

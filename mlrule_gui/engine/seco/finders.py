@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from mlrule_gui.engine.bits import pack, unpack
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule, Step
-from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.seco.counts import Cells
 from mlrule_gui.engine.seco.fixed_growth import Growth, grow_literals
 from mlrule_gui.engine.seco.fixed_scan import LabelTests
@@ -93,7 +93,7 @@ class FixedHeads:
         remaining, best, standing = self.training.remaining, None, (-1.0, 0)
         for literal in literals.tolist():
             is_one, is_set = (
-                np.unpackbits(bits.view(np.uint8), count=len(remaining), bitorder="little").view(bool)
+                unpack(bits)[: len(remaining)]
                 for bits in (truth[literal >> 1], np.bitwise_or(*label_rows[literal >> 1]))
             )
             root = self.grower.start(one_label_cells(is_one != literal & 1), remaining & ~is_set, label_tests)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import Condition, merge
 from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule, Step
-from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.seco.counts import Cells
 from mlrule_gui.engine.seco.goal import Goal
 from mlrule_gui.engine.seco.heads import find_head

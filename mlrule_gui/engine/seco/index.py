@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Threshold
 from mlrule_gui.engine.jit import kernel, kernel_inline, popcount, stopped
-from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.table import UNSEEN, Table
 
 COLUMN_SHIFT = 33

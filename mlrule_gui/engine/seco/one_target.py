@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
+from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.rules import LabelValue
-from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.seco.finders import FixedHeads
 from mlrule_gui.engine.seco.growth import searched_rule
 

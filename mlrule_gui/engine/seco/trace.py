@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import UNSET
-from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.seco.counts import Cells
 from mlrule_gui.engine.seco.goal import Method, goal_of
 from mlrule_gui.engine.seco.heads import find_head

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.learning import Progress
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import DecisionList, Firing, Rule, Walk
-from mlrule_gui.engine.seco.bitsets import pack
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.table import Examples
 
