@@ -12,7 +12,7 @@ from mlrl.seco.learners import SeCoClassifier as Peer
 from scipy import sparse
 
 from benchmarks.common import load, seconds
-from mlrule_gui import SeCoClassifier
+from mlrule_gui import RuleListClassifier, SeCoClassifier
 
 SETS = ("emotions", "birds", "medical", "scene", "yeast", "enron", "corel5k", "bibtex")
 OURS = partial(SeCoClassifier, targets="present", heads="single", stopping_rules=False, min_remaining=0, max_rules=50)
@@ -49,11 +49,17 @@ def side_by_side(names: list[str]) -> None:
 
 def two_threads() -> None:
     print("\n| Fit | One thread | Two threads | Gain |\n|---|--:|--:|--:|")
-    fits = ("yeast", {}), ("bibtex", {"max_rules": 100}), ("bibtex", {"heads": "single", "max_rules": 200})
-    for name, settings in fits:
-        train = arrays(name, "train")
-        one, two = (seconds(partial(SeCoClassifier(**settings, n_jobs=jobs).fit, *train), 2) for jobs in (1, 2))
-        print(f"| {name}, {settings or 'defaults'} | {one:.2f} s | {two:.2f} s | {one / two:.2f}× |")
+    for name, model in (
+        ("yeast", SeCoClassifier()),
+        ("scene", SeCoClassifier(evaluation="independent", targets="present")),
+        ("bibtex", SeCoClassifier(max_rules=200)),
+        ("bibtex", SeCoClassifier(heads="single", max_rules=1000)),
+        ("scene", RuleListClassifier(optimize="subset")),
+        ("bibtex", RuleListClassifier(optimize="subset")),
+    ):
+        train, what = arrays(name, "train"), repr(model)
+        one, two = (seconds(partial(model.set_params(n_jobs=jobs).fit, *train)) for jobs in (1, 2))
+        print(f"| {name}, `{what}` | {one:.2f} s | {two:.2f} s | {one / two:.2f}× |")
 
 
 if __name__ == "__main__":

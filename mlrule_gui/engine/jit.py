@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from platformdirs import user_cache_path
 Function = TypeVar("Function", bound=Callable[..., Any])
 intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 _config: Any = numba.config
+_configuring = threading.Lock()  # two threads may import kernels at once
 
 
 @cache
@@ -32,14 +34,14 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
         resolve = compiled.get_call_template  # else numba compiles a callee anew for each constant passed to it
         compiled.get_call_template = lambda args, keywords: resolve(tuple(map(types.unliteral, args)), keywords)
-        folder = _cache_folder(Path(inspect.getfile(function)).parent)
-        usual, _config.CACHE_DIR = _config.CACHE_DIR, folder
-        try:
-            compiled.enable_caching()
-        except RuntimeError:  # no folder is writable: compile in each process
-            pass
-        finally:
-            _config.CACHE_DIR = usual
+        with _configuring:
+            usual, _config.CACHE_DIR = _config.CACHE_DIR, _cache_folder(Path(inspect.getfile(function)).parent)
+            try:
+                compiled.enable_caching()
+            except RuntimeError:  # no folder is writable: compile in each process
+                pass
+            finally:
+                _config.CACHE_DIR = usual
         return cast(Function, compiled)
 
     return compile_lazily

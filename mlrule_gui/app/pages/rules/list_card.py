@@ -71,7 +71,7 @@ class ListCard(Card):
         elif run.live:
             self.nothing.set(Empty("timer-sand", "Learning…", "Rules appear here as they are found."))
         else:
-            text = "So no label is predicted. Write one with New rule, or learn again with other settings."
+            text = "So no label is predicted. Write one with New rule, or learn again and aim for finding labels."
             self.nothing.set(Empty("format-list-numbered", "The list has no rules", text))
 
     def _show_scores(self, sheet: Sheet, tallies: Tallies, rows: Rows | None) -> None:
