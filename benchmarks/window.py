@@ -18,7 +18,7 @@ from pathlib import Path
 from benchmarks.common import DATA, LABELS
 
 
-class Session:
+class TimedApp:
     """The app, with a stopwatch on its GUI thread."""
 
     def __init__(self, folder: Path) -> None:
@@ -75,29 +75,26 @@ QUIET = 0.3
 """An action is over once no job has run for this many seconds."""
 
 
-def start(session: Session, launched: float) -> None:
+def start(app: TimedApp, launched: float) -> None:
     from mlrule_gui.data.samples import SAMPLES
 
-    document = session.document
-    session.wait(lambda: session.painted)
-    session.longest = 0.0
-    session.window.filing.open_sample(SAMPLES[0])
-    session.wait(
+    document = app.document
+    app.wait(lambda: app.painted)
+    app.longest = 0.0
+    app.window.filing.open_sample(SAMPLES[0])
+    app.wait(
         lambda: (
-            document.run
-            and not document.run.live
-            and (page := session.window.pages["rules"].content)
-            and page.isVisible()
+            document.run and not document.run.live and (page := app.window.pages["rules"].content) and page.isVisible()
         )
     )
     print(
-        f"First paint after {session.painted - launched:.2f} s, a sample's rules after {time.time() - launched:.2f} s,",
+        f"First paint after {app.painted - launched:.2f} s, a sample's rules after {time.time() - launched:.2f} s,",
         end=" ",
     )
-    print(f"longest stall {session.longest * 1000:.0f} ms")
+    print(f"longest stall {app.longest * 1000:.0f} ms")
 
 
-def work(session: Session, path: Path) -> None:
+def work(app: TimedApp, path: Path) -> None:
     from msgspec.structs import replace
     from PySide6.QtWidgets import QDialog, QTableView
 
@@ -106,9 +103,9 @@ def work(session: Session, path: Path) -> None:
     from mlrule_gui.data.reading import Reading
     from mlrule_gui.engine.learners import LEARNERS
 
-    window, document, measure = session.window, session.document, session.measure
-    session.wait(lambda: session.painted)
-    session.settle()
+    window, document, measure = app.window, app.document, app.measure
+    app.wait(lambda: app.painted)
+    app.settle()
     reading = Reading() if path.suffix == ".arff" else Reading(labels=LABELS)
     print(f"\n| {path.name} | Seconds | Longest stall, ms |\n|---|--:|--:|")
     measure("Load", lambda: document.loading.open_data(path, reading, lambda: window.go("data")))
@@ -135,20 +132,18 @@ def work(session: Session, path: Path) -> None:
     print(f"\n| Stop on {path.name} | Answers after, ms (three tries) | Longest stall, ms |\n|---|--:|--:|")
     for learner in LEARNERS.values():
         window.side_bar.learner.set(learner.settings())
-        session.longest, delays = 0.0, []
+        app.longest, delays = 0.0, []
         for patience in (0.1, 1, 3):
             document.ask("learn")
             until = time.perf_counter() + patience
-            session.wait(lambda until=until: time.perf_counter() > until)
+            app.wait(lambda until=until: time.perf_counter() > until)
             if document.learning.active:
                 pressed = time.perf_counter()
                 document.ask("stop")
-                session.wait(lambda: not document.learning.active)
+                app.wait(lambda: not document.learning.active)
                 delays.append(f"{(time.perf_counter() - pressed) * 1000:.0f}")
-            session.settle()
-        print(
-            f"| {learner.title} | {', '.join(delays) or 'it had finished'} | {session.longest * 1000:.0f} |", flush=True
-        )
+            app.settle()
+        print(f"| {learner.title} | {', '.join(delays) or 'it had finished'} | {app.longest * 1000:.0f} |", flush=True)
 
 
 def main() -> None:
@@ -159,11 +154,11 @@ def main() -> None:
     options = parser.parse_args()
     if options.child:
         folder, launched, file = options.child
-        session = Session(Path(folder))
+        app = TimedApp(Path(folder))
         try:
-            work(session, Path(file)) if file else start(session, float(launched))
+            work(app, Path(file)) if file else start(app, float(launched))
         finally:
-            session.window.shut_down()
+            app.window.shut_down()
         return
     for part in options.only.split(","):
         with tempfile.TemporaryDirectory() as folder:

@@ -95,7 +95,7 @@ def test_a_sparse_matrix_stays_sparse_and_unchanged():
         pd.DataFrame({"a": ["yes", "?"], "b": ["no", "yes"]}),
     ],
 )
-def test_a_row_with_an_unknown_label_is_left_out(y):
+def test_rows_that_lack_a_label_are_no_examples(y):
     assert label_rows(labels_from(y)) == ["10", None]
 
 

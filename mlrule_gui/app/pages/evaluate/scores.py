@@ -1,4 +1,4 @@
-"""Is it good enough? The run's measures beside a baseline, and per-label counts that lead to the rows."""
+"""Is it good enough? The run's measures beside a baseline, and each label's counts, which open their rows."""
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QRectF

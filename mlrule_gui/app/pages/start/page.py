@@ -1,4 +1,4 @@
-"""Samples, recent files, the pruning lesson and a place to drop a file."""
+"""The first page: a place to drop a file, the latest files, the samples and the lesson."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -76,7 +76,7 @@ class StartPage(Page):
     def build(self) -> QWidget:
         pitch = (
             "Open a table whose rows carry several labels. Get a short list of rules that predicts them, "
-            "see why each rule and each prediction came out as it did, and take the rules away."
+            "look into the reasons behind any rule or prediction, and export the list."
         )
         words = column(None, Label("Rules you can read", "display"), Label(pitch, "muted", wrap=True), None)
         words.setContentsMargins(0, 0, 32, 0)

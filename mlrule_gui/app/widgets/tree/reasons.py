@@ -18,10 +18,10 @@ from mlrule_gui.plots.style import short
 METHODS = {
     Method.EXHAUSTIVE: "The exhaustive search scores every head, the small ones first.",
     Method.PRUNE: "Pruning adds one label at a time, and gives up a branch as soon as the value falls.",
-    Method.DECOMPOSE: "Decomposition scores the single labels only, and joins those that tie for the best value.",
+    Method.DECOMPOSE: "Decomposition scores the single labels only, and joins the ones that share the top value.",
     Method.MAJORITY: "All labels are scored, so each simply takes the value of most of its covered rows.",
     Method.BY_SIZE: "The head bias rewards size, so the best head of each size is built from the best single labels.",
-    Method.SAME_ROWS: "The best single label is joined by those that are right on exactly the same rows.",
+    Method.SAME_ROWS: "A label may join the best single one only if both get the very same rows right.",
     Method.COMMONEST: "A row counts only if all of it is right, so only the covered rows' own label sets are tried.",
     Method.BRANCH_AND_BOUND: "Branch and bound enters a branch only if its best case could beat the best head so far.",
     Method.BOUNDED_DESCENT: "Labels are added one at a time, until not even the head bias could make up for the fall.",

@@ -1,4 +1,4 @@
-"""What a stopping rule ends, and what later rules would have done to those rows."""
+"""The rows that a stopping rule ends, and the labels that it keeps from them."""
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -27,7 +27,7 @@ def _sentence(effect: StopEffect) -> str:
 
 class StopTab(RuleTab):
     title = "Stop"
-    tip = "The rows that this rule ends, and what later rules would have done to them."
+    tip = "The rows that this rule ends, and the labels that they would get without STOP."
 
     def applies(self, focus: Focus) -> bool:
         return focus.rule is not None and focus.sheet.run.rules[focus.rule].stops
