@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_lean, lowest_bit, stopped
+from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_lean, lowest_bit, popcount, stopped
 from mlrule_gui.engine.seco.bitsets import ALL, ONE, has, members, shared, size
 from mlrule_gui.engine.seco.ceiling import dependent_ceiling, independent_ceiling
 from mlrule_gui.engine.seco.counts import Cells, add_rows, subtract
@@ -138,6 +138,12 @@ def _list_rows(index: Index, scan: Scan, plane: Plane, span: np.ndarray, covered
         word, first = plane.ranks[w], w * 64
         if w == span[2] and size(plane.ranks[span[1] : span[4]]) < covered:
             zeros, word = np.int64(count), ONE
+        if popcount(word) > 32:  # a loop of fixed length is quicker for a well-filled word
+            for bit in range(np.uint64(0), np.uint64(64)):
+                position = np.uint64(first) + bit
+                rows[count], positions[count] = index.rank_rows[position], position
+                count += word >> bit & ONE
+            word = np.uint64(0)
         while word:
             position = np.uint64(first + lowest_bit(word))
             rows[count], positions[count] = index.rank_rows[position], position
