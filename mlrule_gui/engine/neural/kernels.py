@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_with, stopped
-from mlrule_gui.engine.neural.lanes import INLINED, LANES, Lanes, exp, larger, load, pick, splat, store, tanh, total
+from mlrule_gui.engine.jit import kernel_inline, kernel_with, stopped
+from mlrule_gui.engine.neural.lanes import LANES, Lanes, exp, larger, load, pick, splat, store, tanh, total
 
 BLOCK = LANES  # dense rows pass the first layer this many at a time
 TILE = 8  # `_add_product` needs a multiple of this many rows
@@ -111,7 +111,7 @@ def train_epoch(
     return done
 
 
-@kernel_with(**INLINED)
+@kernel_inline
 def _step(
     truth: np.ndarray, at: int, net: Weights, work: Scratch, pace: Pace, scale: float, next_scale: float
 ) -> Lanes:
@@ -151,7 +151,7 @@ def _step(
     return error
 
 
-@kernel_with(**INLINED)
+@kernel_inline
 def _output_steps(net: Weights, work: Scratch, pace: Pace, scale: float, weight: float, together: bool) -> Lanes:
     """Turn the output sums into steps, and return the error: weight · (AB + (UV + AU + BV) / D).
 
@@ -185,7 +185,7 @@ def _output_steps(net: Weights, work: Scratch, pace: Pace, scale: float, weight:
     return (A * B + (U * V + A * U + B * V) * inverse_d) * weight
 
 
-@kernel_with(**INLINED)
+@kernel_inline
 def _gather(array: np.ndarray, unit: int, parts: Lanes, together: bool) -> None:
     """Store a unit's sum, for each net."""
     if together:
@@ -194,31 +194,31 @@ def _gather(array: np.ndarray, unit: int, parts: Lanes, together: bool) -> None:
         array[unit] = total(parts)
 
 
-@kernel_with(**INLINED)
+@kernel_inline
 def _share(array: np.ndarray, index: int, per_lane: bool) -> Lanes:
     """An entry that is stored for each lane, or once for all."""
     return load(array, index) if per_lane else pick(array, index)
 
 
-@kernel_with(**INLINED)
+@kernel_inline
 def _pool(parts: Lanes, together: bool) -> Lanes:
     """In each lane, the sum for that lane's net."""
     return parts if together else splat(total(parts))
 
 
-@kernel_with(**INLINED)
+@kernel_inline
 def _clear(array: np.ndarray, vectors: int) -> None:
     for v in range(vectors):
         store(array, v, splat(0))
 
 
-@kernel_with(**INLINED)
+@kernel_inline
 def _add_row(target: np.ndarray, to: int, factor: float, source: np.ndarray, row: int, width: int) -> None:
     for v in range(width):
         store(target, to * width + v, load(target, to * width + v) + factor * load(source, row * width + v))
 
 
-@kernel_with(**INLINED)
+@kernel_inline
 def _add_product(
     target: np.ndarray, height: int, width: int, block: np.ndarray, transposed: bool, right: np.ndarray, depth: int
 ) -> None:

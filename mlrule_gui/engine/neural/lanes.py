@@ -10,13 +10,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-from mlrule_gui.engine.jit import kernel_with
-
-intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
+from mlrule_gui.engine.jit import intrinsic, kernel_inline
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -134,11 +132,8 @@ for _symbol, _instruction in (
 larger = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 smaller = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 
-INLINED = {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-"""Options for a kernel that only kernels call, and that allocates nothing."""
 
-
-@kernel_with(**INLINED)
+@kernel_inline
 def tanh(x: Lanes) -> Lanes:
     """Lambert's continued fraction, cut off after seven terms: right to 1e-4."""
     x = larger(smaller(x, 4.8), -4.8)
@@ -146,7 +141,7 @@ def tanh(x: Lanes) -> Lanes:
     return x * (135135.0 + xx * (17325.0 + xx * (378.0 + xx))) / (135135.0 + xx * (62370.0 + xx * (3150.0 + xx * 28.0)))
 
 
-@kernel_with(**INLINED)
+@kernel_inline
 def exp(x: Lanes) -> Lanes:
     """Taylor's series, for x from −1 to 1 only: right to 1e-4."""
     xx = x * x
