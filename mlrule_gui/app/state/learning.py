@@ -14,6 +14,7 @@ from mlrule_gui.app.state.history import Step
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS, learn
+from mlrule_gui.engine.plurals import several
 
 if TYPE_CHECKING:
     from mlrule_gui.app.state.document import Document
@@ -83,7 +84,7 @@ class Learning:
         if not LEARNERS[settings.learner].continues:
             settings = LEARNERS[DEFAULT_LEARNER].settings()  # type: ignore[assignment]
         keep = before.rules[:kept]
-        what = f"Keep {kept} rule{'s' * (kept != 1)} and learn the rest"
+        what = f"Keep {several(kept, 'rule')} and learn the rest"
         start = replace(before.edited(keep, what, guided), counted=True)
 
         def end(run: NamedRun | None) -> None:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.plurals import several
+
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
     from mlrule_gui.engine.table import Examples
@@ -33,7 +35,7 @@ class Rows:
         return len(self.index)
 
     def __str__(self) -> str:
-        return f"{len(self):,} {self.kind} row{'s' * (len(self) != 1)}"
+        return several(len(self), f"{self.kind} row")
 
     @property
     def title(self) -> str:

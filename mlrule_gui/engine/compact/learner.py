@@ -17,6 +17,7 @@ from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.compact.tidying import Tidier, rule_of, tests_of
 from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learning import Control, Progress
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.errors import InputError, suggestion
@@ -57,7 +58,7 @@ def learn(
 
 
 def _length(model: DecisionList) -> str:
-    return f"{len(model.rules)} rule{'s' * (len(model.rules) != 1)}"
+    return several(len(model.rules), "rule")
 
 
 def _is_dense(codes: np.ndarray) -> bool:
