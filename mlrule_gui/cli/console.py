@@ -56,9 +56,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def print_scores(columns: Mapping[str, Mapping[str, float]], keys: Iterable[str]) -> None:
-    """A row per measure, and a column per set of scores."""
+    """A row per measure, and a column per set of scores. A dash stands for a score that is left out."""
     titles = {key: MEASURES[key].title + " (lower is better)" * (not MEASURES[key].higher_is_better) for key in keys}
-    rows = ([title, *(f"{scores[key]:.4f}" for scores in columns.values())] for key, title in titles.items())
+    rows = (
+        [title, *(f"{scores[key]:.4f}" if key in scores else "–" for scores in columns.values())]
+        for key, title in titles.items()
+    )
     print_table(["Measure", *columns], rows)
 
 

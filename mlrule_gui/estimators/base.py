@@ -19,7 +19,7 @@ from mlrule_gui.data.labels import could_be_label
 from mlrule_gui.data.roles import checked
 from mlrule_gui.data.training_rows import for_features
 from mlrule_gui.engine import learners
-from mlrule_gui.engine.evaluation.measures import evaluate_model
+from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate_model
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Examples, Table
@@ -108,9 +108,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return float(np.average(right, weights=None if sample_weight is None else np.asarray(sample_weight)[known]))
 
     def evaluate(self, X: Any, y: Any = None) -> dict[str, float]:
-        """All measures by key, on a `Dataset` or on X and y."""
+        """All measures by key, on a `Dataset` or on X and y. One that is the same for every model there is NaN."""
         examples, _ = self._examples(X, y)
-        return evaluate_model(self.model_, examples)
+        return dict.fromkeys(MEASURES, np.nan) | evaluate_model(self.model_, examples)
 
     def read(self, path: str | Path, **options: Any) -> Dataset:
         """A file of new rows, read as the training file was. It needs no labels. `options` are `load_dataset`'s."""

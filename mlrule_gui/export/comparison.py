@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterable, Sequence
 
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
@@ -17,11 +18,13 @@ LATEX_MEASURES = 4  # per table, so that it fits the page
 def key_to_marks(comparison: Comparison, reference: str | None = None, marks: str = "▲ and ▼") -> str:
     """What a reader needs to know about the cells."""
     spread = "Cells show the mean ± the standard deviation."
+    if any(len(result.measures) < len(MEASURES) for result in comparison.results if not result.error):
+        spread += " Measures that would be the same for every model, such as the ranking of one label, are left out."
     if len(comparison.learners) == 1:
         return spread
     return (
         f"{spread} {marks} mark a learner that is better or worse than {reference or comparison.learners[0]} "
-        f"(corrected paired t-test, p below {SIGNIFICANCE}). Rank sums add the ranks on all 16 measures; low is good."
+        f"(corrected paired t-test, p below {SIGNIFICANCE}). Rank sums add the ranks on the measures; low is good."
     )
 
 
@@ -85,7 +88,9 @@ def _latex_cells(row: Standing, rivals: list[Standing], keys: Sequence[str], com
     cells = [escaping.latex(row.learner) + (f" ({row.folds} of {planned} folds)" if row.folds < planned else "")]
     for key in keys:
         text, sign = _plus_minus(row.text(key)), MEASURES[key].sign
-        best = row.folds and all(sign * row.means[key] >= sign * rival.means[key] for rival in rivals if rival.folds)
+        best = row.has(key) and all(
+            sign * row.means[key] >= sign * rival.means[key] for rival in rivals if rival.has(key)
+        )
         cells.append((rf"\textbf{{{text}}}" if best else text) + LATEX_MARKS[row.verdict(key)])
     return [cell.replace("–", "--") for cell in (*cells, str(row.rank_sum or "–"), row.size_text())]
 
@@ -104,5 +109,11 @@ def _latex_table(header: list[str], blocks: list[list[list[str]]]) -> str:
 
 def _csv(lines: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows([escaping.spreadsheet(c) if isinstance(c, str) else c for c in line] for line in lines)
+    csv.writer(text).writerows(map(_csv_cell, line) for line in lines)
     return text.getvalue()
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, str):
+        return escaping.spreadsheet(value)
+    return None if isinstance(value, float) and math.isnan(value) else value

@@ -15,7 +15,7 @@ from mlrule_gui.engine.analysis.coverage import coverage, flow
 from mlrule_gui.engine.analysis.length import quality_by_length
 from mlrule_gui.engine.analysis.structure import dependencies, shared_heads, statistics
 from mlrule_gui.engine.analysis.summary import summarise
-from mlrule_gui.engine.evaluation.measures import MEASURES, baseline, evaluate, label_counts
+from mlrule_gui.engine.evaluation.measures import MEASURES, baseline, evaluate, informative, label_counts
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
@@ -75,7 +75,8 @@ def _evidence(run: Run, model: DecisionList, examples: Examples) -> dict[str, An
     from mlrule_gui.plots.lists import plot_flow, plot_length
 
     prediction, counts, summary = model.predict(examples.table), coverage(model, examples), summarise(examples)
-    scores, trivial = evaluate(examples.truth, prediction), baseline(examples.truth, examples.truth, model.exclusive)
+    scores = informative(evaluate(examples.truth, prediction), examples.truth)
+    trivial = baseline(examples.truth, examples.truth, model.exclusive)
     by_label = label_counts(examples.truth, prediction)
     rules = [rule | {"right": c.right, "wrong": c.wrong} for rule, c in zip(_rules(model), counts, strict=True)]
     label_rows = zip(model.labels, by_label.hits, by_label.false_alarms, by_label.misses, strict=True)
@@ -84,7 +85,7 @@ def _evidence(run: Run, model: DecisionList, examples: Examples) -> dict[str, An
         "rules": rules,
         "scored": len(examples),
         "on_training_rows": examples.fingerprint == run.fingerprint,
-        "headlines": [(scores[key], words, trivial[key]) for key, words in HEADLINES.items()],
+        "headlines": [(scores[key], words, trivial[key]) for key, words in HEADLINES.items() if key in scores],
         "measures": [(MEASURES[key], value, trivial[key]) for key, value in scores.items()],
         "labels": [(label, label_colour(q), *map(int, rest)) for q, (label, *rest) in enumerate(label_rows)],
         "plots": {

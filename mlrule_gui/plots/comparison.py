@@ -17,9 +17,11 @@ SHAPES = "osD^vPX*<>"
 
 def plot_means(ax: Axes, standings: Sequence[Standing], dark: bool = False, *, measure: str = "micro_f1") -> None:
     """Each learner's mean and standard deviation, best first."""
-    rows = sorted((row for row in standings if row.folds), key=lambda row: -MEASURES[measure].sign * row.means[measure])
+    rows = sorted(
+        (row for row in standings if row.has(measure)), key=lambda row: -MEASURES[measure].sign * row.means[measure]
+    )
     if not rows:
-        say(ax, NOTHING_YET, dark)
+        say(ax, _why_empty(standings, measure), dark)
         return
     colours = style_axes(ax, dark, grid="x")
     means, spreads = [row.means[measure] for row in rows], [row.spreads[measure] for row in rows]
@@ -36,9 +38,9 @@ def plot_quality_and_size(
     ax: Axes, standings: Sequence[Standing], dark: bool = False, *, measure: str = "micro_f1"
 ) -> None:
     """Quality against model size. Better is always up, and a line joins the learners that no smaller one beats."""
-    rows = [row for row in standings if row.folds]
+    rows = [row for row in standings if row.has(measure)]
     if not rows:
-        say(ax, NOTHING_YET, dark)
+        say(ax, _why_empty(standings, measure), dark)
         return
     colours, sign = style_axes(ax, dark, grid="both"), MEASURES[measure].sign
     front: list[Standing] = []
@@ -50,7 +52,7 @@ def plot_quality_and_size(
 
     points = []
     for index, row in enumerate(standings):  # a learner keeps its look while the others finish
-        if row.folds:
+        if row.has(measure):
             look: dict[str, Any] = {
                 "fmt": SHAPES[index % len(SHAPES)],
                 "color": label_colour(index, dark),
@@ -70,6 +72,12 @@ def plot_quality_and_size(
     _measure_axis(ax.yaxis, measure)
     ax.yaxis.set_inverted(sign < 0)
     ax.set(xlabel="Size: conditions, weights or stored values", ylabel=f"{MEASURES[measure].title} (better is up)")
+
+
+def _why_empty(standings: Sequence[Standing], measure: str) -> str:
+    if any(row.folds for row in standings):
+        return f"{MEASURES[measure].title} is the same\nfor every model on these rows."
+    return NOTHING_YET
 
 
 def _measure_axis(axis: Axis, measure: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.catalogue import MEASURES, RANKING
 from mlrule_gui.engine.neural.net import Net, Outputs
 from mlrule_gui.plots.style import PLAIN, label_colour, legend, say, short, style_axes
 
@@ -30,6 +30,9 @@ def plot_search(ax: Axes, net: Net, dark: bool = False, *, measure: str = "g") -
     """A measure, or for "g" the rank sum, against D on the inner folds; a ring marks the net's own D."""
     if not net.search:
         say(ax, "BP-MLL has no scaling D." if net.scaling is None else f"D = {net.scaling:g} was not searched.", dark)
+        return
+    if measure in RANKING and len(net.labels) == 1:
+        say(ax, f"{MEASURES[measure].title} needs several labels to rank.", dark)
         return
     colours = style_axes(ax, dark, grid="y")
     scalings = net.search.scalings

@@ -61,3 +61,9 @@ def test_a_failure_is_named_and_the_rest_is_kept(mlrule):
 def test_bad_input_gets_one_message(mlrule, options, message):
     status, out, err = mlrule(f"one.csv {options}")
     assert (status, out) == (2, "") and message in err
+
+
+def test_one_label_has_no_ranking_to_score(mlrule):
+    _, out, _ = mlrule("one.csv --learners compact --measures all", labels="big")
+    lines = [line.split() for line in out.splitlines()]
+    assert ["Average", "precision", "–"] in lines and ["Rank", "sum", "12"] in lines

@@ -51,6 +51,8 @@ _MEASURES = (
 MEASURES = {measure.key: measure for measure in _MEASURES}
 HEADLINE = ("micro_f1", "macro_f1", "subset_accuracy", "hamming_loss")
 """The measures to show where there is no room for all."""
+RANKING = ("ranking_loss", "one_error", "coverage", "average_precision")
+"""The measures that judge the order of a row's labels."""
 
 
 def measure_named(name: str) -> Measure:

@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, Measure
+from mlrule_gui.engine.evaluation import constant_guesses
+from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, RANKING, Measure
 from mlrule_gui.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,8 +20,8 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.table import Examples
 
 __all__ = [
-    "HEADLINE", "MEASURES", "Counts", "Measure", "baseline", "evaluate", "evaluate_model", "label_counts",
-    "likeliest", "row_counts",
+    "HEADLINE", "MEASURES", "Counts", "Measure", "baseline", "commonest_labels", "evaluate", "evaluate_model",
+    "informative", "label_counts", "likeliest", "row_counts",
 ]  # fmt: skip
 
 BLOCK_CELLS = 1 << 18
@@ -32,6 +34,10 @@ class Counts(NamedTuple):
     false_alarms: np.ndarray
     misses: np.ndarray
     rejections: np.ndarray  # neither true nor predicted
+
+    @classmethod
+    def of(cls, hits: np.ndarray, true: np.ndarray, predicted: np.ndarray, total: int) -> "Counts":
+        return cls(hits, predicted - hits, true - hits, total - true - predicted + hits)
 
     @property
     def support(self) -> np.ndarray:
@@ -73,32 +79,35 @@ def evaluate(
     """The measures by key, in the order of `MEASURES`; without scores, the four ranking measures are left out.
 
     With `paper_macro`, macro means run over all labels, and one that is neither present nor predicted scores 1.
+    Every value is a number, as learners need. Scores that are shown go through `informative`.
     """
-    if not len(truth):
-        raise InputError("There is no row with known labels to score on.")
-    rows, labels = row_counts(truth, prediction), label_counts(truth, prediction)
-    pooled = Counts(*(count.sum() for count in labels))
-    values = {
-        "hamming_loss": (pooled.false_alarms + pooled.misses) / truth.size,
-        "subset_accuracy": np.mean(rows.false_alarms + rows.misses == 0),
-        "accuracy": rows.jaccard.mean() + (blank_rows := rows.blank.mean()),
-    }
-    for name in ("precision", "recall", "f1"):
-        values[name] = getattr(rows, name).mean() + blank_rows
-        values[f"micro_{name}"] = getattr(pooled, name)
-        by_label = getattr(labels, name)
-        macro = np.mean(by_label + labels.blank) if paper_macro else _ratio(by_label.sum(), np.sum(labels.support > 0))
-        values[f"macro_{name}"] = macro
+    _require_rows(truth)
+    rows = row_counts(truth, prediction)
+    values = _set_measures(rows, label_counts(truth, prediction), paper_macro)
     if scores is not None:
         sums = sum(_ranking_sums(truth[block], scores[block]) for block in _blocks(truth))
-        means = _ratio(sums, np.count_nonzero(rows.support))
-        values |= zip(("ranking_loss", "one_error", "coverage", "average_precision"), means, strict=True)
+        values |= zip(RANKING, _ratio(sums, np.count_nonzero(rows.support)), strict=True)
     return {key: float(values[key]) for key in MEASURES if key in values}
 
 
+def informative(values: dict[str, float], truth: np.ndarray) -> dict[str, float]:
+    """Without the measures on which every model scores the same on these rows.
+
+    A ranking needs a row with both a true and a false label, and micro and macro means need a true label.
+    """
+    has_ranking = any((truth[block].any(axis=1) & ~truth[block].all(axis=1)).any() for block in _blocks(truth))
+    has_true = truth.any()
+    return {
+        key: value
+        for key, value in values.items()
+        if (has_ranking or key not in RANKING) and (has_true or not key.startswith(("micro_", "macro_")))
+    }
+
+
 def evaluate_model(model: "DecisionList | Net", examples: "Examples") -> dict[str, float]:
-    """All 16 measures of a model, on examples that have its labels in its order."""
-    return evaluate(examples.truth, model.predict(examples.table), model.scores(examples.table))
+    """A model's informative measures, on examples that have its labels in its order."""
+    values = evaluate(examples.truth, model.predict(examples.table), model.scores(examples.table))
+    return informative(values, examples.truth)
 
 
 def likeliest(chances: np.ndarray, exclusive: bool = False) -> np.ndarray:
@@ -109,10 +118,69 @@ def likeliest(chances: np.ndarray, exclusive: bool = False) -> np.ndarray:
 
 
 def baseline(training_truth: np.ndarray, truth: np.ndarray, exclusive: bool = False) -> dict[str, float]:
-    """The measures of a model that ignores the features, and ranks the labels by their training frequency."""
-    rates = training_truth.mean(axis=0)
-    prediction = np.broadcast_to(likeliest(rates, exclusive), truth.shape)
-    return evaluate(truth, prediction, np.broadcast_to(rates, truth.shape))
+    """Each informative measure of the constant guess that does best on that measure on the training rows."""
+    _require_rows(truth)
+    training = _sparse(training_truth)
+    scored = training if truth is training_truth else _sparse(truth)
+    values, by_guess = {}, {}
+    for measures_of, guesses in (
+        (_constant_set_measures, constant_guesses.best_sets(training, exclusive)),
+        (_constant_ranking_measures, constant_guesses.best_rankings(training)),
+    ):
+        for key, guess in guesses.items():
+            if guess.tobytes() not in by_guess:  # measures often share their guess
+                by_guess[guess.tobytes()] = measures_of(scored, guess)
+            values[key] = float(by_guess[guess.tobytes()][key])
+    return informative({key: values[key] for key in MEASURES}, truth)
+
+
+def commonest_labels(truth: np.ndarray, exclusive: bool = False) -> np.ndarray:
+    """The indices of the labels that the baseline guesses for subset accuracy."""
+    if exclusive:
+        return truth.sum(axis=0).argmax(keepdims=True)
+    return constant_guesses.commonest_set(_sparse(truth)).nonzero()[0]
+
+
+def _require_rows(truth: np.ndarray) -> None:
+    if not len(truth):
+        raise InputError("There is no row with known labels to score on.")
+
+
+def _set_measures(rows: Counts, labels: Counts, paper_macro: bool = False) -> dict[str, Any]:
+    """All but the ranking measures."""
+    pooled = Counts(*(count.sum() for count in labels))
+    values = {
+        "hamming_loss": (pooled.false_alarms + pooled.misses) / sum(pooled),
+        "subset_accuracy": np.mean(rows.false_alarms + rows.misses == 0),
+        "accuracy": rows.jaccard.mean() + (blank_rows := rows.blank.mean()),
+    }
+    for name in ("precision", "recall", "f1"):
+        values[name] = getattr(rows, name).mean() + blank_rows
+        values[f"micro_{name}"] = getattr(pooled, name)
+        by_label = getattr(labels, name)
+        macro = np.mean(by_label + labels.blank) if paper_macro else _ratio(by_label.sum(), np.sum(labels.support > 0))
+        values[f"macro_{name}"] = macro
+    return values
+
+
+def _constant_set_measures(truth: sparse.csr_array, guess: np.ndarray) -> dict[str, Any]:
+    (rows, labels), support = truth.shape, truth.sum(axis=0).astype(np.int64)
+    by_row = Counts.of(truth @ guess.astype(np.int64), np.diff(truth.indptr), guess.sum(), labels)
+    return _set_measures(by_row, Counts.of(support * guess, support, rows * guess, rows))
+
+
+def _constant_ranking_measures(truth: sparse.csr_array, ranking: np.ndarray) -> dict[str, Any]:
+    ranked = truth[:, ranking].sorted_indices()
+    firsts = ranked.indptr[:-1][np.diff(ranked.indptr) > 0]
+    sums = _sums_over_rows(ranked.indices + 1, np.arange(1, ranked.nnz + 1), firsts, len(ranking))
+    return dict(zip(RANKING, _ratio(sums, len(firsts)), strict=True))
+
+
+def _sparse(truth: np.ndarray) -> sparse.csr_array:
+    width = truth.shape[1]
+    cells = np.concatenate([np.flatnonzero(truth[block] != 0) + block.start * width for block in _blocks(truth)])
+    row_starts = np.searchsorted(cells, np.arange(len(truth) + 1) * width)
+    return sparse.csr_array((np.ones(len(cells), np.uint8), cells % width, row_starts), truth.shape)
 
 
 def _ratio(part: Any, whole: Any) -> np.ndarray:
@@ -134,7 +202,7 @@ def _counts(truth: np.ndarray, prediction: np.ndarray, per: str) -> Counts:
         cells = np.array([true & said, true, said], dtype=np.float32)  # exact, as a block has under 2**24 cells
         parts.append(np.einsum("kij->ki" if per == "row" else "kij->kj", cells).astype(np.int64))
     hits, true, said = np.hstack(parts) if per == "row" else np.sum(parts, axis=0)
-    return Counts(hits, said - hits, true - hits, truth.shape[per == "row"] - true - said + hits)
+    return Counts.of(hits, true, said, truth.shape[per == "row"])
 
 
 def _ranking_sums(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -145,15 +213,21 @@ def _ranking_sums(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
     ends_tie = np.append(ranked[1:] != ranked[:-1], True)
     ends_tie[width - 1 :: width] = True
     tie_ends, true_places = np.flatnonzero(ends_tie), np.flatnonzero(truth.ravel()[order] != 0)
-    if not len(true_places):
-        return np.zeros(4)
-    firsts = np.flatnonzero(np.diff(true_places // width, prepend=-1))  # each row's best true label
-    sizes = np.diff(firsts, append=len(true_places))
-
-    # Per true label: the labels that score at least as high, and the true ones among them.
+    firsts = np.flatnonzero(np.diff(true_places // width, prepend=-1))
     ends = tie_ends[np.searchsorted(tie_ends, true_places)]
-    above = ends % width + 1
-    true_above = np.searchsorted(true_places, ends, side="right") - np.repeat(firsts, sizes)
+    return _sums_over_rows(ends % width + 1, np.searchsorted(true_places, ends, side="right"), firsts, width)
+
+
+def _sums_over_rows(above: np.ndarray, true_so_far: np.ndarray, firsts: np.ndarray, width: int) -> np.ndarray:
+    """The sums of the ranking measures, from an entry per true label: row by row, and best first.
+
+    `above` counts the row's labels that score at least as high. `true_so_far` counts the true ones among them, and all
+    true labels of earlier rows. `firsts` is where each row's entries begin.
+    """
+    if not len(above):
+        return np.zeros(4)
+    sizes = np.diff(firsts, append=len(above))
+    true_above = true_so_far - np.repeat(firsts, sizes)
     return np.array(
         [
             _ratio(np.add.reduceat(above - true_above, firsts), sizes * (width - sizes)).sum(),

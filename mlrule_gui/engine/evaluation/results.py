@@ -1,6 +1,8 @@
 """The results of a comparison, and what they add up to."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -19,14 +21,17 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     learner: str
     repeat: int
     fold: int
-    measures: dict[str, float] = {}  # on the held-out rows; empty after an error
+    measures: dict[str, float] = {}  # on the held-out rows: the informative ones; empty after an error
     size: int = 0
     unit: str = ""  # of the size: conditions, weights or stored values
     error: str = ""
 
 
 class Standing(NamedTuple):
-    """One learner on one data set. The dicts are by measure, and empty until a fold has finished."""
+    """One learner on one data set. The dicts are by measure, and empty until a fold has finished.
+
+    A measure rests on the folds on which it is informative, and is NaN if there is none.
+    """
 
     dataset: str
     learner: str
@@ -36,20 +41,24 @@ class Standing(NamedTuple):
     spreads: dict[str, float]  # standard deviations over the folds
     size: float  # the mean
     unit: str
-    rank_sum: int | None  # over the 16 measures; the lowest wins. A learner that failed has none.
+    rank_sum: int | None  # over the informative measures; the lowest wins. A learner that failed has none.
     differences: dict[str, float]  # from the reference, as the mean over the folds that both finished
     p_values: dict[str, float]  # of these; empty for the reference itself, and with fewer than two such folds
 
     def verdict(self, key: str) -> int:
         """1 if significantly better than the reference, −1 if significantly worse, else 0."""
-        if self.p_values.get(key, 1) >= SIGNIFICANCE:
+        if not self.p_values.get(key, 1) < SIGNIFICANCE:  # also if NaN
             return 0
         return 1 if MEASURES[key].sign * self.differences[key] > 0 else -1
 
+    def has(self, key: str) -> bool:
+        """Whether the measure has a mean."""
+        return not math.isnan(self.means.get(key, math.nan))
+
     def text(self, key: str) -> str:
         """Such as `0.683 ± 0.021`."""
-        if not self.folds:
-            return "failed" if self.errors else "–"
+        if not self.has(key):
+            return "failed" if self.errors and not self.folds else "–"
         return f"{self.means[key]:.3f}" + (f" ± {self.spreads[key]:.3f}" if self.folds > 1 else "")
 
     def size_text(self) -> str:
@@ -114,13 +123,13 @@ class Comparison(msgspec.Struct, frozen=True):
                     learner,
                     folds=len(own),
                     errors=errors[learner],
-                    means=_keyed(table.mean(axis=0)) if own else {},
-                    spreads=_keyed(table.std(axis=0, ddof=min(1, len(own) - 1))) if own else {},
+                    means=_per_measure(np.mean, table) if own else {},
+                    spreads=_per_measure(_deviation, table) if own else {},
                     size=sum(result.size for result in finished) / max(1, len(finished)),
                     unit=max((result.unit for result in finished), default=""),
                     rank_sum=rank_sums.get(learner),
-                    differences=_keyed(paired.mean(axis=0)) if tested else {},
-                    p_values=_keyed(np.apply_along_axis(corrected_p_value, 0, paired, self.folds)) if tested else {},
+                    differences=_per_measure(np.mean, paired) if tested else {},
+                    p_values=_per_measure(partial(corrected_p_value, folds=self.folds), paired) if tested else {},
                 )
             )
         return rows
@@ -131,11 +140,20 @@ _ByFold = dict[tuple[int, int], np.ndarray]
 
 def _by_fold(results: list[Result]) -> _ByFold:
     finished = (result for result in results if not result.error)
-    return {(result.repeat, result.fold): np.array([result.measures[key] for key in MEASURES]) for result in finished}
+    return {
+        (result.repeat, result.fold): np.array([result.measures.get(key, math.nan) for key in MEASURES])
+        for result in finished
+    }
 
 
-def _keyed(values: np.ndarray) -> dict[str, float]:
-    return dict(zip(MEASURES, values.tolist(), strict=True))
+def _per_measure(statistic: Callable[[np.ndarray], float], table: np.ndarray) -> dict[str, float]:
+    """The statistic of each column of folds × measures, over the folds that have a value."""
+    columns = {key: column[~np.isnan(column)] for key, column in zip(MEASURES, table.T, strict=True)}
+    return {key: float(statistic(column)) if len(column) else math.nan for key, column in columns.items()}
+
+
+def _deviation(values: np.ndarray) -> float:
+    return values.std(ddof=min(1, len(values) - 1))
 
 
 def _rank_sums(values: dict[str, _ByFold]) -> dict[str, int]:
@@ -143,6 +161,7 @@ def _rank_sums(values: dict[str, _ByFold]) -> dict[str, int]:
     shared = sorted(set.intersection(*map(set, values.values()))) if values else []
     if not shared:
         return {}
-    means = np.array([[own[fold] for fold in shared] for own in values.values()]).mean(axis=1)
-    sums = np.sum([ranks(column, measure) for column, measure in zip(means.T, MEASURES.values(), strict=True)], axis=0)
+    means = [_per_measure(np.mean, np.array([own[fold] for fold in shared])) for own in values.values()]
+    columns = {key: np.array([own[key] for own in means]) for key in MEASURES}
+    sums = np.sum([ranks(column, MEASURES[key]) for key, column in columns.items() if np.isfinite(column).all()], 0)
     return dict(zip(values, sums.tolist(), strict=True))

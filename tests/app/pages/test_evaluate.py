@@ -52,9 +52,10 @@ def test_held_out_scores_stand_beside_a_baseline_and_name_their_rows(app, page):
     text = app.text(page)
     assert "On 6 held-out rows, it gets every label right in 50.0% of the rows" in text
     assert "finds 4 of 6 true labels, and raises 1 false alarm." in text
-    assert "gives every row no label, gets 33.3%" in text and "†" not in text
+    assert "gives every row no label gets 33.3%" in text and "†" not in text
     assert page.scores.headline.tiles["micro_f1"].value.text() == "72.7%"
-    app.click("All 16 measures")
+    assert "Baseline: 0%" not in text
+    app.click("All measures")
     measures = dict(zip(*(cells(page.scores.measures, title) for title in ("Measure", "This run")), strict=True))
     assert page.scores.measures.isVisible() and len(measures) == 16 and measures["Hamming loss"] == "16.7%"
     app.click("Training rows")

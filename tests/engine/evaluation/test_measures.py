@@ -1,13 +1,16 @@
 import csv
+from itertools import permutations, product
 from typing import get_args
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn import metrics
 
 from mlrule_gui.engine.evaluation import measures
-from mlrule_gui.engine.evaluation.catalogue import MeasureKey, measure_named
-from mlrule_gui.engine.evaluation.measures import MEASURES, baseline, evaluate, label_counts
+from mlrule_gui.engine.evaluation.catalogue import RANKING, MeasureKey, measure_named
+from mlrule_gui.engine.evaluation.constant_guesses import best_sets
+from mlrule_gui.engine.evaluation.measures import MEASURES, baseline, evaluate, informative, label_counts
 from mlrule_gui.errors import InputError
 
 
@@ -75,11 +78,58 @@ def test_only_the_papers_macro_rule_rewards_an_absent_label():
     assert evaluate(truth, prediction, paper_macro=True)["macro_f1"] == 0.5
 
 
+def test_measures_that_are_the_same_for_every_model_are_left_out():
+    def left_out(truth):
+        truth = np.array(truth, dtype=np.uint8)
+        kept = informative(evaluate(truth, truth, truth * 1.0), truth)
+        assert kept.keys() == baseline(truth, truth).keys()
+        return MEASURES.keys() - kept.keys()
+
+    assert left_out([[1], [0]]) == left_out([[1, 1], [0, 0]]) == set(RANKING)
+    assert left_out([[1, 0], [0, 0]]) == set()
+    assert left_out([[0, 0]]) == set(list(MEASURES)[6:])
+
+
 def test_the_baseline_learns_from_the_training_rows_only():
     training, truth = np.eye(3, dtype=np.uint8)[[0, 1, 1, 2]], np.eye(3, dtype=np.uint8)[[1, 0, 0, 0]]
-    assert baseline(training, truth)["micro_recall"] == 0
+    assert baseline(training, truth)["micro_precision"] == 0.25
     assert baseline(training, truth, exclusive=True)["subset_accuracy"] == 0.25
     assert baseline(training, truth)["one_error"] == 0.75
+
+
+def best_of_all_guesses(truth, sets):
+    labels = range(truth.shape[1])
+    guesses = [(guess, labels) for guess in sets] + [(sets[0], order) for order in permutations(labels)]
+    found = [evaluate(truth, *(np.broadcast_to(part, truth.shape) for part in guess)) for guess in guesses]
+    best = {key: m.sign * max(m.sign * values[key] for values in found) for key, m in MEASURES.items()}
+    return informative(best, truth)
+
+
+def random_truth(rng, labels):
+    """Rows drawn from a few label sets, so that the labels depend on one another."""
+    sets = rng.random((rng.integers(1, 9), labels)) < rng.random()
+    return sets[rng.integers(len(sets), size=rng.integers(1, 30))].astype(np.uint8)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_baseline_is_the_best_of_all_constant_guesses(seed, monkeypatch):
+    monkeypatch.setattr(measures, "BLOCK_CELLS", 50)
+    rng, labels = np.random.default_rng(seed), 1 + seed % 5
+    truth, sets = random_truth(rng, labels), list(product((0, 1), repeat=labels))
+    assert baseline(truth, truth) == pytest.approx(best_of_all_guesses(truth, sets))
+    classes = np.eye(labels, dtype=np.uint8)
+    truth = classes[rng.integers(labels, size=9)]
+    assert baseline(truth, truth, exclusive=True) == pytest.approx(best_of_all_guesses(truth, classes))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_of_many_labels_no_single_change_betters_the_jaccard_guess(seed):
+    truth = random_truth(np.random.default_rng(seed), 14)
+    guess = best_sets(csr_array(truth), exclusive=False)["accuracy"]
+    neighbours = [
+        evaluate(truth, np.tile(other, (len(truth), 1)))["accuracy"] for other in guess ^ np.eye(14, dtype=bool)
+    ]
+    assert baseline(truth, truth)["accuracy"] >= max(neighbours) - 1e-12
 
 
 def test_measures_are_found_as_people_type_them():

@@ -1,11 +1,13 @@
 import msgspec
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy import stats
 
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.catalogue import MEASURES, RANKING
 from mlrule_gui.engine.evaluation.results import Comparison
 from mlrule_gui.engine.evaluation.statistics import corrected_p_value, ranks
+from mlrule_gui.export.comparison import to_csv, to_latex
 from tests.comparisons import comparison_of
 
 
@@ -44,3 +46,18 @@ def test_a_learner_that_failed_is_not_ranked():
     assert comparison.rank_sums() == {"b": 16}
     assert [(row.folds, len(row.errors)) for row in comparison.standings()] == [(2, 1), (3, 0), (0, 3)]
     assert msgspec.json.decode(msgspec.json.encode(comparison), type=Comparison) == comparison
+
+
+def test_a_measure_rests_on_the_folds_where_it_is_informative():
+    full = comparison_of(a=[0.1, 0.2, 0.6], b=[0.3, 0.5, 0.7])
+
+    def thinned(result):
+        left_out = RANKING + ("micro_f1",) * (result.fold == 2)
+        return replace(result, measures={key: value for key, value in result.measures.items() if key not in left_out})
+
+    comparison = replace(full, results=tuple(map(thinned, full.results)))
+    _, b = comparison.standings()
+    assert comparison.rank_sums() == {"b": 12, "a": 24}
+    assert (b.means["micro_f1"], b.differences["micro_f1"]) == pytest.approx((0.4, 0.25))
+    assert (b.text("one_error"), b.verdict("one_error")) == ("–", 0)
+    assert "nan" not in to_csv(comparison) + to_latex(comparison, measures=list(MEASURES))

@@ -1,6 +1,6 @@
-"""The measures in plain words: the few that come first, and all 16."""
+"""The measures in plain words: the few that come first, and all of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -14,7 +14,11 @@ from mlrule_gui.engine.evaluation.catalogue import MEASURES
 Text = Callable[[str], str]
 """From a measure's key to what is shown for it."""
 
-BASELINE_TIP = "One fixed answer for every row: what any model should beat."
+BASELINE_TIP = (
+    "For each measure, the best guess that gives all rows the same answer, chosen on the training rows. "
+    "For recall that may be every label, so judge recall together with precision."
+)
+UNINFORMATIVE = "Left out: on these rows it is the same for every model."
 _PLAIN = {
     "subset_accuracy": "Rows fully right",
     "micro_f1": "All labels together",
@@ -45,14 +49,17 @@ class MeasureTable(TableView):
         super().__init__()
         self.setAccessibleName("All measures")
 
-    def set(self, title: str, value: Text, baseline: Text, width: int = 90) -> None:
+    def set(self, title: str, value: Text, baseline: Text, width: int = 90, left_out: Container[str] = ()) -> None:
         def field(title: str, text: Text, **look: Any) -> Field:
             return Field(title, lambda line: text(ORDER[line]), **look)
+
+        def explanation(key: str) -> str:
+            return UNINFORMATIVE if key in left_out else meaning(key)
 
         fields = [
             field("Measure", lambda key: MEASURES[key].title, width=150),
             field(title, value, numeric=True, width=width),
             field("Baseline", baseline, tip=BASELINE_TIP, numeric=True, color=lambda _: "muted", width=width),
-            field("What it means", meaning, color=lambda _: "muted"),
+            field("What it means", explanation, color=lambda _: "muted"),
         ]
         self.source.show(fields, len(ORDER))

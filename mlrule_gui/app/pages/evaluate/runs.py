@@ -80,18 +80,21 @@ class RunsTab(Page):
         current = self._entries.get(self.document.run.key if self.document.run else 0, entries[-1])
         anchor = current if current.card else next((entry for entry in entries if entry.card), current)
         rivals = [entry for entry in entries if entry.card and entry.rows_id == anchor.rows_id]
+        keys = [key for key in ORDER if any(key in entry.values for entry in entries)] or list(ORDER)
         lines = [
             _Line("Scored on", _rows_text),
             _Line("Size", _size_text),
-            *(_Line(MEASURES[key].title, None, key, key) for key in ORDER),
+            *(_Line(MEASURES[key].title, None, key, key) for key in keys),
             *(_Line(f"F1 of {label}", None, ("f1", label)) for label in anchor.run.model.labels),
         ]
         fields = [_title_field(lines)]
         fields += [_run_field(entry, lines, rivals) for entry in entries]
         if card := anchor.card:
             baseline = {key: score_text(key, value) for key, value in card.baseline.items()}
-            texts = [str(card.rows), "1 answer", *(baseline.get(str(line.key), "") for line in lines[2:])]
-            fields.append(Field("Baseline", texts.__getitem__, None, BASELINE_TIP, True, color=lambda _: "muted"))
+            texts = [str(card.rows), "a constant guess", *(baseline.get(str(line.key), "") for line in lines[2:])]
+            fields.append(
+                Field("Baseline", texts.__getitem__, None, BASELINE_TIP, True, color=lambda _: "muted", width=140)
+            )
         self.table.source.show([*fields, Field("", lambda _: "", width=1)], len(lines))  # the last takes the slack
         strangers = any(entry.card and entry.rows_id != anchor.rows_id for entry in entries)
         text = f"Runs in grey were scored on other rows than '{anchor.run.name}', so they do not compare with it."

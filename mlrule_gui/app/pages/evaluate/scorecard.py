@@ -16,24 +16,23 @@ ORDER = (*HEADLINE, *(key for key in MEASURES if key not in HEADLINE))
 class Scorecard(NamedTuple):
     run: NamedRun
     rows: Rows
-    values: dict[str, float]
+    values: dict[str, float]  # the informative measures, as in `baseline`
     counts: measures.Counts  # per label
     baseline: dict[str, float]
-    fixed_answer: tuple[str, ...]  # the labels that the baseline gives every row
+    fixed_answer: tuple[str, ...]  # the labels that the baseline gives every row for subset accuracy
 
     @classmethod
     def of(cls, run: NamedRun, rows: Rows) -> "Scorecard":
-        """The baseline takes its one answer from the training rows or, without them, from the scored rows."""
+        """The baseline takes its guesses from the training rows or, without them, from the scored rows."""
         model, table, truth = run.model, rows.examples.table, rows.examples.truth
         prediction, seen = model.predict(table), (run.training or rows).examples.truth
-        answer = measures.likeliest(seen.mean(axis=0), model.exclusive)
         return cls(
             run,
             rows,
-            measures.evaluate(truth, prediction, model.scores(table)),
+            measures.informative(measures.evaluate(truth, prediction, model.scores(table)), truth),
             measures.label_counts(truth, prediction),
             measures.baseline(seen, truth, model.exclusive),
-            tuple(model.labels[q] for q in answer.nonzero()[0]),
+            tuple(model.labels[q] for q in measures.commonest_labels(seen, model.exclusive)),
         )
 
     def summary(self) -> str:
@@ -43,9 +42,9 @@ class Scorecard(NamedTuple):
             hits, alarms = int(counts.hits.sum()), int(counts.false_alarms.sum())
             said += f" It finds {hits:,} of {true:,} true labels, and raises {counted(alarms, 'false alarm')}."
         names = [short(name) for name in self.fixed_answer]
-        answer = ", ".join(names) if len(names) < 5 else f"the {len(names)} commonest labels"
+        answer = ", ".join(names) if len(names) < 5 else f"the same {len(names)} labels"
         floor = share(self.baseline["subset_accuracy"])
-        return f"{said} The baseline, which gives every row {answer or 'no label'}, gets {floor} of the rows right."
+        return f"{said} A constant guess that gives every row {answer or 'no label'} gets {floor} of the rows right."
 
     def beats_baseline(self, key: str) -> bool:
         return MEASURES[key].sign * (self.values[key] - self.baseline[key]) > 1e-12
@@ -53,7 +52,7 @@ class Scorecard(NamedTuple):
 
 def mean_text(standing: Standing, key: str) -> str:
     """Such as `68.3% ± 2.1%`."""
-    if not standing.folds:
+    if not standing.has(key):
         return standing.text(key)
     spread = format(standing.spreads[key], ".1%" if MEASURES[key].is_share else ".2f")
     return score_text(key, standing.means[key]) + f" ± {spread}" * (standing.folds > 1)

@@ -16,6 +16,7 @@ from mlrule_gui.app.widgets.panels import Banner, Card, Empty, Segmented
 from mlrule_gui.app.widgets.row_sets import LabelFilter, Sources
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.widgets.wording import mark, score_text, share
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.net import Net
 
@@ -57,7 +58,7 @@ class ScoresTab(Page):
         self.labels.setAccessibleName("Counts by label")
         self.labels.clicked.connect(lambda index: self._open(index) if 1 <= index.column() <= len(_COUNTS) else None)
         self.labels.activated.connect(self._open)
-        self.views, tables = Segmented({0: "By label", 1: "All 16 measures"}), QStackedWidget()
+        self.views, tables = Segmented({0: "By label", 1: "All measures"}), QStackedWidget()
         tables.addWidget(self.labels)
         tables.addWidget(self.measures)
         self.views.chosen.connect(tables.setCurrentIndex)
@@ -93,15 +94,20 @@ class ScoresTab(Page):
         self.summary.setText(("So far: " if run.live else "") + card.summary())
 
         def beside(key: str) -> str:
+            if key not in card.values:
+                return "No row has a true label"
             verdict = "Baseline" if card.beats_baseline(key) else "Not better than baseline"
             return f"{verdict}: {score_text(key, card.baseline[key])}"
 
         def own(key: str) -> str:
-            return score_text(key, card.values[key]) + marked
+            return score_text(key, card.values[key]) + marked if key in card.values else "–"
+
+        def baseline(key: str) -> str:
+            return score_text(key, card.baseline[key]) if key in card.baseline else "–"
 
         self.headline.set(own, beside)
         self.labels.source.show(_label_fields(card), len(run.model.labels))
-        self.measures.set("This run", own, lambda key: score_text(key, card.baseline[key]))
+        self.measures.set("This run", own, baseline, left_out=MEASURES.keys() - card.values.keys())
         self._show_hint()
 
     def _show_hint(self) -> None:

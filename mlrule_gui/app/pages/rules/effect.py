@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout
 
-from mlrule_gui.app.pages.rules.sheet import SCORES, Sheet, predict
+from mlrule_gui.app.pages.rules.sheet import SCORES, Sheet, predict, scores_of
 from mlrule_gui.app.pages.rules.whole_list.changes import changes_text
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.rows import Rows
@@ -15,7 +15,7 @@ from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, share
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.changes import changed_predictions
-from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate
+from mlrule_gui.engine.evaluation.measures import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 
@@ -35,7 +35,7 @@ def _effects(
     for rows in row_sets:
         old, new, truth = predict(before, rows, control), predict(after, rows, control), rows.examples.truth
         changes = changed_predictions(old, new, truth)
-        found = [*found, Effect(evaluate(truth, old), evaluate(truth, new), len(changes.rows), changes_text(changes))]
+        found = [*found, Effect(scores_of(old, rows), scores_of(new, rows), len(changes.rows), changes_text(changes))]
         yield found
 
 
@@ -50,9 +50,10 @@ class _Line:
 
     def show(self, effect: Effect | None) -> None:
         for key, label in self.scores.items():
-            before, after = (effect.before[key], effect.after[key]) if effect else (0, 0)
+            before, after = (effect.before.get(key, 0), effect.after.get(key, 0)) if effect else (0, 0)
             arrow = " ▲" if after > before else " ▼" if after < before else ""
-            label.setText(f"{MEASURES[key].title}  " + (f"{share(before)} → {share(after)}{arrow}" if effect else "…"))
+            change = f"{share(before)} → {share(after)}{arrow}" if effect and key in effect.after else "–"
+            label.setText(f"{MEASURES[key].title}  {change if effect else '…'}")
             set_look(label, "right" if after > before else "wrong" if after < before else "")
         self.link.setText(effect.words if effect else "…")
         self.link.setEnabled(bool(effect and effect.rows))

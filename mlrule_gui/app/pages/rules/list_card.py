@@ -79,7 +79,7 @@ class ListCard(Card):
             self.scores.say("" if rows is None or sheet.run.live else "Counting…")
             return
         scores, flatters = tallies[rows].scores, bool(mark(sheet.run, rows))
-        words = [f"{MEASURES[key].title} {share(scores[key])}" for key in SCORES]
+        words = [f"{MEASURES[key].title} {share(scores[key])}" for key in SCORES if key in scores]
         where = f" on {rows}{MARK * flatters}"
-        helps = [f"{MEASURES[key].title}: {MEASURES[key].help}" for key in SCORES]
+        helps = [f"{MEASURES[key].title}: {MEASURES[key].help}" for key in SCORES if key in scores]
         self.scores.say(" · ".join(words) + where, words[0] + where, tip="\n".join([*helps, *[GUIDED] * flatters]))

@@ -11,7 +11,7 @@ from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.engine.analysis.coverage import Coverage, coverage, walk_to
 from mlrule_gui.engine.analysis.rounding import Rounding
-from mlrule_gui.engine.evaluation.measures import evaluate
+from mlrule_gui.engine.evaluation.measures import evaluate, informative
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 
@@ -29,6 +29,12 @@ def essence(rule: Rule) -> tuple[object, ...]:
 def predict(model: DecisionList, rows: Rows, control: Control) -> np.ndarray:
     """It returns early if the control stops."""
     return walk_to(model, rows.examples.table, len(model.rules), control).prediction()
+
+
+def scores_of(prediction: np.ndarray, rows: Rows) -> dict[str, float]:
+    """Those of `SCORES` that are informative on the rows."""
+    truth = rows.examples.truth
+    return {key: value for key, value in informative(evaluate(truth, prediction), truth).items() if key in SCORES}
 
 
 class Tally(NamedTuple):
@@ -84,7 +90,7 @@ class Sheet:
         found: Tallies = {}
         for rows in self.run.row_sets:
             counts = coverage(self.model, rows.examples, control)
-            found = found | {rows: Tally(counts, evaluate(rows.examples.truth, predict(self.model, rows, control)))}
+            found = found | {rows: Tally(counts, scores_of(predict(self.model, rows, control), rows))}
             yield found
 
 
