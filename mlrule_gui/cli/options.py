@@ -32,6 +32,8 @@ READING_OPTIONS = {
     "target": ("COLUMN", "A column with one class per row."),
     "ids": ("A,B", "Columns to pass through and never learn from. Guessed if not given; --ids= means none."),
     "ignore": ("A,B", "Columns to leave out."),
+    "group": ("COLUMN", "An id, such as a customer's, whose rows stay on one side of every split. It is no feature."),
+    "time": ("COLUMN", "A date or a running number. Scores then come from the latest rows."),
     "kinds": ("COLUMN=KIND", "Read a column as numeric, nominal, date or text. May be repeated."),
     "separator": ("SIGN", "What separates the cells, such as ';' or tab."),
     "decimal": ("SIGN", "The decimal mark: '.' or ','."),

@@ -1,8 +1,6 @@
 """Gives a column its kind, by guess or as told, and turns its cells into feature values."""
 
-import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,6 +10,7 @@ import pyarrow.compute as pc
 
 from mlrule_gui.data.categories import category_codes, find_categories
 from mlrule_gui.data.cells import BLANKS, GAPS, CellError, Cells, as_written, blank, distinct, fold, is_text, quoted
+from mlrule_gui.data.column_names import named_like_date, named_like_time_of_day
 from mlrule_gui.data.dates import looks_like_date, numbered_dates, parse_dates, plain_dates
 from mlrule_gui.data.numbers import looks_like_number, parse_numbers, plain_numbers, read_numbers
 from mlrule_gui.data.reading import Kind
@@ -21,53 +20,10 @@ from mlrule_gui.engine.table import Column
 FEW = 20
 """Up to this many distinct values are categories, however few rows there are."""
 
-_ID_NAME = re.compile(
-    r"(.* )?(id|uid|uuid|guid|identifier|ref|reference|serial|no|nr|number|#)|id .*|(row|user|order|item|customer)id"
-    r"|key|pk|row|idx|index( level 0)?|column 1|unnamed: 0"  # the last ones are what pandas leaves of an index
-)
-_DATE_NAME = re.compile(r"(.* )?(date|datum|opened|closed|created|updated|dob)( .*)?|.*ed (at|on)|day")
-_TIME_NAME = re.compile(r".*(time|hour|hhmm|zeit).*")
-
 
 class Feature(NamedTuple):
     column: Column
     values: np.ndarray
-
-
-def named_like_id(name: str) -> bool:
-    return bool(_ID_NAME.fullmatch(_words(name)))
-
-
-def is_id(name: str, cells: Cells) -> bool:
-    """Unique per row, and either short text or whole numbers under a name like an id's.
-
-    Under such a name, one row in `FEW` may be blank or a repeat: a row pasted twice must not make the id a feature.
-    """
-    if len(cells) < 2 or pa.types.is_timestamp(cells.type) or pa.types.is_boolean(cells.type):
-        return False
-    named = named_like_id(name)
-    slips = len(cells) // FEW if named else 0
-    if cells.null_count > slips or (not named and all(map(looks_like_number, as_written(cells.slice(0, 5))))):
-        return False
-    first = as_written(cells.slice(0, 200)).tolist()
-    if len(set(first) - BLANKS) + slips < len(first):
-        return False
-    filled = [text for text in first if fold(text) not in GAPS]
-    if named:
-        fits = not all(map(looks_like_number, filled)) or all(re.fullmatch(r"\s*-?\d+(\.0+)?\s*", t) for t in filled)
-    else:
-        typed = sum(looks_like_number(text) or looks_like_date(text) for text in filled)
-        declared_few = pa.types.is_dictionary(cells.type) and len(cells) <= FEW
-        fits = 2 * typed < len(filled) and not declared_few and not _is_prose(filled)
-    return fits and _count_values(cells) + slips >= len(cells)
-
-
-def _count_values(cells: Cells) -> int:
-    """How many distinct values there are, blanks aside."""
-    if is_text(cells) and not cells.null_count and cells[0].as_py().isdigit():
-        with suppress(pa.ArrowInvalid):  # whole numbers sort far quicker than text hashes
-            return 1 + int(np.count_nonzero(np.diff(np.sort(cells.cast(pa.int64()).to_numpy()))))
-    return int(np.count_nonzero(~blank(pa.chunked_array([cells.unique()]))))
 
 
 @dataclass
@@ -148,12 +104,12 @@ class Converter:
     def _nominal_or_text(self, name: str, cells: Cells, codes: np.ndarray, texts: list[str]) -> Feature | None:
         filled = len(cells) - int(blank(cells).sum())
         mostly_unique = len(texts) > FEW and 2 * len(texts) > filled
-        if mostly_unique or (2 * len(texts) > min(filled, FEW) and _is_prose(_sample(texts))):
+        if mostly_unique or (2 * len(texts) > min(filled, FEW) and is_prose(_sample(texts))):
             return None
         return self._nominal(name, cells, codes, texts)
 
     def _numbers_or_dates(self, name: str, numbers: np.ndarray) -> Feature:
-        dated = _DATE_NAME.fullmatch(_words(name)) and not np.isnan(numbers).all()
+        dated = named_like_date(name) and not np.isnan(numbers).all()
         if dated and (dates := numbered_dates(numbers)) is not None:
             self.notes.append(f"The numbers in {quoted(name)} are read as dates.")
             return Feature(Column(name, "date"), dates)
@@ -190,7 +146,7 @@ def _are_codes(name: str, cells: Cells) -> bool:
         filled = [text.strip() for text in texts if fold(text) not in GAPS]
         return len(set(map(len, filled))) <= 1 and all(len(text) >= 3 and text.isdigit() for text in filled)
 
-    if not is_text(cells) or not fit(as_written(cells.slice(0, 20))) or _TIME_NAME.fullmatch(_words(name)):
+    if not is_text(cells) or not fit(as_written(cells.slice(0, 20))) or named_like_time_of_day(name):
         return False
     return bool(pc.any(pc.starts_with(pc.ascii_ltrim_whitespace(cells), "0")).as_py()) and fit(distinct(cells)[1])
 
@@ -203,10 +159,5 @@ def _all_blank(cells: Cells) -> bool:
     return all(text.strip() in BLANKS for text in distinct(cells)[1])
 
 
-def _is_prose(texts: list[str]) -> bool:
+def is_prose(texts: list[str]) -> bool:
     return sum(len(text.split()) for text in texts) >= 5 * len(texts) > 0
-
-
-def _words(name: str) -> str:
-    """`customerID` and `Customer_id` both give `customer id`."""
-    return fold(re.sub(r"(?<=[a-z])(?=[A-Z#])|[-_]", " ", name))

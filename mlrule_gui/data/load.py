@@ -39,15 +39,20 @@ def load_dataset(
     target: str | None = None,
     ids: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
+    *,
+    group: str | None = None,
+    time: str | None = None,
     **options: Any,
 ) -> Dataset:
     """Read a CSV, TSV, Excel, Parquet or ARFF file.
 
     Name the labels with one of `labels` (yes/no columns), `tags` (a column that lists them) and `target` (a class
-    column); an ARFF file may name its own. `ids` are kept for display, and `ignore` is dropped. The `options` are the
-    other choices of `Reading`, such as `kinds`, `separator`, `decimal`, `header_row`, `sheet` and `day_first`.
+    column); an ARFF file may name its own. `ids` are kept for display, and `ignore` is dropped. Splits keep the rows
+    of one `group`, such as a customer, on one side, and hold out the latest rows by `time`. The `options` are the other
+    choices of `Reading`, such as `kinds`, `separator`, `decimal`, `header_row`, `sheet` and `day_first`.
     """
-    return read(path, checked(dict(labels=labels, tags=tags, target=target, ids=ids, ignore=ignore, **options)))
+    options |= {"ids": ids, "ignore": ignore, "group": group, "time": time}
+    return read(path, checked(options | {"labels": labels, "tags": tags, "target": target}))
 
 
 def read(

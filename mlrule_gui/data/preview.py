@@ -12,16 +12,17 @@ from mlrule_gui.data.assemble import converter_for, in_two_passes, opening, read
 from mlrule_gui.data.cells import CellError, as_written
 from mlrule_gui.data.formats import format_of, open_source
 from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.ids import group_numbers
 from mlrule_gui.data.labels import Candidates
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.data.roles import checked, find_candidates, has_label_choice, resolved, with_declared_labels
-from mlrule_gui.data.training_rows import guess_ids
+from mlrule_gui.data.training_rows import find_ids
 from mlrule_gui.errors import InputError
 
 PREVIEW_ROWS = 1000
 """The guesses rest on this many rows; on fewer if the file is very wide."""
 
-Role = Literal["feature", "label", "tags", "target", "id", "ignore"]
+Role = Literal["feature", "label", "tags", "target", "id", "group", "ignore"]
 
 
 class ColumnPreview(NamedTuple):
@@ -80,7 +81,7 @@ def preview(path: str | Path, reading: Reading | None = None, rows: int = 50) ->
         source.load(lambda rows: None, preview_rows(source))
         source.keep_data_rows()
         shown.rows = list(zip(*(as_written(source.cells(name).slice(0, rows)) for name in source.names), strict=True))
-        reading = replace(shown.reading, labels=None, tags=None, target=None, ids=None, ignore=(), kinds={})
+        reading = replace(shown.reading.without_roles(), kinds={})
         with _noting(shown):
             reading = resolved(shown.reading, source)
             reading = with_declared_labels(reading, source)
@@ -102,11 +103,11 @@ def _noting(shown: Preview) -> Iterator[None]:
 
 def _describe(source: Source, reading: Reading, shown: Preview) -> None:
     shown.candidates = find_candidates(source, reading)
-    ids = reading.ids
-    if ids is None:
-        ids = tuple(name for name in guess_ids(source, reading) if name not in shown.candidates.tags)
+    ids = find_ids(source, reading)
+    ids = tuple(name for name in ids if name not in shown.candidates.tags)
+    groups = [name for name in ids if name == reading.group or group_numbers(source.cells(name)) is not None]
     roles: dict[str | None, Role] = {reading.tags: "tags", reading.target: "target"}
-    for role, names in (("label", reading.labels or ()), ("id", ids), ("ignore", reading.ignore)):
+    for role, names in (("label", reading.labels or ()), ("ignore", reading.ignore), ("id", ids), ("group", groups)):
         roles |= dict.fromkeys(names, role)  # type: ignore[arg-type]
     converter = converter_for(source, reading)
     kinds: dict[str, Kind] = {
@@ -120,11 +121,11 @@ def _describe(source: Source, reading: Reading, shown: Preview) -> None:
         except CellError as fault:
             if converter.spelling.can_wait(fault):
                 raise
-            kinds[name] = reading.kinds.get(name, fault.kind)
+            kinds[name] = reading.kinds.get(name) or fault.kind
             if name not in roles:
                 shown.problem = shown.problem or str(source.located(name, fault))
 
-    guessed = [name for name in source.names if source.declared_kind(name) is None or name in reading.kinds]
+    guessed = [name for name in source.names if source.declared_kind(name) is None or reading.kinds.get(name)]
     in_two_passes(guessed, converter.spelling, guess)
     shown.columns = tuple(ColumnPreview(name, kinds[name], roles.get(name, "feature")) for name in source.names)
     shown.notes = (*source.notes, *converter.notes)

@@ -19,7 +19,9 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     target: str | None = None
     ids: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
-    kinds: dict[str, Kind] = {}
+    group: str | None = None  # an id whose rows stay on one side of every split; other ids that repeat count too
+    time: str | None = None  # a date or a number that orders the rows, so that scores come from the latest
+    kinds: dict[str, Kind | None] = {}  # a column named here is never taken for an id
     separator: str | None = None
     decimal: Mark | None = None
     header_row: int | None = None  # counted from 1
@@ -29,6 +31,10 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     tag_separator: str | None = None
     match_case: bool = False  # keep categories apart that differ only in letter case
     units: dict[str, str] = {}  # found, never chosen: what the numbers of a column were written with, such as %
+
+    def without_roles(self) -> "Reading":
+        roles = dict.fromkeys(("labels", "tags", "target", "ids", "group", "time"))
+        return msgspec.structs.replace(self, **roles, ignore=())
 
     @property
     def label_columns(self) -> tuple[str, ...]:

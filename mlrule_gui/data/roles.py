@@ -60,6 +60,11 @@ def resolved(reading: Reading, source: Source) -> Reading:
                 raise InputError(f"The column {quoted(both[0])} is named by both `{taken[both[0]]}` and `{option}`.")
             taken |= dict.fromkeys(found, option)
             roles[option] = found.pop() if isinstance(given, str) else tuple(sorted(found, key=order.__getitem__))
+    for option in ("group", "time"):
+        if (given := getattr(reading, option)) is not None:
+            roles[option] = name = find(given, option)
+            if name in taken and taken[name] not in ("ids", "ignore"):
+                raise InputError(f"The column {quoted(name)} is named by both `{taken[name]}` and `{option}`.")
     return replace(reading, **roles, kinds={find(name, "kinds"): kind for name, kind in reading.kinds.items()})
 
 
@@ -67,7 +72,7 @@ def with_declared_labels(reading: Reading, source: Source) -> Reading:
     """Where the user names no labels, take the file's own, but for those that have been given another role."""
     if has_label_choice(reading) or (declared := source.declared_labels()) is None:
         return reading
-    labels = set(declared) - {*reading.ignore, *(reading.ids or ())}
+    labels = set(declared) - {*reading.ignore, *(reading.ids or ()), reading.group, reading.time}
     return replace(reading, labels=tuple(name for name in source.names if name in labels))
 
 
@@ -78,7 +83,7 @@ def has_label_choice(reading: Reading) -> bool:
 def find_candidates(source: Source, reading: Reading) -> Candidates:
     """Judge each column by the rows that are loaded."""
     labels, tags, classes = [], [], []
-    taken = {*reading.ignore, *(reading.ids or ())}
+    taken = {*reading.ignore, *(reading.ids or ()), reading.group, reading.time}
     for name in source.names:
         if name in taken:
             continue

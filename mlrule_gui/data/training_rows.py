@@ -8,28 +8,25 @@ from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import as_written, listed
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats.source import Source
-from mlrule_gui.data.kinds import FEW, is_id, named_like_id
+from mlrule_gui.data.ids import is_group_id, is_row_counter, is_row_id
 from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.settings import Settings
-from mlrule_gui.engine.table import Table
 
 
 def dataset_of(source: Source, reading: Reading, labels: Labels, control: Control | None = None) -> Dataset:
     """The reading's names must be resolved, and the source loaded."""
     notes = [*source.notes, *labels.notes]
-    ids = reading.ids
-    if ids is None:
-        ids = guess_ids(source, reading, control)
-        notes += [f"Taken as an id, and not learned from: {listed(ids)}."] if ids else []
+    ids = find_ids(source, reading, control)
+    if guessed := [name for name in ids if name not in (*(reading.ids or ()), reading.group, reading.time)]:
+        notes.append(f"Taken as an id, and not learned from: {listed(guessed)}.")
+    reading = replace(reading, ignore=tuple(name for name in reading.ignore if name not in ids))
     taken = {*reading.label_columns, *reading.ignore, *ids}
     names = [name for name in source.names if name not in taken]
     check_size(rows=source.rows, labels=len(labels.names), stored=0 if source.is_sparse else source.rows * len(names))
-    declared = {
-        name for name in names if (kind := source.declared_kind(name)) and reading.kinds.get(name, kind) == kind
-    }
+    declared = {n for n in names if (kind := source.declared_kind(n)) and reading.kinds.get(n) in (kind, None)}
     converter = converter_for(source, reading)
     table = converted = build_table(
         source,
@@ -42,9 +39,7 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
         features = [n for n in names if n in converted.index or (n in declared and n not in source.strings)]
         table = merged(source.table, converted, features)
     texts = [name for name in names if name not in table.index]
-    if reading.ids is None and (suspects := _repeated_ids(converted, reading)):
-        notes.append(f"Named like an id, but learned from, since it repeats: {listed(suspects)}. See `ids`.")
-    kinds: dict[str, Kind] = {column.name: column.kind for column in converted.columns}
+    kinds: dict[str, Kind | None] = {column.name: column.kind for column in converted.columns}
     kinds |= dict.fromkeys(texts, "text")
     notes += [f"Free text, and not learned from: {listed(texts)}."] if texts else []
     if labels.names and (unknown := int(np.count_nonzero(~labels.known))):
@@ -76,20 +71,20 @@ def for_features(settings: Settings, data: Dataset) -> Settings:
     return replace(settings, forbid=tuple(name for name in found if name not in unused))
 
 
-def guess_ids(source: Source, reading: Reading, control: Control | None = None) -> tuple[str, ...]:
-    """A column whose kind is given is no id."""
+def find_ids(source: Source, reading: Reading, control: Control | None = None) -> tuple[str, ...]:
+    """The columns that are passed through and never learned from, in the file's order.
+
+    Naming some ids turns off the guess for unique ones. A customer's number or a row counter is still found, unless
+    `ids` is empty, or the column's kind is given or declared by the file.
+    """
+    given = {*(reading.ids or ()), reading.group, *({reading.time} & {*reading.ignore})}
     taken = {*reading.label_columns, *reading.ignore, *reading.kinds}
-    ids = []
-    for name in source.names:
+
+    def is_guessed(name: str) -> bool:
         poll(control)
-        if name not in taken and source.may_be_id(name) and is_id(name, source.cells(name)):
-            ids.append(name)
-    return tuple(ids)
+        if name in taken or reading.ids == () or (reading.ids and source.declared_kind(name)):
+            return False
+        tests = (is_row_id, is_row_counter, is_group_id) if reading.ids is None else (is_row_counter, is_group_id)
+        return source.may_be_id(name) and any(test(name, source.cells(name)) for test in tests)
 
-
-def _repeated_ids(table: Table, reading: Reading) -> list[str]:
-    """Such as a customer's number in a table of orders."""
-    guessed = (name for name in table.index if name not in reading.kinds and named_like_id(name))
-    return [
-        name for name in guessed if len(np.unique(values := table.values(name))) > FEW and not (values % 1 > 0).any()
-    ]
+    return tuple(name for name in source.names if name in given or is_guessed(name))

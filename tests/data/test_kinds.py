@@ -145,9 +145,9 @@ def test_a_blank_or_a_row_pasted_twice_leaves_an_id_an_id(column, slip):
     assert (list(data.passed["order id"]), data.table.columns) == (written, ())
 
 
-def test_an_id_that_often_repeats_is_learned_from_and_named(column):
+def test_an_id_that_often_repeats_is_no_feature(column):
     data = column(*(k // 2 for k in range(60)), name="customer_id", ids=None)
-    assert len(data.table.columns) == 1 and "Named like an id" in data.notes[0]
+    assert (data.table.columns, data.reading.ids) == ((), ("customer_id",))
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ ROLES = {
     "tags": ("Tags", "One column that lists each row's labels."),
     "target": ("Class", "One column that holds each row's single class."),
     "id": ("Id", "Names the row. It is shown and passed on, never learned from."),
+    "group": ("Group", "An id that rows share, such as a customer's. They are held out together. Never learned from."),
     "ignore": ("Ignored", "Left out."),
 }
 """Each role's name and meaning."""
@@ -27,7 +28,7 @@ KINDS: dict[Kind, tuple[str, str]] = {
 def with_role(reading: Reading, names: Sequence[str], role: str) -> Reading:
     """Labels come from label columns, or tags, or a class. Columns that lose that job are ignored, since as features
     they would give the answer away."""
-    names = names[:1] if role in ("tags", "target") else names
+    names = names[:1] if role in ("tags", "target", "group") else names
     moved = set(names)
     old = {"label": reading.labels or (), "tags": (reading.tags,), "target": (reading.target,)}
     groups = {
@@ -39,16 +40,19 @@ def with_role(reading: Reading, names: Sequence[str], role: str) -> Reading:
             if other != role or role != "label":
                 groups["ignore"] += groups[other]
                 groups[other] = []
-    groups.setdefault(role, []).extend(names)
+    groups.setdefault("id" if role == "group" else role, []).extend(names)
+    kinds = {name: kind for name, kind in reading.kinds.items() if name not in moved or role == "feature"}
     tags, target = (next(iter(groups[key]), None) for key in ("tags", "target"))
     return replace(
         reading,
         labels=None if tags or target else tuple(groups["label"]),
         tags=tags,
         target=target,
-        ids=tuple(groups["id"]),
+        ids=tuple(groups["id"]) or None,
         ignore=tuple(groups["ignore"]),
-        kinds={name: kind for name, kind in reading.kinds.items() if name not in moved or role == "feature"},
+        group=names[0] if role == "group" else None if reading.group in moved else reading.group,
+        time=None if reading.time in moved and role in old else reading.time,
+        kinds=dict.fromkeys(names) | kinds if role == "feature" else kinds,  # or it might be taken for an id again
         tag_separator=reading.tag_separator if tags == reading.tags else None,
     )
 
@@ -64,6 +68,8 @@ def limited_to(reading: Reading, columns: Collection[str]) -> Reading:
         labels=kept(reading.labels),
         tags=reading.tags if reading.tags in columns else None,
         target=reading.target if reading.target in columns else None,
+        group=reading.group if reading.group in columns else None,
+        time=reading.time if reading.time in columns else None,
         ids=kept(reading.ids),
         ignore=kept(reading.ignore) or (),
         kinds={name: kind for name, kind in reading.kinds.items() if name in columns},

@@ -118,9 +118,9 @@ class ImportDialog(Dialog):
     def _set_option(self, name: str, value: object) -> None:
         reading = replace(self.reading, **{name: value})
         if OPTIONS[name].regroups and value != getattr(self._shown.reading if self._shown else Reading(), name):
-            reading = replace(reading, labels=None, tags=None, target=None, ids=None, ignore=())
+            reading = reading.without_roles()
             self._typed.clear()
-        self._choose(replace(reading, kinds={key: kind for key, kind in reading.kinds.items() if key in self._typed}))
+        self._choose(replace(reading, kinds={n: k for n, k in reading.kinds.items() if n in self._typed or not k}))
 
     def _selected(self) -> list[str]:
         return [self._shown.columns[place].name for place in self.columns.selected_rows()] if self._shown else []

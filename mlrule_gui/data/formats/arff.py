@@ -13,11 +13,12 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.data.cells import quoted
+from mlrule_gui.data.column_names import named_like_id
 from mlrule_gui.data.formats import arff_header
 from mlrule_gui.data.formats.arff_header import QUOTED, Attribute, Fault, decode_number, split_values, uncommented
 from mlrule_gui.data.formats.source import Source, Watch
 from mlrule_gui.data.formats.text import guess_encoding, open_text
-from mlrule_gui.data.kinds import named_like_id
+from mlrule_gui.data.ids import counts_rows
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.limits import MAX_FEATURES, MAX_LABELS, check_size
 from mlrule_gui.engine.plurals import several
@@ -52,8 +53,8 @@ class Arff(Source):
         place = self.table.index[name]
         column = self.table.columns[place]
         if column.kind == "nominal":
-            return len(column.values) >= self.rows
-        return self._stored[place] >= self.rows - 1 and named_like_id(name)
+            return len(column.values) >= self.rows or named_like_id(name)
+        return self._stored[place] >= self.rows - 1 and (named_like_id(name) or counts_rows(self.table.values(name)))
 
     @cached_property
     def _stored(self) -> list[int]:

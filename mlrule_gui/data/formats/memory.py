@@ -12,8 +12,9 @@ from pandas.api.types import infer_dtype, is_complex_dtype, is_datetime64_any_dt
 from scipy import sparse
 
 from mlrule_gui.data.cells import Cells, cell_text, from_texts, quoted
+from mlrule_gui.data.column_names import named_like_id
 from mlrule_gui.data.formats.source import Source, Watch
-from mlrule_gui.data.kinds import named_like_id
+from mlrule_gui.data.ids import counts_rows
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
@@ -97,7 +98,7 @@ class InMemory(Source):
                 column, values = typed
                 columns.append(column)
                 vectors.append((stored := np.flatnonzero(values), values[stored]) if self.is_sparse else values)
-                if is_integer_dtype(series.dtype) and named_like_id(name):
+                if is_integer_dtype(series.dtype) and (named_like_id(name) or counts_rows(values)):
                     self._whole.add(name)
                     self._columns[name] = pa.chunked_array([pa.array(series.to_numpy(object, na_value=None))])
             else:

@@ -1,0 +1,47 @@
+"""What a column's name suggests about its values."""
+
+import re
+
+from mlrule_gui.data.cells import fold
+
+_ID = re.compile(
+    r"(.* )?(id|uid|uuid|guid|identifier|ref|reference|serial|no|nr|number|#)|id .*|.*nummer"
+    r"|(row|user|order|item|cust|customer|client|patient|member|account|session|subject|employee|student) ?(id|no|key)"
+    r"|key|pk|row|idx|index( level 0)?|column 1|unnamed: 0"  # the last ones are what pandas leaves of an index
+)
+_PERIOD = re.compile(r"(.* )?(year|quarter|month|week|day|period)s?( .*)?")
+_DATE = re.compile(r"(.* )?(date|datum|opened|closed|created|updated|dob)( .*)?|.*ed (at|on)|day")
+_TIME_OF_DAY = re.compile(r".*(time|hour|hhmm|zeit).*")
+_SEQUENCE = re.compile(r"(.* )?(time|timestamp|epoch|seq|sequence|step|tick|batch|invoice|ticket|order|receipt)|t|ts")
+_LIFE_EVENT = re.compile(r".*(birth|born|geburt|expir).*|(.* )?dob( .*)?")
+
+
+def named_like_id(name: str) -> bool:
+    return _matches(_ID, name)
+
+
+def named_like_period(name: str) -> bool:
+    """Such as `week no`, which is shared by many rows but identifies nobody."""
+    return _matches(_PERIOD, name)
+
+
+def named_like_date(name: str) -> bool:
+    return _matches(_DATE, name)
+
+
+def named_like_time_of_day(name: str) -> bool:
+    return _matches(_TIME_OF_DAY, name)
+
+
+def named_like_running_number(name: str) -> bool:
+    return any(_matches(pattern, name) for pattern in (_ID, _PERIOD, _DATE, _SEQUENCE))
+
+
+def named_like_birth_or_expiry(name: str) -> bool:
+    """Such a date describes a row, and does not say when the row arose."""
+    return _matches(_LIFE_EVENT, name)
+
+
+def _matches(pattern: re.Pattern[str], name: str) -> bool:
+    """`customerID` and `Customer_id` are both matched as `customer id`."""
+    return bool(pattern.fullmatch(fold(re.sub(r"(?<=[a-z])(?=[A-Z#])|[-_]", " ", name))))
