@@ -1,4 +1,4 @@
-"""The project file: versioned JSON with the runs, their edits, and where their data lies. It holds no rows."""
+"""The project file: versioned JSON with the runs, their edits and results, and where the data lies, but no rows."""
 
 import math
 from collections.abc import Iterator
@@ -8,6 +8,8 @@ from typing import Annotated
 import msgspec
 
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.evaluation.results import Comparison
+from mlrule_gui.engine.learners import AnySettings
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic
 from mlrule_gui.export.model_file import decode_versioned, read_bytes
@@ -15,7 +17,7 @@ from mlrule_gui.export.validation import check_run
 from mlrule_gui.run import Run
 
 FORMAT = "mlrule-project"
-VERSION = 1
+VERSION = 2
 
 _Place = Annotated[int, msgspec.Meta(ge=0)]
 _Path = Annotated[str, msgspec.Meta(max_length=32_767, pattern=r"^[^\x00]*$")]
@@ -47,6 +49,25 @@ class SavedRun(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     curves: dict[str, tuple[tuple[float, float], ...]] = {}
 
 
+class SavedFile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A data file that is used whole: to compare learners on, or to be predicted."""
+
+    path: _Path
+    relative_path: _Path
+    reading: Reading
+    fingerprint: str  # of its rows
+    run: _Place | None = None  # a run that predicts it
+
+
+class Evaluation(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The results of cross-validating a run's settings or, without `settings`, of comparing learners."""
+
+    comparison: Comparison
+    fingerprints: tuple[str, ...]  # per data set, of the rows that were dealt into folds
+    settings: AnySettings | None = None
+    training: str = ""  # the fingerprint of the run's training rows
+
+
 class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Sources and runs refer to each other by position."""
 
@@ -54,6 +75,9 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     source: _Place | None = None  # what the next run learns from
     runs: tuple[SavedRun, ...] = ()
     current: _Place | None = None
+    evaluations: tuple[Evaluation, ...] = ()
+    compared: tuple[SavedFile, ...] = ()  # further data sets to compare learners on
+    new_files: tuple[SavedFile, ...] = ()
 
 
 class _ProjectFile(msgspec.Struct, forbid_unknown_fields=True):
@@ -110,6 +134,8 @@ def _check(project: Project) -> None:
             _check_saved(saved)
         except InputError as error:
             raise InputError(f"Run '{saved.name}': {error}") from None
+    for evaluation in project.evaluations:
+        _check_evaluation(evaluation)
 
 
 def _references(project: Project) -> Iterator[tuple[int | None, int, str]]:
@@ -118,6 +144,8 @@ def _references(project: Project) -> Iterator[tuple[int | None, int, str]]:
     for saved in project.runs:
         yield saved.source, len(project.sources), "a data file"
         yield saved.imitates, len(project.runs), "a run"
+    for file in project.new_files:
+        yield file.run, len(project.runs), "a run"
 
 
 def _check_saved(saved: SavedRun) -> None:
@@ -129,3 +157,20 @@ def _check_saved(saved: SavedRun) -> None:
             raise InputError("Its edited list and the list as learned are for different data.")
     if not all(math.isfinite(value) for points in saved.curves.values() for point in points for value in point):
         raise InputError("A curve has a point that is not a finite number.")
+
+
+def _check_evaluation(evaluation: Evaluation) -> None:
+    plan = evaluation.comparison
+    demands = (
+        all(names and len(set(names)) == len(names) for names in (plan.datasets, plan.learners)),
+        2 <= plan.folds < 2**31 and 1 <= plan.repeats < 2**31 and 0 <= plan.seed < 2**32,
+        len(evaluation.fingerprints) == len(plan.datasets),
+        evaluation.settings is None or (len(plan.datasets), len(plan.learners)) == (1, 2),  # the run and a baseline
+    )
+    if not all(demands):
+        raise InputError("It has results of a cross-validation or comparison that cannot have been run.")
+    for result in plan.results:
+        if result.dataset not in plan.datasets or result.learner not in plan.learners:
+            raise InputError(f"It has a result of '{result.learner}' on '{result.dataset}' that was not planned.")
+        if not all(abs(value) < 2**63 for value in (result.size, *result.measures.values())):
+            raise InputError(f"A result of '{result.learner}' on '{result.dataset}' is out of range.")

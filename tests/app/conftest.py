@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 from mlrule_gui.app import worker
 from mlrule_gui.app.pages import PAGES
 from mlrule_gui.app.state import recovery
+from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.rows import Holdout, Split
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
@@ -65,7 +66,7 @@ class Driver:
         """Show made-up `Examples` and, if rules are given, a run of them. No learner or reader is needed."""
         known = examples.truth.sum(axis=1) >= 0
         split = Split.of(Dataset(examples.table, examples.labels, examples.truth, known), Holdout(share=share))
-        self.document.reset(split)
+        self.document.reset(Content(split))
         if rules is not None:
             training = split.training.examples
             model = DecisionList.of(rules, training).counted(training)
@@ -117,6 +118,35 @@ class Driver:
         QTest.keyClick(combo.view(), Qt.Key.Key_Return)
         self.settle()
 
+    def choose_from(self, menu, text):
+        """Click an entry of a button's menu."""
+        menu.popup(self.window.pos())
+        action = next(action for action in menu.actions() if action.text() == text)
+        self.click(menu, menu.actionGeometry(action).center())
+
+    def pick_names(self, picker, *names):
+        """Tick exactly these names in a `NamePicker`."""
+        picker.menu().popup(self.window.pos())
+        for name in set(picker.chosen) ^ set(names):
+            picker.list.setCurrentItem(picker.list.findItems(name, Qt.MatchFlag.MatchExactly)[0])
+            QTest.keyClick(picker.list, Qt.Key.Key_Space)
+        picker.menu().close()
+        assert set(picker.chosen) == set(names)
+
+    def pick_run(self, name):
+        """Click a run in the side bar."""
+        runs = self.window.side_bar.runs
+        self.click_cell(runs, runs.row(runs.findItems(name, Qt.MatchFlag.MatchExactly)[0]))
+
+    def save_as(self, path):
+        self.files.append(path)
+        self.press("Ctrl+Shift+S")
+        return path
+
+    def open_file(self, path, settle=True):
+        self.files.append(path)
+        self.press("Ctrl+O", settle)
+
     def type(self, widget, text, enter=True):
         """Replace a field's text."""
         widget.setFocus()
@@ -167,12 +197,18 @@ def make_app(themed, qtbot, tmp_path, monkeypatch):
     gc.disable()
     drivers = []
 
-    def next_file(*args):
-        return (str(drivers[-1].files.pop(0)) if drivers[-1].files else "", "")
+    def driver_of(widget):
+        return next((driver for driver in drivers if driver.window is widget.window()), drivers[-1])
+
+    def next_file(parent, *args):
+        driver = driver_of(parent)
+        return (str(driver.files.pop(0)) if driver.files else "", "")
 
     def next_answer(parent, question, detail, *answers):
-        drivers[-1].questions.append(question)
-        return drivers[-1].answers.pop(0) if drivers[-1].answers else answers[-1]
+        driver = driver_of(parent)
+        driver.questions.append(question)
+        assert not driver.answers or driver.answers[0] in (*answers, None)
+        return driver.answers.pop(0) if driver.answers else answers[-1]
 
     monkeypatch.setattr(QFileDialog, "getOpenFileName", next_file)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", next_file)
@@ -188,7 +224,7 @@ def make_app(themed, qtbot, tmp_path, monkeypatch):
 
     yield make
     for driver in drivers:
-        drivers[-1].answers.clear()
+        driver.answers.clear()
         for dialog in driver.window.findChildren(QDialog):
             dialog.reject()
         assert driver.window.close()

@@ -75,7 +75,7 @@ class Walker:
 
     def open_saved(self):
         if saved := sorted([*self.folder.glob("saved*.json"), *self.folder.glob("saved*.mlrule")]):
-            self.app.window.filing.open(self.rng.choice(saved))
+            self.app.window.file_actions.open(self.rng.choice(saved))
 
     def relabel(self):
         self.app.document.loading.set_reading(self.reading())

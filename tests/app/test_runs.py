@@ -16,6 +16,7 @@ from mlrule_gui.engine.conditions import NothingYet
 from mlrule_gui.engine.learning import Progress
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.seco.settings import PRESETS
+from mlrule_gui.export.model_file import save_run
 from tests.tables import random_examples
 
 RULES = (Rule((), (LabelValue("y0", 1),)), Rule((NothingYet(),), (LabelValue("y1", 1), LabelValue("y2", 0))))
@@ -213,3 +214,75 @@ def test_a_number_typed_just_before_learn_counts(app):
     assert len(app.document.run.rules) == 2 and app.window.page_key == "rules"
     app.type(app.window.side_bar.learner.widget("max_rules"), "")
     assert app.window.side_bar.learner.settings().max_rules is None
+
+
+def forbid(app, column):
+    box = app.window.side_bar.learner
+    if not box.more.isChecked():
+        app.click(box.more)
+    app.pick_names(box.widget("forbid"), column)
+
+
+def columns_of(run):
+    return [column.name for column in run.model.needed_columns()]
+
+
+def test_a_forbidden_column_stays_forbidden_after_reopening(app, make_app, tmp_path):
+    app.open_sample()
+    free = app.learn()
+    forbid(app, column := columns_of(free)[0])
+    strict = app.learn()
+    app.pick_run(free.name)
+    assert app.window.side_bar.learner.settings() == CompactSettings()
+    again = make_app()
+    again.open_file(app.save_as(tmp_path / "study.mlrule"))
+    again.pick_run(strict.name)
+    assert again.learn().run.settings.forbid == (column,) and column not in columns_of(again.document.run)
+
+
+def test_typed_settings_outlast_picking_a_run_until_they_are_used_or_dropped(given):
+    box, first = given.window.side_bar.learner, given.document.run
+    forbid(given, column := first.model.columns[0].name)
+    strict = given.learn()
+    assert not box.restore.isVisible()
+    given.type(box.widget("max_rules"), "2", enter=False)
+    given.pick_run(first.name)
+    assert box.settings() == CompactSettings(max_rules=2)
+    given.pick_run(strict.name)
+    assert box.settings() == CompactSettings(max_rules=2, forbid=(column,))
+    given.click(box.restore)
+    assert box.settings() == strict.run.settings and not box.restore.isVisible()
+
+
+def test_the_form_follows_a_run_to_its_learner_unless_the_user_has_changed_it(given):
+    box, first = given.window.side_bar.learner, given.document.run
+    given.choose(box.choice, "Separate and conquer")
+    given.choose(box.preset, "Multi-label heads")
+    second = given.learn()
+    given.pick_run(first.name)
+    assert box.settings() == CompactSettings()
+    given.type(box.widget("max_rules"), "2")
+    given.pick_run(second.name)
+    assert box.settings() == CompactSettings(max_rules=2)
+    given.click(box.restore)
+    assert box.settings() == PRESETS["Multi-label heads"]
+
+
+def test_undo_outlasts_giving_a_run_its_data(app, tmp_path):
+    app.open_sample()
+    learned, data = app.learn(), app.document.dataset.path
+    for name in "ab":
+        save_run(learned.run, tmp_path / f"{name}.json")
+    app.press("Ctrl+W")
+    for name in "ab":
+        app.open_file(tmp_path / f"{name}.json")
+    app.press("F2")
+    app.type(app.window.side_bar.runs.findChild(QLineEdit), "renamed")
+    app.pick_run("a")
+    app.press("Del")
+    app.files.append(data)
+    app.menu("Open its data")
+    app.press("Ctrl+Z")
+    assert [run.name for run in app.document.runs] == ["a", "renamed"]
+    app.press("Ctrl+Z")
+    assert app.document.run.name == "b" and len(app.document.run.training) == len(learned.training)

@@ -5,16 +5,35 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.evaluation.results import Comparison, Result
 from mlrule_gui.errors import InputError
-from mlrule_gui.export.project_file import decode_project, encode_project, load_project, save_project
+from mlrule_gui.export.project_file import (
+    Evaluation,
+    SavedFile,
+    decode_project,
+    encode_project,
+    load_project,
+    save_project,
+)
 
 FIXTURE = Path(__file__).parent / "fixtures" / "version-1.mlrule"
 ODD_VALUES = [None, -1, 0, 7, 2**70, 0.5, 1e308, True, "", "\0", "size", [], {}, [[]], [0, 1], {"kind": "net"}]
 
 
+def with_results():
+    """The fixture, with all that later versions have added."""
+    project, file = load_project(FIXTURE), SavedFile("/gone/version-1.csv", "version-1.csv", Reading(), "rows", 0)
+    results = tuple(Result("data", name, 0, fold, {"micro_f1": 0.5}, 3) for name in "ab" for fold in range(2))
+    compared = Evaluation(Comparison(("data",), ("a", "b"), 2, 1, 0, results), ("rows",))
+    run = project.runs[0].run
+    validated = replace(compared, settings=run.settings, training=run.fingerprint)
+    return replace(project, evaluations=(compared, validated), compared=(file,), new_files=(file,))
+
+
 def mutants(count, seed):
-    """The fixture with one value replaced, removed or doubled."""
-    rng, text = random.Random(seed), FIXTURE.read_text("utf-8")
+    """A project file with one value replaced, removed or doubled."""
+    rng, text = random.Random(seed), encode_project(with_results())
 
     def places(node):
         for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
@@ -46,7 +65,7 @@ def test_a_version_1_file_still_opens():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "newer mlrule-gui"),
+        ('"version": 1', '"version": 3', "newer mlrule-gui"),
         ("mlrule-project", "mlrule-model", "not a project file"),
         ('"current": 0', '"current": 1', "damaged. It refers to a run"),
         ('"column": "size"', '"column": "weight"', "damaged. Run 'First try'.*unknown column 'weight'"),
@@ -55,6 +74,13 @@ def test_a_version_1_file_still_opens():
 def test_a_fault_is_named(old, new, message):
     with pytest.raises(InputError, match=message):
         decode_project(FIXTURE.read_text("utf-8").replace(old, new).encode())
+
+
+def test_results_are_read_back_and_checked():
+    content = encode_project(with_results())
+    assert decode_project(content) == with_results() and json.loads(content)["version"] == 2
+    with pytest.raises(InputError, match=r"damaged.*'c' on 'data' that was not planned"):
+        decode_project(content.replace(b'"learner":"b"', b'"learner":"c"'))
 
 
 def test_a_file_that_is_cut_short_is_refused():

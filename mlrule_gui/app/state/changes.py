@@ -15,8 +15,9 @@ class Change(Flag):
     RULE = auto()  # the selected rule
     EXAMPLE = auto()  # the selected example
     STATUS = auto()  # loading or learning began, advanced or ended
+    RESULTS = auto()  # cross-validations, comparisons, the files to compare on, or the new files to predict
     THEME = auto()  # sent to pages only
-    ALL = DATA | RUNS | RUN | MODEL | RULE | EXAMPLE | STATUS | THEME
+    ALL = DATA | RUNS | RUN | MODEL | RULE | EXAMPLE | STATUS | RESULTS | THEME
 
 
 class Notice(NamedTuple):

@@ -2,50 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import count
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
 from mlrule_gui.app.state.changes import Change, Notice
+from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.history import History, Step
-from mlrule_gui.app.state.learning import Learning
+from mlrule_gui.app.state.learning import Learning, LearningJob
 from mlrule_gui.app.state.loading import Loading
-from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.worker import Worker
 
 if TYPE_CHECKING:
+    from mlrule_gui.app.state.new_file import NewFile
     from mlrule_gui.app.state.rows import Example, Split
     from mlrule_gui.data.dataset import Dataset
-    from mlrule_gui.engine.evaluation.results import Comparison
     from mlrule_gui.engine.rules import Rule
+    from mlrule_gui.export.project_file import Evaluation
 
 
 class Document(QObject):
+    """It alone changes its state and emits its signals. `loading` and `learning` read its content and report to it."""
+
     changed = Signal(Change)
     noticed = Signal(Notice)
     navigated = Signal(str, object)
     action_asked = Signal(str)
     was_reset = Signal()
 
+    new_key = staticmethod(new_key)
+
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.split: Split | None = None  # what the next run will learn from; earlier runs keep their own
+        self.content = Content()
         self.rule: int | None = None
         self.example: Example | None = None
         self.history = History()
         self.revision = 0  # rises with each change that a project file would hold
-        self.unexported: dict[tuple[str, object], Comparison] = {}  # by tab and subject; no project file holds them
-        self.was_reset.connect(self.unexported.clear)
-        self.loading = Loading(self)
-        self.learning = Learning(self)
-        self._runs: dict[int, NamedRun] = {}
-        self._current: int | None = None
+        self.user_revision = 0  # rises when the user makes such a change or starts a job, but not as a job goes on
         self._counter = Worker(self, self.fail)
         self._stoppable: list[Worker] = []
+
+        self.loading = loading = Loading(self, lambda: self.content)
+        loading.data_opened.connect(lambda split: self.reset(Content(split)))
+        loading.split_changed.connect(lambda split: self._change(Change.DATA, split=split))
+        loading.model_opened.connect(lambda run: self.put(run, show=True))
+        loading.data_attached.connect(lambda key, split, for_learning: self.attach({key: split}, for_learning))
+        loading.found_unlabelled.connect(lambda path: self.go("predictions", path))
+        loading.abandoned.connect(lambda: self.changed.emit(Change.DATA))  # controls go back to what holds
+        loading.warned.connect(self.warn)
+
+        self.learning = learning = Learning(self, lambda: self.content)
+        learning.began.connect(self._begin_learning)
+        learning.advanced.connect(lambda run: self._put(run, show=self.run is None))
+        learning.ended.connect(self._end_learning)
+
+        for jobs in (loading, learning):
+            jobs.status_changed.connect(lambda: self.changed.emit(Change.STATUS))
+            jobs.failed.connect(self.fail)
+
+    @property
+    def split(self) -> Split | None:
+        return self.content.split
 
     @property
     def dataset(self) -> Dataset | None:
@@ -54,20 +77,19 @@ class Document(QObject):
     @property
     def runs(self) -> list[NamedRun]:
         """Oldest first."""
-        return [self._runs[key] for key in sorted(self._runs)]
+        return list(self.content.runs)
 
     @property
     def run(self) -> NamedRun | None:
         """The run that the pages show."""
-        return self.find(self._current)
+        return self.content.run
 
     def find(self, key: int | None) -> NamedRun | None:
-        return None if key is None else self._runs.get(key)
+        return self.content.find(key)
 
     def data_files(self) -> set[Path | None]:
-        """The files that the rows came from, which no export may overwrite."""
-        splits = [split for split in (self.split, *(run.split for run in self.runs)) if split]
-        return {path for split in splits for path in (split.dataset.path, split.test_path)}
+        """The files that no export may overwrite."""
+        return self.content.data_files()
 
     # Stop
 
@@ -78,7 +100,12 @@ class Document(QObject):
     def stoppable(self, worker: Worker) -> None:
         """Let the window's Stop end a page's long job too."""
         self._stoppable.append(worker)
-        worker.busy_changed.connect(lambda: self.changed.emit(Change.STATUS))
+        worker.busy_changed.connect(self._note_page_job)
+
+    def _note_page_job(self, busy: bool) -> None:
+        if busy:
+            self.user_revision += 1
+        self.changed.emit(Change.STATUS)
 
     def stop(self) -> None:
         """End one job: the learning, else the loading, else the pages' own."""
@@ -95,6 +122,9 @@ class Document(QObject):
     def notify(self, text: str) -> None:
         self.noticed.emit(Notice(text))
 
+    def warn(self, text: str, details: str = "") -> None:
+        self.noticed.emit(Notice(text, "warning", details))
+
     def fail(self, error: BaseException) -> None:
         self.noticed.emit(Notice.of(error))
 
@@ -109,7 +139,7 @@ class Document(QObject):
     # Selection
 
     def select_run(self, key: int | None) -> None:
-        if key != self._current and (key is None or key in self._runs):
+        if key != self.content.current and (key is None or self.find(key)):
             self.changed.emit(self._switch(key))
 
     def select_rule(self, index: int | None) -> None:
@@ -123,7 +153,7 @@ class Document(QObject):
             self.changed.emit(Change.EXAMPLE)
 
     def _switch(self, key: int | None) -> Change:
-        self._current, self.rule = key, None
+        self.content, self.rule = replace(self.content, current=key), None
         if self.example and not (self.run and self.example.rows in self.run.row_sets):
             self.example = None
         return Change.RUN | Change.MODEL | Change.RULE | Change.EXAMPLE
@@ -138,22 +168,22 @@ class Document(QObject):
         run, rules = self.run, tuple(rules)
         if run and run.editable and rules != run.rules:
             self.rule = self.rule if select is None else select
-            self.commit(Step(what, run, run.edited(rules, what, guided)))
+            self._commit(Step(what, run, run.edited(rules, what, guided)))
 
     def revert(self) -> None:
         """Go back to the list as it was learned."""
         if (run := self.run) and run.editable and run.learned:
             learned = replace(run, run=run.learned, learned=None, edits=(), guided=False, counted=True)
-            self.commit(Step("Go back to the list as learned", run, learned))
+            self._commit(Step("Go back to the list as learned", run, learned))
 
     def rename(self, key: int, name: str) -> None:
         name = " ".join(name.split())
         if (run := self.find(key)) and not run.live and name and name != run.name:
-            self.commit(Step("Rename run", run, replace(run, name=self.free_name(name))))
+            self._commit(Step("Rename run", run, replace(run, name=self.content.free_name(name))))
 
     def remove(self, key: int) -> None:
         if (run := self.find(key)) and not run.live:
-            self.commit(Step("Remove run", run, None))
+            self._commit(Step("Remove run", run, None))
 
     @property
     def can_undo(self) -> bool:
@@ -171,35 +201,117 @@ class Document(QObject):
         if self.can_redo:
             self._apply(self.history.move(undoing=False), undoing=False, show=True)
 
-    def commit(self, step: Step) -> None:
+    def _commit(self, step: Step) -> None:
         self.history.record(step)
         self._apply(step, undoing=False, show=False)
 
     def _apply(self, step: Step, undoing: bool, show: bool) -> None:
+        self.user_revision += 1
         if run := step.target(undoing):
-            self.put(run, show)
+            self._put(run, show)
         else:
-            self.drop(step.before.key)
+            self._drop(step.before.key)
 
-    # For loading and learning
-
-    _keys = count(1)
-
-    def new_key(self) -> int:
-        return next(self._keys)
-
-    def free_name(self, name: str) -> str:
-        taken = {run.name for run in self.runs}
-        return next(free for n in count(1) if (free := name if n == 1 else f"{name} {n}") not in taken)
+    # Changes that are no undo steps
 
     def put(self, run: NamedRun, show: bool = False) -> None:
-        """Add a run, or replace the one with its key. This is no undo step."""
-        old, self._runs[run.key] = self.find(run.key), run
+        """Add a run, or replace the one with its key."""
+        self.user_revision += 1
+        self._put(run, show)
+
+    def attach(self, splits: Mapping[int, Split], for_learning: Split | None) -> None:
+        """Give runs their rows, by key and in the undo history too. `for_learning` is used if no data is open."""
+
+        def with_rows(run: NamedRun) -> NamedRun:
+            return replace(run, split=splits[run.key]) if run.key in splits else run
+
+        self.history.rewrite(with_rows)
+        if for_learning and not self.split:
+            self._change(Change.DATA, split=for_learning)
+        for run in self.runs:
+            if run.key in splits:
+                self.put(with_rows(run))
+
+    def put_evaluation(self, evaluation: Evaluation, replacing: Evaluation | None) -> None:
+        """Keep the results that a cross-validation or a comparison has so far."""
+        old = self.content.evaluations
+        place = next((place for place, other in enumerate(old) if other is replacing), len(old))
+        self._store(evaluations=(*old[:place], evaluation, *old[place + 1 :]))
+        self.changed.emit(Change.RESULTS)
+
+    def set_compared(self, datasets: Iterable[Dataset]) -> None:
+        self._change(Change.RESULTS, compared=tuple(datasets))
+
+    def set_new_file(self, run: NamedRun, file: NewFile | None) -> None:
+        """Replace or close the file that this run, and any other with its schema, predicts."""
+        others = [other for other in self.content.new_files if not other.suits(run.run)]
+        self._change(Change.RESULTS, new_files=(*others, file) if file else tuple(others))
+
+    def merge(self, theirs: Content) -> None:
+        """Add another window's work. Its runs keep their names, so that it knows them again in the saved file."""
+        own, names = self.content, {run.name for run in theirs.runs}
+        for run in own.runs:
+            if run.name in names:
+                self._put(replace(run, name=self.content.free_name(run.name, names)))
+        for run in theirs.runs:
+            self._put(run, show=self.run is None and not self.learning.active)
+        files = [file for file in theirs.new_files if not any(other.suits(file.run) for other in own.new_files)]
+        self._change(
+            Change.RESULTS,
+            evaluations=own.evaluations + theirs.evaluations,
+            compared=own.compared + theirs.compared,
+            new_files=(*own.new_files, *files),
+        )
+
+    def reset(self, content: Content | None = None) -> None:
+        """Start afresh with other content."""
+        self.learning.cancel()
+        self._counter.cancel()
+        self.content, self.history, self.example = content or Content(), History(), None
         self.revision += 1
+        change = self._switch(self.content.current) | Change.DATA | Change.RUNS | Change.STATUS | Change.RESULTS
+        self.was_reset.emit()
+        self.changed.emit(change)
+        self._recount()
+
+    def _begin_learning(self, job: LearningJob) -> None:
+        self.user_revision += 1
+        if job.kept:
+            self._put(replace(job.kept, live=True))
+        else:
+            self.select_run(None)  # no other run is shown while a new one starts
+
+    def _end_learning(self, job: LearningJob, run: NamedRun | None) -> None:
+        if job.kept and job.previous:
+            if run:
+                self.history.record(Step(job.kept.edits[-1], job.previous, run))
+            self._put(run or job.previous)
+        elif run and (run.rules or run.kind == "net" or not run.run.stopped_early):
+            self._put(run, show=self.run is None)
+        else:
+            if job.previous and self.content.current in (None, job.key):
+                self.select_run(job.previous.key)
+            self._drop(job.key)
+
+    def _store(self, **parts: Any) -> None:
+        self.content = replace(self.content, **parts)
+        self.revision += 1
+
+    def _change(self, change: Change, **parts: Any) -> None:
+        self.user_revision += 1
+        self._store(**parts)
+        self.changed.emit(change)
+
+    def _put(self, run: NamedRun, show: bool = False, *, only_counts: bool = False) -> None:
+        old, is_current = self.find(run.key), self.content.current == run.key
+        runs = sorted([*(other for other in self.runs if other is not old), run], key=lambda other: other.key)
+        self.content = replace(self.content, runs=tuple(runs))
+        if not only_counts:  # they are worked out again when a project is opened
+            self.revision += 1
         change = Change.RUNS
-        if (show and self._current != run.key) or (self._current == run.key and old and old.split is not run.split):
+        if (show and not is_current) or (is_current and old and old.split is not run.split):
             change |= self._switch(run.key)
-        elif self._current == run.key:
+        elif is_current:
             change |= Change.MODEL
             if self.rule is not None and self.rule >= len(run.rules):
                 self.rule = len(run.rules) - 1 if run.rules else None
@@ -207,40 +319,18 @@ class Document(QObject):
         self.changed.emit(change)
         self._recount()
 
-    def drop(self, key: int) -> None:
-        """Take a run away. This is no undo step."""
-        if self._runs.pop(key, None):
-            self.revision += 1
-            switch = self._switch(max(self._runs, default=None)) if self._current == key else Change(0)
-            self.changed.emit(Change.RUNS | switch)
-
-    def set_split(self, split: Split) -> None:
-        self.split = split
-        self.revision += 1
-        self.changed.emit(Change.DATA)
-
-    def reset(self, split: Split | None = None, runs: Iterable[NamedRun] = (), current: int | None = None) -> None:
-        """Start afresh with other content."""
-        self.learning.cancel()
-        self._counter.cancel()
-        self.split, self._runs, self.history, self.example = split, {run.key: run for run in runs}, History(), None
-        self.revision += 1
-        change = self._switch(current) | Change.DATA | Change.RUNS | Change.STATUS
-        self.was_reset.emit()
-        self.changed.emit(change)
-        self._recount()
+    def _drop(self, key: int) -> None:
+        if self.find(key):
+            self._store(runs=tuple(run for run in self.runs if run.key != key))
+            newest = self.runs[-1].key if self.runs else None
+            self.changed.emit(Change.RUNS | (self._switch(newest) if self.content.current == key else Change(0)))
 
     def _recount(self) -> None:
         stale = [run for run in self.runs if not run.counted and run.training and not run.live]
         if stale:
-            self._counter.compute(lambda _: [run.recounted() for run in stale], self._replace_with(stale))
+            self._counter.compute(lambda _: [run.recounted() for run in stale], partial(self._take_counts, stale))
 
-    def _replace_with(self, stale: list[NamedRun]) -> Callable[[list[NamedRun]], None]:
-        def replace_unchanged(fresh: list[NamedRun]) -> None:
-            revision = self.revision
-            for old, new in zip(stale, fresh, strict=True):
-                if self.find(old.key) is old:
-                    self.put(new)
-            self.revision = revision  # a saved project already holds the counts
-
-        return replace_unchanged
+    def _take_counts(self, stale: list[NamedRun], fresh: list[NamedRun]) -> None:
+        for old, new in zip(stale, fresh, strict=True):
+            if self.find(old.key) is old:
+                self._put(new, only_counts=True)

@@ -1,7 +1,8 @@
-"""The runs, and the undoable steps that change them."""
+"""The undoable steps that change the runs."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from mlrule_gui.app.state.runs import NamedRun
@@ -40,6 +41,11 @@ class History:
     def record(self, step: Step) -> None:
         self._done.append(step)
         self._undone.clear()
+
+    def rewrite(self, change: Callable[[NamedRun], NamedRun]) -> None:
+        """Change every run in every step, so that no undo or redo takes the change back."""
+        for steps in (self._done, self._undone):
+            steps[:] = [Step(what, change(before), after and change(after)) for what, before, after in steps]
 
     def move(self, undoing: bool) -> Step:
         source, sink = (self._done, self._undone) if undoing else (self._undone, self._done)

@@ -1,35 +1,51 @@
-"""Opens files for a document, in the background. A file that fails to open changes nothing."""
+"""Reads files in the background, and reports what they hold. The document takes it in, so a failure changes nothing."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from mlrule_gui.app.state.changes import Change, Notice
-from mlrule_gui.app.state.history import History
+from PySide6.QtCore import QObject, Signal, SignalInstance
+
+from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.rows import Holdout, Split
-from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.reading import Reading
 
 if TYPE_CHECKING:
-    from mlrule_gui.app.state.document import Document
     from mlrule_gui.engine.learning import Control
 
 T = TypeVar("T")
 Then = Callable[[], object] | None
 Failed = Callable[[Exception], object] | None
+Confirm = Callable[[Callable[[], object]], object]
+"""Is given the step that replaces the open work, once a file has been read. It may take it now, later or never."""
 
 
-class Loading:
-    def __init__(self, document: Document) -> None:
+def at_once(step: Callable[[], object]) -> None:
+    step()
+
+
+class Loading(QObject):
+    data_opened = Signal(Split)
+    split_changed = Signal(Split)
+    model_opened = Signal(NamedRun)
+    data_attached = Signal(int, Split, object)  # a run's key, its rows, and the split for later runs if there is one
+    found_unlabelled = Signal(object)  # the path of a file that was to be attached, and can only be predicted
+    abandoned = Signal()  # the data stays as it was
+    warned = Signal(str)
+    failed = Signal(object)
+    status_changed = Signal()
+
+    def __init__(self, parent: QObject, content: Callable[[], Content]) -> None:
+        super().__init__(parent)
         self.message = ""
-        self._document = document
-        self._worker = Worker(document, document.fail)
-        self._worker.busy_changed.connect(lambda: document.changed.emit(Change.STATUS))
+        self._content = content
+        self._worker = Worker(self, self.failed.emit)
+        self._worker.busy_changed.connect(self.status_changed)
 
     @property
     def active(self) -> bool:
@@ -40,7 +56,7 @@ class Loading:
     ) -> None:
         self.message = message
         self._worker.compute(work, done, failed)
-        self._document.changed.emit(Change.STATUS)
+        self.status_changed.emit()
 
     def cancel(self) -> None:
         self._worker.cancel()
@@ -49,70 +65,82 @@ class Loading:
         """Cancel at the user's wish."""
         if self.active:
             self.cancel()
-            self._document.changed.emit(Change.DATA)
+            self.abandoned.emit()
 
-    def open_data(self, path: Path, reading: Reading | None = None, then: Then = None, failed: Failed = None) -> None:
+    def open_data(
+        self,
+        path: Path,
+        reading: Reading | None = None,
+        then: Then = None,
+        failed: Failed = None,
+        confirm: Confirm = at_once,
+    ) -> None:
         """Start afresh with a data file."""
-        done = self._taking(self._document.reset, then)
-        self.run(f"Reading {path.name}…", lambda c: _sources().read_split(path, reading, None, c), done, failed)
+        self.run(
+            f"Reading {path.name}…",
+            lambda control: _sources().read_split(path, reading, None, control),
+            lambda split: confirm(lambda: self._report(self.data_opened, split, then)),
+            failed,
+        )
 
     def set_reading(self, reading: Reading, then: Then = None, failed: Failed = None) -> None:
         """Read the file again with other roles or types. Earlier runs keep the data that they were learned from."""
-        if (split := self._document.split) and (path := split.dataset.path):
-            done, holdout = self._taking(self._document.set_split, then), split.holdout
-            message = f"Reading {path.name}…"
-            self.run(message, lambda c: _sources().read_split(path, reading, holdout, c), done, failed or self._keep)
+        if (old := self._content().split) and (path := old.dataset.path):
+            self.run(
+                f"Reading {path.name}…",
+                lambda control: _sources().read_split(path, reading, old.holdout, control),
+                lambda split: self._report(self.split_changed, split, then),
+                failed or self._abandon,
+            )
 
     def set_holdout(self, holdout: Holdout) -> None:
-        if split := self._document.split:
-            done = self._taking(self._document.set_split, None)
-            self.run("Dividing the rows…", lambda c: _sources().divide(split.dataset, holdout, c), done, self._keep)
+        if old := self._content().split:
+            self.run(
+                "Dividing the rows…",
+                lambda control: _sources().divide(old.dataset, holdout, control),
+                lambda split: self._report(self.split_changed, split, None),
+                self._abandon,
+            )
 
     def open_model(self, path: Path, then: Then = None) -> None:
         """Add a model file's run, on the open data if that suits it."""
-        document, split = self._document, self._document.split
+        split = self._content().split
 
         def done(found: tuple[Any, Split | None, str]) -> None:
             run, own_split, remark = found
-            document.put(NamedRun(document.new_key(), document.free_name(path.stem), run, own_split), show=True)
-            if then:
-                then()
-            if remark:
-                document.noticed.emit(Notice(remark, "warning"))
+            self.model_opened.emit(NamedRun(new_key(), self._content().free_name(path.stem), run, own_split))
+            self._conclude(then, remark)
 
         self.run(f"Reading {path.name}…", lambda control: _sources().read_model(path, split, control), done)
 
     def attach(self, path: Path) -> None:
         """Give the current run, which was opened without its rows, a data file."""
-        document, named = self._document, self._document.run
+        named = self._content().run
         if not named or named.live:
             return
 
         def done(found: tuple[Split, Split | None]) -> None:
             split, for_learning = found
-            if not (split.training or split.held_out):
-                document.go("predictions", path)
-            elif now := document.find(named.key):
-                document.history = History()  # its steps hold the run without rows
-                if for_learning and not document.split:
-                    document.set_split(for_learning)
-                document.put(replace(now, split=split), show=True)
+            if split.training or split.held_out:
+                self.data_attached.emit(named.key, split, for_learning)
+            else:
+                self.found_unlabelled.emit(path)
 
         self.run(f"Reading {path.name}…", lambda control: _sources().attach(named.run, path, control), done)
 
-    def _taking(self, take: Callable[[Split], object], then: Then) -> Callable[[Split], None]:
-        def done(split: Split) -> None:
-            take(split)
-            if then:
-                then()
-            if split.remark:
-                self._document.noticed.emit(Notice(split.remark, "warning"))
+    def _report(self, signal: SignalInstance, split: Split, then: Then) -> None:
+        signal.emit(split)
+        self._conclude(then, split.remark)
 
-        return done
+    def _conclude(self, then: Then, remark: str) -> None:
+        if then:
+            then()
+        if remark:
+            self.warned.emit(remark)
 
-    def _keep(self, error: Exception) -> None:
-        self._document.changed.emit(Change.DATA)  # controls go back to what holds
-        self._document.fail(error)
+    def _abandon(self, error: Exception) -> None:
+        self.abandoned.emit()
+        self.failed.emit(error)
 
 
 def _sources() -> Any:

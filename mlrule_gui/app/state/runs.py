@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -12,6 +13,13 @@ if TYPE_CHECKING:
     from mlrule_gui.app.state.rows import Rows, Split
     from mlrule_gui.engine.rules import DecisionList, Rule
     from mlrule_gui.run import Model, Run
+
+_keys = count(1)
+
+
+def new_key() -> int:
+    """A later run gets a higher key."""
+    return next(_keys)
 
 
 @dataclass(frozen=True, eq=False)

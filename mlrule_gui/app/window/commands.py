@@ -7,18 +7,20 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from mlrule_gui.app.pages import PAGES
 from mlrule_gui.app.state import recent
+from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import Mode, theme
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import no_mnemonic, tooltip
 from mlrule_gui.app.window import help_dialogs
 from mlrule_gui.app.window.export_dialog import ExportDialog, make
-from mlrule_gui.app.window.filing import MODELS
+from mlrule_gui.app.window.file_actions import MODELS, FileActions
+from mlrule_gui.app.window.side_bar import SideBar
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.learning import Control
@@ -26,7 +28,6 @@ from mlrule_gui.export import atomic
 
 if TYPE_CHECKING:
     from mlrule_gui.app.state.exporting import Exported
-    from mlrule_gui.app.window.main_window import MainWindow
 
 
 class _Command(NamedTuple):
@@ -47,10 +48,15 @@ _MENUS = {
 _THEMES: dict[Mode, str] = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 
 
-class Commands:
-    def __init__(self, window: MainWindow) -> None:
-        self._window, self._document = window, window.document
-        self._copier, self._saver = Worker(window, window.document.fail), Worker(window, window.document.fail)
+class Commands(QObject):
+    page_chosen = Signal(str)
+    side_bar_toggled = Signal()
+    learning_started = Signal()
+
+    def __init__(self, window: QMainWindow, document: Document, file_actions: FileActions, side_bar: SideBar) -> None:
+        super().__init__(window)
+        self._window, self._document, self._file_actions, self._side_bar = window, document, file_actions, side_bar
+        self._copier, self._saver = Worker(self, document.fail), Worker(self, document.fail)
         self._commands = self._declare()
         self.actions = {name: self._action(command) for name, command in self._commands.items()}
         self.recent_menu = QMenu("Open &recent", window)
@@ -84,7 +90,7 @@ class Commands:
         theme.apply(mode)
 
     def _declare(self) -> dict[str, _Command]:
-        window, document, filing = self._window, self._document, self._window.filing
+        window, document, file_actions = self._window, self._document, self._file_actions
 
         def anything() -> object:
             return document.split or document.runs
@@ -93,17 +99,17 @@ class Commands:
             return document.run and not document.run.live
 
         pages = {
-            key: _Command(entry.title, partial(window.enter, key), keys=(f"Ctrl+{number}",), icon=entry.icon)
+            key: _Command(entry.title, partial(self.page_chosen.emit, key), keys=(f"Ctrl+{number}",), icon=entry.icon)
             for number, (key, entry) in enumerate(PAGES.items(), 1)
         }
         return pages | {
-            "open": _Command("&Open…", filing.ask_open, keys=("Ctrl+O",), icon="folder-open-outline"),
-            "reading": _Command("C&hange how the data is read…", filing.change_reading, lambda: document.split),
-            "save": _Command("&Save project", filing.save, anything, ("Ctrl+S",), "content-save-outline"),
-            "save_as": _Command("Save project &as…", filing.save_as, anything, ("Ctrl+Shift+S",)),
+            "open": _Command("&Open…", file_actions.ask_open, keys=("Ctrl+O",), icon="folder-open-outline"),
+            "reading": _Command("C&hange how the data is read…", file_actions.change_reading, lambda: document.split),
+            "save": _Command("&Save project", file_actions.save, anything, ("Ctrl+S",), "content-save-outline"),
+            "save_as": _Command("Save project &as…", file_actions.save_as, anything, ("Ctrl+Shift+S",)),
             "save_model": _Command("Save &model…", self._save_model, finished),
             "export": _Command("&Export…", self._export, finished, ("Ctrl+E",), "export-variant"),
-            "close": _Command("&Close", filing.close, anything, ("Ctrl+W",)),
+            "close": _Command("&Close", file_actions.close, anything, ("Ctrl+W",)),
             "quit": _Command("&Quit", window.close, keys=("Ctrl+Q",)),
             "undo": _Command("&Undo", document.undo, lambda: document.can_undo, ("Ctrl+Z",), "undo"),
             "redo": _Command("&Redo", document.redo, lambda: document.can_redo, ("Ctrl+Shift+Z", "Ctrl+Y"), "redo"),
@@ -112,18 +118,20 @@ class Commands:
                 document.revert,
                 lambda: finished() and document.run and document.run.learned,
             ),
-            "learn": _Command("&Learn", self._learn, lambda: window.side_bar.can_learn, ("Ctrl+L",), "play"),
+            "learn": _Command("&Learn", self._learn, lambda: self._side_bar.can_learn, ("Ctrl+L",), "play"),
             "stop": _Command("&Stop", document.stop, lambda: document.can_stop, ("Ctrl+.",), "stop"),
             "rename": _Command("Re&name run", self._rename, finished, ("F2",)),
             "remove": _Command("&Remove run", self._remove, finished, icon="delete-outline"),
-            "predict": _Command("&Predict new rows…", filing.ask_predict, finished),
+            "predict": _Command("&Predict new rows…", file_actions.ask_predict, finished),
             "attach": _Command(
-                "Open its &data…", filing.ask_attach, lambda: finished() and document.run and not document.run.training
+                "Open its &data…",
+                file_actions.ask_attach,
+                lambda: finished() and document.run and not document.run.training,
             ),
             "command": _Command("Copy as &command", partial(self._copy, "command"), finished, icon="console"),
             "script": _Command("Copy as P&ython", partial(self._copy, "script"), finished, icon="language-python"),
-            "side_bar": _Command("Show or hide the side &bar", window.toggle_side_bar, keys=("Ctrl+B",)),
-            "full_screen": _Command("&Full screen", window.toggle_full_screen, keys=("F11",)),
+            "side_bar": _Command("Show or hide the side &bar", self.side_bar_toggled.emit, keys=("Ctrl+B",)),
+            "full_screen": _Command("&Full screen", self._toggle_full_screen, keys=("F11",)),
             "lesson": _Command("Pruning &lesson", partial(document.go, "lab", "lesson")),
             "keys": _Command(
                 "&Keyboard shortcuts", lambda: help_dialogs.show_keys(window, self.actions.values()), keys=("F1",)
@@ -142,7 +150,7 @@ class Commands:
     def _samples_menu(self) -> QMenu:
         menu = QMenu("Open sam&ple", self._window)
         for sample in SAMPLES:
-            menu.addAction(sample.title, partial(self._window.filing.open_sample, sample))
+            menu.addAction(sample.title, partial(self._file_actions.open_sample, sample))
         return menu
 
     def _theme_menu(self) -> QMenu:
@@ -158,21 +166,20 @@ class Commands:
         menu = self.recent_menu
         menu.clear()
         for entry in recent.files():
-            menu.addAction(no_mnemonic(entry.path), partial(self._window.filing.open, Path(entry.path)))
+            menu.addAction(no_mnemonic(entry.path), partial(self._file_actions.open, Path(entry.path)))
         menu.addSeparator()
         menu.addAction("Forget these files", recent.clear).setEnabled(bool(recent.files()))
 
+    def _toggle_full_screen(self) -> None:
+        self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
     def _learn(self) -> None:
-        """Turn to a page on which the progress shows."""
-        window = self._window
-        if window.side_bar.learn() is not None:
-            net = window.side_bar.learner.settings().learner == "neural"
-            if window.page_key in (("start", "data", "lab", "rules", "tree") if net else ("start", "data", "lab")):
-                window.enter("evaluate" if net else "rules")
+        if self._side_bar.learn() is not None:
+            self.learning_started.emit()
 
     def _rename(self) -> None:
-        self._window.side_bar.show()
-        self._window.side_bar.runs.rename_current()
+        self._side_bar.show()
+        self._side_bar.runs.rename_current()
 
     def _remove(self) -> None:
         if run := self._document.run:
@@ -203,7 +210,7 @@ class Commands:
         def copy(made: Exported) -> None:
             QGuiApplication.clipboard().setText(made.text)
             if made.level == "warning":
-                self._window.banner.say(f"Copied. {made.remark}", "warning")
+                self._document.warn(f"Copied. {made.remark}")
             else:
                 self._document.notify(f"Copied. {made.remark}")
 

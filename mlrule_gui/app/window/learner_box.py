@@ -1,6 +1,7 @@
-"""Chooses a learner, a preset and its settings."""
+"""Chooses a learner, a preset and its settings. They follow the selected run, except for what the user has changed."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -22,6 +23,8 @@ class LearnerBox(QWidget):
         super().__init__()
         self._columns: list[str] = []
         self._remembered: dict[str, Settings] = {}  # each learner's settings, while another is chosen
+        self._changed: dict[str, set[str]] = {}  # by learner, the settings that the user has changed and no run has yet
+        self._run_settings: Settings | None = None  # of the selected run
         self.choice, self.preset = Combo(), Combo("A ready-made choice of settings.")
         self.choice.setAccessibleName("Learner")
         self.preset.setAccessibleName("Preset")
@@ -33,14 +36,16 @@ class LearnerBox(QWidget):
         self.caution = Banner()  # its owner places it, where it cannot scroll out of sight
         self.more = button("Advanced", self._fold, look="link", tip="The learner's other settings.")
         self.more.setCheckable(True)
+        tip = "The settings above differ from those that the selected run was learned with."
+        self.restore = button("Use the selected run's settings", self._restore, look="link", tip=tip)
         self._basic_box, self._advanced_box = column(), column()
-        parts = self.choice, self.summary, self.preset, self._basic_box, self.more, self._advanced_box
+        parts = self.choice, self.summary, self.preset, self._basic_box, self.more, self._advanced_box, self.restore
         self.setLayout(column(*parts, spacing=6))
         self.choice.activated.connect(self._choose_learner)
         self.preset.activated.connect(lambda: self.set(self._presets()[self.preset.currentText()]))
         self._forms: list[SettingsForm] = []
         self._key = ""
-        self.set(LEARNERS[DEFAULT_LEARNER].settings())
+        self._show(LEARNERS[DEFAULT_LEARNER].settings())
 
     def settings(self) -> Any:
         values = {name: value for form in self._forms for name, value in form.values().items()}
@@ -57,36 +62,72 @@ class LearnerBox(QWidget):
         return next(form for form in self._forms if name in form.names).widget(name)
 
     def set(self, settings: Settings) -> None:
+        """Take these as the user's choice."""
+        self._note_choice(settings)
+        self._show(settings)
+
+    def follow(self, run_settings: Settings | None) -> None:
+        """Show the selected run's settings, with the user's changes on top.
+
+        The form stays as it is while the user has made changes for another learner, or has typed an invalid value.
+        """
+        self._run_settings = run_settings
+        if run_settings:
+            key = run_settings.learner
+            with suppress(InputError):
+                typed = self.settings() if key == self._key else self._remembered.get(key)
+                changes = {name: getattr(typed, name) for name in self._changed.get(key, ())}
+                self._remembered[key] = run_settings.checked(structs.asdict(self._usable(run_settings)) | changes)
+                if key == self._key or self._key not in self._changed:
+                    self._show(self._remembered[key])
+        self._review()
+
+    def forget_changes(self) -> None:
+        """Let the next selected run replace every setting."""
+        self._changed.clear()
+
+    def set_columns(self, names: Sequence[str]) -> None:
+        """Offer these columns, and forget any chosen one that is not among them."""
+        self._columns[:] = names
+        self._remembered = {key: self._usable(settings) for key, settings in self._remembered.items()}
+        self._show(self._remembered[self._key])
+
+    def _usable(self, settings: Settings) -> Settings:
+        """Without the columns that the data lacks."""
+        known, lists = set(self._columns), [setting.name for setting in settings.describe() if setting.kind == "names"]
+        kept = {name: tuple(column for column in getattr(settings, name) if column in known) for name in lists}
+        return structs.replace(settings, **kept)
+
+    def _presets(self) -> Any:
+        return LEARNERS[self._key].presets
+
+    def _choose_learner(self) -> None:
+        key = self.choice.currentData()
+        self.set(self._remembered.get(key) or LEARNERS[key].settings())
+
+    def _restore(self) -> None:
+        if self._run_settings:
+            self.set(self._usable(self._run_settings))
+
+    def _note_choice(self, settings: Settings) -> None:
+        key = settings.learner
+        before = structs.asdict(self._remembered.get(key) or LEARNERS[key].settings())
+        differing = {name for name, value in before.items() if getattr(settings, name) != value}
+        self._changed[key] = self._changed.get(key, set()) | differing
+        self._remembered[key] = settings
+
+    def _note_typing(self) -> None:
+        with suppress(InputError):
+            self._note_choice(self.settings())
+        self._review()
+
+    def _show(self, settings: Settings) -> None:
+        self._remembered[settings.learner] = settings
         if settings.learner != self._key:
             self._build(settings)
         for form in self._forms:
             form.set(settings)
         self._review()
-
-    def set_columns(self, names: Sequence[str]) -> None:
-        """Offer these columns, and forget any chosen one that is not among them."""
-        self._columns[:] = names
-        self._remember()
-        known = set(names)
-        for key, settings in self._remembered.items():
-            lists = [setting.name for setting in settings.describe() if setting.kind == "names"]
-            kept = {name: tuple(column for column in getattr(settings, name) if column in known) for name in lists}
-            self._remembered[key] = structs.replace(settings, **kept)
-        self.set(self._remembered[self._key])
-
-    def _presets(self) -> Any:
-        return LEARNERS[self._key].presets
-
-    def _remember(self) -> None:
-        try:
-            self._remembered[self._key] = self.settings()
-        except InputError:
-            self._remembered.setdefault(self._key, LEARNERS[self._key].settings())
-
-    def _choose_learner(self) -> None:
-        self._remember()
-        key = self.choice.currentData()
-        self.set(self._remembered.get(key) or LEARNERS[key].settings())
 
     def _build(self, settings: Settings) -> None:
         self._key = settings.learner
@@ -99,12 +140,12 @@ class LearnerBox(QWidget):
         for box, basic in ((self._basic_box, True), (self._advanced_box, False)):
             names = [setting.name for setting in settings.describe() if setting.basic == basic]
             form = SettingsForm(settings, names, self._columns)
-            form.changed.connect(self._review)
+            form.changed.connect(self._note_typing)
             clear(box)
             box.addWidget(form)
             self._forms.append(form)
         basic_form, advanced_form = self._forms
-        order = [self.preset, *basic_form.widgets, self.more, *advanced_form.widgets]
+        order = [self.preset, *basic_form.widgets, self.more, *advanced_form.widgets, self.restore]
         for earlier, later in pairwise(order):
             self.setTabOrder(earlier, later)
         self._fold()
@@ -118,7 +159,12 @@ class LearnerBox(QWidget):
             settings = self.settings()
         except InputError as error:
             self.caution.say(str(error), "error")
+            self.restore.setVisible(self._run_settings is not None)
             return
+        as_run = self._run_settings is not None and self._remembered[self._key] == self._usable(self._run_settings)
+        if as_run:
+            self._changed.pop(self._key, None)
+        self.restore.setVisible(self._run_settings is not None and not as_run)
         self.caution.say(settings.caution(), "warning")
         presets = list(self._presets().values())
         self.preset.setCurrentIndex(presets.index(settings) if settings in presets else -1)

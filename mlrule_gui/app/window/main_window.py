@@ -16,7 +16,7 @@ from mlrule_gui.app.widgets.basics import column, panel, row, set_look
 from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.app.window import help_dialogs
 from mlrule_gui.app.window.commands import Commands
-from mlrule_gui.app.window.filing import Filing
+from mlrule_gui.app.window.file_actions import FileActions
 from mlrule_gui.app.window.page_bar import PageBar, PageTabs
 from mlrule_gui.app.window.side_bar import SideBar
 from mlrule_gui.app.window.status_bar import StatusBar
@@ -35,18 +35,23 @@ class MainWindow(QMainWindow):
         self._wants_side_bar, self._was_painted, self._may_close = True, False, False
         self.side_bar, self.status, self.tabs = SideBar(document), StatusBar(document), PageTabs()
         self.banner, self.recovery_offer = Banner(closable=True), Banner(closable=True)
-        self.filing = Filing(self)
-        self.commands = Commands(self)
+        self.file_actions = FileActions(self, document, self.side_bar, self.banner, self.recovery_offer)
+        self.filing = self.file_actions  # the name that `launch` uses
+        self.commands = Commands(self, document, self.file_actions, self.side_bar)
+        self.commands.page_chosen.connect(self.enter)
+        self.commands.side_bar_toggled.connect(self._toggle_side_bar)
+        self.commands.learning_started.connect(self._show_progress)
         self._lay_out()
         self.tabs.currentChanged.connect(lambda place: self.go(list(PAGES)[place]))
-        self._start.sample_chosen.connect(self.filing.open_sample)
-        self._start.file_chosen.connect(self.filing.open)
+        self._start.sample_chosen.connect(self.file_actions.open_sample)
+        self._start.file_chosen.connect(self.file_actions.open)
         document.navigated.connect(self.go)
         document.noticed.connect(self._show_notice)
         document.action_asked.connect(self.commands.trigger)
         document.changed.connect(self._note)
         document.was_reset.connect(self.banner.hide)
-        self.filing.project.changed.connect(self._show_title)
+        document.was_reset.connect(self.side_bar.learner.forget_changes)
+        self.file_actions.project.changed.connect(self._show_title)
         self.escaped.connect(document.fail, Qt.ConnectionType.QueuedConnection)
         self._note(Change.ALL)
         self._show_title()
@@ -85,12 +90,15 @@ class MainWindow(QMainWindow):
         self.go(key)
         self.pages[key].take_focus()
 
-    def toggle_side_bar(self) -> None:
+    def _toggle_side_bar(self) -> None:
         self._wants_side_bar = not self.side_bar.isVisible()
         self.side_bar.setVisible(self._wants_side_bar)
 
-    def toggle_full_screen(self) -> None:
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+    def _show_progress(self) -> None:
+        """Turn to a page on which the learning shows."""
+        net = self.side_bar.learner.settings().learner == "neural"
+        if self.page_key in (("start", "data", "lab", "rules", "tree") if net else ("start", "data", "lab")):
+            self.enter("evaluate" if net else "rules")
 
     def shut_down(self) -> None:
         """End all background work."""
@@ -100,9 +108,12 @@ class MainWindow(QMainWindow):
     def _note(self, change: Change) -> None:
         if change & (Change.DATA | Change.RUNS | Change.RUN | Change.STATUS):
             self.commands.update()
+        if change & (Change.DATA | Change.RUN):
+            run = self.document.run
+            self.side_bar.learner.follow(run.run.settings if run else None)
 
     def _show_title(self) -> None:
-        project, dataset = self.filing.project, self.document.dataset
+        project, dataset = self.file_actions.project, self.document.dataset
         path = project.path or (dataset.path if dataset else None)
         self.setWindowTitle(f"{path.name.replace('[*]', '[*][*]')}[*] – mlrule-gui" if path else "mlrule-gui[*]")
         self.setWindowModified(project.unsaved)
@@ -134,7 +145,7 @@ class MainWindow(QMainWindow):
         if path := _dropped_file(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
-            QTimer.singleShot(0, self, lambda: self.filing.open(path, dropped=True))  # let the drag end first
+            QTimer.singleShot(0, self, lambda: self.file_actions.open(path, dropped=True))  # let the drag end first
 
     def closeEvent(self, event: QCloseEvent) -> None:
         asking = True
@@ -145,14 +156,14 @@ class MainWindow(QMainWindow):
                 self.close()
 
         if not self._may_close:
-            self.filing.after_saving(allow)
+            self.file_actions.after_saving(allow)
         asking = False
         event.setAccepted(self._may_close)
         if self._may_close:
             QSettings().setValue("geometry", self.saveGeometry())
             self.hide()
             self.shut_down()
-            self.filing.project.close()
+            self.file_actions.project.close()
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

@@ -1,7 +1,7 @@
 """The runs so far, newest first: picked, renamed and removed here."""
 
 from PySide6.QtCore import QAbstractItemModel, QRect, QSize, Qt
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
@@ -132,6 +132,11 @@ class RunList(QListWidget):
                 painter.setFont(theme.font(0.9))
                 area = self.viewport().rect().adjusted(6, 2, -6, 0)
                 painter.drawText(area, Qt.TextFlag.TextWordWrap, "Each time you learn, the result is kept here.")
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """A drag picks no run: a click can change the learner's form, which moves this list under the pointer."""
+        if not event.buttons():
+            super().mouseMoveEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):

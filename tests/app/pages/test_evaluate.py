@@ -1,12 +1,12 @@
 import csv
+import math
 import os
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from mlrule_gui.app.state import recovery
 from mlrule_gui.app.state.rows import Holdout
 from mlrule_gui.app.widgets.wording import share
 from mlrule_gui.engine.compact.settings import CompactSettings
@@ -16,6 +16,7 @@ from mlrule_gui.engine.evaluation.measures import evaluate_model
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.settings import NeuralSettings
+from mlrule_gui.export.project_file import load_project
 from tests.tables import random_examples
 from tests.tickets import HEADER, RULES, cells, click_tab, open_tickets, training_lines
 
@@ -25,23 +26,6 @@ def page(app, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 1)  # folds run in this process
     open_tickets(app, tmp_path)
     return app.go("evaluate")
-
-
-def choose_from(app, menu, text, settle=True):
-    menu.popup(app.window.pos())
-    action = next(action for action in menu.actions() if action.text() == text)
-    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
-    if settle:
-        app.settle()
-
-
-def pick_learners(app, picker, *names):
-    picker.menu().popup(app.window.pos())
-    for name in set(picker.chosen) ^ set(names):
-        picker.list.setCurrentItem(picker.list.findItems(name, Qt.MatchFlag.MatchExactly)[0])
-        QTest.keyClick(picker.list, Qt.Key.Key_Space)
-    picker.menu().close()
-    assert set(picker.chosen) == set(names)
 
 
 def test_only_a_perfect_score_reads_as_perfect():
@@ -126,22 +110,88 @@ def test_cross_validation_is_that_of_the_runs_settings_and_stays_with_them(app, 
     assert "too few for 99 folds" in app.notices[-1].text and tab.trial.start_button.isVisible()
 
 
-@pytest.mark.parametrize("title, verb", [("Cross-validation", "Cross-validate"), ("Compare learners", "Compare")])
-def test_results_that_were_not_exported_are_not_dropped_unasked(app, page, tmp_path, title, verb):
-    tab = click_tab(app, page.tabs, title)
-    app.type(tab.trial.folds, "2")
-    app.click(verb)
-    click_tab(app, page.tabs, "Scores")
-    app.learn(CompactSettings(max_rules=1))
-    app.go("rules")
-    app.answers.append("Show them")
-    assert not app.window.close()
-    app.settle()
-    assert app.questions == [f"Discard the results of {title}?"] and tab.trial.export_button.isEnabled()
-    assert tab.isVisible()
-    app.files.append(tmp_path / "means.csv")
-    choose_from(app, tab.trial.export_menu, "Means as CSV…")
-    assert app.window.close() and not any("Discard" in question for question in app.questions[1:])
+TRIALS = pytest.mark.parametrize("title", ["Cross-validation", "Compare learners"])
+
+
+def run_trial(app, title, folds=2):
+    """Returns the tab."""
+    tab = click_tab(app, app.go("evaluate").tabs, title)
+    if title == "Compare learners":
+        app.pick_names(tab.learners, "Compact rule list", "No features")
+    app.type(tab.trial.folds, str(folds))
+    app.click(tab.trial.start_button)
+    return tab
+
+
+def reopened(make_app, path, title):
+    app = make_app()
+    app.open_file(path)
+    return app, click_tab(app, app.go("evaluate").tabs, title)
+
+
+@TRIALS
+def test_results_are_unsaved_work_and_come_back_with_the_project(app, make_app, page, tmp_path, title):
+    path = app.save_as(tmp_path / "study.mlrule")
+    said = app.text(run_trial(app, title, folds=3))
+    assert "3 stratified folds" in said and app.window.isWindowModified()
+    app.wait(lambda: any(load_project(copy).evaluations for copy in recovery.folder().glob("*.mlrule")))
+    results = app.document.content.evaluations
+    app.answers.append("Save")
+    app.press("Ctrl+W")
+    again, tab = reopened(make_app, path, title)
+    assert again.text(tab) == said and again.document.content.evaluations == results
+    assert tab.trial.folds.value() == 3 and tab.trial.export_button.isEnabled() and not again.window.isWindowModified()
+
+
+@TRIALS
+@pytest.mark.parametrize("gone", [False, True])
+def test_results_say_that_their_data_has_changed(app, make_app, page, tmp_path, title, gone):
+    run_trial(app, title)
+    path, data = app.save_as(tmp_path / "study.mlrule"), tmp_path / "tickets-train.csv"
+    data.unlink() if gone else data.write_text("\n".join([HEADER, *training_lines(50)]))
+    again, _ = reopened(make_app, path, title)
+    again.press("Ctrl+S")
+    again, tab = reopened(make_app, path, title)
+    assert "for tickets-train.csv as it was earlier" in again.text(tab) and "2 stratified folds" in again.text(tab)
+
+
+def test_a_further_file_comes_back_and_a_change_in_it_is_told(app, make_app, page, tmp_path):
+    tab, more = click_tab(app, page.tabs, "Compare learners"), tmp_path / "more.csv"
+    more.write_text("\n".join([HEADER, *training_lines(60)]))
+    app.files.append(more)
+    app.choose_from(tab.data_menu, "Add a file…")
+    app.click(QApplication.activeModalWidget().open_button)
+    run_trial(app, "Compare learners")
+    path = app.save_as(tmp_path / "study.mlrule")
+    again, tab = reopened(make_app, path, "Compare learners")
+    assert tab.data_button.text() == "2 data sets" and not tab.caveat.isVisible()
+    more.write_text("\n".join([HEADER, *training_lines(70)]))
+    again, tab = reopened(make_app, path, "Compare learners")
+    assert "These results are for more.csv as it was earlier" in again.text(tab)
+    again.click("Compare")
+    assert not tab.caveat.isVisible() and len(again.document.content.evaluations) == 1
+
+
+@TRIALS
+def test_two_windows_keep_the_results_of_both(app, make_app, page, tmp_path, title):
+    other, _ = reopened(make_app, app.save_as(tmp_path / "study.mlrule"), title)
+    run_trial(other, title, folds=3)
+    other.press("Ctrl+S")
+    tab = run_trial(app, title, folds=2)
+    app.answers.append("Keep both")
+    app.press("Ctrl+S")
+    assert "2 stratified folds" in app.text(tab) and len(load_project(tmp_path / "study.mlrule").evaluations) == 2
+    app.choose(tab.trial.picker, "Results 2")
+    assert "3 stratified folds" in app.text(tab)
+
+
+@TRIALS
+def test_an_undefined_measure_does_not_hinder_saving(app, make_app, page, tmp_path, monkeypatch, title):
+    monkeypatch.setattr(comparing, "evaluate_model", lambda *args: evaluate_model(*args) | {"macro_f1": math.nan})
+    said = app.text(run_trial(app, title))
+    again, tab = reopened(make_app, app.save_as(tmp_path / "study.mlrule"), title)
+    assert again.text(tab) == said
+    assert math.isnan(again.document.content.evaluations[0].comparison.results[0].measures["macro_f1"])
 
 
 def test_a_net_draws_its_error_while_it_trains_and_can_be_stopped(app):
@@ -176,10 +226,10 @@ def test_a_net_shows_a_measure_against_d_and_is_explained_with_rules(app, page):
 
 def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp_path):
     tab = click_tab(app, page.tabs, "Compare learners")
-    pick_learners(app, tab.learners, "Compact rule list", "Decision tree", "No features")
+    app.pick_names(tab.learners, "Compact rule list", "Decision tree", "No features")
     (tmp_path / "more.csv").write_text("\n".join([HEADER, *training_lines(60)]))
     app.files.append(tmp_path / "more.csv")
-    choose_from(app, tab.data_menu, "Add a file…")
+    app.choose_from(tab.data_menu, "Add a file…")
     app.click(QApplication.activeModalWidget().open_button)
     app.type(tab.trial.folds, "3")
     app.type(tab.trial.repeats, "2")
@@ -195,7 +245,7 @@ def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp
     assert "Decision tree" in [text.get_text() for text in results.sizes.figure.axes[0].get_legend().get_texts()]
     for entry, name in (("Means as CSV…", "a.csv"), ("Every fold as CSV…", "b.csv"), ("LaTeX tables…", "c.tex")):
         app.files.append(tmp_path / name)
-        choose_from(app, tab.trial.export_menu, entry)
+        app.choose_from(tab.trial.export_menu, entry)
     means, folds = (list(csv.DictReader((tmp_path / name).read_text().splitlines())) for name in ("a.csv", "b.csv"))
     assert (len(means), len(folds), means[0]["tested_against"]) == (6, 36, "No features")
     assert "Decision tree" in (tmp_path / "c.tex").read_text()
@@ -203,7 +253,7 @@ def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp
 
 def test_compare_says_in_words_what_the_reference_gains_or_costs(app, page):
     tab = click_tab(app, page.tabs, "Compare learners")
-    pick_learners(app, tab.learners, "Compact rule list", "No features")
+    app.pick_names(tab.learners, "Compact rule list", "No features")
     app.type(tab.trial.folds, "3")
     app.click("Compare")
     rules, trivial = tab.results.summary.standings
@@ -228,7 +278,7 @@ def test_a_stop_and_a_failing_learner_keep_the_finished_results(app, page, monke
 
     monkeypatch.setattr(comparing, "fit", troubled_fit)
     tab = click_tab(app, page.tabs, "Compare learners")
-    pick_learners(app, tab.learners, "Compact rule list", "Neural net")
+    app.pick_names(tab.learners, "Compact rule list", "Neural net")
     app.click("Compare", settle=False)
     app.wait(lambda: waiting.is_set() and "4 of 20 fits" in app.text(tab.trial))
     app.press("Ctrl+.") if by_key else app.click(tab.trial.stop_button)

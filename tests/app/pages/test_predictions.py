@@ -187,6 +187,40 @@ def test_next_months_file_gives_ids_labels_and_deciding_rules(app, page, tmp_pat
     assert saved["deciding rules"][0] == "urgent: rule 4; billing: rule 3"
 
 
+def test_a_new_file_is_unsaved_work_and_comes_back_with_the_project(app, make_app, page, tmp_path):
+    path, june = app.save_as(tmp_path / "study.mlrule"), tmp_path / "june.csv"
+    predict(app, june)
+    assert app.window.isWindowModified()
+    app.press("Ctrl+S")
+
+    def reopened():
+        again = make_app()
+        again.open_file(path)
+        return again, again.go("predictions")
+
+    again, page = reopened()
+    again.click("june.csv")
+    assert ids(page) == ["N-1", "N-2", "N-3"] and not (
+        again.window.banner.isVisible() or again.window.isWindowModified()
+    )
+    june.write_text(NEXT_MONTH.replace("900", "9"))
+    assert "june.csv, which you opened to predict, has changed" in reopened()[0].text()
+    june.unlink()
+    again, page = reopened()
+    assert "june.csv, which you opened to predict, is no longer at" in again.text() and ids(page)[0] == "T-1"
+
+
+def test_a_new_file_outlasts_a_look_at_a_run_with_other_labels(app, page, tmp_path):
+    predict(app, tmp_path / "june.csv")
+    app.document.loading.set_reading(replace(app.document.dataset.reading, labels=("spam",)))
+    app.settle()
+    app.learn()
+    assert not page.sources.buttons["new"].isVisible()
+    app.pick_run("Given rules")
+    app.click("june.csv")
+    assert ids(page) == ["N-1", "N-2", "N-3"]
+
+
 def test_a_bad_file_is_refused_and_loses_nothing(app, page, tmp_path):
     predict(app, tmp_path / "june.csv")
     predict(app, tmp_path / "july.csv", "ticket id,hours\nJ-1,3\n")
@@ -230,7 +264,7 @@ def test_an_edit_that_needs_a_column_which_the_new_file_lacks_goes_back_to_the_h
 def test_a_model_without_its_data_predicts_a_file_with_some_labels(make_app, tmp_path):
     save_run(open_tickets(make_app(), tmp_path).run, tmp_path / "model.json")
     app = make_app()
-    app.window.filing.open(tmp_path / "model.json")
+    app.window.file_actions.open(tmp_path / "model.json")
     app.settle()
     page = app.go("predictions")
     assert "Nothing to predict yet" in app.text(page)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLayout, QMenu, QSizePolicy, QStackedLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.standings import StandingsView
-from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures
+from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures, outdated
 from mlrule_gui.app.state import recent
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets import files
@@ -22,25 +21,25 @@ from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.app.window.import_dialog import ImportDialog
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.contenders import DEFAULT_CONTENDERS, PEERS, Contender
-from mlrule_gui.engine.evaluation.results import Comparison
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
+    from mlrule_gui.export.project_file import Evaluation
 
 
 class CompareTab(Page):
     kinds = ()
-    follows = Change.DATA | Change.RUNS
+    follows = Change.DATA | Change.RUNS | Change.RESULTS
 
     def empty(self) -> Empty | None:
-        return None if self.document.split else self.no_data()
+        return None if self.document.split or self.document.content.evaluations_of(None) else self.no_data()
 
     def build(self) -> QLayout:
-        self._further: dict[Path, Dataset] = {}
-        self._compared: Dataset | None = None  # the open data, as it was for the results on screen
+        self._evaluation: Evaluation | None = None
+        self._checker = self.worker(outlives_run=True)
         self._names: list[str] = []
         self.learners = NamePicker(self._names)
         self.learners.setFixedWidth(112)
@@ -51,23 +50,46 @@ class CompareTab(Page):
         self.data_button, self.data_menu = button("", tip="Add further files to compare on."), QMenu(self)
         attach_menu(self.data_button, self.data_menu)
         picking = row(Label("Learners", "muted"), self.learners, spacing=4)
-        self.trial = Trial(self.document, "Compare learners", "Compare", picking, self.data_button)
+        self.trial = Trial(self.document, "Compare", picking, self.data_button)
         self.trial.asked.connect(self._start)
         self.trial.busy_changed.connect(self._update)
+        self.trial.other_picked.connect(self._show_results)
         self.caveat, self.results = Banner(), StandingsView(self.worker(outlives_run=True))
         self.results.shown.connect(self.trial.offer)
         self.results.shown.connect(self._update)
+        self.document.was_reset.connect(lambda: self.results.set(None))
         self._idle, self._views = EmptyState(), QStackedLayout()
         self._views.addWidget(self._idle)
         self._views.addWidget(self.results)
-        self.document.was_reset.connect(self._forget)
         margins = (MARGIN, SPACING, MARGIN, MARGIN)
         return column(self.trial, self.caveat, self._views, margins=margins, spacing=10, grow=self._views)
 
     def refresh(self, change: Change) -> None:
         self._names[:] = self._contenders()
         self.learners.choose(name for name in self.learners.chosen if name in self._names)
+        self._show_results()
         self._list_data()
+
+    def _show_results(self) -> None:
+        evaluation, datasets = self.trial.evaluation(None), list(self._datasets().values())
+        if evaluation is not self._evaluation:
+            self._evaluation = evaluation
+            self.results.set(evaluation.comparison if evaluation else None)
+            if not evaluation:
+                self.trial.offer(None)
+            elif not self.trial.busy:
+                self.learners.choose(name for name in evaluation.comparison.learners if name in self._names)
+        if evaluation:
+            self._checker.compute(
+                lambda _: (outdated(evaluation, datasets), failures(evaluation.comparison)), self._warn
+            )
+        else:
+            self._checker.cancel()
+            self.caveat.say("")
+
+    def _warn(self, found: tuple[str, str]) -> None:
+        stale, failed = found
+        self.caveat.say(f"{stale}\n{failed}".strip(), "error" if failed else "warning")
 
     def _contenders(self) -> dict[str, Contender]:
         """Each learner with its defaults, the peers, and the settings of each run that changed some."""
@@ -77,7 +99,7 @@ class CompareTab(Page):
 
     def _datasets(self) -> dict[str, Dataset]:
         named: dict[str, Dataset] = {}
-        for dataset in filter(None, (self.document.dataset, *self._further.values())):
+        for dataset in filter(None, (self.document.dataset, *self.document.content.compared)):
             name = dataset_name(dataset)
             named[f"{name} ({len(named) + 1})" if name in named else name] = dataset
         return named
@@ -87,22 +109,17 @@ class CompareTab(Page):
         self.data_button.setText(counted(len(datasets), "data set"))
         self.data_menu.clear()
         self.data_menu.addAction("Add a file…", self._ask_file)
-        for path in self._further:
-            self.data_menu.addAction(no_mnemonic(f"Remove {path.name}"), partial(self._remove, path))
+        for dataset in self.document.content.compared:
+            self.data_menu.addAction(no_mnemonic(f"Remove {dataset_name(dataset)}"), partial(self._remove, dataset))
         self._update()
 
     def _update(self) -> None:
         summary, busy, chosen = self.results.summary, self.trial.busy, self.learners.chosen
         self.learners.setToolTip(tooltip("\n".join(chosen) or "Pick the learners to compare."))
-        self.trial.start_button.setEnabled(bool(chosen))
+        self.trial.start_button.setEnabled(bool(chosen and self._datasets()))
         for widget in (self.learners, self.data_button):
             widget.setEnabled(not busy)
         self._views.setCurrentIndex(1 if summary else 0)
-        if summary and (failed := failures(summary.comparison)):
-            self.caveat.say(failed, "error")
-        else:
-            outdated = bool(summary) and self._compared is not self.document.dataset
-            self.caveat.say("The data has been read anew since these results. Compare again." * outdated, "warning")
         if busy:
             self._idle.set(Empty("timer-sand", "Comparing…", "Results appear here as the folds finish."))
         else:
@@ -111,20 +128,8 @@ class CompareTab(Page):
             self._idle.set(Empty("scale-balance", "What do readable rules cost in accuracy?", text))
 
     def _start(self) -> None:
-        dataset, chosen = self.document.dataset, self.learners.chosen
-
-        def take(comparison: Comparison) -> None:
-            self._compared = dataset
-            self.results.set(comparison)
-
-        contenders = {name: contender for name, contender in self._contenders().items() if name in chosen}
-        self.trial.start(self._datasets(), contenders, take)
-
-    def _forget(self) -> None:
-        self._further.clear()
-        self.results.set(None)
-        self.trial.offer(None)
-        self._list_data()
+        contenders = {name: contender for name, contender in self._contenders().items() if name in self.learners.chosen}
+        self.trial.start(self._datasets(), contenders)
 
     # Further files
 
@@ -144,14 +149,13 @@ class CompareTab(Page):
 
             def add(found: Dataset) -> None:
                 done()
-                self._further[path] = found
-                self._list_data()
+                others = [other for other in self.document.content.compared if other.path != path]
+                self.document.set_compared([*others, found])
                 self.document.notify(f"Added {path.name}. Press Compare to include it.")
 
             self.document.loading.run(f"Reading {path.name}…", read, add, failed)
 
         ImportDialog(self, self.document, path, recent.reading_of(path) or Reading(), load).open()
 
-    def _remove(self, path: Path) -> None:
-        del self._further[path]
-        self._list_data()
+    def _remove(self, dataset: Dataset) -> None:
+        self.document.set_compared(other for other in self.document.content.compared if other is not dataset)

@@ -5,9 +5,8 @@ from PySide6.QtWidgets import QLayout, QStackedLayout
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
 from mlrule_gui.app.pages.evaluate.scorecard import mean_text
-from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures
+from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures, outdated
 from mlrule_gui.app.state.changes import Change
-from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Label, column, panel
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.engine.evaluation.contenders import Contender
@@ -20,28 +19,24 @@ _ABOUT = (
 )
 
 
-def subject_of(run: NamedRun | None) -> object:
-    """The settings and the data, which is all that the results depend on."""
-    return (run.run.settings, run.split.dataset) if run and run.split else None
-
-
 class CrossValidationTab(Page):
     kinds = ("rules", "net")
-    follows = Change.RUN | Change.MODEL
+    follows = Change.RUN | Change.MODEL | Change.RESULTS
 
     def empty(self) -> Empty | None:
-        if (run := self.document.run) and run.split and not run.training:
+        if (run := self.document.run) and self.document.content.evaluations_of(run):
+            return None
+        if run and run.split and not run.training:
             text = "This model was not learned from the open rows. Use Compare to try learners on them."
             return Empty("table-search", "This needs its training data", text)
         return super().empty() or (None if run and run.training else self.no_data())
 
     def build(self) -> QLayout:
-        self._results: dict[object, Comparison] = {}  # by subject
-        self._running: object = None
-        self.trial = Trial(self.document, "Cross-validation", "Cross-validate")
+        self._running: int | None = None  # the key of the run
+        self.trial = Trial(self.document, "Cross-validate")
         self.trial.asked.connect(self._start)
         self.trial.busy_changed.connect(self._update)
-        self.document.was_reset.connect(self._results.clear)
+        self.trial.other_picked.connect(self._update)
         self.caveat, self.summary, self.headline, self.measures = Banner(), Label(wrap=True), Headline(), MeasureTable()
         table = Card("", self.measures, padding=10)
         self._idle, self._views = EmptyState(), QStackedLayout()
@@ -56,44 +51,48 @@ class CrossValidationTab(Page):
             self._views.setCurrentIndex(0)
         self._update()
 
-    @property
-    def _subject(self) -> object:
-        return subject_of(self.document.run)
-
     def _start(self) -> None:
         if (run := self.document.run) and run.split:
-            subject = self._running = self._subject
-
-            def take(comparison: Comparison) -> None:
-                self._results[subject] = comparison
-                self._update()
-
+            self._running = run.key
             name = f"{run.name} (run)" if run.name == _BASELINE else run.name
             contenders: dict[str, Contender] = {name: run.run.settings, _BASELINE: "trivial"}
-            self.trial.start({dataset_name(run.split.dataset): run.split.dataset}, contenders, take, subject)
+            self.trial.start({dataset_name(run.split.dataset): run.split.dataset}, contenders, run)
 
     def _update(self) -> None:
-        run, comparison = self.document.run, self._results.get(self._subject)
-        self.trial.offer(comparison)
-        if comparison and (failed := failures(comparison)):
-            self.caveat.say(failed, "error")
-        elif run and run.imitates is not None:
-            self.caveat.say("Each fold learns from the true labels, so this scores the settings, not the imitation.")
-        else:
-            self.caveat.say("Each fold learns afresh, so your edits play no part here." * bool(run and run.edits))
-        if comparison:
-            self._adder.compute(lambda _: comparison.standings(), lambda found: self._show(comparison, *found))
+        if not (run := self.document.run):
             return
+        evaluation = self.trial.evaluation(run)
+        self.trial.offer(evaluation.comparison if evaluation else None)
+        self.trial.start_button.setEnabled(run.training is not None)
+        if evaluation:
+            comparison, datasets = evaluation.comparison, [run.split.dataset] if run.split else []
+            self._adder.compute(
+                lambda _: (outdated(evaluation, datasets), comparison.standings()),
+                lambda found: self._show(comparison, *found),
+            )
+            return
+        self._warn()
         self._adder.cancel()
         self._views.setCurrentIndex(0)
         if not self.trial.busy:
             self._idle.set(Empty("shuffle-variant", "How steady is the score?", _ABOUT))
-        elif self._running == self._subject:
+        elif self._running == run.key:
             self._idle.set(Empty("timer-sand", "Cross-validating…", "Results appear here as the folds finish."))
         else:
             self._idle.set(Empty("timer-sand", "Another run is being cross-validated", "Wait for it, or press Stop."))
 
-    def _show(self, comparison: Comparison, own: Standing, baseline: Standing) -> None:
+    def _warn(self, stale: str = "", failed: str = "") -> None:
+        run = self.document.run
+        if stale or failed:
+            self.caveat.say(f"{stale}\n{failed}".strip(), "error" if failed else "warning")
+        elif run and run.imitates is not None:
+            self.caveat.say("Each fold learns from the true labels, so this scores the settings, not the imitation.")
+        else:
+            self.caveat.say("Each fold learns afresh, so your edits play no part here." * bool(run and run.edits))
+
+    def _show(self, comparison: Comparison, stale: str, standings: list[Standing]) -> None:
+        own, baseline = standings
+        self._warn(stale, failures(comparison))
         size = f" The mean size is {own.size_text()}." if own.folds else ""
         self.summary.setText(f"{own.dataset}: {comparison.protocol()} Shown are means ± standard deviations.{size}")
         self.headline.set(lambda key: mean_text(own, key), lambda key: f"Baseline: {mean_text(baseline, key)}")

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLayout, QTabWidget, QWidget
 
 from mlrule_gui.app.page import MARGIN, Page
 from mlrule_gui.app.pages.evaluate.compare import CompareTab
-from mlrule_gui.app.pages.evaluate.cross_validation import CrossValidationTab, subject_of
+from mlrule_gui.app.pages.evaluate.cross_validation import CrossValidationTab
 from mlrule_gui.app.pages.evaluate.net import NetTab
 from mlrule_gui.app.pages.evaluate.runs import RunsTab
 from mlrule_gui.app.pages.evaluate.scores import ScoresTab
@@ -19,7 +19,8 @@ class EvaluatePage(Page):
     follows = Change.RUN | Change.DATA
 
     def empty(self) -> Empty | None:
-        return None if self.document.split or self.document.run else self.no_data()
+        content = self.document.content
+        return None if content.split or content.run or content.evaluations else self.no_data()
 
     def build(self) -> QLayout:
         document, self.tabs = self.document, QTabWidget()
@@ -42,16 +43,6 @@ class EvaluatePage(Page):
 
     def main_widget(self) -> QWidget:
         return self.tabs
-
-    def receive(self, payload: object) -> None:
-        """A key of `document.unexported`: show those results."""
-        assert isinstance(payload, tuple)
-        title, subject = payload
-        if subject and (runs := [run for run in self.document.runs if subject_of(run) == subject]):
-            self.document.select_run(runs[-1].key)
-        for place in range(self.tabs.count()):
-            if self.tabs.tabText(place) == title:
-                self.tabs.setCurrentIndex(place)
 
     def refresh(self, change: Change) -> None:
         run, tabs = self.document.run, self.tabs

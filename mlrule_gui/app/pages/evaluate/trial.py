@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
@@ -12,14 +11,16 @@ from PySide6.QtWidgets import QMenu, QProgressBar, QSizePolicy, QWidget
 
 from mlrule_gui.app import kernels
 from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets import files
-from mlrule_gui.app.widgets.basics import Item, Label, attach_menu, button, column, panel, row, tooltip
+from mlrule_gui.app.widgets.basics import Combo, Item, Label, attach_menu, button, column, panel, row, tooltip
 from mlrule_gui.app.widgets.form import NumberBox
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.evaluation.contenders import Contender
 from mlrule_gui.engine.evaluation.results import Comparison
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export import atomic
+from mlrule_gui.export.project_file import Evaluation
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
@@ -37,14 +38,14 @@ class Trial(QWidget):
 
     asked = Signal()
     busy_changed = Signal(bool)
+    other_picked = Signal()  # among several results for the same thing
 
-    def __init__(self, document: Document, tab: str, verb: str, *before: Item) -> None:
+    def __init__(self, document: Document, verb: str, *before: Item) -> None:
         super().__init__()
         self._document, self._worker, self._saver = document, Worker(self, document.fail), Worker(self, document.fail)
-        self._tab = tab
         document.stoppable(self._worker)
         self._shown: tuple[Comparison, str | None] | None = None
-        self._inputs: set[Path | None] = set()
+        self._evaluation: Evaluation | None = None
         self.folds, self.repeats, self.seed = NumberBox(2, 100), NumberBox(1, 100), NumberBox(0, 2**32 - 1)
         self.folds.setValue(10)
         line: list[Item] = [*before]
@@ -60,14 +61,19 @@ class Trial(QWidget):
             line.append(row(Label(title, "muted", tip=tip), box, spacing=4))
         self.start_button = button(verb, self.asked.emit, icon="play")
         self.stop_button = button("Stop", self.stop, icon="stop", tip="The fits that have finished are kept.")
-        self.export_button, self.export_menu = button("Save", tip="Export these results as CSV or LaTeX."), QMenu(self)
+        self.export_button, self.export_menu = button("Export", tip="Save these results as CSV or LaTeX."), QMenu(self)
         for kind, (title, *_) in _EXPORTS.items():
             self.export_menu.addAction(title, partial(self._export, kind))
         attach_menu(self.export_button, self.export_menu)
         self.message, self.bar = Label(look="muted"), QProgressBar(textVisible=False)
         line += [self.start_button, self.stop_button, None, self.export_button]
         self._progress = panel(row(self.bar, self.message, spacing=12, grow=self.bar))
-        self.setLayout(column(row(*line), self._progress))
+        self.picker = Combo(characters=10)
+        self.picker.setAccessibleName("Results")
+        self.picker.activated.connect(self.other_picked)
+        self._picking = panel(row(Label("Several windows saved results here.", "muted"), self.picker, None))
+        self._picking.hide()
+        self.setLayout(column(row(*line), self._progress, self._picking))
         self._worker.busy_changed.connect(self._show_busy)
         document.was_reset.connect(self._worker.cancel)
         self._show_busy(False)
@@ -77,39 +83,55 @@ class Trial(QWidget):
     def busy(self) -> bool:
         return self._worker.busy
 
+    def evaluation(self, run: NamedRun | None) -> Evaluation | None:
+        """The results to show: of a run's cross-validation or, for None, of a comparison. The boxes follow them."""
+        found = self._document.content.evaluations_of(run)
+        if self.picker.count() != len(found):
+            self.picker.clear()
+            self.picker.addItems([f"Results {number}" for number in range(1, len(found) + 1)])
+        self._picking.setVisible(len(found) > 1)
+        evaluation = found[self.picker.currentIndex()] if found else None
+        if evaluation and evaluation is not self._evaluation and not self.busy:
+            plan = evaluation.comparison
+            for box, value in ((self.folds, plan.folds), (self.repeats, plan.repeats), (self.seed, plan.seed)):
+                box.setValue(value)
+        self._evaluation = evaluation
+        return evaluation
+
     def start(
-        self,
-        datasets: Mapping[str, Dataset],
-        contenders: Mapping[str, Contender],
-        take: Callable[[Comparison], object],
-        subject: object = None,
+        self, datasets: Mapping[str, Dataset], contenders: Mapping[str, Contender], run: NamedRun | None = None
     ) -> None:
-        """`take` gets the results now and then, and once more at the end. They replace those of the same `subject`."""
+        """The results go to the document as they come in, and replace those shown. `run` is the one cross-validated."""
         for box in (self.folds, self.repeats, self.seed):
             box.interpretText()
         folds, repeats, seed = (int(box.value()) for box in (self.folds, self.repeats, self.seed))
-        self._inputs |= {dataset.path for dataset in datasets.values()}
+        settings, training = (run.run.settings, run.run.fingerprint) if run else (None, "")
+        latest = self._evaluation
 
-        def produce(control: Control) -> Iterator[Finished]:
+        def produce(control: Control) -> Iterator[tuple[Finished, Evaluation]]:
             from mlrule_gui.engine.evaluation.compare import compare
 
             if all(kernels.wait_for(own.learner, control) for own in contenders.values() if not isinstance(own, str)):
                 examples = {name: dataset.examples for name, dataset in datasets.items()}
-                yield from compare(examples, contenders, control, folds=folds, repeats=repeats, seed=seed)
+                fingerprints = tuple(own.fingerprint for own in examples.values())
+                for step in compare(examples, contenders, control, folds=folds, repeats=repeats, seed=seed):
+                    yield step, Evaluation(step.comparison, fingerprints, settings, training)
 
-        def advance(step: Finished | None) -> None:
-            if step and self.busy:
+        def advance(update: tuple[Finished, Evaluation]) -> None:
+            nonlocal latest
+            step, evaluation = update
+            if self.busy:
                 self.message.setText(step.message)
                 self.bar.setRange(0, 1000 if step.result else 0)
                 self.bar.setValue(round(1000 * step.fraction))
-            if step and step.result:
-                self._document.unexported[self._tab, subject] = step.comparison
-                take(step.comparison)
+            if step.result:
+                self._document.put_evaluation(evaluation, replacing=latest)
+                latest = evaluation
 
-        def end(step: Finished | None) -> None:
-            advance(step)
-            if step:
-                self._document.notify(f"Finished {step.message}. The results are on the Evaluate page.")
+        def end(update: tuple[Finished, Evaluation] | None) -> None:
+            if update:
+                advance(update)
+                self._document.notify(f"Finished {update[0].message}. The results are on the Evaluate page.")
 
         if not self.busy:
             self._worker.follow(produce, advance, end)
@@ -119,7 +141,7 @@ class Trial(QWidget):
         self.message.setText("Stopping…")
 
     def offer(self, comparison: Comparison | None, reference: str | None = None) -> None:
-        """Say which results Save writes."""
+        """Say which results Export writes."""
         self._shown = (comparison, reference) if comparison else None
         self.export_button.setEnabled(comparison is not None)
 
@@ -141,7 +163,7 @@ class Trial(QWidget):
         _, name, kinds = _EXPORTS[kind]
         if not ((shown := self._shown) and (path := files.ask_save(self, "Export results", name, kinds))):
             return
-        inputs = list(self._inputs)
+        inputs = self._document.data_files()
 
         def save(_: Control) -> None:
             from mlrule_gui.export.comparison import folds_to_csv, to_csv, to_latex
@@ -150,17 +172,20 @@ class Trial(QWidget):
             text = folds_to_csv(shown[0]) if kind == "folds" else (to_latex if kind == "latex" else to_csv)(*shown)
             atomic.write_text(path, text)
 
-        def saved(_: None) -> None:
-            unexported = self._document.unexported
-            for key in [key for key, comparison in unexported.items() if comparison is shown[0]]:
-                del unexported[key]
-            self._document.notify(f"Saved {path.name}.")
-
-        self._saver.compute(save, saved)
+        self._saver.compute(save, lambda _: self._document.notify(f"Saved {path.name}."))
 
 
 def dataset_name(dataset: Dataset) -> str:
     return dataset.path.name if dataset.path else "The open data"
+
+
+def outdated(evaluation: Evaluation, datasets: Iterable[Dataset]) -> str:
+    """A warning if the results are for other rows than these. It may hash them all, so it runs in a worker."""
+    present = {dataset.examples.fingerprint for dataset in datasets}
+    pairs = zip(evaluation.comparison.datasets, evaluation.fingerprints, strict=True)
+    if names := ", ".join(name for name, fingerprint in pairs if fingerprint not in present):
+        return f"These results are for {names} as it was earlier. That data has since changed, or is no longer open."
+    return ""
 
 
 def failures(comparison: Comparison) -> str:

@@ -9,22 +9,13 @@ import numpy as np
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.cells import BLOCK, text_ranks
-from mlrule_gui.app.widgets.row_sets import NEW
-from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.analysis.rounding import Rounding
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
-from mlrule_gui.engine.table import UNSEEN, Examples
+from mlrule_gui.engine.table import UNSEEN
 
 _SAMPLE = 500
 _CROWDED = 0.1
-
-
-def read_new_rows(run: NamedRun, path: Path, given: Reading, control: Control) -> Rows:
-    from mlrule_gui.export.predictions import read_rows
-
-    data = read_rows(run.run, path, given, control)
-    return Rows(NEW, data, np.arange(len(data)), Examples(data.table, data.labels, data.truth, run.model.exclusive))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QLayout, QSplitter, QStackedLayout, QWidget
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.predictions.browser import Browser
 from mlrule_gui.app.pages.predictions.detail import Detail
-from mlrule_gui.app.pages.predictions.listing import Listing, read_new_rows
+from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Query, outcomes_for
 from mlrule_gui.app.pages.predictions.reading_dialog import ReadingDialog
 from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.new_file import NewFile
 from mlrule_gui.app.state.rows import Example, RowFilter, Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets import files
@@ -37,7 +38,7 @@ class _View(NamedTuple):
 
 class PredictionsPage(Page):
     kinds = ("rules", "net")
-    follows = Change.RUN | Change.MODEL | Change.RULE | Change.EXAMPLE
+    follows = Change.RUN | Change.MODEL | Change.RULE | Change.EXAMPLE | Change.RESULTS
 
     def build(self) -> QLayout:
         self.sources = Sources()
@@ -63,8 +64,6 @@ class PredictionsPage(Page):
         self._query = Query()
         self._given_for: object = None  # the model for which another page picked the rows
         self._selected: int | None = None
-        self._new: tuple[NamedRun, Rows] | None = None  # a new file, and the run that it was read for
-        self._given = Reading()  # the user's choices for that file
         self.document.was_reset.connect(self._forget)
         return self._views
 
@@ -79,8 +78,6 @@ class PredictionsPage(Page):
         run, example = self._run, self.document.example
         if change & Change.RUN:
             self.detail.clear()
-            if self._new and _schema(self._new[0]) != _schema(run):
-                self._new = None
         if self._query.given and self._given_for != _logic(run):  # its title would no longer be true
             self._query = self._query._replace(given=None)
         offered = self._offered()
@@ -90,6 +87,10 @@ class PredictionsPage(Page):
             self._show(example.rows, self._query if example.rows is self._rows else Query(), example.row)
         elif change & Change.MODEL:
             self._show(rows, self._query if rows is self._rows else Query())
+        elif change & Change.RESULTS and rows and rows is not self._rows:
+            self._show(rows, Query())
+        elif change & Change.RESULTS and rows:
+            self.sources.offer(offered, rows)
         self._enable()
         if change & Change.RULE:
             self.detail.walk.table.select(self.document.rule)
@@ -113,10 +114,11 @@ class PredictionsPage(Page):
         return self.document.run
 
     def _offered(self) -> list[Rows]:
-        return [*self._run.row_sets, *self._new[1:]] if self._new else self._run.row_sets
+        file = self.document.content.new_file_for(self._run)
+        return [*self._run.row_sets, file.rows] if file else self._run.row_sets
 
     def _forget(self) -> None:
-        self._new = self._rows = None
+        self._rows = None
 
     def _switch(self, kind: str) -> None:
         if self.document.run:
@@ -184,7 +186,7 @@ class PredictionsPage(Page):
 
     def _give_up(self, error: InputError) -> None:
         if self._rows and self._rows.kind == NEW:
-            self._new = None
+            self.document.set_new_file(self._run, None)
             self.document.fail(error)
             self._show(next(iter(self._offered()), None), Query())
         else:
@@ -199,13 +201,10 @@ class PredictionsPage(Page):
     def _read(self, path: Path, given: Reading) -> None:
         run = self._run
 
-        def done(rows: Rows) -> None:
-            if len(rows):
-                self._new, self._given = (run, rows), given
-                self.document.select_example(None)
-                self._show(rows, Query())
-            else:
-                failed(InputError(f"{path.name} has no rows."))
+        def done(file: NewFile) -> None:
+            self.document.set_new_file(run, file)
+            self.document.select_example(None)
+            self._show(file.rows, Query())
 
         def failed(error: Exception) -> None:
             self._show(self._rows, self._query)
@@ -216,7 +215,7 @@ class PredictionsPage(Page):
 
         self._loader.cancel()
         self._show_idle(Empty("timer-sand", f"Reading {path.name}…", "", {"Cancel": self._cancel_reading}))
-        self._reader.compute(lambda control: read_new_rows(run, path, given, control), done, failed)
+        self._reader.compute(lambda control: NewFile.read(run.run, path, given, control), done, failed)
 
     def _ask_reading(self, path: Path, given: Reading) -> ReadingDialog:
         dialog = ReadingDialog(self, self.document, path, given, lambda chosen: self._read(path, chosen))
@@ -238,8 +237,9 @@ class PredictionsPage(Page):
         actions: dict[str, Callable[[], object]] = {}
         if unseen:
             actions["Show those rows"] = lambda: self._show(rows, Query(UNSEEN_VALUES))
-        if (path := rows.dataset.path) and _has_choices(path):
-            given = replace(self._given, sheet=rows.dataset.reading.sheet)
+        file = self.document.content.new_file_for(listing.run)
+        if file and (path := rows.dataset.path) and _has_choices(path):
+            given = replace(file.options, sheet=rows.dataset.reading.sheet)
             actions["Read it otherwise…"] = lambda: self._ask_reading(path, given)
         self.news.say(" ".join(said), "warning" if unseen else "info", actions)
 
@@ -265,8 +265,3 @@ def _has_choices(path: Path) -> bool:
 def _logic(run: NamedRun) -> object:
     """What decides the run's answers. New counts leave it as it is."""
     return run.key, [(rule.body, rule.head, rule.stops, rule.enabled) for rule in run.rules]
-
-
-def _schema(run: NamedRun) -> object:
-    """A file that was read for one run suits any other with the same schema."""
-    return run.model.columns, run.model.labels, run.model.exclusive, run.run.reading

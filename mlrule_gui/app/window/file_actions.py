@@ -1,24 +1,25 @@
 """Opening and saving files, with the questions that go with it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.state import recent, recovery
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.loading import Confirm, Then
 from mlrule_gui.app.state.project import SUFFIX, ProjectState
+from mlrule_gui.app.state.versions import SaveConflict
 from mlrule_gui.app.widgets import files, questions
+from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.app.window.import_dialog import ImportDialog
+from mlrule_gui.app.window.side_bar import SideBar
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.data.samples import Sample
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
 from mlrule_gui.errors import InputError
-
-if TYPE_CHECKING:
-    from mlrule_gui.app.window.main_window import MainWindow
 
 PROJECTS: files.Kinds = {"Projects": (SUFFIX,)}
 MODELS: files.Kinds = {"Models": (".json",)}
@@ -36,11 +37,15 @@ def kind_of(path: Path) -> str:
     return {SUFFIX: "project", ".json": "model"}.get(path.suffix.lower(), "data")
 
 
-class Filing:
-    def __init__(self, window: MainWindow) -> None:
-        self._window, self._document = window, window.document
-        self.project = ProjectState(window.document)
-        self.project.data_lost.connect(lambda text: window.banner.say(text, "warning", {"Find it…": self.locate}))
+class FileActions:
+    def __init__(
+        self, window: QWidget, document: Document, side_bar: SideBar, banner: Banner, recovery_offer: Banner
+    ) -> None:
+        self._window, self._document, self._side_bar = window, document, side_bar
+        self._banner, self._recovery_offer = banner, recovery_offer
+        self.project = ProjectState(document)
+        self.project.data_lost.connect(lambda text: banner.say(text, "warning", {"Find it…": self.locate}))
+        self.project.conflicted.connect(self._resolve_conflict)
 
     # Opening
 
@@ -50,13 +55,13 @@ class Filing:
 
     def open(self, path: Path, dropped: bool = False) -> None:
         document, run = self._document, self._document.run
-        self._window.banner.say("")
+        self._banner.say("")
         if not Path(path).is_file():
             document.fail(
                 InputError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
             )
         elif (kind := kind_of(path)) == "project":
-            self.after_saving(lambda: self.project.open(path, lambda: self._opened(path)))
+            self.after_saving(lambda: self.project.open(path, lambda: self._opened(path), self._guard()))
         elif kind == "model":
             document.loading.open_model(path, lambda: self._opened_model(path))
         elif run and not run.live and (dropped or not document.split):
@@ -73,12 +78,12 @@ class Filing:
         document = self._document
 
         def learn() -> None:
-            self._window.side_bar.learner.set(LEARNERS[DEFAULT_LEARNER].settings())
-            if (key := self._window.side_bar.learn()) is not None:
+            self._side_bar.learner.set(LEARNERS[DEFAULT_LEARNER].settings())
+            if (key := self._side_bar.learn()) is not None:
                 self.project.disposable.add(key)
             document.go("rules")
 
-        self.after_saving(lambda: document.loading.open_data(sample.path, sample.reading, learn))
+        self.after_saving(lambda: document.loading.open_data(sample.path, sample.reading, learn, confirm=self._guard()))
 
     def ask_attach(self) -> None:
         if self.project.lost_file:
@@ -108,9 +113,9 @@ class Filing:
         self.after_saving(forget)
 
     def offer_recovery(self) -> None:
-        offer = self._window.recovery_offer
+        offer = self._recovery_offer
         offer.say("")
-        if not (draft := recovery.orphan()):
+        if not (copy := recovery.orphan()):
             return
 
         def recovered() -> None:
@@ -118,13 +123,13 @@ class Filing:
             self._show_content()
 
         def recover() -> None:
-            self.after_saving(lambda: self.project.recover(draft, recovered))
+            self.after_saving(lambda: self.project.recover(copy, recovered, self._guard()))
 
         def discard() -> None:
-            draft.discard()
+            copy.discard()
             self.offer_recovery()
 
-        named = f" in {path.name}" if (path := draft.project_path()) else ""
+        named = f" in {file.path.name}" if (file := copy.project_file()) else ""
         text = f"mlrule-gui was closed without warning, and there is unsaved work{named}."
         offer.say(text, "info", {"Recover it": recover, "Discard it": discard})
 
@@ -138,11 +143,13 @@ class Filing:
         document = self._document
 
         def load(reading: Reading, done: Callable[[], object], failed: Callable[[Exception], object]) -> None:
-            def opened() -> None:
-                done()
-                self._opened(path, reading)
+            guard = self._guard()
 
-            document.loading.open_data(path, reading, opened, failed)
+            def confirm(replace_work: Callable[[], object]) -> None:
+                done()  # the preview closes before any question is asked
+                guard(replace_work)
+
+            document.loading.open_data(path, reading, lambda: self._opened(path, reading), failed, confirm)
 
         known = recent.reading_of(path) or Reading()
 
@@ -174,39 +181,48 @@ class Filing:
 
     def after_saving(self, go_on: Callable[[], object]) -> None:
         """Go on once no unsaved work would be lost, or the user has let it go."""
-        if not self._may_drop_results():
-            return
         if not self.project.unsaved:
             go_on()
             return
         name = self.project.path.name if self.project.path else "a project"
-        detail = "Otherwise the runs and edits that you have not saved are lost."
+        detail = "Otherwise the runs, edits and results that you have not saved are lost."
         answer = questions.ask(self._window, f"Save your work to {name}?", detail, "Save", "Don't save")
         if answer == "Save":
-            self.save(go_on)
+            guard = self._guard()
+            self.save(lambda: guard(go_on))
         elif answer:
             go_on()
 
-    def _may_drop_results(self) -> bool:
-        if not (tabs := list(dict.fromkeys(tab for tab, _ in self._document.unexported))):
-            return True
-        question = f"Discard the results of {' and '.join(tabs)}?"
-        detail = "A project does not hold them. To keep them, press Save above the results on the Evaluate page."
-        answer = questions.ask(self._window, question, detail, "Show them", "Discard them")
-        if answer == "Show them":
-            self._document.go("evaluate", next(iter(self._document.unexported)))
-        return answer == "Discard them"
+    def _guard(self) -> Confirm:
+        """For a load or a save that starts now: if the user goes on working before it ends, they are asked again."""
+        revision = self._document.user_revision
+        return lambda go_on: go_on() if self._document.user_revision == revision else self.after_saving(go_on)
 
-    def save(self, then: Callable[[], object] | None = None) -> None:
+    def _resolve_conflict(self, conflict: SaveConflict, then: Then) -> None:
+        assert self.project.path
+        answers: dict[str, Callable[[], object]] = {
+            "Keep both": lambda: self.project.merge_and_save(then),
+            "Save as…": lambda: self.save_as(then, name_ending=" copy"),
+            "Overwrite": lambda: self.project.overwrite(conflict, then),
+        }
+        question = f"{self.project.path.name} was changed by another window or program"
+        detail = (
+            "Your work is not saved yet. “Keep both” adds the file's new runs and results to yours, and saves them "
+            "all. “Save as…” leaves the file as it is. “Overwrite” discards the changes in it."
+        )
+        if answer := questions.ask(self._window, question, detail, *answers):
+            answers[answer]()
+
+    def save(self, then: Then = None) -> None:
         if self.project.path:
             self.project.save(self.project.path, then)
         else:
             self.save_as(then)
 
-    def save_as(self, then: Callable[[], object] | None = None) -> None:
+    def save_as(self, then: Then = None, name_ending: str = "") -> None:
         dataset = self._document.dataset
         model = self.project.path or (dataset.path if dataset else None) or Path("rules")
-        if path := files.ask_save(self._window, "Save project", model.stem + SUFFIX, PROJECTS):
+        if path := files.ask_save(self._window, "Save project", model.stem + name_ending + SUFFIX, PROJECTS):
 
             def saved() -> None:
                 recent.add(path)
