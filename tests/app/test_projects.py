@@ -141,9 +141,10 @@ app.exec()
 @pytest.mark.parametrize("saved_meanwhile", [False, True])
 def test_work_comes_back_after_a_kill(app, make_app, work, saved_meanwhile):
     path = save(app, work)
+    app.wait(lambda: not list(recovery.folder().glob("*")))
     child = subprocess.Popen([sys.executable, "-c", _DOOMED, path, recovery.folder()])
     try:
-        app.wait(lambda: child.poll() is not None or any(p.read_bytes() for p in recovery.folder().glob("*.version")))
+        app.wait(lambda: child.poll() is not None or any(p.stat().st_size for p in recovery.folder().glob("*.version")))
     finally:
         child.kill()
         child.wait()

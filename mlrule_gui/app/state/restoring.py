@@ -1,6 +1,5 @@
 """A project as a document's content. This runs in a worker."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,9 +13,8 @@ from mlrule_gui.app.state.new_file import same_schema
 from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.state.saving import LostSources
 from mlrule_gui.app.state.versions import Version
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.export.project_file import Evaluation, Project
+from mlrule_gui.export.project_file import Project
 
 
 class Restored(NamedTuple):
@@ -81,17 +79,8 @@ def _restore(project: Project, finder: Finder, skipped: Mapping[int, int | None]
         split=split,
         runs=tuple(runs),
         current=keys[project.current] if project.current is not None else max(keys, default=None),
-        evaluations=tuple(map(_with_every_measure, project.evaluations)),
+        evaluations=project.evaluations,
         compared=tuple(filter(None, map(finder.compared, project.compared))),
         new_files=tuple(filter(None, new_files)),
     )
     return Restored(content, lost, list(finder.remarks.values()))
-
-
-def _with_every_measure(evaluation: Evaluation) -> Evaluation:
-    undefined = dict.fromkeys(MEASURES, math.nan)
-    results = tuple(
-        result if result.error else structs.replace(result, measures=undefined | result.measures)
-        for result in evaluation.comparison.results
-    )
-    return structs.replace(evaluation, comparison=structs.replace(evaluation.comparison, results=results))

@@ -5,14 +5,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.rows import Split
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.table import Examples
-from mlrule_gui.export.project_file import Evaluation, Project, SavedFile, SavedRun, Source
+from mlrule_gui.export.project_file import Project, SavedFile, SavedRun, Source
 
 LostSources = dict[int | None, Source]
 """The data that could not be read, by the run's key. None stands for the document's own data."""
@@ -60,7 +58,7 @@ def to_project(content: Content, lost: LostSources, folder: Path | None) -> Proj
         source=source,
         runs=runs,
         current=places.get(content.current or 0),
-        evaluations=tuple(_finite(evaluation) for evaluation in content.evaluations if id(evaluation) in in_use),
+        evaluations=tuple(evaluation for evaluation in content.evaluations if id(evaluation) in in_use),
         compared=tuple(saved_file(data.path, data.reading, data.examples) for data in content.compared if data.path),
         new_files=tuple(new_files),
     )
@@ -84,12 +82,3 @@ def _relative(path: Path, folder: Path | None) -> str:
         if folder:
             return Path(os.path.relpath(path, folder.resolve())).as_posix()
     return ""
-
-
-def _finite(evaluation: Evaluation) -> Evaluation:
-    """JSON has no NaN, so a measure that is undefined is left out."""
-    results = tuple(
-        replace(result, measures={key: float(value) for key, value in result.measures.items() if math.isfinite(value)})
-        for result in evaluation.comparison.results
-    )
-    return replace(evaluation, comparison=replace(evaluation.comparison, results=results))

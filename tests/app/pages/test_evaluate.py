@@ -1,9 +1,9 @@
 import csv
-import math
 import os
 import threading
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.state import recovery
@@ -186,12 +186,13 @@ def test_two_windows_keep_the_results_of_both(app, make_app, page, tmp_path, tit
 
 
 @TRIALS
-def test_an_undefined_measure_does_not_hinder_saving(app, make_app, page, tmp_path, monkeypatch, title):
-    monkeypatch.setattr(comparing, "evaluate_model", lambda *args: evaluate_model(*args) | {"macro_f1": math.nan})
+def test_results_that_lack_some_measures_come_back(app, make_app, page, tmp_path, title):
+    app.open(tmp_path / "tickets-train.csv", replace(app.document.dataset.reading, labels=("spam",)))
+    app.learn()
     said = app.text(run_trial(app, title))
     again, tab = reopened(make_app, app.save_as(tmp_path / "study.mlrule"), title)
     assert again.text(tab) == said
-    assert math.isnan(again.document.content.evaluations[0].comparison.results[0].measures["macro_f1"])
+    assert 0 < len(again.document.content.evaluations[0].comparison.results[0].measures) < 16
 
 
 def test_a_net_draws_its_error_while_it_trains_and_can_be_stopped(app):
