@@ -146,7 +146,7 @@ def test_changing_roles_later_keeps_the_runs(app):
 
 def test_former_labels_never_turn_into_features():
     reading = with_role(Reading(labels=("a", "b"), ids=("c",)), ["c"], "target")
-    assert reading == Reading(target="c", ids=(), ignore=("a", "b"))
+    assert reading == Reading(target="c", ignore=("a", "b"))
     assert with_role(reading, ["a"], "label") == Reading(labels=("a",), ids=(), ignore=("b", "c"))
 
 
