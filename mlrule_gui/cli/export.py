@@ -53,9 +53,9 @@ def export(
         options = options._replace(examples=scored.examples, rows_name=f"{kind} of {data.name}")
     text = chosen.render(run, options)
     if chosen.runs and rows is not None:
-        from mlrule_gui.export.verify import verify
+        from mlrule_gui.export.check.verify import verify
 
-        check = verify(run, name, rows.table, options)
+        check = verify(run, name, rows, options)
         console.note(check.message)
         if check.passed is False:
             console.note("Nothing was written.")

@@ -16,14 +16,45 @@ HOW_TO_READ = (
 COUNTS_NOTE = "Right and wrong count the labels that the rule set in the training rows."
 HEADER = ("Rule", "If", "Then", "Stop", "Right", "Wrong")
 
+FALLBACK_FONTS = (
+    ("DejaVu Serif", "DejaVu Sans", "Times New Roman", "Noto Sans", "FreeSerif"),
+    ("Noto Serif CJK JP", "Noto Sans CJK JP", "Droid Sans Fallback", "HaranoAjiMincho", "FandolSong"),
+    ("Arial Unicode MS", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI", "Segoe UI Symbol", "Unifont"),
+)
+"""Fonts that come with Linux, TeX Live, macOS or Windows, a line of the document each."""
+
 LATEX_PAGE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{array,booktabs,iftex,longtable}
-\ifPDFTeX  % it prints the code of a letter that it lacks; LuaLaTeX and XeLaTeX print the letter
+% \unichar{code}{letter} prints a letter that the main font may lack. Where no font has it, it prints [U+code].
+\ifPDFTeX
   \usepackage[T1]{fontenc}\usepackage{lmodern}
-  \newcommand{\unichar}[2]{[U+#1]}
-\else
-  \newcommand{\unichar}[2]{#2}
+  \newcommand{\unichar}[2]{[U+#1]\allowbreak}
+\else  % LuaLaTeX and XeLaTeX take the first of these fonts that is installed and has the letter
+  \usepackage{fontspec}
+  \ExplSyntaxOn
+  \clist_const:Nn \c_rules_fonts_clist {
+@FONTS@
+  }
+  \cs_new_protected:Npn \rules_select_font:n #1 {
+    \cs_if_exist:cF { rules_font_#1: } {
+      \IfFontExistsTF {#1}
+        { \exp_args:NNc \global \font { rules_font_#1: } = "#1" ~ at ~ 10pt \relax }
+        { \cs_gset:cpn { rules_font_#1: } { } }
+    }
+    \use:c { rules_font_#1: }
+  }
+  \NewDocumentCommand \unichar { m m } {
+    \group_begin:
+    \clist_map_inline:Nn \c_rules_fonts_clist {
+      \iffontchar \font "#1 ~ \exp_after:wN \clist_map_break: \fi
+      \rules_select_font:n {##1}
+    }
+    \iffontchar \font "#1 ~ #2 \else \normalfont [U+#1] \allowbreak \fi
+    \int_compare:nT { "#1 >= "2E80 } { \allowbreak }  % Chinese and Japanese have no spaces to break lines at
+    \group_end:
+  }
+  \ExplSyntaxOff
 \fi
 \begin{document}
 \noindent @NOTE@
@@ -102,11 +133,13 @@ def to_markdown(model: DecisionList) -> str:
 
 
 def to_csv(model: DecisionList) -> str:
+    """The last column says which rows `right` and `wrong` are from."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(RuleRecord._fields)
-    for record in records(model):
-        writer.writerow(escaping.spreadsheet(cell) if isinstance(cell, str) else int(cell) for cell in record)  # type: ignore
+    writer.writerow([*RuleRecord._fields, "counted_on"])
+    for rule, record in zip(model.rules, records(model), strict=True):
+        cells = [escaping.spreadsheet(cell) if isinstance(cell, str) else int(cell) for cell in record]  # type: ignore
+        writer.writerow([*cells, "training rows" if rule.counts or not rule.head else "not counted"])
     return text.getvalue()
 
 
@@ -115,4 +148,7 @@ def to_latex(model: DecisionList) -> str:
         return " & ".join(map(escaping.latex, cells)) + r" \\"
 
     page = LATEX_PAGE.replace("@NOTE@", f"{HOW_TO_READ} {COUNTS_NOTE}").replace("@HEADER@", line(HEADER))
+    page = page.replace(
+        "@FONTS@", ",\n".join("    " + ", ".join(n.replace(" ", "~") for n in row) for row in FALLBACK_FONTS)
+    )
     return page.replace("@ROWS@", "".join(line(record.cells()) + "\n" for record in records(model)))

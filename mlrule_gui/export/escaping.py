@@ -12,6 +12,7 @@ _LATEX = {
     "^": r"\textasciicircum{}",
     "`": r"\textasciigrave{}",
     "'": r"\textquotesingle{}",
+    '"': r"\textquotedbl{}",
     "<": "$<$",
     ">": "$>$",
     "≤": r"$\le$",

@@ -31,6 +31,7 @@ class Format(NamedTuple):
     writer: str  # module:function under `export`
     arguments: Callable[["Run", Options], tuple[Any, ...]] = lambda run, options: (run.model,)
     runs: bool = False  # it is a program, which `verify` can check
+    has_training_counts: bool = False
 
     def render(self, run: "Run", options: Options | None = None) -> str:
         rule_list(run)
@@ -40,9 +41,15 @@ class Format(NamedTuple):
 
 FORMATS = {
     "text": Format("Text", ".txt", "One rule a line.", "documents:to_text"),
-    "markdown": Format("Markdown", ".md", "A table for a wiki or a README.", "documents:to_markdown"),
-    "csv": Format("CSV", ".csv", "A table of the rules for a spreadsheet.", "documents:to_csv"),
-    "latex": Format("LaTeX", ".tex", "A document with the rules in a table.", "documents:to_latex"),
+    "markdown": Format(
+        "Markdown", ".md", "A table for a wiki or a README.", "documents:to_markdown", has_training_counts=True
+    ),
+    "csv": Format(
+        "CSV", ".csv", "A table of the rules for a spreadsheet.", "documents:to_csv", has_training_counts=True
+    ),
+    "latex": Format(
+        "LaTeX", ".tex", "A document with the rules in a table.", "documents:to_latex", has_training_counts=True
+    ),
     "html": Format(
         "HTML report",
         ".html",

@@ -1,6 +1,7 @@
 """A rule list as a Python module that needs only the standard library."""
 
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterable
 
 from mlrule_gui.data.cells import BLANKS, GAPS
@@ -10,6 +11,7 @@ from mlrule_gui.engine import phrases
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Missing, Threshold
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Column
+from mlrule_gui.export.typed_categories import NUMERAL, is_numeral, numbered_categories, typed_categories
 
 TOP = '''\
 """A decision list from mlrule-gui. `predict(row)` takes a dict from column names to values, and returns the labels.
@@ -37,7 +39,12 @@ def _number(value):
     text = str(value).strip().lower()
     if isinstance(value, str) and DECIMAL_COMMA and GROUPED.fullmatch(text):
         raise ValueError(f"The point in {value!r} may part thousands. Give a number.")
-    return math.nan if text.removesuffix(".") in GAPS else float({"true": 1, "false": 0}.get(text, value))
+    if text.removesuffix(".") in GAPS:
+        return math.nan
+    if hasattr(value, "total_seconds"):
+        return value.total_seconds()
+    # A numpy scalar goes by its text, so that a 32-bit 0.2 stays 0.2.
+    return float({"true": 1, "false": 0}.get(text, text if hasattr(value, "dtype") else value))
 ''',
     "date": '''\
 def _time(value):
@@ -45,17 +52,24 @@ def _time(value):
     text = str(value).strip()
     if text.lower().removesuffix(".") in GAPS:
         return math.nan
-    moment = datetime.fromisoformat(text)
-    return moment.replace(microsecond=0, tzinfo=moment.tzinfo or timezone.utc).timestamp()
+    moment = datetime.datetime.fromisoformat(text)
+    return moment.replace(microsecond=0, tzinfo=moment.tzinfo or datetime.timezone.utc).timestamp()
 ''',
     "nominal": '''\
-def _category(value, known):
-    """The known category that the value spells, or else its text; None if it is missing."""
+def _category(value, known, typed=None):
+    """The known category that the value spells, or else its text; None if it is missing.
+
+    `typed` has the categories for values that are not text, such as "yes" for True.
+    """
     if isinstance(value, str) and value in known:
         return value
     text = unicodedata.normalize("NFC", str(value).replace("\\0", "").replace("\\ufeff", "").strip())
     if text in BLANKS or (not isinstance(value, str) and text.lower() in GAPS):
         return None
+    if typed and not isinstance(value, str) and (key := _typed(value)) in typed:
+        if typed[key] is None:
+            raise ValueError(f"Several categories have this value: {value}. Give it as text.")
+        return typed[key]
     if text in known:
         return text
     alike = [] if MATCH_CASE else [name for name in known if _fold(name) == _fold(text)]
@@ -68,9 +82,26 @@ def _fold(text):
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 ''',
 }
+TYPED = '''\
+def _typed(value):
+    """A value that is not text, spelled in one way whichever library it comes from."""
+    if (kind := getattr(getattr(value, "dtype", None), "kind", "")) in ("m", "M"):  # numpy's times
+        value = value.astype(f"{kind}8[us]").item()
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(datetime.date.min, value, None) - datetime.datetime.min
+    if isinstance(value, datetime.timedelta):
+        return str(datetime.timedelta(seconds=value.total_seconds()))
+    if isinstance(value, datetime.date):
+        moment = datetime.datetime.fromisoformat(value.isoformat())
+        return str(moment.replace(microsecond=0, tzinfo=None) - (moment.utcoffset() or datetime.timedelta()))
+    try:
+        return str(float(str(value)))
+    except ValueError:
+        return str(value)
+'''
 IMPORTS = {
     "numeric": ["import math", "import re"],
-    "date": ["import math", "from datetime import datetime, timezone"],
+    "date": ["import math", "import datetime"],
     "nominal": ["import re", "import unicodedata"],
 }
 
@@ -79,8 +110,15 @@ def to_python(model: DecisionList, reading: Reading | None = None) -> str:
     reading = reading or Reading()
     columns = {column.name: column for column in model.needed_columns()}
     kinds = [kind for kind in READERS if any(column.kind == kind for column in columns.values())]
-    imports = sorted({line for kind in kinds for line in IMPORTS[kind]}, key=lambda line: (line[0] == "f", line))
-    cells = "".join(f"\n        {name!r}: {_reading(column)}," for name, column in columns.items())
+    tests = defaultdict(list)
+    for test in (test for rule in model.rules for test in rule.body if isinstance(test, Category)):
+        tests[test.column].append(test)
+    typed = {name: _typed_spellings(column, tests[name]) for name, column in columns.items()}
+    helpers = [READERS[kind] for kind in kinds] + [TYPED] * any(typed.values())
+    imports = sorted(
+        {line for kind in kinds for line in IMPORTS[kind]} | ({"import datetime"} if TYPED in helpers else set())
+    )
+    cells = "".join(f"\n        {name!r}: {_reading(column, typed[name])}," for name, column in columns.items())
     rules = "".join(_rule(number, rule, columns) for number, rule in enumerate(model.rules, 1))
     predict = PREDICT.format(cells=cells and cells + "\n    ", rules=rules)
     constants = ["# Words that mean a missing number or date.", _constant("GAPS", GAPS)]
@@ -91,9 +129,9 @@ def to_python(model: DecisionList, reading: Reading | None = None) -> str:
         constants += [f"# Give these as fractions, 0.15 for 15%: {ascii(shares)[1:-1]}"]
     if "nominal" in kinds:
         constants += ["# Words that mean a missing category.", _constant("BLANKS", BLANKS)]
-        constants += [f"MATCH_CASE = {reading.match_case}", 'NUMERAL = re.compile(r"-?[0-9]{1,15}(\\.[0-9]+)?")']
+        constants += [f"MATCH_CASE = {reading.match_case}", f'NUMERAL = re.compile("{NUMERAL}")']
     top = "\n".join([TOP, *imports, "", *constants, ""]) if kinds else TOP
-    return "\n\n".join([top, predict, *(READERS[kind] for kind in kinds)])
+    return "\n\n".join([top, predict, *helpers])
 
 
 def _constant(name: str, words: Iterable[str]) -> str:
@@ -101,10 +139,17 @@ def _constant(name: str, words: Iterable[str]) -> str:
     return textwrap.fill(line, 100, subsequent_indent=" " * (len(name) + 4), break_on_hyphens=False)
 
 
-def _reading(column: Column) -> str:
+def _typed_spellings(column: Column, tests: list[Category]) -> dict[str, str | None]:
+    """The categories by what `_typed` gives for them. It leaves out the numbers that are found as numerals."""
+    spellings = {str(value): category for value, category in typed_categories(column, tests).items()}
+    numbers = numbered_categories(column.values).items()
+    return spellings | {str(n): name for n, name in numbers if not (is_numeral(name) and is_numeral(str(n)))}
+
+
+def _reading(column: Column, typed: dict[str, str | None]) -> str:
     cell = f"row[{column.name!r}]"
     if column.kind == "nominal":
-        return f"_category({cell}, {column.values!r})"
+        return f"_category({cell}, {column.values!r}{f', {typed!r}' if typed else ''})"
     return f"_time({cell})" if column.kind == "date" else f"_number({cell})"
 
 

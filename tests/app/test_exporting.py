@@ -48,6 +48,23 @@ def test_sql_is_copied_in_the_chosen_dialect(learned):
     assert QGuiApplication.clipboard().text() == expected
 
 
+def test_only_the_engine_that_ran_is_a_success(learned):
+    dialog = export_dialog(learned, "sql")
+    learned.click("DuckDB")
+    assert "run in DuckDB on all 800 rows, and agrees" in learned.text(dialog)
+    assert dialog.check.property("look") == "success"
+    learned.click("PostgreSQL")
+    assert "Not run in PostgreSQL" in learned.text(dialog) and dialog.check.property("look") == "warning"
+
+
+def test_the_csv_is_for_excel_and_says_where_its_counts_are_from(learned, tmp_path):
+    assert "counted on the training rows" in learned.text(export_dialog(learned, "csv"))
+    learned.files.append(tmp_path / "rules")
+    learned.click("Save…")
+    header, first, *_ = (tmp_path / "rules.csv").read_text("utf-8").splitlines()
+    assert header.startswith("\ufeffrule,") and header.endswith(",counted_on") and first.endswith(",training rows")
+
+
 def test_an_export_that_differs_from_the_model_says_so(learned, monkeypatch):
     monkeypatch.setattr(python, "to_python", lambda *_: "def predict(row): return set()")
     assert "DIFFERS" in learned.text(export_dialog(learned, "python"))

@@ -79,6 +79,26 @@ def test_latex_compiles(tmp_path):
     assert done.returncode == 0, re.findall("^!.*", (tmp_path / "rules.log").read_text("latin-1"), re.M)
 
 
+@pytest.mark.parametrize("program", ["lualatex", "xelatex"])
+def test_latex_drops_no_letter(tmp_path, program):
+    if not (shutil.which(program) and shutil.which("pdftotext")):
+        pytest.skip(f"no {program}")
+    words = ["".join(map(chr, range(start, start + 16))) for start in range(0xA0, 0x180, 16)]
+    words += ["Москва", "東京", "α", "\U0010fffd"]  # no font has the last
+    model = replace(MODEL, rules=(*MODEL.rules, *(Rule((), (LabelValue(word, 1),)) for word in words)))
+    (tmp_path / "rules.tex").write_text(render("latex", model), encoding="utf-8")
+    subprocess.run([program, "-interaction=batchmode", "rules.tex"], cwd=tmp_path, capture_output=True, check=True)
+    assert "Missing character" not in (tmp_path / "rules.log").read_text("latin-1")
+    text = subprocess.check_output(["pdftotext", "rules.pdf", "-"], cwd=tmp_path).decode()
+    assert all(letter in text or f"[U+{ord(letter):04X}]" in text for letter in "Москва東京α") and "[U+10FFFD]" in text
+
+
+@pytest.mark.parametrize("format", ["markdown", "csv", "latex", "html"])
+def test_counts_say_which_rows_they_are_from(format):
+    examples = awkward_examples(0)
+    assert "training rows" in render(format, random_list(0, examples, 5).counted(examples))
+
+
 def test_the_report_is_one_file_in_which_names_stay_text():
     examples = awkward_examples(0, labels=len(HOSTILE), hostile=True)
     run = replace(run_of(random_list(0, examples, 30)), fingerprint=examples.fingerprint)

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+from decimal import Decimal
 
 import duckdb
 import numpy as np
@@ -17,14 +18,14 @@ from mlrule_gui.engine.conditions import Category, Missing, NothingYet, Threshol
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
-from mlrule_gui.export import verify
+from mlrule_gui.export.check.conversions import plain_values
 from mlrule_gui.export.python import to_python
 from mlrule_gui.export.sql.dialects import DIALECTS, quoted
 from mlrule_gui.export.sql.query import answer_names, to_sql
-from tests.lists import awkward_examples, random_list, run_of, with_unseen
+from tests.lists import awkward_examples, random_list, with_unseen
 
 TYPES = {"numeric": "DOUBLE PRECISION", "nominal": "TEXT", "date": "TIMESTAMP"}
-POSTGRES = os.environ.get("MLRULE_TEST_POSTGRES")  # a connection string; it needs psycopg
+POSTGRES = os.environ.get("MLRULE_TEST_POSTGRES")  # a connection string, as .ci/with-postgres sets it
 TARGETS = [
     "python",
     "sqlite",
@@ -62,7 +63,8 @@ def answers(target, model, types, rows, table="data", reading=None):
 
 def agree(target, model, table, name="data"):
     types = {column.name: TYPES[column.kind] for column in table.columns}
-    assert answers(target, model, types, verify.plain_rows(table), name) == model.predict(table).tolist()
+    rows = list(zip(*(plain_values(column, table.values(column.name)) for column in table.columns), strict=True))
+    assert answers(target, model, types, rows, name) == model.predict(table).tolist()
 
 
 def one_rule_each(column, *tests):
@@ -205,20 +207,111 @@ def test_names_that_a_database_cannot_tell_apart(dialect, twins):
         to_sql(model, dialect)
 
 
-def test_verify_says_what_it_checked(monkeypatch):
-    examples = awkward_examples(2, rows=1200)
-    run, table = run_of(random_list(2, examples)), with_unseen(examples.table)
-    assert "Python function was run on all 1,200 rows, and agrees" in verify.verify(run, "python", table).message
-    assert verify.verify(run, "text", table).passed is None
-    monkeypatch.setattr(verify, "BUDGET", 0)
-    check = verify.verify(run, "sql", table, verify.Options(dialect="postgresql"))
-    assert check.passed and "1,000 of the 1,200 rows" in check.message and "PostgreSQL was not run" in check.message
+TYPED_CATEGORIES = [  # the categories, and the types in which a database can hold them
+    (("no", "yes"), ["BOOLEAN"]),
+    (("N", "Y"), ["BOOLEAN"]),
+    (("f", "t"), ["BOOLEAN"]),
+    (("FALSE", "TRUE"), ["BOOLEAN"]),
+    (("0", "1"), ["BOOLEAN", "SMALLINT", "REAL"]),
+    (("08:00", "8:30", "14:00:05", "00:00", "23:59:59.5"), ["TIME", "INTERVAL", "TIMETZ"]),
+    (("0:45", "30:00", "2 weeks", "1 day", "12 hours"), ["INTERVAL"]),
+    (("10", "007", "-3", "+5", "0", "123456789012"), ["BIGINT", "DECIMAL(20, 2)", "DOUBLE PRECISION"]),
+    (("0.10", ".5", "2.50", "1e3", "0.00001"), ["REAL", "DOUBLE PRECISION", "DECIMAL(12, 6)"]),
+    (("12345678901234567890", "12345678901234567891"), ["DECIMAL(20, 0)"]),
+    (("2024-01-31", "2024-02-01"), ["DATE", "TIMESTAMP"]),
+    (("2024-01-31T08:00", "2024-01-31 09:00:00"), ["TIMESTAMP"]),
+    (("2024-01-31T08:00:00Z", "2024-01-31 08:00:00+05:30"), ["TIMESTAMPTZ"]),
+    (("A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11", "b0eebc999c0b4ef8bb6d6bb9bd380a11"), ["UUID"]),
+    (("a", "yes", "8:00", "10"), ["CHAR(8)", "VARCHAR(8)", "timestamp_kind"]),
+]
 
 
-@pytest.mark.parametrize("format", ["python", "sql"])
-def test_verify_catches_a_rounded_threshold(format, monkeypatch):
-    model = one_rule_each(Column("x"), Threshold("x", ">", 1.26))
-    render = verify.find_format(format).render
-    monkeypatch.setattr(type(render.__self__), "render", lambda self, *given: render(*given).replace("1.26", "1.3"))
-    check = verify.verify(run_of(model), format, Table(model.columns, np.array([[1.0], [1.28], [2.0]])))
-    assert (check.passed, check.differing.tolist()) == (False, [1])
+def typed_table(target, texts, kind):
+    """A database whose table `data` has the texts, cast to the type, in the column c. Its zone is not UTC."""
+    database, literals = connect(target), [DIALECTS[target].text(text) for text in texts]
+    database.execute("SET TimeZone = 'Asia/Kolkata'")
+    if kind == "timestamp_kind":  # an enum, whose name must not be taken for a timestamp's
+        temporary = "TEMP TYPE " if target == "duckdb" else "TYPE pg_temp."
+        database.execute(f"CREATE {temporary}{kind} AS ENUM ({', '.join(literals)})")
+    database.execute(f"CREATE TEMP TABLE data (c {kind})")
+    database.execute(f"INSERT INTO data VALUES {', '.join(f'(CAST({text} AS {kind}))' for text in literals)}, (NULL)")
+    return database
+
+
+@pytest.mark.parametrize("target", TARGETS[2:])
+@pytest.mark.parametrize("match_case", [False, True])
+@pytest.mark.parametrize(("values", "kind"), [(values, kind) for values, kinds in TYPED_CATEGORIES for kind in kinds])
+def test_a_category_is_found_whatever_type_its_column_has(target, match_case, values, kind):
+    """The query gets the typed column, and the Python function the rows that the database hands over."""
+    column, reading = Column("c", "nominal", values), Reading(match_case=match_case)
+    tests = [*(Category("c", (value,)) for value in values), Category("c", values[:1], negated=True), Missing("c")]
+    model = one_rule_each(column, *tests)
+    expected = model.predict(Table((column,), np.array([*range(len(values)), np.nan])[:, None])).tolist()
+    database = typed_table(target, values, kind)
+    query = to_sql(model, target, reading=reading).removesuffix(";\n")
+    found = database.execute(f"SELECT {', '.join(answer_names(model, DIALECTS[target]))} FROM ({query}) AS q")
+    assert list(map(list, found.fetchall())) == expected
+    database.execute("SELECT c FROM data")
+    frame = database.df() if target == "duckdb" and kind not in ("DECIMAL(20, 0)", "TIMETZ") else None  # unfit for it
+    rows = database.fetchall() if frame is None else [(value,) for value in frame["c"].array]
+    assert answers("python", model, {"c": ""}, rows, reading=reading) == expected
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_text_is_never_taken_for_a_typed_value(target):
+    column = Column("c", "nominal", ("yes", "08:00", "1e3", "0.5", "007", "7", "2024-01-31"))
+    model = one_rule_each(column, *(Category("c", (value,)) for value in column.values), Missing("c"))
+    texts = ["true", "1", "08:00:00", "1000", "1E3", ".5", "0.50", " 007", "7.0", "07", "7e0", "+7", "nan", "7-", "-"]
+    expected = model.predict(Table((column,), category_codes(texts, column.values)[:, None])).tolist()
+    assert answers(target, model, {"c": "TEXT"}, [(text,) for text in texts]) == expected
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_booleans_and_nan_among_categories(target):
+    column = Column("c", "nominal", ("no", "y", "yes"))
+    model = one_rule_each(column, Category("c", ("no",), negated=True), Missing("c"))
+    assert answers(target, model, {"c": "BOOLEAN"}, [(True,), (False,), (None,)]) == [[1, 0], [0, 0], [0, 1]]
+    assert answers(target, model, {"c": "DOUBLE PRECISION"}, [(np.nan,)]) == [[0, 1]]
+    with pytest.raises(Exception, match="everal categories"):
+        answers(target, one_rule_each(column, Category("c", ("y",))), {"c": "BOOLEAN"}, [(True,)])
+
+
+def test_python_takes_categories_as_numpy_and_pandas_hold_them():
+    column = Column("c", "nominal", ("yes", "8:00 PM", "2024-01-31", "0.20", "3"))
+    model = one_rule_each(column, *(Category("c", (value,)) for value in column.values), Missing("c"))
+    spellings = [
+        [True, np.True_],
+        [datetime.time(20), pd.Timedelta(hours=20), np.timedelta64(20 * 3600 * 10**9, "ns")],
+        [datetime.date(2024, 1, 31), np.datetime64("2024-01-31", "ns"), pd.Timestamp("2024-01-31 01:00+01:00")],
+        [0.2, np.float32(0.2), Decimal("0.200")],
+        [3, np.int8(3), 3.0, Decimal("3.00")],
+        [None, pd.NA, pd.NaT, np.nan, np.float32("nan"), np.datetime64("NaT", "s"), Decimal("NaN")],
+    ]
+    for values, expected in zip(spellings, np.eye(6, dtype=int).tolist(), strict=True):
+        assert answers("python", model, {"c": ""}, [(value,) for value in values]) == [expected] * len(values)
+    assert answers("python", model, {"c": ""}, [(1,), (1.0,)]) == [[0] * 6] * 2
+
+
+@pytest.mark.parametrize("target", [target for target in TARGETS if target != "sqlite"])  # it has no 32-bit floats
+def test_a_float32_counts_as_its_shortest_decimal(target):
+    cuts = [0.1, 0.2, 0.7, 1234.56, 3e-7]
+    model = one_rule_each(Column("x"), *(Threshold("x", ">", cut) for cut in cuts))
+    rows = [(np.float32(cut) if target == "python" else cut,) for cut in cuts]
+    assert answers(target, model, {"x": "REAL"}, rows) == [[int(x > cut) for cut in cuts] for x in cuts]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_infinity_is_a_number_and_a_spreadsheet_error_is_missing(target):
+    model = one_rule_each(Column("x"), Threshold("x", ">", 1e300), Threshold("x", "<=", -1e300), Missing("x"))
+    rows = [("inf",), ("+Infinity",), ("-Inf",), ("#DIV/0!",)]
+    assert answers(target, model, {"x": "TEXT"}, rows) == [[1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]
+    assert answers(target, model, {"x": "DOUBLE PRECISION"}, [(np.inf,), (-np.inf,)]) == [[1, 0, 0], [0, 1, 0]]
+    assert answers(target, one_rule_each(Column("t", "date"), Missing("t")), {"t": "TEXT"}, rows[3:]) == [[1]]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_zone_in_any_iso_form(target):
+    model = one_rule_each(Column("t", "date"), *(Threshold("t", op, 86_400, date=True) for op in ("<=", ">")))
+    texts = ["1970-01-02 01:00:00+01", "1970-01-02T01:00:01+0100", "1970-01-01T19:00-05:00", "1970-01-02 00:01Z"]
+    for kind in ("TEXT", "TIMESTAMPTZ"):
+        assert answers(target, model, {"t": kind}, [(text,) for text in texts]) == [[1, 0], [0, 1]] * 2

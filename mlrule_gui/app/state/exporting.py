@@ -6,8 +6,8 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import reproduce
+from mlrule_gui.export.check.verify import verify
 from mlrule_gui.export.formats import FORMATS, Options
-from mlrule_gui.export.verify import verify
 
 _REREAD_BYTES = 20_000_000  # a smaller file is read again, to find the options that a command can do without
 
@@ -15,11 +15,10 @@ _REREAD_BYTES = 20_000_000  # a smaller file is read again, to find the options 
 class Exported(NamedTuple):
     text: str
     remark: str = ""
-    level: str = "info"  # or "warning", "error" or, after a passed check, "success"
+    level: str = "info"  # or "warning"
 
 
 def export(named: NamedRun, format: str, dialect: str, table: str) -> Exported:
-    """A program is run on the user's rows, and compared with the model."""
     run, rows = named.recounted().run, next(iter(named.row_sets), None)
     options = Options(dialect, table, named.name)
     if rows:
@@ -27,12 +26,19 @@ def export(named: NamedRun, format: str, dialect: str, table: str) -> Exported:
         guided = ", which guided edits to the list" * (named.guided and rows is named.held_out)
         options = options._replace(examples=rows.examples, rows_name=f"{rows.kind} rows{of_file}{guided}")
     text = FORMATS[format].render(run, options)
-    if not FORMATS[format].runs:
-        return Exported(text)
+    if FORMATS[format].has_training_counts and named.held_out:
+        return Exported(
+            text, f"Right and wrong are counted on the training rows, not on the {named.held_out.kind} ones."
+        )
+    return Exported(text)
+
+
+def check(named: NamedRun, format: str, dialect: str, table: str, control: Control) -> tuple[str, str]:
+    """Run a program on the user's file, and compare it with the model. It gives a remark and its level."""
     if not named.split:
-        return Exported(text, "Not checked: this model has no rows to run it on.", "warning")
-    check = verify(run, format, named.split.dataset.table, options)
-    return Exported(text, check.message, {True: "success", False: "error", None: "warning"}[check.passed])
+        return "Not checked: this model has no rows to run it on.", "warning"
+    result = verify(named.run, format, named.split.dataset, Options(dialect, table), control)
+    return result.message, {True: "success", False: "error", None: "warning"}[result.passed]
 
 
 def recipe(named: NamedRun, language: str, control: Control) -> Exported:

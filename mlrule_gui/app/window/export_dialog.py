@@ -104,8 +104,11 @@ class ExportDialog(Dialog):
     def key(self) -> str:
         return self._keys[max(self.formats.currentRow(), 0)]
 
+    def _choices(self) -> tuple[str, str, str]:
+        return self.key, self.dialect.value, self.table.text().strip() or "data"
+
     def _make(self) -> None:
-        run, key, dialect, table = self._run, self.key, self.dialect.value, self.table.text().strip() or "data"
+        run, (key, dialect, table) = self._run, self._choices()
         self.summary.setText(_CHOICES[key].summary)
         self._sql.setVisible(key == "sql")
         self.preview.setPlaceholderText("Writing…")
@@ -127,6 +130,18 @@ class ExportDialog(Dialog):
         else:
             self.preview.show_text(shown, wrap=self.key in ("command", "text"))
             self.check.say(made.remark, made.level)
+        if self.key in FORMATS and FORMATS[self.key].runs:
+            self._check()
+
+    def _check(self) -> None:
+        """After the text is shown, as loading a large file takes a while."""
+        from mlrule_gui.app.state import exporting
+
+        run, (key, dialect, table) = self._run, self._choices()
+        self.check.say("Running it on your rows…")
+        self._maker.compute(
+            lambda control: exporting.check(run, key, dialect, table, control), lambda result: self.check.say(*result)
+        )
 
     def _offer(self, text: str) -> None:
         self._text = text
@@ -148,6 +163,8 @@ class ExportDialog(Dialog):
 
     def _save(self) -> None:
         choice, text, inputs = _CHOICES[self.key], self._text, self._document.data_files()
+        if self.key == "csv":
+            text = "\ufeff" + text  # without a byte order mark, Excel garbles ≤ and every accented letter
         if path := files.ask_save(self, "Export", self._run.name + choice.suffix, {choice.title: (choice.suffix,)}):
 
             def write(_: Control) -> None:

@@ -1,17 +1,14 @@
-"""Reading a category in SQL as in a file: spacing, letter case, a final full stop and a `.0` make no difference."""
+"""Reading a category in SQL as in a file: its type, spacing, letter case and final full stop make no difference."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from mlrule_gui.data.categories import category_codes
 from mlrule_gui.data.cells import BLANKS, fold, tidy
 from mlrule_gui.engine.conditions import Category, FeatureTest, Missing
-from mlrule_gui.engine.phrases import number_text
 from mlrule_gui.engine.table import Column
 from mlrule_gui.export.sql.dialects import Dialect
-
-_BOOLEANS = {"true": "1", "false": "0"}  # as SQLite stores them
+from mlrule_gui.export.typed_categories import is_numeral, numbered_categories, typed_categories
 
 
 def category_reading(
@@ -27,16 +24,22 @@ def category_reading(
             exact += [value] * (tidy(value) in BLANKS or tidy(value) != value)
         elif value in wanted:
             respelt += [(other, value) for other in _spellings(value)]
-    respelt += [(other, value) for other, value in _numerals(column) if value in wanted]
-    cases = [f"WHEN {text} IN ({', '.join(map(dialect.text, exact))}) THEN {text}"] if exact else []
+    cases = _by_type(cell, column, tests, wanted, dialect)
+    cases += [f"WHEN {text} IN ({', '.join(map(dialect.text, exact))}) THEN {text}"] if exact else []
+    numbered = numbered_categories(column.values)
+    if twins := [value for value in column.values if is_numeral(value) and numbered[float(value)] != value]:
+        cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, twins))}) THEN {trimmed}")  # 007 beside 7
     if any(isinstance(test, Missing) for test in tests):
         cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, sorted(BLANKS)))}) THEN NULL")
+        cases += [
+            f"WHEN lower({text}) IN ('nan', '-nan') AND {dialect.has_type(cell, float)} THEN NULL"
+        ] * dialect.has_nan
     by_spelling = [
         f"WHEN {dialect.text(other) if other.isascii() else f'lower({dialect.text(other)})'} THEN {dialect.text(value)}"
         for other, value in respelt
     ]
     spaced = dialect.single_spaced(trimmed) if any(" " in other for other, _ in respelt) else trimmed
-    return _case("CASE", cases, _case(f"CASE lower({spaced})", by_spelling, trimmed))
+    return _case("CASE", cases, _case(f"CASE lower({spaced})", by_spelling, _by_number(cell, column, wanted, dialect)))
 
 
 def _spellings(value: str) -> list[str]:
@@ -52,15 +55,31 @@ def _case(start: str, cases: list[str], otherwise: str) -> str:
     return "\n      ".join([start, *cases, f"ELSE {otherwise} END"]) if cases else otherwise
 
 
-def _numerals(column: Column) -> list[tuple[str, str]]:
-    """How a column of numbers or booleans would print a category, where that is not the category's own spelling."""
-    if {value.lower() for value in column.values} == _BOOLEANS.keys():
-        return [(_BOOLEANS[value.lower()], value) for value in column.values]
-    numbers = [float(value) for value in column.values if value.isascii() and _is_decimal(value)]
-    others = sorted({text for number in numbers for text in (repr(number), number_text(number))} - set(column.values))
-    codes = category_codes(others, column.values)
-    return [(other, column.values[int(code)]) for other, code in zip(others, codes, strict=True) if code >= 0]
+def _by_type(cell: str, column: Column, tests: Sequence[FeatureTest], wanted: set[str], dialect: Dialect) -> list[str]:
+    """A WHEN for each type other than text and numbers that the column may have."""
+    text, whens = f"CAST({cell} AS TEXT)", defaultdict(list)
+    doubt = f"CAST({dialect.error(text, 'several categories have this value', 'INTEGER')} AS TEXT)"
+    for value, category in typed_categories(column, tests).items():
+        if category is None or category in wanted:
+            answer = doubt if category is None else dialect.text(category)
+            whens[type(value)].append(f"WHEN {dialect.typed(value)} THEN {answer}")
+    if dialect.booleans_are_numbers and numbered_categories(column.values):
+        whens.pop(bool, None)
+    return [
+        f"WHEN {dialect.has_type(cell, kind)}\n      THEN " + _case(f"CASE {dialect.as_typed(cell, kind)}", cases, text)
+        for kind, cases in whens.items()
+        if kind in dialect.types
+    ]
 
 
-def _is_decimal(text: str) -> bool:
-    return text.removeprefix("-").replace(".", "", 1).isdigit()
+def _by_number(cell: str, column: Column, wanted: set[str], dialect: Dialect) -> str:
+    """The category with the cell's number, or else the cell's text. Only a numeral matches text, as in a file."""
+    trimmed, is_number = dialect.trimmed(f"CAST({cell} AS TEXT)"), dialect.has_type(cell, float)
+    whens = [
+        f"WHEN {dialect.number(number)} THEN "
+        + (dialect.text(name) if is_numeral(name) else f"CASE WHEN {is_number} THEN {dialect.text(name)} ELSE '' END")
+        for number, name in numbered_categories(column.values).items()
+        if name in wanted
+    ]
+    number = f"CASE WHEN {is_number}\n      OR {dialect.is_numeral(trimmed)}\n      THEN {dialect.to_double(cell)} END"
+    return _case(f"CASE {number}", whens, trimmed)

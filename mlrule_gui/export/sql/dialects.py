@@ -1,17 +1,21 @@
 """What the databases spell differently: names, literals, the reading of a column, and the query's frame."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 from fractions import Fraction
+from uuid import UUID
 
 from mlrule_gui.data.spelling import GROUPED
 from mlrule_gui.engine.phrases import number_text
+from mlrule_gui.export.typed_categories import NUMERAL, Typed
 
 ROW = "source_row"
 """The alias of the user's table."""
 
 _SPACES = (32, 9, 10, 13, 160)
 _ISO = "[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9:.]+)?"
+_GAP_WITH_DIGIT = "'#DIV/0!'"
 
 
 def quoted(name: str) -> str:
@@ -30,6 +34,14 @@ class Dialect:
     step = "{name} AS (\n{body}\n)"  # it must not be merged into the next, which would copy its expressions many times
     carried: tuple[str, ...] = ()  # what every step must pass on
     source = ""  # the first step's FROM clause
+    booleans_are_numbers, has_nan = False, True
+    types: Mapping[type, str] = {  # the names of the types that hold such values
+        bool: "boolean",
+        float: "u?(tiny|small|big|huge)int|u?integer|float|real|double( precision)?|numeric|decimal[(].*",
+        timedelta: "interval|time(_ns| with.*)?",
+        datetime: "date|timestamp(_[mn]?s| with.*)?",
+        UUID: "uuid",
+    }
 
     def clipped(self, name: str, room: int = 0) -> str:
         """As much of a name as the database keeps, less `room` bytes."""
@@ -58,21 +70,51 @@ class Dialect:
     def single_spaced(self, text: str) -> str:
         return f"regexp_replace({text}, '([[:space:]]|' || chr(160) || ')+', ' ', 'g')"
 
+    def has_type(self, cell: str, kind: type) -> str:
+        return f"lower(typeof({cell})) ~ '^({self.types[kind]})$'"
+
+    def typed(self, value: Typed) -> str:
+        """A literal to compare with `as_typed`."""
+        if isinstance(value, timedelta):
+            return f"'{number_text(value.total_seconds())} seconds'"
+        return self.text(str(value).lower())
+
+    def as_typed(self, cell: str, kind: type) -> str:
+        """A cell that `has_type`, in the one form that all such types have."""
+        text = f"CAST({cell} AS TEXT)"
+        if kind is timedelta:
+            without_zone = ", ".join([text, "'(:[0-9.]+)[-+].*'", self.text(r"\1")])
+            return f"CAST(regexp_replace({without_zone}) AS INTERVAL)"
+        return self.as_time(cell) if kind is datetime else text
+
+    def is_numeral(self, text: str) -> str:
+        return f"{text} ~ '^{NUMERAL}$'"
+
     def is_grouped(self, cell: str) -> str:
         """Is the cell text, and like 1.600?"""
         raise NotImplementedError
 
+    def to_double(self, cell: str) -> str:
+        """By way of text, so that a 32-bit 0.2 stays 0.2."""
+        return f"CAST(trim(CAST({cell} AS TEXT)) AS DOUBLE PRECISION)"
+
     def as_number(self, cell: str) -> str:
         """The cell as a 64-bit float. Text without a digit is missing, and other text that is no number an error."""
-        raise NotImplementedError
+        text = f"trim(CAST({cell} AS TEXT))"
+        return (
+            f"CASE WHEN NULLIF({text}, {_GAP_WITH_DIGIT}) ~ '(?i)^(.*[0-9].*|[-+]?inf(inity)?)$'\n"
+            f"      THEN {self.to_double(cell)}\n"
+            f"      ELSE CASE lower({text}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END END"
+        )
 
     def as_time(self, cell: str) -> str:
         """The cell in whole seconds, comparable with 'YYYY-MM-DD HH:MM:SS'. A cast alone would guess at 01/02/24."""
         text = f"trim(CAST({cell} AS TEXT))"
+        error = self.error(text, "not an ISO date", "TIMESTAMP")
         return (
             f"date_trunc('second', CASE WHEN {text} ~ '^{_ISO}$' THEN CAST({text} AS TIMESTAMP)\n"
             f"      WHEN {text} ~ '^{_ISO}(Z|[-+][0-9:]+)$' THEN CAST({text} AS TIMESTAMPTZ) AT TIME ZONE 'UTC'\n"
-            f"      WHEN {text} ~ '.*[0-9].*' THEN {self.error(text, 'not an ISO date', 'TIMESTAMP')} END)"
+            f"      WHEN NULLIF({text}, {_GAP_WITH_DIGIT}) ~ '.*[0-9].*' THEN {error} END)"
         )
 
     def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
@@ -83,6 +125,8 @@ class Dialect:
 class SQLite(Dialect):
     title = "SQLite"
     step = "{name} AS (\n{body}\n  LIMIT -1 OFFSET 0\n)"
+    booleans_are_numbers, has_nan = True, False
+    types: Mapping[type, str] = dict.fromkeys((bool, float), "'integer', 'real'")
 
     def table(self, name: str) -> str:
         return quoted(name)
@@ -106,20 +150,42 @@ class SQLite(Dialect):
             text = f"replace({text}, char({code}), char(1, 2))"
         return f"replace(replace({text}, char(2, 1), ''), char(1, 2), ' ')"
 
+    def has_type(self, cell: str, kind: type) -> str:
+        return f"typeof({cell}) IN ({self.types[kind]})"
+
+    def typed(self, value: Typed) -> str:
+        return "1" if value else "0"
+
+    def as_typed(self, cell: str, kind: type) -> str:
+        return cell
+
+    def is_numeral(self, text: str) -> str:
+        return f"ltrim({text}, '-') GLOB '[0-9]*' AND {text} NOT GLOB '*[eE]*' AND {text} = CAST({text} AS NUMERIC)"
+
+    def to_double(self, cell: str) -> str:
+        return f"CAST({cell} AS REAL)"
+
     def is_grouped(self, cell: str) -> str:
         return f"typeof({cell}) = 'text' AND {cell} GLOB '*.???' AND abs({cell}) >= 1 AND abs({cell}) < 1000"
 
     def as_number(self, cell: str) -> str:
         case = f"{cell} = CAST({cell} AS NUMERIC) THEN CAST({cell} AS REAL)\n"
-        case += f"      WHEN lower({cell}) IN ('true', 'false') THEN lower({cell}) = 'true'"
+        word = f"lower(trim({cell}))"
+        case += f"      WHEN {word} IN ('true', 'false') THEN {word} = 'true'\n"
+        case += f"      WHEN ltrim({word}, '+-') IN ('inf', 'infinity') THEN iif({word} GLOB '-*', -9e999, 9e999)"
         return self._or_error(case, cell, "a number")
 
     def as_time(self, cell: str) -> str:
-        time = f"datetime(trim({cell}))"
-        return self._or_error(f"trim({cell}) GLOB '????-??-??*' AND {time} NOTNULL THEN {time}", cell, "an ISO date")
+        """`datetime` knows a zone only as +01:00, so +01 and +0100 are tried in that form."""
+        text = f"trim({cell})"
+        forms = [text, f"{text} || ':00'", f"substr({text}, 1, length({text}) - 2) || ':' || substr({text}, -2)"]
+        tries = [*(f"datetime({form})" for form in forms), self.error(cell, "not an ISO date")]
+        time = "coalesce(" + ",\n      ".join(tries) + ")"
+        return self._or_error(f"{text} GLOB '????-??-??*' THEN {time}", cell, "an ISO date")
 
     def _or_error(self, case: str, cell: str, what: str) -> str:
-        return f"CASE WHEN {case}\n      WHEN {cell} GLOB '*[0-9]*' THEN {self.error(cell, f'not {what}')} END"
+        has_digit = f"nullif(trim({cell}), {_GAP_WITH_DIGIT}) GLOB '*[0-9]*'"
+        return f"CASE WHEN {case}\n      WHEN {has_digit} THEN {self.error(cell, f'not {what}')} END"
 
     def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
         """Only a table-valued function can join laterally here, so a row's answers pass as one string of digits."""
@@ -145,13 +211,6 @@ class DuckDB(Dialect):
     def is_grouped(self, cell: str) -> str:
         return f"typeof({cell}) = 'VARCHAR' AND trim(CAST({cell} AS TEXT)) ~ '{GROUPED}'"
 
-    def as_number(self, cell: str) -> str:
-        text = f"CAST({cell} AS TEXT)"
-        return (
-            f"CASE WHEN {text} ~ '.*[0-9].*' THEN CAST({cell} AS DOUBLE)\n"
-            f"      WHEN lower({text}) = 'true' THEN 1 WHEN lower({text}) = 'false' THEN 0 END"
-        )
-
     def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
         return f"WITH {steps}\n{select([f'{ROW}.*', *_named(answers)])}\nFROM {last}"
 
@@ -173,12 +232,9 @@ class PostgreSQL(Dialect):
     def is_grouped(self, cell: str) -> str:
         return f"CAST(pg_typeof({cell}) AS TEXT) ~ 'text|char' AND trim(CAST({cell} AS TEXT)) ~ '^{GROUPED}$'"
 
-    def as_number(self, cell: str) -> str:
-        text = f"CAST({cell} AS TEXT)"
-        return (
-            f"CASE WHEN {text} ~ '[0-9]' THEN CAST({text} AS DOUBLE PRECISION)\n"
-            f"      WHEN lower({text}) = 'true' THEN 1 WHEN lower({text}) = 'false' THEN 0 END"
-        )
+    def has_type(self, cell: str, kind: type) -> str:
+        """COALESCE turns a domain into its base type."""
+        return f"CAST(pg_typeof(COALESCE({cell}, NULL)) AS TEXT) ~ '^({self.types[kind]})$'"
 
     def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
         return (
