@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import Combo, Label, button, clear, column, tooltip
+from mlrule_gui.app.widgets.basics import Combo, Label, button, clear, column, icon_button, row, tooltip
 from mlrule_gui.app.widgets.form import SettingsForm
 from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
@@ -36,10 +36,11 @@ class LearnerBox(QWidget):
         self.caution = Banner()  # its owner places it, where it cannot scroll out of sight
         self.more = button("Advanced", self._fold, look="link", tip="The learner's other settings.")
         self.more.setCheckable(True)
-        tip = "The settings above differ from those that the selected run was learned with."
-        self.restore = button("Use the selected run's settings", self._restore, look="link", tip=tip)
+        self.restore = icon_button("restore", "Go back to the selected run's settings", self._restore)
+        self.restore.setFixedHeight(self.more.sizeHint().height())  # Learn must not move when it appears
         self._basic_box, self._advanced_box = column(), column()
-        parts = self.choice, self.summary, self.preset, self._basic_box, self.more, self._advanced_box, self.restore
+        links = row(self.more, None, self.restore, spacing=0)
+        parts = self.choice, self.summary, self.preset, self._basic_box, links, self._advanced_box
         self.setLayout(column(*parts, spacing=6))
         self.choice.activated.connect(self._choose_learner)
         self.preset.activated.connect(lambda: self.set(self._presets()[self.preset.currentText()]))
@@ -145,7 +146,7 @@ class LearnerBox(QWidget):
             box.addWidget(form)
             self._forms.append(form)
         basic_form, advanced_form = self._forms
-        order = [self.preset, *basic_form.widgets, self.more, *advanced_form.widgets, self.restore]
+        order = [self.preset, *basic_form.widgets, self.more, self.restore, *advanced_form.widgets]
         for earlier, later in pairwise(order):
             self.setTabOrder(earlier, later)
         self._fold()

@@ -61,7 +61,7 @@ class Trial(QWidget):
             line.append(row(Label(title, "muted", tip=tip), box, spacing=4))
         self.start_button = button(verb, self.asked.emit, icon="play")
         self.stop_button = button("Stop", self.stop, icon="stop", tip="The fits that have finished are kept.")
-        self.export_button, self.export_menu = button("Export", tip="Save these results as CSV or LaTeX."), QMenu(self)
+        self.export_button, self.export_menu = button("Export results", tip="As CSV or LaTeX."), QMenu(self)
         for kind, (title, *_) in _EXPORTS.items():
             self.export_menu.addAction(title, partial(self._export, kind))
         attach_menu(self.export_button, self.export_menu)
