@@ -1,17 +1,13 @@
 """Compiles the learners' kernels in child processes, since compiling in a thread would stall the window."""
 
-import hashlib
 import os
-import platform
 import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 
-from mlrule_gui import engine
+from mlrule_gui.engine.cache_folders import warm_marker
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
 from mlrule_gui.engine.learning import Control
 
@@ -53,7 +49,7 @@ def wait_for(learner: str, control: Control) -> bool:
             time.sleep(0.02)
         if child.returncode == 0:
             with suppress(OSError):
-                _stamp(family).touch()
+                warm_marker(family).touch()
     return not control.stopped
 
 
@@ -68,9 +64,9 @@ def shut_down() -> None:
 
 def _child_for(family: str) -> subprocess.Popen[bytes] | None:
     with _lock, suppress(OSError):  # without a cache folder or a child, the worker compiles for itself
-        if _enabled.is_set() and family not in _children and not (stamp := _stamp(family)).exists():
-            stamp.parent.mkdir(parents=True, exist_ok=True)
-            if os.access(stamp.parent, os.W_OK):
+        if _enabled.is_set() and family not in _children and not (marker := warm_marker(family)).exists():
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            if os.access(marker.parent, os.W_OK):
                 _children[family] = subprocess.Popen(
                     [
                         sys.executable,
@@ -85,17 +81,3 @@ def _child_for(family: str) -> subprocess.Popen[bytes] | None:
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
     return _children.get(family)
-
-
-@cache
-def _stamp(family: str) -> Path:
-    """A file beside numba's cache that says it is full. Its name changes with whatever would empty that cache."""
-    from importlib.metadata import version
-
-    from platformdirs import user_cache_path
-
-    root = Path(engine.__file__).parent
-    sources = [root / "jit.py", root / "warmup.py", *sorted((root / family).glob("*.py"))]
-    facts = [sys.version, platform.node(), version("numba"), *((str(path), path.stat().st_mtime) for path in sources)]
-    folder = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("mlrule-gui", appauthor=False)
-    return Path(folder) / f"{family}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:12]}.ready"

@@ -1,30 +1,16 @@
 """Compiles kernels, and gives them the few machine operations that numba lacks."""
 
-import hashlib
-import inspect
-import threading
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba import extending, types
-from platformdirs import user_cache_path
+
+from mlrule_gui.engine.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
-_config: Any = numba.config
-_configuring = threading.Lock()  # two threads may import kernels at once
-
-
-@cache
-def _cache_folder(package: Path) -> str:
-    """numba only checks a kernel's own file for changes, so the folder is named after all of a package's source."""
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in (Path(__file__), *sorted(package.glob("*.py")))))
-    root = Path(_config.CACHE_DIR or user_cache_path("mlrule-gui", appauthor=False))
-    return str(root / f"{package.name}-{digest.hexdigest()[:12]}")
 
 
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
@@ -34,14 +20,7 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
         resolve = compiled.get_call_template  # else numba compiles a callee anew for each constant passed to it
         compiled.get_call_template = lambda args, keywords: resolve(tuple(map(types.unliteral, args)), keywords)
-        with _configuring:
-            usual, _config.CACHE_DIR = _config.CACHE_DIR, _cache_folder(Path(inspect.getfile(function)).parent)
-            try:
-                compiled.enable_caching()
-            except RuntimeError:  # no folder is writable: compile in each process
-                pass
-            finally:
-                _config.CACHE_DIR = usual
+        compiled._cache = KernelCache(function)  # what `enable_caching` does, with our own class
         return cast(Function, compiled)
 
     return compile_lazily

@@ -52,7 +52,7 @@ def children(tmp_path, monkeypatch):
     monkeypatch.setattr(
         subprocess, "Popen", lambda _, **options: start([sys.executable, "-c", programs.pop()], **options)
     )
-    monkeypatch.setattr(kernels, "_stamp", lambda family: tmp_path / family)
+    monkeypatch.setattr(kernels, "warm_marker", lambda family: tmp_path / family)
     kernels.enable()
     yield programs
     kernels.shut_down()

@@ -1,0 +1,33 @@
+"""Where compiled kernels are kept. A folder's name changes with whatever makes its content stale."""
+
+import hashlib
+import os
+import platform
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+ENGINE = Path(__file__).parent
+
+
+@cache
+def cache_folder(package: Path) -> Path:
+    """The folder for a package's kernels. They call one another, so its name rests on all of the package's source."""
+    from importlib.metadata import version  # the app's first picture need not wait for these
+
+    from platformdirs import user_cache_path
+
+    sources = [ENGINE / "jit.py", ENGINE / "kernel_cache.py", ENGINE / "warmup.py", *sorted(package.glob("*.py"))]
+    facts = [str(package), sys.version, version("numba"), *(path.read_bytes() for path in sources)]
+    name = f"{package.name}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:12]}"
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("mlrule-gui", appauthor=False)) / name
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+    return package / "__pycache__" / name
+
+
+def warm_marker(family: str) -> Path:
+    """A file that says that the warm-up has filled a family's folder. Machines that share it each compile their own."""
+    return cache_folder(ENGINE / family) / f"warm-on-{platform.node()}"
