@@ -1,12 +1,11 @@
 """The `mlrule` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
 
-import io
 import sys
 from collections.abc import Sequence
 
 import typer
 
-from mlrule_gui.cli import console
+from mlrule_gui.cli import console, streams
 from mlrule_gui.cli.compare import compare
 from mlrule_gui.cli.explain import explain
 from mlrule_gui.cli.export import export
@@ -43,15 +42,14 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Exits with 0 on success, 2 on bad input and 130 after Ctrl-C."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # exports hold ≤ and users' names, whatever the locale
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    try:
-        app(arguments, prog_name="mlrule")
-    except InputError as error:
-        console.note(f"Error: {console.in_options(str(error))}")
-        sys.exit(2)
-    except MemoryError:
-        console.note("Error: There is not enough memory for this job.")
-        sys.exit(2)
+    """Exits with 0 on success, 2 on bad input or a failed write, and 130 after Ctrl-C."""
+    with streams.guarded_stderr():
+        try:
+            with streams.guarded_stdout():
+                app(arguments, prog_name="mlrule")
+        except InputError as error:
+            console.note(f"Error: {console.in_options(str(error))}")
+            sys.exit(2)
+        except MemoryError:
+            console.note("Error: There is not enough memory for this job.")
+            sys.exit(2)

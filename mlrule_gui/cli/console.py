@@ -30,7 +30,6 @@ def say(line: str = "") -> None:
 
 
 def note(text: str) -> None:
-    sys.stdout.flush()
     print("\n".join(map(printable, text.split("\n"))), file=sys.stderr)
 
 
