@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -36,6 +37,7 @@ def workers_for(control: Control, scheduler: str | None, shared: list[Any]) -> I
         if control.threads == 1 or not _wait_for_pool(control):
             yield partial(_here, control)
             return
+        _open_missing_streams()
         start: dict[str, Any] = {"initializer": _serve, "initargs": (os.getpid(),)}
         try:
             yield partial(_elsewhere, control, backend="loky", n_jobs=control.threads, **start)
@@ -64,9 +66,17 @@ def _serve(parent: int) -> None:
             time.sleep(1)
         os._exit(1)
 
+    _open_missing_streams()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # elsewhere an orphan keeps its parent's id
         threading.Thread(target=watch, daemon=True).start()
+
+
+def _open_missing_streams() -> None:
+    """Under pythonw they are None, but joblib flushes them, and has its workers report crashes to stderr."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
 
 
 def _wait_for_pool(control: Control) -> bool:

@@ -1,5 +1,7 @@
 import os
 import socket
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -118,3 +120,23 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
     with socket.socket() as own, pytest.raises(InputError, match="Cannot reach a Dask scheduler"):
         own.bind(("127.0.0.1", 0))
         finished(Control(), scheduler=f"tcp://127.0.0.1:{own.getsockname()[1]}")
+
+
+_WITHOUT_STREAMS = """
+import sys
+from mlrule_gui.engine.evaluation.compare import compare
+from mlrule_gui.engine.learning import Control
+from tests.tables import random_examples
+
+assert sys.stderr is None
+*_, last = compare({"rows": random_examples(1, rows=40)}, {"tree": "tree"}, Control(2), folds=2)
+sys.exit(not last.comparison.complete or any(result.error for result in last.comparison.results))
+"""
+
+
+def test_processes_need_no_standard_streams(request, tmp_path):
+    """As under pythonw, where they are None in the workers too."""
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.stdout = sys.stderr = None\n")
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONFAULTHANDLER"}
+    environment["PYTHONPATH"] = os.pathsep.join([str(tmp_path), str(request.config.rootpath)])
+    assert subprocess.run([sys.executable, "-P", "-c", _WITHOUT_STREAMS], env=environment).returncode == 0
