@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.model_selection import GridSearchCV
+from sklearn.metrics import get_scorer, roc_auc_score
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
@@ -140,3 +141,33 @@ def test_rows_may_be_a_list_of_dicts(rows):
 def test_lists_of_labels_get_advice(rows):
     with pytest.raises(InputError, match="MultiLabelBinarizer"):
         SeCoClassifier().fit(rows[0], pd.Series([["a"], ["a", "b"]] * 40))
+
+
+@pytest.mark.parametrize("labels", [1, 2, 3])
+def test_scorers_take_any_number_of_label_columns(rows, labels):
+    X, Y = rows[0], rows[1].assign(loud=rows[0]["noise"] > 0.5).astype(int).iloc[:, :labels]
+    scorers = ["roc_auc", "average_precision", "accuracy", "f1_macro"] + ["f1", "precision"] * (labels == 1)
+    scores = cross_validate(SeCoClassifier(), X, Y, scoring=scorers, cv=2, error_score="raise")
+    assert min(scores[f"test_{name}"].mean() for name in scorers) > 0.8
+    chances = cross_val_predict(SeCoClassifier(), X, Y, method="predict_proba", cv=2)
+    assert chances.shape == Y.shape and roc_auc_score(Y, chances) > 0.9
+
+
+def test_classes_are_sorted_however_the_file_declares_them(tmp_path):
+    header = "@relation r\n@attribute x numeric\n@attribute play {yes,no}\n@data\n"
+    (tmp_path / "play.arff").write_text(header + "1,yes\n0,no\n0,no\n" * 8)
+    data = load_dataset(tmp_path / "play.arff", target="play")
+    for model in (SeCoClassifier().fit(data), SeCoClassifier().fit(data.X, data.Y)):
+        model.save(tmp_path / "model.json")
+        for own in (model, load_model(tmp_path / "model.json")):
+            assert tuple(own.classes_) == own.labels_ == ("no", "yes")
+            assert (own.predict(data.X) == data.Y).all() and own.score(data) == 1
+            assert get_scorer("roc_auc")(own, data.X, data.Y) == 1
+    with_unused = data.Y.cat.add_categories("maybe")
+    assert cross_val_score(SeCoClassifier(), data.X, with_unused, scoring="roc_auc", cv=2).tolist() == [1, 1]
+
+
+def test_one_label_keeps_the_keys_of_the_ranking_measures(rows):
+    X, Y = rows[0], rows[1][["big"]]
+    scores = SeCoClassifier().fit(X, Y).evaluate(X, Y)
+    assert len(scores) == 16 and np.isnan(scores["average_precision"]) and scores["micro_f1"] == 1

@@ -31,10 +31,18 @@ from mlrule_gui.run import Model, Run
 TINY = 1e-12
 
 
+def _sorting_order(classes: np.ndarray) -> np.ndarray:
+    try:
+        return classes.argsort()
+    except TypeError:  # numbers and texts mixed
+        return classes.astype(str).argsort()
+
+
 class Classifier(ClassifierMixin, BaseEstimator):
     settings_type: ClassVar[type[Settings]]
     n_jobs: int | None
     _run: Run
+    _label_order: np.ndarray  # per column of `predict_proba`, the index of its label in the model
     _training: Examples | None  # kept until its fingerprint is needed
 
     def __init_subclass__(cls, settings: type[Settings] | None = None, **options: Any) -> None:
@@ -61,6 +69,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             data, names = X, list(X.table.index)
         else:
             X, y = as_array(X, "X"), self._target(y)
+            y = y.cat.remove_unused_categories() if y.ndim == 1 and hasattr(y, "cat") else y
             data, classes, names = frames.dataset_from(X, y), frames.classes_of(y), names_of(X)
             if not X.shape[1]:
                 raise InputError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
@@ -71,9 +80,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         own = () if classes is None else tuple(classes.tolist())
         own = own if all(isinstance(value, bool | int | float | str) for value in own) else ()
         run = Run(settings, model, data.reading, training_rows=len(data.examples), classes=own)  # type: ignore
-        self._adopt(run, names, data.examples)
-        if classes is not None:
-            self.classes_ = classes
+        self._adopt(run, names, data.examples, classes)
         if not isinstance(X, Dataset):
             self.n_features_in_ = X.shape[1]  # with its ids and free text
         return self
@@ -86,17 +93,20 @@ class Classifier(ClassifierMixin, BaseEstimator):
             return prediction.astype(int)
         if (prediction.sum(axis=1) != 1).any():  # an edited list may give no class, or several
             prediction = 2.0 * prediction + self.model_.scores(table)
-        return self.classes_[prediction.argmax(axis=1)]
+        return self.classes_[self._label_order.argsort()[prediction.argmax(axis=1)]]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Rows × labels: the confidence that each applies. Classes add up to 1, with the predicted one on top."""
+        """Rows × labels: the confidence that each applies.
+
+        Classes come in the order of `classes_`, and add up to 1, with the predicted one on top.
+        """
         table = self._table(X)
         scores = self.model_.scores(table).clip(TINY, 1 - TINY)
         if not self.model_.exclusive:
             return scores
         rows, winners = np.arange(len(table)), (2.0 * self.model_.predict(table) + scores).argmax(axis=1)
         scores[rows, winners] = scores.max(axis=1) * (1 + 1e-9)
-        return scores / scores.sum(axis=1, keepdims=True)
+        return (scores / scores.sum(axis=1, keepdims=True))[:, self._label_order]
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The share of rows that get every label right, among those whose labels are known."""
@@ -121,7 +131,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         model_file.save_run(self.run_, path)
 
     def save_predictions(self, data: Dataset, path: str | Path, explain: bool = False) -> None:
-        """Write the ids and a 0/1 column per label as .csv, .tsv or .xlsx; with `explain`, also the deciding rules."""
+        """Write the ids, predictions and any true labels as .csv, .tsv or .xlsx; with `explain`, also the reasons."""
         predictions.save_predictions(self.run_, data, path, explain)
 
     @property
@@ -132,7 +142,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     @property
     def labels_(self) -> tuple[str, ...]:
         """The names of the prediction's columns."""
-        return self.model_.labels
+        labels = self.model_.labels
+        return tuple(labels[q] for q in self._label_order)
 
     @property
     def run_(self) -> Run:
@@ -156,10 +167,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.multi_label = True
         return tags
 
-    def _adopt(self, run: Run, names: list[str] | None, training: Examples | None = None) -> Self:
+    def _adopt(
+        self, run: Run, names: list[str] | None, training: Examples | None = None, classes: np.ndarray | None = None
+    ) -> Self:
+        """scikit-learn's scorers take `classes_` to be sorted, and tell labels from classes by its shape."""
         self._run, self._training = run, training
         labels = run.model.labels
-        self.classes_ = np.array(run.classes or labels) if run.model.exclusive else np.arange(len(labels))
+        if run.model.exclusive:
+            classes = np.array(run.classes or labels) if classes is None else classes
+            self._label_order = _sorting_order(classes)
+            self.classes_ = classes[self._label_order]
+        else:
+            self._label_order, self.classes_ = np.arange(len(labels)), np.tile([0, 1], (len(labels), 1))
         self.n_features_in_ = len(run.model.columns)
         self.__dict__.pop("feature_names_in_", None)
         if names is not None:
