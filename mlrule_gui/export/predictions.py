@@ -1,6 +1,9 @@
 """Predictions for new rows, as a table, a CSV file or an Excel workbook."""
 
+import codecs
 import io
+import tempfile
+import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -30,17 +33,17 @@ def read_rows(run: Run, path: str | Path, given: Reading | None = None, control:
 
 
 def prediction_frame(run: Run, data: Dataset, explain: bool = False) -> pd.DataFrame:
-    """The ids and passed-through columns, then a 0/1 column per label; with `explain`, then the `REASONS`."""
-    labels = run.model.labels
-    prediction, reasons = _explained(rule_list(run), data) if explain else (run.model.predict(data.table), {})
-    taken = set(labels)
-    before = {_free(name, taken): values for name, values in data.passed.items()}
-    after = {_free(name, taken): values for name, values in reasons.items()}
-    return pd.DataFrame({**before, **dict(zip(labels, prediction.T, strict=True)), **after})
+    """The ids and passed-through columns; a 0/1 column per label; with `explain`, the `REASONS`; any true labels."""
+    return _frame(run, data, explain, labelled=data.known.any())
 
 
-def save_predictions(run: Run, data: Dataset, path: str | Path, explain: bool = False) -> None:
-    """As a workbook if the name ends in .xlsx, with tabs if in .tsv, and else as CSV."""
+def save_predictions(
+    run: Run, data: Dataset, path: str | Path, explain: bool = False, *, byte_order_mark: bool = False
+) -> None:
+    """As a workbook if the name ends in .xlsx, with tabs if in .tsv, and else as CSV.
+
+    Excel needs a byte order mark to read text as UTF-8, but many programs take it for a part of the first name.
+    """
     atomic.check_target(path, [data.path])
     suffix = Path(path).suffix.lower()
     if suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".parquet", ".arff", ".json"):
@@ -49,9 +52,29 @@ def save_predictions(run: Run, data: Dataset, path: str | Path, explain: bool = 
         if suffix == ".xlsx":
             _write_excel(prediction_frame(run, data, explain), file)
             return
+        if byte_order_mark:
+            file.write(codecs.BOM_UTF8)
+        labelled = data.known.any()
         for start in range(0, max(len(data), 1), BLOCK):
-            frame = prediction_frame(run, data.take(np.arange(start, min(start + BLOCK, len(data)))), explain)
+            frame = _frame(run, data.take(np.arange(start, min(start + BLOCK, len(data)))), explain, labelled)
             write_csv(frame, file, "\t" if suffix == ".tsv" else ",", names=not start)
+
+
+def _frame(run: Run, data: Dataset, explain: bool, labelled: bool | np.bool_) -> pd.DataFrame:
+    """Of columns with one name, a prediction keeps it, or else the one further left."""
+    labels = run.model.labels
+    prediction, reasons = _explained(rule_list(run), data) if explain else (run.model.predict(data.table), {})
+    truth = _true_labels(data, labels) if labelled else {}
+    taken = set(labels)
+    before = {_free(name, taken): values for name, values in data.passed.items()}
+    after = {_free(name, taken): values for name, values in (reasons | truth).items()}
+    return pd.DataFrame({**before, **dict(zip(labels, prediction.T, strict=True)), **after})
+
+
+def _true_labels(data: Dataset, labels: tuple[str, ...]) -> dict[str, Any]:
+    """Those of the labels that the data has, blank in the rows whose labels are unknown."""
+    columns, unknown = dict(zip(data.labels, data.truth.T, strict=True)), ~data.known
+    return {f"true {label}": pd.arrays.IntegerArray(columns[label], unknown) for label in labels if label in columns}
 
 
 def write_csv(frame: pd.DataFrame, file: BinaryIO, separator: str = ",", names: bool = True) -> None:
@@ -66,24 +89,36 @@ def write_csv(frame: pd.DataFrame, file: BinaryIO, separator: str = ",", names: 
 def _write_excel(frame: pd.DataFrame, file: BinaryIO) -> None:
     """Text cells are stored as text, so they need no apostrophe."""
     import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
 
     if len(frame) > EXCEL_ROWS or frame.shape[1] > EXCEL_COLUMNS:
         raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns. Save as .csv instead.")
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"constant_memory": True}) as book:
-        sheet, bold = book.add_worksheet("Predictions"), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
-        for j, name in enumerate(frame.columns):
-            sheet.set_column(j, j, 40 if name in REASONS[:2] else min(max(len(name) + 4, 10), 40))
-            _write_text(sheet, 0, j, name, bold)
-        for i, row in enumerate(frame.itertuples(index=False, name=None), 1):
-            for j, cell in enumerate(row):
-                if not isinstance(cell, str):
-                    sheet.write_number(i, j, cell)
-                elif cell:
-                    _write_text(sheet, i, j, cell)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # xlsxwriter leaves files after an error
+        book = xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": folder})
+        _fill_sheet(book.add_worksheet("Predictions"), frame, book.add_format({"bold": True}))
+        try:
+            book.close()
+        except FileCreateError as error:
+            cause: OSError = error.args[0]
+            traceback.clear_frames(cause.__traceback__)  # ends the zip file that it left open, while `content` is open
+            raise cause from None
     file.write(content.getbuffer())
+
+
+def _fill_sheet(sheet: Any, frame: pd.DataFrame, bold: Any) -> None:
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
+    for j, name in enumerate(frame.columns):
+        sheet.set_column(j, j, 40 if name in REASONS[:2] else min(max(len(name) + 4, 10), 40))
+        _write_text(sheet, 0, j, name, bold)
+    for i, row in enumerate(frame.itertuples(index=False, name=None), 1):
+        for j, cell in enumerate(row):
+            if isinstance(cell, str):
+                if cell:
+                    _write_text(sheet, i, j, cell)
+            elif cell is not pd.NA:
+                sheet.write_number(i, j, cell)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *look: Any) -> None:

@@ -217,7 +217,8 @@ def test_a_class_that_the_model_never_met_counts_as_wrong(mlrule):
 
 def test_unreadable_labels_do_not_stand_in_the_way_of_predicting(mlrule, learned):
     pd.read_csv("tickets.csv").assign(urgent="maybe").to_csv("new.csv", index=False)
-    assert mlrule("predict model.json new.csv").out == mlrule("predict model.json tickets.csv").out
+    plain, labelled = (mlrule(f"predict model.json {name}.csv").out.splitlines() for name in ("new", "tickets"))
+    assert plain == [line.rsplit(",", 5)[0] for line in labelled]  # all but the true labels
     assert "line 2, column 'urgent': 'maybe'" in mlrule("evaluate model.json new.csv", 2).err
 
 

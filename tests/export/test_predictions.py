@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
 
+from mlrule_gui import load_dataset
 from mlrule_gui.engine.conditions import Category, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column
@@ -59,3 +60,31 @@ def test_refusals_write_nothing(rows, tmp_path, monkeypatch):
         with pytest.raises(InputError, match=message):
             predictions.save_predictions(RUN, rows, tmp_path / name)
     assert list(tmp_path.iterdir()) == [rows.path]
+
+
+@pytest.fixture
+def labelled(tmp_path):
+    path = tmp_path / "labelled.csv"
+    path.write_text("true paid,plan,size,paid,=big\nŁódź,pro,9,,\n東京,pro,1,0,1\n", encoding="utf-8")
+    return predictions.read_rows(RUN, path)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_true_labels_come_last_and_are_blank_where_unknown(labelled, tmp_path, monkeypatch):
+    monkeypatch.setattr(predictions, "BLOCK", 1)
+    for name in ("out.csv", "out.xlsx"):
+        predictions.save_predictions(RUN, labelled, tmp_path / name)
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8").splitlines() == [
+        "true paid,'=big,paid,true =big,true paid (2)",
+        "Łódź,1,1,,",
+        "東京,0,1,1,0",
+    ]
+    _, *cells = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    assert cells == [["Łódź", 1, 1, "", ""], ["東京", 0, 1, 1, 0]]
+
+
+def test_a_file_for_excel_has_a_byte_order_mark_and_can_be_read_again(labelled, tmp_path):
+    predictions.save_predictions(RUN, labelled, tmp_path / "out.csv", byte_order_mark=True)
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbftrue paid,")
+    again = load_dataset(tmp_path / "out.csv", labels=["true paid (2)"], ids=["true paid"])
+    assert again.passed["true paid"].tolist() == ["Łódź", "東京"] and again.known.tolist() == [False, True]
