@@ -1,18 +1,32 @@
 """Rules in words. Thresholds are exact or, given a table, have the fewest digits that split its rows alike."""
 
 import math
+import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Missing, Threshold
+from mlrule_gui.engine.conditions import Category, Condition, FeatureTest, LabelIs, Missing, NothingYet, Threshold
 from mlrule_gui.engine.table import Table
 
 if TYPE_CHECKING:
     from mlrule_gui.engine.rules import LabelValue, Rule
 
 DAY = 86_400
+_AMBIGUOUS = re.compile(r'[,{}]|\b(AND|THEN|STOP)\b|^["\s]|\s$|^$')
+
+
+class Range(NamedTuple):
+    """The two bounds of a column, which read as one phrase."""
+
+    lower: Threshold
+    upper: Threshold
+
+
+def quoted(name: str) -> str:
+    """A category or a label, quoted as in CSV if it could be taken for a part of the rule around it."""
+    return '"' + name.replace('"', '""') + '"' if _AMBIGUOUS.search(name) else name
 
 
 def number_text(value: float) -> str:
@@ -51,35 +65,61 @@ def literal_text(literal: "LabelValue | LabelIs") -> str:
     return literal.label if literal.value else f"not {literal.label}"
 
 
-def condition_text(condition: Condition, table: Table | None = None) -> str:
+def predicate_pieces(test: FeatureTest, table: Table | None = None) -> list[str]:
+    """What follows the column's name. Each category of a set after the first starts a new piece."""
+    match test:
+        case Threshold(_, op):
+            return [f"{'≤' if op == '<=' else '>'} {threshold_text(test, table)}"]
+        case Category(_, (value,), negated):
+            return [f"{'≠' if negated else '='} {quoted(value)}"]
+        case Category(_, values, negated):
+            first, *middle, last = map(quoted, values)
+            return [f"is {'none' if negated else 'one'} of {{{first},", *(f"{value}," for value in middle), f"{last}}}"]
+        case Missing(_, negated):
+            return [f"is {'known' if negated else 'missing'}"]
+
+
+def condition_text(condition: Condition | Range, table: Table | None = None) -> str:
     match condition:
-        case Threshold(column, op):
-            return f"{column} {'≤' if op == '<=' else '>'} {threshold_text(condition, table)}"
-        case Category(column, (value,), negated):
-            return f"{column} {'≠' if negated else '='} {value}"
-        case Category(column, values, negated):
-            return f"{column} is {'none' if negated else 'one'} of {{{', '.join(values)}}}"
-        case Missing(column, negated):
-            return f"{column} is {'known' if negated else 'missing'}"
+        case Range(lower, upper):
+            return f"{threshold_text(lower, table)} < {condition_text(upper, table)}"
+        case Threshold() | Category() | Missing():
+            return " ".join([condition.column, *predicate_pieces(condition, table)])
         case LabelIs(label, value):
             return f"{label} was {'predicted' if value else 'ruled out'}"
-    return "no label predicted yet"
+        case NothingYet():
+            return "no label predicted yet"
+
+
+def joined(body: Iterable[Condition]) -> list[Condition | Range]:
+    """The body as it is read: a column's two bounds make one range, and its tests of categories one test."""
+    parts: list[Condition | Range] = []
+    latest: dict[str, int] = {}  # by column, the place of its latest bound or test of categories
+    for condition in body:
+        if isinstance(condition, Threshold | Category):
+            place = latest.get(condition.column)
+            if place is not None and (both := _both(parts[place], condition)):
+                parts[place] = both
+                continue
+            latest[condition.column] = len(parts)
+        parts.append(condition)
+    return parts
+
+
+def _both(one: Condition | Range, other: Condition) -> Category | Range | None:
+    """One phrase for two tests of a column, if there is one."""
+    if isinstance(one, Threshold) and isinstance(other, Threshold) and one.op != other.op:
+        return Range(one, other) if one.op == ">" else Range(other, one)
+    if isinstance(one, Category) and isinstance(other, Category):
+        if one.negated and other.negated:
+            return Category(one.column, tuple(dict.fromkeys(one.values + other.values)), negated=True)
+        values = one.accepted(other.values) if one.negated else other.accepted(one.values)
+        return Category(one.column, tuple(values)) if values else None
+    return None
 
 
 def body_parts(body: Iterable[Condition], table: Table | None = None) -> list[str]:
-    """One phrase per condition, but the two bounds of a column make one range."""
-    parts: list[str] = []
-    lone_bounds: dict[str, tuple[int, Threshold]] = {}
-    for condition in body:
-        if isinstance(condition, Threshold):
-            place, other = lone_bounds.pop(condition.column, (len(parts), condition))
-            if other.op != condition.op:
-                lower, upper = (other, condition) if other.op == ">" else (condition, other)
-                parts[place] = f"{threshold_text(lower, table)} < {condition_text(upper, table)}"
-                continue
-            lone_bounds[condition.column] = (len(parts), condition)
-        parts.append(condition_text(condition, table))
-    return parts
+    return [condition_text(part, table) for part in joined(body)]
 
 
 def body_text(body: Iterable[Condition], table: Table | None = None) -> str:
@@ -91,4 +131,5 @@ def head_text(head: "Iterable[LabelValue]") -> str:
 
 
 def rule_text(rule: "Rule", table: Table | None = None) -> str:
-    return f"IF {body_text(rule.body, table)} THEN {head_text(rule.head)}{' STOP' if rule.stops else ''}"
+    head = head_text(literal._replace(label=quoted(literal.label)) for literal in rule.head)
+    return f"IF {body_text(rule.body, table)} THEN {head}{' STOP' if rule.stops else ''}"

@@ -1,6 +1,7 @@
 """One row's walk down a list, rule by rule."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -69,10 +70,8 @@ def failure_text(condition: Condition, row: Table, table: Table | None = None) -
     """Why a condition fails on a `RowWalk.row`. With `table`, thresholds are as short as its rows allow."""
     if isinstance(condition, FeatureTest):
         value = value_text(row.column(condition.column), row.values(condition.column)[0])
-        test = phrases.condition_text(condition, table).replace(
-            f"{condition.column} is ", f"{condition.column} to be ", 1
-        )
-        return f"it needs {test}, but {condition.column} is {value}"
+        test = re.sub("^is ", "to be ", " ".join(phrases.predicate_pieces(condition, table)))
+        return f"it needs {condition.column} {test}, but {condition.column} is {value}"
     if isinstance(condition, LabelIs):
         return f"no earlier rule has {'predicted' if condition.value else 'ruled out'} {condition.label}"
     return "an earlier rule has already predicted a label"

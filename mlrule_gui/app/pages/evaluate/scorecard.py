@@ -8,6 +8,7 @@ from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, score_text, sh
 from mlrule_gui.engine.evaluation import measures
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
 from mlrule_gui.engine.evaluation.results import Standing
+from mlrule_gui.engine.phrases import quoted
 from mlrule_gui.plots.style import short
 
 ORDER = (*HEADLINE, *(key for key in MEASURES if key not in HEADLINE))
@@ -41,7 +42,7 @@ class Scorecard(NamedTuple):
         if true := int(counts.support.sum()):
             hits, alarms = int(counts.hits.sum()), int(counts.false_alarms.sum())
             said += f" It finds {hits:,} of {true:,} true labels, and raises {counted(alarms, 'false alarm')}."
-        names = [short(name) for name in self.fixed_answer]
+        names = [quoted(short(name)) for name in self.fixed_answer]
         answer = ", ".join(names) if len(names) < 5 else f"the same {len(names)} labels"
         floor = share(self.baseline["subset_accuracy"])
         return f"{said} A constant guess that gives every row {answer or 'no label'} gets {floor} of the rows right."

@@ -1,7 +1,6 @@
 """Sets a rule as IF … AND … THEN …, wrapped to a width, and paints it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, chip_width, paint_badge, paint_chip
 from mlrule_gui.engine import phrases
-from mlrule_gui.engine.conditions import Condition, FeatureTest, LabelIs
+from mlrule_gui.engine.conditions import FeatureTest, LabelIs
 from mlrule_gui.engine.rules import LabelValue, Rule
 
 BODY_LINES = 6
@@ -75,20 +74,22 @@ def _one_line(text: str) -> str:
 
 def _body_items(rule: Rule, label_index: Mapping[str, int]) -> Iterator[Item]:
     """The body's phrases, in which a column's name is set apart from what is asked of it."""
-    groups: dict[object, list[Condition]] = defaultdict(list)
-    for condition in rule.body:
-        groups[condition.column if isinstance(condition, FeatureTest) else condition].append(condition)
-    for key, group in groups.items():
-        for text in phrases.body_parts(group):
-            if isinstance(key, LabelIs):
-                yield Item([Chip(key.label, label_index[key.label]), Words(text.removeprefix(key.label), "aside")])
-            elif isinstance(key, str):
-                start = 0 if text.startswith(f"{key} ") and f" < {key} ≤ " not in text else text.index(" < ") + 3
-                asked, *further = re.split(r"(?<=,)(?= )", _one_line(text[start + len(key) :]))
-                yield Item([Words(text[:start], "value"), Words(_one_line(key), "name"), Words(asked, "value")])
-                yield from (Item([Words(value, "value")], continues=True) for value in further)
-            else:
-                yield Item([Words(text, "aside")])
+    for part in phrases.joined(rule.body):
+        if isinstance(part, phrases.Range):
+            yield from _test_items(part.upper, lead=f"{phrases.threshold_text(part.lower)} < ")
+        elif isinstance(part, FeatureTest):
+            yield from _test_items(part)
+        elif isinstance(part, LabelIs):
+            words = phrases.condition_text(part).removeprefix(part.label)
+            yield Item([Chip(part.label, label_index[part.label]), Words(words, "aside")])
+        else:
+            yield Item([Words(phrases.condition_text(part), "aside")])
+
+
+def _test_items(test: FeatureTest, lead: str = "") -> Iterator[Item]:
+    asked, *further = (Words(f" {_one_line(piece)}", "value") for piece in phrases.predicate_pieces(test))
+    yield Item([Words(lead, "value"), Words(_one_line(test.column), "name"), asked])
+    yield from (Item([value], continues=True) for value in further)
 
 
 class Typesetter:

@@ -85,7 +85,7 @@ class ConditionRow(QWidget):
         if isinstance(condition, Category) and column:
             picker = self._picker_for(column)
             picker.choose(condition.values)
-            picker.setToolTip(tooltip(", ".join(condition.values[:60])))
+            picker.setToolTip(tooltip(", ".join(map(phrases.quoted, condition.values[:60]))))
         if self.picker:
             self.picker.setVisible(isinstance(condition, Category))
 
