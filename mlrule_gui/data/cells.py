@@ -18,7 +18,10 @@ Cells: TypeAlias = pa.ChunkedArray
 
 CORES, ROWS_PER_THREAD = Control(n_jobs=-1).threads, 100_000
 
-UNKNOWNS = frozenset({"?", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"})
+UNCALCULATED = "#UNCALCULATED!"
+"""Stands in a workbook's cell whose formula has no stored value."""
+
+UNKNOWNS = frozenset({UNCALCULATED, "?", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"})
 BLANKS = UNKNOWNS | {""}
 """Missing in a column of any kind."""
 
@@ -81,6 +84,15 @@ def distinct(cells: Cells | pa.Array) -> tuple[np.ndarray, list[str]]:
         codes = codes.fill_null(len(texts))
         texts.append("")
     return codes.to_numpy(), texts
+
+
+def distinct_values(cells: Cells) -> tuple[np.ndarray, list[str]]:
+    """As `distinct`, for a column whose values are needed: a formula without a stored value is refused."""
+    codes, texts = distinct(cells)
+    if UNCALCULATED in texts:
+        fix = "Open the file in a spreadsheet program, recalculate it and save it."
+        raise CellError(first_row(codes, texts.index(UNCALCULATED)), f"the formula has no stored value. {fix}")
+    return codes, texts
 
 
 def as_written(cells: Cells) -> np.ndarray:

@@ -9,7 +9,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlrule_gui.data.categories import category_codes, find_categories
-from mlrule_gui.data.cells import BLANKS, GAPS, CellError, Cells, as_written, blank, distinct, fold, is_text, quoted
+from mlrule_gui.data.cells import (
+    BLANKS,
+    GAPS,
+    CellError,
+    Cells,
+    as_written,
+    blank,
+    distinct,
+    distinct_values,
+    fold,
+    is_text,
+    quoted,
+)
 from mlrule_gui.data.column_names import named_like_date, named_like_time_of_day
 from mlrule_gui.data.dates import looks_like_date, numbered_dates, parse_dates, plain_dates
 from mlrule_gui.data.numbers import looks_like_number, parse_numbers, plain_numbers, read_numbers
@@ -47,12 +59,12 @@ class Converter:
         return Feature(Column(name, kind), self.values_for(Column(name, kind), cells))
 
     def categories(self, name: str, cells: Cells) -> Feature:
-        return self._nominal(name, cells, *distinct(cells))
+        return self._nominal(name, cells, *distinct_values(cells))
 
     def values_for(self, column: Column, cells: Cells) -> np.ndarray:
         """The cells, coded as the column declares."""
         if column.kind == "nominal":
-            codes, texts = distinct(cells)
+            codes, texts = distinct_values(cells)
             return category_codes(texts, column.values, match_case=self.match_case)[codes]
         parsed = read_numbers(cells, self.spelling) if column.kind == "numeric" else self._dates(cells)
         return self._accept(column, cells, parsed, "Correct it, or leave the cell empty.")
@@ -61,7 +73,7 @@ class Converter:
         values = plain_dates(cells)
         if values is None and (numbers := plain_numbers(cells, Spelling(self.spelling.decimal))) is not None:
             values = numbered_dates(numbers)
-        return parse_dates(*distinct(cells), self.spelling) if values is None else Parsed(values)
+        return parse_dates(*distinct_values(cells), self.spelling) if values is None else Parsed(values)
 
     def _accept(self, column: Column, cells: Cells, parsed: Parsed, fix: str) -> np.ndarray:
         if len(parsed.unreadable):
@@ -87,7 +99,7 @@ class Converter:
             return self._nominal_or_text(name, cells, *distinct(cells))
         if (dates := plain_dates(cells)) is not None:
             return Feature(Column(name, "date"), dates)
-        codes, texts = distinct(cells)
+        codes, texts = distinct_values(cells)
         sample = _sample(texts)
         for column, looks_right, parse in (
             (Column(name, "date"), looks_like_date, parse_dates),

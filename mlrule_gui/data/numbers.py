@@ -13,7 +13,7 @@ from mlrule_gui.data.cells import (
     GAPS,
     CellError,
     Cells,
-    distinct,
+    distinct_values,
     first_row,
     floats,
     fold,
@@ -91,7 +91,7 @@ def read_numbers(cells: Cells, spelling: Spelling) -> Parsed:
     """A column that has to be numbers. True and false count as 1 and 0."""
     if (values := plain_numbers(cells, spelling)) is not None:
         return Parsed(values)
-    codes, texts = distinct(cells)
+    codes, texts = distinct_values(cells)
     return parse_numbers(codes, [{"true": "1", "false": "0"}.get(text.lower(), text) for text in texts], spelling)
 
 

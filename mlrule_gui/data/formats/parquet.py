@@ -1,5 +1,6 @@
 """Parquet files. Their columns keep their types."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -39,7 +40,7 @@ class Parquet(Source):
 
 
 def simplified(array: pa.Array) -> pa.Array:
-    """The array as numbers, timestamps, categories or text. A list becomes tags, and a null list unknown ones."""
+    """The array as numbers, timestamps, categories or text. A list becomes the text of a JSON array."""
     kind, types = array.type, pa.types
     array.validate(full=True)
     if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind) or types.is_timestamp(kind):
@@ -51,9 +52,17 @@ def simplified(array: pa.Array) -> pa.Array:
     if types.is_dictionary(kind):
         return pa.DictionaryArray.from_arrays(array.indices, simplified(array.dictionary))
     try:
-        if types.is_list(kind) or types.is_large_list(kind):
-            return pc.binary_join(array.cast(pa.list_(pa.string())), ";").fill_null("?")
+        if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
+            return _json_arrays(array.cast(pa.list_(pa.string())))
         text = array.cast(pa.string())
         return text.cast(pa.float64()) if types.is_decimal(kind) else text
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         return pa.array([None if value is None else str(value) for value in array.to_pylist()], pa.string())
+
+
+def _json_arrays(lists: pa.Array) -> pa.Array:
+    """Each list as text such as ["a", "b"]. A null list is `?`, since an empty cell would mean "no tags"."""
+    items = lists.values.dictionary_encode(null_encoding="encode")
+    texts = pa.array([json.dumps(item, ensure_ascii=False) for item in items.dictionary.to_pylist()], pa.string())
+    joined = pc.binary_join(pa.ListArray.from_arrays(lists.offsets, texts.take(items.indices)), ", ")
+    return pc.if_else(lists.is_null(), "?", pc.binary_join_element_wise("[", joined, "]", ""))

@@ -5,16 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CellError as ErrorValue
 
 from mlrule_gui.data.categories import Names
-from mlrule_gui.data.cells import fold, listed, quoted
+from mlrule_gui.data.cells import UNCALCULATED, CellError, distinct_values, fold, listed, quoted
 from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_header
 from mlrule_gui.data.formats.source import Source, Watch
+from mlrule_gui.data.formats.xlsx import prepared
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.phrases import number_text
 from mlrule_gui.errors import InputError
@@ -23,9 +26,9 @@ _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[CalamineWorkbook]:
+def _opened(path: Path, file: Path | BytesIO | None = None) -> Iterator[CalamineWorkbook]:
     try:
-        with CalamineWorkbook.from_path(path) as book:
+        with CalamineWorkbook.from_object(file or path) as book:
             yield book
     except CalamineError as error:
         raise InputError(f"{path.name} cannot be read as a workbook: {error}.") from None
@@ -38,11 +41,18 @@ def sheet_names(path: Path) -> tuple[str, ...]:
     return tuple(sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible))
 
 
+class _Sheet(NamedTuple):
+    cells: Any  # calamine's sheet
+    moved_rows: dict[int, int]  # see `xlsx.Prepared`
+    moved_columns: dict[int, int]
+
+
 @lru_cache(maxsize=2)
-def _sheet(path: Path, name: str, *version: int) -> Any:
+def _sheet(path: Path, name: str, *version: int) -> _Sheet:
     """A sheet can only be read whole, so it is kept from one preview to the next."""
-    with _opened(path) as book:
-        return book.get_sheet_by_name(name, load_merged_cells=_has_merges(path))
+    file, rows, columns = prepared(path, name)
+    with _opened(path, file) as book:
+        return _Sheet(book.get_sheet_by_name(name, load_merged_cells=_has_merges(path)), rows, columns)
 
 
 class Workbook(Source):
@@ -73,10 +83,13 @@ class Workbook(Source):
         if not best:
             where = f"in row {reading.header_row}" if reading.header_row else f"in {listed(names)}"
             raise InputError(f"{path.name} has no column names {where}.")
-        self.dialect = {"sheet": self._sheet.name, "header_row": self._header_row}
+        self.dialect = {"sheet": self._sheet.cells.name, "header_row": self._header_row}
+        if UNCALCULATED in header:
+            raise self.error(self._place(-1), "a column's name is a formula that has no stored value.")
         self.name_columns(header, self._place(-1))
+        self._with_roles = (*reading.label_columns, *(reading.ids or ()), reading.group, reading.time)
         if len(names) > 1:
-            self.notes.append(f"Of the {len(sheets)} sheets, {quoted(self._sheet.name)} is read.")
+            self.notes.append(f"Of the {len(sheets)} sheets, {quoted(self._sheet.cells.name)} is read.")
         if self._header_row > 1:
             self.notes.append(f"The column names are in row {self._header_row}; the rows above are left out.")
 
@@ -85,14 +98,22 @@ class Workbook(Source):
             _sheet.cache_clear()
         rows = islice(self._data_rows(), limit)
         self.store(self.text_batches(rows), watch)
+        for name in filter(None, map(Names(self.names).find, filter(None, self._with_roles))):
+            try:  # a feature's formulas are checked when it is converted
+                distinct_values(self.cells(name))
+            except CellError as fault:
+                raise self.located(name, fault) from None
 
     def _data_rows(self) -> Iterator[list[str]]:
         """A cell that is merged down over several rows holds its value in each of them."""
+        sheet, moved_rows, moved_columns = self._sheet
+        places = {old: new for new, old in moved_columns.items()}
         merges = defaultdict(list)
-        for (top, left), (bottom, _) in self._sheet.merged_cell_ranges if _has_merges(self.path) else ():
-            merges[top].append((left - self._sheet.start[1], bottom))
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges if _has_merges(self.path) else ():
+            merges[top].append((places.get(left, left) - sheet.start[1], bottom))
         carried: dict[int, tuple[str, int]] = {}
-        for number, row in islice(enumerate(_rows(self._sheet)), self._header_row, None):
+        for index, row in islice(enumerate(_rows(self._sheet)), self._header_row, None):
+            number = moved_rows.get(index, index)
             carried = {place: (text, bottom) for place, (text, bottom) in carried.items() if number <= bottom}
             carried |= {
                 place: (row[place], bottom) for place, bottom in merges.get(number, ()) if 0 <= place < len(row)
@@ -102,24 +123,30 @@ class Workbook(Source):
             yield row
 
     def _place(self, row: int) -> str:
-        return f"sheet {quoted(self._sheet.name)}, row {self._header_row + row + 1}"
+        index = self._header_row + row
+        return f"sheet {quoted(self._sheet.cells.name)}, row {self._sheet.moved_rows.get(index, index) + 1}"
 
 
 def _has_merges(path: Path) -> bool:
     return path.suffix.lower() != ".ods"  # the library cannot list those of an OpenDocument file
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    """Every row from the sheet's first on, as text."""
-    if sheet.start is not None:
-        for row in sheet.iter_rows(preserve_errors=True):
-            yield [_text(value) for value in row]
+def _rows(sheet: _Sheet) -> Iterator[list[str]]:
+    """Every row as text, from the sheet's first to the last that holds more than spaces."""
+    blanks = 0
+    for row in sheet.cells.iter_rows(preserve_errors=True) if sheet.cells.start is not None else ():
+        if row.count("") == len(row) or not any(map(str.strip, texts := [_text(value) for value in row])):
+            blanks += 1
+        else:
+            yield from ([""] * len(row) for _ in range(blanks))
+            yield texts
+            blanks = 0
 
 
 def _text(value: object) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, CellError):
+    if isinstance(value, ErrorValue):
         return "#N/A"
     if isinstance(value, float):
         text = number_text(value)

@@ -103,3 +103,9 @@ def test_parquet_types(tmp_path):
 def test_a_file_of_another_kind_is_refused(write, name):
     with pytest.raises(InputError, match=f"{name} cannot be read as"):
         load_dataset(write("a,y\n1,0\n", name), labels="y")
+
+
+def test_a_parquet_list_is_shown_as_a_json_array(tmp_path):
+    lists = [['a "b", c', "é"], [], None, ["d", None]]
+    parquet.write_table(pa.table({"items": lists}), tmp_path / "t.parquet")
+    assert preview(tmp_path / "t.parquet").rows == [('["a \\"b\\", c", "é"]',), ("[]",), ("?",), ('["d", null]',)]

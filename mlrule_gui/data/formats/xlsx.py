@@ -1,0 +1,137 @@
+"""Prepares an .xlsx worksheet for calamine, the library that reads it, in two cases that calamine does not handle.
+
+It reads a formula without a stored value as an empty cell. And it allocates the whole rectangle up to the last cell,
+which takes gigabytes if a stray cell lies far from the table. Such a sheet is rewritten, in memory only.
+"""
+
+import re
+import zlib
+from collections.abc import Iterable
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
+
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+
+from mlrule_gui.data.cells import UNCALCULATED
+
+_LONG_GAP = 100
+"""More empty rows or columns in a run than this are skipped."""
+
+_DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+\d+)"')
+_FORMULA_START = re.compile(rb"f(?<=[<:]f)[ >]")
+_FORMULA_CELL = re.compile(
+    rb"<(?P<prefix>(?:\w+:)?)c\b(?P<attributes>[^<>]*)(?<!/)>\s*"
+    rb"<(?:\w+:)?f\b[^<>]*?(?:/>|>(?P<formula>[^<]*)</[\w:]+>)\s*"
+    rb"(?P<stored><(?:\w+:)?v\b[^<>]*?(?:/>|>(?P<value>[^<]*)</[\w:]+>))?\s*</(?:\w+:)?c>"
+)
+_FILLED_CELL = re.compile(rb'(<(?:\w+:)?c\b[^<>]*? r=")([A-Z]+\d+)(?="[^<>]*(?<!/)>)')
+
+
+class Prepared(NamedTuple):
+    """A workbook to read, and the index in the file of each row and column that has been moved. All count from 0."""
+
+    file: Path | BytesIO
+    rows: dict[int, int]
+    columns: dict[int, int]
+
+
+def prepared(path: Path, sheet: str) -> Prepared:
+    try:
+        with ZipFile(path) as archive:
+            part = _part_of(archive, sheet)
+            scattered, has_formulas = _is_scattered(archive, part), _has_formulas(archive, part)
+            if not scattered and not has_formulas:
+                return Prepared(path, {}, {})
+            xml = original = archive.read(part)
+            if has_formulas:
+                recalculates = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
+                xml = _mark_uncalculated(xml, bool(recalculates))
+            xml, rows, columns = _close_gaps(xml) if scattered else (xml, {}, {})
+            return Prepared(path if xml == original else _with_part(archive, part, xml), rows, columns)
+    except (BadZipFile, KeyError, ElementTree.ParseError, zlib.error):
+        return Prepared(path, {}, {})  # another format, or a damaged file, which calamine reports
+
+
+def _part_of(archive: ZipFile, sheet: str) -> str:
+    """The name of the sheet's XML file in the archive."""
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    ids = {each.get("name"): value for each in sheets for key, value in each.items() if key.endswith("}id")}
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = {link.get("Id"): link.attrib["Target"] for link in links}[ids[sheet]]
+    return "xl/" + target.removeprefix("/").removeprefix("xl/")
+
+
+def _is_scattered(archive: ZipFile, part: str) -> bool:
+    """Does the sheet span more cells than its XML has bytes? Then most are empty."""
+    with archive.open(part) as file:
+        dimension = _DIMENSION.search(file.read(1 << 12))
+    row, column = xl_cell_to_rowcol(dimension[1].decode()) if dimension else (0, 0)
+    return bool((row + 1) * (column + 1) > archive.getinfo(part).file_size)
+
+
+def _has_formulas(archive: ZipFile, part: str) -> bool:
+    with archive.open(part) as file:
+        block = b""
+        while more := file.read(1 << 20):
+            if _FORMULA_START.search(block := block[-2:] + more):
+                return True
+    return False
+
+
+def _mark_uncalculated(xml: bytes, recalculates: bool) -> bytes:
+    """Put UNCALCULATED in each formula cell that has no stored value.
+
+    Some libraries store 0 for every formula, and ask the spreadsheet program to recalculate. That is no value either.
+    """
+    placeholders = recalculates and all(cell["value"] in (None, b"", b"0") for cell in _FORMULA_CELL.finditer(xml))
+
+    def mark(cell: re.Match[bytes]) -> bytes:
+        is_empty_text = cell["stored"] and not cell["value"] and b't="str"' in cell["attributes"]
+        if is_empty_text or (cell["value"] and not placeholders):
+            return cell[0]
+        place = re.search(rb' r="([A-Z]+)\d+"', cell["attributes"])
+        own_column = rb"SUBTOTAL|\b%b\$?\d+:\$?%b\$?\d" % (place[1], place[1]) if place else b"SUBTOTAL"
+        text = b"" if re.search(own_column, cell["formula"] or b"") else UNCALCULATED.encode()  # a total is no data
+        prefix, reference = cell["prefix"], place[0] if place else b""
+        return b'<%bc%b t="str"><%bv>%b</%bv></%bc>' % (prefix, reference, prefix, text, prefix, prefix)
+
+    return _FORMULA_CELL.sub(mark, xml)
+
+
+def _close_gaps(xml: bytes) -> tuple[bytes, dict[int, int], dict[int, int]]:
+    """Move the cells beyond a long gap up to the others. Also gives the former index of each moved row and column."""
+    places = {cell[2]: xl_cell_to_rowcol(cell[2].decode()) for cell in _FILLED_CELL.finditer(xml)}
+    rows = _without_gaps(row for row, _ in places.values())
+    columns = _without_gaps(column for _, column in places.values())
+
+    def move(cell: re.Match[bytes]) -> bytes:
+        row, column = places[cell[2]]
+        return cell[1] + bytes(xl_rowcol_to_cell(rows[row], columns[column]), "ascii")
+
+    moved_rows, moved_columns = ({new: old for old, new in axis.items() if new != old} for axis in (rows, columns))
+    return _FILLED_CELL.sub(move, xml), moved_rows, moved_columns
+
+
+def _without_gaps(indices: Iterable[int]) -> dict[int, int]:
+    """Each index's new value. The first one stays."""
+    moved, skipped = dict[int, int](), 0
+    ordered = sorted(set(indices))
+    for previous, index in zip(ordered[:1] + ordered, ordered, strict=False):
+        skipped += index - previous - 1 if index - previous > _LONG_GAP else 0
+        moved[index] = index - skipped
+    return moved
+
+
+def _with_part(archive: ZipFile, part: str, xml: bytes) -> BytesIO:
+    """A copy of the workbook with this XML for the sheet. The other sheets, and images, are left out."""
+    copy = BytesIO()
+    with ZipFile(copy, "w") as target:
+        target.writestr(part, xml)
+        for name in set(archive.namelist()) - {part}:
+            if not name.startswith(("xl/worksheets/", "xl/media/")):
+                target.writestr(name, archive.read(name))
+    copy.seek(0)
+    return copy

@@ -1,0 +1,69 @@
+"""Formulas without stored values, and cells that lie far from the table."""
+
+import pytest
+import xlsxwriter
+
+from mlrule_gui import InputError, load_dataset
+from mlrule_gui.data.load import preview, read_for_model
+from tests.data.files import contents
+
+CLEAN = {"price": [5, 6, 7], "total": [50, 60, 70], "labels": ["0", "1", "0"]}
+
+
+@pytest.fixture
+def book(tmp_path):
+    """Writes the CLEAN table and then the given cells. A pair is a formula and its stored value."""
+
+    def book(name="book.xlsx", **cells):
+        with xlsxwriter.Workbook(tmp_path / name) as workbook:
+            sheet = workbook.add_worksheet()
+            for number, row in enumerate([["price", "total", "y"], [5, 50, 0], [6, 60, 1], [7, 70, 0]]):
+                sheet.write_row(number, 0, row)
+            for place, value in cells.items():
+                sheet.write(place, *([value[0], None, value[1]] if isinstance(value, tuple) else [value]))
+        return tmp_path / name
+
+    return book
+
+
+@pytest.mark.parametrize("place", ["BI1048576", "XFD1048576", "XFD2", "A1048576", "A9"])
+def test_a_stray_space_changes_nothing(book, place):
+    path = book(**{place: " "})
+    data = load_dataset(path, labels="y")
+    assert contents(data) == CLEAN
+    assert len(read_for_model(path, data.reading, data.table.columns, data.labels)) == 3
+
+
+def test_a_cell_beyond_a_gap_keeps_its_row_number(book):
+    with pytest.raises(InputError, match="row 900000, column 'total': 'lots'"):
+        load_dataset(book(B900000="lots", XFD3="note"), labels="y")
+
+
+@pytest.mark.parametrize("stored", ["", 0], ids=["nothing", "placeholder"])
+@pytest.mark.parametrize(
+    ("place", "where"), [("B3", "row 3, column 'total'"), ("C4", "row 4, column 'y'"), ("B1", "row 1")]
+)
+@pytest.mark.parametrize("role", ["labels", "tags", "target"])
+def test_a_formula_without_a_value_is_refused(book, stored, place, where, role):
+    with pytest.raises(InputError, match=f"{where}: .*formula.* no stored value"):
+        load_dataset(book(**{place: ("=A3*10", stored)}), **{role: "y"})
+
+
+def test_such_a_formula_does_no_harm_in_a_column_that_is_not_used(book):
+    data, path = load_dataset(book("clean.xlsx"), labels="y"), book(B3=("=A3*10", ""))
+    assert len(load_dataset(path, labels="y", ignore="total")) == 3
+    assert "no stored value" in preview(path, data.reading).problem
+    model = data.reading, data.table.columns, data.labels
+    assert list(read_for_model(path, *model, needed=["price"]).table.index) == ["price"]
+    with pytest.raises(InputError, match="row 3, column 'total': the formula has no stored value"):
+        read_for_model(path, *model)
+
+
+def test_stored_values_of_formulas_are_read(book):
+    data = load_dataset(book(B3=("=A3*10", 60), C2=("=A2-5", 0)), labels="y")
+    assert contents(data) == CLEAN
+
+
+def test_a_row_of_totals_needs_no_values(book):
+    path = book(A5="Total", B5=("=SUM(B2:B4)", ""), C5=("=SUM($C$2:$C$4)", ""))
+    assert contents(load_dataset(path, labels="y")) == CLEAN
