@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from mlrule_gui.data.cells import CellError, distinct, shared
+from mlrule_gui.data.cells import CellError, distinct, in_parallel
 from mlrule_gui.data.formats.source import Source, Watch
 from mlrule_gui.data.kinds import Converter, Feature
 from mlrule_gui.data.labels import (
@@ -21,8 +21,8 @@ from mlrule_gui.data.labels import (
     read_answers,
     refuse_far_too_many,
 )
+from mlrule_gui.data.locale import Ambiguous, Locale
 from mlrule_gui.data.reading import Reading
-from mlrule_gui.data.spelling import Spelling, Undecided
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.table import Column, Table
@@ -57,20 +57,20 @@ def watcher(source: Source, features: int, labels: int, control: Control | None)
 
 
 def converter_for(source: Source, reading: Reading) -> Converter:
-    spelling = Spelling(point_is_decimal=source.point_is_decimal)
-    spelling.decimal.given, spelling.day_first.given = reading.decimal, reading.day_first
-    return Converter(spelling, reading.match_case)
+    locale = Locale(point_is_decimal=source.point_is_decimal)
+    locale.decimal.given, locale.day_first.given = reading.decimal, reading.day_first
+    return Converter(locale, reading.match_case)
 
 
-def in_two_passes(names: Sequence[str], spelling: Spelling, convert: Callable[[str], None]) -> None:
+def in_two_passes(names: Sequence[str], locale: Locale, convert: Callable[[str], None]) -> None:
     """Convert each column. One that can be read both ways waits until the others have shown the file's habits."""
     waiting = []
     for name in names:
         try:
             convert(name)
-        except Undecided:
+        except Ambiguous:
             waiting.append(name)
-    spelling.decimal.complete = spelling.day_first.complete = True
+    locale.decimal.complete = locale.day_first.complete = True
     for name in waiting:
         convert(name)
 
@@ -78,7 +78,7 @@ def in_two_passes(names: Sequence[str], spelling: Spelling, convert: Callable[[s
 def build_table(
     source: Source,
     names: Sequence[str],
-    spelling: Spelling,
+    locale: Locale,
     convert: Callable[[str], Feature | None],
     control: Control | None,
 ) -> Table:
@@ -91,16 +91,18 @@ def build_table(
         try:
             feature = convert(name)
         except CellError as fault:
-            raise fault if spelling.can_wait(fault) else source.located(name, fault) from None
+            raise fault if locale.can_wait(fault) else source.located(name, fault) from None
         if feature is not None:
             columns[places[name]], values = feature
             target = matrix[:, places[name]]
-            shared(lambda rows: np.copyto(target[rows.start : rows.stop], values[rows.start : rows.stop]), len(values))
+            in_parallel(
+                lambda rows: np.copyto(target[rows.start : rows.stop], values[rows.start : rows.stop]), len(values)
+            )
             source.release(name)
             if source.rows > 100_000 and len(columns) % 4 == 0:
                 pa.default_memory_pool().release_unused()
 
-    in_two_passes(names, spelling, store)
+    in_two_passes(names, locale, store)
     kept = sorted(columns)
     for place, old in enumerate(kept):
         if place != old:

@@ -25,8 +25,8 @@ UNKNOWNS = frozenset({UNCALCULATED, "?", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#
 BLANKS = UNKNOWNS | {""}
 """Missing in a column of any kind."""
 
-GAPS = {text.lower() for text in BLANKS} | {"-", "--", "–", "—", "\\n"}
-GAPS |= {"na", "n/a", "n.a", "nan", "nat", "<na>", "null", "none", "missing", "unknown"}
+MISSING_WORDS = {text.lower() for text in BLANKS} | {"-", "--", "–", "—", "\\n"}
+MISSING_WORDS |= {"na", "n/a", "n.a", "nan", "nat", "<na>", "null", "none", "missing", "unknown"}
 """Folded words that are missing among numbers, dates and labels. Among categories they are categories."""
 
 
@@ -126,8 +126,8 @@ def _texts(array: pa.Array) -> list[str]:
     return texts
 
 
-def shared(job: Callable[[range], Result], rows: int) -> list[Result]:
-    """Run a job on the rows of a column. A long one is shared among the cores."""
+def in_parallel(job: Callable[[range], Result], rows: int) -> list[Result]:
+    """Run a job on the rows of a column: for a long one, on a range of them per core."""
     threads = min(CORES, 1 + rows // ROWS_PER_THREAD)
     with Crew(threads) as crew:
         return crew.map(job, [range(rows * i // threads, rows * (i + 1) // threads) for i in range(threads)])

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlrule_gui.data.cells import GAPS, Cells, distinct, first_row, fold, from_texts, is_text, quoted, seconds
-from mlrule_gui.data.spelling import Parsed, Spelling
+from mlrule_gui.data.cells import MISSING_WORDS, Cells, distinct, first_row, fold, from_texts, is_text, quoted, seconds
+from mlrule_gui.data.locale import Locale, Parsed
 from mlrule_gui.engine.phrases import DAY
 
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -47,7 +47,7 @@ def plain_dates(cells: Cells) -> np.ndarray | None:
         return None
 
 
-def parse_dates(codes: np.ndarray, texts: list[str], spelling: Spelling) -> Parsed:
+def parse_dates(codes: np.ndarray, texts: list[str], locale: Locale) -> Parsed:
     """Read the days and the times of day apart, since each has few distinct values."""
     parts = pc.extract_regex(from_texts(texts), _DAY_AND_TIME)
     day_codes, days = distinct(pc.struct_field(parts, "day"))
@@ -57,14 +57,14 @@ def parse_dates(codes: np.ndarray, texts: list[str], spelling: Spelling) -> Pars
     read = {first: int(np.isfinite(values).sum()) for first, values in readings.items()}
     day_first = read[True] > read[False]
     if read[True] != read[False]:
-        spelling.day_first.shown.add(day_first)
+        locale.day_first.seen.add(day_first)
     elif len(doubtful := np.flatnonzero(np.abs(readings[True] - readings[False]) > 0)):
         row = first_row(day_codes, doubtful)
         doubt = f"{quoted(texts[codes[row]])} may have the day or the month first. Set `day_first` to true or false."
-        day_first = spelling.day_first.settle(row, doubt, True if "." in days[day_codes[row]] else None)
+        day_first = locale.day_first.resolve(row, doubt, True if "." in days[day_codes[row]] else None)
     clock = np.array([_time(fold(time)) for time in times], dtype=float)
     values = readings[day_first][day_codes] * DAY + clock[time_codes[codes]]
-    is_gap = np.array([day in GAPS for day in days], dtype=bool)
+    is_gap = np.array([day in MISSING_WORDS for day in days], dtype=bool)
     return Parsed(values, np.flatnonzero(np.isnan(values) & ~is_gap[day_codes]))
 
 

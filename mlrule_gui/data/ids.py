@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlrule_gui.data.cells import BLANKS, GAPS, Cells, as_written, blank, floats, fold, is_number, is_text
+from mlrule_gui.data.cells import BLANKS, MISSING_WORDS, Cells, as_written, blank, floats, fold, is_number, is_text
 from mlrule_gui.data.column_names import named_like_date, named_like_id, named_like_period
 from mlrule_gui.data.dates import looks_like_date
 from mlrule_gui.data.kinds import FEW, is_prose
@@ -33,7 +33,7 @@ def is_row_id(name: str, cells: Cells) -> bool:
     first = as_written(cells.slice(0, _SAMPLE_ROWS)).tolist()
     if len(set(first) - BLANKS) + slips < len(first):
         return False
-    filled = [text for text in first if fold(text) not in GAPS]
+    filled = [text for text in first if fold(text) not in MISSING_WORDS]
     if named:
         fits = _are_codes(filled)
     else:
@@ -48,7 +48,7 @@ def is_group_id(name: str, cells: Cells) -> bool:
     if not named_like_id(name) or named_like_period(name) or pa.types.is_timestamp(cells.type):
         return False
     values = as_written(pa.chunked_array([cells.unique()[:_SAMPLE_ROWS]]))
-    filled = [text for text in values if fold(text) not in GAPS]
+    filled = [text for text in values if fold(text) not in MISSING_WORDS]
     return len(filled) > FEW and _are_codes(filled)
 
 
@@ -79,7 +79,7 @@ def group_numbers(cells: Cells) -> np.ndarray | None:
     texts = cells if is_text(cells) else pa.chunked_array([pa.array(as_written(cells), pa.string())])
     coded = pc.utf8_lower(pc.utf8_trim_whitespace(texts.fill_null(""))).combine_chunks().dictionary_encode()
     numbers = coded.indices.to_numpy().astype(np.int64)
-    missing = pc.is_in(coded.dictionary, pa.array(GAPS | {""})).to_numpy(zero_copy_only=False)[numbers]
+    missing = pc.is_in(coded.dictionary, pa.array(MISSING_WORDS | {""})).to_numpy(zero_copy_only=False)[numbers]
     if np.bincount(numbers[~missing]).max(initial=0) < 2:
         return None
     numbers[missing] = len(coded.dictionary) + np.arange(np.count_nonzero(missing))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from mlrule_gui.data.categories import category_codes, find_categories
 from mlrule_gui.data.cells import (
     BLANKS,
-    GAPS,
+    MISSING_WORDS,
     CellError,
     Cells,
     as_written,
@@ -24,9 +24,9 @@ from mlrule_gui.data.cells import (
 )
 from mlrule_gui.data.column_names import named_like_date, named_like_time_of_day
 from mlrule_gui.data.dates import looks_like_date, numbered_dates, parse_dates, plain_dates
+from mlrule_gui.data.locale import Locale, Parsed
 from mlrule_gui.data.numbers import looks_like_number, parse_numbers, plain_numbers, read_numbers
 from mlrule_gui.data.reading import Kind
-from mlrule_gui.data.spelling import Parsed, Spelling
 from mlrule_gui.engine.table import Column
 
 FEW = 20
@@ -42,7 +42,7 @@ class Feature(NamedTuple):
 class Converter:
     """Converts the columns of one file, and notes what it decided on the way."""
 
-    spelling: Spelling = field(default_factory=Spelling)
+    locale: Locale = field(default_factory=Locale)
     match_case: bool = False
     notes: list[str] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)
@@ -66,14 +66,14 @@ class Converter:
         if column.kind == "nominal":
             codes, texts = distinct_values(cells)
             return category_codes(texts, column.values, match_case=self.match_case)[codes]
-        parsed = read_numbers(cells, self.spelling) if column.kind == "numeric" else self._dates(cells)
+        parsed = read_numbers(cells, self.locale) if column.kind == "numeric" else self._dates(cells)
         return self._accept(column, cells, parsed, "Correct it, or leave the cell empty.")
 
     def _dates(self, cells: Cells) -> Parsed:
         values = plain_dates(cells)
-        if values is None and (numbers := plain_numbers(cells, Spelling(self.spelling.decimal))) is not None:
+        if values is None and (numbers := plain_numbers(cells, Locale(self.locale.decimal))) is not None:
             values = numbered_dates(numbers)
-        return parse_dates(*distinct_values(cells), self.spelling) if values is None else Parsed(values)
+        return parse_dates(*distinct_values(cells), self.locale) if values is None else Parsed(values)
 
     def _accept(self, column: Column, cells: Cells, parsed: Parsed, fix: str) -> np.ndarray:
         if len(parsed.unreadable):
@@ -90,7 +90,7 @@ class Converter:
     def _guess(self, name: str, cells: Cells) -> Feature | None:
         if pa.types.is_dictionary(cells.type):
             return self.categories(name, cells)
-        numbers = plain_numbers(cells, self.spelling)
+        numbers = plain_numbers(cells, self.locale)
         if numbers is not None and (not np.isnan(numbers).all() or not is_text(cells) or _all_blank(cells)):
             feature = self._numbers_or_dates(name, numbers)
             if feature.column.kind == "date" or not _are_codes(name, cells):
@@ -106,7 +106,7 @@ class Converter:
             (Column(name), looks_like_number, parse_numbers),
         ):
             if sample and 2 * sum(map(looks_right, sample)) >= len(sample):
-                parsed = parse(codes, texts, self.spelling)
+                parsed = parse(codes, texts, self.locale)
                 if _is_meant(parsed, codes, column):
                     fix = "Correct it or remove the row, or set the column's kind to nominal or text in `kinds`."
                     return Feature(column, self._accept(column, cells, parsed, fix))
@@ -155,7 +155,7 @@ def _are_codes(name: str, cells: Cells) -> bool:
     """Three digits or more, of one length, and some with a leading zero: postcodes, but not months or times of day."""
 
     def fit(texts: Iterable[str]) -> bool:
-        filled = [text.strip() for text in texts if fold(text) not in GAPS]
+        filled = [text.strip() for text in texts if fold(text) not in MISSING_WORDS]
         return len(set(map(len, filled))) <= 1 and all(len(text) >= 3 and text.isdigit() for text in filled)
 
     if not is_text(cells) or not fit(as_written(cells.slice(0, 20))) or named_like_time_of_day(name):
@@ -164,7 +164,7 @@ def _are_codes(name: str, cells: Cells) -> bool:
 
 
 def _sample(texts: list[str]) -> list[str]:
-    return [text for text in texts[:: len(texts) // 200 + 1] if fold(text) not in GAPS]
+    return [text for text in texts[:: len(texts) // 200 + 1] if fold(text) not in MISSING_WORDS]
 
 
 def _all_blank(cells: Cells) -> bool:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mlrule_gui.data.categories import category_codes, natural_order, usual_spellings
 from mlrule_gui.data.cells import (
-    GAPS,
+    MISSING_WORDS,
     UNKNOWNS,
     CellError,
     Cells,
@@ -192,7 +192,7 @@ def _state(word: str) -> int:
         return PRESENT
     if word in _NO:
         return ABSENT
-    if word in GAPS:
+    if word in MISSING_WORDS:
         return EMPTY if word in _EMPTY else UNKNOWN
     try:
         return {0.0: ABSENT, 1.0: PRESENT, -1.0: _MINUS}.get(float(word.replace(",", ".")), _OTHER)

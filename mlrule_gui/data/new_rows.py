@@ -125,10 +125,10 @@ def features_for_model(
     control: Control | None = None,
 ) -> tuple[Table, list[str]]:
     converter = converter_for(source, replace(given, match_case=reading.match_case or given.match_case))
-    spelling = converter.spelling
-    spelling.day_first.usual = reading.day_first
+    locale = converter.locale
+    locale.day_first.fallback = reading.day_first
     if source.dialect.get("separator") == reading.separator:
-        spelling.decimal.usual = reading.decimal
+        locale.decimal.fallback = reading.decimal
 
     def convert(name: str) -> Feature | None:
         column = present[name]
@@ -138,15 +138,15 @@ def features_for_model(
                 _check_unit(values, converter.units.get(column.name, ""), column.name, reading)
             return Feature(column, values)
         except CellError as fault:
-            if column.name in required or spelling.can_wait(fault):
+            if column.name in required or locale.can_wait(fault):
                 raise
             converter.notes.append(f"{quoted(name)}, which the model does not test, is left out: {fault}")
             return None
 
     if source.table is None:
-        return build_table(source, list(present), spelling, convert, control), converter.notes
+        return build_table(source, list(present), locale, convert, control), converter.notes
     differing = [name for name, column in present.items() if not _coded_alike(source, name, column)]
-    converted = build_table(source, differing, spelling, convert, control)
+    converted = build_table(source, differing, locale, convert, control)
     alike = present.keys() - set(differing)
     renamed = Table(tuple(present[c.name] if c.name in alike else c for c in source.table.columns), source.table.matrix)
     order = [column.name for name, column in present.items() if name in alike or column.name in converted.index]

@@ -10,20 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlrule_gui.data.cells import (
-    GAPS,
+    MISSING_WORDS,
     CellError,
     Cells,
     distinct_values,
     first_row,
     floats,
     fold,
+    in_parallel,
     is_number,
     is_text,
     quoted,
-    shared,
 )
+from mlrule_gui.data.locale import Locale, Parsed
 from mlrule_gui.data.reading import Mark
-from mlrule_gui.data.spelling import Parsed, Spelling
 
 _MARKS: tuple[Mark, Mark] = (".", ",")
 _AMOUNT = re.compile(
@@ -39,14 +39,14 @@ _FORMS = {
     for mark, group in zip(_MARKS, (", '", ". '"), strict=True)
 }
 _BOTH_WAYS = r"^\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*$"
-_COMMON_GAPS = ["", "?", "NA", "N/A", "n/a", "NULL", "null", "None", "-", "#N/A", "\\N"]
+_COMMON_MISSING = ["", "?", "NA", "N/A", "n/a", "NULL", "null", "None", "-", "#N/A", "\\N"]
 
 
 def looks_like_number(text: str) -> bool:
     return _split(text) is not None
 
 
-def plain_numbers(cells: Cells, spelling: Spelling) -> np.ndarray | None:
+def plain_numbers(cells: Cells, locale: Locale) -> np.ndarray | None:
     """The quick way, for a column of nothing but numbers without units, and common gaps. None for any other."""
     if is_number(cells):
         return _finite(floats(cells))
@@ -55,12 +55,12 @@ def plain_numbers(cells: Cells, spelling: Spelling) -> np.ndarray | None:
     attempts: tuple[tuple[Mark, bool], ...] = ((".", False), (".", True), (",", True))
     for mark, cleaned in attempts:
         values = None if _cast(cells.slice(0, 50), mark, cleaned) is None else _cast(cells, mark, cleaned)
-        if values is not None and _is_decimal(mark, cells, spelling):
+        if values is not None and _is_decimal(mark, cells, locale):
             return _finite(values)
     return None
 
 
-def parse_numbers(codes: np.ndarray, texts: list[str], spelling: Spelling) -> Parsed:
+def parse_numbers(codes: np.ndarray, texts: list[str], locale: Locale) -> Parsed:
     """Read each distinct text. Those with another unit or decimal mark than most are unreadable."""
     amounts = {code: amount for code, text in enumerate(texts) if (amount := _split(text))}
     units = Counter(unit for _, _, unit in amounts.values() if unit)
@@ -76,23 +76,25 @@ def parse_numbers(codes: np.ndarray, texts: list[str], spelling: Spelling) -> Pa
     mark = max(_MARKS, key=lambda mark: len(readings[mark]))
     if len(readings["."]) != len(readings[","]):
         if len(readings[mark]) > len(texts) / 2:
-            spelling.decimal.shown.add(mark)
+            locale.decimal.seen.add(mark)
     elif doubtful := [code for code, value in readings["."].items() if readings[","].get(code, value) != value]:
-        mark = _settle(first_row(codes, doubtful[0]), texts[doubtful[0]], spelling)
+        mark = _resolve_mark(first_row(codes, doubtful[0]), texts[doubtful[0]], locale)
     values = np.full(len(texts), np.nan)
     values[list(readings[mark])] = list(readings[mark].values())
     if unit == "%" and (bare := [code for code in readings[mark] if not amounts[code][2] and abs(values[code]) > 1]):
         raise CellError(first_row(codes, bare[0]), f"{quoted(texts[bare[0]])} lacks the % that the other numbers have.")
-    bad = np.array([code not in readings[mark] and fold(text) not in GAPS for code, text in enumerate(texts)], bool)
+    bad = np.array(
+        [code not in readings[mark] and fold(text) not in MISSING_WORDS for code, text in enumerate(texts)], bool
+    )
     return Parsed(_finite(values[codes]), np.flatnonzero(bad[codes]), unit)
 
 
-def read_numbers(cells: Cells, spelling: Spelling) -> Parsed:
+def read_numbers(cells: Cells, locale: Locale) -> Parsed:
     """A column that has to be numbers. True and false count as 1 and 0."""
-    if (values := plain_numbers(cells, spelling)) is not None:
+    if (values := plain_numbers(cells, locale)) is not None:
         return Parsed(values)
     codes, texts = distinct_values(cells)
-    return parse_numbers(codes, [{"true": "1", "false": "0"}.get(text.lower(), text) for text in texts], spelling)
+    return parse_numbers(codes, [{"true": "1", "false": "0"}.get(text.lower(), text) for text in texts], locale)
 
 
 def _split(text: str) -> tuple[str, str, str] | None:
@@ -128,7 +130,7 @@ def _cast(cells: Cells, mark: Mark, cleaned: bool) -> np.ndarray | None:
             start += len(chunk)
         return True
 
-    return values if all(shared(cast, len(cells))) else None
+    return values if all(in_parallel(cast, len(cells))) else None
 
 
 def _cast_chunk(chunk: pa.Array, mark: Mark, cleaned: bool) -> np.ndarray | None:
@@ -136,7 +138,7 @@ def _cast_chunk(chunk: pa.Array, mark: Mark, cleaned: bool) -> np.ndarray | None
         group = "," if mark == "." else "."
         grouped = rf"^[-+]?(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d+)?$"
         chunk = pc.ascii_trim_whitespace(chunk)
-        chunk = pc.if_else(pc.is_in(chunk, pa.array(_COMMON_GAPS)), None, chunk)
+        chunk = pc.if_else(pc.is_in(chunk, pa.array(_COMMON_MISSING)), None, chunk)
         if pc.any(pc.match_substring(chunk, group)).as_py():
             if not pc.all(pc.match_substring_regex(chunk, grouped)).as_py():
                 return None
@@ -147,17 +149,17 @@ def _cast_chunk(chunk: pa.Array, mark: Mark, cleaned: bool) -> np.ndarray | None
         return None
 
 
-def _is_decimal(mark: Mark, cells: Cells, spelling: Spelling) -> bool:
+def _is_decimal(mark: Mark, cells: Cells, locale: Locale) -> bool:
     """The numbers fit this decimal mark. Is it the one that is meant?"""
     doubt, start = None, 0
     for chunk in cells.chunks:
         if _may_hold_marks(chunk) and pc.any(marked := pc.match_substring_regex(chunk, "[.,]")).as_py():
             if not pc.all(pc.match_substring_regex(chunk.filter(marked), _BOTH_WAYS)).as_py():
-                spelling.decimal.shown.add(mark)
+                locale.decimal.seen.add(mark)
                 return True
             doubt = start + pc.index(marked, True).as_py() if doubt is None else doubt
         start += len(chunk)
-    return doubt is None or _settle(doubt, cells[doubt].as_py(), spelling) == mark
+    return doubt is None or _resolve_mark(doubt, cells[doubt].as_py(), locale) == mark
 
 
 def _may_hold_marks(chunk: pa.Array) -> bool:
@@ -166,9 +168,9 @@ def _may_hold_marks(chunk: pa.Array) -> bool:
     return data is not None and (b"." in (text := data.to_pybytes()) or b"," in text)
 
 
-def _settle(row: int, text: str, spelling: Spelling) -> Mark:
+def _resolve_mark(row: int, text: str, locale: Locale) -> Mark:
     doubt = f"{quoted(text)} may have a decimal mark or a mark between thousands. Set `decimal` to '.' or ','."
-    return spelling.decimal.settle(row, doubt, "." if spelling.point_is_decimal and "." in text else None)
+    return locale.decimal.resolve(row, doubt, "." if locale.point_is_decimal and "." in text else None)
 
 
 def _finite(values: np.ndarray) -> np.ndarray:

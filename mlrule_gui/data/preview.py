@@ -119,17 +119,17 @@ def _describe(source: Source, reading: Reading, shown: Preview) -> None:
             feature = converter.convert(name, source.cells(name), reading.kinds.get(name))
             kinds[name] = feature.column.kind if feature else "text"
         except CellError as fault:
-            if converter.spelling.can_wait(fault):
+            if converter.locale.can_wait(fault):
                 raise
             kinds[name] = reading.kinds.get(name) or fault.kind
             if name not in roles:
                 shown.problem = shown.problem or str(source.located(name, fault))
 
     guessed = [name for name in source.names if source.declared_kind(name) is None or reading.kinds.get(name)]
-    in_two_passes(guessed, converter.spelling, guess)
+    in_two_passes(guessed, converter.locale, guess)
     shown.columns = tuple(ColumnPreview(name, kinds[name], roles.get(name, "feature")) for name in source.names)
     shown.notes = (*source.notes, *converter.notes)
-    decimal, day_first = converter.spelling.decimal.found, converter.spelling.day_first.found
+    decimal, day_first = converter.locale.decimal.found, converter.locale.day_first.found
     shown.reading = replace(reading, ids=ids, decimal=decimal, day_first=day_first)
     labels, tag_separator = read_labels(source, reading, None)
     shown.reading, shown.notes = replace(shown.reading, tag_separator=tag_separator), shown.notes + labels.notes

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from mlrule_gui.data.categories import Names
-from mlrule_gui.data.cells import GAPS, distinct, fold, is_text, listed, quoted
+from mlrule_gui.data.cells import MISSING_WORDS, distinct, fold, is_text, listed, quoted
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.labels import Candidates, could_be_label, guess_tag_separator, split_tags
@@ -88,7 +88,7 @@ def find_candidates(source: Source, reading: Reading) -> Candidates:
         if name in taken:
             continue
         cells = source.cells(name)
-        texts = [text for text in distinct(cells)[1] if fold(text) not in GAPS]
+        texts = [text for text in distinct(cells)[1] if fold(text) not in MISSING_WORDS]
         if could_be_label(texts):
             labels.append(name)
         elif is_text(cells) and texts and (fold(name) in _TAG_NAMES or _lists_tags(texts)):

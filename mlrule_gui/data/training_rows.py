@@ -31,7 +31,7 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
     table = converted = build_table(
         source,
         [name for name in names if name not in declared],
-        converter.spelling,
+        converter.locale,
         lambda name: converter.convert(name, source.cells(name), reading.kinds.get(name)),
         control,
     )
@@ -53,11 +53,11 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
         ids=ids,
         kinds=kinds,
         units=converter.units,
-        decimal=converter.spelling.decimal.found,
-        day_first=converter.spelling.day_first.found,
+        decimal=converter.locale.decimal.found,
+        day_first=converter.locale.day_first.found,
     )
     notes += converter.notes
-    notes += ["Numbers are read with a decimal comma."] if "," in converter.spelling.decimal.shown else []
+    notes += ["Numbers are read with a decimal comma."] if "," in converter.locale.decimal.seen else []
     return Dataset(table, labels.names, labels.truth, labels.known, passed, reading, source.path, tuple(notes))
 
 

@@ -4,9 +4,9 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
 
-from mlrule_gui.data.cells import BLANKS, GAPS
+from mlrule_gui.data.cells import BLANKS, MISSING_WORDS
+from mlrule_gui.data.locale import GROUPED
 from mlrule_gui.data.reading import Reading
-from mlrule_gui.data.spelling import GROUPED
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Missing, Threshold
 from mlrule_gui.engine.rules import DecisionList, Rule
@@ -121,7 +121,7 @@ def to_python(model: DecisionList, reading: Reading | None = None) -> str:
     cells = "".join(f"\n        {name!r}: {_reading(column, typed[name])}," for name, column in columns.items())
     rules = "".join(_rule(number, rule, columns) for number, rule in enumerate(model.rules, 1))
     predict = PREDICT.format(cells=cells and cells + "\n    ", rules=rules)
-    constants = ["# Words that mean a missing number or date.", _constant("GAPS", GAPS)]
+    constants = ["# Words that mean a missing number or date.", _constant("GAPS", MISSING_WORDS)]
     if "numeric" in kinds:
         constants += [f"DECIMAL_COMMA = {reading.decimal == ','}  # in the table that the rules were learned from"]
         constants += [f'GROUPED = re.compile("{GROUPED}")']

@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 
 from mlrule_gui.data.cells import CellError, Cells, as_written, blank, fold, quoted, tidy
+from mlrule_gui.data.locale import Locale
 from mlrule_gui.data.numbers import plain_numbers
 from mlrule_gui.data.reading import Kind
-from mlrule_gui.data.spelling import Spelling
 from mlrule_gui.engine.table import Table
 from mlrule_gui.errors import InputError
 
@@ -164,7 +164,7 @@ class Source(ABC):
 
 def _ends_in_sum(cells: Cells) -> bool:
     try:
-        numbers = plain_numbers(cells, Spelling())
+        numbers = plain_numbers(cells, Locale())
     except CellError:
         return False
     return numbers is not None and bool(numbers[-1] and np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-3))

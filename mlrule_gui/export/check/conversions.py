@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlrule_gui.data.categories import category_codes
-from mlrule_gui.data.cells import GAPS, Cells, distinct, floats, quoted
+from mlrule_gui.data.cells import MISSING_WORDS, Cells, distinct, floats, quoted
+from mlrule_gui.data.locale import GROUPED
 from mlrule_gui.data.reading import Reading
-from mlrule_gui.data.spelling import GROUPED
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.table import UNSEEN, Column
 from mlrule_gui.export.check.engines import RawColumn
@@ -35,7 +35,7 @@ def conversion(column: Column, raw: RawColumn, values: np.ndarray, reading: Read
         plain = _seconds(texts) if column.kind == "date" else _numbers(texts)
         wrong = np.clip(plain, -_LARGEST, _LARGEST) != np.clip(values, -_LARGEST, _LARGEST)
         missing = np.flatnonzero(np.isnan(values))
-        wrong[missing] = ~_is_gap(texts.take(missing))
+        wrong[missing] = ~_is_missing(texts.take(missing))
         if column.kind == "numeric" and reading.decimal == "," and not raw.is_typed:
             wrong |= _matches(texts, f"^{GROUPED}$").to_numpy()
     if not wrong.any():
@@ -97,9 +97,9 @@ def _seconds(texts: Cells) -> np.ndarray:
     return seconds
 
 
-def _is_gap(texts: Cells) -> np.ndarray:
+def _is_missing(texts: Cells) -> np.ndarray:
     rows, words = distinct(texts)
-    return np.array([word.strip().lower().removesuffix(".") in GAPS for word in words], dtype=bool)[rows]
+    return np.array([word.strip().lower().removesuffix(".") in MISSING_WORDS for word in words], dtype=bool)[rows]
 
 
 def _matches(texts: Cells, pattern: str) -> Cells:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from fractions import Fraction
 from uuid import UUID
 
-from mlrule_gui.data.spelling import GROUPED
+from mlrule_gui.data.locale import GROUPED
 from mlrule_gui.engine.phrases import number_text
 from mlrule_gui.export.typed_categories import NUMERAL, Typed
 

@@ -33,13 +33,13 @@ def parse(column: Column, text: str, day_first: bool | None = None) -> float:
     """A typed value, read as a file's cell would be."""
     from mlrule_gui.data.cells import from_texts
     from mlrule_gui.data.kinds import Converter
-    from mlrule_gui.data.spelling import Spelling
+    from mlrule_gui.data.locale import Locale
 
-    spelling = Spelling()
-    spelling.day_first.usual = day_first
-    spelling.decimal.complete = spelling.day_first.complete = True
+    locale = Locale()
+    locale.day_first.fallback = day_first
+    locale.decimal.complete = locale.day_first.complete = True
     try:
-        return float(Converter(spelling).values_for(column, from_texts([text]))[0])
+        return float(Converter(locale).values_for(column, from_texts([text]))[0])
     except InputError:
         wanted = "a date such as 2024-01-31" if column.kind == "date" else "a number such as 1500.25"
         raise InputError(f"'{text[:40]}' is not clear. {column.name} takes {wanted}, or nothing.") from None

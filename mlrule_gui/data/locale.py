@@ -14,43 +14,43 @@ GROUPED = "[-+]?[1-9][0-9]{0,2}[.][0-9]{3}"
 """A pattern for 1.600, which is a whole number where the decimal mark is a comma."""
 
 
-class Undecided(CellError):
+class Ambiguous(CellError):
     """A column can be read in two ways, and so far nothing says which is meant."""
 
 
 @dataclass
 class Convention(Generic[Choice]):
-    """One choice, such as the decimal mark: given by the user, or else shown by the columns that leave no doubt."""
+    """One part of a locale, such as the decimal mark: given by the user, or else seen in the unambiguous columns."""
 
     kind: Kind
     given: Choice | None = None
-    usual: Choice | None = None  # the last resort
-    shown: set[Choice] = field(default_factory=set)
-    complete: bool = False  # every column has had its say
+    fallback: Choice | None = None  # such as the choice in a model's training file
+    seen: set[Choice] = field(default_factory=set)
+    complete: bool = False  # every column has been looked at
 
     @property
     def found(self) -> Choice | None:
         if self.given is not None:
             return self.given
-        return next(iter(self.shown)) if len(self.shown) == 1 else None
+        return next(iter(self.seen)) if len(self.seen) == 1 else None
 
-    def settle(self, row: int, doubt: str, natural: Choice | None = None) -> Choice:
-        """The choice for a column that fits both. `natural` is what to take if there is no evidence at all."""
-        for choice in (self.found, self.usual, natural) if self.complete else (self.given,):
+    def resolve(self, row: int, message: str, default: Choice | None = None) -> Choice:
+        """The choice for a column that fits both. `default` is what to take if there is no evidence at all."""
+        for choice in (self.found, self.fallback, default) if self.complete else (self.given,):
             if choice is not None:
                 return choice
-        raise Undecided(row, doubt, self.kind)
+        raise Ambiguous(row, message, self.kind)
 
 
 @dataclass
-class Spelling:
+class Locale:
     decimal: Convention[Mark] = field(default_factory=lambda: Convention("numeric"))
     day_first: Convention[bool] = field(default_factory=lambda: Convention("date"))
-    point_is_decimal: bool = True  # does 1.234 go without saying in this format?
+    point_is_decimal: bool = True  # is 1.234 a fraction in this format, unless the file shows otherwise?
 
     def can_wait(self, fault: CellError) -> bool:
         """May another column yet clear up the fault?"""
-        return isinstance(fault, Undecided) and not self.decimal.complete
+        return isinstance(fault, Ambiguous) and not self.decimal.complete
 
 
 class Parsed(NamedTuple):
