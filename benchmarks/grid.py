@@ -11,7 +11,7 @@ from itertools import product
 from benchmarks.common import THESIS_SETS, load
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.seco.goal import Method, goal_of
+from mlrule_gui.engine.seco.scoring.heuristic import Method, goal_of
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
 
 

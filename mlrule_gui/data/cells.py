@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlrule_gui.data.reading import Kind
-from mlrule_gui.engine.crew import Crew, Result
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import date_text, number_text
+from mlrule_gui.engine.threads import Result, ThreadPool
 from mlrule_gui.errors import InputError
 
 Cells: TypeAlias = pa.ChunkedArray
@@ -129,8 +129,8 @@ def _texts(array: pa.Array) -> list[str]:
 def in_parallel(job: Callable[[range], Result], rows: int) -> list[Result]:
     """Run a job on the rows of a column: for a long one, on a range of them per core."""
     threads = min(CORES, 1 + rows // ROWS_PER_THREAD)
-    with Crew(threads) as crew:
-        return crew.map(job, [range(rows * i // threads, rows * (i + 1) // threads) for i in range(threads)])
+    with ThreadPool(threads) as pool:
+        return pool.map(job, [range(rows * i // threads, rows * (i + 1) // threads) for i in range(threads)])
 
 
 def floats(array: Cells | pa.Array) -> np.ndarray:

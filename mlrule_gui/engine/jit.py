@@ -27,7 +27,7 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, cache on disk, and run without the GIL. A kernel calls only kernels of its own folder."""
+    """Compile on first call, cache on disk, and run without the GIL. It may call only its own package's kernels."""
     return kernel_with()(function)
 
 

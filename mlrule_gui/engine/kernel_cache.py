@@ -10,7 +10,7 @@ from typing import Any
 
 from numba.core import caching, serialize
 
-from mlrule_gui.engine.cache_folders import cache_folder
+from mlrule_gui.engine.cache_folders import cache_folder, package_of
 
 
 class _Locator(caching._CacheLocator):
@@ -24,13 +24,13 @@ class _Locator(caching._CacheLocator):
         return cls(function)
 
     def get_cache_path(self) -> str:
-        return str(cache_folder(Path(self._py_file).parent))
+        return str(cache_folder(package_of(Path(self._py_file))))
 
     def get_source_stamp(self) -> None:
         """The folder's name already stands for the source."""
 
     def get_disambiguator(self) -> str:
-        return str(self._lineno)
+        return f"{Path(self._py_file).parent.name}-{self._lineno}"
 
 
 class _CheckedFiles:

@@ -49,7 +49,7 @@ LEARNERS = {
         "The thesis's learner: it covers the rows rule by rule, and searches the best head for each body.",
         seco.SeCoSettings,
         seco.PRESETS,
-        "seco.covering",
+        "seco.covering.learner",
         continues=True,
     ),
     "br": Learner(
@@ -57,10 +57,14 @@ LEARNERS = {
         "A baseline: rules for each label on its own.",
         seco.BinaryRelevanceSettings,
         {},
-        "seco.binary_relevance",
+        "seco.covering.binary_relevance",
     ),
     "powerset": Learner(
-        "Label powerset", "A baseline: each distinct label set is a class.", seco.PowersetSettings, {}, "seco.powerset"
+        "Label powerset",
+        "A baseline: each distinct label set is a class.",
+        seco.PowersetSettings,
+        {},
+        "seco.covering.powerset",
     ),
     "neural": Learner(
         "Neural net",

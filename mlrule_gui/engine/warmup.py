@@ -41,7 +41,7 @@ def warm(family: str) -> None:
     if family == "compact":
         fit(slanted_examples(), CompactSettings(max_rules=3), Control())
     if family == "seco":
-        from mlrule_gui.engine.seco.trace import HeadProblem, trace_search
+        from mlrule_gui.engine.seco.explain.trace import HeadProblem, trace_search
 
         examples = tiny_examples(is_sparse=False)
         trace_search(HeadProblem(examples.labels, examples.truth, examples.truth[:, 0] == 1), SeCoSettings())

@@ -12,8 +12,9 @@ from mlrule_gui.engine.cache_folders import ENGINE, cache_folder, warm_marker
 def loads_from_cache(tmp_path, monkeypatch):
     """Defines a kernel afresh, as a new process would, checks it, and tells whether it came from the cache."""
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    source = tmp_path / "package" / "doubling.py"
-    source.parent.mkdir()
+    source = tmp_path / "package" / "callers" / "doubling.py"
+    source.parent.mkdir(parents=True)
+    (tmp_path / "package" / "__init__.py").touch()
     source.write_text("from mlrule_gui.engine.jit import kernel\n@kernel\ndef double(x):\n    return 2 * x\n")
 
     def run(number=21):
@@ -66,12 +67,13 @@ def test_without_a_cache_folder_it_caches_beside_the_source(loads_from_cache, tm
 
 def test_a_change_anywhere_in_the_package_empties_its_cache(loads_from_cache, tmp_path):
     loads_from_cache()
-    Path(tmp_path / "package" / "callee.py").write_text("")
+    (tmp_path / "package" / "callees").mkdir()
+    (tmp_path / "package" / "callees" / "callee.py").touch()
     assert not loads_from_cache()
 
 
 def test_the_warm_marker_goes_with_the_kernels():
-    from mlrule_gui.engine.seco import scan
+    from mlrule_gui.engine.seco.body_search import scan
 
     kernel = next(
         value

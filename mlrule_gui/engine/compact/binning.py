@@ -93,7 +93,7 @@ def bin_columns(examples: Examples, columns: Sequence[Column], crew: SeededCrew)
             bins[missing] = len(marks) + 1
         return [(Feature(column, marks), bins) for marks, bins in parts if bins.min() < bins.max()]
 
-    cuts = crew.each(cut, columns) if len(table) > 10_000 else map(cut, columns)  # short ones would hold the GIL
+    cuts = crew.map(cut, columns) if len(table) > 10_000 else map(cut, columns)  # short ones would hold the GIL
     found = [part for parts in cuts for part in parts]
     codes = np.zeros((len(found), len(table)), dtype=np.uint8)
     for row, (_, bins) in zip(codes, found, strict=True):

@@ -22,7 +22,7 @@ def find_twins(grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, cre
         _grow(grid, starts, labels, rows, asked, queries, twins, tallies, tries, state, crew.control.flag)
         return twins
 
-    return np.array(crew.each(grow, crew.rng.integers(2**63, size=(trees, 1), dtype=np.uint64)))
+    return np.array(crew.map(grow, crew.rng.integers(2**63, size=(trees, 1), dtype=np.uint64)))
 
 
 @kernel_inline

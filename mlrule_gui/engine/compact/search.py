@@ -176,4 +176,4 @@ class Search:
             slot, others, scratch = jobs[i][0], np.array(jobs[i][1], dtype=np.int64), self.scratch[thread]
             return refit(grid, sheet, pool.drafts, pool.matches, others, slot, terms, luck[i], scratch, flag)
 
-        return crew.share(work, range(len(jobs)))
+        return crew.map_with_thread(work, range(len(jobs)))

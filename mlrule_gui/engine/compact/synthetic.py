@@ -64,7 +64,7 @@ def crossings(grid: Grid, count: int, crew: SeededCrew) -> np.ndarray:
         keys = distances * rows + pool  # ties go the same way on every machine
         return np.sort(np.partition(keys, NEIGHBOURS, axis=1)[:, : NEIGHBOURS + 1], axis=1)[:, 1:] % rows
 
-    neighbours = np.vstack(crew.each(nearest, range(0, rows, CHUNK)))
+    neighbours = np.vstack(crew.map(nearest, range(0, rows, CHUNK)))
     parents = np.resize(rng.permutation(rows), count)
     mates = neighbours[parents, rng.integers(NEIGHBOURS, size=count)]
     crossed = np.zeros((len(codes), count), dtype=np.uint8)

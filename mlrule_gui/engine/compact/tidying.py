@@ -90,7 +90,7 @@ class Tidier:
             tests = shortened(self.bodies[slot], self.sample.table if crew.control.stopped else table)
             return rule_of(pool.drafts[slot], tests, self.sample.labels)
 
-        return crew.each(finished, order)
+        return crew.map(finished, order)
 
     def _hits(self, slot: int) -> int:
         sheet = self.pool.sheet

@@ -7,9 +7,9 @@ import numpy as np
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
-from mlrule_gui.engine.seco.replay import head_problem
+from mlrule_gui.engine.seco.explain.replay import head_problem
+from mlrule_gui.engine.seco.explain.trace import HeadProblem
 from mlrule_gui.engine.seco.settings import SeCoSettings
-from mlrule_gui.engine.seco.trace import HeadProblem
 from mlrule_gui.engine.seco.training import Covering, Round
 from mlrule_gui.engine.table import Column, Examples, Table
 

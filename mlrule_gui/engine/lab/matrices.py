@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.conditions import UNSET
+from mlrule_gui.engine.seco.explain.trace import Head, HeadProblem
 from mlrule_gui.engine.seco.settings import SeCoSettings
-from mlrule_gui.engine.seco.trace import Head, HeadProblem
 
 MOST_ROWS, MOST_LABELS = 12, 6
 

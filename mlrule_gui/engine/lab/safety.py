@@ -18,12 +18,12 @@ from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.lab.matrices import random_matrix, simpler
 from mlrule_gui.engine.lab.presets import PRESETS, setting
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.seco.counts import Cells
-from mlrule_gui.engine.seco.goal import ROUNDING, Goal, goal_of
-from mlrule_gui.engine.seco.heads import find_head
-from mlrule_gui.engine.seco.record import Search
+from mlrule_gui.engine.seco.explain.trace import HeadProblem
+from mlrule_gui.engine.seco.head_search.best_head import find_head
+from mlrule_gui.engine.seco.head_search.state import Search
+from mlrule_gui.engine.seco.scoring.counts import Cells
+from mlrule_gui.engine.seco.scoring.heuristic import ROUNDING, Goal, goal_of
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
-from mlrule_gui.engine.seco.trace import HeadProblem
 
 MATRICES = 1000
 LABELS, COVERED, UNCOVERED = range(2, 6), range(1, 8), range(3)

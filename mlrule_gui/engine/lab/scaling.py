@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine.lab.matrices import random_matrix
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.seco.explain.trace import trace_search
 from mlrule_gui.engine.seco.settings import SEARCHES, SeCoSettings
-from mlrule_gui.engine.seco.trace import trace_search
 
 MATRICES, COVERED, UNCOVERED = 6, 7, 5
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,6 +14,7 @@ from mlrule_gui.engine.neural.net import Layer, Net, Outputs, Search
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.neural.training import Training, epochs_for, error_divisor, kernel_rows
 from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.threads import ThreadPool
 from mlrule_gui.errors import InputError
 
 GRID = (0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0, 10.0)
@@ -93,10 +93,9 @@ class _Job:
             net = replace(self._net(trainings[0], usual), scaling=USUAL_D, errors=tuple(errors))
             return self._report(net, SEARCH_SHARE * len(errors) / epochs, message)
 
-        with ThreadPoolExecutor(self.control.threads) as pool:
-            each = pool.map if self.control.threads > 1 and len(sample) >= THREADS_FROM else map
+        with ThreadPool(self.control.threads if len(sample) >= THREADS_FROM else 1) as pool:
             while not self.control.stopped and len(errors) < epochs:
-                first, *_ = each(lambda run: next(run, None), runs)
+                first, *_ = pool.map(lambda run: next(run, None), runs)
                 errors += [] if first is None else [float(first[usual])]
                 if self._report_is_due():
                     yield progress(f"Choosing D: epoch {len(errors)} of {epochs}")

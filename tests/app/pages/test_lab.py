@@ -10,7 +10,7 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.tree.large_type import type_size
 from mlrule_gui.engine.lab.presets import PRESETS
 from mlrule_gui.engine.lab.safety import Question
-from mlrule_gui.engine.seco.arithmetic import Cell
+from mlrule_gui.engine.seco.explain.arithmetic import Cell
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ from mlrule_gui.app.widgets.tree.reasons import Findings
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.app.widgets.wording import count_text
 from mlrule_gui.engine.lab.presets import PRESETS
-from mlrule_gui.engine.seco.goal import Method
+from mlrule_gui.engine.seco.explain.trace import HeadProblem
+from mlrule_gui.engine.seco.scoring.heuristic import Method
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SEARCHES, SeCoSettings
-from mlrule_gui.engine.seco.trace import HeadProblem
 
 
 def random_problem(rng, labels, rows=9):

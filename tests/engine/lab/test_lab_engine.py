@@ -13,9 +13,9 @@ from mlrule_gui.engine.lab.presets import PRESETS
 from mlrule_gui.engine.lab.safety import Loss, Question
 from mlrule_gui.engine.lab.scaling import heads_scored
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.seco.arithmetic import work_out
+from mlrule_gui.engine.seco.explain.arithmetic import work_out
+from mlrule_gui.engine.seco.explain.trace import HeadProblem, trace_search
 from mlrule_gui.engine.seco.settings import SeCoSettings
-from mlrule_gui.engine.seco.trace import HeadProblem, trace_search
 
 HEURISTICS = {"hamming_accuracy": "hamming", "f_measure": "f-measure", "subset_accuracy": "subset"}
 

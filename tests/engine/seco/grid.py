@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
+from mlrule_gui.engine.seco.explain.trace import HeadProblem
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS
-from mlrule_gui.engine.seco.trace import HeadProblem
 
 GRID = [
     {"heuristic": heuristic, "averaging": averaging, "evaluation": evaluation, "targets": targets}

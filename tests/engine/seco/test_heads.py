@@ -5,11 +5,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from mlrule_gui.engine.seco.arithmetic import work_out
-from mlrule_gui.engine.seco.goal import Method
-from mlrule_gui.engine.seco.record import Fate
+from mlrule_gui.engine.seco.explain.arithmetic import work_out
+from mlrule_gui.engine.seco.explain.trace import ROOT, HeadProblem, best_head, trace_search
+from mlrule_gui.engine.seco.head_search.state import Fate
+from mlrule_gui.engine.seco.scoring.heuristic import Method
 from mlrule_gui.engine.seco.settings import SeCoSettings
-from mlrule_gui.engine.seco.trace import ROOT, HeadProblem, best_head, trace_search
 from tests import naive
 from tests.engine.seco.grid import GRID, any_best_head_will_do, name, plain, random_problem
 

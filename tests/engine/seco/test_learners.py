@@ -9,10 +9,10 @@ from mlrule_gui import load_dataset
 from mlrule_gui.engine.conditions import LabelIs, Threshold
 from mlrule_gui.engine.learners import fit, learn
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.seco import growth
-from mlrule_gui.engine.seco.replay import covering_before, head_problem, runners_up, stages
+from mlrule_gui.engine.seco.body_search import beam
+from mlrule_gui.engine.seco.explain.replay import covering_before, head_problem, runners_up, stages
+from mlrule_gui.engine.seco.explain.trace import HeadProblem, best_head
 from mlrule_gui.engine.seco.settings import HEURISTICS, BinaryRelevanceSettings, PowersetSettings, SeCoSettings
-from mlrule_gui.engine.seco.trace import HeadProblem, best_head
 from mlrule_gui.engine.table import UNSEEN, Column, Examples, Table
 from tests import naive
 from tests.engine.seco.grid import GRID, any_best_head_will_do, name
@@ -127,7 +127,7 @@ def test_a_replayed_head_search_gives_the_rules_head():
 @each_learner
 @pytest.mark.parametrize("beam_width", [1, 3])
 def test_threads_change_nothing(settings, beam_width, monkeypatch):
-    monkeypatch.setattr(growth, "WORTH_A_THREAD", 0)
+    monkeypatch.setattr(beam, "WORTH_A_THREAD", 0)
     examples, settings = random_examples(5, rows=120, features=9, labels=5), replace(settings, beam_width=beam_width)
     assert fit(examples, settings, Control(1)) == fit(examples, settings, Control(3))
 

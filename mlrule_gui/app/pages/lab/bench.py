@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from mlrule_gui.engine.lab.matrices import Exercise
 from mlrule_gui.engine.lab.presets import PRESETS
-from mlrule_gui.engine.seco.trace import HeadProblem
+from mlrule_gui.engine.seco.explain.trace import HeadProblem
 
 
 class Bench(QObject):

@@ -12,7 +12,7 @@ from mlrule_gui.app.widgets.tree.diagram import Details
 from mlrule_gui.app.widgets.tree.inspector import CELL_LOOKS
 from mlrule_gui.app.widgets.tree.large_type import type_size
 from mlrule_gui.engine.lab import matrices
-from mlrule_gui.engine.seco.arithmetic import Cell
+from mlrule_gui.engine.seco.explain.arithmetic import Cell
 
 _HELP = (
     "Click a cell to flip it, or a box to change whether the body covers that row. With Shift, a click marks a cell "

@@ -9,7 +9,11 @@ from mlrule_gui.app.state.changes import Change
 class LabPage(DeferredPage):
     kinds = ()
     follows = Change(0)
-    needs = ("mlrule_gui.engine.lab.safety", "mlrule_gui.engine.lab.covering", "mlrule_gui.engine.seco.arithmetic")
+    needs = (
+        "mlrule_gui.engine.lab.safety",
+        "mlrule_gui.engine.lab.covering",
+        "mlrule_gui.engine.seco.explain.arithmetic",
+    )
 
     def build(self) -> QWidget:
         from mlrule_gui.app.pages.lab.rooms import Rooms

@@ -18,9 +18,9 @@ from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.lab.matrices import Exercise, cut_down
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule
-from mlrule_gui.engine.seco import replay
+from mlrule_gui.engine.seco.explain import replay
+from mlrule_gui.engine.seco.explain.trace import HeadProblem, best_head
 from mlrule_gui.engine.seco.settings import SeCoSettings
-from mlrule_gui.engine.seco.trace import HeadProblem, best_head
 from mlrule_gui.engine.seco.training import Covering
 from mlrule_gui.engine.table import Examples
 

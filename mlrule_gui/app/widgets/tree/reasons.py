@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from mlrule_gui.app.widgets.tree.numbers import decimal_text, fraction_text
 from mlrule_gui.app.widgets.wording import count_text, counted, power
-from mlrule_gui.engine.seco.arithmetic import work_out
-from mlrule_gui.engine.seco.goal import NODE_BUDGET, ROUNDING, Method, goal_of
-from mlrule_gui.engine.seco.record import WHOLE, Fate
+from mlrule_gui.engine.seco.explain.arithmetic import work_out
+from mlrule_gui.engine.seco.explain.trace import Head, HeadProblem, Node, Trace, trace_search
+from mlrule_gui.engine.seco.head_search.state import WHOLE, Fate
+from mlrule_gui.engine.seco.scoring.heuristic import NODE_BUDGET, ROUNDING, Method, goal_of
 from mlrule_gui.engine.seco.settings import SeCoSettings
-from mlrule_gui.engine.seco.trace import Head, HeadProblem, Node, Trace, trace_search
 from mlrule_gui.plots.style import short
 
 METHODS = {

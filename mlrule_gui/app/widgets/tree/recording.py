@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from mlrule_gui.app.widgets.tree.reasons import Findings, trend
-from mlrule_gui.engine.seco.goal import Method
-from mlrule_gui.engine.seco.record import WHOLE, Fate
-from mlrule_gui.engine.seco.trace import ROOT, Node
+from mlrule_gui.engine.seco.explain.trace import ROOT, Node
+from mlrule_gui.engine.seco.head_search.state import WHOLE, Fate
+from mlrule_gui.engine.seco.scoring.heuristic import Method
 
 
 class Recording:

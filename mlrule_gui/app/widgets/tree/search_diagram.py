@@ -8,10 +8,10 @@ from mlrule_gui.app.widgets.tree.reasons import BARRED, DESCENTS, METHODS, Findi
 from mlrule_gui.app.widgets.tree.recording import Recording
 from mlrule_gui.app.widgets.tree.sums import sum_lines
 from mlrule_gui.app.widgets.wording import count_text, counted
-from mlrule_gui.engine.seco.arithmetic import work_out
-from mlrule_gui.engine.seco.goal import Method
-from mlrule_gui.engine.seco.record import WHOLE, Fate
-from mlrule_gui.engine.seco.trace import ROOT, Head, Node
+from mlrule_gui.engine.seco.explain.arithmetic import work_out
+from mlrule_gui.engine.seco.explain.trace import ROOT, Head, Node
+from mlrule_gui.engine.seco.head_search.state import WHOLE, Fate
+from mlrule_gui.engine.seco.scoring.heuristic import Method
 
 DRAWN_WHOLE = 15  # with no more heads than this, the pruned ones are drawn too
 LINES = 12  # that a picture aims for at first, and that a click adds

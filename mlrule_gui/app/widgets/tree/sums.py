@@ -2,8 +2,8 @@
 
 from mlrule_gui.app.widgets.tree.numbers import LONGEST, fraction_text
 from mlrule_gui.app.widgets.wording import counted
-from mlrule_gui.engine.seco.arithmetic import Arithmetic, Confusion, Term
-from mlrule_gui.engine.seco.goal import weights
+from mlrule_gui.engine.seco.explain.arithmetic import Arithmetic, Confusion, Term
+from mlrule_gui.engine.seco.scoring.heuristic import weights
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
 from mlrule_gui.plots.style import short
 

@@ -21,7 +21,7 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.settings import GrowthSettings
 
 if TYPE_CHECKING:
-    from mlrule_gui.engine.seco.replay import Alternative
+    from mlrule_gui.engine.seco.explain.replay import Alternative
 
 
 def replayable(focus: Focus) -> bool:
@@ -31,7 +31,7 @@ def replayable(focus: Focus) -> bool:
 
 
 def _replay(focus: Focus, control: Control) -> list[list[Alternative]]:
-    from mlrule_gui.engine.seco.replay import runners_up
+    from mlrule_gui.engine.seco.explain.replay import runners_up
 
     run = focus.sheet.run
     assert run.training and isinstance(run.run.settings, GrowthSettings)

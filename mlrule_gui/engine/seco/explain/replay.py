@@ -6,18 +6,18 @@ import numpy as np
 from msgspec.structs import asdict
 
 from mlrule_gui.engine.conditions import UNSET, Condition
-from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
-from mlrule_gui.engine.seco.counts import Cells
-from mlrule_gui.engine.seco.finders import NO_TESTS, one_label_cells
-from mlrule_gui.engine.seco.goal import fixed_head_goal, goal_of
-from mlrule_gui.engine.seco.growth import Grower, literals_of
+from mlrule_gui.engine.seco.body_search.beam import Grower, literals_of
+from mlrule_gui.engine.seco.body_search.next_rule import NO_TESTS, one_label_cells
+from mlrule_gui.engine.seco.explain.trace import HeadProblem
+from mlrule_gui.engine.seco.scoring.counts import Cells
+from mlrule_gui.engine.seco.scoring.heuristic import fixed_head_goal, goal_of
 from mlrule_gui.engine.seco.settings import GrowthSettings, SeCoSettings
-from mlrule_gui.engine.seco.trace import HeadProblem
 from mlrule_gui.engine.seco.training import Covering
 from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.threads import ThreadPool
 
 
 class Alternative(NamedTuple):
@@ -81,8 +81,8 @@ def runners_up(
             right, rows = truth[q] == value, rows & (covering.walk.states[q] == UNSET)
         goal, cells = fixed_head_goal(settings), one_label_cells(right)
         label_tests = label_tests if settings.learner == "seco" and not examples.exclusive else NO_TESTS
-    with Crew(1) as crew:
-        grower = Grower(covering, goal, settings, control, crew)
+    with ThreadPool(1) as pool:
+        grower = Grower(covering, goal, settings, control, pool)
         parent, steps = grower.start(cells, rows, label_tests), []
         for body in stages(rule)[1:]:
             if parent is None:

@@ -11,12 +11,12 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, lowest_bit, popcount
 from mlrule_gui.engine.seco.bitsets import ALL, ONE, fill
-from mlrule_gui.engine.seco.blocks import BLOCK, extremes, padded
-from mlrule_gui.engine.seco.goal import Goal
-from mlrule_gui.engine.seco.index import NO_GAP, NO_KEY, Index, key_of, level
-from mlrule_gui.engine.seco.planes import Plane
-from mlrule_gui.engine.seco.scan import beats
-from mlrule_gui.engine.seco.scoring import ratio, terms
+from mlrule_gui.engine.seco.body_search.coverage import Plane
+from mlrule_gui.engine.seco.body_search.index import NO_GAP, NO_KEY, Index, key_of, level
+from mlrule_gui.engine.seco.body_search.scan import beats
+from mlrule_gui.engine.seco.scoring.heuristic import Goal
+from mlrule_gui.engine.seco.scoring.values import ratio, terms
+from mlrule_gui.engine.seco.simd import BLOCK, extremes, padded
 
 SCALE = 1 << 24  # for ranked columns: 64 rows then fit in 32 bits
 

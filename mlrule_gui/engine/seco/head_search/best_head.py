@@ -3,11 +3,11 @@
 import numpy as np
 
 from mlrule_gui.engine.jit import kernel_lean
-from mlrule_gui.engine.seco.bounding import branch_and_bound
-from mlrule_gui.engine.seco.descent import descend, exhaustive
-from mlrule_gui.engine.seco.goal import Goal, Method
-from mlrule_gui.engine.seco.joining import best_by_size, commonest_vector, decompose, join_same_rows
-from mlrule_gui.engine.seco.record import Search, begin
+from mlrule_gui.engine.seco.head_search.branch_and_bound import branch_and_bound
+from mlrule_gui.engine.seco.head_search.decomposition import best_by_size, commonest_vector, decompose, join_same_rows
+from mlrule_gui.engine.seco.head_search.depth_first import descend, exhaustive
+from mlrule_gui.engine.seco.head_search.state import Search, begin
+from mlrule_gui.engine.seco.scoring.heuristic import Goal, Method
 
 DECOMPOSE, PRUNE, EXHAUSTIVE, MAJORITY, BY_SIZE, SAME_ROWS, COMMONEST, BRANCH_AND_BOUND, BOUNDED_DESCENT = map(
     int, Method

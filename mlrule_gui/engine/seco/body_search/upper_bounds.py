@@ -6,8 +6,8 @@ Values here are without the head bias, and may be off by rounding. `price` is th
 import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_with, larger
-from mlrule_gui.engine.seco.goal import Goal
-from mlrule_gui.engine.seco.scoring import BY_LABEL, best_terms, hits, ratio
+from mlrule_gui.engine.seco.scoring.heuristic import Goal
+from mlrule_gui.engine.seco.scoring.values import BY_LABEL, best_terms, hits, ratio
 
 NEVER = 1e300
 

@@ -4,9 +4,7 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner
 from mlrule_gui.engine.seco.bitsets import fill
-from mlrule_gui.engine.seco.counts import per_pattern
-from mlrule_gui.engine.seco.goal import ROUNDING, Goal
-from mlrule_gui.engine.seco.record import (
+from mlrule_gui.engine.seco.head_search.state import (
     JOINED,
     KEPT,
     LEFT_OUT,
@@ -18,7 +16,9 @@ from mlrule_gui.engine.seco.record import (
     plain_value,
     try_whole,
 )
-from mlrule_gui.engine.seco.scoring import ABSENT, allowed, compare, hits, literal_terms, ratio
+from mlrule_gui.engine.seco.scoring.counts import per_pattern
+from mlrule_gui.engine.seco.scoring.heuristic import ROUNDING, Goal
+from mlrule_gui.engine.seco.scoring.values import ABSENT, allowed, compare, hits, literal_terms, ratio
 
 
 @kernel_inner

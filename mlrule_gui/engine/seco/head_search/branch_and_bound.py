@@ -7,10 +7,20 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner
 from mlrule_gui.engine.seco.bitsets import copy, fill
-from mlrule_gui.engine.seco.counts import per_pattern
-from mlrule_gui.engine.seco.goal import Goal
-from mlrule_gui.engine.seco.record import BOUNDED, KEPT, PROMISING, WHOLE, Search, note, offer, plain_value, try_whole
-from mlrule_gui.engine.seco.scoring import ABSENT, allowed, bias, compare, hits, row_value
+from mlrule_gui.engine.seco.head_search.state import (
+    BOUNDED,
+    KEPT,
+    PROMISING,
+    WHOLE,
+    Search,
+    note,
+    offer,
+    plain_value,
+    try_whole,
+)
+from mlrule_gui.engine.seco.scoring.counts import per_pattern
+from mlrule_gui.engine.seco.scoring.heuristic import Goal
+from mlrule_gui.engine.seco.scoring.values import ABSENT, allowed, bias, compare, hits, row_value
 
 LIKELIER, OTHER, LEAVE_OUT, DONE = range(4)  # the choices for a label, in the order in which they are tried
 

@@ -12,7 +12,7 @@ import numpy as np
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.jit import kernel_inline, kernel_lean, kernel_with
 from mlrule_gui.engine.seco.bitsets import members
-from mlrule_gui.engine.seco.blocks import BATCH, BLOCK, add_block, padded, subtract_block
+from mlrule_gui.engine.seco.simd import BATCH, BLOCK, add_block, padded, subtract_block
 
 SET = 2
 """A pattern's cell is its truth, plus this if it is set."""

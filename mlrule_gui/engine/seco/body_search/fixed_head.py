@@ -6,11 +6,18 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_lean, lowest_bit, stopped
 from mlrule_gui.engine.seco.bitsets import ONE, copy, fill, has, shared, size, toggle
-from mlrule_gui.engine.seco.fixed_scan import LabelTests, Task, scan_labels, scan_ranks, scan_slots, value_of
-from mlrule_gui.engine.seco.goal import Goal
-from mlrule_gui.engine.seco.index import COLUMN_SHIFT, NO_KEY, Index
-from mlrule_gui.engine.seco.planes import Plane, move
-from mlrule_gui.engine.seco.scan import FOUND, beats
+from mlrule_gui.engine.seco.body_search.coverage import Plane, move
+from mlrule_gui.engine.seco.body_search.fixed_scan import (
+    LabelTests,
+    Task,
+    scan_labels,
+    scan_ranks,
+    scan_slots,
+    value_of,
+)
+from mlrule_gui.engine.seco.body_search.index import COLUMN_SHIFT, NO_KEY, Index
+from mlrule_gui.engine.seco.body_search.scan import FOUND, beats
+from mlrule_gui.engine.seco.scoring.heuristic import Goal
 
 ROOTS_BYTES = 1 << 27
 

@@ -4,25 +4,25 @@ import numpy as np
 
 from mlrule_gui.engine.bits import pack, unpack
 from mlrule_gui.engine.conditions import UNSET
-from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule, Step
-from mlrule_gui.engine.seco.counts import Cells
-from mlrule_gui.engine.seco.fixed_growth import Growth, grow_literals
-from mlrule_gui.engine.seco.fixed_scan import LabelTests
-from mlrule_gui.engine.seco.goal import fixed_head_goal, goal_of
-from mlrule_gui.engine.seco.growth import Grower, literals_of, searched_rule
-from mlrule_gui.engine.seco.index import NO_KEY, build_index, condition_of
+from mlrule_gui.engine.seco.body_search.beam import Grower, literals_of, searched_rule
+from mlrule_gui.engine.seco.body_search.fixed_head import Growth, grow_literals
+from mlrule_gui.engine.seco.body_search.fixed_scan import LabelTests
+from mlrule_gui.engine.seco.body_search.index import NO_KEY, build_index, condition_of
+from mlrule_gui.engine.seco.scoring.counts import Cells
+from mlrule_gui.engine.seco.scoring.heuristic import fixed_head_goal, goal_of
 from mlrule_gui.engine.seco.settings import GrowthSettings, SeCoSettings
 from mlrule_gui.engine.seco.training import Training
+from mlrule_gui.engine.threads import ThreadPool
 
 NO_TESTS = np.empty(0, dtype=np.int64)
 
 
 class MultiLabelHeads:
-    def __init__(self, training: Training, settings: SeCoSettings, control: Control, crew: Crew) -> None:
+    def __init__(self, training: Training, settings: SeCoSettings, control: Control, pool: ThreadPool) -> None:
         self.training = training
-        self.grower = Grower(training, goal_of(settings), settings, control, crew)
+        self.grower = Grower(training, goal_of(settings), settings, control, pool)
         self.cells = Cells.of(training.examples.truth_by_label, training.walk.states)
         self.settled = len(training.written)
 
@@ -45,17 +45,17 @@ def one_label_cells(right: np.ndarray) -> Cells:
 class FixedHeads:
     """Grows bodies for given literals, on the rows where their label is unset. `2 × label` says 1, the next says 0."""
 
-    def __init__(self, training: Training, settings: GrowthSettings, control: Control, crew: Crew) -> None:
-        self.training, self.settings, self.control, self.crew = training, settings, control, crew
+    def __init__(self, training: Training, settings: GrowthSettings, control: Control, pool: ThreadPool) -> None:
+        self.training, self.settings, self.control, self.pool = training, settings, control, pool
         self.goal = fixed_head_goal(settings)
         examples = training.examples
         self.reached = np.zeros(2 * len(examples.labels))
         if settings.beam_width > 1:
-            self.grower = Grower(training, self.goal, settings, control, crew)
+            self.grower = Grower(training, self.goal, settings, control, pool)
         else:
             self.index = build_index(examples.table, control.flag)
             most_conditions = min(settings.max_conditions or len(examples), len(examples))
-            self.growths = [Growth.of(self.index, len(examples.labels), most_conditions) for _ in range(crew.threads)]
+            self.growths = [Growth.of(self.index, len(examples.labels), most_conditions) for _ in range(pool.threads)]
 
     def best(
         self, literals: np.ndarray, truth: np.ndarray, label_rows: np.ndarray, label_tests: np.ndarray = NO_TESTS
@@ -65,7 +65,7 @@ class FixedHeads:
             return self._best_by_beam(literals, truth, label_rows, label_tests)
         likeliest = literals[(-self.reached[literals]).argsort()]
         cells = (pack(self.training.remaining), truth, label_rows)
-        parts = min(self.crew.threads, len(truth))
+        parts = min(self.pool.threads, len(truth))
 
         def grow(part: int) -> Growth:
             own = likeliest[(likeliest >> 1) % parts == part] if parts > 1 else likeliest
@@ -77,7 +77,7 @@ class FixedHeads:
             grow_literals(self.goal, least, self.index, growth, *cells, tests, own, self.reached, self.control.flag)
             return growth
 
-        growth = max(self.crew.map(grow, range(parts)), key=_standing) if parts > 1 else grow(0)
+        growth = max(self.pool.map(grow, range(parts)), key=_standing) if parts > 1 else grow(0)
         _, _, literal, length = growth.winner.item()
         if literal == NO_KEY:
             return None
@@ -108,8 +108,8 @@ def _standing(growth: Growth) -> tuple[float, int, int]:
 
 
 class SingleLabelHeads(FixedHeads):
-    def __init__(self, training: Training, settings: SeCoSettings, control: Control, crew: Crew) -> None:
-        super().__init__(training, settings, control, crew)
+    def __init__(self, training: Training, settings: SeCoSettings, control: Control, pool: ThreadPool) -> None:
+        super().__init__(training, settings, control, pool)
         self.truth = pack(training.examples.truth_by_label)
         self.literals = np.arange(0, 2 * len(self.truth), 1 if settings.targets == "both" else 2)
 

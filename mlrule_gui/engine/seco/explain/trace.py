@@ -7,11 +7,11 @@ import numpy as np
 
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import UNSET
-from mlrule_gui.engine.seco.counts import Cells
-from mlrule_gui.engine.seco.goal import Method, goal_of
-from mlrule_gui.engine.seco.heads import find_head
-from mlrule_gui.engine.seco.record import WHOLE, Fate, Search
-from mlrule_gui.engine.seco.scoring import ABSENT
+from mlrule_gui.engine.seco.head_search.best_head import find_head
+from mlrule_gui.engine.seco.head_search.state import WHOLE, Fate, Search
+from mlrule_gui.engine.seco.scoring.counts import Cells
+from mlrule_gui.engine.seco.scoring.heuristic import Method, goal_of
+from mlrule_gui.engine.seco.scoring.values import ABSENT
 from mlrule_gui.engine.seco.settings import SeCoSettings
 
 Head = tuple[tuple[int, int], ...]

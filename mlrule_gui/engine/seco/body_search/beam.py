@@ -8,19 +8,19 @@ import numpy as np
 
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import Condition, merge
-from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule, Step
-from mlrule_gui.engine.seco.counts import Cells
-from mlrule_gui.engine.seco.goal import Goal
-from mlrule_gui.engine.seco.heads import find_head
-from mlrule_gui.engine.seco.index import COLUMN_SHIFT, NO_KEY, build_index, condition_of
-from mlrule_gui.engine.seco.planes import Plane
-from mlrule_gui.engine.seco.record import Search
-from mlrule_gui.engine.seco.scan import DEPTH, FOUND, Scan, scan_conditions
-from mlrule_gui.engine.seco.scoring import ABSENT
+from mlrule_gui.engine.seco.body_search.coverage import Plane
+from mlrule_gui.engine.seco.body_search.index import COLUMN_SHIFT, NO_KEY, build_index, condition_of
+from mlrule_gui.engine.seco.body_search.scan import DEPTH, FOUND, Scan, scan_conditions
+from mlrule_gui.engine.seco.head_search.best_head import find_head
+from mlrule_gui.engine.seco.head_search.state import Search
+from mlrule_gui.engine.seco.scoring.counts import Cells
+from mlrule_gui.engine.seco.scoring.heuristic import Goal
+from mlrule_gui.engine.seco.scoring.values import ABSENT
 from mlrule_gui.engine.seco.settings import GrowthSettings
 from mlrule_gui.engine.seco.training import Training
+from mlrule_gui.engine.threads import ThreadPool
 
 WORTH_A_THREAD = 20_000
 """Covered values in one scan; below this, waking a thread costs more than it saves."""
@@ -67,9 +67,11 @@ class _Share:
 class Grower:
     """Beam search over bodies. With a width of 1 it is the plain greedy search."""
 
-    def __init__(self, training: Training, goal: Goal, settings: GrowthSettings, control: Control, crew: Crew) -> None:
-        self.training, self.goal, self.settings, self.control, self.crew = training, goal, settings, control, crew
-        self.shares = crew.map(lambda part: _Share(training, control, part, crew.threads), range(crew.threads))
+    def __init__(
+        self, training: Training, goal: Goal, settings: GrowthSettings, control: Control, pool: ThreadPool
+    ) -> None:
+        self.training, self.goal, self.settings, self.control, self.pool = training, goal, settings, control, pool
+        self.shares = pool.map(lambda part: _Share(training, control, part, pool.threads), range(pool.threads))
         stored = sum(len(share.index.rank_rows) + len(share.index.slot_rows.items) for share in self.shares)
         self._values_per_row = stored / len(training.examples)
         self._by_rank = cmp_to_key(self._compare)
@@ -128,7 +130,7 @@ class Grower:
             return [(*entry, share) for entry in found.tolist() if entry[2] != NO_KEY]
 
         is_large = np.count_nonzero(parent.covered) * self._values_per_row > WORTH_A_THREAD
-        scanned = self.crew.map(scan, self.shares) if is_large else map(scan, self.shares)
+        scanned = self.pool.map(scan, self.shares) if is_large else map(scan, self.shares)
         entries = sorted((entry for share in scanned for entry in share), key=lambda entry: entry[2] >> COLUMN_SHIFT)
         examples, children = self.training.examples, []
         for _, _, key, link, share in sorted(entries, key=self._by_rank)[:width]:

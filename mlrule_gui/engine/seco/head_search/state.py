@@ -7,9 +7,9 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner
 from mlrule_gui.engine.seco.bitsets import copy, fill
-from mlrule_gui.engine.seco.counts import SET, Cells
-from mlrule_gui.engine.seco.goal import Goal
-from mlrule_gui.engine.seco.scoring import ABSENT, bias, compare, head_value, hits
+from mlrule_gui.engine.seco.scoring.counts import SET, Cells
+from mlrule_gui.engine.seco.scoring.heuristic import Goal
+from mlrule_gui.engine.seco.scoring.values import ABSENT, bias, compare, head_value, hits
 
 
 class Fate(IntEnum):

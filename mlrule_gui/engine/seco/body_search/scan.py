@@ -10,15 +10,15 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_lean, lowest_bit, popcount, stopped
 from mlrule_gui.engine.seco.bitsets import ALL, ONE, has, members, shared, size
-from mlrule_gui.engine.seco.ceiling import dependent_ceiling, independent_ceiling
-from mlrule_gui.engine.seco.counts import Cells, add_rows, subtract
-from mlrule_gui.engine.seco.goal import Goal
-from mlrule_gui.engine.seco.heads import BRANCH_AND_BOUND, DECOMPOSE, SAME_ROWS, find_head
-from mlrule_gui.engine.seco.index import COLUMN_SHIFT, NO_KEY, Index, key_of, level
-from mlrule_gui.engine.seco.joining import vector_counts
-from mlrule_gui.engine.seco.planes import Plane, move
-from mlrule_gui.engine.seco.record import Search
-from mlrule_gui.engine.seco.scoring import BY_ROW, WHOLE_ROW, bias, compare, row_value
+from mlrule_gui.engine.seco.body_search.coverage import Plane, move
+from mlrule_gui.engine.seco.body_search.index import COLUMN_SHIFT, NO_KEY, Index, key_of, level
+from mlrule_gui.engine.seco.body_search.upper_bounds import dependent_ceiling, independent_ceiling
+from mlrule_gui.engine.seco.head_search.best_head import BRANCH_AND_BOUND, DECOMPOSE, SAME_ROWS, find_head
+from mlrule_gui.engine.seco.head_search.decomposition import vector_counts
+from mlrule_gui.engine.seco.head_search.state import Search
+from mlrule_gui.engine.seco.scoring.counts import Cells, add_rows, subtract
+from mlrule_gui.engine.seco.scoring.heuristic import Goal
+from mlrule_gui.engine.seco.scoring.values import BY_ROW, WHOLE_ROW, bias, compare, row_value
 
 FOUND = np.dtype([("value", "f8"), ("tp", "i8"), ("key", "i8"), ("link", "i8")])
 DEPTH = 34  # of the bisection

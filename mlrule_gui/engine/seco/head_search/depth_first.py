@@ -3,8 +3,7 @@
 import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner
-from mlrule_gui.engine.seco.goal import Goal, Method
-from mlrule_gui.engine.seco.record import (
+from mlrule_gui.engine.seco.head_search.state import (
     BELOW_PARENT,
     BOUNDED,
     KEPT,
@@ -15,7 +14,8 @@ from mlrule_gui.engine.seco.record import (
     offer,
     plain_value,
 )
-from mlrule_gui.engine.seco.scoring import ABSENT, allowed, bias, compare
+from mlrule_gui.engine.seco.scoring.heuristic import Goal, Method
+from mlrule_gui.engine.seco.scoring.values import ABSENT, allowed, bias, compare
 
 PRUNE, EXHAUSTIVE = int(Method.PRUNE), int(Method.EXHAUSTIVE)
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.rules import LabelValue
-from mlrule_gui.engine.seco.finders import FixedHeads
-from mlrule_gui.engine.seco.growth import searched_rule
+from mlrule_gui.engine.seco.body_search.beam import searched_rule
+from mlrule_gui.engine.seco.body_search.next_rule import FixedHeads
 
 
 def cover_target(

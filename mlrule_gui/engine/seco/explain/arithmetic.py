@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.seco.goal import weights
+from mlrule_gui.engine.seco.explain.trace import Head, HeadProblem
+from mlrule_gui.engine.seco.scoring.heuristic import weights
 from mlrule_gui.engine.seco.settings import SeCoSettings
-from mlrule_gui.engine.seco.trace import Head, HeadProblem
 
 
 class Cell(IntEnum):

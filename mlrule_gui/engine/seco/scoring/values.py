@@ -4,8 +4,8 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner
 from mlrule_gui.engine.seco.bitsets import fill
-from mlrule_gui.engine.seco.counts import per_pattern
-from mlrule_gui.engine.seco.goal import Goal, Pooling
+from mlrule_gui.engine.seco.scoring.counts import per_pattern
+from mlrule_gui.engine.seco.scoring.heuristic import Goal, Pooling
 
 ABSENT = -1
 """A head is a vector with 0, 1 or this for each label."""

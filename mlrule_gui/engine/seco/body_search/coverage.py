@@ -6,8 +6,8 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, lowest_bit, popcount, stopped
 from mlrule_gui.engine.seco.bitsets import ONE, copy, fill, has, toggle
-from mlrule_gui.engine.seco.blocks import padded
-from mlrule_gui.engine.seco.index import Index
+from mlrule_gui.engine.seco.body_search.index import Index
+from mlrule_gui.engine.seco.simd import padded
 
 
 class Plane(NamedTuple):

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.rules import Rule
-from mlrule_gui.engine.seco import powerset
-from mlrule_gui.engine.seco.finders import MultiLabelHeads, SingleLabelHeads
+from mlrule_gui.engine.seco.body_search.next_rule import MultiLabelHeads, SingleLabelHeads
+from mlrule_gui.engine.seco.covering import powerset
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.seco.training import Covering
 from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.threads import ThreadPool
 
 
 def learn(
@@ -21,8 +21,8 @@ def learn(
     covering = Covering(examples, settings)
     for kept in keep:
         covering.cover(kept)
-    with Crew(control.threads) as crew:
-        finder = (MultiLabelHeads if settings.heads == "multi" else SingleLabelHeads)(covering, settings, control, crew)
+    with ThreadPool(control.threads) as pool:
+        finder = (MultiLabelHeads if settings.heads == "multi" else SingleLabelHeads)(covering, settings, control, pool)
         while covering.goes_on() and (rule := finder.next_rule()) and not control.stopped:
             covering.cover(rule, may_stop=True)
             yield covering.progress(covering.fraction_done())

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.rules import LabelValue
-from mlrule_gui.engine.seco import powerset
-from mlrule_gui.engine.seco.finders import FixedHeads
-from mlrule_gui.engine.seco.growth import searched_rule
-from mlrule_gui.engine.seco.one_target import cover_target
+from mlrule_gui.engine.seco.body_search.beam import searched_rule
+from mlrule_gui.engine.seco.body_search.next_rule import FixedHeads
+from mlrule_gui.engine.seco.covering import powerset
+from mlrule_gui.engine.seco.covering.one_vs_rest import cover_target
 from mlrule_gui.engine.seco.settings import GrowthSettings
 from mlrule_gui.engine.seco.training import Training
 from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.threads import ThreadPool
 
 
 def learn(examples: Examples, settings: GrowthSettings, control: Control) -> Iterator[Progress]:
@@ -23,8 +23,8 @@ def learn(examples: Examples, settings: GrowthSettings, control: Control) -> Ite
     training, labels, defaults = Training(examples), examples.labels, []
     most_rules = settings.max_rules or np.inf
     needs_default = bool((2 * examples.truth_by_label.sum(axis=1) > len(examples)).any())
-    with Crew(control.threads) as crew:
-        finder = FixedHeads(training, settings, control, crew)
+    with ThreadPool(control.threads) as pool:
+        finder = FixedHeads(training, settings, control, pool)
         for q, truth in enumerate(examples.truth_by_label.view(bool)):
             rarer = LabelValue(labels[q], 1 if 2 * np.count_nonzero(truth) <= len(truth) else 0)
             room = most_rules - needs_default - len(training.rules)  # the labels share it

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.crew import Crew
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.rules import LabelValue, Rule
-from mlrule_gui.engine.seco.finders import FixedHeads
-from mlrule_gui.engine.seco.growth import searched_rule
-from mlrule_gui.engine.seco.one_target import cover_target
+from mlrule_gui.engine.seco.body_search.beam import searched_rule
+from mlrule_gui.engine.seco.body_search.next_rule import FixedHeads
+from mlrule_gui.engine.seco.covering.one_vs_rest import cover_target
 from mlrule_gui.engine.seco.settings import GrowthSettings
 from mlrule_gui.engine.seco.training import Training
 from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.threads import ThreadPool
 
 
 def learn(
@@ -32,8 +32,8 @@ def learn(
         return [LabelValue(examples.labels[q], 1) for q in np.flatnonzero(examples.truth[first_rows[of_class]])]
 
     rows_left, default = int(sizes[rarer].sum()), head(commonest)
-    with Crew(control.threads) as crew:
-        finder = FixedHeads(training, settings, control, crew)
+    with ThreadPool(control.threads) as pool:
+        finder = FixedHeads(training, settings, control, pool)
         for done, each in enumerate(rarer):
             room = (settings.max_rules or np.inf) - bool(default) - len(training.rules)  # the classes share it by size
             share = np.round(room * sizes[each] / rows_left)

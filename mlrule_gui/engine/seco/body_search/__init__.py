@@ -1,0 +1,1 @@
+"""Growing the body of one rule."""

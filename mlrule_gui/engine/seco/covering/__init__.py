@@ -1,0 +1,1 @@
+"""The covering loops: one rule after another, until the rows are covered."""

@@ -1,0 +1,1 @@
+"""The learner's searches, run again for people to follow."""

@@ -1,0 +1,1 @@
+"""The heuristic value of a rule."""
