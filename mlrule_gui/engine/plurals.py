@@ -1,5 +1,9 @@
-"""Counts in words. Importing this is cheap."""
+"""Counts in words, such as "1 rule" and "1,200 rows"."""
+
+
+def noun_for(number: int, noun: str) -> str:
+    return noun if number == 1 else f"{noun}s"
 
 
 def several(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun_for(number, noun)}"

@@ -153,20 +153,3 @@ class Chips(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             paint_chips(painter, QRectF(self.rect()), self.chips)
-
-
-class RightWrongBar(QWidget):
-    def __init__(self, right: int = 0, wrong: int = 0, total: int = 0) -> None:
-        super().__init__()
-        self.setFixedHeight(8)
-        self.setMinimumWidth(48)
-        self.set(right, wrong, total)
-
-    def set(self, right: int, wrong: int, total: int = 0) -> None:
-        self.counts = right, wrong, total
-        self.setToolTip(f"{right:,} right, {wrong:,} wrong")
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            paint_bar(painter, QRectF(self.rect()), *self.counts)

@@ -24,10 +24,6 @@ def count_text(count: int) -> str:
     return f"{mantissa}\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}{power(10, exponent + int(carry))}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count_text(count)} {noun}{'s' * (count != 1)}"
-
-
 def share(value: float) -> str:
     """Only a perfect score reads as 100% or 0%."""
     digits = next((n for n in range(1, 7) if round(value, n + 2) not in (0, 1)), 0)

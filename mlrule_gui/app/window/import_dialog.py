@@ -21,11 +21,11 @@ from mlrule_gui.app.widgets.basics import ElidedLabel, Label, attach_menu, butto
 from mlrule_gui.app.widgets.dialog import Dialog
 from mlrule_gui.app.widgets.panels import Banner, Card, Segmented
 from mlrule_gui.app.widgets.table import Field, Fields, TableView
-from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.app.window.import_options import OPTIONS, ImportOptions, in_dialog_words
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.plots.style import short
 
 if TYPE_CHECKING:
@@ -187,7 +187,7 @@ class ImportDialog(Dialog):
         source = "Tags in " if shown.reading.tags else "Classes in " if shown.reading.target else ""
         predicted = f"{source}{', '.join(labels[:8])}{f' and {len(labels) - 8:,} more' * (len(labels) > 8)}"
         self.summary.setText(f"Predict: {predicted or 'nothing yet'}")
-        notes = [f"From {counted(features, 'feature')}.", *map(in_dialog_words, shown.notes)]
+        notes = [f"From {several(features, 'feature')}.", *map(in_dialog_words, shown.notes)]
         self.notes.setText(short(" ".join(notes), _NOTES_LENGTH))
         self.notes.setToolTip(tooltip("\n".join(notes)))
         if shown.problem:

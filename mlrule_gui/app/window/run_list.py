@@ -19,15 +19,15 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import tooltip
 from mlrule_gui.app.widgets.table import Index
-from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine.learners import LEARNERS
+from mlrule_gui.engine.plurals import several
 
 _KEY = Qt.ItemDataRole.UserRole
 
 
 def summary(run: NamedRun) -> str:
     hidden = getattr(run.model, "hidden", None)
-    size = counted(hidden.units, "hidden unit") if hidden else counted(len(run.rules), "rule")
+    size = several(hidden.units, "hidden unit") if hidden else several(len(run.rules), "rule")
     states = {"learning…": run.live, "stopped": run.run.stopped_early, "edited": run.edits, "no data": not run.split}
     return " · ".join([size, *(word for word, holds in states.items() if holds)])
 

@@ -20,9 +20,9 @@ from mlrule_gui.app.widgets.basics import (
     set_look,
 )
 from mlrule_gui.app.widgets.form import TITLE_WIDTH
-from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.app.window.learner_box import LearnerBox
 from mlrule_gui.app.window.run_list import RunList
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 
 _HELD_OUT = "Rows that learning never sees. Scores on them tell how the rules will do on new rows."
@@ -116,7 +116,7 @@ class SideBar(QFrame):
         dataset = split.dataset
         counts = {"row": len(dataset), "feature": len(dataset.table.columns), "label": len(dataset.labels)}
         self.file_name.setText(dataset.path.name if dataset.path else "Table")
-        self.shape.setText(" · ".join(counted(count, noun) for noun, count in counts.items()))
+        self.shape.setText(" · ".join(several(count, noun) for noun, count in counts.items()))
         self.learner.set_columns([feature.name for feature in dataset.table.columns])
         options = {Holdout(test_file=True): split.test_path.name} if split.test_path else {}
         options |= {Holdout(share=share): f"{share:.0%} of the rows" for share in sorted(SHARES)}

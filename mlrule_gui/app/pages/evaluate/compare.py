@@ -17,12 +17,12 @@ from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import Label, attach_menu, button, column, no_mnemonic, row, tooltip
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
 from mlrule_gui.app.widgets.picker import NamePicker
-from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.app.window.import_dialog import ImportDialog
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.contenders import DEFAULT_CONTENDERS, PEERS, Contender
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ class CompareTab(Page):
 
     def _list_data(self) -> None:
         datasets = self._datasets()
-        self.data_button.setText(counted(len(datasets), "data set"))
+        self.data_button.setText(several(len(datasets), "data set"))
         self.data_menu.clear()
         self.data_menu.addAction("Add a file…", self._ask_file)
         for dataset in self.document.content.compared:

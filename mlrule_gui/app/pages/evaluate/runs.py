@@ -15,10 +15,11 @@ from mlrule_gui.app.widgets.basics import Label, column
 from mlrule_gui.app.widgets.cells import paint_text
 from mlrule_gui.app.widgets.panels import Banner, Card
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, score_text
+from mlrule_gui.app.widgets.wording import GUIDED, mark, score_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.net import Net
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 
 BEST = "★"
@@ -149,7 +150,7 @@ def _size_text(entry: _Entry) -> str:
         return f"{model.weight_count:,} weights"
     rules = [rule for rule in model.rules if rule.enabled]
     conditions = sum(len(rule.body) for rule in rules)
-    return f"{counted(len(rules), 'rule')}, {counted(conditions, 'condition')}"
+    return f"{several(len(rules), 'rule')}, {several(conditions, 'condition')}"
 
 
 def _key_text(entries: list[_Entry], rivals: list[_Entry]) -> str:

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
-from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, score_text, share
+from mlrule_gui.app.widgets.wording import GUIDED, mark, score_text, share
 from mlrule_gui.engine.evaluation import measures
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
 from mlrule_gui.engine.evaluation.results import Standing
 from mlrule_gui.engine.phrases import quoted
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.plots.style import short
 
 ORDER = (*HEADLINE, *(key for key in MEASURES if key not in HEADLINE))
@@ -41,7 +42,7 @@ class Scorecard(NamedTuple):
         said = f"On {self.rows}, it gets every label right in {share(values['subset_accuracy'])} of the rows."
         if true := int(counts.support.sum()):
             hits, alarms = int(counts.hits.sum()), int(counts.false_alarms.sum())
-            said += f" It finds {hits:,} of {true:,} true labels, and raises {counted(alarms, 'false alarm')}."
+            said += f" It finds {hits:,} of {true:,} true labels, and raises {several(alarms, 'false alarm')}."
         names = [quoted(short(name)) for name in self.fixed_answer]
         answer = ", ".join(names) if len(names) < 5 else f"the same {len(names)} labels"
         floor = share(self.baseline["subset_accuracy"])

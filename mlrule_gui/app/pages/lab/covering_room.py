@@ -18,11 +18,11 @@ from mlrule_gui.app.widgets.panels import Card
 from mlrule_gui.app.widgets.tree.large_type import Prose, type_size
 from mlrule_gui.app.widgets.tree.panel import PREPARING
 from mlrule_gui.app.widgets.tree.player import Player
-from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.lab.covering import Stage, covering_stages, days
 from mlrule_gui.engine.lab.matrices import Exercise
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.table import Examples
 
@@ -51,7 +51,7 @@ def story(stage: Stage, truth: np.ndarray, settings: SeCoSettings, last: bool) -
     covered, partial, settled = len(done.covered), len(done.partial), len(done.covered) - len(done.partial)
     wrong = int((stage.written & (stage.states != truth)).sum())
     parts = [
-        f"It covers {counted(covered, 'row')} and sets {counted(int(stage.written.sum()), 'cell')}, {wrong} wrongly."
+        f"It covers {several(covered, 'row')} and sets {several(int(stage.written.sum()), 'cell')}, {wrong} wrongly."
     ]
     share = f"That leaves {partial} of the {covered} unsettled"
     if done.rule.stops:
@@ -70,7 +70,7 @@ def story(stage: Stage, truth: np.ndarray, settings: SeCoSettings, last: bool) -
             parts.append("No row is settled yet, so all stay.")
     if last:
         end = (
-            f"In the {counted(left, 'row')} left, no rule could set a further cell rightly"
+            f"In the {several(left, 'row')} left, no rule could set a further cell rightly"
             if left
             else "No row is left"
         )

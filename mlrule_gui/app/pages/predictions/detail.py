@@ -15,9 +15,9 @@ from mlrule_gui.app.pages.predictions.why import WhyView
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, set_look, tooltip
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
-from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.row import value_text
+from mlrule_gui.engine.plurals import several
 
 
 class Detail(Card):
@@ -105,7 +105,7 @@ class Detail(Card):
         self.true.set(marks.true_chips(*told), "unknown" if case.truth is None else "no label")
         self.predicted.set(marks.predicted_chips(*told), "no label")
         errors = None if case.truth is None or case.changes else int((case.truth != case.prediction).sum())
-        self.verdict.setText("" if errors is None else counted(errors, "error") if errors else "All right")
+        self.verdict.setText("" if errors is None else several(errors, "error") if errors else "All right")
         set_look(self.verdict, "wrong" if errors else "right")
         self.what_if.say(_what_if(case), "warning", {"Reset": self._reset})
         self._offer_tabs(listing.run.kind)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from mlrule_gui.app.pages.rules.sheet import Focus, essence
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.wording import counted
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import DecisionList, Rule
 
 
@@ -39,7 +39,7 @@ def set_stop(document: Document, focus: Focus, stops: bool) -> None:
 
 def cut(document: Document, kept: int) -> None:
     if document.run:
-        document.edit(document.run.rules[:kept], f"Cut the list to {counted(kept, 'rule')}")
+        document.edit(document.run.rules[:kept], f"Cut the list to {several(kept, 'rule')}")
 
 
 def move(document: Document, index: int, target: int) -> None:

@@ -12,11 +12,12 @@ from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row, set_look, tooltip
 from mlrule_gui.app.widgets.panels import Segmented
-from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, share
+from mlrule_gui.app.widgets.wording import GUIDED, mark, share
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.changes import changed_predictions
 from mlrule_gui.engine.evaluation.measures import MEASURES
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import DecisionList
 
 
@@ -98,7 +99,7 @@ class EffectStrip(QFrame):
         before = previous.model if previous and last else run.learned.model
         assert isinstance(before, DecisionList)
         self.before, after, row_sets = before, sheet.model, run.row_sets
-        self.what.setText(run.edits[-1] if last else f"{counted(len(run.edits), 'edit')} since the list was learned")
+        self.what.setText(run.edits[-1] if last else f"{several(len(run.edits), 'edit')} since the list was learned")
         self.since.setVisible(previous is not None and len(run.edits) > 1)
         self.undo.setVisible(previous is not None)
         self.no_rows.setVisible(not row_sets)

@@ -10,8 +10,9 @@ from mlrule_gui.app.pages.rules.sheet import SCORES, Sheet, Tallies
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, tooltip
 from mlrule_gui.app.widgets.panels import Card, Empty, EmptyState
-from mlrule_gui.app.widgets.wording import GUIDED, MARK, counted, mark, share
+from mlrule_gui.app.widgets.wording import GUIDED, MARK, mark, share
 from mlrule_gui.engine.evaluation.measures import MEASURES
+from mlrule_gui.engine.plurals import several
 
 ORDER = "Rules are tried from the top."
 DEFAULT = "A label that no rule sets is not predicted."
@@ -58,10 +59,10 @@ class ListCard(Card):
         self.body.setSpacing(4)
 
     def show_list(self, sheet: Sheet, shown: np.ndarray, tallies: Tallies, rows: Rows | None) -> None:
-        run, size = sheet.run, counted(sheet.size, "rule")
+        run, size = sheet.run, several(sheet.size, "rule")
         self.table.show_rules(sheet, shown, tallies, rows)
         self.title.setText(size if len(shown) == sheet.size else f"{len(shown):,} of {size}")
-        conditions = counted(sum(len(rule.body) for rule in run.rules if rule.enabled), "condition")
+        conditions = several(sum(len(rule.body) for rule in run.rules if rule.enabled), "condition")
         self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
         self.caution.setVisible(run.guided and run.held_out is not None)
         self._show_scores(sheet, tallies, rows)

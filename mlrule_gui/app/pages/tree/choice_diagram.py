@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from mlrule_gui.app.widgets.tree.diagram import Box, Details, Diagram, Kind
 from mlrule_gui.app.widgets.tree.reasons import trend
-from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.compact.explain import Choice, HeadExplanation
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import Rule
 from mlrule_gui.plots.style import short
 
@@ -48,7 +48,7 @@ class ChoiceDiagram(Diagram):
         if not explanation.exclusive:
             sign, title = (-1, "drop STOP") if rule.stops else (1, "add STOP")
             what = "later rules would apply" if rule.stops else "later rules would be skipped"
-            facts = f"For the rule's {counted(explanation.rows, 'row')}, {what}."
+            facts = f"For the rule's {several(explanation.rows, 'row')}, {what}."
             stop = _Change(
                 title,
                 None,
@@ -81,7 +81,7 @@ class ChoiceDiagram(Diagram):
 
     def picture(self) -> Box:
         head, unscored = self._rule.head, self.explanation.unscored
-        title = phrases.head_text(head) if len(phrases.head_text(head)) <= 18 else counted(len(head), "label")
+        title = phrases.head_text(head) if len(phrases.head_text(head)) <= 18 else several(len(head), "label")
         root = Box("head", Kind.SCORED, short(title), f"{self.explanation.value:.4f}")
         for place, change in enumerate(self.changes[: self._room]):
             box = Box(place, Kind.SCORED, change.title, _signed(change.gain), trend(change.gain, 0), change.label)
@@ -93,12 +93,12 @@ class ChoiceDiagram(Diagram):
             more = f"{self.steps - self._room} more scored"
             root.children.append(Box("more", Kind.FOLDED, more, step=self._room + 1, opens=True))
         if unscored:
-            skipped = f"{counted(unscored, 'label')} not scored"
+            skipped = f"{several(unscored, 'label')} not scored"
             root.children.append(Box("unscored", Kind.PRUNED, skipped, "no more often right", step=self.steps))
         return root
 
     def counter(self, step: int) -> str:
-        return f"{counted(step, 'change')} scored"
+        return f"{several(step, 'change')} scored"
 
     def caption(self, step: int, brief: bool = False) -> str:
         if 0 < step < self.steps:
@@ -106,7 +106,7 @@ class ChoiceDiagram(Diagram):
         how = "Each branch makes one change to the head, and shows what the whole list's score would gain or lose."
         paying = sum(change.pays for change in self.changes)
         outcome = (
-            f"{counted(paying, 'change')} would gain on these rows." if paying else "No change is worth its price."
+            f"{several(paying, 'change')} would gain on these rows." if paying else "No change is worth its price."
         )
         return how if not step else outcome if brief else f"{how} {outcome}"
 
@@ -121,7 +121,7 @@ class ChoiceDiagram(Diagram):
         if place == "head":
             weights = explanation.blend._asdict()
             blend = ", ".join(f"{weights[name]:.0%} {words}" for name, words in MEASURES.items() if weights[name])
-            text = f"The rule reaches {counted(explanation.rows, 'training row')}. The score is a blend of {blend}."
+            text = f"The rule reaches {several(explanation.rows, 'training row')}. The score is a blend of {blend}."
             title = short(phrases.head_text(self._rule.head), 120)
             return Details(title, text, sums=(f"Score of the whole list = {explanation.value:.4f}",))
         if place == "more":

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mlrule_gui.app.widgets.tree.numbers import decimal_text, fraction_text
-from mlrule_gui.app.widgets.wording import count_text, counted, power
+from mlrule_gui.app.widgets.wording import count_text, power
+from mlrule_gui.engine.plurals import noun_for, several
 from mlrule_gui.engine.seco.explain.arithmetic import work_out
 from mlrule_gui.engine.seco.explain.trace import Head, HeadProblem, Node, Trace, trace_search
 from mlrule_gui.engine.seco.head_search.state import WHOLE, Fate
@@ -100,7 +101,7 @@ class Findings:
         if trace.method == Method.EXHAUSTIVE:
             return f"{found}. {barred}"
         if trace.allowed == trace.total:
-            return f"{found}, and saved scoring {counted(saved, 'head')}."
+            return f"{found}, and saved scoring {count_text(saved)} {noun_for(saved, 'head')}."
         spared = trace.allowed - trace.scored  # the heads that are not allowed are no saving: no search scores them
         if not spared:
             return f"{found}. {barred}"
@@ -116,7 +117,7 @@ class Findings:
             if node.fate == Fate.BOUNDED:
                 return self.cut(node).full
             beat = f"which could beat {limit}" if node.limit >= 0 else "and no head is known yet"
-            return f"Heads of {counted(node.aim, 'label')} in this branch may reach {value}, {beat}. It is entered."
+            return f"Heads of {several(node.aim, 'label')} in this branch may reach {value}, {beat}. It is entered."
         if node.fate == Fate.JOINED:
             enough = (
                 "is among the labels that serve the head best"

@@ -7,7 +7,8 @@ from mlrule_gui.app.widgets.tree.numbers import decimal_text
 from mlrule_gui.app.widgets.tree.reasons import BARRED, DESCENTS, METHODS, Findings, trend
 from mlrule_gui.app.widgets.tree.recording import Recording
 from mlrule_gui.app.widgets.tree.sums import sum_lines
-from mlrule_gui.app.widgets.wording import count_text, counted
+from mlrule_gui.app.widgets.wording import count_text
+from mlrule_gui.engine.plurals import noun_for, several
 from mlrule_gui.engine.seco.explain.arithmetic import work_out
 from mlrule_gui.engine.seco.explain.trace import ROOT, Head, Node
 from mlrule_gui.engine.seco.head_search.state import WHOLE, Fate
@@ -149,7 +150,7 @@ class SearchDiagram(Recording, Diagram):
         if len(head) == 1 or (len(whole) <= 18 and len(head) <= 4):
             return whole
         if above and added:
-            return f"+ {self.findings.names(added, 1, 22) if len(added) == 1 else counted(len(added), 'label')}"
+            return f"+ {self.findings.names(added, 1, 22) if len(added) == 1 else several(len(added), 'label')}"
         return self.findings.names(head, 1, 22)
 
     def _node_box(self, index: int, parent: Place) -> Box:
@@ -162,7 +163,7 @@ class SearchDiagram(Recording, Diagram):
         if not node.scored:
             box.kind = Kind.BOUND
             if node.added == WHOLE:
-                box.title = counted(node.aim, "label")
+                box.title = several(node.aim, "label")
             elif node.added not in dict(node.head):
                 box.title = f"without {findings.names(((node.added, 1),), 1, 22)}"
         if index == self._missed:
@@ -198,7 +199,7 @@ class SearchDiagram(Recording, Diagram):
 
     def _about(self, index: int) -> tuple[str, str]:
         node, findings, parent = self.nodes[index], self.findings, self._parents[index]
-        title = findings.names(node.head) or f"Heads of {counted(node.aim, 'label')}"
+        title = findings.names(node.head) or f"Heads of {several(node.aim, 'label')}"
         if index >= self.steps:
             return title, f"The search never scored this head. It has the value {findings.value(node.value)}."
         return title, findings.story(node, self.nodes[parent] if parent != ROOT else None)
@@ -210,7 +211,7 @@ class SearchDiagram(Recording, Diagram):
             return self._rest_details(key, place)
         if place == ROOT:
             covered, rows = int(findings.problem.covered.sum()), len(findings.problem.covered)
-            text = f"The body covers {covered:,} of {counted(rows, 'row')}. There are {findings.total()} heads for it."
+            text = f"The body covers {covered:,} of {several(rows, 'row')}. There are {findings.total()} heads for it."
             return Details("The empty head", f"{text} {METHODS[findings.trace.method]}")
         head = self._head(place)
         if owner:
@@ -232,5 +233,5 @@ class SearchDiagram(Recording, Diagram):
             return Details(where, "They are folded to save room. Click the fold, or press Enter, to see the best.")
         starts = [i for i, node in enumerate(self.nodes[: self.steps]) if node.head == head[: len(node.head)]]
         owner = place if isinstance(place, int) else max(starts, key=lambda i: len(self.nodes[i].head), default=ROOT)
-        never = f"{counted(box.heads, 'head')} never scored. " if box.heads else ""
+        never = f"{count_text(box.heads)} {noun_for(box.heads, 'head')} never scored. " if box.heads else ""
         return Details(where, never + self.findings.cut(self._cutter(owner)).full)

@@ -1,7 +1,7 @@
 """A head's value, worked out line by line."""
 
 from mlrule_gui.app.widgets.tree.numbers import LONGEST, fraction_text
-from mlrule_gui.app.widgets.wording import counted
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.seco.explain.arithmetic import Arithmetic, Confusion, Term
 from mlrule_gui.engine.seco.scoring.heuristic import weights
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
@@ -32,7 +32,7 @@ def _ratio(settings: SeCoSettings, counts: Confusion | tuple[str, ...]) -> str:
 def _term_text(term: Term, unit: str) -> str:
     kinds = [(name, count) for name, count in zip(NAMES, term.counts, strict=True) if count]
     what = kinds[0][0] if unit == "cell" else ", ".join(f"{count} {name}" for name, count in kinds)
-    return f"{counted(term.times, unit)} with {what}: {fraction_text(term.value)}{' each' * (term.times > 1)}"
+    return f"{several(term.times, unit)} with {what}: {fraction_text(term.value)}{' each' * (term.times > 1)}"
 
 
 def sum_lines(worked: Arithmetic, settings: SeCoSettings, labels: tuple[str, ...]) -> tuple[str, ...]:
@@ -57,8 +57,8 @@ def sum_lines(worked: Arithmetic, settings: SeCoSettings, labels: tuple[str, ...
             else:
                 lines.append(_term_text(term, unit))
         if rest := sum(term.times for term in terms[MOST_TERMS:]):
-            lines.append(f"… and {counted(rest, f'more {unit}')}")
-        lines.append(f"Mean of {counted(sum(term.times for term in terms), unit)} {result}")
+            lines.append(f"… and {several(rest, f'more {unit}')}")
+        lines.append(f"Mean of {several(sum(term.times for term in terms), unit)} {result}")
     if worked.bias != 1:
         lines.append(f"Times the head bias {float(worked.bias):g} ≈ {float(worked.value):.3f}")
     return tuple(lines)

@@ -11,8 +11,8 @@ from mlrule_gui.app.state.rows import RowFilter
 from mlrule_gui.app.widgets.basics import Label, button, column, panel, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine.analysis.stops import StopEffect, stop_effect
+from mlrule_gui.engine.plurals import several
 
 
 def _sentence(effect: StopEffect) -> str:
@@ -20,7 +20,7 @@ def _sentence(effect: StopEffect) -> str:
         return "So its STOP changes nothing here."
     if not len(effect.changed):
         return "No later rule would have added a label to them, so its STOP changes no prediction here."
-    saved, lost = counted(effect.false_alarms_saved, "false alarm"), counted(effect.hits_lost, "right label")
+    saved, lost = several(effect.false_alarms_saved, "false alarm"), several(effect.hits_lost, "right label")
     added = f"Without STOP, later rules would add labels to {len(effect.changed):,} of them."
     return f"{added} The stop saves {saved} and costs {lost}."
 

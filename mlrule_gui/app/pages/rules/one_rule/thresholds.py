@@ -14,10 +14,10 @@ from mlrule_gui.app.pages.rules.sheet import Focus
 from mlrule_gui.app.widgets.basics import Combo, Label, column
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView
-from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.summary import Distribution, distribution
 from mlrule_gui.engine.conditions import Condition, FeatureTest, Threshold
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.plots.style import new_figure, short
 
@@ -98,7 +98,7 @@ class ThresholdsTab(RuleTab):
         same = old is not None and (old[0].sheet.run.key, old[0].rule) == (focus.sheet.run.key, focus.rule)
         self._shown, self._held = (focus, values), None
         movable = bool(self._bounds())
-        outside = f"Off the scale: {counted(far, 'row')}." * (far > 0)
+        outside = f"Off the scale: {several(far, 'row')}." * (far > 0)
         self.hint.setText(f"{'Drag a dashed line to move that threshold.' * movable} {outside}".strip())
         self.hint.setVisible(bool(self.hint.text()))
         self.plot.setCursor(Qt.CursorShape.SizeHorCursor if movable else Qt.CursorShape.ArrowCursor)

@@ -10,9 +10,9 @@ from mlrule_gui.app.state.rows import RowFilter
 from mlrule_gui.app.widgets.basics import Label, column, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field
-from mlrule_gui.app.widgets.wording import counted
 from mlrule_gui.engine.analysis.changes import Changes, changed_predictions
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.plurals import several
 
 VERDICTS = {1: ("better", "right"), 0: ("even", "muted"), -1: ("worse", "wrong")}
 
@@ -21,7 +21,7 @@ def changes_text(changes: Changes) -> str:
     rows = len(changes.rows)
     if not rows:
         return "No row changed"
-    return f"{counted(rows, 'row')} changed: {changes.better:,} better, {changes.worse:,} worse"
+    return f"{several(rows, 'row')} changed: {changes.better:,} better, {changes.worse:,} worse"
 
 
 class ChangesTab(Tab):

@@ -12,9 +12,10 @@ from mlrule_gui.app.pages.rules.sheet import SCORES, Focus
 from mlrule_gui.app.widgets.basics import Label, button, column, row
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView
-from mlrule_gui.app.widgets.wording import GUIDED, counted, mark, share
+from mlrule_gui.app.widgets.wording import GUIDED, mark, share
 from mlrule_gui.engine.analysis.length import CURVES, LengthCurve, quality_by_length
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.plots.style import new_figure
 
 if TYPE_CHECKING:
@@ -81,8 +82,8 @@ class LengthTab(Tab):
         (focus, curve, training), kept = self._shown, self.handle.value()
         scores = " · ".join(f"{CURVES[key]} {share(curve.scores[key][kept])}" for key in SCORES)
         marked = mark(focus.sheet.run, focus.loaded)
-        conditions = counted(int(curve.conditions[kept]), "condition")
-        self.kept.setText(f"Keep {kept:,} of {counted(focus.sheet.size, 'rule')}, with {conditions}")
+        conditions = several(int(curve.conditions[kept]), "condition")
+        self.kept.setText(f"Keep {kept:,} of {several(focus.sheet.size, 'rule')}, with {conditions}")
         self.scores.setText(scores + marked)
         self.scores.setToolTip(GUIDED if marked else "")
         self.cut.setEnabled(kept < focus.sheet.size)
