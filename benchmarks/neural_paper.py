@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from scipy import sparse
 
 from benchmarks.common import load
-from mlrule_gui.engine.evaluation.folds import k_folds
 from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.settings import PAPER, NeuralSettings
+from mlrule_gui.engine.splits.stratified import k_folds
 from mlrule_gui.engine.table import Examples, Table
 
 SHOWN = ("hamming_loss", "subset_accuracy", "micro_f1", "average_precision")

@@ -1,12 +1,18 @@
 """A model together with how it was made. This is what a model file holds."""
 
+from typing import TYPE_CHECKING
+
 import msgspec
 
-from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.learners import AnySettings
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.splits.splitter import Holdout
+from mlrule_gui.errors import InputError
+
+if TYPE_CHECKING:
+    from mlrule_gui.data.dataset import Dataset
 
 Model = DecisionList | Net
 """Both have `columns`, `labels`, `exclusive`, `needed_columns()`, `predict(table)` and `scores(table)`."""
@@ -22,8 +28,32 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     training_rows: int = 0
     stopped_early: bool = False
     classes: tuple[bool | int | float | str, ...] = ()  # per label, the value in a Python caller's one-dimensional y
+    holdout: Holdout | None = None  # how the training rows were divided from their file's other rows
 
     @classmethod
-    def of(cls, model: Model, settings: AnySettings, training: Dataset, stopped_early: bool = False) -> "Run":
+    def of(cls, model: Model, settings: AnySettings, training: "Dataset", stopped_early: bool = False) -> "Run":
         examples = training.examples
-        return cls(settings, model, training.reading, examples.fingerprint, len(examples), stopped_early)
+        learned_from = training.reading, examples.fingerprint, len(examples)
+        return cls(settings, model, *learned_from, stopped_early, holdout=training.holdout)
+
+    def holdout_in(self, data: "Dataset", seed: int = 0) -> Holdout | None:
+        """How `data` was divided for learning, if this run was learned from a part of it.
+
+        A run that records no holdout may be from a version-1 file. Those were split at random, with the `seed`.
+        """
+        rows = len(data.examples)
+        if not 0 < self.training_rows < rows:
+            return None
+        holdout = self.holdout or Holdout(_simplest_share(rows - self.training_rows, rows), seed)
+        try:
+            training, _ = data.split_rows(holdout)
+        except InputError:  # it lacks a column that the split went by
+            return None
+        same = len(training) == self.training_rows and data.take(training).examples.fingerprint == self.fingerprint
+        return holdout if same else None
+
+
+def _simplest_share(held_out: int, rows: int) -> float:
+    """The share with the fewest digits that holds out this many of the rows."""
+    shares = (round(held_out / rows, digits) for digits in range(1, 17))
+    return next(share for share in shares if round(rows * share) == held_out)

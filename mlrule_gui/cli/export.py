@@ -49,8 +49,10 @@ def export(
     run, rows = (load_run(model), None) if data is None else open_rows(model, data, reading)
     if data is not None and rows is not None and chosen is FORMATS["html"]:
         held_out = held_out_rows(run, rows, split_seed)
-        scored, kind = (rows, "rows") if held_out is None else (held_out, "held-out rows")
-        options = options._replace(examples=scored.examples, rows_name=f"{kind} of {data.name}")
+        name_of_rows = f"rows of {data.name}"
+        if held_out is not None and held_out.holdout:
+            name_of_rows = f"held-out {name_of_rows}, {held_out.holdout.method}"
+        options = options._replace(examples=(held_out or rows).examples, rows_name=name_of_rows)
     text = chosen.render(run, options)
     if chosen.runs and rows is not None:
         from mlrule_gui.export.check.verify import verify

@@ -13,11 +13,13 @@ def info(data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
     """Show how a file is read: its rows, features and labels."""
     from mlrule_gui.data.load import read
     from mlrule_gui.engine.analysis.summary import summarise
+    from mlrule_gui.engine.evaluation.leaks import leak_warning
 
     dataset = read(data, reading)
     summary = summarise(dataset.examples)
     frequencies = dict(zip(dataset.labels, summary.frequencies.tolist(), strict=True))
-    console.print_notes(dataset.notes)
+    console.print_notes([*dataset.notes, *filter(None, [leak_warning(dataset.leaks)])])
+    method = dataset.examples.splitter.method
     if as_json:
         console.print_json(
             {
@@ -30,6 +32,8 @@ def info(data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
                 "cardinality": summary.cardinality,
                 "density": summary.density,
                 "distinct_label_sets": summary.distinct_sets,
+                "split": {"groups": method.groups, "duplicates": method.copies, "time": method.time},
+                "leaks": dict(dataset.leaks),
             }
         )
         return
@@ -42,6 +46,7 @@ def info(data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
         f"Labels: {len(frequencies):,}; {summary.cardinality:.2f} per row, density {summary.density:.3f}, "
         f"{several(summary.distinct_sets, 'distinct set')}"
     )
+    console.say(f"Held-out rows would be {method}")
     console.say()
     rows = ([label, f"{count:,}", f"{count / max(summary.rows, 1):.1%}"] for label, count in frequencies.items())
     console.print_table(["Label", "Rows", "Share"], rows)

@@ -113,6 +113,7 @@ def _print_model(run: "Run", tables: list["Table"]) -> None:
 
 
 def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", name: str) -> None:
+    from mlrule_gui.engine.evaluation.leaks import find_leaks, leak_warning
     from mlrule_gui.engine.evaluation.measures import baseline, evaluate
 
     def scores(rows: "Dataset") -> dict[str, float]:
@@ -126,6 +127,10 @@ def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", n
         )
     console.say()
     console.print_scores(columns, HEADLINE)
+    if run.holdout:
+        console.say(f"The held-out rows are {run.holdout.method}.")
+    if leaks := find_leaks(training.examples, (column.name for column in run.model.needed_columns())):
+        console.note(f"{leak_warning(leaks)} --ignore leaves it out.")
     if held_out is not None and held_out.examples.fingerprint == run.fingerprint:
         console.note("The --test rows are the training rows, so their scores flatter the model.")
     if len(columns) == 1:

@@ -24,7 +24,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Jobs = Annotated[
     int, typer.Option("--jobs", "-j", metavar="N", help="Threads; -1 is all cores. The result is the same.")
 ]
-SplitSeed = Annotated[int | None, typer.Option(metavar="N", min=0, help="The seed of `learn --holdout`. [default: 0]")]
+SplitSeed = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=0, help="The seed of `learn --holdout`; the model records it. [default: 0]"),
+]
 
 READING_OPTIONS = {
     "labels": ("A,B", "The label columns, which hold 1/0, yes/no, true/false or x/blank."),
@@ -34,6 +37,7 @@ READING_OPTIONS = {
     "ignore": ("A,B", "Columns to leave out."),
     "group": ("COLUMN", "An id, such as a customer's, whose rows stay on one side of every split. It is no feature."),
     "time": ("COLUMN", "A date or a running number. Scores then come from the latest rows."),
+    "split": ("HOW", "Choose held-out rows only this way: random, group or time. By default groups and time count."),
     "kinds": ("COLUMN=KIND", "Read a column as numeric, nominal, date or text. May be repeated."),
     "separator": ("SIGN", "What separates the cells, such as ';' or tab."),
     "decimal": ("SIGN", "The decimal mark: '.' or ','."),

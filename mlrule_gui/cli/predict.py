@@ -67,10 +67,12 @@ def evaluate(
     kept_out = held_out_rows(run, rows, split_seed)
     if held_out:
         if kept_out is None:
-            raise InputError(f"The model was not learned from a part of {data} with this --split-seed.")
+            with_seed = "" if run.holdout else " with this --split-seed"
+            raise InputError(f"The model was not learned from a part of {data}{with_seed}.")
         examples = kept_out.examples
     scores = evaluate_model(run.model, examples)
-    source = f"Scores on {several(len(examples), 'held-out row' if held_out else 'row')} of {data.name}."
+    how = f", {kept_out.holdout.method}" if held_out and kept_out and kept_out.holdout else ""
+    source = f"Scores on {several(len(examples), 'held-out row' if held_out else 'row')} of {data.name}{how}."
     if examples.fingerprint == run.fingerprint:
         source += " The model was learned from these rows."
     elif kept_out is not None and not held_out:
@@ -95,10 +97,8 @@ def evaluate(
 
 def held_out_rows(run: "Run", rows: "Dataset", seed: int | None) -> "Dataset | None":
     """The rest of the rows, if the run was learned from the training part of their split."""
-    if not 0 < run.training_rows < len(rows.examples):
-        return None
-    training, held_out = rows.split(1 - run.training_rows / len(rows.examples), seed or 0)
-    return held_out if training.examples.fingerprint == run.fingerprint else None
+    holdout = run.holdout_in(rows, seed or 0)
+    return None if holdout is None else rows.parts(holdout)[1]
 
 
 def open_rows(model: Path, data: Path, reading: Reading) -> tuple["Run", "Dataset"]:

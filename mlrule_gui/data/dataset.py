@@ -1,13 +1,17 @@
 """A table of features with its labels, its ids and where it came from."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.splitting import find_splitter, splitter_for
+from mlrule_gui.engine.evaluation.leaks import Leak, find_leaks
+from mlrule_gui.engine.splits.splitter import Holdout
+from mlrule_gui.engine.splits.stratified import SplitRows
 from mlrule_gui.engine.table import UNSEEN, Examples, Table
 
 if TYPE_CHECKING:
@@ -26,6 +30,7 @@ class Dataset:
     reading: Reading = field(default_factory=Reading)
     path: Path | None = None
     notes: tuple[str, ...] = ()  # what was guessed or left out, in plain words
+    holdout: Holdout | None = None  # on the two parts that `split` gives: how the rows were divided
 
     def __len__(self) -> int:
         return len(self.table)
@@ -34,7 +39,13 @@ class Dataset:
     def examples(self) -> Examples:
         """The rows to fit and score on."""
         every = Examples(self.table, self.labels, self.truth, exclusive=self.reading.target is not None)
-        return every if self.known.all() else every.take(np.flatnonzero(self.known))
+        known = every if self.known.all() else every.take(np.flatnonzero(self.known))
+        return replace(known, find_splitter=partial(find_splitter, known, self._example_ids, self.reading))
+
+    @cached_property
+    def _example_ids(self) -> dict[str, np.ndarray]:
+        rows = slice(None) if self.known.all() else self.known
+        return {name: self.passed[name][rows] for name in self.reading.ids or () if name in self.passed}
 
     @cached_property
     def unseen(self) -> dict[str, int]:
@@ -47,22 +58,32 @@ class Dataset:
             counts = np.bincount(matrix.indices[matrix.data == UNSEEN], minlength=len(columns))[nominal].tolist()
         return {columns[j].name: int(count) for j, count in zip(nominal, counts, strict=True) if count}
 
+    @cached_property
+    def leaks(self) -> list[Leak]:
+        """The features that alone give a label away."""
+        return find_leaks(self.examples)
+
     def take(self, rows: np.ndarray) -> "Dataset":
         passed = {name: values[rows] for name, values in self.passed.items()}
-        return replace(self, table=self.table.take(rows), truth=self.truth[rows], known=self.known[rows], passed=passed)
-
-    def split_rows(self, holdout: float = 0.25, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-        """The indices of the training and the held-out rows: a seeded, stratified split of the rows with labels."""
-        from mlrule_gui.engine.evaluation.folds import holdout_split
-
-        rows = np.flatnonzero(self.known)
-        train, test = holdout_split(self.truth[rows], holdout, seed)
-        return rows[train], rows[test]
+        table, truth, known = self.table.take(rows), self.truth[rows], self.known[rows]
+        return replace(self, table=table, truth=truth, known=known, passed=passed, holdout=None)
 
     def split(self, holdout: float = 0.25, seed: int = 0) -> tuple["Dataset", "Dataset"]:
-        """The training and the held-out rows."""
-        train, test = self.split_rows(holdout, seed)
-        return self.take(train), self.take(test)
+        """The training and the held-out rows. Groups stay together, and where time matters the latest are held out."""
+        return self.parts(Holdout(float(holdout), int(seed), self.examples.splitter.method))
+
+    def parts(self, holdout: Holdout) -> tuple["Dataset", "Dataset"]:
+        """The training and the held-out rows of a recorded split."""
+        record = holdout if holdout.share else None
+        training, held_out = (replace(self.take(rows), holdout=record) for rows in self.split_rows(holdout))
+        return training, held_out
+
+    def split_rows(self, holdout: Holdout) -> SplitRows:
+        """Rows with an unknown label are on neither side."""
+        examples, rows = self.examples, np.flatnonzero(self.known)
+        splitter = splitter_for(examples.table, self._example_ids, self.reading, holdout.method)
+        training, held_out = splitter.holdout(examples.truth, holdout.share, holdout.seed)
+        return rows[training], rows[held_out]
 
     @cached_property
     def X(self) -> "pd.DataFrame":

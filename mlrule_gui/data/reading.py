@@ -6,6 +6,7 @@ import msgspec
 
 Kind = Literal["numeric", "nominal", "date", "text"]
 Mark = Literal[".", ","]
+SplitBy = Literal["random", "group", "time"]
 
 
 class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -21,6 +22,7 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     ignore: tuple[str, ...] = ()
     group: str | None = None  # an id whose rows stay on one side of every split; other ids that repeat count too
     time: str | None = None  # a date or a number that orders the rows, so that scores come from the latest
+    split: SplitBy | None = None  # by this alone; None keeps groups together and also heeds time, where it matters
     kinds: dict[str, Kind | None] = {}  # a column named here is never taken for an id
     separator: str | None = None
     decimal: Mark | None = None
@@ -33,7 +35,7 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     units: dict[str, str] = {}  # found, never chosen: what the numbers of a column were written with, such as %
 
     def without_roles(self) -> "Reading":
-        roles = dict.fromkeys(("labels", "tags", "target", "ids", "group", "time"))
+        roles = dict.fromkeys(("labels", "tags", "target", "ids", "group", "time", "split"))
         return msgspec.structs.replace(self, **roles, ignore=())
 
     @property

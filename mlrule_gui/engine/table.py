@@ -1,15 +1,16 @@
 """Feature values and labelled examples, as every learner and model sees them."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import msgspec
 import numpy as np
 from scipy import sparse
 
+from mlrule_gui.engine.splits.splitter import Splitter
 from mlrule_gui.errors import InputError, suggestion
 
 UNSEEN = -1.0
@@ -138,12 +139,19 @@ class Examples:
     labels: tuple[str, ...]
     truth: np.ndarray  # rows × labels, uint8, row-major
     exclusive: bool = False
+    find_splitter: Callable[[], Splitter] = Splitter  # it may take a pass over the rows, so it is called on demand
 
     def __len__(self) -> int:
         return len(self.truth)
 
     def take(self, rows: np.ndarray) -> "Examples":
-        return Examples(self.table.take(rows), self.labels, self.truth[rows], self.exclusive)
+        find_splitter = partial(_splitter_of_part, self.find_splitter, rows)
+        return Examples(self.table.take(rows), self.labels, self.truth[rows], self.exclusive, find_splitter)
+
+    @cached_property
+    def splitter(self) -> Splitter:
+        """Knows how the rows depend on one another, by group and by time."""
+        return self.find_splitter()
 
     @cached_property
     def truth_by_label(self) -> np.ndarray:
@@ -165,3 +173,7 @@ class Examples:
         for part in (*parts, self.truth):
             digest.update(np.ascontiguousarray(part).data)
         return digest.hexdigest()[:32]
+
+
+def _splitter_of_part(find_splitter: Callable[[], Splitter], rows: np.ndarray) -> Splitter:
+    return find_splitter().take(rows)

@@ -79,7 +79,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         model = learners.fit(data.examples, settings, Control(self.n_jobs))
         own = () if classes is None else tuple(classes.tolist())
         own = own if all(isinstance(value, bool | int | float | str) for value in own) else ()
-        run = Run(settings, model, data.reading, training_rows=len(data.examples), classes=own)  # type: ignore
+        run = Run(settings, model, data.reading, "", len(data.examples), False, own, data.holdout)  # type: ignore
         self._adopt(run, names, data.examples, classes)
         if not isinstance(X, Dataset):
             self.n_features_in_ = X.shape[1]  # with its ids and free text

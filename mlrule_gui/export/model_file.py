@@ -11,7 +11,7 @@ from mlrule_gui.export.validation import check_run
 from mlrule_gui.run import Run
 
 FORMAT = "mlrule-model"
-VERSION = 1
+VERSION = 2
 LINE_WIDTH = 120
 
 

@@ -10,6 +10,7 @@ import msgspec
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.results import Comparison
 from mlrule_gui.engine.learners import AnySettings
+from mlrule_gui.engine.splits.splitter import SplitMethod
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic
 from mlrule_gui.export.model_file import decode_versioned, read_bytes
@@ -23,18 +24,30 @@ _Place = Annotated[int, msgspec.Meta(ge=0)]
 _Path = Annotated[str, msgspec.Meta(max_length=32_767, pattern=r"^[^\x00]*$")]
 
 
+class SavedFile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A data file that is used whole: to score or compare learners on, or to be predicted."""
+
+    path: _Path
+    relative_path: _Path
+    reading: Reading
+    fingerprint: str  # of its rows
+    run: _Place | None = None  # a run that predicts it
+
+
 class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A data file, how it was read and divided, and enough to tell whether it has changed."""
 
     path: _Path
     relative_path: _Path  # from the project's folder, with forward slashes; empty if there is no such way
     reading: Reading
-    test_file: bool
+    test_file: bool  # the held-out rows are those of the test file beside it
     share: Annotated[float, msgspec.Meta(ge=0, lt=1)]
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**32 - 1)]
     rows: _Place
     training: str  # the fingerprint of the training rows; empty where a model was only tried on the file
     held_out: str
+    method: SplitMethod = SplitMethod()  # by which the share was chosen
+    other_test_file: SavedFile | None = None
 
 
 class SavedRun(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -47,16 +60,6 @@ class SavedRun(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     counted: bool = True  # the rules' counts are up to date
     imitates: _Place | None = None
     curves: dict[str, tuple[tuple[float, float], ...]] = {}
-
-
-class SavedFile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A data file that is used whole: to compare learners on, or to be predicted."""
-
-    path: _Path
-    relative_path: _Path
-    reading: Reading
-    fingerprint: str  # of its rows
-    run: _Place | None = None  # a run that predicts it
 
 
 class Evaluation(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -164,7 +167,7 @@ def _check_evaluation(evaluation: Evaluation) -> None:
     demands = (
         all(names and len(set(names)) == len(names) for names in (plan.datasets, plan.learners)),
         2 <= plan.folds < 2**31 and 1 <= plan.repeats < 2**31 and 0 <= plan.seed < 2**32,
-        len(evaluation.fingerprints) == len(plan.datasets),
+        len(evaluation.fingerprints) == len(plan.datasets) == len(plan.methods),
         evaluation.settings is None or (len(plan.datasets), len(plan.learners)) == (1, 2),  # the run and a baseline
     )
     if not all(demands):

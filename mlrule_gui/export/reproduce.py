@@ -5,12 +5,11 @@ import io
 import os
 import re
 import shlex
-import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.learners import DEFAULT_LEARNER
@@ -44,7 +43,17 @@ class Job(NamedTuple):
 
 def as_command(job: Job) -> str:
     """Quoted for this system's shell."""
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["mlrule", *arguments(job)])
+    return " ".join(map(_quoted_for_windows if os.name == "nt" else shlex.quote, ["mlrule", *arguments(job)]))
+
+
+def _quoted_for_windows(word: str) -> str:
+    """Inside double quotes, the Command Prompt and PowerShell leave & | < > ^ , and spaces alone.
+
+    A quote is doubled, since neither shell takes \\" for one. Backslashes before a quote are doubled for the program.
+    """
+    if re.fullmatch(r"[\w\\/:.=+-]+", word):
+        return word
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
 
 
 def arguments(job: Job) -> list[str]:
@@ -87,6 +96,7 @@ def shortened(job: Job, control: "Control | None" = None) -> Job:
 
     full = job.reading
     roles = Reading(labels=full.labels, tags=full.tags, target=full.target, ignore=full.ignore)
+    roles = replace(roles, group=full.group, time=full.time, split=full.split)
     for reading in (Reading(), roles):
         try:
             if read(job.path, reading, control).reading == full:

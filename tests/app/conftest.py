@@ -14,7 +14,7 @@ from mlrule_gui.app import worker
 from mlrule_gui.app.pages import PAGES
 from mlrule_gui.app.state import recovery
 from mlrule_gui.app.state.content import Content
-from mlrule_gui.app.state.rows import Holdout, Split
+from mlrule_gui.app.state.rows import HoldoutChoice, Split
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets import questions
@@ -65,7 +65,7 @@ class Driver:
     def use(self, examples, rules=None, share=0.25):
         """Show made-up `Examples` and, if rules are given, a run of them. No learner or reader is needed."""
         known = examples.truth.sum(axis=1) >= 0
-        split = Split.of(Dataset(examples.table, examples.labels, examples.truth, known), Holdout(share=share))
+        split = Split.of(Dataset(examples.table, examples.labels, examples.truth, known), HoldoutChoice(share=share))
         self.document.reset(Content(split))
         if rules is not None:
             training = split.training.examples

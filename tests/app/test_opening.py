@@ -147,7 +147,7 @@ def test_changing_roles_later_keeps_the_runs(app):
 def test_former_labels_never_turn_into_features():
     reading = with_role(Reading(labels=("a", "b"), ids=("c",)), ["c"], "target")
     assert reading == Reading(target="c", ignore=("a", "b"))
-    assert with_role(reading, ["a"], "label") == Reading(labels=("a",), ids=(), ignore=("b", "c"))
+    assert with_role(reading, ["a"], "label") == Reading(labels=("a",), ignore=("b", "c"))
 
 
 def test_a_dropped_arff_opens_at_once_with_its_test_file(app, tmp_path):

@@ -1,5 +1,4 @@
 import json
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -11,28 +10,11 @@ import pandas as pd
 import pytest
 
 from mlrule_gui import load_model
-from mlrule_gui.cli import main
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine import learners
 from mlrule_gui.export.formats import FORMATS
 
 LABELS = "--labels urgent,billing,technical,escalate,spam"
-
-
-@pytest.fixture
-def mlrule(tmp_path, monkeypatch, capsys):
-    """Runs a command line in a folder that has tickets.csv, and returns its stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    shutil.copy(SAMPLES[0].path, "tickets.csv")
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as ended:
-            main(line.split())
-        printed = capsys.readouterr()
-        assert ended.value.code == status, printed.err
-        return printed
-
-    return run
 
 
 @pytest.fixture
@@ -71,7 +53,8 @@ def test_evaluate_tells_training_rows_apart(mlrule, learned):
     assert "learned from 600 of them" in mlrule("evaluate model.json tickets.csv").out
     scores = json.loads(mlrule("evaluate model.json tickets.csv --held-out --json").out)
     assert all(0 <= value <= 1 for value in scores.values()) and f"{scores['micro_f1']:.4f}" in learned.out
-    assert "not learned from a part" in mlrule("evaluate model.json tickets.csv --held-out --split-seed 1", 2).err
+    pd.read_csv("tickets.csv")[1:].to_csv("fewer.csv", index=False)
+    assert "not learned from a part" in mlrule("evaluate model.json fewer.csv --held-out", 2).err
     assert "Scored on 200 held-out rows" in mlrule("export model.json -f html --data tickets.csv").out
 
 

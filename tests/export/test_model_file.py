@@ -51,7 +51,7 @@ def test_version_1_classes_open(name):
         (b'{"x":' + b"[" * 100_000, "not a model file"),
         (b'{"format": "other", "version": 1}', "not a model file"),
         (RULES[:400], "damaged"),
-        (RULES.replace(b'"version": 1', b'"version": 2, "more": 1'), "newer"),
+        (RULES.replace(b'"version": 1', b'"version": 3, "more": 1'), "newer"),
         (RULES.replace(b'"stops"', b'"stop"'), "damaged.*stop"),
         (RULES.replace(b'"column": "km"', b'"column": "miles"'), "Rule 1: it tests the unknown column 'miles'"),
         (RULES.replace(b'["muddy", 1]', b'["wet", 1]'), "Rule 2: it sets the unknown label 'wet'"),

@@ -80,3 +80,17 @@ def test_the_command_survives_a_shell(path):
 def test_any_names_survive_a_list_option():
     job = reproduce.Job("data.csv", Reading(labels=(*HOSTILE, "", "a,b")), LEARNERS["compact"].settings())
     assert reproduce.split_names(reproduce.arguments(job)[3]) == job.reading.labels
+
+
+@pytest.mark.parametrize(
+    ("word", "quoted"),
+    [
+        (r"C:\data\a.csv", r"C:\data\a.csv"),
+        ("R&D", '"R&D"'),
+        ("|", '"|"'),
+        ('5" pipe & co', '"5"" pipe & co"'),
+        ("my folder\\", '"my folder\\\\"'),
+    ],
+)
+def test_words_are_quoted_for_windows(word, quoted):
+    assert reproduce._quoted_for_windows(word) == quoted

@@ -50,4 +50,5 @@ class Content:
         """The files that the rows came from."""
         splits = [split for split in (self.split, *(run.split for run in self.runs)) if split]
         others = [*self.compared, *(file.rows.dataset for file in self.new_files)]
-        return {path for split in splits for path in (split.dataset.path, split.test_path)} | {d.path for d in others}
+        paths = {path for split in splits for path in (split.dataset.path, split.holdout.test_path)}
+        return paths | {dataset.path for dataset in others}

@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.splits.splitter import SplitMethod
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import reproduce
 from mlrule_gui.export.check.verify import verify
@@ -23,6 +26,7 @@ def export(named: NamedRun, format: str, dialect: str, table: str) -> Exported:
     options = Options(dialect, table, named.name)
     if rows:
         of_file = f" of {rows.dataset.path.name}" if rows.dataset.path else ""
+        of_file += f", {named.split.record.method}" if named.split and named.split.record and rows.origin else ""
         guided = ", which guided edits to the list" * (named.guided and rows is named.held_out)
         options = options._replace(examples=rows.examples, rows_name=f"{rows.kind} rows{of_file}{guided}")
     text = FORMATS[format].render(run, options)
@@ -48,10 +52,9 @@ def recipe(named: NamedRun, language: str, control: Control) -> Exported:
         raise InputError("This list imitates a net, which no command does. Save it as a model instead.")
     if not (split and split.training and (path := split.dataset.path)):
         raise InputError("The rows that this model was learned from are not open, so no command can be made for it.")
-    learned, holdout = named.learned or named.run, split.holdout
-    share = holdout.share if split.held_out and not holdout.test_file else None
-    test = split.test_path if holdout.test_file else None
-    job = reproduce.Job(path, split.dataset.reading, learned.settings, share, holdout.seed, test)
+    learned, (test, share, seed, method), reading = named.learned or named.run, split.holdout, split.dataset.reading
+    reading = replace(reading, split="random") if split.is_outdated and method == SplitMethod() else reading
+    job = reproduce.Job(path, reading, learned.settings, share if method else None, seed, test)
     if path.is_file() and path.stat().st_size < _REREAD_BYTES:
         job = reproduce.shortened(job, control)
     text = reproduce.as_command(job) if language == "command" else reproduce.as_python(job)
@@ -64,4 +67,6 @@ def recipe(named: NamedRun, language: str, control: Control) -> Exported:
         return Exported(
             text, "You stopped this run early. This learns to the end, so its model will differ.", "warning"
         )
+    if (learned.reading, learned.holdout) != (reading, split.record):
+        return Exported(text, "It learns from the same rows, with the same settings.")
     return Exported(text, "It writes the same model file as Save model does, byte for byte.")

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from mlrule_gui.app.state import sources
 from mlrule_gui.app.state.new_file import NewFile
-from mlrule_gui.app.state.rows import Holdout, Split
+from mlrule_gui.app.state.rows import HoldoutChoice, Split
 from mlrule_gui.app.state.saving import fingerprints, source_of
 from mlrule_gui.data import load
 from mlrule_gui.data.dataset import Dataset
@@ -104,9 +104,11 @@ class Finder:
         yield from dict.fromkeys(path.resolve() for path in places if os.path.isfile(path))  # noqa: PTH113 - never raises
 
     def _read(self, source: Source) -> Split | None:
-        holdout = Holdout(source.test_file, source.share, source.seed)
+        other_test = next(self._places(source.other_test_file), None) if source.other_test_file else None
         changed, remark = None, _gone(source)
         for path in self._places(source):
+            test_path = load.test_file_beside(path) if source.test_file else other_test
+            holdout = HoldoutChoice(test_path, source.share, source.seed, source.method)
             try:
                 split = sources.read_split(path, source.reading, holdout, self._control)
             except InputError as error:
@@ -132,10 +134,11 @@ def _gone(source: Source) -> str:
 
 def _difference(source: Source, split: Split) -> str:
     name, rows = _name(source), len(split.dataset)
+    test_file = _name(source.other_test_file) if source.other_test_file else f"The test file beside {name}"
     if fingerprints(split)[0] == source.training:
-        return f"The test file beside {name} has changed since you saved, so the held-out scores may differ."
-    if source.test_file and not split.holdout.test_file and rows == source.rows:
-        return f"The test file beside {name} is gone or unreadable, so its runs have no held-out rows."
+        return f"{test_file} has changed since you saved, so the held-out scores may differ."
+    if (source.test_file or source.other_test_file) and not split.holdout.test_path and rows == source.rows:
+        return f"{test_file} is gone or unreadable, so its runs have no held-out rows."
     how = f"it had {source.rows:,} rows and now has {rows:,}" if rows != source.rows else "some values differ"
     return (
         f"{name} has changed since you saved: {how}. The rules are as you left them. They are scored on all its "

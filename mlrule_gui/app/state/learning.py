@@ -48,10 +48,11 @@ class LearningJob:
         from mlrule_gui.run import Run
 
         assert self.split.training
-        examples, reading = self.split.training.examples, self.split.dataset.reading
+        examples = self.split.training.examples
+        learned_from = self.split.dataset.reading, examples.fingerprint, len(examples)
         if kernels.wait_for(self.settings.learner, control):
             for progress in self.produce(control):
-                run = Run(self.settings, progress.model, reading, examples.fingerprint, len(examples), control.stopped)
+                run = Run(self.settings, progress.model, *learned_from, control.stopped, holdout=self.split.record)
                 curves = {name: tuple(points) for name, points in progress.curves.items()}
                 yield _Update(replace(self._named(run), curves=curves), progress)
 

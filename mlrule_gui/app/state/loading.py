@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
 from mlrule_gui.app.state.content import Content
-from mlrule_gui.app.state.rows import Holdout, Split
+from mlrule_gui.app.state.rows import HoldoutChoice, Split
 from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.reading import Reading
@@ -88,12 +88,12 @@ class Loading(QObject):
         if (old := self._content().split) and (path := old.dataset.path):
             self.run(
                 f"Reading {path.name}…",
-                lambda control: _sources().read_split(path, reading, old.holdout, control),
+                lambda control: _sources().read_split(path, reading, old.holdout._replace(method=None), control),
                 lambda split: self._report(self.split_changed, split, then),
                 failed or self._abandon,
             )
 
-    def set_holdout(self, holdout: Holdout) -> None:
+    def set_holdout(self, holdout: HoldoutChoice) -> None:
         if old := self._content().split:
             self.run(
                 "Dividing the rows…",

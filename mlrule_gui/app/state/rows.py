@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.plurals import several
+from mlrule_gui.engine.splits.splitter import Holdout, SplitMethod
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
@@ -23,19 +24,25 @@ class Rows:
     dataset: Dataset
     index: np.ndarray
     examples: Examples
+    origin: str = ""  # how held-out rows were chosen, such as "grouped by 'customer id'"
 
     @classmethod
-    def of(cls, kind: str, dataset: Dataset, index: np.ndarray | None = None) -> Rows:
+    def of(cls, kind: str, dataset: Dataset, index: np.ndarray | None = None, origin: str = "") -> Rows:
         """The given rows or, by default, all whose labels are known."""
         if index is None:
-            return cls(kind, dataset, np.flatnonzero(dataset.known), dataset.examples)
-        return cls(kind, dataset, index, dataset.take(index).examples)
+            return cls(kind, dataset, np.flatnonzero(dataset.known), dataset.examples, origin)
+        return cls(kind, dataset, index, dataset.take(index).examples, origin)
 
     def __len__(self) -> int:
         return len(self.index)
 
     def __str__(self) -> str:
         return several(len(self), f"{self.kind} row")
+
+    @property
+    def description(self) -> str:
+        """How many they are, and how they were chosen."""
+        return f"{self}, {self.origin}" if self.origin else str(self)
 
     @property
     def title(self) -> str:
@@ -70,12 +77,13 @@ SHARES = (0.25, 0.1, 0.5)
 """The shares of the rows that the window offers to hold out."""
 
 
-class Holdout(NamedTuple):
+class HoldoutChoice(NamedTuple):
     """The user's choice of rows to score on: a test file, else a seeded share of the rows, which may be 0."""
 
-    test_file: bool = False
+    test_path: Path | None = None
     share: float = SHARES[0]
     seed: int = 0
+    method: SplitMethod | None = None  # None leaves it to the data set; a `Split` has it filled in if it matters
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,19 +91,27 @@ class Split:
     """A data set divided for learning and scoring."""
 
     dataset: Dataset
-    holdout: Holdout
+    holdout: HoldoutChoice
     training: Rows | None  # None for a model that was learned from other rows
     held_out: Rows | None
-    test_path: Path | None = None  # the test file beside the data, in use or not
-    remark: str = ""  # why the holdout is not as it was asked for
+    test_beside: Path | None = None  # the test file beside the data, in use or not
+    remark: str = ""  # why the holdout is not as it was asked for, or not as it should be
+    is_outdated: bool = False  # it follows a saved method, and the data set would now be split in another way
 
     @classmethod
-    def of(cls, dataset: Dataset, holdout: Holdout, test: Dataset | None = None) -> Split:
-        if holdout.test_file and test is not None:
-            training, held_out = Rows.of("training", dataset), Rows.of("held-out", test)
-        elif holdout.share and np.count_nonzero(dataset.known) > 1:
-            train_rows, test_rows = dataset.split_rows(holdout.share, holdout.seed)
-            training, held_out = Rows.of("training", dataset, train_rows), Rows.of("held-out", dataset, test_rows)
-        else:
-            return cls(dataset, holdout, Rows.of("training", dataset), None)
-        return cls(dataset, holdout, training, held_out or None)
+    def of(cls, dataset: Dataset, choice: HoldoutChoice, test: Dataset | None = None) -> Split:
+        if test is not None:
+            held_out = Rows.of("held-out", test, origin=f"from {test.path.name}" if test.path else "")
+            return cls(dataset, choice._replace(method=None), Rows.of("training", dataset), held_out or None)
+        if not choice.share or np.count_nonzero(dataset.known) < 2:
+            return cls(dataset, choice._replace(method=None), Rows.of("training", dataset), None)
+        method = choice.method or dataset.examples.splitter.method
+        training, test_rows = dataset.split_rows(Holdout(choice.share, choice.seed, method))
+        held_out = Rows.of("held-out", dataset, test_rows, str(method))
+        return cls(dataset, choice._replace(method=method), Rows.of("training", dataset, training), held_out or None)
+
+    @property
+    def record(self) -> Holdout | None:
+        """What a run that learns from it keeps of it."""
+        _, share, seed, method = self.holdout
+        return None if method is None else Holdout(share, seed, method)

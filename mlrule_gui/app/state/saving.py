@@ -9,6 +9,7 @@ from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.rows import Split
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.splits.splitter import SplitMethod
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.export.project_file import Project, SavedFile, SavedRun, Source
 
@@ -67,9 +68,14 @@ def to_project(content: Content, lost: LostSources, folder: Path | None) -> Proj
 def source_of(split: Split, folder: Path | None) -> Source | None:
     if not (path := split.dataset.path):
         return None
-    test_file, share, seed = split.holdout
-    relative, dataset = _relative(path, folder), split.dataset
-    return Source(str(path), relative, dataset.reading, test_file, share, seed, len(dataset), *fingerprints(split))
+    (test_path, share, seed, method), dataset = split.holdout, split.dataset
+    beside = test_path is not None and test_path == split.test_beside
+    test = None
+    if test_path and split.held_out and not beside:
+        test = SavedFile(str(test_path), _relative(test_path, folder), Reading(), split.held_out.examples.fingerprint)
+    training, held_out = fingerprints(split)
+    file = str(path), _relative(path, folder), dataset.reading
+    return Source(*file, beside, share, seed, len(dataset), training, held_out, method or SplitMethod(), test)
 
 
 def fingerprints(split: Split) -> tuple[str, str]:

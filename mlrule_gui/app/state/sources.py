@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from mlrule_gui.app.state.rows import SHARES, Holdout, Rows, Split
+from mlrule_gui.app.state.rows import HoldoutChoice, Rows, Split
 from mlrule_gui.data import load
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.reading import Reading
@@ -13,25 +13,42 @@ from mlrule_gui.export.model_file import load_run
 from mlrule_gui.run import Run
 
 
-def read_split(path: Path, reading: Reading | None, holdout: Holdout | None, control: Control) -> Split:
-    """Without a holdout, a test file beside the data is used if there is one."""
+def read_split(path: Path, reading: Reading | None, choice: HoldoutChoice | None, control: Control) -> Split:
+    """Without a choice, a test file beside the data is used if there is one."""
     dataset = load.read(path.resolve(), reading or Reading(), control)
-    return divide(dataset, holdout or Holdout(test_file=True), control)
+    return divide(dataset, choice or HoldoutChoice(load.test_file_beside(path.resolve())), control)
 
 
-def divide(dataset: Dataset, holdout: Holdout, control: Control) -> Split:
-    test_path = load.test_file_beside(dataset.path) if dataset.path else None
-    test, remark = None, ""
-    if holdout.test_file and test_path:
-        columns = dataset.table.columns
+def divide(dataset: Dataset, choice: HoldoutChoice, control: Control) -> Split:
+    """A choice that cannot be followed gives the nearest one that can, and a remark."""
+    beside, test, remarks = dataset.path and load.test_file_beside(dataset.path), None, []
+    if path := choice.test_path:
         try:
-            test = load.read_for_model(test_path, dataset.reading, columns, dataset.labels, None, control)
-            if not test.known.any():
-                raise InputError("It has no row with known labels.")
+            test = _test_rows(path, dataset, control)
         except InputError as error:
-            test, remark = None, f"{test_path.name} cannot serve as held-out rows, so some rows are set aside. {error}"
-    split = Split.of(dataset, holdout._replace(test_file=test is not None), test)
-    return replace(split, test_path=test_path, remark=remark)
+            choice = choice._replace(test_path=None)
+            remarks.append(f"{path.name} cannot serve as held-out rows, so some rows are set aside. {error}")
+    try:
+        split = Split.of(dataset, choice, test)
+        is_outdated = bool(split.holdout.method) and split.holdout.method != dataset.examples.splitter.method
+    except InputError as error:
+        split, is_outdated = Split.of(dataset, choice._replace(share=0)), False
+        remarks.append(f"No rows are held out. {error}")
+    if is_outdated:
+        remarks.append(
+            f"The held-out rows are {split.holdout.method}, as they were saved. For a fairer score they should be "
+            f"{dataset.examples.splitter.method}. Change that under Held out, and learn again."
+        )
+    return replace(split, test_beside=beside, remark=" ".join(remarks), is_outdated=is_outdated)
+
+
+def _test_rows(path: Path, dataset: Dataset, control: Control) -> Dataset:
+    test = load.read_for_model(path, dataset.reading, dataset.table.columns, dataset.labels, None, control)
+    if not test.known.any():
+        raise InputError("It has no row with known labels.")
+    if test.examples.fingerprint == dataset.examples.fingerprint:
+        raise InputError("It holds the training rows.")
+    return test
 
 
 def read_model(path: Path, split: Split | None, control: Control) -> tuple[Run, Split | None, str]:
@@ -66,15 +83,18 @@ def split_for(run: Run, path: Path, control: Control) -> Split:
     except InputError:
         pass  # not the training file, but it may still have the columns that the model needs
     else:
-        known = len(dataset.examples)
-        shares = [0] if known == run.training_rows else SHARES
-        for share in shares:
-            if learned_from(run, split := divide(dataset, Holdout(not share, share), control)):
-                return split
+        if len(dataset.examples) == run.training_rows:
+            choice = HoldoutChoice(load.test_file_beside(path.resolve()), share=0)
+        elif holdout := run.holdout_in(dataset):
+            choice = HoldoutChoice(None, holdout.share, holdout.seed, holdout.method)
+        else:
+            choice = None
+        if choice and learned_from(run, split := divide(dataset, choice, control)):
+            return split
     model = run.model
     needed = model.needed_columns()
     dataset = load.read_for_model(path.resolve(), run.reading, model.columns, model.labels, needed, control)
-    return Split(dataset, Holdout(share=0), None, Rows.of("loaded", dataset) or None)
+    return Split(dataset, HoldoutChoice(share=0), None, Rows.of("loaded", dataset) or None)
 
 
 def learned_from(run: Run, split: Split) -> bool:

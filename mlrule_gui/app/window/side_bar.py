@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.document import Document
-from mlrule_gui.app.state.rows import SHARES, Holdout
+from mlrule_gui.app.state.rows import SHARES, HoldoutChoice
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import (
     Combo,
@@ -15,13 +15,16 @@ from mlrule_gui.app.widgets.basics import (
     column,
     divider,
     icon_button,
+    panel,
     row,
     scrolled,
     set_look,
 )
+from mlrule_gui.app.widgets.files import ask_open
 from mlrule_gui.app.widgets.form import TITLE_WIDTH
 from mlrule_gui.app.window.learner_box import LearnerBox
 from mlrule_gui.app.window.run_list import RunList
+from mlrule_gui.app.window.split_dialog import SplitDialog
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 
@@ -38,7 +41,10 @@ class SideBar(QFrame):
         self.holdout = Combo(_HELD_OUT)
         self.holdout.setAccessibleName("Held-out rows")
         self.holdout.activated.connect(self._choose_holdout)
-        self._holdouts: list[Holdout] = []
+        self._holdouts: list[HoldoutChoice] = []
+        self.split_method = ElidedLabel(look="small")
+        self.split_button = button("Change…", self._choose_split, look="link", tip="At random, by group or by time.")
+        self._split_line = panel(row(self.split_method, self.split_button, spacing=2, grow=self.split_method))
         self.reading_button = icon_button("table-cog", "Change how the file is read", lambda: document.ask("reading"))
         self.learner = LearnerBox()
         self.learn_button = button("Learn", self._press, icon="play", look="primary")
@@ -56,8 +62,8 @@ class SideBar(QFrame):
             column(
                 Label("DATA", "section"),
                 column(row(self.file_name, self.reading_button, grow=self.file_name), self.shape, spacing=0),
-                row(title, self.holdout, spacing=6, grow=self.holdout),
-                10,
+                column(row(title, self.holdout, spacing=6, grow=self.holdout), self._split_line, spacing=0),
+                4,
                 Label("LEARNER", "section"),
                 self.learner,
                 None,
@@ -109,6 +115,7 @@ class SideBar(QFrame):
         self.holdout.clear()
         for widget in (self.holdout, self.reading_button):
             widget.setEnabled(split is not None)
+        self._split_line.setVisible(bool(split and split.training))
         if not split:
             self.file_name.setText("No data")
             self.shape.setText("Open a table to learn from.")
@@ -118,17 +125,31 @@ class SideBar(QFrame):
         self.file_name.setText(dataset.path.name if dataset.path else "Table")
         self.shape.setText(" · ".join(several(count, noun) for noun, count in counts.items()))
         self.learner.set_columns([feature.name for feature in dataset.table.columns])
-        options = {Holdout(test_file=True): split.test_path.name} if split.test_path else {}
-        options |= {Holdout(share=share): f"{share:.0%} of the rows" for share in sorted(SHARES)}
-        options[Holdout(share=0)] = "None: learn from all"
-        current = Holdout(test_file=True) if split.holdout.test_file else split.holdout
-        options.setdefault(current, f"{current.share:.0%} of the rows")
+        test_path, share, _, method = split.holdout
+        options = {HoldoutChoice(path): path.name for path in (split.test_beside, test_path) if path}
+        options |= {HoldoutChoice(share=share): f"{share:.0%} of the rows" for share in sorted(SHARES)}
+        options[HoldoutChoice(share=0)] = "None: learn from all"
+        current = HoldoutChoice(test_path) if test_path else split.holdout._replace(method=None)
+        options.setdefault(current, f"{share:.0%} of the rows")
         self._holdouts = list(options)
-        self.holdout.addItems(list(options.values()))
+        self.holdout.addItems([*options.values(), "Another file…"])
         self.holdout.setCurrentIndex(self._holdouts.index(current))
+        how = str(method) if method else "How folds are chosen"
+        self.split_method.setText(how[0].upper() + how[1:])
 
     def _choose_holdout(self, place: int) -> None:
-        self._document.loading.set_holdout(self._holdouts[place])
+        if place < len(self._holdouts):
+            self._document.loading.set_holdout(self._holdouts[place])
+        elif path := ask_open(self, "Score on the rows of another file"):
+            self._document.loading.set_holdout(HoldoutChoice(path.resolve()))
+        else:
+            self._show_data()
+
+    def _choose_split(self) -> None:
+        if split := self._document.split:
+            dialog = SplitDialog(self, split)
+            dialog.accepted.connect(lambda: self._document.loading.set_reading(dialog.reading()))
+            dialog.open()
 
     def _show_status(self) -> None:
         learning = self._document.learning

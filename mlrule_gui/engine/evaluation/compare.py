@@ -1,6 +1,7 @@
 """Cross-validates learners on the same folds, in this process, on all cores or on a Dask cluster."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -8,13 +9,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine.evaluation.contenders import PEERS, Contender
-from mlrule_gui.engine.evaluation.folds import fold_numbers, split_at
 from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_model
 from mlrule_gui.engine.evaluation.results import Comparison, Result
 from mlrule_gui.engine.evaluation.workers import Crash, Workers, workers_for
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.splits.splitter import Splitter
+from mlrule_gui.engine.splits.stratified import SplitRows
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError
 
@@ -47,18 +49,19 @@ def compare(
     """
     plan = Comparison(tuple(datasets), tuple(contenders), folds, repeats, seed)
     _check(plan, datasets, contenders)
+    plan = replace(plan, methods=tuple(examples.splitter.method for examples in datasets.values()))
+    dealt = {name: (0, _deal(name, examples, folds, seed, 0)) for name, examples in datasets.items()}
     grid = product(range(repeats), range(folds), datasets, contenders)
     jobs = [Result(dataset, learner, repeat, fold) for repeat, fold, dataset, learner in grid]
     results: dict[int, Result] = {}
     yield Finished(plan, None, 0.0, f"0 of {len(jobs):,} fits")
 
     bare = {name: _bare(examples) for name, examples in datasets.items()}
-    dealt: dict[str, tuple[int, np.ndarray]] = {}
 
     def arguments(index: int) -> tuple:
         job = jobs[index]
-        if job.dataset not in dealt or dealt[job.dataset][0] != job.repeat:
-            dealt[job.dataset] = job.repeat, fold_numbers(bare[job.dataset].truth, folds, seed, job.repeat)
+        if dealt[job.dataset][0] != job.repeat:
+            dealt[job.dataset] = job.repeat, _deal(job.dataset, datasets[job.dataset], folds, seed, job.repeat)
         return index, job, bare[job.dataset], dealt[job.dataset][1], contenders[job.learner], seed
 
     def outcomes(workers: Workers, indices: list[int]) -> Iterator[tuple[int, Result]]:
@@ -97,18 +100,33 @@ def _check(plan: Comparison, datasets: Mapping[str, Examples], contenders: Mappi
             raise InputError(f"There is no peer '{contender}'. Known: {', '.join(PEERS)}.")
 
 
+def _deal(name: str, examples: Examples, folds: int, seed: int, repeat: int) -> Callable[[int], SplitRows]:
+    try:
+        return examples.splitter.folds(examples.truth, folds, seed, repeat)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
 def _bare(examples: Examples) -> Examples:
     """Without what the table has cached, and with plain arrays where a worker was given mapped ones."""
     matrix = examples.table.matrix
     table = Table(examples.table.columns, np.asarray(matrix) if isinstance(matrix, np.ndarray) else matrix)
-    return Examples(table, examples.labels, np.asarray(examples.truth), examples.exclusive)
+    found = examples.splitter
+    find_splitter = partial(Splitter, found.method, found.groups, found.times)
+    return Examples(table, examples.labels, np.asarray(examples.truth), examples.exclusive, find_splitter)
 
 
 def _score(
-    index: int, job: Result, examples: Examples, numbers: np.ndarray, contender: Contender, seed: int, control: Control
+    index: int,
+    job: Result,
+    examples: Examples,
+    fold_rows: Callable[[int], SplitRows],
+    contender: Contender,
+    seed: int,
+    control: Control,
 ) -> tuple[int, Result]:
     try:
-        training, test = map(_bare(examples).take, split_at(numbers, job.fold))
+        training, test = map(_bare(examples).take, fold_rows(job.fold))
         if isinstance(contender, str):
             from mlrule_gui.engine.evaluation.peers import answer
 

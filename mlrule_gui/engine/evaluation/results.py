@@ -10,6 +10,7 @@ import numpy as np
 
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.statistics import corrected_p_value, ranks
+from mlrule_gui.engine.splits.splitter import SplitMethod
 
 SIGNIFICANCE = 0.05
 
@@ -65,6 +66,12 @@ class Standing(NamedTuple):
         return f"{self.size:,.0f} {self.unit}".strip() if self.folds else "–"
 
 
+def _fold_text(folds: int, method: SplitMethod) -> str:
+    if method.time is None:
+        return f"{folds} stratified folds, {method}"
+    return f"{folds} consecutive periods, {method}, each learned from the rows before it"
+
+
 class Comparison(msgspec.Struct, frozen=True):
     """A plan, and the results so far in the plan's order, whatever order they came in."""
 
@@ -74,6 +81,7 @@ class Comparison(msgspec.Struct, frozen=True):
     repeats: int
     seed: int
     results: tuple[Result, ...] = ()
+    methods: tuple[SplitMethod, ...] = ()  # per data set, how its rows were dealt into folds
 
     @property
     def planned(self) -> int:
@@ -87,7 +95,12 @@ class Comparison(msgspec.Struct, frozen=True):
         """How the results came about, in one or two sentences."""
         repeated = f", repeated {self.repeats} times" if self.repeats > 1 else ""
         partial = "" if self.complete else f" Only {len(self.results):,} of {self.planned:,} fits have finished."
-        return f"Held-out rows of {self.folds} stratified folds{repeated}, with seed {self.seed}.{partial}"
+        ways = {name: _fold_text(self.folds, method) for name, method in zip(self.datasets, self.methods, strict=False)}
+        if len(set(ways.values())) > 1:
+            how = "; ".join(f"{way} for {name}" for name, way in ways.items())
+        else:
+            how = next(iter(ways.values()), _fold_text(self.folds, SplitMethod()))
+        return f"Held-out rows of {how}{repeated}, with seed {self.seed}.{partial}"
 
     def standings(self, reference: str | None = None) -> list[Standing]:
         """By data set and then by learner, each tested against `reference`: by default, the first learner."""

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from mlrule_gui.engine import learners
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.evaluation.folds import holdout_split
 from mlrule_gui.engine.evaluation.measures import baseline, evaluate
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.settings import Settings
+from mlrule_gui.engine.splits.stratified import holdout_split
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError
 

@@ -6,13 +6,14 @@ from collections.abc import Generator, Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.evaluation.folds import k_folds
 from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.neural.encoding import choose_inputs, encode_all
 from mlrule_gui.engine.neural.net import Layer, Net, Outputs, Search
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.neural.training import Training, epochs_for, error_divisor, kernel_rows
+from mlrule_gui.engine.splits.splitter import Splitter
+from mlrule_gui.engine.splits.stratified import SplitRows
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.threads import ThreadPool
 from mlrule_gui.errors import InputError
@@ -77,7 +78,7 @@ class _Job:
         sample = self._sample(
             min(SEARCH_ROWS, SEARCH_CELLS // self.truth.shape[1]) if self.settings.quick_search else 0
         )
-        splits = list(k_folds(self.truth[sample], INNER_FOLDS, self.settings.random_state))
+        splits = self._inner_folds(sample)
         epochs = epochs_for(len(sample), self.settings)
         epochs = (epochs + 1) // 2 if self.settings.quick_search else epochs
         trainings = [self._training(GRID)]
@@ -103,6 +104,15 @@ class _Job:
         if search is None:
             yield progress(f"Stopped while choosing D: this net has D = {USUAL_D:g}, and saw part of the rows")
         return search
+
+    def _inner_folds(self, sample: np.ndarray) -> list[SplitRows]:
+        """Folds that keep groups together and heed time, as the outer ones do, if there are enough of either."""
+        truth, seed = self.truth[sample], self.settings.random_state
+        try:
+            fold = self.examples.splitter.take(sample).folds(truth, INNER_FOLDS, seed)
+        except InputError:
+            fold = Splitter().folds(truth, INNER_FOLDS, seed)
+        return [fold(number) for number in range(INNER_FOLDS)]
 
     def _scored(self, trainings: list[Training], tests: list[np.ndarray]) -> Search | None:
         """Each D's measures on the inner folds' held-out rows, taken together. None after a stop."""

@@ -7,15 +7,15 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.state import recovery
-from mlrule_gui.app.state.rows import Holdout
+from mlrule_gui.app.state.rows import HoldoutChoice
 from mlrule_gui.app.widgets.wording import share
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation import compare as comparing
-from mlrule_gui.engine.evaluation.folds import k_folds
 from mlrule_gui.engine.evaluation.measures import evaluate_model
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.settings import NeuralSettings
+from mlrule_gui.engine.splits.stratified import k_folds
 from mlrule_gui.export.project_file import load_project
 from tests.tables import random_examples
 from tests.tickets import HEADER, RULES, cells, click_tab, open_tickets, training_lines
@@ -34,7 +34,7 @@ def test_only_a_perfect_score_reads_as_perfect():
 
 def test_held_out_scores_stand_beside_a_baseline_and_name_their_rows(app, page):
     text = app.text(page)
-    assert "On 6 held-out rows, it gets every label right in 50.0% of the rows" in text
+    assert "On 6 held-out rows, from tickets-test.csv, it gets every label right in 50.0% of the rows" in text
     assert "finds 4 of 6 true labels, and raises 1 false alarm." in text
     assert "gives every row no label gets 33.3%" in text and "†" not in text
     assert page.scores.headline.tiles["micro_f1"].value.text() == "72.7%"
@@ -84,7 +84,7 @@ def test_runs_are_compared_only_on_the_same_rows(app, page):
     given, learned = cells(runs.table, "Given rules"), cells(runs.table, short.name)
     assert given[:3] == ["6 held-out rows", "4 rules, 6 conditions", "★ 72.7%"]
     assert learned[2] == share(evaluate_model(short.model, short.held_out.examples)["micro_f1"])
-    app.document.loading.set_holdout(Holdout(share=0.5))
+    app.document.loading.set_holdout(HoldoutChoice(share=0.5))
     app.settle()
     app.learn()
     assert "scored on other rows" in app.text(runs) and "★" not in "".join(cells(runs.table, "Given rules"))
@@ -238,7 +238,7 @@ def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp
     results = tab.results
     assert cells(results.table, "Data set") == ["tickets-train.csv"] * 3 + ["more.csv"] * 3
     assert cells(results.table, "Micro-F1")[2] == "0% ± 0.0% ▼"
-    assert "Rank sums over all data sets" in app.text(tab) and "3 stratified folds, repeated 2 times" in app.text(tab)
+    assert "Rank sums over all data sets" in app.text(tab) and "chosen at random, repeated 2 times" in app.text(tab)
     app.click("Paired test")
     app.choose(results.reference, "No features")
     assert cells(results.test, "Verdict")[3:] == ["Better than No features"] * 2 + ["The reference"]

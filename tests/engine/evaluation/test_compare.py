@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mlrule_gui.engine.evaluation.compare import compare
-from mlrule_gui.engine.evaluation.folds import k_folds
 from mlrule_gui.engine.evaluation.measures import evaluate_model
 from mlrule_gui.engine.evaluation.workers import workers_for
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.settings import NeuralSettings
+from mlrule_gui.engine.splits.stratified import k_folds
 from mlrule_gui.errors import InputError
 from tests.tables import random_examples
 

@@ -27,10 +27,9 @@ def remarks(survey: Survey) -> list[str]:
 def how_read(survey: Survey) -> list[str]:
     dataset, held_out = survey.split.dataset, survey.split.held_out
     reading = dataset.reading
-    test_path = held_out.dataset.path if held_out and held_out.dataset is not dataset else None
     facts = {
         "File": dataset.path,
-        "Held-out rows from": test_path and test_path.name,
+        "Held-out rows": held_out and held_out.origin,
         "Sheet": reading.sheet,
         "Text encoding": reading.encoding,
         "Cells are separated by": reading.separator and SEPARATORS.get(reading.separator, repr(reading.separator)),

@@ -1,5 +1,6 @@
 """All that the page says about a data set and that takes a pass over its rows. It is made in a worker."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -33,17 +34,18 @@ def survey(split: Split) -> Survey:
     for use, rows in enumerate((split.training, split.held_out)):
         if rows and rows.dataset is dataset:
             uses[rows.index] = use
-    return Survey(split, summarise(dataset.examples), _columns(dataset), uses)
+    groups = {dataset.reading.group, *(split.holdout.method.groups if split.holdout.method else ())}
+    return Survey(split, summarise(dataset.examples), _columns(dataset, groups), uses)
 
 
-def _columns(dataset: Dataset) -> list[FileColumn]:
+def _columns(dataset: Dataset, groups: Collection[str | None]) -> list[FileColumn]:
     """What is predicted comes first, since a wide table would bury it."""
     reading, table = dataset.reading, dataset.table
     ids = reading.ids or ()
     single = [FileColumn(name, role) for name, role in ((reading.tags, "tags"), (reading.target, "target")) if name]
     features = zip(table.columns, _missing(table), strict=True)
     return [
-        *(FileColumn(name, "id") for name in ids),
+        *(FileColumn(name, "group" if name in groups else "id") for name in ids),
         *(single or (FileColumn(name, "label") for name in dataset.labels)),
         *(FileColumn(found.name, "feature", found.kind, missing) for found, missing in features),
         *(FileColumn(name, "feature", "text") for name in dataset.passed if name not in ids),

@@ -39,7 +39,8 @@ class Scorecard(NamedTuple):
 
     def summary(self) -> str:
         values, counts = self.values, self.counts
-        said = f"On {self.rows}, it gets every label right in {share(values['subset_accuracy'])} of the rows."
+        exact = share(values["subset_accuracy"])
+        said = f"On {self.rows.description}, it gets every label right in {exact} of the rows."
         if true := int(counts.support.sum()):
             hits, alarms = int(counts.hits.sum()), int(counts.false_alarms.sum())
             said += f" It finds {hits:,} of {true:,} true labels, and raises {several(alarms, 'false alarm')}."
@@ -72,6 +73,8 @@ def caveat(run: NamedRun, rows: Rows) -> str:
     if rows.kind == "training":
         advice = "" if run.held_out else " Hold some rows out in the side bar and learn again, or cross-validate."
         return f"The run learned from these rows, so their scores flatter it.{advice}"
+    if run.split and run.split.is_outdated:
+        return run.split.remark
     if rows.kind == "loaded":
         return "If the model was learned from some of these rows, their scores flatter it."
     return ""

@@ -11,6 +11,7 @@ from mlrule_gui.app.pages.evaluate.scorecard import Scorecard, caveat
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row
+from mlrule_gui.app.widgets.leak_notice import LeakNotice
 from mlrule_gui.app.widgets.painting import Chip, paint_bar, paint_chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, Segmented
 from mlrule_gui.app.widgets.row_sets import LabelFilter, Sources
@@ -54,6 +55,7 @@ class ScoresTab(Page):
             tip=tip,
         )
         self.caveat, self.agreement, self.headline = Banner(), Banner(), Headline()
+        self.leak = LeakNotice(self.document)
         self.labels, self.measures, self.hint = TableView(), MeasureTable(), ElidedLabel(look="small")
         self.labels.setAccessibleName("Counts by label")
         self.labels.clicked.connect(lambda index: self._open(index) if 1 <= index.column() <= len(_COUNTS) else None)
@@ -67,13 +69,14 @@ class ScoresTab(Page):
         head = row(self.views, self.hint, self.wrong_rows, spacing=12, grow=self.hint)
         details = Card("", column(head, tables, grow=tables), padding=10)
         top = row(self.sources, None, self.shorten)
-        parts = (top, self.caveat, self.agreement, self.summary, self.headline, details)
+        parts = (top, self.caveat, self.leak, self.agreement, self.summary, self.headline, details)
         return column(*parts, margins=(MARGIN, SPACING, MARGIN, MARGIN), spacing=10, grow=details)
 
     def refresh(self, change: Change) -> None:
         assert self.document.run
         if change & Change.RUN:
             self.sources.offer(row_sets := self.document.run.row_sets, row_sets[0])
+        self.leak.follow(self.document.run)
         self._score()
 
     def _score(self) -> None:

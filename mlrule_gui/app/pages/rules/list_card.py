@@ -81,6 +81,11 @@ class ListCard(Card):
             return
         scores, flatters = tallies[rows].scores, bool(mark(sheet.run, rows))
         words = [f"{MEASURES[key].title} {share(scores[key])}" for key in SCORES if key in scores]
-        where = f" on {rows}{MARK * flatters}"
+        where, briefly = (f" on {text}{MARK * flatters}" for text in (rows.description, rows))
         helps = [f"{MEASURES[key].title}: {MEASURES[key].help}" for key in SCORES if key in scores]
-        self.scores.say(" · ".join(words) + where, words[0] + where, tip="\n".join([*helps, *[GUIDED] * flatters]))
+        self.scores.say(
+            " · ".join(words) + where,
+            words[0] + where,
+            words[0] + briefly,
+            tip="\n".join([*helps, *[GUIDED] * flatters]),
+        )

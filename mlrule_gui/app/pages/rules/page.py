@@ -22,6 +22,7 @@ from mlrule_gui.app.pages.rules.whole_list.shape import FlowTab, GraphTab, Stati
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import button, column, icon_button, row
+from mlrule_gui.app.widgets.leak_notice import LeakNotice
 from mlrule_gui.app.widgets.panels import Empty, Segmented
 from mlrule_gui.engine.learning import Control
 
@@ -57,7 +58,7 @@ class RulesPage(Page):
         self._tallies: Tallies = {}
         self._counter = self.worker()
         self.filters, self.card, self.effect = Filters(), ListCard(), EffectStrip(document)
-        self.table = self.card.table
+        self.table, self.leak = self.card.table, LeakNotice(document)
         self.commands = edits.RuleActions(document, self.table, self._toggle_stop)
         self.row_choice = Segmented()
         self.attach = button(
@@ -77,7 +78,7 @@ class RulesPage(Page):
         self._connect()
         tools = row(self.filters, None, self.attach, self.row_choice, self.new_rule, self.overview)
         margins = (MARGIN, SPACING, MARGIN, SPACING)
-        return column(tools, splitter, self.effect, spacing=SPACING - 2, margins=margins, grow=splitter)
+        return column(tools, self.leak, splitter, self.effect, spacing=SPACING - 2, margins=margins, grow=splitter)
 
     def _build_panes(self) -> None:
         document, commands = self.document, self.commands
@@ -156,6 +157,7 @@ class RulesPage(Page):
         self._counter.cancel()
         self.table.fade_from(None)
         self.effect.follow(sheet)
+        self.leak.follow(run)
 
         def work(control: Control) -> tuple[list[str], Tallies]:
             sheet.rounding.prepare_rules(run.rules, control)

@@ -6,13 +6,13 @@ import numpy as np
 
 from mlrule_gui.errors import InputError
 
-Split = tuple[np.ndarray, np.ndarray]
+SplitRows = tuple[np.ndarray, np.ndarray]
 """The sorted indices of the training rows and of the held-out rows."""
 
 LOOKAHEAD = 40  # the labels, after the one being dealt, by which its rows are sorted
 
 
-def holdout_split(truth: np.ndarray, holdout: float, seed: int) -> Split:
+def holdout_split(truth: np.ndarray, holdout: float, seed: int) -> SplitRows:
     """Hold out this share of the rows. Of two or more rows, a share above 0 leaves neither side empty."""
     if not 0 <= holdout < 1:
         raise InputError(f"The held-out share must be at least 0 and below 1, not {holdout}.")
@@ -32,14 +32,14 @@ def fold_numbers(truth: np.ndarray, folds: int, seed: int, repeat: int = 0) -> n
     return stratify(truth, sizes, np.random.default_rng([seed, repeat]))
 
 
-def k_folds(truth: np.ndarray, folds: int, seed: int, repeats: int = 1) -> Iterator[Split]:
+def k_folds(truth: np.ndarray, folds: int, seed: int, repeats: int = 1) -> Iterator[SplitRows]:
     """The `repeats` × `folds` splits, repeat by repeat."""
     for repeat in range(repeats):
         numbers = fold_numbers(truth, folds, seed, repeat)
         yield from (split_at(numbers, fold) for fold in range(folds))
 
 
-def split_at(numbers: np.ndarray, fold: int) -> Split:
+def split_at(numbers: np.ndarray, fold: int) -> SplitRows:
     return np.flatnonzero(numbers != fold), np.flatnonzero(numbers == fold)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mlrule_gui.engine.evaluation.folds import fold_numbers, holdout_split, k_folds
+from mlrule_gui.engine.splits.stratified import fold_numbers, holdout_split, k_folds
 from mlrule_gui.errors import InputError
 
 

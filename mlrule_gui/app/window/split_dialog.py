@@ -1,0 +1,68 @@
+"""Lets the user say how the held-out rows are chosen."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from mlrule_gui.app.state.roles import with_role
+from mlrule_gui.app.widgets.basics import Combo, Label, button, column, row
+from mlrule_gui.app.widgets.dialog import Dialog
+
+if TYPE_CHECKING:
+    from mlrule_gui.app.state.rows import Split
+    from mlrule_gui.data.reading import Reading
+
+_AUTOMATIC = (
+    "Rows with one id stay together, as do duplicates. If labels change over time, the latest rows are held out."
+)
+_GROUP = "Such as a customer. Its rows stay on one side, so the score holds for new customers. It is then no feature."
+_TIME = "A date or a running number. Rules are learned from earlier rows and scored on later ones."
+
+
+class SplitDialog(Dialog):
+    def __init__(self, parent: QWidget, split: Split) -> None:
+        super().__init__(parent, "How held-out rows are chosen", 480)
+        dataset, method = split.dataset, split.holdout.method
+        self._reading = reading = dataset.reading
+        ids, features = list(reading.ids or ()), dataset.table.columns
+        self.group = _choice("Group by", "Nothing: each row on its own", [*ids, *(found.name for found in features)])
+        ordered = [found.name for kind in ("date", "numeric") for found in features if found.kind == kind]
+        self.time = _choice("The latest by", "Nothing: at random", [*ordered, *ids])
+        if method:
+            self.group.choose(next(iter(method.groups), None))
+            self.time.choose(method.time)
+        self.automatic = QCheckBox("Choose automatically")
+        for choice in (self.group, self.time):
+            self.automatic.toggled.connect(choice.setDisabled)
+        self.automatic.setChecked(not (reading.split or reading.group or reading.time or split.is_outdated))
+        self.apply = button("Apply", self.accept, look="primary")
+        self.apply.setDefault(True)
+        parts = [column(self.automatic, Label(_AUTOMATIC, "small", wrap=True), spacing=2)]
+        for choice, meaning in ((self.group, _GROUP), (self.time, _TIME)):
+            parts.append(column(Label(choice.accessibleName()), choice, Label(meaning, "small", wrap=True), spacing=4))
+        note = Label("This holds for the next run, and for cross-validation.", "muted")
+        self.setLayout(
+            column(*parts, note, row(None, button("Cancel", self.reject), self.apply), spacing=14, margins=16)
+        )
+
+    def reading(self) -> Reading:
+        reading = replace(self._reading, group=None, time=None, split=None)
+        if self.automatic.isChecked():
+            return reading
+        group, time = self.group.currentData(), self.time.currentData()
+        reading = with_role(reading, [group], "group") if group is not None else reading
+        if group is None:
+            return replace(reading, time=time, split="random" if time is None else "time")
+        return replace(reading, time=time, split="group" if time is None else None)
+
+
+def _choice(title: str, nothing: str, names: list[str]) -> Combo:
+    choice = Combo()
+    choice.setAccessibleName(title)
+    choice.addItem(nothing, None)
+    for name in names:
+        choice.addItem(" ".join(name.split()), name)
+    return choice

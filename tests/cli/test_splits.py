@@ -1,0 +1,43 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.dependent_rows import customers, leaky, saved, spells
+
+
+@pytest.mark.parametrize(
+    ("make", "options", "said"),
+    [
+        (customers, "", "grouped by 'customer id'"),
+        (customers, "--split random", "chosen at random"),
+        (customers, "--group age", "grouped by 'age'"),
+        (spells, "", "the latest by 'day'"),
+        (spells, "--time x1", "the latest by 'x1'"),
+    ],
+)
+def test_every_score_says_how_its_rows_were_chosen(mlrule, make, options, said):
+    saved(make(0), Path())
+    learned = mlrule(f"learn data.csv --labels flag --holdout 0.3 --split-seed 7 -o m.json {options}").out
+    scored = mlrule("evaluate m.json data.csv --held-out").out
+    assert said in learned and said in scored
+    assert f"{scored.split()[2]} held-out rows" in learned
+    assert said.replace("'", "&#39;") in mlrule("export m.json --format html --data data.csv").out
+    assert said in mlrule(f"compare data.csv --labels flag --learners trivial --folds 3 --jobs 1 {options}").out
+
+
+def test_a_version_1_model_keeps_its_random_split(mlrule):
+    saved(customers(0), Path())
+    mlrule("learn data.csv --labels flag --holdout 0.25 --split random --split-seed 3 -o m.json")
+    expected, file = mlrule("evaluate m.json data.csv --held-out").out, json.loads(Path("m.json").read_text())
+    del file["run"]["holdout"], file["run"]["reading"]["split"]
+    Path("m.json").write_text(json.dumps(file | {"version": 1}))
+    assert mlrule("evaluate m.json data.csv --held-out --split-seed 3").out == expected
+    assert "--split-seed" in mlrule("evaluate m.json data.csv --held-out", 2).err
+
+
+def test_a_leak_is_pointed_out(mlrule):
+    saved(leaky(0), Path())
+    assert "'reason' alone gives away 'flag'" in mlrule("learn data.csv --labels flag").err
+    assert json.loads(mlrule("info data.csv --labels flag --json").out)["leaks"] == {"reason": ["flag"]}
+    assert "gives away" not in mlrule("learn data.csv --labels flag --ignore reason").err
