@@ -8,6 +8,11 @@ class InputError(ValueError):
     """Something is wrong with a file, a table or a setting. The message names the cause, and is shown as it is."""
 
 
+def require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise InputError(otherwise)
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence, with a leading space, that names the nearest known name; empty if none is near."""
     by_folded = {other.casefold(): other for other in known}

@@ -65,19 +65,19 @@ def _find_row(rows: "Dataset", number: int | None, key: str | None) -> int:
 
 
 def _print_walk(rules: "DecisionList", walk: "RowWalk") -> None:
-    from mlrule_gui.engine import phrases
-    from mlrule_gui.engine.analysis.row import failure_text
+    from mlrule_gui.engine.conditions import body_text
+    from mlrule_gui.engine.rules import head_text
 
     lines = []
     for number, (rule, visit) in enumerate(zip(rules.rules, walk.visits, strict=True), 1):
         if visit.status == "not reached":
             break
         if visit.status == "fired":
-            deeds = [f"MATCHES ({phrases.body_text(rule.body)})"]
-            deeds += [f"sets {phrases.head_text(visit.written)}"] * bool(visit.written)
+            deeds = [f"MATCHES ({body_text(rule.body)})"]
+            deeds += [f"sets {head_text(visit.written)}"] * bool(visit.written)
             deeds += [f"too late for {', '.join(name for name, _ in visit.too_late)}"] * bool(visit.too_late)
             outcome = "; ".join(deeds + ["STOP"] * rule.stops)
         else:
-            outcome = "switched off" if visit.status == "off" else failure_text(visit.failed[0], walk.row)
-        lines.append([number, phrases.head_text(rule.head), outcome])
+            outcome = "switched off" if visit.status == "off" else visit.failed[0].failure(walk.row)
+        lines.append([number, head_text(rule.head), outcome])
     console.print_table(["Rule", "Then", "For this row"], lines)

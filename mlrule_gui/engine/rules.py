@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.conditions import UNSET, Condition, FeatureTest, LabelIs, NothingYet
+from mlrule_gui.engine.conditions import UNSET, Condition, FeatureTest, LabelTest, body_text, columns_of
+from mlrule_gui.engine.phrases import quoted
 from mlrule_gui.engine.table import Column, Examples, Table
 
 NO_RULE = -1
@@ -19,6 +19,13 @@ class LabelValue(NamedTuple):
 
     label: str
     value: Literal[0, 1]
+
+    def __str__(self) -> str:
+        return self.label if self.value else f"not {self.label}"
+
+
+def head_text(head: Iterable[LabelValue]) -> str:
+    return ", ".join(map(str, head)) or "no label"
 
 
 class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,15 +45,20 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     steps: tuple[Step, ...] = ()
     enabled: bool = True
     proven: bool = True  # False if a head search ran out of budget
-    synthetic: int = 0  # the made-up rows that took part in choosing it
+    synthetic: int = 0  # the number of synthetic rows that took part in choosing it
     counts: tuple[tuple[int, int], ...] = ()  # per literal, the training cells that it set right and wrong
 
     def __str__(self) -> str:
-        return phrases.rule_text(self)
+        return self.text()
+
+    def text(self, table: Table | None = None) -> str:
+        """Thresholds are exact or, given a table, have the fewest digits that split its rows alike."""
+        head = head_text(literal._replace(label=quoted(literal.label)) for literal in self.head)
+        return f"IF {body_text(self.body, table)} THEN {head}{' STOP' if self.stops else ''}"
 
     @property
     def depends_on_labels(self) -> bool:
-        return any(isinstance(condition, LabelIs | NothingYet) for condition in self.body)
+        return any(isinstance(condition, LabelTest) for condition in self.body)
 
     def confidences(self) -> list[float]:
         """Per literal, the Laplace-smoothed share of its training cells that it set right."""
@@ -70,11 +82,9 @@ class Walk:
         self.active = np.ones(len(table), dtype=bool)  # not yet ended by a stopping rule
 
     def holds(self, condition: Condition) -> np.ndarray:
-        if isinstance(condition, LabelIs):
-            return self.states[self.label_index[condition.label]] == condition.value
-        if isinstance(condition, NothingYet):
-            return self.states.max(axis=0, initial=0) < 1
-        return condition.holds(self.table)
+        if isinstance(condition, FeatureTest):
+            return condition.holds(self.table)
+        return condition.holds(self.states, self.label_index)
 
     def reaches(self, body: Iterable[Condition]) -> np.ndarray:
         """Which active rows match the body."""
@@ -135,9 +145,24 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         """A list for the examples' columns and labels, not yet counted."""
         return cls(examples.table.columns, examples.labels, tuple(rules), examples.exclusive)
 
+    def conditions(self) -> Iterator[Condition]:
+        """Of all rules, also of those that are switched off."""
+        return (condition for rule in self.rules for condition in rule.body)
+
     def needed_columns(self) -> tuple[Column, ...]:
-        used = {test.column for rule in self.rules for test in rule.body if isinstance(test, FeatureTest)}
+        """The columns that the rules read, in the model's order."""
+        used = set(columns_of(self.conditions()))
         return tuple(column for column in self.columns if column.name in used)
+
+    def with_categories_of(self, table: Table) -> "DecisionList":
+        """Nominal columns that name no categories, as untested ones in a model file, take those of the table."""
+
+        def completed(column: Column) -> Column:
+            found = table.by_name.get(column.name, column)
+            return found if column.kind == found.kind == "nominal" and not column.values else column
+
+        columns = tuple(map(completed, self.columns))
+        return self if columns == self.columns else replace(self, columns=columns)
 
     def start(self, table: Table) -> Walk:
         same = table.columns is self.columns

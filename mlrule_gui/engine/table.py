@@ -45,6 +45,10 @@ class Table:
         return {column.name: j for j, column in enumerate(self.columns)}
 
     @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
     def by_column(self) -> sparse.csc_array:
         return sparse.csc_array(self.matrix)
 

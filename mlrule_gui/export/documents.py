@@ -4,8 +4,8 @@ import csv
 import io
 from typing import NamedTuple
 
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.conditions import body_text
+from mlrule_gui.engine.rules import DecisionList, head_text
 from mlrule_gui.engine.table import Table
 from mlrule_gui.export import escaping
 
@@ -100,8 +100,8 @@ def records(model: DecisionList, table: Table | None = None) -> list[RuleRecord]
     return [
         RuleRecord(
             rule=number,
-            body=phrases.body_text(rule.body, table),
-            head=phrases.head_text(rule.head),
+            body=body_text(rule.body, table),
+            head=head_text(rule.head),
             stops=rule.stops,
             enabled=rule.enabled,
             right=sum(right for right, _ in rule.counts),
@@ -117,7 +117,7 @@ def records(model: DecisionList, table: Table | None = None) -> list[RuleRecord]
 def rule_lines(model: DecisionList, table: Table | None = None) -> list[str]:
     width = len(str(len(model.rules)))
     return [
-        f"{record.rule:>{width}}. {escaping.printable(phrases.rule_text(rule, table))}{record.remarks}"
+        f"{record.rule:>{width}}. {escaping.printable(rule.text(table))}{record.remarks}"
         for rule, record in zip(model.rules, records(model), strict=True)
     ]
 

@@ -3,15 +3,15 @@
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import assert_never
 
 from mlrule_gui.data.cells import BLANKS, MISSING_WORDS
 from mlrule_gui.data.locale import GROUPED
 from mlrule_gui.data.reading import Reading
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Missing, Threshold
+from mlrule_gui.engine.conditions import Category, ColumnTerm, Condition, LabelIs, Missing, NothingYet, Term, Threshold
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Column
-from mlrule_gui.export.typed_categories import NUMERAL, is_numeral, numbered_categories, typed_categories
+from mlrule_gui.export.typed_categories import NUMERAL, Answers, is_numeral, numbered_categories, typed_categories
 
 TOP = '''\
 """A decision list from mlrule-gui. `predict(row)` takes a dict from column names to values, and returns the labels.
@@ -110,9 +110,10 @@ def to_python(model: DecisionList, reading: Reading | None = None) -> str:
     reading = reading or Reading()
     columns = {column.name: column for column in model.needed_columns()}
     kinds = [kind for kind in READERS if any(column.kind == kind for column in columns.values())]
-    tests = defaultdict(list)
-    for test in (test for rule in model.rules for test in rule.body if isinstance(test, Category)):
-        tests[test.column].append(test)
+    tests = defaultdict(list)  # by column
+    for test in model.conditions():
+        for name in test.columns:
+            tests[name].append(test)
     typed = {name: _typed_spellings(column, tests[name]) for name, column in columns.items()}
     helpers = [READERS[kind] for kind in kinds] + [TYPED] * any(typed.values())
     imports = sorted(
@@ -139,18 +140,23 @@ def _constant(name: str, words: Iterable[str]) -> str:
     return textwrap.fill(line, 100, subsequent_indent=" " * (len(name) + 4), break_on_hyphens=False)
 
 
-def _typed_spellings(column: Column, tests: list[Category]) -> dict[str, str | None]:
+def _typed_spellings(column: Column, tests: list[Condition]) -> dict[str, str | None]:
     """The categories by what `_typed` gives for them. It leaves out the numbers that are found as numerals."""
-    spellings = {str(value): category for value, category in typed_categories(column, tests).items()}
+    spellings = {str(value): category for value, category in typed_categories(Answers.of(column, tests)).items()}
     numbers = numbered_categories(column.values).items()
     return spellings | {str(n): name for n, name in numbers if not (is_numeral(name) and is_numeral(str(n)))}
 
 
 def _reading(column: Column, typed: dict[str, str | None]) -> str:
     cell = f"row[{column.name!r}]"
-    if column.kind == "nominal":
-        return f"_category({cell}, {column.values!r}{f', {typed!r}' if typed else ''})"
-    return f"_time({cell})" if column.kind == "date" else f"_number({cell})"
+    match column.kind:
+        case "nominal":
+            return f"_category({cell}, {column.values!r}{f', {typed!r}' if typed else ''})"
+        case "date":
+            return f"_time({cell})"
+        case "numeric":
+            return f"_number({cell})"
+    assert_never(column.kind)
 
 
 def _rule(number: int, rule: Rule, columns: dict[str, Column]) -> str:
@@ -165,18 +171,28 @@ def _rule(number: int, rule: Rule, columns: dict[str, Column]) -> str:
     return f"\n    # Rule {number}\n    if {test}:\n" + "".join(f"        {line}\n" for line in actions or ["pass"])
 
 
-def _test(condition: Condition, columns: dict[str, Column]) -> str:
-    match condition:
-        case Threshold(column, op, value, date):
-            bound = f"_time({phrases.date_text(value)!r})" if date else phrases.number_text(value)
-            return f"x[{column!r}] {op} {bound}"
-        case Category(column):
-            values = condition.accepted(columns[column].values)
-            return f"x[{column!r}] " + (f"== {values[0]!r}" if len(values) == 1 else f"in {tuple(values)!r}")
-        case Missing(column, negated) if columns[column].kind == "nominal":
-            return f"x[{column!r}] is {'not ' * negated}None"
-        case Missing(column, negated):
-            return f"{'not ' * negated}math.isnan(x[{column!r}])"
-        case LabelIs(label, value):
-            return f"labels.get({label!r}) is {bool(value)}"
-    return "not _present(labels)"
+def _test(test: Condition, columns: dict[str, Column]) -> str:
+    match test:
+        case Threshold():
+            bound = f"_time({test.value_text!r})" if test.date else test.value_text
+            return f"{_term(test.term)} {test.op} {bound}"
+        case Category():
+            values = test.accepted(test.term.as_column(columns).values)
+            return f"{_term(test.term)} " + (f"== {values[0]!r}" if len(values) == 1 else f"in {tuple(values)!r}")
+        case Missing() if test.term.as_column(columns).kind == "nominal":
+            return f"{_term(test.term)} is {'not ' * test.negated}None"
+        case Missing():
+            return f"{'not ' * test.negated}math.isnan({_term(test.term)})"
+        case LabelIs():
+            return f"labels.get({test.label!r}) is {bool(test.value)}"
+        case NothingYet():
+            return "not _present(labels)"
+    assert_never(test)
+
+
+def _term(term: Term) -> str:
+    """An expression on `x`, the row as it was read. A missing category is None, and a missing number or date NaN."""
+    match term:
+        case ColumnTerm(name):
+            return f"x[{name!r}]"
+    assert_never(term)

@@ -10,11 +10,11 @@ from typing import Any
 
 import jinja2
 
-from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.coverage import coverage, flow
 from mlrule_gui.engine.analysis.length import quality_by_length
 from mlrule_gui.engine.analysis.structure import dependencies, shared_heads, statistics
 from mlrule_gui.engine.analysis.summary import summarise
+from mlrule_gui.engine.conditions import body_phrases
 from mlrule_gui.engine.evaluation.measures import MEASURES, baseline, evaluate, informative, label_counts
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.rules import DecisionList
@@ -61,8 +61,8 @@ def _rules(model: DecisionList) -> list[dict[str, Any]]:
     return [
         {
             "record": record,
-            "parts": phrases.body_parts(rule.body),
-            "head": [(phrases.literal_text(item), item.value, colours[item.label]) for item in rule.head],
+            "parts": list(map(str, body_phrases(rule.body))),
+            "head": [(str(item), item.value, colours[item.label]) for item in rule.head],
             "right": record.right,
             "wrong": record.wrong,
         }

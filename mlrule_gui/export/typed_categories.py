@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 from uuid import UUID
 
-from mlrule_gui.engine.conditions import Category, FeatureTest
-from mlrule_gui.engine.table import Column
+import numpy as np
+
+from mlrule_gui.engine.conditions import Condition, FeatureTest
+from mlrule_gui.engine.table import UNSEEN, Column, Table
 
 Typed = bool | timedelta | datetime | UUID
 """A time of day is the time since midnight, and a datetime is in UTC and in whole seconds."""
@@ -42,17 +45,31 @@ def typed_value(text: str) -> Typed | None:
     return None
 
 
-def typed_categories(column: Column, tests: Iterable[FeatureTest]) -> dict[Typed, str | None]:
-    """The category that each typed value stands for. None if it stands for several, which the `tests` tell apart."""
-    named = [set(test.values) for test in tests if isinstance(test, Category)]
+class Answers(NamedTuple):
+    """What a column's tests answer on each of its values. An export need not tell values with equal answers apart."""
+
+    by_category: dict[str, bytes]
+    on_unseen: bytes
+    on_missing: bytes
+
+    @classmethod
+    def of(cls, column: Column, conditions: Iterable[Condition]) -> "Answers":
+        tests = {test for test in conditions if isinstance(test, FeatureTest)}
+        table = Table((column,), np.array([*range(len(column.values)), UNSEEN, np.nan])[:, None])
+        every_value_matters = np.arange(len(table))  # for a test that also reads another column
+        answers = [test.holds(table) if test.term.can_read(table) else every_value_matters for test in tests]
+        *known, unseen, missing = (row.tobytes() for row in np.reshape(answers, (len(tests), len(table))).T)
+        return cls(dict(zip(column.values, known, strict=True)), unseen, missing)
+
+
+def typed_categories(answers: Answers) -> dict[Typed, str | None]:
+    """The category that each typed value stands for. None if it stands for several, which the tests tell apart."""
     groups = defaultdict(list)
-    for category in column.values:
+    for category in answers.by_category:
         if (value := typed_value(category)) is not None:
             groups[value].append(category)
-    return {
-        value: group[0] if all(values.issuperset(group) or values.isdisjoint(group) for values in named) else None
-        for value, group in groups.items()
-    }
+    alike = {value: len({answers.by_category[category] for category in group}) == 1 for value, group in groups.items()}
+    return {value: group[0] if alike[value] else None for value, group in groups.items()}
 
 
 def numbered_categories(categories: Sequence[str]) -> dict[float, str]:

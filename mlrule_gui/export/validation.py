@@ -4,34 +4,32 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from mlrule_gui.engine.conditions import Category, Condition, LabelIs, NothingYet, Threshold
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Column
-from mlrule_gui.errors import InputError
+from mlrule_gui.errors import InputError, require
 from mlrule_gui.run import Model, Run
 
-FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # of the years 1 to 9999
 MAX_COUNT = 2**53
 
 
 def check_run(run: Run) -> None:
     """Raise an `InputError` that names the first fault."""
     check_model(run.model)
-    _require((run.settings.learner == "neural") == isinstance(run.model, Net), "Its settings are another learner's.")
-    _require(0 <= run.training_rows <= MAX_COUNT, "Its number of training rows is impossible.")
-    _require(run.reading.header_row is None or run.reading.header_row >= 1, "Its header row is impossible.")
-    _require(len(run.classes) in (0, len(run.model.labels)), "It needs one class per label.")
+    require((run.settings.learner == "neural") == isinstance(run.model, Net), "Its settings are another learner's.")
+    require(0 <= run.training_rows <= MAX_COUNT, "Its number of training rows is impossible.")
+    require(run.reading.header_row is None or run.reading.header_row >= 1, "Its header row is impossible.")
+    require(len(run.classes) in (0, len(run.model.labels)), "It needs one class per label.")
 
 
 def check_model(model: Model) -> None:
     check_size(features=len(model.columns), labels=len(model.labels))
-    _require(bool(model.labels), "It has no labels.")
+    require(bool(model.labels), "It has no labels.")
     _check_distinct(model.labels, "The label")
     _check_distinct((column.name for column in model.columns), "The column")
     for column in model.columns:
-        _require(column.kind == "nominal" or not column.values, f"Column '{column.name}' cannot have categories.")
+        require(column.kind == "nominal" or not column.values, f"Column '{column.name}' cannot have categories.")
         _check_distinct(column.values, f"In column '{column.name}', the category")
     if isinstance(model, DecisionList):
         _check_list(model)
@@ -40,8 +38,8 @@ def check_model(model: Model) -> None:
 
 
 def _check_list(model: DecisionList) -> None:
-    _require(len(model.unset_rates) in (0, len(model.labels)), "It needs one unset rate per label.")
-    _require(all(0 <= rate <= 1 for rate in model.unset_rates), "An unset rate is not between 0 and 1.")
+    require(len(model.unset_rates) in (0, len(model.labels)), "It needs one unset rate per label.")
+    require(all(0 <= rate <= 1 for rate in model.unset_rates), "An unset rate is not between 0 and 1.")
     columns, labels = {column.name: column for column in model.columns}, set(model.labels)
     for number, rule in enumerate(model.rules, 1):
         try:
@@ -52,40 +50,15 @@ def _check_list(model: DecisionList) -> None:
 
 def _check_rule(rule: Rule, columns: Mapping[str, Column], labels: set[str]) -> None:
     for condition in (*rule.body, *(step.condition for step in rule.steps if step.condition is not None)):
-        _check_condition(condition, columns, labels)
+        condition.check(columns, labels)
     for label, _ in rule.head:
-        _require(label in labels, f"it sets the unknown label '{label}'.")
+        require(label in labels, f"it sets the unknown label '{label}'.")
     _check_distinct((label for label, _ in rule.head), "the label")
-    _require(len(rule.counts) in (0, len(rule.head)), "it needs one pair of counts per label of its head.")
-    _require(all(0 <= count <= MAX_COUNT for pair in rule.counts for count in pair), "a count is impossible.")
-    _require(all(math.isfinite(step.value) for step in rule.steps), "a step's value is not a finite number.")
-
-
-def _check_condition(condition: Condition, columns: Mapping[str, Column], labels: set[str]) -> None:
-    if isinstance(condition, NothingYet):
-        return
-    if isinstance(condition, LabelIs):
-        _require(condition.label in labels, f"it tests the unknown label '{condition.label}'.")
-        return
-    _require(condition.column in columns, f"it tests the unknown column '{condition.column}'.")
-    column = columns[condition.column]
-    misfit = f"its test does not suit the {column.kind} column '{column.name}'."
-    if isinstance(condition, Threshold):
-        _require(column.kind == ("date" if condition.date else "numeric"), misfit)
-        _require(math.isfinite(condition.value), f"its threshold on '{column.name}' is not a finite number.")
-        in_range = not condition.date or FIRST_SECOND <= condition.value <= LAST_SECOND
-        _require(in_range, f"its date for '{column.name}' is outside the years 1 to 9999.")
-    elif isinstance(condition, Category):
-        _require(column.kind == "nominal", misfit)
-        for value in condition.values:
-            _require(value in column.values, f"column '{column.name}' has no category '{value}'.")
+    require(len(rule.counts) in (0, len(rule.head)), "it needs one pair of counts per label of its head.")
+    require(all(0 <= count <= MAX_COUNT for pair in rule.counts for count in pair), "a count is impossible.")
+    require(all(math.isfinite(step.value) for step in rule.steps), "a step's value is not a finite number.")
 
 
 def _check_distinct(names: Iterable[str], what: str) -> None:
     for name, count in Counter(names).items():
-        _require(count == 1, f"{what} '{name}' is named twice.")
-
-
-def _require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise InputError(otherwise)
+        require(count == 1, f"{what} '{name}' is named twice.")

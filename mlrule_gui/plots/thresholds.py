@@ -1,4 +1,4 @@
-"""A rule's tests of one column, laid over that column's values."""
+"""A rule's tests of one term, laid over that term's values."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.summary import Distribution
-from mlrule_gui.engine.conditions import Category, Condition, FeatureTest, Threshold
+from mlrule_gui.engine.conditions import Category, Condition, FeatureTest, Threshold, body_text
 from mlrule_gui.plots.style import PLAIN, SLANTED, count_axis, legend, say, short, style_axes
 
 
@@ -28,7 +28,7 @@ def plot_threshold(
         say(ax, f"{short(column.name)} has no values in these rows.", dark)
         return
     colours = style_axes(ax, dark, grid="y")
-    tests = [test for test in body if isinstance(test, FeatureTest) and test.column == column.name]
+    tests = [test for test in body if isinstance(test, FeatureTest) and test.term == values.term]
     if column.kind == "nominal":
         places, width = np.arange(len(values.categories), dtype=float), 0.7
         spans = _category_axis(ax, values, [test for test in tests if isinstance(test, Category)])
@@ -45,7 +45,7 @@ def plot_threshold(
     for start, end in spans:
         ax.axvspan(start, end, color=colours.accent, alpha=0.13, linewidth=0, zorder=0)
     count_axis(ax.yaxis, 4)
-    caption = caption or (phrases.body_text(tests) if tests else column.name)
+    caption = caption or (body_text(tests) if tests else column.name)
     missing = f" · {values.missing:,} missing" if values.missing else ""
     ax.set(xlabel=f"{'Shaded: ' * bool(spans)}{short(caption, 56)}{missing}", ylabel="Rows")
     legend(ax, dark)
@@ -75,6 +75,6 @@ def _number_axis(ax: Axes, values: Distribution, bounds: list[Threshold]) -> lis
         ax.set_xticks(ticks, [phrases.date_text(tick // unit * unit) for tick in ticks])
     else:
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=_is_whole(values)))
-    start = max((bound.value for bound in bounds if bound.op == ">"), default=left)
-    end = min((bound.value for bound in bounds if bound.op == "<="), default=right)
+    start = max((bound.value for bound in bounds if not bound.is_upper_bound), default=left)
+    end = min((bound.value for bound in bounds if bound.is_upper_bound), default=right)
     return [(start, end)] if bounds and start < end else []

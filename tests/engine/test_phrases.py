@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mlrule_gui.engine import phrases
 from mlrule_gui.engine.conditions import Category, Threshold
+from mlrule_gui.engine.conditions.bodies import combined
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.table import UNSEEN, Column, Table
 
@@ -16,7 +16,7 @@ from mlrule_gui.engine.table import UNSEEN, Column, Table
     ],
 )
 def test_a_category_is_quoted_where_it_could_be_misread(values, text):
-    assert phrases.condition_text(Category("plan", values)) == text
+    assert str(Category("plan", values)) == text
 
 
 def test_a_columns_tests_read_as_one():
@@ -35,5 +35,5 @@ def test_joined_tests_of_categories_hold_on_the_same_rows(seed):
     rng, values = np.random.default_rng(seed), tuple("abcde")
     table = Table((Column("x", "nominal", values),), np.array([[0, 1, 2, 3, 4, UNSEEN, np.nan]]).T)
     body = [Category("x", tuple(rng.permutation(values)[: rng.integers(1, 4)]), rng.random() < 0.6) for _ in range(3)]
-    before, after = (np.all([test.holds(table) for test in tests], axis=0) for tests in (body, phrases.joined(body)))
-    assert (before == after).all() and (len(phrases.joined(body)) == 1 or not before.any())
+    before, after = (np.all([test.holds(table) for test in tests], axis=0) for tests in (body, combined(body)))
+    assert (before == after).all() and (len(combined(body)) == 1 or not before.any())

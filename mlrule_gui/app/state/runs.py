@@ -80,12 +80,17 @@ class NamedRun:
     def with_model(self, model: Model) -> NamedRun:
         return replace(self, run=structs.replace(self.run, model=model))
 
+    def with_all_categories(self) -> DecisionList:
+        """Its list. A model file names no categories of untested columns, so those come from its data."""
+        model = self.decision_list
+        return model.with_categories_of(self.row_sets[0].dataset.table) if self.row_sets else model
+
     def edited(self, rules: Iterable[Rule], what: str, guided: bool) -> NamedRun:
         """With other rules, not yet counted. A changed rule has lost its counts."""
         unchanged = set(self.rules)
         rules = tuple(rule if rule in unchanged else structs.replace(rule, counts=()) for rule in rules)
         return replace(
-            self.with_model(structs.replace(self.decision_list, rules=rules)),
+            self.with_model(structs.replace(self.with_all_categories(), rules=rules)),
             learned=self.learned or self.run,
             edits=(*self.edits, what),
             guided=self.guided or (guided and self.held_out is not None),

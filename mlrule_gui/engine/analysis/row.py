@@ -1,16 +1,13 @@
 """One row's walk down a list, rule by rule."""
 
-import math
-import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.conditions import Condition, FeatureTest, LabelIs
+from mlrule_gui.engine.conditions import Condition
 from mlrule_gui.engine.rules import DecisionList, LabelValue
-from mlrule_gui.engine.table import UNSEEN, Column, Table
+from mlrule_gui.engine.table import Table
 
 
 class Visit(NamedTuple):
@@ -56,22 +53,3 @@ def walk_row(model: DecisionList, table: Table, row: int = 0) -> RowWalk:
         stopped_by = index if rule.stops else None
     predicted = tuple(model.labels[q] for q in walk.prediction()[0].nonzero()[0])
     return RowWalk(visits, predicted, set_by, stopped_by, alone)
-
-
-def value_text(column: Column, value: float) -> str:
-    if math.isnan(value):
-        return "missing"
-    if column.kind == "nominal":
-        return "a value that the model never met" if value == UNSEEN else column.values[int(value)]
-    return phrases.date_text(value) if column.kind == "date" else phrases.number_text(value)
-
-
-def failure_text(condition: Condition, row: Table, table: Table | None = None) -> str:
-    """Why a condition fails on a `RowWalk.row`. With `table`, thresholds are as short as its rows allow."""
-    if isinstance(condition, FeatureTest):
-        value = value_text(row.column(condition.column), row.values(condition.column)[0])
-        test = re.sub("^is ", "to be ", " ".join(phrases.predicate_pieces(condition, table)))
-        return f"it needs {condition.column} {test}, but {condition.column} is {value}"
-    if isinstance(condition, LabelIs):
-        return f"no earlier rule has {'predicted' if condition.value else 'ruled out'} {condition.label}"
-    return "an earlier rule has already predicted a label"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from mlrule_gui.engine.conditions import FeatureTest, LabelIs
+from mlrule_gui.engine.conditions import LabelIs, LabelTest
 from mlrule_gui.engine.rules import DecisionList
 
 
@@ -55,7 +55,7 @@ class SharedHead(NamedTuple):
 
 def statistics(model: DecisionList) -> Statistics:
     rules = [rule for rule in model.rules if rule.enabled]
-    on_labels = [sum(not isinstance(condition, FeatureTest) for condition in rule.body) for rule in rules]
+    on_labels = [sum(isinstance(condition, LabelTest) for condition in rule.body) for rule in rules]
     fully = sum(0 < count == len(rule.body) for rule, count in zip(rules, on_labels, strict=True))
     multi = [len(rule.head) for rule in rules if len(rule.head) > 1]
     return Statistics(

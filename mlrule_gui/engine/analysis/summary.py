@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from mlrule_gui.engine.conditions.terms import Term, as_term
 from mlrule_gui.engine.rules import LabelValue
 from mlrule_gui.engine.table import Column, Examples
 
@@ -32,9 +33,10 @@ class Summary(NamedTuple):
 
 
 class Distribution(NamedTuple):
-    """A column's known values, counted apart for the rows where a head is true and where it is not."""
+    """A term's known values, counted apart for the rows where a head is true and where it is not."""
 
-    column: Column
+    term: Term
+    column: Column  # the term as a column
     edges: np.ndarray  # of the bins; empty for a nominal column
     categories: tuple[str, ...]  # the commonest ones; empty for other columns
     agreeing: np.ndarray
@@ -65,8 +67,10 @@ def summarise(examples: Examples) -> Summary:
     )
 
 
-def distribution(examples: Examples, name: str, head: Sequence[LabelValue] = ()) -> Distribution:
-    column, values = examples.table.column(name), examples.table.values(name)
+def distribution(examples: Examples, name: str | Term, head: Sequence[LabelValue] = ()) -> Distribution:
+    """The histogram of a column, or of another term."""
+    term = as_term(name)
+    column, values = term.as_column(examples.table.by_name), term.values(examples.table)
     agrees = np.ones(len(values), dtype=bool)
     for label, value in head:
         agrees &= examples.truth[:, examples.labels.index(label)] == value
@@ -77,10 +81,10 @@ def distribution(examples: Examples, name: str, head: Sequence[LabelValue] = ())
         every, agreeing = (np.bincount(part, minlength=len(column.values)) for part in (codes, codes[agrees]))
         shown = np.sort(np.argsort(-every, kind="stable")[:MOST_CATEGORIES])
         categories = tuple(column.values[code] for code in shown)
-        return Distribution(column, np.empty(0), categories, agreeing[shown], (every - agreeing)[shown], missing)
+        return Distribution(term, column, np.empty(0), categories, agreeing[shown], (every - agreeing)[shown], missing)
     edges = _edges(values)
     agreeing, others = (np.histogram(part, edges)[0] for part in (values[agrees], values[~agrees]))
-    return Distribution(column, edges, (), agreeing, others, missing)
+    return Distribution(term, column, edges, (), agreeing, others, missing)
 
 
 def _edges(values: np.ndarray) -> np.ndarray:

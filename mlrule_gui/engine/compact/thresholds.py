@@ -33,7 +33,7 @@ def shortened(tests: Sequence[FeatureTest], table: Table) -> list[FeatureTest]:
     short = list(tests)
     for k, test in enumerate(short):
         if isinstance(test, Threshold):
-            values = table.values(test.column)
+            values = test.term.values(table)
             values = values[matching(short[:k] + short[k + 1 :], table) & np.isfinite(values)]
             below, above = values[values <= test.value], values[values > test.value]
             if len(below) and len(above):

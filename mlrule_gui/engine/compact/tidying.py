@@ -12,7 +12,7 @@ from mlrule_gui.engine.compact.crew import SeededCrew
 from mlrule_gui.engine.compact.objective import FALLBACK, PLAIN, STOPS
 from mlrule_gui.engine.compact.pool import Pool
 from mlrule_gui.engine.compact.thresholds import matching, sharpest, shortened
-from mlrule_gui.engine.conditions import Condition, FeatureTest, NothingYet, Threshold, merge
+from mlrule_gui.engine.conditions import Condition, FeatureTest, NothingYet, Term, Threshold, merge
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.table import Examples, Table
@@ -42,8 +42,8 @@ class Tidier:
         pool.matches[:] = found.matches[found.order, : len(pool.sheet.weights)]  # the real rows come first
         self.bodies = [tests_of(draft, features) for draft in pool.drafts]
 
-    def sharpen(self, control: Control, slots: Sequence[int] = (), columns: Collection[str] = ()) -> None:
-        """Move each threshold to its best place, which may lie inside a bin. Slots and columns narrow the work."""
+    def sharpen(self, control: Control, slots: Sequence[int] = (), terms: Collection[Term] = ()) -> None:
+        """Move each threshold to its best place, which may lie inside a bin. Slots and terms narrow the work."""
         pool, table = self.pool, self.sample.table
         for slot in slots or pool.order:
             if control.stopped:
@@ -51,21 +51,21 @@ class Tidier:
             gains = pool.gains(slot)
             for k in range(len(self.bodies[slot])):
                 tests = self.bodies[slot]
-                if isinstance(test := tests[k], Threshold) and (not columns or test.column in columns):
+                if isinstance(test := tests[k], Threshold) and (not terms or test.term in terms):
                     reached = rows.aligned(matching(tests[:k] + tests[k + 1 :], table), self.blocks)
-                    moved = sharpest(test, rows.aligned(table.values(test.column), self.blocks), gains * reached)
+                    moved = sharpest(test, rows.aligned(test.term.values(table), self.blocks), gains * reached)
                     self._try_body(slot, [*tests[:k], moved, *tests[k + 1 :]])
 
     def unpatch(self, control: Control) -> None:
         """Drop each weak rule whose work the others can take over by moving thresholds on its columns."""
         pool = self.pool
         for slot in sorted(pool.order, key=self._hits)[:PATCHES]:
-            columns = {test.column for test in self.bodies[slot] if isinstance(test, Threshold)}
-            near = [other for other in pool.without(slot) if any(test.column in columns for test in self.bodies[other])]
+            terms = {test.term for test in self.bodies[slot] if isinstance(test, Threshold)}
+            near = [other for other in pool.without(slot) if any(test.term in terms for test in self.bodies[other])]
             if near and not control.stopped:
                 before, saved = pool.quality(pool.order), (pool.order, pool.matches.copy(), list(self.bodies))
                 pool.order = pool.without(slot)
-                self.sharpen(control, near, columns)
+                self.sharpen(control, near, terms)
                 if pool.quality(pool.order) < before - ROUNDING:
                     pool.order, pool.matches, self.bodies = saved
 

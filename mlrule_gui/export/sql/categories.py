@@ -2,21 +2,17 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 
 from mlrule_gui.data.cells import BLANKS, fold, tidy
-from mlrule_gui.engine.conditions import Category, FeatureTest, Missing
 from mlrule_gui.engine.table import Column
 from mlrule_gui.export.sql.dialects import Dialect
-from mlrule_gui.export.typed_categories import is_numeral, numbered_categories, typed_categories
+from mlrule_gui.export.typed_categories import Answers, is_numeral, numbered_categories, typed_categories
 
 
-def category_reading(
-    cell: str, column: Column, tests: Sequence[FeatureTest], dialect: Dialect, match_case: bool
-) -> str:
-    """An expression that spells the categories as the model does, as far as the column's `tests` can tell."""
+def category_reading(cell: str, column: Column, answers: Answers, dialect: Dialect, match_case: bool) -> str:
+    """An expression that spells the categories as the model does, as far as the column's tests can tell."""
     text = f"CAST({cell} AS TEXT)"
-    wanted = {value for test in tests if isinstance(test, Category) for value in test.accepted(column.values)}
+    wanted = {value for value, answer in answers.by_category.items() if answer != answers.on_unseen}
     alike, trimmed = Counter(map(fold, column.values)), dialect.trimmed(text)
     exact, respelt = [], []
     for value in column.values:
@@ -24,12 +20,12 @@ def category_reading(
             exact += [value] * (tidy(value) in BLANKS or tidy(value) != value)
         elif value in wanted:
             respelt += [(other, value) for other in _spellings(value)]
-    cases = _by_type(cell, column, tests, wanted, dialect)
+    cases = _by_type(cell, column, answers, wanted, dialect)
     cases += [f"WHEN {text} IN ({', '.join(map(dialect.text, exact))}) THEN {text}"] if exact else []
     numbered = numbered_categories(column.values)
     if twins := [value for value in column.values if is_numeral(value) and numbered[float(value)] != value]:
         cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, twins))}) THEN {trimmed}")  # 007 beside 7
-    if any(isinstance(test, Missing) for test in tests):
+    if answers.on_missing != answers.on_unseen:
         cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, sorted(BLANKS)))}) THEN NULL")
         cases += [
             f"WHEN lower({text}) IN ('nan', '-nan') AND {dialect.has_type(cell, float)} THEN NULL"
@@ -55,11 +51,11 @@ def _case(start: str, cases: list[str], otherwise: str) -> str:
     return "\n      ".join([start, *cases, f"ELSE {otherwise} END"]) if cases else otherwise
 
 
-def _by_type(cell: str, column: Column, tests: Sequence[FeatureTest], wanted: set[str], dialect: Dialect) -> list[str]:
+def _by_type(cell: str, column: Column, answers: Answers, wanted: set[str], dialect: Dialect) -> list[str]:
     """A WHEN for each type other than text and numbers that the column may have."""
     text, whens = f"CAST({cell} AS TEXT)", defaultdict(list)
     doubt = f"CAST({dialect.error(text, 'several categories have this value', 'INTEGER')} AS TEXT)"
-    for value, category in typed_categories(column, tests).items():
+    for value, category in typed_categories(answers).items():
         if category is None or category in wanted:
             answer = doubt if category is None else dialect.text(category)
             whens[type(value)].append(f"WHEN {dialect.typed(value)} THEN {answer}")

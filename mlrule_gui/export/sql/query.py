@@ -6,15 +6,17 @@ tests a label goes into a later step than the rules that set it, and all others 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import assert_never
 
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine import phrases
-from mlrule_gui.engine.conditions import Condition, FeatureTest, LabelIs, Missing, Threshold
+from mlrule_gui.engine.conditions import Category, ColumnTerm, Condition, LabelIs, Missing, NothingYet, Term, Threshold
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import InputError, suggestion
 from mlrule_gui.export.sql.categories import category_reading
 from mlrule_gui.export.sql.dialects import DIALECTS, ROW, Dialect, joined, quoted, select
+from mlrule_gui.export.typed_categories import Answers
 
 PREAMBLE = """\
 -- A decision list from mlrule-gui, for {title}. To each row it adds pred_<label>, 0 or 1, for every label.
@@ -24,12 +26,12 @@ PREAMBLE = """\
 
 
 def to_sql(model: DecisionList, dialect: str = "sqlite", table: str = "data", reading: Reading | None = None) -> str:
-    speech = find_dialect(dialect)
-    _check_names(model, speech, table)
-    query = _Query(model, speech, reading or Reading())
-    has_shares = any(query.reading.units.get(column.name) == "%" for column in model.needed_columns())
-    hint = "-- Columns of percentages must hold fractions: 0.15 for 15%.\n" * has_shares
-    return PREAMBLE.format(title=speech.title) + hint + query.text(speech.table(table)) + ";\n"
+    target = find_dialect(dialect)
+    _check_names(model, target, table)
+    query = _Query(model, target, reading or Reading())
+    has_percentages = any(query.reading.units.get(column.name) == "%" for column in model.needed_columns())
+    hint = "-- Columns of percentages must hold fractions: 0.15 for 15%.\n" * has_percentages
+    return PREAMBLE.format(title=target.title) + hint + query.text(target.table(table)) + ";\n"
 
 
 def find_dialect(name: str) -> Dialect:
@@ -45,13 +47,13 @@ def answer_names(model: DecisionList, dialect: Dialect) -> list[str]:
     return _distinct((f"pred_{label}" for label in model.labels), taken, dialect)
 
 
-def _distinct(wishes: Iterable[str], taken: Iterable[str], dialect: Dialect) -> list[str]:
+def _distinct(wanted: Iterable[str], taken: Iterable[str], dialect: Dialect) -> list[str]:
     keys, names = set(map(dialect.key, taken)), []
-    for wish in wishes:
-        name, copy = dialect.clipped(wish), 1
+    for full_name in wanted:
+        name, copy = dialect.clipped(full_name), 1
         while dialect.key(name) in keys:
             copy += 1
-            name = f"{dialect.clipped(wish, len(str(copy)) + 1)}_{copy}"
+            name = f"{dialect.clipped(full_name, len(str(copy)) + 1)}_{copy}"
         keys.add(dialect.key(name))
         names.append(name)
     return names
@@ -79,10 +81,10 @@ class _Query:
 
     def __init__(self, model: DecisionList, dialect: Dialect, reading: Reading) -> None:
         self.model, self.dialect, self.reading = model, dialect, reading
-        self.tests: dict[str, list[FeatureTest]] = defaultdict(list)  # by column
+        self.tests: dict[str, list[Condition]] = defaultdict(list)  # by column
         self.inputs = {column.name: column for column in model.needed_columns()}
-        wishes = ["stop", *(f"rule for {label}" for label in model.labels)]
-        self.stop, *states = map(quoted, _distinct(wishes, self.inputs, dialect))
+        wanted = ["stop", *(f"rule for {label}" for label in model.labels)]
+        self.stop, *states = map(quoted, _distinct(wanted, self.inputs, dialect))
         self.state = dict(zip(model.labels, states, strict=True))
         self.cases: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))  # step → state → WHENs
         self.written: dict[str, int] = {}  # the last step that writes each state, among the rules so far
@@ -101,48 +103,64 @@ class _Query:
             self.cases[step][state].append(f"WHEN {test} THEN {code}")
             self.read |= {name: max(step, self.read.get(name, 0)) for name in reads}
 
-    def _test(self, condition: Condition, number: int, reads: list[str]) -> str:
+    def _test(self, test: Condition, number: int, reads: list[str]) -> str:
         """The condition for the rule with this number. It adds the columns that it uses to `reads`."""
-        if isinstance(condition, FeatureTest):
-            self.tests[condition.column].append(condition)
-            reads.append(quoted(self.dialect.clipped(condition.column)))
-            return self._feature_test(condition, reads[-1])
-        if isinstance(condition, LabelIs):
-            if (state := self.state[condition.label]) not in self.written:
-                return "FALSE"
-            reads.append(state)
-            return f"{state} BETWEEN " + (f"1 AND {number - 1}" if condition.value else f"{1 - number} AND -1")
-        states = [state for state in self.written if state != self.stop]
-        reads += states
-        return joined([f"{state} NOT BETWEEN 1 AND {number - 1}" for state in states], " AND ") or "TRUE"
+        for name in test.columns:
+            self.tests[name].append(test)
+            reads.append(self._name(name))
+        match test:
+            case Threshold(date=True):
+                day, _, time = phrases.date_text(test.value).partition(" ")
+                return f"{self._term(test.term)} {test.op} '{day} {time or '00:00:00'}'"
+            case Threshold():
+                return f"{self._term(test.term)} {test.op} {self.dialect.number(float(test.value))}"
+            case Category():
+                values = list(map(self.dialect.text, test.accepted(test.term.as_column(self.inputs).values)))
+                if len(values) > 1:
+                    return f"{self._term(test.term)} IN ({', '.join(values)})"
+                return f"{self._term(test.term)} = {values[0]}" if values else "FALSE"
+            case Missing():
+                return f"{self._term(test.term)} IS {'NOT ' * test.negated}NULL"
+            case LabelIs():
+                if (state := self.state[test.label]) not in self.written:
+                    return "FALSE"
+                reads.append(state)
+                return f"{state} BETWEEN " + (f"1 AND {number - 1}" if test.value else f"{1 - number} AND -1")
+            case NothingYet():
+                states = [state for state in self.written if state != self.stop]
+                reads += states
+                return joined([f"{state} NOT BETWEEN 1 AND {number - 1}" for state in states], " AND ") or "TRUE"
+        assert_never(test)
 
-    def _feature_test(self, test: FeatureTest, cell: str) -> str:
-        if isinstance(test, Missing):
-            return f"{cell} IS {'NOT ' * test.negated}NULL"
-        if isinstance(test, Threshold):
-            if not test.date:
-                return f"{cell} {test.op} {self.dialect.number(float(test.value))}"
-            day, _, time = phrases.date_text(test.value).partition(" ")
-            return f"{cell} {test.op} '{day} {time or '00:00:00'}'"
-        values = [self.dialect.text(value) for value in test.accepted(self.inputs[test.column].values)]
-        if len(values) > 1:
-            return f"{cell} IN ({', '.join(values)})"
-        return f"{cell} = {values[0]}" if values else "FALSE"
+    def _term(self, term: Term) -> str:
+        """An expression on the columns that step_0 has read. It is NULL where the term is missing."""
+        match term:
+            case ColumnTerm(name):
+                return self._name(name)
+        assert_never(term)
+
+    def _name(self, column: str) -> str:
+        return quoted(self.dialect.clipped(column))
 
     def _reading(self, column: Column) -> str:
-        dialect, cell = self.dialect, f"{ROW}.{quoted(self.dialect.clipped(column.name))}"
-        if column.kind == "nominal":
-            return category_reading(cell, column, self.tests[column.name], dialect, self.reading.match_case)
-        if column.kind == "date":
-            return dialect.as_time(cell)
-        if self.reading.decimal != ",":
-            return dialect.as_number(cell)
-        error = dialect.error(f"CAST({cell} AS TEXT)", "the point may part thousands", "DOUBLE PRECISION")
-        return f"CASE WHEN {dialect.is_grouped(cell)}\n      THEN {error}\n      ELSE {dialect.as_number(cell)} END"
+        dialect, cell = self.dialect, f"{ROW}.{self._name(column.name)}"
+        match column.kind:
+            case "nominal":
+                answers = Answers.of(column, self.tests[column.name])
+                return category_reading(cell, column, answers, dialect, self.reading.match_case)
+            case "date":
+                return dialect.as_time(cell)
+            case "numeric":
+                number = dialect.as_number(cell)
+                if self.reading.decimal != ",":
+                    return number
+                error = dialect.error(f"CAST({cell} AS TEXT)", "the point may part thousands", "DOUBLE PRECISION")
+                return f"CASE WHEN {dialect.is_grouped(cell)}\n      THEN {error}\n      ELSE {number} END"
+        assert_never(column.kind)
 
     def text(self, table: str) -> str:
         dialect = self.dialect
-        inputs = {quoted(dialect.clipped(name)): self._reading(column) for name, column in self.inputs.items()}
+        inputs = {self._name(name): self._reading(column) for name, column in self.inputs.items()}
         inputs = {name: reading for name, reading in inputs.items() if name in self.read}
         first = [*dialect.carried, *(f"{reading} AS {name}" for name, reading in inputs.items())]
         steps = [self._step(0, first or ["0 AS unused"], dialect.source.format(table=table))]

@@ -90,9 +90,9 @@ def test_filters_search_and_sorting(app, page):
 
 def test_the_walk_names_what_each_rule_did_and_follows_the_keys(app, page):
     assert stories(page) == [
-        "Needs links > 4, but links is 0.",
+        "It needs links > 4, but links is 0.",
         "Predicted urgent.",
-        "Needs amount > 100, but amount is 80.",
+        "It needs amount > 100, but amount is 80.",
         "No earlier rule has predicted billing.",
     ]
     page.browser.table.setFocus()
@@ -341,9 +341,9 @@ def test_filters_agree_with_plain_ones(app, seed):
 def test_a_midpoint_is_shown_short_unless_a_tried_value_would_tell_the_difference(app, tmp_path):
     open_tickets(app, tmp_path, [replace(RULES[0], body=(Threshold("links", ">", 4.4375),), origin="searched")])
     page = app.go("predictions")
-    assert stories(page) == ["Needs links > 4, but links is 0."]
+    assert stories(page) == ["It needs links > 4, but links is 0."]
     app.type(click_tab(app, page.detail.tabs, "What if").fields["links"].editor, "4.2")
-    assert stories(page) == ["Needs links > 4.4375, but links is 4.2."]
+    assert stories(page) == ["It needs links > 4.4375, but links is 4.2."]
 
 
 def test_why_not_names_the_rule_that_stood_in_the_way(app, page):

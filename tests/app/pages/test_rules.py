@@ -11,7 +11,7 @@ from mlrule_gui.app.pages.rules.one_rule.thresholds import without_outliers
 from mlrule_gui.app.pages.rules.typesetting import Badge, Typesetter, Words
 from mlrule_gui.app.widgets.painting import Chip
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.conditions import Category, Threshold
+from mlrule_gui.engine.conditions import Category, ColumnTerm, Threshold
 from mlrule_gui.engine.learning import Progress
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
@@ -151,7 +151,7 @@ def test_a_model_without_data_can_be_read_and_edited(app, make_app, tmp_path):
     right, wrong = app.document.run.rules[1].counts[0]
     assert column_of(page.table, "When learned")[1] == f"{right} right, {wrong} wrong"
     app.click_cell(page.table, 1, 1)
-    app.type(page.editor.conditions[0].number, "50")
+    app.type(page.editor.conditions[0].field, "50")
     assert listed(page)[1] == "IF hours > 50 THEN urgent (edited)"
     assert "Open the model's data" in app.text(page.effect)
     assert "This needs rows" in app.text(open_tab(app, page.thresholds))
@@ -229,9 +229,9 @@ def test_a_huge_rule_stays_within_its_room_and_counts_what_it_leaves_out(themed,
 def test_far_values_leave_the_threshold_plot_unless_a_threshold_is_near_them():
     values = np.array([*range(20), np.nan, 5000.0])
     examples = Examples(Table((Column("amount", "numeric"),), values[:, None]), ("a",), np.ones((22, 1), np.uint8))
-    near = without_outliers(examples, "amount", (Threshold("amount", ">", 5),))
+    near = without_outliers(examples, ColumnTerm("amount"), (Threshold("amount", ">", 5),))
     np.testing.assert_array_equal(near.table.values("amount"), values[:-1])
-    assert len(without_outliers(examples, "amount", (Threshold("amount", ">", 4000),))) == 22
+    assert len(without_outliers(examples, ColumnTerm("amount"), (Threshold("amount", ">", 4000),))) == 22
 
 
 def test_a_pages_key_takes_the_keyboard_from_the_side_bar_to_its_list_or_tree(app):

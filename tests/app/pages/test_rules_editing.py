@@ -26,7 +26,7 @@ def test_a_new_threshold_shows_scores_before_and_after_and_the_rows_that_changed
     table, before = run.held_out.examples.table, evaluate_model(run.model, run.held_out.examples)["micro_f1"]
     mended = ((table.values("hours") > 30) & (table.values("hours") <= 50) & (table.values("links") <= 4)).nonzero()[0]
     assert not page.effect.isVisible() and "†" not in app.text()
-    app.type(page.editor.conditions[0].number, "50")
+    app.type(page.editor.conditions[0].field, "50")
     assert listed(page)[1] == "IF hours > 50 THEN urgent (edited)"
     assert f"{before:.1%} → 100%" in app.text(page.effect)
     assert "Held-out rows †" in app.text(page.effect) and "Training rows †" not in app.text(page.effect)
@@ -40,16 +40,16 @@ def test_a_new_threshold_shows_scores_before_and_after_and_the_rows_that_changed
 
 def test_the_last_edit_or_all_edits_are_compared(app, page):
     for text in ("50", "30"):
-        app.type(page.editor.conditions[0].number, text)
+        app.type(page.editor.conditions[0].field, text)
     assert "0 better" in page.effect.lines[0].link.text()
     app.click("All edits")
     assert page.effect.lines[0].link.text() == "No row changed"
 
 
 def test_a_threshold_that_is_no_number_changes_nothing(app, page):
-    app.type(page.editor.conditions[0].number, "fifty")
+    app.type(page.editor.conditions[0].field, "fifty")
     assert "'fifty' is not a number" in app.text() and not app.document.can_undo
-    assert page.editor.conditions[0].number.text() == "30"
+    assert page.editor.conditions[0].field.text() == "30"
 
 
 def test_a_threshold_is_dragged_on_its_distribution(app, page):
@@ -109,7 +109,7 @@ def test_a_rule_is_written_above_the_selected_one(app, page):
     app.click("New rule")
     pick_name(app, page.editor.add_condition, "links")
     app.choose(page.editor.conditions[0].operator, "≤")
-    app.type(page.editor.conditions[0].number, "0.25")
+    app.type(page.editor.conditions[0].field, "0.25")
     pick_name(app, page.editor.add_label, "escalate")
     assert listed(page)[1:3] == ["IF links ≤ 0.25 THEN escalate (edited)", "IF hours > 30 THEN urgent"]
     assert app.document.run.rules[1].counts
@@ -213,7 +213,7 @@ def test_an_edited_rule_runs_as_it_reads(app):
     app.use(tickets(), [searched])
     page = app.go("rules")
     app.click_cell(page.table, 0, 1)
-    shown = float(page.editor.conditions[0].number.text())
+    shown = float(page.editor.conditions[0].field.text())
     app.press("S")
     assert app.document.run.rules[0].body[0].value == shown != searched.body[0].value
     assert [line.link.text() for line in page.effect.lines] == ["No row changed"] * 2

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.analysis.rounding import Rounding, parse_threshold
+from mlrule_gui.engine.analysis.rounding import Rounding
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.phrases import parse_date, parse_number
 from mlrule_gui.engine.rules import Rule
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
@@ -18,7 +18,7 @@ def test_it_agrees_with_phrases_on_the_whole_table(seed):
     rounding = Rounding([table.take(np.arange(25)), table.take(np.arange(25, 40))])
     rounding.prepare(tests, Control())
     for test in tests:
-        assert phrases.condition_text(rounding.condition(test)) == phrases.condition_text(test, table)
+        assert str(rounding.condition(test)) == str(test.rounded(table))
         if isinstance(test, Threshold):
             assert np.array_equal(rounding.condition(test).holds(table), test.holds(table))
 
@@ -32,8 +32,8 @@ def test_only_a_searched_rule_is_rounded():
 
 
 def test_typed_thresholds():
-    assert parse_threshold(" −1.5e3 ", date=False) == -1500
-    assert parse_threshold("1970-01-02 00:01", date=True) == 86_460
+    assert parse_number(" −1.5e3 ") == -1500
+    assert parse_date("1970-01-02 00:01") == 86_460
 
 
 @pytest.mark.parametrize(
@@ -50,4 +50,4 @@ def test_typed_thresholds():
 )
 def test_what_is_no_threshold_is_refused(text, date):
     with pytest.raises(InputError, match="is not a"):
-        parse_threshold(text, date)
+        (parse_date if date else parse_number)(text)

@@ -13,7 +13,7 @@ from mlrule_gui.app.widgets.cells import text_ranks
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, Fields
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.engine.analysis.row import value_text
+from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.table import Table
 
 MOST_LISTED = 60

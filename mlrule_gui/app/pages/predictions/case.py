@@ -12,13 +12,13 @@ from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.neural.net import Outputs
 from mlrule_gui.engine.rules import DecisionList, Rule
-from mlrule_gui.engine.table import Table
+from mlrule_gui.engine.table import Column, Table
 
 
 class Case(NamedTuple):
     listing: Listing
     row: int
-    changes: Mapping[str, float]  # by column name, coded as the rows' table declares
+    changes: Mapping[str, float]  # by column name, coded as `values` declares
     original: Table  # the row alone, as its file has it
     values: Table  # the row alone, after the changes
     prediction: np.ndarray  # per label
@@ -30,8 +30,10 @@ class Case(NamedTuple):
     @classmethod
     def of(cls, listing: Listing, row: int, changes: Mapping[str, float]) -> "Case":
         model, original = listing.run.model, single_row(listing.rows.examples.table, row)
+        needed = {column.name: column for column in model.needed_columns()}
+        original = Table(tuple(_widened(c, needed.get(c.name, c)) for c in original.columns), original.matrix)
         values = single_row(original, 0, changes)
-        used = [column.name for column in model.needed_columns()]
+        used = list(needed)
         if listing.rows.examples.table.is_sparse:  # such as a text's words: those that it has come first
             used.sort(key=lambda name: original.values(name)[0] == 0)
         case = cls(listing, row, changes, original, values, model.predict(values)[0], tuple(used))
@@ -53,6 +55,12 @@ class Case(NamedTuple):
             return why._replace(remedy=f"{why.remedy} That goes through rule {giver + 1}.")
         return why
 
+    def cells_after(self, why: WhyNot) -> dict[str, float]:
+        """Its changes, coded as `changes` are."""
+        columns, cells = tuple(change.column for change in why.changes), [[change.new for change in why.changes]]
+        recoded = Table(columns, np.array(cells)).conform([self.values.column(column.name) for column in columns])
+        return {name: float(recoded.values(name)[0]) for name in recoded.index}
+
     @property
     def truth(self) -> np.ndarray | None:
         return self.listing.true_labels(self.row)
@@ -71,9 +79,16 @@ class Case(NamedTuple):
         return " and ".join(parts) or "leaves the prediction as it was"
 
 
+def _widened(column: Column, declared: Column) -> Column:
+    """With any categories that only the model knows appended. Rows read before a column was tested may lack some."""
+    if column.kind != "nominal" or column.values == declared.values:
+        return column
+    return replace(column, values=tuple(dict.fromkeys(column.values + declared.values)))
+
+
 def _act_alike(shown: Rule, exact: Rule, row: Table) -> bool:
     """A what-if value may fall between a threshold and its short form."""
-    pairs = zip(shown.body, exact.body, strict=True)
+    pairs = [(a, b) for a, b in zip(shown.body, exact.body, strict=True) if a != b]
     return all(a.holds(row) == b.holds(row) for a, b in pairs if isinstance(a, Threshold) and isinstance(b, Threshold))
 
 

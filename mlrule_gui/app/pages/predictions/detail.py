@@ -16,7 +16,7 @@ from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, set_look, tooltip
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.worker import Worker
-from mlrule_gui.engine.analysis.row import value_text
+from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.plurals import several
 
 

@@ -21,7 +21,7 @@ from mlrule_gui.app.widgets.basics import (
     tooltip,
 )
 from mlrule_gui.data.reading import Reading
-from mlrule_gui.engine.analysis.row import value_text
+from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.table import UNSEEN, Column
 from mlrule_gui.errors import InputError
 

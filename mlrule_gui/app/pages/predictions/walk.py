@@ -10,8 +10,7 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, Label, column, row
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, paint_badge, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.analysis.row import failure_text
+from mlrule_gui.engine.conditions import body_text
 
 _MARKS = {
     "fired": ("check-circle", "accent"),
@@ -120,7 +119,7 @@ def _heights(case: Case, index: int, width: float) -> tuple[float, float, float]
 def _body(case: Case, index: int, metrics: QFontMetricsF, width: float) -> str:
     """A rule that did not match gets one line, since its story names the condition that matters."""
     assert case.walk
-    text = " ".join(f"IF {phrases.body_text(case.rules[index].body)}"[:1000].split())
+    text = " ".join(f"IF {body_text(case.rules[index].body)}"[:1000].split())
     fired = case.walk.visits[index].status == "fired"
     return text if fired else metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - 2)
 
@@ -151,7 +150,7 @@ def _story(case: Case, index: int) -> str:
     if visit.status == "not reached":
         return "Not reached." if visit.failed else "Not reached, though it would have matched."
     if visit.status == "failed":
-        text = failure_text(visit.failed[0], walk.row).removeprefix("it ")
+        text = visit.failed[0].failure(walk.row)
     else:
         deeds = [
             f"{verb} {some(labels)}"
@@ -167,5 +166,4 @@ def _story(case: Case, index: int) -> str:
 
 
 def _words(case: Case, index: int) -> str:
-    rule = phrases.rule_text(case.rules[index])
-    return f"Rule {index + 1}: {rule}\n{_story(case, index)}"
+    return f"Rule {index + 1}: {case.rules[index]}\n{_story(case, index)}"

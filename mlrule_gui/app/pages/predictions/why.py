@@ -9,8 +9,6 @@ from PySide6.QtWidgets import QWidget
 from mlrule_gui.app.pages.predictions.case import Case
 from mlrule_gui.app.widgets.basics import Combo, Icon, Label, button, clear, column, row, scrolled
 from mlrule_gui.app.worker import Worker
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.analysis.row import value_text
 from mlrule_gui.engine.analysis.why_not import WhyNot
 from mlrule_gui.engine.conditions import FeatureTest
 from mlrule_gui.plots.style import short
@@ -75,7 +73,7 @@ class WhyView(QWidget):
         remedy, tools = Label(why.remedy, wrap=True), []
         if why.changes:
             tip = "See the row with this change. Your data stays as it is."
-            tools.append(button("Try it", lambda: self._try(why), icon="flask-outline", tip=tip))
+            tools.append(button("Try it", lambda: self._try(case, why), icon="flask-outline", tip=tip))
         answer.addLayout(row(remedy, *tools, grow=remedy))
         if (nearest := why.nearest) is not None:
             opener = button("Open it", lambda: self.rule_opened.emit(nearest), look="link", tip="On the Rules page.")
@@ -92,17 +90,16 @@ class WhyView(QWidget):
         if not case.rules[index].body:
             self._answer.addWidget(Label("It has no condition.", "muted"))
         for condition in sorted(case.rules[index].body, key=lambda test: test not in failed)[:_MOST_CONDITIONS]:
-            fails, text = condition in failed, phrases.condition_text(condition)
+            fails, text = condition in failed, str(condition)
             if isinstance(condition, FeatureTest):
-                value = value_text(values.column(condition.column), values.values(condition.column)[0])
-                text += f"  (it\N{NO-BREAK SPACE}is\N{NO-BREAK SPACE}{value})"
+                text += f"  (it\N{NO-BREAK SPACE}is\N{NO-BREAK SPACE}{condition.value_in(values)})"
             words = Label(text, "" if fails else "muted", tip="It fails." if fails else "It holds.", wrap=True)
             mark = Icon("close", "wrong", 16) if fails else Icon("check", "right", 16)
             self._answer.addLayout(row(mark, words, spacing=6, grow=words))
 
-    def _try(self, why: WhyNot) -> None:
+    def _try(self, case: Case, why: WhyNot) -> None:
         self.label.setFocus()  # the button is about to go
-        self.tried.emit({change.column.name: change.new for change in why.changes})
+        self.tried.emit(case.cells_after(why))
 
 
 def _lead(case: Case, why: WhyNot) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.widgets.basics import Combo, button, row
-from mlrule_gui.engine.conditions import FeatureTest, LabelIs
+from mlrule_gui.engine.conditions import LabelIs, columns_of
 from mlrule_gui.engine.rules import Rule
 
 KINDS: dict[str, Callable[[Rule], bool]] = {
@@ -23,10 +23,6 @@ KINDS: dict[str, Callable[[Rule], bool]] = {
 def _names_label(rule: Rule, label: str) -> bool:
     sets = (label, 1) in rule.head or (label, 0) in rule.head
     return sets or any(isinstance(test, LabelIs) and test.label == label for test in rule.body)
-
-
-def _tests_column(rule: Rule, name: str) -> bool:
-    return any(isinstance(test, FeatureTest) and test.column == name for test in rule.body)
 
 
 class _Choice(Combo):
@@ -84,6 +80,6 @@ class Filters(QWidget):
             for index, rule in enumerate(rules)
             if (kind is None or KINDS[kind](rule))
             and (label is None or _names_label(rule, label))
-            and (column is None or _tests_column(rule, column))
+            and (column is None or column in columns_of(rule.body))
         ]
         return np.array(shown, dtype=np.intp)

@@ -11,7 +11,6 @@ from mlrule_gui.app.pages.rules.typesetting import Placed, Typesetter, badges
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.table import Field, Index, TableView
-from mlrule_gui.engine import phrases
 
 PADDING = 5
 RULE_COLUMN = 1
@@ -97,7 +96,7 @@ class RuleTable(TableView):
     def text(self, index: int) -> str:
         assert self.sheet is not None
         rule = self.sheet.rule(index)
-        return phrases.rule_text(rule) + "".join(f" ({badge.text})" for badge in badges(rule)[rule.stops :])
+        return str(rule) + "".join(f" ({badge.text})" for badge in badges(rule)[rule.stops :])
 
     def placed(self, index: int) -> list[Placed]:
         assert self.sheet is not None

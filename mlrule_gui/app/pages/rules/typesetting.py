@@ -9,8 +9,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, chip_width, paint_badge, paint_chip
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.conditions import FeatureTest, LabelIs
+from mlrule_gui.engine.conditions import body_phrases
 from mlrule_gui.engine.rules import LabelValue, Rule
 
 BODY_LINES = 6
@@ -73,23 +72,16 @@ def _one_line(text: str) -> str:
 
 
 def _body_items(rule: Rule, label_index: Mapping[str, int]) -> Iterator[Item]:
-    """The body's phrases, in which a column's name is set apart from what is asked of it."""
-    for part in phrases.joined(rule.body):
-        if isinstance(part, phrases.Range):
-            yield from _test_items(part.upper, lead=f"{phrases.threshold_text(part.lower)} < ")
-        elif isinstance(part, FeatureTest):
-            yield from _test_items(part)
-        elif isinstance(part, LabelIs):
-            words = phrases.condition_text(part).removeprefix(part.label)
-            yield Item([Chip(part.label, label_index[part.label]), Words(words, "aside")])
+    """The body's phrases, each with its subject in another style than its predicate."""
+    for phrase in body_phrases(rule.body):
+        if phrase.subject is None:
+            yield Item([Words(str(phrase), "aside")])
+        elif phrase.is_label:
+            yield Item([Chip(phrase.subject, label_index[phrase.subject]), Words(f" {phrase.verb}", "aside")])
         else:
-            yield Item([Words(phrases.condition_text(part), "aside")])
-
-
-def _test_items(test: FeatureTest, lead: str = "") -> Iterator[Item]:
-    asked, *further = (Words(f" {_one_line(piece)}", "value") for piece in phrases.predicate_pieces(test))
-    yield Item([Words(lead, "value"), Words(_one_line(test.column), "name"), asked])
-    yield from (Item([value], continues=True) for value in further)
+            first, *further = (Words(f" {_one_line(piece)}", "value") for piece in phrase.predicate())
+            yield Item([Words(phrase.prefix, "value"), Words(_one_line(phrase.subject), "name"), first])
+            yield from (Item([value], continues=True) for value in further)
 
 
 class Typesetter:

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from mlrule_gui.app.widgets.tree.diagram import Box, Details, Diagram, Kind
 from mlrule_gui.app.widgets.tree.reasons import trend
-from mlrule_gui.engine import phrases
 from mlrule_gui.engine.compact.explain import Choice, HeadExplanation
 from mlrule_gui.engine.plurals import several
-from mlrule_gui.engine.rules import Rule
+from mlrule_gui.engine.rules import Rule, head_text
 from mlrule_gui.plots.style import short
 
 LINES = 10
@@ -62,7 +61,7 @@ class ChoiceDiagram(Diagram):
         self.steps, self._room = len(self.changes), LINES
 
     def _of(self, choice: Choice, label: int) -> _Change:
-        name, price = short(phrases.literal_text(choice.literal), 24), self.explanation.literal_price
+        name, price = short(str(choice.literal), 24), self.explanation.literal_price
         title = {"add": f"add {name}", "drop": f"drop {name}", "swap": f"{name} instead"}[choice.change]
         price *= {"add": 1, "drop": -bool(choice.head), "swap": 0}[choice.change]
         cells = f"{choice.right:,} right, {choice.wrong:,} wrong"
@@ -81,7 +80,7 @@ class ChoiceDiagram(Diagram):
 
     def picture(self) -> Box:
         head, unscored = self._rule.head, self.explanation.unscored
-        title = phrases.head_text(head) if len(phrases.head_text(head)) <= 18 else several(len(head), "label")
+        title = head_text(head) if len(head_text(head)) <= 18 else several(len(head), "label")
         root = Box("head", Kind.SCORED, short(title), f"{self.explanation.value:.4f}")
         for place, change in enumerate(self.changes[: self._room]):
             box = Box(place, Kind.SCORED, change.title, _signed(change.gain), trend(change.gain, 0), change.label)
@@ -122,7 +121,7 @@ class ChoiceDiagram(Diagram):
             weights = explanation.blend._asdict()
             blend = ", ".join(f"{weights[name]:.0%} {words}" for name, words in MEASURES.items() if weights[name])
             text = f"The rule reaches {several(explanation.rows, 'training row')}. The score is a blend of {blend}."
-            title = short(phrases.head_text(self._rule.head), 120)
+            title = short(head_text(self._rule.head), 120)
             return Details(title, text, sums=(f"Score of the whole list = {explanation.value:.4f}",))
         if place == "more":
             return Details("Further changes", "They are folded to save room. Click the fold, or press Enter.")

@@ -15,8 +15,7 @@ from mlrule_gui.app.widgets.tree.inspector import Inspector
 from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button
 from mlrule_gui.app.widgets.tree.panel import TreePanel
 from mlrule_gui.app.worker import Worker
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.rules import Rule
+from mlrule_gui.engine.rules import Rule, head_text
 from mlrule_gui.plots.style import short
 
 SIDE_WIDTH = 248
@@ -96,9 +95,7 @@ class Explorer(QWidget):
             self._preparer.compute(lambda control: Subject.of(run, index, control), self._show)
 
     def _list_rules(self, run: NamedRun) -> None:
-        names = [
-            f"Rule {i + 1}: {short(phrases.head_text(present_first(rule)[:8]), 80)}" for i, rule in enumerate(run.rules)
-        ]
+        names = [f"Rule {i + 1}: {short(head_text(present_first(rule)[:8]), 80)}" for i, rule in enumerate(run.rules)]
         if names[: self.rules.count()] != [self.rules.itemText(i) for i in range(self.rules.count())]:
             self.rules.clear()
         self.rules.addItems(names[self.rules.count() :])

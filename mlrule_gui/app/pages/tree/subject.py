@@ -12,7 +12,6 @@ from mlrule_gui.app.widgets.tree.numbers import decimal_text
 from mlrule_gui.app.widgets.tree.reasons import Findings
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.app.widgets.tree.sums import setting_text
-from mlrule_gui.engine import phrases
 from mlrule_gui.engine.compact.explain import explain_head
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.lab.matrices import Exercise, cut_down
@@ -78,10 +77,10 @@ class Subject:
             f"on the rows as the earlier rules left them. Heads are scored by: {setting_text(settings)}."
         )
         stages, table = replay.stages(rule), covering.examples.table
-        steps = [phrases.condition_text(body[-1], table) if body else "no condition" for body in stages]
+        steps = [str(body[-1].rounded(table)) if body else "no condition" for body in stages]
         if not doubt:
             steps = [f"{decimal_text(step.value)} with {text}" for text, step in zip(steps, rule.steps, strict=True)]
-        text = phrases.rule_text(replace(rule, head=present_first(rule)[:MOST_NAMED], stops=False), table)
+        text = replace(rule, head=present_first(rule)[:MOST_NAMED], stops=False).text(table)
         text += f" and {len(rule.head) - MOST_NAMED} more" * (len(rule.head) > MOST_NAMED) + " STOP" * rule.stops
         return cls(run, index, examples, covering, settings, text, tuple(steps), same_rows, not doubt, origin)
 

@@ -7,14 +7,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLayout
 
 from mlrule_gui.app.pages.rules.edits import change_rule, must_stop, set_stop
-from mlrule_gui.app.pages.rules.one_rule.condition_row import ConditionRow, first_test
+from mlrule_gui.app.pages.rules.one_rule.condition_row import ConditionRow
 from mlrule_gui.app.pages.rules.one_rule.head_editor import HeadEditor
 from mlrule_gui.app.pages.rules.one_rule.name_menu import NameMenu
 from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.sheet import Focus
 from mlrule_gui.app.widgets.basics import Label, column, panel, row, scrolled, tooltip
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.conditions import Condition, FeatureTest, LabelIs, NothingYet
+from mlrule_gui.engine.conditions import Condition, LabelIs, NothingYet
+from mlrule_gui.engine.conditions.editing import initial_tests, offered_terms
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.table import Column
 
@@ -71,7 +71,7 @@ class EditorTab(RuleTab):
         if len(self.conditions) < len(rule.body):
             QTimer.singleShot(0, self, self.refresh_again)
         for line, condition in zip(self.conditions, rule.body, strict=False):
-            line.set(condition, self._columns[condition.column] if isinstance(condition, FeatureTest) else None)
+            line.set(condition, self._columns)
         for place, line in enumerate(self.conditions):
             line.setVisible(place < len(rule.body))
         used = {literal.label for literal in rule.head}
@@ -98,10 +98,11 @@ class EditorTab(RuleTab):
 
     def _offer_subjects(self, focus: Focus) -> None:
         """A file that the model was not learned from may lack columns, and those cannot be tested."""
-        model, rows = focus.sheet.model, focus.rows
+        model, rows = focus.sheet.run.with_all_categories(), focus.rows
         self._columns = {c.name: c for c in model.columns if rows is None or c.name in rows.examples.table.index}
+        self._terms = offered_terms(self._columns.values())
         self._label_tests: list[Condition] = [*(LabelIs(label, 1) for label in model.labels), NothingYet()]
-        self.add_condition.names = [*self._columns, *map(phrases.condition_text, self._label_tests)]
+        self.add_condition.names = [*map(str, self._terms), *map(str, self._label_tests)]
 
     def _add_row(self) -> None:
         line = ConditionRow()
@@ -132,11 +133,12 @@ class EditorTab(RuleTab):
             self._change("Add a condition to", body=(*self._rule.body, condition))
 
         assert self.focus
-        columns, rows = list(self._columns.values()), self.focus.sheet.run.training or self.focus.rows
-        if place < len(columns):
-            self.worker.compute(lambda _: first_test(columns[place], rows.examples.table if rows else None), add)
+        terms, columns, rows = self._terms, self._columns, self.focus.sheet.run.training or self.focus.rows
+        if place < len(terms):
+            table = rows.examples.table if rows else None
+            self.worker.compute(lambda _: initial_tests(terms[place], columns, table)[0], add)
         else:
-            add(self._label_tests[place - len(columns)])
+            add(self._label_tests[place - len(terms)])
 
     def _add_label(self, place: int) -> None:
         assert self.focus

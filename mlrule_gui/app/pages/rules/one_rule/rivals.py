@@ -16,8 +16,8 @@ from mlrule_gui.app.widgets.basics import Label, column
 from mlrule_gui.app.widgets.painting import paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.worker import Worker
-from mlrule_gui.engine import phrases
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import head_text
 from mlrule_gui.engine.seco.settings import GrowthSettings
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Rivals(QWidget):
             self.caption.setText("Pick a condition above to see its runners-up")
         else:
             self.caption.setText(f"The best candidates at step {step}{', after your edits' * bool(sheet.run.edits)}")
-        conditions = [phrases.condition_text(sheet.rounding.condition(other.condition)) for other in found]
+        conditions = [str(sheet.rounding.condition(other.condition)) for other in found]
         taken = [other.condition == sheet.run.rules[self._focus.place].steps[step].condition for other in found]
 
         def paint(painter: QPainter, area: QRectF, k: int) -> None:
@@ -85,7 +85,7 @@ class Rivals(QWidget):
             paint_chips(painter, area.adjusted(0, half - 2, 0, -2), chips)
 
         def text(k: int) -> str:
-            return f"{conditions[k]} THEN {phrases.head_text(found[k].head)}"
+            return f"{conditions[k]} THEN {head_text(found[k].head)}"
 
         fields = [
             Field("Condition and its head", text, tip="Each column's best condition at this step.", paint=paint),

@@ -11,10 +11,10 @@ from mlrule_gui.app.widgets.basics import column, no_mnemonic, row
 from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.table import Field
 from mlrule_gui.engine.analysis.coverage import RuleRows, rule_rows
-from mlrule_gui.engine.analysis.row import value_text
-from mlrule_gui.engine.conditions import FeatureTest
+from mlrule_gui.engine.conditions import terms_of
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.table import Table
+from mlrule_gui.engine.phrases import value_text
+from mlrule_gui.engine.table import Column
 
 GROUPS = {  # a field of `RuleRows` → its button, its title elsewhere, and its help
     "decides": ("Decides", "Decided by", "The rows in which this rule sets a label."),
@@ -28,9 +28,8 @@ def _has(ordered: np.ndarray, row: int) -> bool:
     return bool(place < len(ordered) and ordered[place] == row)
 
 
-def _value_field(table: Table, name: str, values: np.ndarray) -> Field:
-    found = table.column(name)
-    return Field(name, lambda i: value_text(found, values[i]), lambda: values, numeric=found.kind == "numeric")
+def _value_field(column: Column, values: np.ndarray) -> Field:
+    return Field(column.name, lambda i: value_text(column, values[i]), lambda: values, numeric=column.kind == "numeric")
 
 
 class RowsTab(RuleTab):
@@ -45,20 +44,20 @@ class RowsTab(RuleTab):
 
     def refresh(self, focus: Focus) -> None:
         model, examples = focus.sheet.model, focus.loaded.examples
-        names = dict.fromkeys(test.column for test in model.rules[focus.place].body if isinstance(test, FeatureTest))
+        terms, table = terms_of(model.rules[focus.place].body), examples.table
 
-        def work(control: Control) -> tuple[RuleRows, dict[str, np.ndarray]]:
+        def work(control: Control) -> tuple[RuleRows, list[Field]]:
             found = rule_rows(model, examples, focus.place, control)
-            return found, {name: examples.table.values(name) for name in names}
+            return found, [_value_field(term.as_column(table.by_name), term.values(table)) for term in terms]
 
-        def done(result: tuple[RuleRows, dict[str, np.ndarray]]) -> None:
+        def done(result: tuple[RuleRows, list[Field]]) -> None:
             self._shown = focus, *result
             self._fill()
 
         self.load(work, done)
 
     def _fill(self) -> None:
-        focus, found, values = self._shown
+        focus, found, value_fields = self._shown
         examples, key = focus.loaded.examples, self.group.value
 
         def verdict(i: int) -> str:
@@ -74,7 +73,7 @@ class RowsTab(RuleTab):
         fields = [
             Field("Result", verdict, order, tip, color=lambda i: tokens[verdict(i)], width=76),
             chips_field("True labels", examples.labels, lambda i: examples.truth[i], 190),
-            *(_value_field(examples.table, name, cells) for name, cells in values.items()),
+            *value_fields,
         ]
         for name, made in self.group.buttons.items():
             made.setText(no_mnemonic(f"{GROUPS[name][0]} {len(getattr(found, name)):,}"))

@@ -8,7 +8,6 @@ from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.sheet import Focus
 from mlrule_gui.app.widgets.basics import Label, button, column, row
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.narrowing import Stage, narrowing
 from mlrule_gui.engine.conditions import Condition
 from mlrule_gui.engine.learning import Control
@@ -59,7 +58,7 @@ class StepsTab(RuleTab):
     def _show(self, focus: Focus, stages: list[Stage]) -> None:
         rule, rounding = focus.sheet.run.rules[focus.place], focus.sheet.rounding
         conditions = [rounding.condition(test) if rule.steps else test for test in _conditions(rule)]
-        texts = ["No condition yet", *map(phrases.condition_text, conditions)]
+        texts = ["No condition yet", *map(str, conditions)]
         fields = [Field("Condition", texts.__getitem__, color=lambda k: None if k else "muted")]
         if rule.steps:
             tip = "The learner's heuristic after this step, on the training rows that were left."

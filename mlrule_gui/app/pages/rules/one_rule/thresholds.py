@@ -1,4 +1,4 @@
-"""A rule's tests on the distribution of their column. A threshold can be dragged."""
+"""A rule's tests on the distribution of their term. A threshold can be dragged."""
 
 import math
 from typing import TYPE_CHECKING
@@ -16,15 +16,16 @@ from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.summary import Distribution, distribution
-from mlrule_gui.engine.conditions import Condition, FeatureTest, Threshold
+from mlrule_gui.engine.conditions import Condition, Term, Threshold, terms_of
 from mlrule_gui.engine.plurals import several
+from mlrule_gui.engine.rules import head_text
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.plots.style import new_figure, short
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-OUTLYING = 3  # times the span of the middle half, as in a box plot
+OUTLYING = 3  # times the interquartile range, as in a box plot
 
 
 def snapped(x: float, values: Distribution) -> float:
@@ -40,23 +41,22 @@ def snapped(x: float, values: Distribution) -> float:
     return round(x, digits) + 0.0
 
 
-def without_outliers(examples: Examples, name: str, body: tuple[Condition, ...]) -> Examples:
-    """One column, less the few values so far from the rest and from the thresholds that they would squash the plot."""
-    table = examples.table.conform((examples.table.column(name),))
-    values, alone = table.values(name), Examples(table, examples.labels, examples.truth)
+def without_outliers(examples: Examples, term: Term, body: tuple[Condition, ...]) -> Examples:
+    """A term's columns, less the rows so far from the rest and from the thresholds that they would squash the plot."""
+    table = examples.table.conform([examples.table.column(name) for name in term.columns])
+    values, alone = term.values(table), Examples(table, examples.labels, examples.truth)
     known = values[np.isfinite(values)]
-    if table.column(name).kind != "numeric" or not len(known):
+    if term.as_column(table.by_name).kind != "numeric" or not len(known):
         return alone
-    bounds = [test.value for test in body if isinstance(test, Threshold) and test.column == name]
-    marks = [*np.quantile(known, [0.25, 0.75]), *bounds]
-    reach = OUTLYING * (max(marks) - min(marks))
-    far = (values < min(marks) - reach) | (values > max(marks) + reach)
-    return alone.take(np.flatnonzero(~far)) if marks[0] < marks[1] and far.any() else alone
+    q1, q3 = np.quantile(known, [0.25, 0.75])
+    shown = [q1, q3, *(test.value for test in body if isinstance(test, Threshold) and test.term == term)]
+    reach = OUTLYING * (max(shown) - min(shown))
+    far = (values < min(shown) - reach) | (values > max(shown) + reach)
+    return alone.take(np.flatnonzero(~far)) if q1 < q3 and far.any() else alone
 
 
-def _tested(focus: Focus) -> list[str]:
-    body = focus.sheet.run.rules[focus.place].body
-    return list(dict.fromkeys(test.column for test in body if isinstance(test, FeatureTest)))
+def _tested(focus: Focus) -> list[Term]:
+    return terms_of(focus.sheet.run.rules[focus.place].body)
 
 
 class ThresholdsTab(RuleTab):
@@ -80,16 +80,16 @@ class ThresholdsTab(RuleTab):
         return column(self.column, self.plot, self.hint, grow=self.plot)
 
     def refresh(self, focus: Focus) -> None:
-        names, chosen = _tested(focus), self.column.currentText()
-        name = chosen if chosen in names else names[0]
+        terms, chosen = _tested(focus), self.column.currentText()
+        term = next((term for term in terms if str(term) == chosen), terms[0])
         self.column.clear()
-        self.column.addItems(names)
-        self.column.setCurrentIndex(names.index(name))
+        self.column.addItems(list(map(str, terms)))
+        self.column.setCurrentIndex(terms.index(term))
         examples, rule = focus.loaded.examples, focus.sheet.run.rules[focus.place]
 
         def count(_: object) -> tuple[Distribution, int]:
-            near = without_outliers(examples, name, rule.body)
-            return distribution(near, name, rule.head), len(examples) - len(near)
+            near = without_outliers(examples, term, rule.body)
+            return distribution(near, term, rule.head), len(examples) - len(near)
 
         self.load(count, lambda found: self._show(focus, *found))
 
@@ -118,7 +118,7 @@ class ThresholdsTab(RuleTab):
                 values,
                 body,
                 dark,
-                head=short(phrases.head_text(head), 20) if head else "All rows",
+                head=short(head_text(head), 20) if head else "All rows",
             )
             return figure
 
@@ -129,7 +129,7 @@ class ThresholdsTab(RuleTab):
         assert self._shown
         focus, values = self._shown
         body = enumerate(focus.sheet.rule(focus.place).body)
-        return {k: test for k, test in body if isinstance(test, Threshold) and test.column == values.column.name}
+        return {k: test for k, test in body if isinstance(test, Threshold) and test.term == values.term}
 
     def _moved(self, x: float) -> tuple[Condition, ...]:
         assert self._shown and self._held is not None

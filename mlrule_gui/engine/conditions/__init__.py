@@ -1,0 +1,36 @@
+"""The conditions that make up a rule's body.
+
+A condition either tests a term, such as a column, or tests what earlier rules have predicted. Each kind of term and of
+test defines in one class how it is evaluated, read, checked and edited. docs/architecture.md says how to add one.
+
+    terms.py     what is tested: `Term`
+    features.py  the tests of a term: `FeatureTest`
+    labels.py    the tests of earlier predictions: `LabelTest`
+    base.py      what every condition provides
+    bodies.py    several conditions together
+    editing.py   what a rule editor offers
+"""
+
+from mlrule_gui.engine.conditions.bodies import Condition, body_phrases, body_text, columns_of, merge, terms_of
+from mlrule_gui.engine.conditions.features import Category, FeatureTest, Missing, Threshold
+from mlrule_gui.engine.conditions.labels import UNSET, LabelIs, LabelTest, NothingYet
+from mlrule_gui.engine.conditions.terms import ColumnTerm, Term
+
+__all__ = [
+    "UNSET",
+    "Category",
+    "ColumnTerm",
+    "Condition",
+    "FeatureTest",
+    "LabelIs",
+    "LabelTest",
+    "Missing",
+    "NothingYet",
+    "Term",
+    "Threshold",
+    "body_phrases",
+    "body_text",
+    "columns_of",
+    "merge",
+    "terms_of",
+]

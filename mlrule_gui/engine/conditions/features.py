@@ -1,0 +1,234 @@
+"""The tests of a term. A test of a missing or unseen value is false; only `Missing` asks for one."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Mapping
+from typing import Annotated, Literal, NamedTuple, Self, final
+
+import msgspec
+import numpy as np
+from msgspec.structs import force_setattr, replace
+
+from mlrule_gui.engine import phrases
+from mlrule_gui.engine.conditions.base import BaseCondition, SetOperand, TextOperand
+from mlrule_gui.engine.conditions.terms import ColumnTerm, Term, as_term
+from mlrule_gui.engine.phrases import DAY, Phrase
+from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.errors import require
+
+FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # of the years 1 to 9999
+
+
+class BaseFeatureTest(BaseCondition, frozen=True):
+    """In its methods, `column` is the term as a column: see `BaseTerm.as_column`."""
+
+    column: str | Term  # the term as the model file holds it, where a plain column is its name. Read it as `term`.
+
+    def __post_init__(self) -> None:
+        if isinstance(self.column, ColumnTerm):
+            force_setattr(self, "column", self.column.name)
+
+    @classmethod
+    @abstractmethod
+    def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self | None:
+        """A test to start editing from, given some known values; None if this kind does not suit the column."""
+
+    @abstractmethod
+    def holds(self, table: Table) -> np.ndarray:
+        """Per row, whether it is true."""
+
+    @abstractmethod
+    def boundaries(self, column: Column) -> Iterable[float]:
+        """The term's values at or beside which the answer may change. "Why not?" tries them."""
+
+    @abstractmethod
+    def check_against(self, column: Column) -> None:
+        """Raise `InputError` unless it suits the column."""
+
+    def combined(self, later: "BaseFeatureTest") -> "Self | Range | None":
+        """What it reads as together with a later test of its term, if they make one phrase."""
+        return None
+
+    @property
+    def term(self) -> Term:
+        return as_term(self.column)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.term.columns
+
+    def check(self, columns: Mapping[str, Column], labels: Collection[str]) -> None:
+        for name in self.columns:
+            require(name in columns, f"it tests the unknown column '{name}'.")
+        self.check_against(self.term.as_column(columns))
+
+    def value_in(self, row: Table) -> str:
+        """The term's value in a single row, as text."""
+        return phrases.value_text(self.term.as_column(row.by_name), self.term.values(row)[0])
+
+    def failure(self, row: Table) -> str:
+        return f"it needs {self.phrase().as_requirement()}, but {self.term} is {self.value_in(row)}"
+
+
+def _require_kind(column: Column, kind: str) -> None:
+    require(column.kind == kind, f"its test does not suit the {column.kind} column '{column.name}'.")
+
+
+@final
+class Threshold(BaseFeatureTest, frozen=True, tag="threshold"):
+    """`term <= value` or `term > value`; with `date`, the value is in seconds since 1970."""
+
+    op: Literal["<=", ">"]
+    value: float
+    date: bool = False
+
+    @classmethod
+    def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self | None:
+        """Above the median."""
+        median = float(np.quantile(sample, 0.5, method="lower")) if len(sample) else 0.0
+        return cls(term, ">", median, column.kind == "date") if column.kind in ("numeric", "date") else None
+
+    @property
+    def is_upper_bound(self) -> bool:
+        return self.op == "<="
+
+    @property
+    def value_text(self) -> str:
+        return phrases.date_text(self.value) if self.date else phrases.number_text(self.value)
+
+    def holds(self, table: Table) -> np.ndarray:
+        values = self.term.values(table)
+        return values <= self.value if self.is_upper_bound else values > self.value
+
+    def boundaries(self, column: Column) -> Iterable[float]:
+        return [self.value]
+
+    def phrase(self) -> Phrase:
+        return Phrase(str(self.term), "≤" if self.is_upper_bound else ">", (self.value_text,))
+
+    def combined(self, later: BaseFeatureTest) -> "Range | None":
+        if not isinstance(later, Threshold) or self.is_upper_bound == later.is_upper_bound:
+            return None
+        return Range(later, self) if self.is_upper_bound else Range(self, later)
+
+    def check_against(self, column: Column) -> None:
+        _require_kind(column, "date" if self.date else "numeric")
+        require(math.isfinite(self.value), f"its threshold on '{column.name}' is not a finite number.")
+        in_range = not self.date or FIRST_SECOND <= self.value <= LAST_SECOND
+        require(in_range, f"its date for '{column.name}' is outside the years 1 to 9999.")
+
+    def operators(self) -> dict[str, Self]:
+        return {"≤": replace(self, op="<="), ">": replace(self, op=">")}
+
+    def operand(self, columns: Mapping[str, Column]) -> TextOperand[Self]:
+        parse = phrases.parse_date if self.date else phrases.parse_number
+        return TextOperand(self.value_text, lambda text: replace(self, value=parse(text)))
+
+    def rounded(self, table: Table | None) -> Self:
+        return self.rounded_among(self.term.values(table)) if table is not None and self.term.can_read(table) else self
+
+    def rounded_among(self, values: np.ndarray) -> Self:
+        """With the fewest digits that split the values alike. A date goes to its midnight if it can."""
+        low = values.max(where=values <= self.value, initial=-np.inf)
+        high = values.min(where=values > self.value, initial=np.inf)
+        if self.date:
+            midnight = self.value // DAY * DAY
+            return replace(self, value=float(midnight if midnight >= low else math.floor(self.value)))
+        candidates = (float(f"{self.value:.{digits}g}") for digits in range(1, 17))
+        short = (value for value in candidates if -np.inf < low <= value < high < np.inf)
+        return replace(self, value=next(short, self.value))
+
+
+class Range(NamedTuple):
+    """Two bounds on a term, which read as one phrase. In a body they stay two conditions."""
+
+    lower: Threshold
+    upper: Threshold
+
+    def phrase(self) -> Phrase:
+        return self.upper.phrase()._replace(prefix=f"{self.lower.value_text} < ")
+
+
+@final
+class Category(BaseFeatureTest, frozen=True, tag="category"):
+    """The term has one of the values or, if `negated`, another of its declared values."""
+
+    values: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+    negated: bool = False
+
+    @classmethod
+    def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self | None:
+        """The commonest category."""
+        if column.kind != "nominal" or not column.values:
+            return None
+        return cls(term, (column.values[np.bincount(sample.astype(np.intp), minlength=1).argmax()],))
+
+    def accepted(self, declared: Iterable[str]) -> list[str]:
+        """The declared values on which the test is true."""
+        return [value for value in declared if (value in self.values) != self.negated]
+
+    def holds(self, table: Table) -> np.ndarray:
+        declared, values = self.term.as_column(table.by_name).values, self.term.values(table)
+        codes = [code for code, value in enumerate(declared) if (value in self.values) != self.negated]
+        return values == codes[0] if len(codes) == 1 else np.isin(values, codes)
+
+    def boundaries(self, column: Column) -> Iterable[float]:
+        return range(len(column.values))
+
+    def phrase(self) -> Phrase:
+        values = tuple(map(phrases.quoted, self.values))
+        if len(values) == 1:
+            return Phrase(str(self.term), "≠" if self.negated else "=", values)
+        which = "none of" if self.negated else "one of"
+        return Phrase(str(self.term), f"is {which}", values, infinitive=f"to be {which}", is_set=True)
+
+    def combined(self, later: BaseFeatureTest) -> Self | None:
+        if not isinstance(later, Category):
+            return None
+        if self.negated and later.negated:
+            return replace(self, values=tuple(dict.fromkeys(self.values + later.values)))
+        values = self.accepted(later.values) if self.negated else later.accepted(self.values)
+        return replace(self, values=tuple(values), negated=False) if values else None
+
+    def check_against(self, column: Column) -> None:
+        _require_kind(column, "nominal")
+        for value in self.values:
+            require(value in column.values, f"column '{column.name}' has no category '{value}'.")
+
+    def operators(self) -> dict[str, Self]:
+        return {"is": replace(self, negated=False), "is not": replace(self, negated=True)}
+
+    def operand(self, columns: Mapping[str, Column]) -> SetOperand[Self]:
+        return SetOperand(self.values, self.term.as_column(columns).values, lambda values: replace(self, values=values))
+
+
+@final
+class Missing(BaseFeatureTest, frozen=True, tag="missing"):
+    """The term has no value or, if `negated`, it has one."""
+
+    negated: bool = False
+
+    @classmethod
+    def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self:
+        return cls(term)
+
+    def holds(self, table: Table) -> np.ndarray:
+        missing = np.isnan(self.term.values(table))
+        return ~missing if self.negated else missing
+
+    def boundaries(self, column: Column) -> Iterable[float]:
+        return [math.nan]
+
+    def phrase(self) -> Phrase:
+        state = "known" if self.negated else "missing"
+        return Phrase(str(self.term), f"is {state}", infinitive=f"to be {state}")
+
+    def check_against(self, column: Column) -> None:
+        """It suits every column."""
+
+    def operators(self) -> dict[str, Self]:
+        return {"missing": replace(self, negated=False), "known": replace(self, negated=True)}
+
+
+FeatureTest = Threshold | Category | Missing
+"""The union of all kinds of test, in the order in which the editor offers them."""
