@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mlrule_gui.data.load import load_dataset
-    from mlrule_gui.errors import InputError
+    from mlrule_gui.errors import InputError, InputWarning
     from mlrule_gui.estimators import (
         BinaryRelevanceClassifier,
         LabelPowersetClassifier,
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BinaryRelevanceClassifier",
     "InputError",
+    "InputWarning",
     "LabelPowersetClassifier",
     "NeuralClassifier",
     "RuleListClassifier",
@@ -26,7 +27,7 @@ __all__ = [
     "load_model",
 ]
 
-_HOMES = {"InputError": "errors", "load_dataset": "data.load"}
+_HOMES = {"InputError": "errors", "InputWarning": "errors", "load_dataset": "data.load"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,11 @@
-"""The error that users are meant to read."""
+"""The error and the warning that users are meant to read."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+
+class InputWarning(UserWarning):
+    """Rows were predicted, but something in them may make the answers wrong."""
 
 
 class InputError(ValueError):

@@ -12,7 +12,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import mlrule_gui
-from mlrule_gui import InputError, NeuralClassifier, RuleListClassifier, SeCoClassifier, load_dataset, load_model
+from mlrule_gui import (
+    InputError,
+    InputWarning,
+    NeuralClassifier,
+    RuleListClassifier,
+    SeCoClassifier,
+    load_dataset,
+    load_model,
+)
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.estimators import CLASSIFIERS
@@ -171,3 +179,19 @@ def test_one_label_keeps_the_keys_of_the_ranking_measures(rows):
     X, Y = rows[0], rows[1][["big"]]
     scores = SeCoClassifier().fit(X, Y).evaluate(X, Y)
     assert len(scores) == 16 and np.isnan(scores["average_precision"]) and scores["micro_f1"] == 1
+
+
+def test_unseen_values_and_empty_columns_are_warned_of(tmp_path, recwarn):
+    X = pd.DataFrame({"plan": ["basic", "plus"] * 20, "spend": range(0, 80, 2), "idle": ["a", "a", "b", "b"] * 10})
+    model = RuleListClassifier().fit(X, pd.DataFrame({"basic": X.plan == "basic", "big": X.spend > 40}))
+    model.predict(X.assign(idle="new"))
+    model.predict(X[:1].assign(spend=np.nan))
+    assert not recwarn
+    new = X[:4].assign(plan=["gold", "plus", "trial", "gold"], spend=np.nan)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    for rows in (new, model.read(tmp_path / "new.csv")):
+        with pytest.warns(InputWarning) as caught:
+            model.predict(rows)
+        unseen, empty = (str(warning.message) for warning in caught)
+        assert unseen.startswith("In 3 rows, 'plan' has") and "'gold'" in unseen and "'trial'" in unseen
+        assert "empty in every row" in empty and "'spend'" in empty

@@ -30,6 +30,7 @@ class Dataset:
     reading: Reading = field(default_factory=Reading)
     path: Path | None = None
     notes: tuple[str, ...] = ()  # what was guessed or left out, in plain words
+    warnings: tuple[str, ...] = ()  # those of the notes that bear on a model's answers
     holdout: Holdout | None = None  # on the two parts that `split` gives: how the rows were divided
 
     def __len__(self) -> int:
@@ -66,7 +67,7 @@ class Dataset:
     def take(self, rows: np.ndarray) -> "Dataset":
         passed = {name: values[rows] for name, values in self.passed.items()}
         table, truth, known = self.table.take(rows), self.truth[rows], self.known[rows]
-        return replace(self, table=table, truth=truth, known=known, passed=passed, holdout=None)
+        return replace(self, table=table, truth=truth, known=known, passed=passed, warnings=(), holdout=None)
 
     def split(self, holdout: float = 0.25, seed: int = 0) -> tuple["Dataset", "Dataset"]:
         """The training and the held-out rows. Groups stay together, and where time matters the latest are held out."""

@@ -13,6 +13,7 @@ from scipy import sparse
 from mlrule_gui.data.cells import cell_text, distinct, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats.memory import InMemory, as_array, names_of, text_cells
+from mlrule_gui.data.input_warnings import empty_warnings, warn_of
 from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.labels import Labels, from_answers, from_classes, from_matrix, read_answers
 from mlrule_gui.data.new_rows import features_for_model, locate_columns
@@ -68,12 +69,17 @@ def table_for_model(
     """New rows, coded as the model's `columns` declare. The `needed` ones (by default all) must be there.
 
     A frame's columns are found by name. Those of an array are taken to be `names`, by default the `columns`.
+    Unseen categories and empty columns give an `InputWarning`.
     """
     source = InMemory(X, names or [column.name for column in columns])
     if source.table.columns == tuple(columns):
-        return source.table
-    present, required = locate_columns(source, columns, needed)
-    return features_for_model(source, reading or Reading(), Reading(), present, required)[0]
+        tested = (column if isinstance(column, str) else column.name for column in needed or ())
+        table, warnings = source.table, empty_warnings(source.table, tested)
+    else:
+        present, required = locate_columns(source, columns, needed)
+        table, _, warnings = features_for_model(source, reading or Reading(), Reading(), present, required)
+    warn_of(warnings)
+    return table
 
 
 def classes_of(y: Any) -> np.ndarray | None:

@@ -1,7 +1,6 @@
 """Rows for a model that exists: columns are found by name, and typed as the model's were."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace as replace_fields
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from mlrule_gui.data.cells import CellError, as_written, fold, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats import open_source
 from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.input_warnings import empty_warnings, unseen_warnings
 from mlrule_gui.data.kinds import Feature
 from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.reading import Reading
@@ -55,7 +55,7 @@ def read_for_model(
         else:
             partly = ["Only some of the labels have a column, so no row is scored."] if label_homes else []
             found = Labels.unknown(labels, source.rows, *partly)
-        table, notes = features_for_model(source, reading, given, present, required, control)
+        table, notes, warnings = features_for_model(source, reading, given, present, required, control)
         dropped = {*present, *label_homes, *given.ignore, *match_names(reading.ignore, source.names).values()}
         dropped -= set(given.ids or ())
         kept = (name for name in source.names if name not in dropped)
@@ -63,11 +63,8 @@ def read_for_model(
     source.release_all()
     ids = tuple(match_names(reading.ids or (), list(passed)).values()) if given.ids is None else given.ids
     dialect = {"separator": None, "header_row": None, "sheet": None, "encoding": None} | source.dialect
-    data = Dataset(table, found.names, found.truth, found.known, passed, replace(reading, ids=ids, **dialect), path)
-    if data.unseen:
-        counts = ", ".join(f"{count:,} in {quoted(name)}" for name, count in list(data.unseen.items())[:8])
-        notes.append(f"Values that the model never met, on which every test is false: {counts}.")
-    return replace_fields(data, notes=(*source.notes, *found.notes, *notes))
+    reading, notes = replace(reading, ids=ids, **dialect), [*source.notes, *found.notes, *notes, *warnings]
+    return Dataset(table, found.names, found.truth, found.known, passed, reading, path, tuple(notes), tuple(warnings))
 
 
 def match_names(wanted: Sequence[str], have: Sequence[str]) -> dict[str, str]:
@@ -123,7 +120,9 @@ def features_for_model(
     present: dict[str, Column],
     required: set[str],
     control: Control | None = None,
-) -> tuple[Table, list[str]]:
+) -> tuple[Table, list[str], list[str]]:
+    """The table, notes on how it was read, and warnings."""
+    warnings: list[str] = []
     converter = converter_for(source, replace(given, match_case=reading.match_case or given.match_case))
     locale = converter.locale
     locale.day_first.fallback = reading.day_first
@@ -133,7 +132,9 @@ def features_for_model(
     def convert(name: str) -> Feature | None:
         column = present[name]
         try:
-            values = converter.values_for(column, source.cells(name))
+            values = converter.values_for(column, cells := source.cells(name))
+            if column.kind == "nominal" and column.name in required:
+                warnings.extend(unseen_warnings(name, cells, values))
             if column.kind == "numeric":
                 _check_unit(values, converter.units.get(column.name, ""), column.name, reading)
             return Feature(column, values)
@@ -144,13 +145,15 @@ def features_for_model(
             return None
 
     if source.table is None:
-        return build_table(source, list(present), locale, convert, control), converter.notes
-    differing = [name for name, column in present.items() if not _coded_alike(source, name, column)]
-    converted = build_table(source, differing, locale, convert, control)
-    alike = present.keys() - set(differing)
-    renamed = Table(tuple(present[c.name] if c.name in alike else c for c in source.table.columns), source.table.matrix)
-    order = [column.name for name, column in present.items() if name in alike or column.name in converted.index]
-    return merged(renamed, converted, order), converter.notes
+        table = build_table(source, list(present), locale, convert, control)
+    else:
+        differing = [name for name, column in present.items() if not _coded_alike(source, name, column)]
+        converted = build_table(source, differing, locale, convert, control)
+        alike = present.keys() - set(differing)
+        renamed = tuple(present[c.name] if c.name in alike else c for c in source.table.columns)
+        order = [column.name for name, column in present.items() if name in alike or column.name in converted.index]
+        table = merged(Table(renamed, source.table.matrix), converted, order)
+    return table, converter.notes, warnings + empty_warnings(table, filter(required.__contains__, table.index))
 
 
 def _check_unit(values: np.ndarray, unit: str, name: str, reading: Reading) -> None:

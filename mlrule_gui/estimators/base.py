@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlrule_gui.data import frames
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats.memory import as_array, names_of
+from mlrule_gui.data.input_warnings import empty_warnings, warn_of
 from mlrule_gui.data.labels import could_be_label
 from mlrule_gui.data.roles import checked
 from mlrule_gui.data.training_rows import for_features
@@ -212,7 +213,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _table(self, X: Any) -> Table:
         model = self.model_
         if isinstance(X, Dataset):
-            if X.table.columns == model.columns:
+            needed = model.needed_columns()
+            if set(needed) <= set(X.table.columns):
+                warn_of(X.warnings or empty_warnings(X.table, (column.name for column in needed)))
                 return X.table
             X = X.X.assign(**X.passed)
         X, names = as_array(X, "X"), getattr(self, "feature_names_in_", None)

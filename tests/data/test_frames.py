@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from mlrule_gui import InputError, load_dataset
+from mlrule_gui import InputError, InputWarning, load_dataset
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.frames import classes_of, dataset_from, labels_from, table_for_model
 from mlrule_gui.engine.table import Column, Table
@@ -71,7 +71,8 @@ def test_the_kinds_of_a_frame():
 def test_arrays_are_matched_by_position_and_frames_by_name():
     columns = dataset_from([[1.5, "a"], [2, "b"]], [0, 1]).table.columns
     assert columns == (Column("x0"), Column("x1", "nominal", ("a", "b")))
-    assert cells(table_for_model(np.array([[1, "b"], [2, "c"]], object), columns), "x1") == ["b", "unseen"]
+    with pytest.warns(InputWarning, match="'c'"):
+        assert cells(table_for_model(np.array([[1, "b"], [2, "c"]], object), columns), "x1") == ["b", "unseen"]
     assert cells(table_for_model(pd.DataFrame({"more": [0], "X1": ["A"]}), columns, ["x1"]), "x1") == ["a"]
     with pytest.raises(InputError, match="X lacks 'x0'"):
         table_for_model(pd.DataFrame({"x1": ["a"]}), columns)

@@ -30,7 +30,7 @@ def test_columns_are_found_by_name_in_another_dialect(next_month):
         "ID": ["N1", "N2"],
     }
     assert (data.unseen, data.reading.ids, data.labels) == ({"region": 1}, ("ID",), tuple(LABELS))
-    assert "1 in 'region'" in data.notes[-1]
+    assert "is false: 'Mars'" in data.notes[-1]
 
 
 def test_only_needed_columns_must_be_there_and_sound(next_month):

@@ -173,7 +173,7 @@ def test_rows_sent_by_another_page_last_only_while_their_title_holds(app, page):
 def test_next_months_file_gives_ids_labels_and_deciding_rules(app, page, tmp_path, name):
     predict(app, tmp_path / "june.csv")
     assert ids(page) == ["N-1", "N-2", "N-3"] and cells(page.browser.table, "By rules") == ["3, 4", "2", "1"]
-    assert "1 in 'topic'" in app.text(page)
+    assert "In 1 row, 'topic' has a value that the model never met" in app.text(page)
     app.click("Show those rows")
     assert ids(page) == ["N-2"] and "never met" in stories(page)[2]
     app.files.append(tmp_path / name)

@@ -232,7 +232,7 @@ class PredictionsPage(Page):
         if rows.kind != NEW:
             self.news.say("")
             return
-        notes = rows.dataset.notes[-4:]  # the last one counts the unseen values
+        notes = rows.dataset.notes[-4:]  # the warnings come last
         said = [f"Predicted {rows}.", *notes, *([] if unseen else ["No value is new to the model."])]
         actions: dict[str, Callable[[], object]] = {}
         if unseen:
