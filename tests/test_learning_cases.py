@@ -120,3 +120,21 @@ def test_a_class_column(name, file):
     model = fit(name, data)
     assert "".join(model.predict(data)) == "S" * 5 + "M" * 5 + "L" * 5
     exports_agree(model, data)
+
+
+@every_learner
+@pytest.mark.parametrize(
+    "is_risky",
+    [lambda x: x > 3, lambda x: x == np.inf, lambda x: x == -np.inf, np.isinf],
+    ids=["large", "inf", "-inf", "both"],
+)
+@pytest.mark.parametrize("finite", [np.arange(1, 121) / 25, np.zeros(120)], ids=["spread", "constant"])
+def test_infinity_lies_beyond_every_threshold(name, is_risky, finite, file, tmp_path):
+    ratios = [*finite.tolist(), *[np.inf, -np.inf] * 30]
+    data = load_dataset(file("ratio,risky", [(x, bool(is_risky(x))) for x in ratios]), labels="risky")
+    fit(name, data).save(tmp_path / "model.json")
+    model = mlrule_gui.load_model(tmp_path / "model.json")
+    errors = np.count_nonzero(model.predict(data) != data.truth)
+    assert errors <= (0 if name in RULE_LEARNERS else 9)
+    if name in RULE_LEARNERS:
+        exports_agree(model, data)

@@ -59,7 +59,7 @@ def watcher(source: Source, features: int, labels: int, control: Control | None)
 def converter_for(source: Source, reading: Reading) -> Converter:
     locale = Locale(point_is_decimal=source.point_is_decimal)
     locale.decimal.given, locale.day_first.given = reading.decimal, reading.day_first
-    return Converter(locale, reading.match_case)
+    return Converter(locale, reading.match_case, reading.units)
 
 
 def in_two_passes(names: Sequence[str], locale: Locale, convert: Callable[[str], None]) -> None:

@@ -106,7 +106,7 @@ def as_written(cells: Cells) -> np.ndarray:
 def cell_text(value: object) -> str:
     """A typed value as a file would hold it."""
     if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else number_text(float(value))
+        return "" if np.isnan(value) else number_text(float(str(value)))
     return str(value)
 
 

@@ -10,7 +10,9 @@ _ID = re.compile(
     r"|key|pk|row|idx|index( level 0)?|column 1|unnamed: 0"  # the last ones are what pandas leaves of an index
 )
 _PERIOD = re.compile(r"(.* )?(year|quarter|month|week|day|period)s?( .*)?")
-_DATE = re.compile(r"(.* )?(date|datum|opened|closed|created|updated|dob)( .*)?|.*ed (at|on)|day")
+_DATE = re.compile(r"(?!.*(to|since|until) date)((.* )?(date|dob)|.*datum)( .*)?|day")
+_EVENT = re.compile(r"(opened|closed|created|updated)|(.* )?(opened|closed|created|updated) at|.*ed on")
+_PAST_ACTION = re.compile(r"(.* )?(opened|closed|created|updated)( .*)?|.*ed (at|on)")
 _TIME_OF_DAY = re.compile(r".*(time|hour|hhmm|zeit).*")
 _SEQUENCE = re.compile(r"(.* )?(time|timestamp|epoch|seq|sequence|step|tick|batch|invoice|ticket|order|receipt)|t|ts")
 _LIFE_EVENT = re.compile(r".*(birth|born|geburt|expir).*|(.* )?dob( .*)?")
@@ -29,12 +31,17 @@ def named_like_date(name: str) -> bool:
     return _matches(_DATE, name)
 
 
+def named_like_event(name: str) -> bool:
+    """Such as `opened` or `shipped on`, but not `jobs created` or `valued at`."""
+    return _matches(_EVENT, name)
+
+
 def named_like_time_of_day(name: str) -> bool:
     return _matches(_TIME_OF_DAY, name)
 
 
 def named_like_running_number(name: str) -> bool:
-    return any(_matches(pattern, name) for pattern in (_ID, _PERIOD, _DATE, _SEQUENCE))
+    return any(_matches(pattern, name) for pattern in (_ID, _PERIOD, _DATE, _PAST_ACTION, _SEQUENCE))
 
 
 def named_like_birth_or_expiry(name: str) -> bool:

@@ -1,7 +1,12 @@
-"""Dates as people write them, to whole seconds since 1970. A time with a zone is moved to UTC."""
+"""Dates as people write them, to whole seconds since 1970. A time with a zone is moved to UTC.
+
+Arrow reads a column in ISO form. In any other, patterns find the fields, and `datetime` checks and converts them.
+`strptime` would not do: its month names and AM/PM follow the system's language, and Arrow's takes 24 for the year 24.
+"""
 
 import re
-from datetime import date
+from contextlib import suppress
+from datetime import date, time, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +31,7 @@ _NAMED_MONTH = [
         r"(?P<month>[a-z]+)[-/ .]+(?P<day>\d\d?)(?:st|nd|rd|th)?",
     )
 ]
-_TIME = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)? ?(am|pm)? ?(?:z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?")
+_TIME = re.compile(r"(?P<hour>\d\d?)(?P<rest>:[\d:.,]+) ?(?:(?P<half>[ap])\.? ?m)? ?(?:z|utc|gmt)?(?P<zone>[-+].+)?")
 
 
 def looks_like_date(text: str) -> bool:
@@ -40,11 +45,11 @@ def plain_dates(cells: Cells) -> np.ndarray | None:
         return seconds(cells)
     if not is_text(cells):
         return None
-    try:
-        cells.slice(0, 50).cast(pa.timestamp("us"))
-        return seconds(cells.cast(pa.timestamp("us")))
-    except pa.ArrowInvalid:
-        return None
+    for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):  # all without a zone, or all with one
+        with suppress(pa.ArrowInvalid):
+            cells.slice(0, 50).cast(kind)  # spares other columns a full pass
+            return seconds(cells.cast(kind))
+    return None
 
 
 def parse_dates(codes: np.ndarray, texts: list[str], locale: Locale) -> Parsed:
@@ -62,7 +67,7 @@ def parse_dates(codes: np.ndarray, texts: list[str], locale: Locale) -> Parsed:
         row = first_row(day_codes, doubtful)
         doubt = f"{quoted(texts[codes[row]])} may have the day or the month first. Set `day_first` to true or false."
         day_first = locale.day_first.resolve(row, doubt, True if "." in days[day_codes[row]] else None)
-    clock = np.array([_time(fold(time)) for time in times], dtype=float)
+    clock = np.array([_time(fold(text)) for text in times], dtype=float)
     values = readings[day_first][day_codes] * DAY + clock[time_codes[codes]]
     is_gap = np.array([day in MISSING_WORDS for day in days], dtype=bool)
     return Parsed(values, np.flatnonzero(np.isnan(values) & ~is_gap[day_codes]))
@@ -70,16 +75,16 @@ def parse_dates(codes: np.ndarray, texts: list[str], locale: Locale) -> Parsed:
 
 def numbered_dates(numbers: np.ndarray) -> np.ndarray | None:
     """Dates from a spreadsheet's serial numbers (45322) or from run-together digits (20240131), if all are such."""
-    known = ~np.isnan(numbers)
-    if ((numbers[known] >= 10_000) & (numbers[known] < 80_000)).all():
+    low, high = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
+    if low >= 10_000 and high < 80_000:
         return np.round((numbers + _SPREADSHEET_EPOCH) * DAY)
-    if not ((numbers[known] > 1e7) & (numbers[known] < 3e7) & (numbers[known] % 1 == 0)).all():
+    if low <= 1e7 or high >= 3e7:
         return None
-    stamps, codes = np.unique(numbers[known].astype(int), return_inverse=True)
-    days = np.array([_ordinal(stamp // 10_000, stamp // 100 % 100, stamp % 100) for stamp in stamps], dtype=float)
-    values = numbers.copy()
-    values[known] = days[codes] * DAY
-    return None if np.isnan(days).any() else values
+    try:
+        digits = pa.array(numbers, from_pandas=True).cast(pa.int64()).cast(pa.string())
+        return seconds(pc.replace_substring_regex(digits, "^(....)(..)", r"\1-\2-").cast(pa.timestamp("s")))
+    except pa.ArrowInvalid:
+        return None
 
 
 def _day(text: str, day_first: bool) -> int | None:
@@ -114,10 +119,12 @@ def _time(text: str) -> int | None:
     """Seconds since midnight in UTC."""
     if not (match := _TIME.fullmatch(text)):
         return None if text else 0
-    hour, minute, second, zone_hours, zone_minutes = (int(part or 0) for part in match.group(1, 2, 3, 6, 7))
-    if hour > (12 if match[4] else 23):
+    hour, rest, half, zone = match.groups("")
+    if int(hour) > (12 if half else 23):
         return None
-    if match[4]:
-        hour = hour % 12 + (12 if match[4] == "pm" else 0)
-    offset = (zone_hours * 60 + zone_minutes) * (-1 if match[5] == "-" else 1)
-    return (hour * 60 + minute - offset) * 60 + second
+    hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
+    try:
+        clock = time.fromisoformat(f"{hours:02}{rest}{zone}")
+    except ValueError:
+        return None
+    return (hours * 60 + clock.minute) * 60 + clock.second - int((clock.utcoffset() or timedelta()).total_seconds())

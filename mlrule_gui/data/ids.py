@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlrule_gui.data.cells import BLANKS, MISSING_WORDS, Cells, as_written, blank, floats, fold, is_number, is_text
-from mlrule_gui.data.column_names import named_like_date, named_like_id, named_like_period
+from mlrule_gui.data.column_names import named_like_date, named_like_event, named_like_id, named_like_period
 from mlrule_gui.data.dates import looks_like_date
 from mlrule_gui.data.kinds import FEW, is_prose
 from mlrule_gui.data.numbers import looks_like_number
@@ -58,14 +58,15 @@ def is_row_counter(name: str, cells: Cells) -> bool:
     try:
         if not counts_rows(_numbers(cells.slice(0, MIN_COUNTED_ROWS))):  # spares the others a full pass
             return False
-        return counts_rows(_numbers(cells)) and not (named_like_date(name) and _numbers(cells[:1])[0] > 1)
+        dated = (named_like_date(name) or named_like_event(name)) and _numbers(cells[:1])[0] > 1
+        return counts_rows(_numbers(cells)) and not dated
     except pa.ArrowInvalid:
         return False
 
 
 def counts_rows(values: np.ndarray) -> bool:
     """Whole numbers that go up, or down, by one a row. One step in `FEW` may differ, as where rows were deleted."""
-    if len(values) < MIN_COUNTED_ROWS or not float(values[0]).is_integer():
+    if len(values) < MIN_COUNTED_ROWS or not float(values[0]).is_integer() or np.isinf(values).any():
         return False
     steps = np.diff(values) * np.sign(values[-1] - values[0])
     return bool(np.count_nonzero(steps != 1) <= len(steps) // FEW and not (steps < 0).any())

@@ -1,5 +1,6 @@
 """Gives a column its kind, by guess or as told, and turns its cells into feature values."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -22,15 +23,18 @@ from mlrule_gui.data.cells import (
     is_text,
     quoted,
 )
-from mlrule_gui.data.column_names import named_like_date, named_like_time_of_day
+from mlrule_gui.data.column_names import named_like_date, named_like_event, named_like_time_of_day
 from mlrule_gui.data.dates import looks_like_date, numbered_dates, parse_dates, plain_dates
 from mlrule_gui.data.locale import Locale, Parsed
 from mlrule_gui.data.numbers import looks_like_number, parse_numbers, plain_numbers, read_numbers
 from mlrule_gui.data.reading import Kind
+from mlrule_gui.engine.phrases import date_text, number_text
 from mlrule_gui.engine.table import Column
 
 FEW = 20
 """Up to this many distinct values are categories, however few rows there are."""
+
+_RECENT = np.array(["2000", "2040"], "datetime64[s]").astype(np.int64)
 
 
 class Feature(NamedTuple):
@@ -44,6 +48,7 @@ class Converter:
 
     locale: Locale = field(default_factory=Locale)
     match_case: bool = False
+    known_units: dict[str, str] = field(default_factory=dict)  # as a model or a project recorded them
     notes: list[str] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)
 
@@ -66,7 +71,8 @@ class Converter:
         if column.kind == "nominal":
             codes, texts = distinct_values(cells)
             return category_codes(texts, column.values, match_case=self.match_case)[codes]
-        parsed = read_numbers(cells, self.locale) if column.kind == "numeric" else self._dates(cells)
+        unit = self.known_units.get(column.name, "")
+        parsed = read_numbers(cells, self.locale, unit) if column.kind == "numeric" else self._dates(cells)
         return self._accept(column, cells, parsed, "Correct it, or leave the cell empty.")
 
     def _dates(self, cells: Cells) -> Parsed:
@@ -100,14 +106,14 @@ class Converter:
         if (dates := plain_dates(cells)) is not None:
             return Feature(Column(name, "date"), dates)
         codes, texts = distinct_values(cells)
-        sample = _sample(texts)
+        sample = [] if _are_grades(texts) else _sample(texts)
         for column, looks_right, parse in (
             (Column(name, "date"), looks_like_date, parse_dates),
             (Column(name), looks_like_number, parse_numbers),
         ):
             if sample and 2 * sum(map(looks_right, sample)) >= len(sample):
                 parsed = parse(codes, texts, self.locale)
-                if _is_meant(parsed, codes, column):
+                if _has_only_typos(parsed, codes, column):
                     fix = "Correct it or remove the row, or set the column's kind to nominal or text in `kinds`."
                     return Feature(column, self._accept(column, cells, parsed, fix))
                 self.notes.append(f"{quoted(name)} is not read as {column.kind}, since too many of its values are not.")
@@ -121,10 +127,16 @@ class Converter:
         return self._nominal(name, cells, codes, texts)
 
     def _numbers_or_dates(self, name: str, numbers: np.ndarray) -> Feature:
-        dated = named_like_date(name) and not np.isnan(numbers).all()
-        if dated and (dates := numbered_dates(numbers)) is not None:
+        """Only a name can tell a spreadsheet's serial dates from amounts. As numbers, they still keep their order."""
+        if np.isnan(numbers).all() or (dates := numbered_dates(numbers)) is None:
+            return Feature(Column(name), numbers)
+        recent = _RECENT[0] <= np.nanmin(dates) and np.nanmax(dates) < _RECENT[1]
+        if named_like_date(name) or (recent and named_like_event(name)):
             self.notes.append(f"The numbers in {quoted(name)} are read as dates.")
             return Feature(Column(name, "date"), dates)
+        if recent:
+            example = f"{number_text(np.nanmin(numbers))} would be {date_text(np.nanmin(dates))}"
+            self.notes.append(f"{quoted(name)} is read as numbers. For dates ({example}), set its kind to date.")
         return Feature(Column(name), numbers)
 
     def _nominal(self, name: str, cells: Cells, codes: np.ndarray, texts: list[str]) -> Feature:
@@ -142,12 +154,12 @@ class Converter:
         return Feature(Column(name, "nominal", values), category_codes(texts, values, merged)[codes])
 
 
-def _is_meant(parsed: Parsed, codes: np.ndarray, column: Column) -> bool:
-    """Are the unreadable cells slips among numbers or dates, rather than categories such as 2, 3, 4 and `5+`?"""
+def _has_only_typos(parsed: Parsed, codes: np.ndarray, column: Column) -> bool:
+    """Are the unreadable cells typos among numbers or dates, rather than categories such as 2, 3, 4 and `5+`?"""
     good, bad = parsed.values[~np.isnan(parsed.values)], len(parsed.unreadable)
     if bad <= 1 or len(good) <= bad:
         return len(good) > bad
-    measured = column.kind == "date" or len(np.unique(good)) > 10 or bool((good % 1).any())
+    measured = column.kind == "date" or len(np.unique(good)) > 10 or bool((good != good.round()).any())
     return measured and (10 * bad <= len(good) or len(np.unique(codes[parsed.unreadable])) <= 3)
 
 
@@ -161,6 +173,12 @@ def _are_codes(name: str, cells: Cells) -> bool:
     if not is_text(cells) or not fit(as_written(cells.slice(0, 20))) or named_like_time_of_day(name):
         return False
     return bool(pc.any(pc.starts_with(pc.ascii_ltrim_whitespace(cells), "0")).as_py()) and fit(distinct(cells)[1])
+
+
+def _are_grades(texts: list[str]) -> bool:
+    """A few values such as `2-`, `18K` or `3M`, where the suffix is more likely part of a name than of a number."""
+    filled = [text.strip() for text in texts if fold(text) not in MISSING_WORDS] if len(texts) <= FEW else []
+    return all(re.fullmatch(r"\d\d?[-kKMB]?", text) for text in filled) and not all(map(str.isdigit, filled))
 
 
 def _sample(texts: list[str]) -> list[str]:

@@ -123,7 +123,8 @@ def features_for_model(
 ) -> tuple[Table, list[str], list[str]]:
     """The table, notes on how it was read, and warnings."""
     warnings: list[str] = []
-    converter = converter_for(source, replace(given, match_case=reading.match_case or given.match_case))
+    match_case = reading.match_case or given.match_case
+    converter = converter_for(source, replace(given, match_case=match_case, units=reading.units))
     locale = converter.locale
     locale.day_first.fallback = reading.day_first
     if source.dialect.get("separator") == reading.separator:

@@ -1,9 +1,10 @@
-"""Numbers as people write them: with either decimal mark, grouped thousands, a currency or a unit."""
+"""Numbers as people write them: with either decimal mark, grouped thousands, a magnitude, a currency or a unit."""
 
 import re
 import unicodedata
 from collections import Counter
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -26,10 +27,26 @@ from mlrule_gui.data.locale import Locale, Parsed
 from mlrule_gui.data.reading import Mark
 
 _MARKS: tuple[Mark, Mark] = (".", ",")
+_MAGNITUDES = {
+    word: exponent
+    for exponent, words in {
+        3: "k thousand thousands tsd",
+        5: "lakh lakhs",
+        6: "m mn mln mio million millions millionen",
+        7: "crore crores",
+        9: "b bn bln mrd billion billions milliarde milliarden",
+        12: "tn trillion trillions",
+    }.items()
+    for word in words.split()
+}
+_CURRENCY = r"(?:(?:US|[ACRS]|AU|CA|HK|NZ)?\$|[€£¥₹₩₽₺₪₱₫₦₴฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN)"
 _AMOUNT = re.compile(
-    r"(?P<sign>[-+]?)(?P<currency>[$€£¥₹]?) ?(?P<inner_sign>[-+]?)"
+    rf"(?P<sign>[-+]?)(?P<currency>{_CURRENCY})?(?: |(?<![A-Z]))(?P<inner_sign>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,']| (?=\d{3}))*(?:[eE][-+]?\d+)?|(?i:inf(?:inity)?))"
-    r"(?P<unit> ?(?:[%$€£¥₹]|°[CF]?|[kcm]?m|[km]?g|m?[ls]|h|min)| [^\W\d_][\w/]{0,7})?"
+    r"(?:(?<=[.,])--?|(?P<minus> ?-))?"  # 12,- is a round amount, and 12- a negative one
+    rf"(?P<magnitude> ?(?i:{'|'.join(_MAGNITUDES)})\b\.?)?"
+    rf"(?P<unit> ?(?:%|{_CURRENCY}|°[CF]?|[kcm]?m|[km]?g|m?[ls]|h|min)| [^\W\d_][\w/]{{0,7}})?"
+    r"(?P<last_minus>(?<=[$€£])-)?"
 )
 _FORMS = {
     mark: re.compile(
@@ -38,8 +55,20 @@ _FORMS = {
     )
     for mark, group in zip(_MARKS, (", '", ". '"), strict=True)
 }
+_PLAIN_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf"})
 _BOTH_WAYS = r"^\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*$"
 _COMMON_MISSING = ["", "?", "NA", "N/A", "n/a", "NULL", "null", "None", "-", "#N/A", "\\N"]
+
+
+class _Amount(NamedTuple):
+    sign: str
+    digits: str
+    exponent: int  # of ten: 6 for `million`, and -2 for `%`, as a spreadsheet stores it
+    unit: str
+
+    def value(self, mark: Mark) -> float:
+        number = float(self.sign + re.sub("[, ']" if mark == "." else "[. ']", "", self.digits).replace(",", "."))
+        return float(Decimal(repr(number)).scaleb(self.exponent)) if self.exponent else number
 
 
 def looks_like_number(text: str) -> bool:
@@ -47,31 +76,34 @@ def looks_like_number(text: str) -> bool:
 
 
 def plain_numbers(cells: Cells, locale: Locale) -> np.ndarray | None:
-    """The quick way, for a column of nothing but numbers without units, and common gaps. None for any other."""
+    """The quick way, for a column of only bare numbers and common words for a missing one. None for any other."""
     if is_number(cells):
-        return _finite(floats(cells))
+        return floats(cells)
     if not is_text(cells):
         return None
     attempts: tuple[tuple[Mark, bool], ...] = ((".", False), (".", True), (",", True))
     for mark, cleaned in attempts:
         values = None if _cast(cells.slice(0, 50), mark, cleaned) is None else _cast(cells, mark, cleaned)
         if values is not None and _is_decimal(mark, cells, locale):
-            return _finite(values)
+            return values
     return None
 
 
-def parse_numbers(codes: np.ndarray, texts: list[str], locale: Locale) -> Parsed:
-    """Read each distinct text. Those with another unit or decimal mark than most are unreadable."""
-    amounts = {code: amount for code, text in enumerate(texts) if (amount := _split(text))}
-    units = Counter(unit for _, _, unit in amounts.values() if unit)
+def parse_numbers(codes: np.ndarray, texts: list[str], locale: Locale, known_unit: str = "") -> Parsed:
+    """Read each distinct text. Those with another unit or decimal mark than most are unreadable.
+
+    `known_unit` is the one that a model recorded for the column.
+    """
+    amounts = {code: amount for code, text in enumerate(texts) if (amount := _split(text, known_unit))}
+    units = Counter(amount.unit for amount in amounts.values() if amount.unit)
     unit = units.most_common(1)[0][0] if 2 * units.total() > len(amounts) else ""
     readings = {
         mark: {
-            code: _value(sign + re.sub(f"[{other} ']", "", digits).replace(",", "."), own_unit)
-            for code, (sign, digits, own_unit) in amounts.items()
-            if own_unit in (unit, "") and _FORMS[mark].fullmatch(digits)
+            code: amount.value(mark)
+            for code, amount in amounts.items()
+            if amount.unit in (unit, "") and _FORMS[mark].fullmatch(amount.digits)
         }
-        for mark, other in (_MARKS, _MARKS[::-1])
+        for mark in _MARKS
     }
     mark = max(_MARKS, key=lambda mark: len(readings[mark]))
     if len(readings["."]) != len(readings[","]):
@@ -81,41 +113,67 @@ def parse_numbers(codes: np.ndarray, texts: list[str], locale: Locale) -> Parsed
         mark = _resolve_mark(first_row(codes, doubtful[0]), texts[doubtful[0]], locale)
     values = np.full(len(texts), np.nan)
     values[list(readings[mark])] = list(readings[mark].values())
-    if unit == "%" and (bare := [code for code in readings[mark] if not amounts[code][2] and abs(values[code]) > 1]):
-        raise CellError(first_row(codes, bare[0]), f"{quoted(texts[bare[0]])} lacks the % that the other numbers have.")
+    if unit == "%" or unit not in ("", known_unit):
+        sizes = {code: abs(value) for code, value in readings[mark].items()}
+        limit = _largest_bare(unit, [size for code, size in sizes.items() if amounts[code].unit])
+        if bare := [code for code, size in sizes.items() if size > limit and not amounts[code].unit]:
+            cause = f"{quoted(texts[bare[0]])} lacks the {unit} that the other numbers have."
+            raise CellError(first_row(codes, bare[0]), cause)
     bad = np.array(
         [code not in readings[mark] and fold(text) not in MISSING_WORDS for code, text in enumerate(texts)], bool
     )
-    return Parsed(_finite(values[codes]), np.flatnonzero(bad[codes]), unit)
+    return Parsed(values[codes], np.flatnonzero(bad[codes]), unit)
 
 
-def read_numbers(cells: Cells, locale: Locale) -> Parsed:
+def read_numbers(cells: Cells, locale: Locale, known_unit: str = "") -> Parsed:
     """A column that has to be numbers. True and false count as 1 and 0."""
     if (values := plain_numbers(cells, locale)) is not None:
         return Parsed(values)
     codes, texts = distinct_values(cells)
-    return parse_numbers(codes, [{"true": "1", "false": "0"}.get(text.lower(), text) for text in texts], locale)
+    texts = [{"true": "1", "false": "0"}.get(text.lower(), text) for text in texts]
+    return parse_numbers(codes, texts, locale, known_unit)
 
 
-def _split(text: str) -> tuple[str, str, str] | None:
-    """The sign, digits and unit of an amount."""
+def _split(text: str, known_unit: str = "") -> _Amount | None:
     if len(text) > 400:
         return None
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
+        text = unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS)
     text = text.strip(" \t\r\n\0")
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
-    match = _AMOUNT.fullmatch(text)
-    if not match or (match["sign"] and match["inner_sign"]):
+    if not (match := _AMOUNT.fullmatch(text)):
         return None
-    return match["sign"] + match["inner_sign"], match["digits"], match["currency"] + (match["unit"] or "").strip()
+    sign, currency, inner_sign, digits, minus, magnitude, unit, last_minus = match.groups("")
+    sign, unit = sign + inner_sign + minus.strip() + last_minus, currency + unit.strip()
+    if len(sign) > 1:
+        return None
+    exponent = -2 if unit == "%" else 0
+    if magnitude and _is_unit(magnitude, unit, known_unit):
+        unit += magnitude.strip()
+    elif magnitude:
+        exponent += _MAGNITUDES[fold(magnitude)]
+    return _Amount(sign, digits, exponent, unit)
 
 
-def _value(text: str, unit: str) -> float:
-    """15% is 0.15, as a spreadsheet stores it."""
-    number = float(text)
-    return float(Decimal(repr(number)).scaleb(-2)) if unit == "%" else number
+def _is_unit(magnitude: str, unit: str, known_unit: str) -> bool:
+    """Without a currency, `5m`, `300 K` and `12B` are no magnitudes. Nor is what a model learned as the unit."""
+    if (unit + fold(magnitude)).removesuffix("s") == fold(known_unit).removesuffix("s"):
+        return True
+    return not _is_money(unit) and len(fold(magnitude)) == 1 and magnitude not in ("k", " k", "K", "M")
+
+
+def _largest_bare(unit: str, others: list[float]) -> float:
+    """The largest number that can stand without the unit of the others. One far above them is in another unit."""
+    if unit.upper() in ("CR", "DR") or unit in ("K", "M", "B"):  # credit and debit are signs, the others may multiply
+        return 0
+    if unit == "%":
+        return 1
+    return np.inf if _is_money(unit) else 10 * max(others, default=np.inf)
+
+
+def _is_money(unit: str) -> bool:
+    return bool(re.fullmatch(_CURRENCY, unit))
 
 
 def _cast(cells: Cells, mark: Mark, cleaned: bool) -> np.ndarray | None:
@@ -171,9 +229,3 @@ def _may_hold_marks(chunk: pa.Array) -> bool:
 def _resolve_mark(row: int, text: str, locale: Locale) -> Mark:
     doubt = f"{quoted(text)} may have a decimal mark or a mark between thousands. Set `decimal` to '.' or ','."
     return locale.decimal.resolve(row, doubt, "." if locale.point_is_decimal and "." in text else None)
-
-
-def _finite(values: np.ndarray) -> np.ndarray:
-    if (infinite := np.isinf(values)).any():
-        raise CellError(int(infinite.argmax()), "the number is infinite. Give a finite one, or leave the cell empty.")
-    return values

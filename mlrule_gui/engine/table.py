@@ -1,6 +1,7 @@
 """Feature values and labelled examples, as every learner and model sees them."""
 
 import hashlib
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -108,6 +109,14 @@ def _number(text: str) -> float | None:
         return float(text)
     except ValueError:
         return None
+
+
+def finite_gap(low: float, high: float) -> tuple[float, float]:
+    """Two neighbouring values, with an infinite one moved near the other: a threshold must be finite."""
+    if low == -np.inf:
+        high = 1.0 if high == np.inf else high
+        return max(high - max(abs(high), 1.0), -sys.float_info.max), high
+    return low, min(low + max(abs(low), 1.0), sys.float_info.max) if high == np.inf else high
 
 
 def _recode(values: np.ndarray, have: Column, want: Column) -> np.ndarray:

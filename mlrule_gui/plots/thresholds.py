@@ -25,7 +25,7 @@ def plot_threshold(
     """The histogram, with the part that the body accepts shaded. `caption` replaces the exact tests below it."""
     column = values.column
     if not (values.agreeing + values.others).any():
-        say(ax, f"{short(column.name)} has no values in these rows.", dark)
+        say(ax, f"{short(column.name)} has no {'finite ' * bool(values.infinite)}values in these rows.", dark)
         return
     colours = style_axes(ax, dark, grid="y")
     tests = [test for test in body if isinstance(test, FeatureTest) and test.term == values.term]
@@ -46,8 +46,9 @@ def plot_threshold(
         ax.axvspan(start, end, color=colours.accent, alpha=0.13, linewidth=0, zorder=0)
     count_axis(ax.yaxis, 4)
     caption = caption or (body_text(tests) if tests else column.name)
-    missing = f" · {values.missing:,} missing" if values.missing else ""
-    ax.set(xlabel=f"{'Shaded: ' * bool(spans)}{short(caption, 56)}{missing}", ylabel="Rows")
+    counts = {"missing": values.missing, "infinite": values.infinite}
+    left_out = "".join(f" · {rows:,} {what}" for what, rows in counts.items() if rows)
+    ax.set(xlabel=f"{'Shaded: ' * bool(spans)}{short(caption, 56)}{left_out}", ylabel="Rows")
     legend(ax, dark)
 
 

@@ -116,9 +116,6 @@ def test_classes_keep_their_type_and_order():
 @pytest.mark.parametrize(
     ("X", "y", "message"),
     [
-        ([[1.0, np.inf]], [0], "infinity, in column 'x1'"),
-        (sparse.csr_array([[np.inf]]), [0], "infinity"),
-        (pd.DataFrame({"a": [-np.inf]}), [0], "infinity, in column 'a'"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), [0], "two columns are named 'a'"),
         ([1, 2], [0, 1], "Reshape"),
         ([[1], [1, 2]], [0, 1], "differ in length"),

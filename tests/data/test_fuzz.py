@@ -4,7 +4,6 @@ import io
 import os
 import random
 
-import numpy as np
 import pyarrow as pa
 import pytest
 import xlsxwriter
@@ -73,7 +72,6 @@ def outcome(read, path):
         return None
     assert len(data.truth) == len(data.known) == len(data) > 0
     assert data.truth.max(initial=0) <= 1
-    assert not any(np.isinf(data.table.values(name)).any() for name in data.table.index)
     return contents(data)
 
 

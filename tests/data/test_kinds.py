@@ -1,3 +1,5 @@
+from math import inf
+
 import pytest
 
 from mlrule_gui import InputError, load_dataset
@@ -18,6 +20,17 @@ from tests.data.files import cells, contents
         (["１２", "3"], [12, 3]),
         (["1.234", "5.678"], [1.234, 5.678]),
         (["", "?"], [None, None]),
+        (["1", "inf", "-Infinity"], [1, inf, -inf]),
+        (["1,5", "∞", "–2"], [1.5, inf, -2]),
+        (["1,925.09-", "3.5", "7 -"], [-1925.09, 3.5, -7]),
+        (["12,- €", "3,50- €", "4,25 €-"], [12, -3.5, -4.25]),
+        (["CHF 12.-", "CHF 1'200.50", "3 CHF"], [12, 1200.5, 3]),
+        (["1.1 million", "900000", "2 Billion", "3.3k"], [1_100_000, 900_000, 2e9, 3300]),
+        (["1,2 Mio. €", "950 €"], [1_200_000, 950]),
+        (["$5m", "$1.5B", "$20 K", "($2bn)"], [5e6, 1.5e9, 20_000, -2e9]),
+        (["1.2K", "3M", "950"], [1200, 3e6, 950]),
+        (["5m", "2.5 m", "3"], [5, 2.5, 3]),
+        (["300 K", "273.15 K"], [300, 273.15]),
     ],
 )
 def test_numbers(column, written, read):
@@ -33,6 +46,7 @@ def test_numbers(column, written, read):
         (["01.02.2024", "2024/2/3"], ["2024-02-01", "2024-02-03"]),
         (["31 Jan 2024", "September 3rd, 1999", "05-Mar-24"], ["2024-01-31", "1999-09-03", "2024-03-05"]),
         (["2024-01-31T23:30:00-01:00", "2024-01-31 08:00Z"], ["2024-02-01 00:30:00", "2024-01-31 08:00:00"]),
+        (["2024-01-31 8:05 p.m.", "2024-01-31 10:20:30,5 GMT+0130"], ["2024-01-31 20:05:00", "2024-01-31 08:50:30"]),
         (["01/01/2024", "02/02/2024"], ["2024-01-01", "2024-02-02"]),
     ],
 )
@@ -47,6 +61,27 @@ def test_numbers_are_dates_only_under_such_a_name_or_when_told(column):
     ]
     assert cells(column("20240131", "", kinds={"v": "date"}).table, "v") == ["2024-01-31", None]
     assert cells(column("45322", "45323").table, "v") == [45322, 45323]
+    assert cells(column("20240131", "20240230", name="date").table, "date") == [20240131, 20240230]
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "kind"),
+    [
+        *((name, 45000, "numeric") for name in ("jobs created", "valued at", "sales to date", "sent")),
+        *((name, 45000, "date") for name in ("opened", "created_at", "Shipped on", "Lieferdatum")),
+        ("opened", 12000, "numeric"),
+        ("date of birth", 12000, "date"),
+    ],
+)
+def test_amounts_are_not_taken_for_serial_dates(column, name, first, kind):
+    assert column(first, 46000, name=name).table.column(name).kind == kind
+
+
+def test_numbers_that_could_be_serial_dates_are_pointed_out(column):
+    assert column(45322, 45400).notes == (
+        "'v' is read as numbers. For dates (45322 would be 2024-01-31), set its kind to date.",
+    )
+    assert column(45322, 15400).notes == ()
 
 
 @pytest.mark.parametrize(
@@ -68,10 +103,15 @@ def test_a_doubt_names_the_value_and_the_fix(column, written, separator, message
 @pytest.mark.parametrize(
     "written",
     [
-        ["1", "inf"],
-        ["1 kg", "1e999 kg"],
+        ["1.2 kg", "3 kg", "900"],
+        ["1.2 millones", "3 millones", "900000"],
+        ["120 M", "300 M", "950"],
+        ["12.50 CR", "3.00 CR", "4.00"],
+        ["1.5", "2.5", "-3.5-"],
         ["1.5", "2.5", "3,5"],
         ["1 kg", "2 kg", "5 g"],
+        ["13/2/2024", "14/2/2024", "30/2/2024"],
+        ["13/2/2024 9:00", "14/2/2024 9:59", "14/2/2024 9:60"],
         ["13/1/2024", "14/1/2024", "1/15/2024"],
     ],
 )
@@ -92,6 +132,9 @@ def test_a_doubtful_column_follows_the_others(write):
         (["NA", "EU", "", "?", "#N/A", "None"], ("EU", "NA", "None")),
         (["NA", "NA", ""], ("NA",)),
         (["2", "3", "10", "5more", "5more"], ("2", "3", "5more", "10")),
+        (["1", "2", "2-", "3"], ("1", "2", "2-", "3")),
+        (["14K", "18K"], ("14K", "18K")),
+        (["inf", "inf", "sup", "sup", "med"], ("inf", "med", "sup")),
         (["1.2.10", "1.3.11"], ("1.2.10", "1.3.11")),
         (["Rome", "Rome", " ROME", "rome.", "Ｒome", "Zu\u0308rich", "Zürich"], ("Rome", "Zürich")),
         (["AA", "Aa", "aa"] * 2, ("AA", "Aa", "aa")),

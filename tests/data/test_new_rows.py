@@ -1,8 +1,10 @@
 import pytest
 
 from mlrule_gui import InputError, load_dataset
+from mlrule_gui.data import load
 from mlrule_gui.data.load import read_for_model
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.table import Column
 from tests.data.files import LABELS, TICKETS, cells, contents, csv_text, label_rows
 
 
@@ -132,3 +134,19 @@ def test_numbers_on_another_scale_are_refused(next_month, learned, new, outcome)
 def test_a_code_is_known_without_its_leading_zero(next_month):
     data = next_month(one_column("1234;20095"), training=one_column("01234;20095"), labels=["y"])
     assert cells(data.table, "v") == ["01234", "20095"]
+
+
+@pytest.mark.parametrize(
+    ("column", "unit", "written", "read"),
+    [
+        (Column("jobs created", "date"), None, ["12000", "45322"], ["1932-11-07", "2024-01-31"]),
+        (Column("budget"), "million", ["1.2 million", "3 million", "900"], [1.2, 3, 900]),
+        (Column("budget"), "$m", ["$5m"], [5]),
+        (Column("budget"), None, ["1.2 million"], [1_200_000]),
+    ],
+)
+def test_a_column_is_read_as_the_model_recorded_it(write, column, unit, written, read):
+    reading = Reading(labels=("y",), kinds={column.name: column.kind}, units={column.name: unit} if unit else {})
+    path = write(f"{column.name},y\n" + "".join(f"{text},1\n" for text in written))
+    assert cells(read_for_model(path, reading, [column], ["y"]).table, column.name) == read
+    assert cells(load.read(path, reading).table, column.name) == read  # as for a project

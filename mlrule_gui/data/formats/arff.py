@@ -139,12 +139,6 @@ class Arff(Source):
 
     def _matrix(self, values: array, indices: array, ends: array) -> np.ndarray | sparse.csr_array:
         flat, shape = np.frombuffer(values), (self.rows, len(self.names))
-        if len(infinite := np.flatnonzero(np.isinf(flat))):
-            at = int(infinite[0])
-            row, place = (
-                (np.searchsorted(ends, at, "right") - 1, indices[at]) if self.is_sparse else divmod(at, shape[1])
-            )
-            raise self.error(self._place(int(row)), f"the number for {quoted(self.names[place])} is infinite.")
         if not self.is_sparse:
             return flat.reshape(shape)
         matrix = sparse.csr_array((flat, np.frombuffer(indices, np.intc), np.array(ends, np.int32)), shape)

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from mlrule_gui.data.cells import Cells, cell_text, from_texts, quoted
 from mlrule_gui.data.column_names import named_like_id
+from mlrule_gui.data.float32 import as_float64
 from mlrule_gui.data.formats.source import Source, Watch
 from mlrule_gui.data.ids import counts_rows
 from mlrule_gui.engine.limits import check_size
@@ -72,8 +73,7 @@ class InMemory(Source):
             self.table = self._from_frame(X if self.is_frame else pd.DataFrame(X))
         else:
             columns = tuple(map(Column, self.names)) if names else _unnamed(width)[1]
-            self.table = Table(columns, _canonical(X) if self.is_sparse else np.asfortranarray(X, dtype=np.float64))
-        self._refuse_infinity()
+            self.table = Table(columns, _canonical(X) if self.is_sparse else as_float64(X))
 
     def load(self, watch: Watch, limit: int | None = None) -> None:
         watch(self.rows)
@@ -93,7 +93,7 @@ class InMemory(Source):
         for name, (_, series) in zip(self.names, frame.items(), strict=True):
             if self.is_sparse and _stays_sparse((array := series.array).dtype):
                 columns.append(Column(name))
-                vectors.append((array.sp_index.to_int_index().indices, array.sp_values))
+                vectors.append((array.sp_index.to_int_index().indices, as_float64(array.sp_values)))
             elif typed := _typed(name, series):
                 column, values = typed
                 columns.append(column)
@@ -111,12 +111,6 @@ class InMemory(Source):
         by_column = sparse.csc_array((values.astype(np.float64), rows, ends), shape=(self.rows, len(columns)))
         return Table(tuple(columns), _canonical(by_column))
 
-    def _refuse_infinity(self) -> None:
-        matrix = self.table.matrix
-        if np.isinf(matrix if isinstance(matrix, np.ndarray) else matrix.data).any():
-            name = next(name for name in self.table.index if np.isinf(self.table.values(name)).any())
-            raise InputError(f"X contains infinity, in column {quoted(name)}. Use NaN for a missing value.")
-
 
 def text_cells(series: pd.Series) -> Cells:
     values, missing = series.to_numpy(object), series.isna().to_numpy()
@@ -133,7 +127,8 @@ def _typed(name: str, series: pd.Series) -> tuple[Column, np.ndarray] | None:
     if isinstance(series.dtype, pd.SparseDtype):
         series = series.sparse.to_dense()
     if isinstance(series.dtype, pd.CategoricalDtype):
-        values, codes = tuple(map(cell_text, series.dtype.categories.tolist())), series.array.codes
+        categories, codes = series.dtype.categories, series.array.codes
+        values = tuple(map(cell_text, categories.to_numpy() if categories.dtype == np.float32 else categories.tolist()))
         return Column(name, "nominal", values), np.where(codes < 0, np.nan, codes)
     if is_complex_dtype(series.dtype):
         raise InputError(f"Complex data not supported, as in column {quoted(name)}.")
@@ -143,8 +138,15 @@ def _typed(name: str, series: pd.Series) -> tuple[Column, np.ndarray] | None:
     if series.dtype.kind == "m":
         return Column(name), series.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
     if is_numeric_dtype(series.dtype) or (series.dtype == object and infer_dtype(series) in _NUMBERS):
-        return Column(name), series.to_numpy(np.float64, na_value=np.nan)
+        return Column(name), _numbers(series)
     return None
+
+
+def _numbers(series: pd.Series) -> np.ndarray:
+    if series.dtype == object:  # as from a frame of mixed types
+        series = pd.Series([float(str(x)) if isinstance(x, np.float32) else x for x in series], dtype=object)
+    is_float32 = series.dtype.kind == "f" and series.dtype.itemsize == 4
+    return as_float64(series.to_numpy(np.float32 if is_float32 else np.float64, na_value=np.nan))
 
 
 def _stays_sparse(dtype: Any) -> bool:
@@ -164,8 +166,9 @@ def _unnamed(width: int) -> tuple[tuple[str, ...], tuple[Column, ...]]:
 
 
 def _canonical(given: Any) -> sparse.csr_array:
-    matrix = sparse.csr_array(given, dtype=np.float64, copy=True)
+    matrix = sparse.csr_array(given, dtype=np.float32 if given.dtype == np.float32 else np.float64, copy=True)
     matrix.sum_duplicates()
+    matrix.data = as_float64(matrix.data)
     matrix.eliminate_zeros()
     check_size(stored=matrix.nnz)
     return matrix

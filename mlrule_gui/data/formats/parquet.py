@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
 
+from mlrule_gui.data.float32 import as_float64
 from mlrule_gui.data.formats.source import Source, Watch
 from mlrule_gui.errors import InputError
 
@@ -33,7 +34,8 @@ class Parquet(Source):
     @contextmanager
     def _opened(self) -> Iterator[parquet.ParquetFile]:
         try:
-            with parquet.ParquetFile(self.path, pre_buffer=False) as file:
+            # In nanoseconds, the INT96 times of Spark and Hive would overflow outside the years 1677 to 2262.
+            with parquet.ParquetFile(self.path, pre_buffer=False, coerce_int96_timestamp_unit="us") as file:
                 yield file
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise InputError(f"{self.path.name} cannot be read as Parquet: {error}") from None
@@ -43,8 +45,10 @@ def simplified(array: pa.Array) -> pa.Array:
     """The array as numbers, timestamps, categories or text. A list becomes the text of a JSON array."""
     kind, types = array.type, pa.types
     array.validate(full=True)
-    if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind) or types.is_timestamp(kind):
-        return array.cast(pa.float32()) if types.is_float16(kind) else array
+    if types.is_integer(kind) or types.is_float64(kind) or types.is_boolean(kind) or types.is_timestamp(kind):
+        return array
+    if types.is_floating(kind):
+        return pa.array(as_float64(array.cast(pa.float32()).to_numpy(zero_copy_only=False)), from_pandas=True)
     if types.is_date(kind):
         return array.cast(pa.timestamp("s"))
     if types.is_duration(kind):

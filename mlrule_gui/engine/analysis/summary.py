@@ -42,6 +42,7 @@ class Distribution(NamedTuple):
     agreeing: np.ndarray
     others: np.ndarray
     missing: int
+    infinite: int = 0
 
 
 def summarise(examples: Examples) -> Summary:
@@ -75,7 +76,8 @@ def distribution(examples: Examples, name: str | Term, head: Sequence[LabelValue
     for label, value in head:
         agrees &= examples.truth[:, examples.labels.index(label)] == value
     known = values >= 0 if column.kind == "nominal" else np.isfinite(values)
-    values, agrees, missing = values[known], agrees[known], int(np.count_nonzero(~known))
+    infinite = int(np.count_nonzero(np.isinf(values)))
+    values, agrees, missing = values[known], agrees[known], int(np.count_nonzero(~known)) - infinite
     if column.kind == "nominal":
         codes = values.astype(np.intp)
         every, agreeing = (np.bincount(part, minlength=len(column.values)) for part in (codes, codes[agrees]))
@@ -84,7 +86,7 @@ def distribution(examples: Examples, name: str | Term, head: Sequence[LabelValue
         return Distribution(term, column, np.empty(0), categories, agreeing[shown], (every - agreeing)[shown], missing)
     edges = _edges(values)
     agreeing, others = (np.histogram(part, edges)[0] for part in (values[agrees], values[~agrees]))
-    return Distribution(term, column, edges, (), agreeing, others, missing)
+    return Distribution(term, column, edges, (), agreeing, others, missing, infinite)
 
 
 def _edges(values: np.ndarray) -> np.ndarray:

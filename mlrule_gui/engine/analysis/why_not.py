@@ -261,7 +261,7 @@ def _nearest_value(row: Table, name: str, constraints: Constraints, sample: np.n
         return _Move((), 0.0) if fits[0] else None
     new = options[int(fits.argmax()) - 1]
     spread = float(np.ptp(sample)) if len(sample) else 0.0
-    jump = column.kind == "nominal" or math.isnan(new - old)
+    jump = column.kind == "nominal" or not math.isfinite(new - old)
     distance = 1.0 if jump else max(abs(new - old) / (spread or abs(old) or 1.0), 1e-300)
     return _Move((CellChange(column, old, new),), distance)
 
@@ -280,6 +280,8 @@ def _resolution(column: Column, values: np.ndarray) -> Decimal:
 def _around(cuts: list[float], old: float, step: Decimal) -> list[float]:
     """Values on both sides of each cut: multiples of the step, nearest first, then finer ones for narrow ranges."""
     options: list[float] = []
+    if math.isinf(old) and cuts:
+        old = cuts[-1] if old > 0 else cuts[0]
     for size in (step, step / 10, step / 1000):
         floors = [(Decimal(repr(cut)) / size).to_integral_value(ROUND_FLOOR) * size for cut in cuts]
         options += sorted((float(floor + up) for floor in floors for up in (0, size)), key=lambda new: abs(new - old))

@@ -8,6 +8,7 @@ import numpy as np
 
 from mlrule_gui.engine.bits import pack, unpack
 from mlrule_gui.engine.compact.crew import SeededCrew
+from mlrule_gui.engine.compact.thresholds import shortest
 from mlrule_gui.engine.conditions import Category, FeatureTest, Missing, Threshold
 from mlrule_gui.engine.jit import kernel_lean, stopped
 from mlrule_gui.engine.learning import Control
@@ -109,6 +110,8 @@ def _numeric(values: np.ndarray, missing: np.ndarray, borders: Borders) -> list[
         ranks = np.searchsorted(known, marks, "right") / len(known) + np.arange(1, len(marks) + 1) / (len(marks) + 1)
         marks = marks[np.searchsorted(ranks[:-1], 2 * QUANTILES)]
         marks = np.union1d(marks, borders.marks(values, known)[: MAX_BINS - NUMERIC_BINS])
+    if len(marks) and marks[0] == -np.inf:  # a threshold is finite
+        marks[0] = shortest(-np.inf, float(known[known > -np.inf][0]))
     marks = marks[np.isfinite(marks)]
     return [(marks, np.searchsorted(marks, values).astype(np.uint8))]
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine.conditions import FeatureTest, Threshold
 from mlrule_gui.engine.phrases import DAY
-from mlrule_gui.engine.table import Table
+from mlrule_gui.engine.table import Table, finite_gap
 
 
 def matching(tests: Sequence[FeatureTest], table: Table) -> np.ndarray:
@@ -19,7 +19,7 @@ def matching(tests: Sequence[FeatureTest], table: Table) -> np.ndarray:
 
 def sharpest(test: Threshold, values: np.ndarray, gains: np.ndarray) -> Threshold:
     """The cut that passes the highest sum of gains, as a short number between the nearest rows that matter."""
-    known = np.isfinite(values) & (gains != 0)
+    known = ~np.isnan(values) & (gains != 0)
     distinct, places = np.unique(values[known], return_inverse=True)
     if len(distinct) < 2:
         return test
@@ -34,7 +34,7 @@ def shortened(tests: Sequence[FeatureTest], table: Table) -> list[FeatureTest]:
     for k, test in enumerate(short):
         if isinstance(test, Threshold):
             values = test.term.values(table)
-            values = values[matching(short[:k] + short[k + 1 :], table) & np.isfinite(values)]
+            values = values[matching(short[:k] + short[k + 1 :], table)]
             below, above = values[values <= test.value], values[values > test.value]
             if len(below) and len(above):
                 short[k] = replace(test, value=shortest(float(below.max()), float(above.min()), test.date))
@@ -43,6 +43,7 @@ def shortened(tests: Sequence[FeatureTest], table: Table) -> list[FeatureTest]:
 
 def shortest(low: float, high: float, date: bool = False) -> float:
     """Of the numbers with `low <= t < high` and the fewest digits, the nearest to the middle. Dates prefer midnight."""
+    low, high = finite_gap(low, high)
     middle = low / 2 + high / 2
     if date:
         candidates = [middle // unit * unit + step * unit for unit in (DAY, 3600, 60, 1) for step in (0, 1)]

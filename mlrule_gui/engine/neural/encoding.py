@@ -31,13 +31,13 @@ def choose_inputs(table: Table, control: Control, deviations: float | None, ener
     width, rows = len(table.columns), 0
     sizes = _category_counts(table.columns)
     firsts = np.cumsum(sizes) - sizes
-    tallies, counts = np.zeros((width, 7)), np.zeros(sizes.sum(), dtype=np.int64)
+    tallies, counts = np.zeros((width, 8)), np.zeros(sizes.sum(), dtype=np.int64)
     for starts, columns, values in _blocks(table, np.arange(width)):
         _tally(columns, values, sizes, firsts, tallies, counts)
         rows += len(starts) - 1
         if control.stopped:
             break
-    missing, others, pivot, offsets, squares, low, high = tallies.T
+    missing, others, pivot, offsets, squares, low, high, infinite = tallies.T
     known = np.maximum(rows - missing, 1)
     zeros = rows - missing - others
 
@@ -46,7 +46,9 @@ def choose_inputs(table: Table, control: Control, deviations: float | None, ener
     deviation = np.sqrt(np.maximum((squares + zeros * pivot**2) / known - offset**2, 0))
     centred = others >= MOSTLY_ZERO * known
     spread = np.where(centred, deviations * deviation if deviations else (high - low) / 2, np.maximum(high, -low))
-    numeric = np.flatnonzero((sizes == 0) & (high > low) & (spread > 1 / LARGEST_CELL))
+    varies = (high > low) & (spread > 1 / LARGEST_CELL)
+    spread[~varies] = np.maximum(np.abs(high[~varies]), 1)
+    numeric = np.flatnonzero((sizes == 0) & (varies | (infinite > 0)))
 
     counts[firsts[sizes > 0]] = zeros[sizes > 0]
     owners = np.repeat(np.arange(width), sizes)
@@ -62,13 +64,18 @@ def choose_inputs(table: Table, control: Control, deviations: float | None, ener
         (spread[numeric] * shrink, nothing + shrink),
         (mean, nothing),
     )
-    return Inputs(*(tuple(np.concatenate(parts).tolist()) for parts in fields))
+    column, category, centres, spreads, fill = (tuple(np.concatenate(parts).tolist()) for parts in fields)
+    # Infinity gets twice the largest finite input of its columns: beyond them, yet too small to swamp the others.
+    centre = (pivot + offset) * centred
+    largest = np.maximum(np.maximum(high - centre, centre - low) / spread, 1)[infinite > 0] / shrink
+    return Inputs(column, category, centres, spreads, fill, float(2 * largest.max()) if len(largest) else None)
 
 
 def encode(table: Table, columns: tuple[Column, ...], inputs: Inputs) -> Iterator[sparse.csr_array]:
     """The inputs of the rows, block by block. The table declares the columns that they use as `columns` does."""
     column, category = np.array(inputs.column, dtype=np.intp), np.array(inputs.category, dtype=np.intp)
     centre, spread, fill = np.array([inputs.centre, inputs.spread, inputs.fill], dtype=np.float64)
+    infinity = float(inputs.infinity or LARGEST_INPUT)
     used, position = np.unique(column, return_inverse=True)
     sizes = _category_counts(tuple(columns[j] for j in used))
     firsts = np.cumsum(sizes + 1) - sizes  # each column has a slot for `NUMBER`, and then one per category
@@ -80,7 +87,7 @@ def encode(table: Table, columns: tuple[Column, ...], inputs: Inputs) -> Iterato
         rows = len(starts) - 1
         room = len(values) + rows * len(nonzero_at_zero) * table.is_sparse
         coded = np.empty(room, dtype=np.float32), np.empty(room, dtype=np.int32), np.zeros(rows + 1, dtype=np.int32)
-        _encode(starts, places, values, nonzero_at_zero, sizes, firsts, slots, centre, spread, fill, *coded)
+        _encode(starts, places, values, nonzero_at_zero, sizes, firsts, slots, centre, spread, fill, infinity, *coded)
         stored = coded[2][-1]
         yield sparse.csr_array((coded[0][:stored], coded[1][:stored], coded[2]), shape=(rows, len(column)))
 
@@ -127,11 +134,12 @@ def _blocks(table: Table, picks: np.ndarray) -> Iterator[tuple[np.ndarray, np.nd
 def _tally(
     columns: np.ndarray, values: np.ndarray, sizes: np.ndarray, firsts: np.ndarray, out: np.ndarray, counts: np.ndarray
 ) -> None:
-    """Per column: its missing cells, and of those that are not 0 their count, first value, sums and extremes."""
+    """Per column: its unusable cells; of the others but 0, the count, first value, sums and extremes; infinities."""
     for k in range(len(values)):
         j, value = columns[k], values[k]
         if not abs(value) <= LARGEST_CELL or (sizes[j] and not 0 <= value < sizes[j]):
             out[j, 0] += 1
+            out[j, 7] += np.isinf(value)
         elif value != 0:
             if out[j, 1] == 0:
                 out[j, 2] = out[j, 5] = out[j, 6] = value
@@ -156,6 +164,7 @@ def _encode(
     centre: np.ndarray,
     spread: np.ndarray,
     fill: np.ndarray,
+    infinity: float,
     out_values: np.ndarray,
     out_places: np.ndarray,
     out_starts: np.ndarray,
@@ -177,7 +186,7 @@ def _encode(
                 slot = slots[firsts[j] + NUMBER]
                 value = fill[slot] if np.isnan(value) else value
             if slot >= 0 and value != centre[slot]:
-                coded = (value - centre[slot]) / spread[slot]
+                coded = np.sign(value) * infinity if np.isinf(value) else (value - centre[slot]) / spread[slot]
                 out_values[stored], out_places[stored] = max(-LARGEST_INPUT, min(coded, LARGEST_INPUT)), slot
                 stored += 1
         out_starts[row + 1] = stored

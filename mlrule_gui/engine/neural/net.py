@@ -19,7 +19,7 @@ ERROR_CURVE = "Training error"
 BLOCK_CELLS = 1 << 18
 
 
-class Inputs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Inputs(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """One entry per input. It is (value − centre) / spread, cut off at ±100. A category's value is 1 or 0."""
 
     column: tuple[int, ...] = ()  # its place in the net's columns
@@ -27,6 +27,7 @@ class Inputs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     centre: tuple[float, ...] = ()
     spread: tuple[float, ...] = ()
     fill: tuple[float, ...] = ()  # stands for a missing number
+    infinity: float | None = None  # the input for an infinite number, if a training row had one
 
 
 class Layer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -128,7 +129,7 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
 
     def check(self) -> None:
         """Raise an `InputError` if the parts do not fit together, as in a damaged file."""
-        fields, labels = msgspec.structs.astuple(self.inputs), len(self.labels)
+        fields, labels = msgspec.structs.astuple(self.inputs)[:-1], len(self.labels)
         _require(len({len(field) for field in fields}) == 1, "lists of inputs differ in length")
         _require(len(set(zip(*fields[:2], strict=True))) == len(fields[0]), "inputs repeat")
         for j, category, centre, spread, fill in zip(*fields, strict=True):
@@ -136,6 +137,7 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
             allowed = range(len(self.columns[j].values)) if self.columns[j].kind == "nominal" else (NUMBER,)
             _require(category in allowed and (category == NUMBER or centre == 0), "inputs do not suit their columns")
             _require(spread > 0 and math.isfinite(centre + spread + fill), "inputs have an impossible scale")
+        _require(math.isfinite(self.inputs.infinity or 0), "inputs have an impossible scale")
         fit = self.hidden.fits(len(fields[0]), self.hidden.units)
         fit &= self.output.fits(self.hidden.units, labels if self.threshold else 2 * labels)
         _require(fit and (not self.threshold or self.threshold.fits(labels, 1)), "layers have the wrong size")

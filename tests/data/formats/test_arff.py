@@ -50,8 +50,6 @@ def test_a_table_reads_the_same_however_it_is_written(write, text):
         (HEAD + ROWS + "1,ma", "pots.arff, line 10: the row has 2 values and needs 4"),
         (HEAD + "1,glos,0,0", "line 7: 'glos', given for 'glaze', is not among.*Did you mean 'gloss'"),
         (HEAD + "one,matt,0,0", "line 7: 'one', given for 'litres', is not a number"),
-        (HEAD + ROWS + "inf,matt,0,0", "line 10: the number for 'litres' is infinite"),
-        (HEAD + "{}\n{0 -inf}", "line 8: the number for 'litres' is infinite"),
         (HEAD + "1,'matt,0,0", "line 7: a quote is left open"),
         (HEAD + "1,matt,0,0,{3}", "line 7: the row has the weight 3"),
         (HEAD + "{0 1}, {0.5}", "line 7: the row has the weight 0.5"),
@@ -130,7 +128,7 @@ def escaped(text, quote):
 @given(st.lists(st.text("ab ,'\"\\%{}?\n\té", min_size=1), min_size=1, max_size=4, unique=True), st.data())
 def test_any_table_comes_back(tmp_path_factory, values, data):
     quote, is_sparse = data.draw(st.sampled_from("'\"")), data.draw(st.booleans())
-    numbers = st.none() | st.floats(allow_nan=False, allow_infinity=False)
+    numbers = st.none() | st.floats(allow_nan=False)
     rows = data.draw(st.lists(st.tuples(numbers, st.none() | st.sampled_from(values)), min_size=1, max_size=5))
     declared = ",".join(escaped(value, quote) for value in values)
     lines = ["@relation r", "@attribute n real", f"@attribute c {{{declared}}} % note", "@data"]

@@ -109,3 +109,10 @@ def test_a_parquet_list_is_shown_as_a_json_array(tmp_path):
     lists = [['a "b", c', "é"], [], None, ["d", None]]
     parquet.write_table(pa.table({"items": lists}), tmp_path / "t.parquet")
     assert preview(tmp_path / "t.parquet").rows == [('["a \\"b\\", c", "é"]',), ("[]",), ("?",), ('["d", null]',)]
+
+
+def test_int96_times_keep_their_year(tmp_path):
+    table = pa.table({"until": [datetime(9999, 12, 31), datetime(1500, 1, 2, 3, 4, 5)], "y": [0, 1]})
+    parquet.write_table(table, tmp_path / "t.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    read = cells(load_dataset(tmp_path / "t.parquet", labels="y").table, "until")
+    assert read == ["9999-12-31", "1500-01-02 03:04:05"]

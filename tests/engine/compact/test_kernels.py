@@ -101,7 +101,7 @@ def test_shortest_examples(low, high, expected):
     assert shortest(low, high) == expected
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=2, max_size=2, unique=True))
+@given(st.lists(st.floats(allow_nan=False), min_size=2, max_size=2, unique=True))
 def test_shortest_lies_between(pair):
     low, high = sorted(pair)
     assert low <= shortest(low, high) < high

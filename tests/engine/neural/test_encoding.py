@@ -61,4 +61,4 @@ def test_strange_new_values_give_finite_inputs():
     columns = Column("x"), Column("c", "nominal", ("a", "b", "never"))
     table = Table(columns, np.array([[1.0, 0], [3, 1], [np.inf, 0], [2, 1]]))
     new = Table(columns, np.array([[np.nan, np.nan], [1e308, UNSEEN], [-np.inf, 2]]))
-    assert encoded(table, new).tolist() == [[0, 0, 0], [100, 0, 0], [-100, 0, 0]]
+    assert encoded(table, new).tolist() == [[0, 0, 0], [100, 0, 0], [-2, 0, 0]]

@@ -14,7 +14,7 @@ import numpy as np
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Threshold
 from mlrule_gui.engine.jit import kernel, kernel_inline, popcount, stopped
-from mlrule_gui.engine.table import UNSEEN, Table
+from mlrule_gui.engine.table import UNSEEN, Table, finite_gap
 
 COLUMN_SHIFT = 33
 NO_KEY = -1
@@ -65,6 +65,7 @@ def condition_of(key: int, link: int, index: Index, table: Table, labels: tuple[
         low, high = float(index.rank_values[place]), float(index.rank_values[link])
     else:
         low, high = sorted((0.0, float(index.slot_values[~link])))
+    low, high = finite_gap(low, high)
     middle = low / 2 + high / 2
     return Threshold(
         column.name, ">" if above else "<=", middle if low <= middle < high else low, column.kind == "date"
