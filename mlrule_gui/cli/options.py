@@ -42,20 +42,26 @@ READING_OPTIONS = {
     "separator": ("SIGN", "What separates the cells, such as ';' or tab."),
     "decimal": ("SIGN", "The decimal mark: '.' or ','."),
     "header_row": ("N", "The row with the column names, counted from 1."),
+    "header_rows": ("N", "How many rows the header has, with those of options, units or descriptions."),
+    "skip_notes": ("", "Leave out notes under the table and repeats of the header. [default: on]"),
+    "list_columns": ("A,B", "Names that several columns share, to read each as one list. --list-columns= means none."),
     "sheet": ("NAME", "The sheet of a workbook."),
     "day_first": ("", "Whether 03/04/2025 is the 3rd of April."),
     "encoding": ("NAME", "The text encoding, such as cp1252."),
     "tag_separator": ("SIGN", "What separates the tags in a cell."),
+    "whole_tags": ("A,B", "Tags that hold the separator, each in double quotes. --whole-tags= means none."),
+    "merge_by": ("COLUMN", "An id whose rows become one row with all their tags. --merge-by= means none."),
     "match_case": ("", "Keep categories apart that differ only in letter case."),
 }
 """Per choice of `Reading`: a word for its value, and its help."""
 
-NAME_LISTS = ("labels", "ids", "ignore")
+NAME_LISTS = ("labels", "ids", "ignore", "list_columns", "whole_tags")
 
 
 def with_reading(command: Command) -> Command:
     """Give the command an option per choice of `Reading`, in place of its parameter `reading`."""
-    types = {"kinds": list[str], "header_row": int, "day_first": bool, "match_case": bool}
+    types = {"kinds": list[str], "header_row": int, "header_rows": int}
+    types |= dict.fromkeys(("day_first", "match_case", "skip_notes"), bool)
     types |= dict.fromkeys(NAME_LISTS, list[str])
     options = {
         name: _option(name, types.get(name, str), word, text, "--kind" if name == "kinds" else None)

@@ -17,10 +17,10 @@ from mlrule_gui.data.labels import (
     from_classes,
     from_matrix,
     from_tags,
-    guess_tag_separator,
     read_answers,
     refuse_far_too_many,
 )
+from mlrule_gui.data.lists import ListParser
 from mlrule_gui.data.locale import Ambiguous, Locale
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.learning import Control
@@ -135,30 +135,30 @@ def picked(table: Table, names: Sequence[str]) -> Table:
 
 def read_labels(
     source: Source, reading: Reading, control: Control | None, names: Sequence[str] | None = None
-) -> tuple[Labels, str | None]:
-    """The labels, and the separator of tags. With `names`, the labels are a model's."""
+) -> Labels:
+    """With `names`, the labels are a model's. For tags, the reading must say how they are listed."""
     if reading.tags is not None:
         codes, texts = distinct(source.cells(reading.tags))
-        separator = reading.tag_separator or guess_tag_separator(texts)
-        return from_tags(codes, texts, separator, reading.match_case, names), separator
+        parser = ListParser(reading.tag_separator or ";", reading.whole_tags or ())
+        return from_tags(codes, texts, parser, reading.match_case, names)
     if reading.target is not None:
         converter, cells = Converter(match_case=reading.match_case), source.cells(reading.target)
         if names is not None:
-            return from_classes(names, converter.values_for(Column("", "nominal", tuple(names)), cells)), None
+            return from_classes(names, converter.values_for(Column("", "nominal", tuple(names)), cells))
         refuse_far_too_many(len(cells.unique()))
         column, codes = converter.categories(reading.target, cells)
-        return from_classes(column.values, codes)._replace(notes=tuple(converter.notes)), None
+        return from_classes(column.values, codes)._replace(notes=tuple(converter.notes))
     if source.table is not None and reading.labels:
         block = picked(source.table, reading.labels)
         coded_as_bits = all(column.kind == "numeric" or column.values == ("0", "1") for column in block.columns)
         if coded_as_bits and (labels := from_matrix(names or reading.labels, block.matrix)):
-            return labels, None
+            return labels
     answers = []
     for name in reading.labels or ():
         poll(control)
         try:
-            answers.append(read_answers(source.cells(name)))
+            answers.append(read_answers(source.cells(name), name))
         except CellError as fault:
             raise source.located(name, fault) from None
         source.release(name)
-    return from_answers(names or reading.labels or (), answers, source.rows), None
+    return from_answers(names or reading.labels or (), answers, source.rows)

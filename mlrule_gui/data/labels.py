@@ -19,8 +19,8 @@ from mlrule_gui.data.cells import (
     listed,
     quoted,
     single_bytes,
-    tidy,
 )
+from mlrule_gui.data.lists import ListParser
 from mlrule_gui.engine.limits import MAX_LABELS, check_size
 from mlrule_gui.errors import InputError
 
@@ -50,12 +50,14 @@ class Answers(NamedTuple):
     ticked: bool
 
 
-def read_answers(cells: Cells) -> Answers:
+def read_answers(cells: Cells, name: str = "") -> Answers:
+    """The column's own `name` in a cell is a tick, as surveys write it."""
     if (letters := single_bytes(cells)) is not None and (bits := letters - ord("0")).max() <= 1:
         return Answers(bits, not bits.all(), False)
     codes, texts = distinct(cells)
     words = [fold(text) for text in texts]
-    states = np.array([_state(word) for word in words], dtype=np.uint8)
+    words = ["x" if word == fold(name) and answer_state(word) == _OTHER else word for word in words]
+    states = np.array([answer_state(word) for word in words], dtype=np.uint8)
     if ABSENT not in states:  # -1 and 1; beside 0, nobody knows what -1 means
         states[states == _MINUS] = ABSENT
     by_row = states[codes]
@@ -67,7 +69,7 @@ def read_answers(cells: Cells) -> Answers:
 
 
 def could_be_label(texts: Sequence[str]) -> bool:
-    states = {_state(fold(text)) for text in texts}
+    states = {answer_state(fold(text)) for text in texts}
     return not states.isdisjoint({ABSENT, PRESENT}) and _OTHER not in states and not {ABSENT, _MINUS} <= states
 
 
@@ -101,28 +103,15 @@ def from_answers(names: Sequence[str], columns: Sequence[Answers], rows: int) ->
     return Labels(tuple(names), np.ascontiguousarray(states.T), known, notes)
 
 
-def guess_tag_separator(texts: Sequence[str]) -> str:
-    joined = "".join(texts)
-    return next((mark for mark in ";|,\n" if mark in joined), ";")
-
-
-def split_tags(text: str, separator: str) -> list[str]:
-    """The tags of one cell, which may also be a printed list such as ['a', 'b']."""
-    text = tidy(text)
-    is_list = text[:1] + text[-1:] in ("[]", "{}")
-    parts = [part.strip().strip("'\"") for part in text[1:-1].split(separator)] if is_list else text.split(separator)
-    return [tag for part in parts if (tag := part.strip())]
-
-
 def from_tags(
-    codes: np.ndarray, texts: list[str], separator: str, match_case: bool, names: Sequence[str] | None = None
+    codes: np.ndarray, texts: list[str], parser: ListParser, match_case: bool, names: Sequence[str] | None = None
 ) -> Labels:
     """An empty cell has no label, and `?` is unknown. With `names`, other tags are left out."""
     unknown = np.array([text.strip() in UNKNOWNS for text in texts], dtype=bool)
     tag_lists = []
     counts: Counter[str] = Counter()
     for text, count in zip(texts, np.bincount(codes, minlength=len(texts)).tolist(), strict=True):
-        tag_lists.append([] if text.strip() in UNKNOWNS or text.strip() in _EMPTY else split_tags(text, separator))
+        tag_lists.append([] if text.strip() in UNKNOWNS or text.strip() in _EMPTY else parser.split(text))
         for tag in tag_lists[-1]:
             counts[tag] += count
         if names is None:
@@ -187,7 +176,8 @@ class LabelsNeeded(InputError):
         return type(self), (self.file, self.candidates)
 
 
-def _state(word: str) -> int:
+def answer_state(word: str) -> int:
+    """What a folded word means in a label column."""
     if word in _TICKS or word in _YES:
         return PRESENT
     if word in _NO:

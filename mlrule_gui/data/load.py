@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from mlrule_gui.data.assemble import Stopped, opening, poll, read_labels, watcher
 from mlrule_gui.data.cells import listed
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.formats import open_source
+from mlrule_gui.data.formats import open_source, unpacked_name
 from mlrule_gui.data.labels import LabelsNeeded
+from mlrule_gui.data.layout import keep_data_rows, merge_rows, with_tag_layout
 from mlrule_gui.data.new_rows import read_for_model
 from mlrule_gui.data.preview import Preview, preview, preview_rows
 from mlrule_gui.data.reading import Reading
@@ -49,7 +50,7 @@ def load_dataset(
     Name the labels with one of `labels` (yes/no columns), `tags` (a column that lists them) and `target` (a class
     column); an ARFF file may name its own. `ids` are kept for display, and `ignore` is dropped. Splits keep the rows
     of one `group`, such as a customer, on one side, and hold out the latest rows by `time`. The `options` are the other
-    choices of `Reading`, such as `kinds`, `separator`, `decimal`, `header_row`, `sheet` and `day_first`.
+    choices of `Reading`, such as `kinds`, `separator`, `decimal`, `header_row`, `header_rows`, `sheet` and `merge_by`.
     """
     options |= {"ids": ids, "ignore": ignore, "group": group, "time": time}
     return read(path, checked(options | {"labels": labels, "tags": tags, "target": target}))
@@ -65,23 +66,27 @@ def read(
         reading = with_declared_labels(resolved(reading, source), source)
         if need_labels and not has_label_choice(reading):
             source.load(lambda rows: poll(control), preview_rows(source))
-            source.keep_data_rows()
+            keep_data_rows(source, reading)
             raise LabelsNeeded(path.name, find_candidates(source, reading))
         features = len(source.names) - len({*reading.label_columns, *reading.ignore, *(reading.ids or ())})
         source.load(watcher(source, features, len(reading.labels or ()), control))
-        source.keep_data_rows()
-        found, tag_separator = read_labels(source, reading, control)
+        keep_data_rows(source, reading)
+        reading = with_tag_layout(reading, source)
+        merge_rows(source, reading)
+        found = read_labels(source, reading, control)
         if (reading.tags or reading.target) and not found.names:
             raise InputError(f"{path.name}: the column {listed(reading.label_columns)} is empty, so it has no labels.")
-        return dataset_of(source, replace(reading, tag_separator=tag_separator), found, control)
+        return dataset_of(source, reading, found, control)
 
 
 def test_file_beside(path: str | Path) -> Path | None:
     """The NAME-test file that lies beside NAME-train."""
     path = Path(path)
     words = {"train": "test", "Train": "Test", "TRAIN": "TEST"}
-    stem = re.sub(r"(?<![^-_. ])(train|Train|TRAIN)$", lambda match: words[match[1]], path.stem)
-    return other if stem != path.stem and (other := path.with_stem(stem)).is_file() else None
+    stem = unpacked_name(path).stem
+    other_stem = re.sub(r"(?<![^-_. ])(train|Train|TRAIN)$", lambda match: words[match[1]], stem)
+    other = path.with_name(other_stem + path.name.removeprefix(stem))
+    return other if other_stem != stem and other.is_file() else None
 
 
 test_file_beside.__test__ = False  # type: ignore[attr-defined] # pytest would collect it wherever it is imported

@@ -8,14 +8,16 @@ from msgspec.structs import asdict, replace
 
 from mlrule_gui.data.assemble import build_table, converter_for, merged, opening, read_labels, watcher
 from mlrule_gui.data.categories import Names
-from mlrule_gui.data.cells import CellError, as_written, fold, listed, quoted
+from mlrule_gui.data.cells import CellError, as_written, distinct, fold, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats import open_source
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.input_warnings import empty_warnings, unseen_warnings
 from mlrule_gui.data.kinds import Feature
 from mlrule_gui.data.labels import Labels
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.layout import keep_data_rows, merge_rows
+from mlrule_gui.data.lists import SEPARATORS, parser_for
+from mlrule_gui.data.reading import FILE_CHOICES, Reading
 from mlrule_gui.data.roles import checked, resolved
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Table
@@ -37,7 +39,7 @@ def read_for_model(
     The table has those of the columns that the file has; the `needed` ones (by default all) must be among them. Every
     other column but the labels and the ignored ones is `passed`. `given` holds the user's choices for this file.
     """
-    given = checked(asdict(given or Reading()))
+    given = _with_saved_choices(checked(asdict(given or Reading())), reading)
     with opening(path) as path:
         expected = [*(column.name for column in columns), *reading.label_columns, *(reading.ids or ())]
         source = open_source(path, given, expected, reading)
@@ -45,11 +47,14 @@ def read_for_model(
         present, required = locate_columns(source, columns, needed)
         roles, label_homes = _label_roles(source, reading, given, labels, present)
         source.load(watcher(source, len(present), len(labels), control))
-        source.keep_data_rows(keep_blank=len(source.names) == len(present))  # a real row would have its id or labels
+        keep_data_rows(source, given, keep_blank=len(source.names) == len(present))  # a real row has its id or labels
+        if roles.tags is not None:
+            roles = _with_tag_layout(roles, source, reading, given, labels)
+            merge_rows(source, roles)
         shown = {name: as_written(source.cells(name)) for name in given.ids or ()}  # converting frees the cells
         if roles.label_columns:
             try:
-                found, _ = read_labels(source, roles, control, labels)
+                found = read_labels(source, roles, control, labels)
             except InputError as error:  # predicting needs no labels
                 found = Labels.unknown(labels, source.rows, f"No row is scored, as the labels cannot be read. {error}")
         else:
@@ -62,9 +67,21 @@ def read_for_model(
         passed = {name: shown[name] if name in shown else as_written(source.cells(name)) for name in kept}
     source.release_all()
     ids = tuple(match_names(reading.ids or (), list(passed)).values()) if given.ids is None else given.ids
-    dialect = {"separator": None, "header_row": None, "sheet": None, "encoding": None} | source.dialect
+    dialect = dict.fromkeys(FILE_CHOICES) | source.dialect
     reading, notes = replace(reading, ids=ids, **dialect), [*source.notes, *found.notes, *notes, *warnings]
     return Dataset(table, found.names, found.truth, found.known, passed, reading, path, tuple(notes), tuple(warnings))
+
+
+def _with_saved_choices(given: Reading, saved: Reading) -> Reading:
+    """A new file's header and notes are guessed anew, unless the model was learned with such guesses turned off."""
+    is_version_1 = saved.as_saved().header_rows != saved.header_rows
+    saved = saved.as_saved()
+    return replace(
+        given,
+        header_rows=given.header_rows or (1 if is_version_1 else None),
+        skip_notes=saved.skip_notes if given.skip_notes is None else given.skip_notes,
+        list_columns=() if given.list_columns is None and saved.list_columns == () else given.list_columns,
+    )
 
 
 def match_names(wanted: Sequence[str], have: Sequence[str]) -> dict[str, str]:
@@ -95,8 +112,7 @@ def _label_roles(
     roles = Reading(match_case=reading.match_case)
     choice = given if given.labels is not None or given.label_columns else reading
     if choice.tags is not None and (home := match_names([choice.tags], spare).get(choice.tags)):
-        separator = given.tag_separator or _saved_tag_separator(reading, labels)
-        return replace(roles, tags=home, tag_separator=separator), [home]
+        return replace(roles, tags=home), [home]
     if choice.target is not None and (home := match_names([choice.target], spare).get(choice.target)):
         return replace(roles, target=home), [home]
     if given.labels == ():
@@ -107,10 +123,16 @@ def _label_roles(
     return replace(roles, labels=tuple(homes) if len(homes) == len(labels) else ()), homes
 
 
-def _saved_tag_separator(reading: Reading, labels: Sequence[str]) -> str | None:
-    """The separator is guessed anew, unless a guess could not find it or would split one of the labels."""
-    guessable = reading.tag_separator in tuple(";|,\n") and not any(set(label) & set(";|,\n") for label in labels)
-    return None if guessable else reading.tag_separator
+def _with_tag_layout(roles: Reading, source: Source, saved: Reading, given: Reading, labels: Sequence[str]) -> Reading:
+    """The separator is the one that brings out the model's labels. Rows are merged as they were for learning."""
+    assert roles.tags is not None
+    separators = [given.tag_separator] if given.tag_separator else [saved.tag_separator or ";", *SEPARATORS]
+    known = [*labels, *(given.whole_tags or ())]
+    parser = parser_for(distinct(source.cells(roles.tags))[1], known, separators)
+    merge_by = match_names([saved.merge_by or ""], source.names).get(saved.merge_by or "")
+    ignore = (*given.ignore, *match_names(saved.ignore, source.names).values())
+    merge_by = merge_by if given.merge_by is None else given.merge_by
+    return replace(roles, tag_separator=parser.separator, whole_tags=parser.whole, merge_by=merge_by, ignore=ignore)
 
 
 def features_for_model(

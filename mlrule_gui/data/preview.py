@@ -14,6 +14,7 @@ from mlrule_gui.data.formats import format_of, open_source
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.ids import group_numbers
 from mlrule_gui.data.labels import Candidates
+from mlrule_gui.data.layout import keep_data_rows, merge_rows, with_tag_layout
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.data.roles import checked, find_candidates, has_label_choice, resolved, with_declared_labels
 from mlrule_gui.data.training_rows import find_ids
@@ -79,12 +80,14 @@ def preview(path: str | Path, reading: Reading | None = None, rows: int = 50) ->
         shown.reading = replace(reading, **source.dialect)
         shown.columns = tuple(ColumnPreview(name, "text", "feature") for name in source.names)
         source.load(lambda rows: None, preview_rows(source))
-        source.keep_data_rows()
-        shown.rows = list(zip(*(as_written(source.cells(name).slice(0, rows)) for name in source.names), strict=True))
+        keep_data_rows(source, reading)
+        shown.reading = replace(reading, **source.dialect)
         reading = replace(shown.reading.without_roles(), kinds={})
         with _noting(shown):
-            reading = resolved(shown.reading, source)
-            reading = with_declared_labels(reading, source)
+            reading = with_declared_labels(resolved(shown.reading, source), source)
+            reading = with_tag_layout(reading, source)
+            merge_rows(source, reading)
+        shown.rows = list(zip(*(as_written(source.cells(name).slice(0, rows)) for name in source.names), strict=True))
         _describe(source, reading, shown)
     return shown
 
@@ -131,5 +134,4 @@ def _describe(source: Source, reading: Reading, shown: Preview) -> None:
     shown.notes = (*source.notes, *converter.notes)
     decimal, day_first = converter.locale.decimal.found, converter.locale.day_first.found
     shown.reading = replace(reading, ids=ids, decimal=decimal, day_first=day_first)
-    labels, tag_separator = read_labels(source, reading, None)
-    shown.reading, shown.notes = replace(shown.reading, tag_separator=tag_separator), shown.notes + labels.notes
+    shown.notes += read_labels(source, reading, None).notes

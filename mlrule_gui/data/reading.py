@@ -8,6 +8,9 @@ Kind = Literal["numeric", "nominal", "date", "text"]
 Mark = Literal[".", ","]
 SplitBy = Literal["random", "group", "time"]
 
+FILE_CHOICES = ("sheet", "separator", "header_row", "header_rows", "skip_notes", "list_columns", "encoding")
+"""The choices that find the table in a file. They may differ from one of a model's files to the next."""
+
 
 class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """None, or a column left out of `kinds`, means "guess". A Dataset's reading has the guesses filled in.
@@ -27,16 +30,30 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     separator: str | None = None
     decimal: Mark | None = None
     header_row: int | None = None  # counted from 1
+    header_rows: int | None = None  # how many rows the header has, with those of options, units or descriptions
+    skip_notes: bool | None = None  # leave out notes under the table and repeats of the header; None does
+    list_columns: tuple[str, ...] | None = None  # each names several columns that are read as one list
     sheet: str | None = None
     day_first: bool | None = None
     encoding: str | None = None
     tag_separator: str | None = None
+    whole_tags: tuple[str, ...] | None = None  # the tags that hold the separator
+    merge_by: str | None = None  # an id whose rows become one row with all their tags; "" for none
     match_case: bool = False  # keep categories apart that differ only in letter case
     units: dict[str, str] = {}  # found, never chosen: what the numbers of a column were written with, such as %
 
     def without_roles(self) -> "Reading":
-        roles = dict.fromkeys(("labels", "tags", "target", "ids", "group", "time", "split"))
+        roles = dict.fromkeys(("labels", "tags", "target", "ids", "merge_by", "whole_tags", "group", "time", "split"))
         return msgspec.structs.replace(self, **roles, ignore=())
+
+    def as_saved(self) -> "Reading":
+        """A Dataset's reading that was saved. The choices that version 1 lacked are set to what it did."""
+        reading = self
+        if self.header_row is not None and self.header_rows is None:
+            reading = msgspec.structs.replace(reading, header_rows=1, skip_notes=False, list_columns=())
+        if self.tag_separator is not None and self.whole_tags is None:
+            reading = msgspec.structs.replace(reading, whole_tags=(), merge_by="")
+        return reading
 
     @property
     def label_columns(self) -> tuple[str, ...]:

@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import MISSING_WORDS, distinct, fold, is_text, listed, quoted
+from mlrule_gui.data.formats.header import MAX_HEADER_ROWS
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.kinds import FEW
-from mlrule_gui.data.labels import Candidates, could_be_label, guess_tag_separator, split_tags
+from mlrule_gui.data.labels import Candidates, could_be_label
+from mlrule_gui.data.lists import guess_parser
 from mlrule_gui.data.numbers import looks_like_number
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.errors import InputError, suggestion
@@ -22,7 +24,7 @@ _TAG_NAMES = {"tags", "labels", "categories", "topics", "keywords", "genres"}
 def checked(fields: dict[str, Any]) -> Reading:
     """A Reading from options that a user gave. One name may stand for a list of one."""
     fields = {key: value for key, value in fields.items() if value is not None}
-    for key in {"labels", "ids", "ignore"} & fields.keys():
+    for key in {"labels", "ids", "ignore", "list_columns", "whole_tags"} & fields.keys():
         if isinstance(fields[key], Iterable):
             fields[key] = (fields[key],) if isinstance(fields[key], str) else tuple(map(str, fields[key]))
     if fields.get("separator") in ("\\t", "tab"):
@@ -36,6 +38,8 @@ def checked(fields: dict[str, Any]) -> Reading:
         raise InputError(f"`separator` must be one character, such as ',' or ';', not {quoted(reading.separator)}.")
     if reading.header_row is not None and reading.header_row < 1:
         raise InputError("`header_row` is counted from 1.")
+    if reading.header_rows is not None and not 1 <= reading.header_rows <= MAX_HEADER_ROWS:
+        raise InputError(f"`header_rows` must be from 1 to {MAX_HEADER_ROWS}.")
     if bool(reading.labels) + (reading.tags is not None) + (reading.target is not None) > 1:
         raise InputError("Give only one of `labels`, `tags` and `target`.")
     return reading
@@ -65,6 +69,8 @@ def resolved(reading: Reading, source: Source) -> Reading:
             roles[option] = name = find(given, option)
             if name in taken and taken[name] not in ("ids", "ignore"):
                 raise InputError(f"The column {quoted(name)} is named by both `{taken[name]}` and `{option}`.")
+    if reading.merge_by:
+        roles["merge_by"] = find(reading.merge_by, "merge_by")
     return replace(reading, **roles, kinds={find(name, "kinds"): kind for name, kind in reading.kinds.items()})
 
 
@@ -102,6 +108,6 @@ def _lists_tags(texts: list[str]) -> bool:
     """Do the cells combine short parts that recur?"""
     if all(map(looks_like_number, texts)):
         return False
-    separator = guess_tag_separator(texts)
-    parts = [tag for text in texts for tag in split_tags(text, separator)]
+    parser = guess_parser(texts)
+    parts = [tag for text in texts for tag in parser.split(text)]
     return len(parts) > len(texts) and len(set(parts)) <= len(texts) and max(map(len, parts)) <= 40

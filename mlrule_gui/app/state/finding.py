@@ -59,7 +59,7 @@ class Finder:
 
     def compared(self, file: SavedFile) -> Dataset | None:
         def read(path: Path) -> tuple[Dataset, str]:
-            dataset = load.read(path, file.reading, self._control)
+            dataset = load.read(path, file.reading.as_saved(), self._control)
             return dataset, dataset.examples.fingerprint
 
         return self._read_file(file, read, "added for comparing learners")
@@ -110,7 +110,7 @@ class Finder:
             test_path = load.test_file_beside(path) if source.test_file else other_test
             holdout = HoldoutChoice(test_path, source.share, source.seed, source.method)
             try:
-                split = sources.read_split(path, source.reading, holdout, self._control)
+                split = sources.read_split(path, source.reading.as_saved(), holdout, self._control)
             except InputError as error:
                 remark = remark if changed else f"{path.name} cannot be read as it was when you saved. {error}"
                 continue

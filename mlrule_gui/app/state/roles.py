@@ -53,7 +53,7 @@ def with_role(reading: Reading, names: Sequence[str], role: str) -> Reading:
         group=names[0] if role == "group" else None if reading.group in moved else reading.group,
         time=None if reading.time in moved and role in old else reading.time,
         kinds=dict.fromkeys(names) | kinds if role == "feature" else kinds,  # or it might be taken for an id again
-        tag_separator=reading.tag_separator if tags == reading.tags else None,
+        **({} if tags == reading.tags else dict.fromkeys(("tag_separator", "whole_tags", "merge_by"))),
     )
 
 
@@ -70,6 +70,7 @@ def limited_to(reading: Reading, columns: Collection[str]) -> Reading:
         target=reading.target if reading.target in columns else None,
         group=reading.group if reading.group in columns else None,
         time=reading.time if reading.time in columns else None,
+        merge_by=reading.merge_by if reading.merge_by in (*columns, "") and reading.tags in columns else None,
         ids=kept(reading.ids),
         ignore=kept(reading.ignore) or (),
         kinds={name: kind for name, kind in reading.kinds.items() if name in columns},

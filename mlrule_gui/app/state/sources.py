@@ -71,7 +71,7 @@ def attach(run: Run, path: Path, control: Control) -> tuple[Split, Split | None]
     if split.training or not split.held_out:
         return split, split
     try:
-        return split, read_split(path, run.reading, None, control)
+        return split, read_split(path, run.reading.as_saved(), None, control)
     except InputError:
         return split, None
 
@@ -79,7 +79,7 @@ def attach(run: Run, path: Path, control: Control) -> tuple[Split, Split | None]
 def split_for(run: Run, path: Path, control: Control) -> Split:
     """A file's rows for a model: divided as they were for learning if it was learned from them, else all as one."""
     try:
-        dataset = load.read(path.resolve(), run.reading, control)
+        dataset = load.read(path.resolve(), run.reading.as_saved(), control)
     except InputError:
         pass  # not the training file, but it may still have the columns that the model needs
     else:

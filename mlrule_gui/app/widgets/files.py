@@ -8,12 +8,12 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mlrule_gui.app.widgets import questions
-from mlrule_gui.data.formats import SUFFIXES
+from mlrule_gui.data.formats import PACKED_SUFFIXES, SUFFIXES
 
 Kinds = Mapping[str, tuple[str, ...]]
 """Kinds of file, each with its suffixes."""
 
-DATA: Kinds = {"Tables": sum(SUFFIXES.values(), ())}
+DATA: Kinds = {"Tables": sum(SUFFIXES.values(), ()) + PACKED_SUFFIXES}
 PICTURES: Kinds = {"PNG picture": (".png",), "SVG drawing": (".svg",), "PDF document": (".pdf",)}
 
 

@@ -4,23 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mlrule_gui.data.formats.suffixes import PACKED_SUFFIXES, SUFFIXES, format_of, unpacked_name
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.errors import InputError
 
 if TYPE_CHECKING:
     from mlrule_gui.data.formats.source import Source
 
-SUFFIXES = {
-    "delimited": (".csv", ".tsv", ".tab", ".txt"),
-    "workbook": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
-    "parquet": (".parquet", ".pq"),
-    "arff": (".arff",),
-}
-"""By reader. A file with any other suffix is read as delimited text."""
-
-
-def format_of(path: Path) -> str:
-    return next((name for name, suffixes in SUFFIXES.items() if path.suffix.lower() in suffixes), "delimited")
+__all__ = ["PACKED_SUFFIXES", "SUFFIXES", "format_of", "open_source", "unpacked_name"]
 
 
 def open_source(path: Path, reading: Reading, expected: Sequence[str] = (), usual: Reading | None = None) -> "Source":
@@ -30,11 +21,13 @@ def open_source(path: Path, reading: Reading, expected: Sequence[str] = (), usua
         raise InputError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
     if not path.stat().st_size:
         raise InputError(f"{path.name} is empty.")
+    if format_of(path) in ("workbook", "parquet") and path.suffix.lower() in PACKED_SUFFIXES:
+        raise InputError(f"{path.name} must be unpacked first. Only text tables and ARFF files are read compressed.")
     match format_of(path):  # each reader's library is imported only when it is needed
         case "workbook":
             from mlrule_gui.data.formats.workbook import Workbook
 
-            return Workbook(path, reading, expected, usual.sheet)
+            return Workbook(path, reading, expected, usual)
         case "parquet":
             from mlrule_gui.data.formats.parquet import Parquet
 

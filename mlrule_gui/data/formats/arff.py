@@ -17,6 +17,7 @@ from mlrule_gui.data.column_names import named_like_id
 from mlrule_gui.data.formats import arff_header
 from mlrule_gui.data.formats.arff_header import QUOTED, Attribute, Fault, decode_number, split_values, uncommented
 from mlrule_gui.data.formats.source import Source, Watch
+from mlrule_gui.data.formats.suffixes import unpacked_name
 from mlrule_gui.data.formats.text import guess_encoding, open_text
 from mlrule_gui.data.ids import counts_rows
 from mlrule_gui.data.reading import Reading
@@ -47,7 +48,7 @@ class Arff(Source):
         self._line_of = array("q")
 
     def declared_labels(self) -> tuple[str, ...] | None:
-        return arff_header.declared_labels(self.path, self._relation, self.names)
+        return arff_header.declared_labels(unpacked_name(self.path), self._relation, self.names)
 
     def may_be_id(self, name: str) -> bool:
         place = self.table.index[name]

@@ -1,35 +1,47 @@
-"""CSV and TSV. Python's reader defines the result; Arrow's gives the same one faster for large, regular files."""
+"""CSV and TSV, as Python's `csv` module parses them."""
 
 import csv
+import io
 import re
+from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple, TextIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from mlrule_gui.data.cells import fold
-from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_header
-from mlrule_gui.data.formats.source import Source, Watch
+from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_names_row
+from mlrule_gui.data.formats.source import MAX_FOOTER_ROWS, Source, Watch, text_batches
 from mlrule_gui.data.formats.text import guess_encoding, open_text
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.limits import MAX_FEATURES, MAX_LABELS, check_size
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 
-LARGE = 1 << 18
-"""From this many bytes on, Arrow reads the file."""
-
 BLOCK = 1 << 22
-"""Arrow reads this many bytes at a time, and more for wide rows."""
+"""The characters that are read at a time; more for wide rows."""
 
-csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
+LARGE = 1 << 18
+"""The characters in a block from which on Arrow is asked to split it."""
+
+MAX_LINE = 1 << 24
+"""The most characters in a line or a value."""
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 
-class _Irregular(Exception):
-    """Arrow cannot be trusted with this file."""
+class _Head(NamedTuple):
+    """The first rows, split at one separator."""
+
+    separator: str
+    rows: list[list[str]]
+    starts: list[int]  # per row, and for the one after them, the number of lines before it
+    names_row: int
 
 
 class Delimited(Source):
@@ -38,127 +50,178 @@ class Delimited(Source):
     def __init__(self, path: Path, reading: Reading, expected: Sequence[str], usual: Reading) -> None:
         super().__init__(path)
         self.encoding = reading.encoding or guess_encoding(path, usual.encoding)
-        with open_text(path, self.encoding) as file:
-            self._head = file.readlines(1 << 16)
-            self._head += islice(file, max(0, (reading.header_row or 1) + 5 - len(self._head)))
-        if "".join(self._head)[:1000].count("\0") > 100 or re.match(r"PK\x03\x04|PAR1|\x1f", "".join(self._head[:1])):
-            raise InputError(f"{path.name} is not a text table. If it is Excel or Parquet, give it that extension.")
+        lines = self._first_lines((reading.header_row or 1) + (reading.header_rows or 1) + 8)
+        self._line_length = sum(map(len, lines)) / max(len(lines), 1)
         wanted = {fold(name) for name in expected}
-        declared = re.fullmatch(r'"?sep=(.)"?\s*', "".join(self._head[:1]), re.IGNORECASE)
-        common = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
+        declared = re.fullmatch(r'"?sep=(.)"?\s*', "".join(lines[:1]), re.IGNORECASE)
+        common = "\t,;|" if ".tsv" in path.name.lower() else ",;\t|"
         marks = dict.fromkeys(reading.separator or (declared[1] if declared else common + (usual.separator or "")))
-        layouts = [self._layout(mark, reading.header_row, wanted) for mark in marks]
-        _, self.separator, header, start, self._header_end = max(layouts, key=lambda layout: layout[0])
-        if not any(name.strip() for name in header):
+        heads = [self._head(lines, mark, reading.header_row, wanted) for mark in marks]
+        self.separator, rows, starts, names_row = max(heads, key=lambda head: _fit(head, wanted))
+        if not rows or not "".join(rows[names_row]).strip():
             raise self.error(f"line {reading.header_row or 1}", "there are no column names here.")
-        self._named = max(number for number, name in enumerate(header, 1) if name.strip())
-        self._width = len(header)
-        self._body = "".join(self._head[self._header_end :])
-        self._padded = self.separator == " " or f"{self.separator} " in self._head[self._header_end - 1]
-        self._padded |= f'{self.separator} "' in self._body
-        self.name_columns(header, f"line {start}")
+        header = self.read_header(rows, names_row, reading, expected, usual, lambda index: f"line {starts[index] + 1}")
+        self._header_end, self._width = starts[header.stop], len(rows[header.start])
+        self._named = max(
+            number for row in rows[header.start : header.stop][:2] for number in _named(row[: self._width])
+        )
+        self._padded = self.separator == " " or f"{self.separator} " in lines[starts[header.start + 1] - 1]
+        self._padded |= f'{self.separator} "' in "".join(lines[self._header_end :])
+        self._lines = array("q")  # per row, the line on which it begins
         self.point_is_decimal = self.separator == ","
-        self.dialect = {"separator": self.separator, "header_row": start, "encoding": self.encoding}
+        self.dialect |= {"separator": self.separator, "header_row": starts[header.start] + 1, "encoding": self.encoding}
         if self.encoding == "cp1252" and not reading.encoding:
             self.notes.append("The file is not UTF-8, and is read as cp1252. If letters look wrong, set `encoding`.")
-        if start > 1:
-            self.notes.append(f"The column names are on line {start}; the lines above are left out.")
+        if above := starts[header.start]:
+            self.notes.append(f"The column names are on line {above + 1}; the lines above are left out.")
 
-    def _layout(
-        self, separator: str, header_row: int | None, expected: set[str]
-    ) -> tuple[tuple[int, ...], str, list[str], int, int]:
-        """How well a separator fits; and with it, the header and its first and last line."""
+    def _first_lines(self, least: int) -> list[str]:
+        lines, size = [], 0
+        with open_text(self.path, self.encoding) as file:
+            for line in self._read_lines(file, 0):
+                lines.append(line)
+                if (size := size + len(line)) > 1 << 16 and len(lines) >= least:
+                    break
+        start = "".join(line[:1000] for line in lines[:1000])[:1000]
+        if start.count("\0") > 100 or re.match(r"PK\x03\x04|PAR1|\x1f", start):
+            fix = "If it is Excel or Parquet, unpack it if need be, and give it that extension."
+            raise InputError(f"{self.path.name} is not a text table. {fix}")
+        return lines
+
+    def _head(self, lines: list[str], separator: str, header_row: int | None, expected: set[str]) -> _Head:
         skipped = (header_row or 1) - 1
-        reader = csv.reader(self._head[skipped:], delimiter=separator, skipinitialspace=True)
-        rows, ends = [], [skipped]
-        for row in islice(reader, SEARCHED_ROWS):
-            rows.append([] if _is_no_row(row, 2) and not "".join(row).strip("` ") else row)
-            ends.append(skipped + reader.line_num)
-        if not rows:
-            return (), separator, [], 0, 0
-        rows[0] = [] if re.match(r'(?i)"?sep=.|```', self._head[skipped]) and not header_row else rows[0]
-        index = 0 if header_row else find_header(rows, expected)
-        header = rows[index]
-        fitting = sum(len(row) == len(header) for row in rows[index:])
-        score = (expected_in(header, expected), len(header) > 1, fitting, len(header))
-        return score, separator, header, ends[index] + 1, ends[index + 1]
+        reader = csv.reader(lines[skipped:], delimiter=separator, skipinitialspace=True)
+        rows, starts = [], [skipped]
+        try:
+            for row in islice(reader, SEARCHED_ROWS):
+                if len(row) > 2 * (MAX_FEATURES + MAX_LABELS):
+                    check_size(features=len(row) - MAX_LABELS)
+                rows.append([] if _is_no_row(row, 2) and not "".join(row).strip("` ") else row)
+                starts.append(skipped + reader.line_num)
+        except csv.Error:
+            raise self._open_quote(starts[-1] + 1) from None
+        if rows and not header_row and re.match(r'(?i)"?sep=.|```', lines[0]):
+            rows[0] = []
+        return _Head(separator, rows, starts, 0 if header_row else find_names_row(rows, expected))
 
     def load(self, watch: Watch, limit: int | None = None) -> None:
-        if limit is None and self.path.stat().st_size >= LARGE:
-            try:
-                self._refuse_early(watch)
-                return self.store(self._arrow_batches(), watch)
-            except (_Irregular, pa.ArrowInvalid, UnicodeError):
-                pass
-        with closing(self._records()) as records:  # type: ignore[type-var]
-            return self.store(self.text_batches(row for _, row in islice(records, limit)), watch)
+        if limit is None:
+            self._refuse_early(watch)
+        self.store(self._batches(limit), watch)
 
     def _place(self, row: int) -> str:
-        with closing(self._records()) as records:  # type: ignore[type-var]
-            return f"line {next(islice(records, row, None))[0]}"
-
-    def _records(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row below the header, with the line on which it begins."""
-        with open_text(self.path, self.encoding) as file:
-            lines = islice(file, self._header_end, None)
-            reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=self._padded, strict=True)
-            line = self._header_end + 1
-            try:
-                for row in reader:
-                    if not _is_no_row(row, self._width):
-                        yield line, row if len(row) == self._width else self._fitted(row, line)
-                    line = self._header_end + reader.line_num + 1
-            except csv.Error:
-                cause = 'a quote (") is left open, or text follows it. Inside a quoted value, write each quote twice.'
-                raise self.error(f"line {line}", cause) from None
-
-    def _fitted(self, row: list[str], line: int) -> list[str]:
-        """Only empty cells may be added or left out at the end of a row."""
-        if "".join(row[self._width :]).strip() or (len(row) < self._named and "".join(row).strip()):
-            fix = " Put quotes around a value that holds the separator." if len(row) > self._width else ""
-            raise self.error(f"line {line}", f"the row has {several(len(row), 'value')} and needs {self._named}.{fix}")
-        return (row + [""] * self._width)[: self._width]
+        return f"line {self._lines[row]}"
 
     def _refuse_early(self, watch: Watch) -> None:
         """If the file's size suggests too many rows, count them before any is kept."""
         try:
-            watch(int(1.5 * self.path.stat().st_size * len(self._head) / sum(map(len, self._head))))
+            watch(int(1.5 * self.path.stat().st_size / self._line_length))
         except InputError:
-            rows = 0
-            for batch in self._arrow_batches(only_first=True):
-                rows += len(batch[0])
-                watch(rows)
+            for _ in self._batches(None):
+                watch(len(self._lines))
 
-    def _arrow_batches(self, only_first: bool = False) -> Iterator[list[pa.Array]]:
-        has_quotes = '"' in self._body
-        if (self._padded and has_quotes) or not self.separator.isascii() or self.separator == " " or self._width == 1:
-            raise _Irregular
+    def _batches(self, limit: int | None) -> Iterator[list[pa.Array]]:
+        """The rows below the header, a block of whole lines at a time."""
+        self._lines, self._line, self.misfits, self.after_empty_line = array("q"), self._header_end, {}, set()
+        size = min(max(BLOCK, self._width * BLOCK // 512), 1 << 26)
+        with open_text(self.path, self.encoding) as file:
+            for _ in islice(file, self._header_end):
+                pass
+            while len(self._lines) != limit and (block := file.read(size)):
+                block += next(self._read_lines(file, self._line, block), "")
+                wanted = None if limit is None else limit - len(self._lines)
+                if (columns := self._regular_columns(block)) is not None:
+                    count = len(columns[0][:wanted])
+                    self._lines.frombytes(np.arange(self._line + 1, self._line + count + 1, dtype=np.int64).tobytes())
+                    self._line += count
+                    yield [column[:count] for column in columns]
+                else:
+                    yield from text_batches(islice(self._rows(block, file), wanted), self._width)
+
+    def _read_lines(self, file: TextIO, before: int, begun: str = "") -> Iterator[str]:
+        """The next lines of a file, of which `before` lines and then the text `begun` have been read."""
+        while line := file.readline(MAX_LINE):
+            if len(line) == MAX_LINE:
+                cause = f"the line has more than {MAX_LINE:,} characters, which is too long for a row of a table."
+                raise self.error(f"line {before + begun.count(chr(10)) + 1}", cause)
+            before += 1
+            yield line
+
+    def _rows(self, block: str, file: TextIO) -> Iterator[list[str]]:
+        """The rows that begin in the block. The last may run on in the file."""
+        lines, before = io.StringIO(block, newline="").readlines(), self._line
+        rest = self._read_lines(file, before + len(lines))
+        reader = csv.reader(chain(lines, rest), delimiter=self.separator, skipinitialspace=self._padded, strict=True)
+        while reader.line_num < len(lines):
+            line = self._line + 1
+            try:
+                row = next(reader)
+            except csv.Error as error:
+                if "field limit" in str(error) and before + reader.line_num == line:
+                    raise self.error(f"line {line}", f"a value has more than {MAX_LINE:,} characters.") from None
+                raise self._open_quote(line) from None
+            self._line = before + reader.line_num
+            if _is_no_row(row, self._width):
+                self.after_empty_line.add(len(self._lines))
+            else:
+                row = row if len(row) == self._width else self._fitted(row, line)
+                self._lines.append(line)
+                yield row
+
+    def _open_quote(self, line: int) -> InputError:
+        cause = 'a quote (") is left open, or text follows it. Inside a quoted value, write each quote twice.'
+        return self.error(f"line {line}", cause)
+
+    def _fitted(self, row: list[str], line: int) -> list[str]:
+        """Only empty cells may be added or left out at the end of a row. Any other is refused, unless it is a note."""
+        if "".join(row[self._width :]).strip() or (len(row) < self._named and "".join(row).strip()):
+            fix = " Put quotes around a value that holds the separator." if len(row) > self._width else ""
+            cause = f"the row has {several(len(row), 'value')} and needs {self._named}.{fix}"
+            self.misfits[len(self._lines)] = self.error(f"line {line}", cause)
+            if len(self.misfits) > MAX_FOOTER_ROWS:
+                raise next(iter(self.misfits.values()))
+            if not self._padded and all(cell.startswith(" ") for cell in row[1:]):  # the commas of a sentence
+                row = [self.separator.join(row)]
+        return (row + [""] * self._width)[: self._width]
+
+    def _regular_columns(self, block: str) -> list[pa.Array] | None:
+        """A large block's columns, if each of its lines is one full row. Arrow splits those several times faster."""
+        if len(block) < LARGE or not self.separator.isascii() or self.separator == " " or self._width == 1:
+            return None
+        if self._padded and '"' in block:
+            return None
+        content = block.encode()
         names = [str(number) for number in range(self._width)]
-        reading = arrow_csv.ReadOptions(
-            use_threads=False,
-            block_size=min(max(BLOCK, self._width * BLOCK // 512), 1 << 26),
-            skip_rows=self._header_end,
-            column_names=names,
-            encoding=self.encoding,
-        )
-        parsing = arrow_csv.ParseOptions(
-            delimiter=self.separator,
-            newlines_in_values=has_quotes,  # quicker without; Arrow raises if one then crosses a block
-            invalid_row_handler=lambda row: "skip" if row.text.strip() in ("", "```") else "error",
-        )
-        converting = arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-            include_columns=names[:1] if only_first else None,
-        )
-        last = None
-        with pa.OSFile(str(self.path)) as file, arrow_csv.open_csv(file, reading, parsing, converting) as reader:
-            for batch in reader:
-                last = batch.columns[-1][-1].as_py() if len(batch) else last
-                yield [pc.ascii_ltrim(column, " ") for column in batch.columns] if self._padded else batch.columns
-        if last and ("\n" in last or "\r" in last):  # perhaps an open quote, which Arrow lets run to the end
-            raise _Irregular
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(content),
+                arrow_csv.ReadOptions(use_threads=False, block_size=len(content) + 1, column_names=names),
+                arrow_csv.ParseOptions(delimiter=self.separator),
+                arrow_csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        lines = np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+        if len(table) != lines or not lines or "\n" in (table[-1][-1].as_py() or ""):  # an open quote runs to the end
+            return None
+        columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+        return [pc.ascii_ltrim(column, " ") for column in columns] if self._padded else columns
+
+
+def _fit(head: _Head, expected: set[str]) -> tuple[int, ...]:
+    """How well a separator fits: by the expected names that it reveals, and by the rows as wide as the header."""
+    if not head.rows:
+        return ()
+    names = head.rows[head.names_row]
+    fitting = sum(len(row) == len(names) for row in head.rows[head.names_row :])
+    return expected_in(names, expected), len(names) > 1, fitting, len(names)
+
+
+def _named(row: list[str]) -> list[int]:
+    """The numbers of the cells that are not blank, from 1."""
+    return [number for number, cell in enumerate(row, 1) if cell.strip()]
 
 
 def _is_no_row(row: list[str], width: int) -> bool:

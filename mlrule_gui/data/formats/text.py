@@ -1,42 +1,45 @@
 """Bytes to text."""
 
 import codecs
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TextIO
 
 from charset_normalizer import from_bytes
 
+from mlrule_gui.data.formats.compression import open_bytes
 from mlrule_gui.errors import InputError
-
-_SAMPLE = 1 << 18
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets save, in order of trust
 
 
 def guess_encoding(path: Path, usual: str | None = None) -> str:
-    """A file that is not Unicode has the `usual` encoding, if that is not Unicode either."""
-    with path.open("rb") as file:
-        sample = file.read(_SAMPLE)
-    if len(sample) == _SAMPLE and b"\0" not in sample:  # end on a whole character; UTF-16 does so anyway
-        sample = sample.rstrip(bytes(range(128, 256)))
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, enable_fallback=False)
-    found = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
-    if found in (None, "cp1252") and usual and not codecs.lookup(usual).name.startswith(("utf", "ascii")):
-        return usual
-    if found is None:
+    """UTF-8 or UTF-16; or else the `usual` encoding of such files, which is cp1252 unless another is known."""
+    is_legacy = usual is not None and not codecs.lookup(usual).name.startswith(("utf", "ascii"))
+    status = path.stat()
+    return _first_that_decodes(path, usual if usual and is_legacy else "cp1252", status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=8)
+def _first_that_decodes(path: Path, legacy: str, *version: int) -> str:
+    """It takes a pass over the file, so the answer is kept from one preview to the next."""
+    with open_bytes(path) as file:  # ASCII reads the same in every candidate
+        content = b"".join(block for block in iter(partial(file.read, 1 << 16), b"") if not block.isascii())
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", legacy], threshold=10, enable_fallback=False)
+    if not matches:
         raise _unreadable(path, "UTF-8")
-    return found.replace("_", "-")
+    found = {name for match in matches for name in match.could_be_from_charset}
+    return "utf-8" if "utf_8" in found else "utf-16" if "utf_16" in found else legacy
 
 
 @contextmanager
 def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     """The file's lines with their ends as they are, and without a byte order mark."""
+    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     try:
-        with path.open(
-            encoding="utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding, newline=""
-        ) as file:
-            yield file
+        with open_bytes(path) as file, io.TextIOWrapper(file, codec, newline="") as text:
+            yield text
     except UnicodeError:
         raise _unreadable(path, encoding) from None
 

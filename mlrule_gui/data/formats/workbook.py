@@ -15,8 +15,8 @@ from python_calamine import CellError as ErrorValue
 
 from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import UNCALCULATED, CellError, distinct_values, fold, listed, quoted
-from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_header
-from mlrule_gui.data.formats.source import Source, Watch
+from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_names_row
+from mlrule_gui.data.formats.source import Source, Watch, text_batches
 from mlrule_gui.data.formats.xlsx import prepared
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.phrases import number_text
@@ -58,10 +58,10 @@ def _sheet(path: Path, name: str, *version: int) -> _Sheet:
 class Workbook(Source):
     hand_made = True
 
-    def __init__(self, path: Path, reading: Reading, expected: Sequence[str], usual_sheet: str | None) -> None:
+    def __init__(self, path: Path, reading: Reading, expected: Sequence[str], usual: Reading) -> None:
         super().__init__(path)
         sheets = sheet_names(path)
-        names = tuple(sorted(sheets, key=lambda name: name != usual_sheet))
+        names = tuple(sorted(sheets, key=lambda name: name != usual.sheet))
         if reading.sheet is not None:
             if (found := Names(sheets).find(reading.sheet)) is None:
                 raise InputError(f"{path.name} has no sheet {quoted(reading.sheet)}. It has {listed(sheets)}.")
@@ -71,33 +71,34 @@ class Workbook(Source):
         for name in names:  # the first with the expected columns, or else with a table
             sheet = _sheet(path, name, path.stat().st_mtime_ns, path.stat().st_size)
             rows = list(islice(_rows(sheet), (reading.header_row or 0) + SEARCHED_ROWS))
-            index = reading.header_row - 1 if reading.header_row else find_header(rows, wanted)
+            index = reading.header_row - 1 if reading.header_row else find_names_row(rows, wanted)
             if index >= len(rows) or not "".join(rows[index]).strip():
                 continue
             is_table = sum(map(bool, rows[index])) > 1 and len(rows) > index + 1
             is_long = len(rows) > index + 10 or bool(wanted)  # cover sheets and summaries are short
             if (score := (expected_in(rows[index], wanted), is_table, is_long)) > best:
-                best, self._sheet, self._header_row, header = score, sheet, index + 1, rows[index]
+                best, self._sheet, head, names_row = score, sheet, rows, index
             if best == (len(wanted), True, True):
                 break
         if not best:
             where = f"in row {reading.header_row}" if reading.header_row else f"in {listed(names)}"
             raise InputError(f"{path.name} has no column names {where}.")
-        self.dialect = {"sheet": self._sheet.cells.name, "header_row": self._header_row}
-        if UNCALCULATED in header:
-            raise self.error(self._place(-1), "a column's name is a formula that has no stored value.")
-        self.name_columns(header, self._place(-1))
+        header = self.read_header(head, names_row, reading, expected, usual, self._sheet_row)
+        if any(UNCALCULATED in row for row in head[header.start : header.stop]):
+            raise self.error(self._sheet_row(header.start), "a column's name is a formula that has no stored value.")
+        self._header_end, self._width = header.stop, len(head[header.start])
+        self.dialect |= {"sheet": self._sheet.cells.name, "header_row": header.start + 1}
         self._with_roles = (*reading.label_columns, *(reading.ids or ()), reading.group, reading.time)
         if len(names) > 1:
             self.notes.append(f"Of the {len(sheets)} sheets, {quoted(self._sheet.cells.name)} is read.")
-        if self._header_row > 1:
-            self.notes.append(f"The column names are in row {self._header_row}; the rows above are left out.")
+        if header.start:
+            self.notes.append(f"The column names are in row {header.start + 1}; the rows above are left out.")
 
     def load(self, watch: Watch, limit: int | None = None) -> None:
         if limit is None:
             _sheet.cache_clear()
         rows = islice(self._data_rows(), limit)
-        self.store(self.text_batches(rows), watch)
+        self.store(text_batches(rows, self._width), watch)
         for name in filter(None, map(Names(self.names).find, filter(None, self._with_roles))):
             try:  # a feature's formulas are checked when it is converted
                 distinct_values(self.cells(name))
@@ -112,7 +113,7 @@ class Workbook(Source):
         for (top, left), (bottom, _) in sheet.merged_cell_ranges if _has_merges(self.path) else ():
             merges[top].append((places.get(left, left) - sheet.start[1], bottom))
         carried: dict[int, tuple[str, int]] = {}
-        for index, row in islice(enumerate(_rows(self._sheet)), self._header_row, None):
+        for index, row in islice(enumerate(_rows(self._sheet)), self._header_end, None):
             number = moved_rows.get(index, index)
             carried = {place: (text, bottom) for place, (text, bottom) in carried.items() if number <= bottom}
             carried |= {
@@ -123,7 +124,9 @@ class Workbook(Source):
             yield row
 
     def _place(self, row: int) -> str:
-        index = self._header_row + row
+        return self._sheet_row(self._header_end + row)
+
+    def _sheet_row(self, index: int) -> str:
         return f"sheet {quoted(self._sheet.cells.name)}, row {self._sheet.moved_rows.get(index, index) + 1}"
 
 

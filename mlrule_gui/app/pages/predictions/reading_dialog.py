@@ -17,13 +17,11 @@ from mlrule_gui.app.widgets.table import Field, Fields, TableView
 from mlrule_gui.app.window.import_options import ImportOptions, in_dialog_words
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.formats import format_of
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.reading import FILE_CHOICES, Reading
 from mlrule_gui.engine.learning import Control
 
 if TYPE_CHECKING:
     from mlrule_gui.data.preview import Preview
-
-_LAYOUT = ("sheet", "separator", "header_row", "encoding")
 
 
 class ReadingDialog(Dialog):
@@ -63,7 +61,7 @@ class ReadingDialog(Dialog):
     def _show(self, shown: Preview) -> None:
         """The layout in view is the one that is used. The spelling of numbers and dates is left to the whole file."""
         columns, rows = shown.columns, shown.rows
-        self._shown = replace(self._given, **{name: getattr(shown.reading, name) for name in _LAYOUT})
+        self._shown = replace(self._given, **{name: getattr(shown.reading, name) for name in FILE_CHOICES})
         self.options.show_choices(self._given, self._shown, shown.sheets)
         self.rows.source.show(Fields(len(columns), lambda j: Field(columns[j].name, lambda i: rows[i][j])), len(rows))
         if shown.problem and not rows:
