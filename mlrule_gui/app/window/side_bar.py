@@ -42,8 +42,8 @@ class SideBar(QFrame):
         self.holdout.setAccessibleName("Held-out rows")
         self.holdout.activated.connect(self._choose_holdout)
         self._holdouts: list[HoldoutChoice] = []
-        self.split_method = ElidedLabel(look="small")
-        self.split_button = button("Change…", self._choose_split, look="link", tip="At random, by group or by time.")
+        self.split_method = Label(look="small", wrap=True)
+        self.split_button = icon_button("pencil-outline", "Change how held-out rows are chosen", self._choose_split)
         self._split_line = panel(row(self.split_method, self.split_button, spacing=2, grow=self.split_method))
         self.reading_button = icon_button("table-cog", "Change how the file is read", lambda: document.ask("reading"))
         self.learner = LearnerBox()
@@ -134,7 +134,7 @@ class SideBar(QFrame):
         self._holdouts = list(options)
         self.holdout.addItems([*options.values(), "Another file…"])
         self.holdout.setCurrentIndex(self._holdouts.index(current))
-        how = str(method) if method else "How folds are chosen"
+        how = str(method) if method else "How to choose folds"
         self.split_method.setText(how[0].upper() + how[1:])
 
     def _choose_holdout(self, place: int) -> None:

@@ -47,6 +47,7 @@ class SplitDialog(Dialog):
         self.setLayout(
             column(*parts, note, row(None, button("Cancel", self.reject), self.apply), spacing=14, margins=16)
         )
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     def reading(self) -> Reading:
         reading = replace(self._reading, group=None, time=None, split=None)

@@ -52,7 +52,7 @@ def table_fields(survey: Survey, columns: Sequence[FileColumn]) -> Fields:
     tip = "Rules are learned from the training rows and scored on the held-out ones. Unknown labels leave a row out."
     first = [
         Field("Row", lambda i: f"{i + 1:,}", lambda: np.arange(len(uses)), numeric=True, color=lambda _: "muted"),
-        *(column_field(dataset, found.name) for found in survey.columns[:8] if found.role == "id"),
+        *(column_field(dataset, found.name) for found in survey.columns[:8] if found.role in ("id", "group")),
         _labels_field(dataset),
         Field("Used for", lambda i: USES[uses[i]], lambda: uses, tip, color=lambda _: "muted"),
         *([_stored_field(dataset.table)] if dataset.table.is_sparse else []),
