@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.analysis.row import RowWalk
     from mlrule_gui.engine.rules import DecisionList
 
+_MOST_NAMED = 20
+
 
 @with_reading
 def explain(
@@ -58,10 +60,14 @@ def _find_row(rows: "Dataset", number: int | None, key: str | None) -> int:
         if not 1 <= number <= len(rows):
             raise InputError(f"There is no row {number}. The file has {len(rows):,} rows of data, counted from 1.")
         return number - 1
-    found = {int(k) for name in rows.reading.ids or rows.passed for k in (rows.passed[name] == key).nonzero()[0]}
-    if len(found) != 1:
-        raise InputError(f"{len(found) or 'No'} rows have the id '{key}'. Use --row, or name the id column with --ids.")
-    return found.pop()
+    columns = rows.reading.ids or rows.passed
+    found = sorted({int(k) for name in columns for k in (rows.passed[name] == key).nonzero()[0]})
+    if not found:
+        raise InputError(f"No rows have the id '{key}'. Use --row, or name the id column with --ids.")
+    if len(found) > 1:
+        numbers = ", ".join(str(k + 1) for k in found[:_MOST_NAMED]) + " …" * (len(found) > _MOST_NAMED)
+        raise InputError(f"{len(found):,} rows have the id '{key}': rows {numbers}. Choose one with --row.")
+    return found[0]
 
 
 def _print_walk(rules: "DecisionList", walk: "RowWalk") -> None:
@@ -73,10 +79,10 @@ def _print_walk(rules: "DecisionList", walk: "RowWalk") -> None:
         if visit.status == "not reached":
             break
         if visit.status == "fired":
-            deeds = [f"MATCHES ({body_text(rule.body)})"]
-            deeds += [f"sets {head_text(visit.written)}"] * bool(visit.written)
-            deeds += [f"too late for {', '.join(name for name, _ in visit.too_late)}"] * bool(visit.too_late)
-            outcome = "; ".join(deeds + ["STOP"] * rule.stops)
+            actions = [f"MATCHES ({body_text(rule.body)})"]
+            actions += [f"sets {head_text(visit.written)}"] * bool(visit.written)
+            actions += [f"too late for {', '.join(name for name, _ in visit.too_late)}"] * bool(visit.too_late)
+            outcome = "; ".join(actions + ["STOP"] * rule.stops)
         else:
             outcome = "switched off" if visit.status == "off" else visit.failed[0].failure(walk.row)
         lines.append([number, head_text(rule.head), outcome])

@@ -126,8 +126,8 @@ def to_python(model: DecisionList, reading: Reading | None = None) -> str:
     if "numeric" in kinds:
         constants += [f"DECIMAL_COMMA = {reading.decimal == ','}  # in the table that the rules were learned from"]
         constants += [f'GROUPED = re.compile("{GROUPED}")']
-    if shares := [name for name in columns if reading.units.get(name) == "%"]:
-        constants += [f"# Give these as fractions, 0.15 for 15%: {ascii(shares)[1:-1]}"]
+    if percentages := [name for name in columns if reading.units.get(name) == "%"]:
+        constants += [f"# Give these as fractions, 0.15 for 15%: {ascii(percentages)[1:-1]}"]
     if "nominal" in kinds:
         constants += ["# Words that mean a missing category.", _constant("BLANKS", BLANKS)]
         constants += [f"MATCH_CASE = {reading.match_case}", f'NUMERAL = re.compile("{NUMERAL}")']

@@ -1,4 +1,4 @@
-"""The graph of labels: which label a rule's answer rests on, and which labels are predicted together."""
+"""The graph of labels: which labels depend on which, and which labels are predicted together."""
 
 from collections import Counter
 from typing import Any, NamedTuple
@@ -12,23 +12,23 @@ from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.plots.style import PLAIN, label_colour, legend, say, short, style_axes
 
 
-class Kind(NamedTuple):
+class LinkStyle(NamedTuple):
     title: str
     dashes: Any
     bend: float
 
 
-KINDS = {
-    "for": Kind("Speaks for", "-", 0.12),
-    "against": Kind("Speaks against", (0, (4, 2)), 0.24),
-    "head": Kind("In one head", (0, (1, 2)), 0),
+STYLES = {
+    "positive": LinkStyle("Positive", "-", 0.12),
+    "negative": LinkStyle("Negative", (0, (4, 2)), 0.24),
+    "head": LinkStyle("Same head", (0, (1, 2)), 0),
 }
 
 
 class Link(NamedTuple):
     source: str
     target: str
-    kind: str  # a key of `KINDS`
+    kind: str  # a key of `STYLES`
 
 
 def plot_dependencies(ax: Axes, model: DecisionList, dark: bool = False, most: int = 24) -> None:
@@ -44,21 +44,21 @@ def plot_dependencies(ax: Axes, model: DecisionList, dark: bool = False, most: i
         for sign, side in zip((-1, 1), sides, strict=True)
         for label, y in zip(side, 1 - (2 * np.arange(len(side)) + 1) / len(side), strict=True)
     }
-    inks = {"for": colours.accent, "against": colours.wrong, "head": colours.muted}
+    inks = {"positive": colours.accent, "negative": colours.wrong, "head": colours.muted}
     shown = {link: rules for link, rules in links.items() if link.source in places and link.target in places}
-    most_rules = {kind: max((n for link, n in shown.items() if link.kind == kind), default=0) for kind in KINDS}
+    most_rules = {kind: max((n for link, n in shown.items() if link.kind == kind), default=0) for kind in STYLES}
     for (source, target, kind), rules in shown.items():
         weight = rules / max(most_rules[kind], 3)
         arrow = FancyArrowPatch(
             places[source],
             places[target],
             arrowstyle="-" if kind == "head" else "-|>",
-            connectionstyle=f"arc3,rad={KINDS[kind].bend}",
+            connectionstyle=f"arc3,rad={STYLES[kind].bend}",
             shrinkA=7,
             shrinkB=8,
             mutation_scale=12,
             color=inks[kind],
-            linestyle=KINDS[kind].dashes,
+            linestyle=STYLES[kind].dashes,
             linewidth=0.7 + weight if kind == "head" else 1 + 1.5 * weight,
             zorder=1 if kind == "head" else 2,
         )
@@ -67,7 +67,7 @@ def plot_dependencies(ax: Axes, model: DecisionList, dark: bool = False, most: i
         ax.plot(x, y, "o", color=label_colour(model.labels.index(label), dark), markersize=10, zorder=3)
         name = ax.annotate(short(label, 20), (x, y), (9 if x > 0 else -9, 0), textcoords="offset points", **PLAIN)
         name.set(ha="left" if x > 0 else "right", va="center", color=colours.text, size=9 if len(places) <= 14 else 8)
-    for kind, (title, dashes, _) in KINDS.items():
+    for kind, (title, dashes, _) in STYLES.items():
         if any(link.kind == kind for link in shown):
             ax.plot([], [], color=inks[kind], linestyle=dashes, label=title)
     ax.set(xlim=(-2.1, 2.1), ylim=(-1.02, 1.02), xticks=[], yticks=[])
@@ -78,10 +78,10 @@ def plot_dependencies(ax: Axes, model: DecisionList, dark: bool = False, most: i
 
 
 def _links(model: DecisionList) -> Counter[Link]:
-    """The rules per link. A label speaks for another if the rule gives both the same value."""
+    """The rules per link. A dependency is positive if the tested and the set label have the same value."""
     links: Counter[Link] = Counter()
     for edge in dependencies(model):
-        kind = "for" if edge.source_value == edge.target_value else "against"
+        kind = "positive" if edge.source_value == edge.target_value else "negative"
         links[Link(edge.source, edge.target, kind)] += len(edge.rules)
     for pair in shared_heads(model):
         links[Link(pair.first, pair.second, "head")] += len(pair.rules)
@@ -89,7 +89,7 @@ def _links(model: DecisionList) -> Counter[Link]:
 
 
 def _sides(links: Counter[Link], most: int) -> tuple[list[str], list[str]]:
-    """The ends of the weightiest links. Partners go to opposite sides, so that their link has room to be seen."""
+    """The labels of the links with most rules. Linked labels go to opposite sides, so that their link can be seen."""
     degree: Counter[str] = Counter()
     for link, rules in links.items():
         degree.update({link.source: rules, link.target: rules})
@@ -97,7 +97,7 @@ def _sides(links: Counter[Link], most: int) -> tuple[list[str], list[str]]:
     left: list[str] = []
     right: list[str] = []
     for link in sorted(links, key=lambda link: (-links[link], -degree[link.source] - degree[link.target])):
-        new = [label for label in link[:2] if label not in left + right]
+        new = [label for label in (link.source, link.target) if label not in left + right]
         if len(left) + len(right) + len(new) <= most:
             for label in new:
                 side = right if link.source in left or link.target in left else left

@@ -13,6 +13,7 @@ from mlrule_gui.plots.style import count_axis, label_colour, legend, say, style_
 
 NO_RULES = "The list has no rules."
 MOST_BARS = 40
+_COLOURS, _MARKERS = dict(zip(CURVES, (0, 3, 1, 2), strict=True)), dict(zip(CURVES, "oD^s", strict=True))
 
 
 def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = None) -> None:
@@ -23,9 +24,9 @@ def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = N
         return
     colours = style_axes(ax, dark, grid="y")
     layers = (
-        ("Pass by", flow.passes, colours.neutral, None),
-        ("Set, go on", flow.goes_on, colours.accent, None),
-        ("Stop", flow.ends, colours.text, "////"),
+        ("No effect", flow.passes, colours.neutral, None),
+        ("Label set", flow.goes_on, colours.accent, None),
+        ("Stopped", flow.ends, colours.text, "////"),
     )
     bottom = np.zeros(rules)
     for name, heights, colour, hatch in layers:
@@ -60,15 +61,9 @@ def plot_length(
         return
     colours = style_axes(ax, dark, grid="y")
     for key in measures:
-        place = list(CURVES).index(key)
-        colour = label_colour((0, 3, 1, 2)[place], dark)
-        marks: dict[str, Any] = {
-            "marker": "oD^s"[place],
-            "markersize": 4,
-            "markevery": max(1, rules // 15),
-            "clip_on": False,
-        }
-        ax.plot(curve.scores[key], color=colour, linewidth=1.8, label=CURVES[key], **marks)
+        colour = label_colour(_COLOURS[key], dark)
+        markers: dict[str, Any] = {"marker": _MARKERS[key], "markersize": 4, "markevery": max(1, rules // 15)}
+        ax.plot(curve.scores[key], color=colour, linewidth=1.8, label=CURVES[key], clip_on=False, **markers)
         if training is not None:
             ax.plot(training.scores[key], color=colour, linewidth=1, linestyle=":", alpha=0.8)
     if cut is not None:

@@ -84,6 +84,13 @@ def test_explain(mlrule, learned):
     assert mlrule("explain model.json tickets.csv --id T-1003 --why-not billing").out == walk
 
 
+def test_explain_names_the_rows_that_share_an_id(mlrule):
+    lines = [f"C{k // 3},{k % 7},{int(k % 7 > 3)}" for k in range(90)]
+    Path("visits.csv").write_text("\n".join(["customer,wait,late", *lines]))
+    mlrule("learn visits.csv --labels late --group customer --learner br -o model.json")
+    assert "3 rows have the id 'C1': rows 4, 5, 6." in mlrule("explain model.json visits.csv --id C1", 2).err
+
+
 def test_a_net_predicts_but_has_no_rules(mlrule):
     mlrule("learn tickets.csv --target topic --learner neural --scaling 4 --epochs 2 -o net.json")
     assert len(mlrule("predict net.json tickets.csv").out.splitlines()) == 801

@@ -6,8 +6,8 @@ from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 
-MARK = " †"
-GUIDED = "† These rows guided a cut or an edit, so their scores flatter the list. New rows may do worse."
+DAGGER = " †"
+DAGGER_NOTE = "† These rows guided a cut or an edit, so their scores are optimistic. New rows may do worse."
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -24,16 +24,16 @@ def count_text(count: int) -> str:
     return f"{mantissa}\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}{power(10, exponent + int(carry))}"
 
 
-def share(value: float) -> str:
+def percent_text(value: float) -> str:
     """Only a perfect score reads as 100% or 0%."""
     digits = next((n for n in range(1, 7) if round(value, n + 2) not in (0, 1)), 0)
     return f"{value:.{digits}%}"
 
 
 def score_text(key: str, value: float) -> str:
-    return share(value) if MEASURES[key].is_share else f"{value:.2f}"
+    return percent_text(value) if MEASURES[key].is_share else f"{value:.2f}"
 
 
-def mark(run: NamedRun, rows: Rows) -> str:
+def dagger(run: NamedRun, rows: Rows) -> str:
     """What follows each score on rows that guided a cut or an edit."""
-    return MARK if run.guided and rows.kind != "training" else ""
+    return DAGGER if run.guided and rows.kind != "training" else ""

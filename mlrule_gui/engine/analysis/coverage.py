@@ -58,7 +58,8 @@ def coverage(model: DecisionList, rows: Examples | Table, control: Control | Non
     for rule in until_stopped(model.rules, control):
         found = _apply(walk, rule, truth)
         ends = len(found.fires) if rule.stops else 0
-        matches, fires, decides, right, wrong = map(len, found[:5])
+        groups = found.matches, found.fires, found.decides, found.right, found.wrong
+        matches, fires, decides, right, wrong = map(len, groups)
         counts.append(Coverage(matches, fires, decides, right, wrong, found.literals, arrives, ends))
         arrives -= ends
     return counts
@@ -102,15 +103,15 @@ def _apply(walk: Walk, rule: Rule, truth: np.ndarray | None) -> RuleRows:
     decides = firing.rows if rule.stops and not rule.head else _union(firing.written, len(matches))
     if truth is None:
         return RuleRows(matches.nonzero()[0], firing.rows, decides, decides[:0], decides[:0], ())
-    misses = _misses(walk, rule, firing, truth)
-    literals = tuple((len(rows) - len(bad), len(bad)) for rows, bad in zip(firing.written, misses, strict=False))
-    wrong = _union(misses, len(matches))
+    errors = _errors(walk, rule, firing, truth)
+    literals = tuple((len(rows) - len(bad), len(bad)) for rows, bad in zip(firing.written, errors, strict=False))
+    wrong = _union(errors, len(matches))
     right = np.setdiff1d(decides, wrong, assume_unique=True)
     return RuleRows(matches.nonzero()[0], firing.rows, decides, right, wrong, literals)
 
 
-def _misses(walk: Walk, rule: Rule, firing: Firing, truth: np.ndarray) -> list[np.ndarray]:
-    """Per literal, the rows that it got wrong. A stop with an empty head says that no open label applies."""
+def _errors(walk: Walk, rule: Rule, firing: Firing, truth: np.ndarray) -> list[np.ndarray]:
+    """Per literal, the rows that it got wrong. A stop with an empty head says that no unset label applies."""
     if rule.stops and not rule.head:
         lost = (walk.states[:, firing.rows].T == UNSET) & (truth[firing.rows] == 1)
         return [firing.rows[lost.any(axis=1)]]
@@ -123,7 +124,7 @@ def _misses(walk: Walk, rule: Rule, firing: Firing, truth: np.ndarray) -> list[n
 def _union(parts: list[np.ndarray], size: int) -> np.ndarray:
     if len(parts) == 1:
         return parts[0]
-    marked = np.zeros(size, dtype=bool)
+    is_member = np.zeros(size, dtype=bool)
     for rows in parts:
-        marked[rows] = True
-    return marked.nonzero()[0]
+        is_member[rows] = True
+    return is_member.nonzero()[0]

@@ -28,17 +28,17 @@ class LengthCurve(NamedTuple):
 def quality_by_length(model: DecisionList, examples: Examples, control: Control | None = None) -> LengthCurve:
     truth = examples.truth
     positives = truth.sum(axis=0, dtype=np.int64)
-    hits, false_alarms = np.zeros_like(positives), np.zeros_like(positives)
+    tp, fp = np.zeros_like(positives), np.zeros_like(positives)
     errors = truth.sum(axis=1, dtype=np.int32)  # per row; nothing is predicted yet
 
     def scores() -> tuple[float, ...]:
-        labels = Counts(hits, false_alarms, positives - hits, len(truth) - positives - false_alarms)
-        pooled = Counts(*(count.sum() for count in labels))
+        fn = positives - tp
+        labels = Counts(tp, fp, fn, len(truth) - positives - fp)
         return (
-            float(pooled.f1),
+            float(Counts(*(count.sum() for count in labels)).f1),
             labels.f1.sum() / max(np.count_nonzero(positives), 1),
             1 - np.count_nonzero(errors) / max(len(truth), 1),
-            1 - (pooled.false_alarms + pooled.misses) / max(truth.size, 1),
+            1 - (fp + fn).sum() / max(truth.size, 1),
         )
 
     walk = model.start(examples.table)
@@ -48,8 +48,8 @@ def quality_by_length(model: DecisionList, examples: Examples, control: Control 
             if value:
                 q = walk.label_index[label]
                 true = truth[rows, q].astype(np.int32)
-                hits[q] += true.sum()
-                false_alarms[q] += len(rows) - true.sum()
+                tp[q] += true.sum()
+                fp[q] += len(rows) - true.sum()
                 errors[rows] += 1 - 2 * true
         points.append(scores())
     conditions = np.cumsum([0, *(len(rule.body) * rule.enabled for rule in model.rules)])

@@ -1,4 +1,4 @@
-"""How a body narrows the rows down, condition by condition."""
+"""A body's coverage, condition by condition."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,21 +12,21 @@ from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
 
 
-class Stage(NamedTuple):
+class StepCoverage(NamedTuple):
     rows: int  # that reach the rule, and meet the conditions so far
     agreeing: int  # of those, the rows in which the whole head is true
 
 
 def narrowing(
     model: DecisionList, examples: Examples, index: int, conditions: Iterable[Condition], control: Control | None = None
-) -> list[Stage]:
-    """A stage before the first condition, and one after each. An empty head is true of rows without labels."""
+) -> list[StepCoverage]:
+    """Before the first condition, and after each. An empty head is true of rows without labels."""
     walk, head = walk_to(model, examples.table, index, control), model.rules[index].head
     agrees = np.ones(len(examples), dtype=bool) if head else ~examples.truth.any(axis=1)
     for label, value in head:
         agrees &= examples.truth[:, walk.label_index[label]] == value
-    left, stages = walk.active, []
+    left, counts = walk.active, []
     for condition in (None, *conditions):
         left = left if condition is None else left & walk.holds(condition)
-        stages.append(Stage(int(np.count_nonzero(left)), int(np.count_nonzero(left & agrees))))
-    return stages
+        counts.append(StepCoverage(int(np.count_nonzero(left)), int(np.count_nonzero(left & agrees))))
+    return counts

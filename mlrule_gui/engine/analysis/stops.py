@@ -13,13 +13,13 @@ from mlrule_gui.engine.table import Examples, Table
 
 
 class Prevented(NamedTuple):
-    """A label that a later rule would have added. Without known labels, `right` and `wrong` are 0."""
+    """A label that a later rule would have added. Without known labels, `tp` and `fp` are 0."""
 
     rule: int
     label: str
     rows: int
-    right: int  # the stop costs these hits
-    wrong: int  # the stop saves these false alarms
+    tp: int
+    fp: int
 
 
 class StopEffect(NamedTuple):
@@ -31,30 +31,30 @@ class StopEffect(NamedTuple):
     prevented: list[Prevented]
 
     @property
-    def false_alarms_saved(self) -> int:
-        return sum(item.wrong for item in self.prevented)
+    def fp_avoided(self) -> int:
+        return sum(item.fp for item in self.prevented)
 
     @property
-    def hits_lost(self) -> int:
-        return sum(item.right for item in self.prevented)
+    def tp_lost(self) -> int:
+        return sum(item.tp for item in self.prevented)
 
 
 def stop_effect(model: DecisionList, rows: Examples | Table, index: int, control: Control | None = None) -> StopEffect:
     table, truth = table_and_truth(rows)
     walk = walk_to(model, table, index, control)
     ended = walk.apply(replace(model.rules[index], stops=True)).rows
-    onward = Walk(walk.table.take(ended), model.labels)
-    onward.states[:] = walk.states[:, ended]
-    onward.active &= (onward.states == UNSET).any(axis=0)
+    unstopped = Walk(walk.table.take(ended), model.labels)
+    unstopped.states[:] = walk.states[:, ended]
+    unstopped.active &= (unstopped.states == UNSET).any(axis=0)
     changed = np.zeros(len(ended), dtype=bool)
     prevented = []
     for later, rule in enumerate(until_stopped(model.rules[index + 1 :], control), index + 1):
-        if not onward.active.any():
+        if not unstopped.active.any():
             break
-        for (label, value), written in zip(rule.head, onward.apply(rule).written, strict=True):
+        for (label, value), written in zip(rule.head, unstopped.apply(rule).written, strict=True):
             if value and len(written):
                 changed[written] = True
-                right = 0 if truth is None else int(truth[ended[written], walk.label_index[label]].sum())
-                wrong = 0 if truth is None else len(written) - right
-                prevented.append(Prevented(later, label, len(written), right, wrong))
+                tp = 0 if truth is None else int(truth[ended[written], walk.label_index[label]].sum())
+                fp = 0 if truth is None else len(written) - tp
+                prevented.append(Prevented(later, label, len(written), tp, fp))
     return StopEffect(index, ended, ended[changed], prevented)

@@ -95,7 +95,7 @@ def why_not(model: DecisionList, table: Table, row: int, label: str) -> WhyNot:
 
 
 def _blocker(walk: RowWalk, label: str, index: int) -> int | None:
-    """The first rule before `index` that leaves it no say on the label."""
+    """The first rule before `index` that sets the label or stops the walk."""
     return min((i for i in (walk.set_by.get(label), walk.stopped_by) if i is not None and i < index), default=None)
 
 
@@ -117,8 +117,8 @@ def _reason(walk: RowWalk, label: str, nearest: int | None, blocked_by: int | No
         return f"Rule {nearest + 1} predicted {label}."
     causes = [condition.rounded(table).failure(walk.row) for condition in walk.visits[nearest].failed]
     if blocked_by is not None:
-        deed = f"ruled {label} out" if walk.set_by.get(label) == blocked_by else "ended the walk"
-        causes.append(f"rule {blocked_by + 1} had already {deed}")
+        action = f"ruled {label} out" if walk.set_by.get(label) == blocked_by else "ended the walk"
+        causes.append(f"rule {blocked_by + 1} had already {action}")
     return f"Rule {nearest + 1} comes nearest to predicting {label}: {'; '.join(causes)}."
 
 
@@ -249,7 +249,7 @@ def _nearest_value(row: Table, name: str, constraints: Constraints, sample: np.n
         cuts = [cut for term, x in boundaries if not math.isnan(x) for cut in term.solve(x, name, row)]
         options = _around(sorted(filter(math.isfinite, cuts)), old, _resolution(column, sample))
         options = options or [float(sample[0]) if len(sample) else 0.0]
-    if any(math.isnan(x) for _, x in boundaries):  # else, erasing a value is no advice
+    if any(math.isnan(x) for _, x in boundaries):  # erase a value only if a rule tests for that
         options.append(math.nan)
     read = row.conform([row.column(other) for other in columns_of(test for test, _ in constraints)])
     trial = read.take(np.zeros(1 + len(options), dtype=np.intp))

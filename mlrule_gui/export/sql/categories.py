@@ -23,8 +23,8 @@ def category_reading(cell: str, column: Column, answers: Answers, dialect: Diale
     cases = _by_type(cell, column, answers, wanted, dialect)
     cases += [f"WHEN {text} IN ({', '.join(map(dialect.text, exact))}) THEN {text}"] if exact else []
     numbered = numbered_categories(column.values)
-    if twins := [value for value in column.values if is_numeral(value) and numbered[float(value)] != value]:
-        cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, twins))}) THEN {trimmed}")  # 007 beside 7
+    if same_number := [value for value in column.values if is_numeral(value) and numbered[float(value)] != value]:
+        cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, same_number))}) THEN {trimmed}")  # 007 beside 7
     if answers.on_missing != answers.on_unseen:
         cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, sorted(BLANKS)))}) THEN NULL")
         cases += [
@@ -54,10 +54,10 @@ def _case(start: str, cases: list[str], otherwise: str) -> str:
 def _by_type(cell: str, column: Column, answers: Answers, wanted: set[str], dialect: Dialect) -> list[str]:
     """A WHEN for each type other than text and numbers that the column may have."""
     text, whens = f"CAST({cell} AS TEXT)", defaultdict(list)
-    doubt = f"CAST({dialect.error(text, 'several categories have this value', 'INTEGER')} AS TEXT)"
+    ambiguous = f"CAST({dialect.error(text, 'several categories have this value', 'INTEGER')} AS TEXT)"
     for value, category in typed_categories(answers).items():
         if category is None or category in wanted:
-            answer = doubt if category is None else dialect.text(category)
+            answer = ambiguous if category is None else dialect.text(category)
             whens[type(value)].append(f"WHEN {dialect.typed(value)} THEN {answer}")
     if dialect.booleans_are_numbers and numbered_categories(column.values):
         whens.pop(bool, None)

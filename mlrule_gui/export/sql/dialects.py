@@ -43,8 +43,8 @@ class Dialect:
         UUID: "uuid",
     }
 
-    def clipped(self, name: str, room: int = 0) -> str:
-        """As much of a name as the database keeps, less `room` bytes."""
+    def clipped(self, name: str, reserve: int = 0) -> str:
+        """As much of a name as the database keeps, less `reserve` bytes."""
         return name
 
     def key(self, name: str) -> str:
@@ -122,7 +122,7 @@ class Dialect:
         raise NotImplementedError
 
 
-class SQLite(Dialect):
+class SQLiteDialect(Dialect):
     title = "SQLite"
     step = "{name} AS (\n{body}\n  LIMIT -1 OFFSET 0\n)"
     booleans_are_numbers, has_nan = True, False
@@ -145,7 +145,7 @@ class SQLite(Dialect):
         return f"trim({text}, char{_SPACES})"
 
     def single_spaced(self, text: str) -> str:
-        """Each space becomes a pair of marks, and of a run of pairs only the outer two marks stay."""
+        """Each space becomes a pair of control characters, and of a run of pairs only the outer two stay."""
         for code in _SPACES:
             text = f"replace({text}, char({code}), char(1, 2))"
         return f"replace(replace({text}, char(2, 1), ''), char(1, 2), ' ')"
@@ -198,7 +198,7 @@ class SQLite(Dialect):
         )
 
 
-class DuckDB(Dialect):
+class DuckDBDialect(Dialect):
     title = "DuckDB"
     carried = (ROW,)
     source = "FROM {table} AS " + ROW
@@ -215,12 +215,12 @@ class DuckDB(Dialect):
         return f"WITH {steps}\n{select([f'{ROW}.*', *_named(answers)])}\nFROM {last}"
 
 
-class PostgreSQL(Dialect):
+class PostgreSQLDialect(Dialect):
     title = "PostgreSQL"
     step = "{name} AS MATERIALIZED (\n{body}\n)"
 
-    def clipped(self, name: str, room: int = 0) -> str:
-        return name.encode()[: 63 - room].decode(errors="ignore")
+    def clipped(self, name: str, reserve: int = 0) -> str:
+        return name.encode()[: 63 - reserve].decode(errors="ignore")
 
     def key(self, name: str) -> str:
         return self.clipped(name)
@@ -243,7 +243,7 @@ class PostgreSQL(Dialect):
         )
 
 
-DIALECTS: dict[str, Dialect] = {"sqlite": SQLite(), "duckdb": DuckDB(), "postgresql": PostgreSQL()}
+DIALECTS: dict[str, Dialect] = {"sqlite": SQLiteDialect(), "duckdb": DuckDBDialect(), "postgresql": PostgreSQLDialect()}
 
 
 def select(columns: Sequence[str], indent: str = "") -> str:

@@ -72,8 +72,8 @@ def _check_names(model: DecisionList, dialect: Dialect, table: str) -> None:
     uses = Counter(dialect.key(column.name) for column in model.columns)
     for key in (dialect.key(column.name) for column in needed):
         if uses[key] > 1:
-            twins = " and ".join(f"'{column.name}'" for column in model.columns if dialect.key(column.name) == key)
-            raise InputError(f"{dialect.title} cannot tell the columns {twins} apart. Rename one, and learn again.")
+            clashing = " and ".join(f"'{column.name}'" for column in model.columns if dialect.key(column.name) == key)
+            raise InputError(f"{dialect.title} cannot tell the columns {clashing} apart. Rename one, and learn again.")
 
 
 class _Query:

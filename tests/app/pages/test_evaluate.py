@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.state import recovery
 from mlrule_gui.app.state.rows import HoldoutChoice
-from mlrule_gui.app.widgets.wording import share
+from mlrule_gui.app.widgets.wording import percent_text
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation import compare as comparing
 from mlrule_gui.engine.evaluation.measures import evaluate_model
@@ -29,7 +29,13 @@ def page(app, tmp_path, monkeypatch):
 
 
 def test_only_a_perfect_score_reads_as_perfect():
-    assert [share(value) for value in (0, 0.0001, 0.5, 0.99996, 1)] == ["0%", "0.01%", "50.0%", "99.996%", "100%"]
+    assert [percent_text(value) for value in (0, 0.0001, 0.5, 0.99996, 1)] == [
+        "0%",
+        "0.01%",
+        "50.0%",
+        "99.996%",
+        "100%",
+    ]
 
 
 def test_held_out_scores_stand_beside_a_baseline_and_name_their_rows(app, page):
@@ -83,7 +89,7 @@ def test_runs_are_compared_only_on_the_same_rows(app, page):
     runs = click_tab(app, page.tabs, "Runs side by side")
     given, learned = cells(runs.table, "Given rules"), cells(runs.table, short.name)
     assert given[:3] == ["6 held-out rows", "4 rules, 6 conditions", "★ 72.7%"]
-    assert learned[2] == share(evaluate_model(short.model, short.held_out.examples)["micro_f1"])
+    assert learned[2] == percent_text(evaluate_model(short.model, short.held_out.examples)["micro_f1"])
     app.document.loading.set_holdout(HoldoutChoice(share=0.5))
     app.settle()
     app.learn()
@@ -100,7 +106,7 @@ def test_cross_validation_is_that_of_the_runs_settings_and_stays_with_them(app, 
         evaluate_model(fit(examples.take(train), run.run.settings, Control()), examples.take(test))["micro_f1"]
         for train, test in k_folds(examples.truth, 3, 0)
     ]
-    assert tab.headline.tiles["micro_f1"].value.text().startswith(f"{share(sum(scores) / 3)} ± ")
+    assert tab.headline.tiles["micro_f1"].value.text().startswith(f"{percent_text(sum(scores) / 3)} ± ")
     assert "3 stratified folds" in app.text(tab)
     app.document.select_run(app.document.runs[0].key)
     app.settle()

@@ -119,10 +119,10 @@ def test_a_searched_rule_shows_its_steps_and_runners_up(app):
     tab = open_tab(app, page.steps)
     assert column_of(tab.steps, "Value") == [f"{step.value:.3f}" for step in grown.steps]
     app.click_cell(tab.steps, 2)
-    rivals = tab.rivals.table
-    assert column_of(rivals, "")[0] == "taken" and len(rivals.source.rows) > 1
-    assert column_of(rivals, "Value")[0] == f"{grown.steps[2].value:.3f}"
-    assert column_of(rivals, "Condition and its head")[0].startswith(column_of(tab.steps, "Condition")[2])
+    runners_up = tab.runners_up.table
+    assert column_of(runners_up, "")[0] == "taken" and len(runners_up.source.rows) > 1
+    assert column_of(runners_up, "Value")[0] == f"{grown.steps[2].value:.3f}"
+    assert column_of(runners_up, "Condition and its head")[0].startswith(column_of(tab.steps, "Condition")[2])
 
 
 def test_rules_appear_while_they_are_learned(app):
@@ -176,13 +176,13 @@ def test_a_net_gets_advice(app):
     assert "A net has no rules" in app.text(app.go("rules"))
 
 
-def test_a_long_list_is_set_only_where_it_is_in_view(app):
+def test_a_long_list_is_laid_out_only_where_it_is_in_view(app):
     app.use(tickets(), [rule([Threshold("hours", ">", k / 30)], "urgent") for k in range(3000)])
     page = app.go("rules")
     app.click_cell(page.table, 0, 1)
     app.press("Ctrl+End")
     assert app.document.rule == 2999 and page.table.viewport().rect().contains(0, page.table.rowViewportPosition(2999))
-    assert len(page.table._set) < 60
+    assert len(page.table._layouts) < 60
 
 
 def test_another_run_starts_afresh(app, page):

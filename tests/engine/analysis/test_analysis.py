@@ -57,7 +57,7 @@ def test_a_stops_effect_is_the_change_from_dropping_it(case):
         rules[effect.rule] = replace(rules[effect.rule], stops=False)
         changes = changed_rows(model, replace(model, rules=tuple(rules)), examples)
         assert effect.changed.tolist() == changes.rows.tolist()
-        assert (effect.hits_lost, effect.false_alarms_saved) == (changes.fixed.sum(), changes.broken.sum())
+        assert (effect.tp_lost, effect.fp_avoided) == (changes.fixed.sum(), changes.broken.sum())
 
 
 def test_quality_by_length_scores_each_prefix(case):

@@ -15,7 +15,7 @@ from mlrule_gui.app.widgets.basics import Label, column
 from mlrule_gui.app.widgets.cells import paint_text
 from mlrule_gui.app.widgets.panels import Banner, Card
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.app.widgets.wording import GUIDED, mark, score_text
+from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, score_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.net import Net
@@ -130,7 +130,7 @@ def _run_field(entry: _Entry, lines: list[_Line], rivals: list[_Entry]) -> Field
         return (
             f"{BEST} " * is_best(line)
             + score_text(line.measure, entry.values[line.key])
-            + mark(entry.run, entry.card.rows)
+            + dagger(entry.run, entry.card.rows)
         )
 
     def color(place: int) -> str | None:
@@ -141,7 +141,7 @@ def _run_field(entry: _Entry, lines: list[_Line], rivals: list[_Entry]) -> Field
 
 def _rows_text(entry: _Entry) -> str:
     if entry.card:
-        return f"{entry.card.rows}{mark(entry.run, entry.card.rows)}"
+        return f"{entry.card.rows}{dagger(entry.run, entry.card.rows)}"
     return "still learning" if entry.run.live else "no rows"
 
 
@@ -158,7 +158,7 @@ def _key_text(entries: list[_Entry], rivals: list[_Entry]) -> str:
     notes = {
         "Learn another run, with other settings or another learner, and it appears here.": len(entries) == 1,
         f"{BEST} marks the best on these rows; Compare tells whether a lead is more than chance.": len(rivals) > 1,
-        GUIDED: any(mark(*card) for card in cards),
+        DAGGER_NOTE: any(dagger(*card) for card in cards),
         "Scores on training rows flatter a run.": any(rows.kind == "training" for _, rows in cards),
     }
     return " ".join(note for note, applies in notes.items() if applies)

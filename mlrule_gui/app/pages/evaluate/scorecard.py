@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
-from mlrule_gui.app.widgets.wording import GUIDED, mark, score_text, share
+from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text, score_text
 from mlrule_gui.engine.evaluation import measures
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
 from mlrule_gui.engine.evaluation.results import Standing
@@ -39,14 +39,14 @@ class Scorecard(NamedTuple):
 
     def summary(self) -> str:
         values, counts = self.values, self.counts
-        exact = share(values["subset_accuracy"])
+        exact = percent_text(values["subset_accuracy"])
         said = f"On {self.rows.description}, it gets every label right in {exact} of the rows."
         if true := int(counts.support.sum()):
             hits, alarms = int(counts.hits.sum()), int(counts.false_alarms.sum())
             said += f" It finds {hits:,} of {true:,} true labels, and raises {several(alarms, 'false alarm')}."
         names = [quoted(short(name)) for name in self.fixed_answer]
         answer = ", ".join(names) if len(names) < 5 else f"the same {len(names)} labels"
-        floor = share(self.baseline["subset_accuracy"])
+        floor = percent_text(self.baseline["subset_accuracy"])
         return f"{said} A constant guess that gives every row {answer or 'no label'} gets {floor} of the rows right."
 
     def beats_baseline(self, key: str) -> bool:
@@ -68,8 +68,8 @@ def meaning(key: str) -> str:
 
 def caveat(run: NamedRun, rows: Rows) -> str:
     """Why scores on these rows may flatter the run; empty if they do not."""
-    if mark(run, rows):
-        return GUIDED
+    if dagger(run, rows):
+        return DAGGER_NOTE
     if rows.kind == "training":
         advice = "" if run.held_out else " Hold some rows out in the side bar and learn again, or cross-validate."
         return f"The run learned from these rows, so their scores flatter it.{advice}"

@@ -16,7 +16,7 @@ from mlrule_gui.app.widgets.painting import Chip, paint_bar, paint_chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, Segmented
 from mlrule_gui.app.widgets.row_sets import LabelFilter, Sources
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.app.widgets.wording import mark, score_text, share
+from mlrule_gui.app.widgets.wording import dagger, percent_text, score_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.net import Net
@@ -90,7 +90,7 @@ class ScoresTab(Page):
             self.load(work, lambda found: self._show(*found))
 
     def _show(self, card: Scorecard, agreement: str) -> None:
-        self.card, run, marked = card, card.run, mark(card.run, card.rows)
+        self.card, run, marked = card, card.run, dagger(card.run, card.rows)
         self.caveat.say(caveat(run, card.rows), "warning")
         self.agreement.say(agreement)
         self.shorten.setVisible(run.kind == "rules")
@@ -116,7 +116,7 @@ class ScoresTab(Page):
     def _show_hint(self) -> None:
         if card := self.card:
             advice = " Click a count to see its rows." * (self.views.value == 0)
-            self.hint.setText(f"On {card.rows}{mark(card.run, card.rows)}.{advice}")
+            self.hint.setText(f"On {card.rows}{dagger(card.run, card.rows)}.{advice}")
 
     def _open(self, index: QModelIndex) -> None:
         if card := self.card:
@@ -136,12 +136,12 @@ def _agreement(run: NamedRun, net: NamedRun | None) -> str:
     from mlrule_gui.engine.neural.imitation import agreement, imitation_rows
 
     rows = imitation_rows(net.model, run.training.examples.table, run.held_out.examples.table if run.held_out else None)
-    found = f"{agreement(run.decision_list, *rows)}{mark(run, run.held_out) if run.held_out else ''}"
+    found = f"{agreement(run.decision_list, *rows)}{dagger(run, run.held_out) if run.held_out else ''}"
     return f"This list imitates '{net.name}'. {found} The scores below are against the true labels."
 
 
 def _label_fields(card: Scorecard) -> list[Field]:
-    labels, counts, marked = card.run.model.labels, card.counts, mark(card.run, card.rows)
+    labels, counts, marked = card.run.model.labels, card.counts, dagger(card.run, card.rows)
     errors = counts.false_alarms + counts.misses
     longest = int((counts.hits + errors).max())
     defined = {"precision": counts.hits + counts.false_alarms > 0, "recall": counts.support > 0, "f1": ~counts.blank}
@@ -153,7 +153,9 @@ def _label_fields(card: Scorecard) -> list[Field]:
 
     def rate_field(name: str) -> Field:
         values, (title, tip) = np.where(defined[name], getattr(counts, name), np.nan), _RATES[name]
-        return Field(title + marked, lambda q: share(values[q]) if defined[name][q] else "–", lambda: values, tip, True)
+        return Field(
+            title + marked, lambda q: percent_text(values[q]) if defined[name][q] else "–", lambda: values, tip, True
+        )
 
     def paint_label(painter: QPainter, area: QRectF, q: int) -> None:
         paint_chips(painter, area, [Chip(labels[q], q)])

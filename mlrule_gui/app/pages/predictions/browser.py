@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetricsF, QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedLayout
 
-from mlrule_gui.app.pages.predictions import marks
+from mlrule_gui.app.pages.predictions import label_chips
 from mlrule_gui.app.pages.predictions.listing import Listing, label_set_keys
 from mlrule_gui.app.pages.predictions.query import Query, outcomes_for
 from mlrule_gui.app.state.rows import RowFilter
@@ -32,7 +32,7 @@ class Browser(Card):
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.given = Banner()
         self.table = TableView(stretch=1)
-        self.count, self.legend = ElidedLabel(look="small"), Chips(marks.LEGEND)
+        self.count, self.legend = ElidedLabel(look="small"), Chips(label_chips.LEGEND)
         nothing = EmptyState(Empty("filter-outline", "No row matches", "", {"Clear the filters": self.clear_filters}))
         self._stack = QStackedLayout()
         self._stack.addWidget(self.table)
@@ -46,7 +46,7 @@ class Browser(Card):
         self._labels: tuple[str, ...] = ()
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self.legend.setFont(theme.font(0.85))
-        self.legend.setToolTip(tooltip(marks.LEGEND_TIP))
+        self.legend.setToolTip(tooltip(label_chips.LEGEND_TIP))
         self.search.setToolTip(tooltip("Find rows by their id, their free text or a label's name (Ctrl+F)."))
         self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         names = {self.outcome: "Outcome", self.label: "Label", self.search: "Search", self.table: "Rows"}
@@ -82,7 +82,7 @@ class Browser(Card):
             self.table.source.filter(picks)
         else:
             self.listing = listing
-            second_line = marks.line_pitch(QFontMetricsF(self.table.font())) * listing.is_crowded
+            second_line = label_chips.line_pitch(QFontMetricsF(self.table.font())) * listing.is_crowded
             self.table.verticalHeader().setDefaultSectionSize(self._row_height + second_line)
             self.table.source.show(_fields(listing), picks)
         header = self.table.horizontalHeader()
@@ -122,10 +122,10 @@ def _fields(listing: Listing) -> list[Field]:
 
         return Field(
             title,
-            lambda row: marks.chips_text(chips(row)) or otherwise(row),
+            lambda row: label_chips.chips_text(chips(row)) or otherwise(row),
             lambda: label_set_keys(matrix),
             tip,
-            paint=lambda painter, area, row: marks.paint_lines(painter, area, chips(row), otherwise(row)),
+            paint=lambda painter, area, row: label_chips.paint_lines(painter, area, chips(row), otherwise(row)),
         )
 
     def count_field(title: str, counts: np.ndarray, tip: str, token: str) -> Field:
@@ -137,8 +137,10 @@ def _fields(listing: Listing) -> list[Field]:
 
     fields = [Field(listing.id_column or "Row", listing.rows.name, listing.name_keys)]
     if listing.scored:
-        fields.append(label_field("True", marks.true_chips, listing.truth, "The labels that the file gives the row."))
-    fields.append(label_field("Predicted", marks.predicted_chips, listing.prediction, "The labels that it gets."))
+        fields.append(
+            label_field("True", label_chips.true_chips, listing.truth, "The labels that the file gives the row.")
+        )
+    fields.append(label_field("Predicted", label_chips.predicted_chips, listing.prediction, "The labels that it gets."))
     if listing.scored:
         fields.append(count_field("Errors", listing.errors, "The row's false alarms and misses.", "wrong"))
     elif listing.set_by is not None:

@@ -51,8 +51,8 @@ class Case(NamedTuple):
         model, name = self.listing.run.decision_list, self.listing.labels[label]
         why = why_not(model, table, 0, name)
         changed = single_row(table, 0, {change.column.name: change.new for change in why.changes})
-        if why.changes and not why.predicted and (giver := walk_row(model, changed).set_by[name]) != why.nearest:
-            return why._replace(remedy=f"{why.remedy} That goes through rule {giver + 1}.")
+        if why.changes and not why.predicted and (predictor := walk_row(model, changed).set_by[name]) != why.nearest:
+            return why._replace(remedy=f"{why.remedy} That goes through rule {predictor + 1}.")
         return why
 
     def cells_after(self, why: WhyNot) -> dict[str, float]:
@@ -65,17 +65,17 @@ class Case(NamedTuple):
     def truth(self) -> np.ndarray | None:
         return self.listing.true_labels(self.row)
 
-    def telling_label(self) -> int:
+    def default_label(self) -> int:
         """The label that a user is likeliest to ask about: a miss, else a false alarm, else one that it did not get."""
-        said, true = self.prediction, self.truth
-        interest = (1 - said) if true is None else 3 * (true > said) + 2 * (said > true) + said
+        predicted, true = self.prediction, self.truth
+        interest = (1 - predicted) if true is None else 3 * (true > predicted) + 2 * (predicted > true) + predicted
         return int(interest.argmax())
 
     def effect(self) -> str:
         """What the changes did to the prediction."""
         before, labels = self.listing.prediction[self.row], self.listing.labels
         moves = {"adds": self.prediction > before, "removes": self.prediction < before}
-        parts = [f"{verb} {some([labels[q] for q in at.nonzero()[0]])}" for verb, at in moves.items() if at.any()]
+        parts = [f"{verb} {name_list([labels[q] for q in at.nonzero()[0]])}" for verb, at in moves.items() if at.any()]
         return " and ".join(parts) or "leaves the prediction as it was"
 
 
@@ -92,5 +92,5 @@ def _act_alike(shown: Rule, exact: Rule, row: Table) -> bool:
     return all(a.holds(row) == b.holds(row) for a, b in pairs if isinstance(a, Threshold) and isinstance(b, Threshold))
 
 
-def some(names: list[str], most: int = 4) -> str:
+def name_list(names: list[str], most: int = 4) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

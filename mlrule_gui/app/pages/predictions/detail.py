@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QGridLayout, QStackedLayout, QTabWidget
 
-from mlrule_gui.app.pages.predictions import marks
-from mlrule_gui.app.pages.predictions.case import Case, some
+from mlrule_gui.app.pages.predictions import label_chips
+from mlrule_gui.app.pages.predictions.case import Case, name_list
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.scores import ScoresView
 from mlrule_gui.app.pages.predictions.values import ValuesView
@@ -26,7 +26,7 @@ class Detail(Card):
         grid = QGridLayout()
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(1, 1)
-        self.true, self.predicted = marks.LabelLines(), marks.LabelLines()
+        self.true, self.predicted = label_chips.LabelLines(), label_chips.LabelLines()
         for line, (title, labels) in enumerate({"True": self.true, "Predicted": self.predicted}.items()):
             grid.addLayout(column(2, Label(title, "muted"), None, spacing=0), line, 0)
             grid.addWidget(labels, line, 1)
@@ -77,7 +77,8 @@ class Detail(Card):
         self._stack.setCurrentIndex(0)
 
     def _is_wanted(self, listing: Listing, row: int) -> bool:
-        return bool(self._wanted and self._wanted[0].rows is listing.rows and self._wanted[1] == row)
+        wanted_listing, wanted_row = self._wanted or (None, None)
+        return wanted_listing is not None and wanted_listing.rows is listing.rows and wanted_row == row
 
     def _try(self, changes: Mapping[str, float]) -> None:
         if (case := self.case) and self._is_wanted(case.listing, case.row):
@@ -101,17 +102,17 @@ class Detail(Card):
     def _show(self, case: Case) -> None:
         self.case, listing = case, case.listing
         self.name.setText(listing.rows.name(case.row))
-        told = (listing.labels, case.prediction, case.truth)
-        self.true.set(marks.true_chips(*told), "unknown" if case.truth is None else "no label")
-        self.predicted.set(marks.predicted_chips(*told), "no label")
+        labels_of_row = (listing.labels, case.prediction, case.truth)
+        self.true.set(label_chips.true_chips(*labels_of_row), "unknown" if case.truth is None else "no label")
+        self.predicted.set(label_chips.predicted_chips(*labels_of_row), "no label")
         errors = None if case.truth is None or case.changes else int((case.truth != case.prediction).sum())
-        self.verdict.setText("" if errors is None else several(errors, "error") if errors else "All right")
+        self.verdict.setText("" if errors is None else several(errors, "error") if errors else "No errors")
         set_look(self.verdict, "wrong" if errors else "right")
         self.what_if.say(_what_if(case), "warning", {"Reset": self._reset})
         self._offer_tabs(listing.run.kind)
         if case.walk:
             question = (listing.rows, case.row, self._label)
-            label = case.telling_label() if self._label is None else self._label
+            label = case.default_label() if self._label is None else self._label
             self.walk.show_case(case)
             self.why.show_case(case, None if question == self._question else label)
             self._question = question
@@ -139,4 +140,4 @@ class Detail(Card):
 
 def _what_if(case: Case) -> str:
     moves = [f"{name} = {value_text(case.values.column(name), value)[:40]}" for name, value in case.changes.items()]
-    return f"What if {some(moves, 2)}? That {case.effect()}." if moves else ""
+    return f"What if {name_list(moves, 2)}? That {case.effect()}." if moves else ""

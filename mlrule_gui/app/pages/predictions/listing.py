@@ -1,4 +1,4 @@
-"""A run's answers for a set of rows, and the ways to search and order them. This runs in a worker."""
+"""A run's predictions for a set of rows, and the ways to search and order them. This runs in a worker."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -60,7 +60,7 @@ class Listing:
 
     @property
     def is_crowded(self) -> bool:
-        """Whether many rows have several labels, true or predicted. The first rows stand for all."""
+        """Whether many rows have several labels, true or predicted. It looks at the first rows only."""
         most = np.maximum(self.truth[:_SAMPLE].sum(axis=1), self.prediction[:_SAMPLE].sum(axis=1))
         return bool(np.count_nonzero(most > 1) > _CROWDED * len(most))
 
@@ -102,8 +102,8 @@ class Listing:
     def sample(self) -> np.ndarray:
         """Some rows of the columns that the list tests. They show how a proposed value should be written."""
         table = self.rows.dataset.table
-        some = table.take(np.linspace(0, len(table) - 1, min(len(table), _SAMPLE)).astype(np.intp))
-        matrix = some.conform(self.run.model.needed_columns()).matrix
+        sampled = table.take(np.linspace(0, len(table) - 1, min(len(table), _SAMPLE)).astype(np.intp))
+        matrix = sampled.conform(self.run.model.needed_columns()).matrix
         return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
     @cached_property

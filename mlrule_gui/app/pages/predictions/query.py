@@ -9,21 +9,21 @@ from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.state.rows import RowFilter
 
 
-class Outcome(NamedTuple):
+class OutcomeFilter(NamedTuple):
     title: str
     holds: Callable[[Any, Any], np.ndarray]  # per row, from the truth and the prediction
     needs_truth: bool = True
 
 
 OUTCOMES = {
-    "errors": Outcome("Wrong rows", lambda true, said: (true != said).any(axis=1)),
-    "right": Outcome("Right rows", lambda true, said: (true == said).all(axis=1)),
-    "false_alarms": Outcome("False alarms", lambda true, said: (said > true).any(axis=1)),
-    "misses": Outcome("Misses", lambda true, said: (said < true).any(axis=1)),
-    "hits": Outcome("Hits", lambda true, said: (said & true).any(axis=1)),
-    "support": Outcome("Truly has it", lambda true, _: true.any(axis=1)),
-    "predicted": Outcome("Predicted", lambda _, said: said.any(axis=1), needs_truth=False),
-    "not_predicted": Outcome("Not predicted", lambda _, said: ~said.any(axis=1), needs_truth=False),
+    "errors": OutcomeFilter("Wrong rows", lambda true, predicted: (true != predicted).any(axis=1)),
+    "right": OutcomeFilter("Right rows", lambda true, predicted: (true == predicted).all(axis=1)),
+    "false_alarms": OutcomeFilter("False alarms", lambda true, predicted: (predicted > true).any(axis=1)),
+    "misses": OutcomeFilter("Misses", lambda true, predicted: (predicted < true).any(axis=1)),
+    "hits": OutcomeFilter("Hits", lambda true, predicted: (predicted & true).any(axis=1)),
+    "support": OutcomeFilter("True labels", lambda true, _: true.any(axis=1)),
+    "predicted": OutcomeFilter("Predicted", lambda _, predicted: predicted.any(axis=1), needs_truth=False),
+    "not_predicted": OutcomeFilter("Not predicted", lambda _, predicted: ~predicted.any(axis=1), needs_truth=False),
 }
 UNSEEN_VALUES = "unseen"
 
@@ -38,12 +38,12 @@ class Query(NamedTuple):
 
     def matches(self, listing: Listing) -> np.ndarray:
         labels = slice(None) if self.label is None else slice(self.label, self.label + 1)
-        true, said = listing.truth[:, labels], listing.prediction[:, labels]
+        true, predicted = listing.truth[:, labels], listing.prediction[:, labels]
         wanted = np.ones(len(listing), dtype=bool)
         if outcome := OUTCOMES.get(self.outcome or ""):
-            wanted = outcome.holds(true, said) & (listing.known | (not outcome.needs_truth))
+            wanted = outcome.holds(true, predicted) & (listing.known | (not outcome.needs_truth))
         elif self.label is not None:
-            wanted = said.any(axis=1) | (listing.known & true.any(axis=1))
+            wanted = predicted.any(axis=1) | (listing.known & true.any(axis=1))
         if self.outcome == UNSEEN_VALUES:
             wanted &= listing.unseen > 0
         if self.text:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
-from mlrule_gui.app.pages.predictions import marks
+from mlrule_gui.app.pages.predictions import label_chips
 from mlrule_gui.app.pages.predictions.case import Case
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Label, column
@@ -25,8 +25,11 @@ class ScoresView(QWidget):
         assert case.outputs
         labels, exclusive = case.listing.labels, case.listing.run.model.exclusive
         scores, thresholds = case.outputs.scores[0], case.outputs.thresholds[0]
-        told = (labels, case.prediction, case.truth)
-        marked = {chip.label: chip for chip in (*marks.true_chips(*told), *marks.predicted_chips(*told))}
+        labels_of_row = (labels, case.prediction, case.truth)
+        marked = {
+            chip.label: chip
+            for chip in (*label_chips.true_chips(*labels_of_row), *label_chips.predicted_chips(*labels_of_row))
+        }
 
         def paint_name(painter: QPainter, area: QRectF, q: int) -> None:
             if q in marked:
@@ -38,7 +41,7 @@ class ScoresView(QWidget):
             _paint_scale(painter, area, q, scores[q], None if exclusive else thresholds[q], bool(case.prediction[q]))
 
         def name(q: int) -> str:
-            return marks.chips_text([marked.get(q, Chip(labels[q], q))])
+            return label_chips.chips_text([marked.get(q, Chip(labels[q], q))])
 
         def verdict(q: int) -> str:
             return "Predicted" if case.prediction[q] else "Not predicted"

@@ -56,7 +56,7 @@ class _Field:
         if column.kind == "nominal" and len(column.values) <= _MOST_CHOICES:
             combo = self.editor = Combo()
             self._codes = [*map(float, range(len(column.values))), math.nan, UNSEEN]
-            combo.addItems([*column.values, "(missing)", "(a value never met)"])
+            combo.addItems([*column.values, "(missing)", "(an unseen value)"])
             combo.activated.connect(lambda place: change(self._codes[place]))
         else:
             line = self.editor = QLineEdit(placeholderText="missing")
@@ -77,7 +77,7 @@ class _Field:
         self.original = original
         if isinstance(self.editor, Combo):
             self.editor.setCurrentIndex(len(self._codes) - 2 if math.isnan(value) else self._codes.index(value))
-        elif not (self.editor.hasFocus() and self.editor.isModified()):  # half-typed text outlasts a growing list
+        elif not (self.editor.hasFocus() and self.editor.isModified()):  # keep half-typed text
             self.editor.setText("" if math.isnan(value) else value_text(self.column, value))
         self.restore.setVisible(changed)
         self.restore.setToolTip(tooltip(f"Back to {value_text(self.column, original)}"))

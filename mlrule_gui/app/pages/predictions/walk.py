@@ -5,14 +5,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from mlrule_gui.app.pages.predictions.case import Case, some
+from mlrule_gui.app.pages.predictions.case import Case, name_list
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, Label, column, row
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, paint_badge, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.conditions import body_text
 
-_MARKS = {
+_ICONS = {
     "fired": ("check-circle", "accent"),
     "failed": ("close", "faint"),
     "off": ("power", "faint"),
@@ -44,7 +44,7 @@ class WalkView(QWidget):
         self.table.setVerticalScrollMode(TableView.ScrollMode.ScrollPerPixel)
         self.table.verticalScrollBar().valueChanged.connect(self._fit)
         self.table.horizontalHeader().sectionResized.connect(self._fit)
-        self._icons = {status: theme.icon(*mark) for status, mark in _MARKS.items()}
+        self._icons = {status: theme.icon(*mark) for status, mark in _ICONS.items()}
         self._run: int | None = None
         head = row(self.summary, self.scope, grow=self.summary)
         self.setLayout(column(head, self.table, margins=(0, 8, 0, 0), spacing=6, grow=self.table))
@@ -85,12 +85,12 @@ class WalkView(QWidget):
         rule, visit = case.rules[index], case.walk.visits[index]
         fired, left, top = visit.status == "fired", area.left() + _INDENT, area.top() + _PADDING
         heights = _heights(case, index, area.width() - _INDENT)
-        body, head, story = (QRectF(left, top + sum(heights[:n]), area.right() - left, heights[n]) for n in range(3))
+        body, head, outcome = (QRectF(left, top + sum(heights[:n]), area.right() - left, heights[n]) for n in range(3))
         painter.setPen(theme.color("border"))
         painter.drawLine(area.bottomLeft() - QPointF(0, 1), area.bottomRight() - QPointF(0, 1))
-        self._icons[visit.status].paint(painter, QRectF(area.left() + 1, top + heights[1] - 2, 16, 16).toRect())
+        self._icons[visit.status].paint(painter, QRectF(area.left() + 1, top + head.height() - 2, 16, 16).toRect())
         painter.setPen(theme.color("accent" if fired and (rule.stops or visit.written) else "muted"))
-        painter.drawText(story, _WRAP, _story(case, index))
+        painter.drawText(outcome, _WRAP, _outcome(case, index))
         painter.setPen(theme.color("text" if fired else "muted"))
         painter.drawText(QRectF(area.left() - 6, top, _INDENT, 20), Qt.AlignmentFlag.AlignHCenter, str(index + 1))
         painter.drawText(body, _WRAP, _body(case, index, QFontMetricsF(painter.font()), body.width()))
@@ -109,15 +109,15 @@ class WalkView(QWidget):
 
 
 def _heights(case: Case, index: int, width: float) -> tuple[float, float, float]:
-    """Of a rule's body, head and story, in the font that a table's cells are painted with."""
+    """Of a rule's body, head and outcome, in the font that a table's cells are painted with."""
     metrics, room = QFontMetricsF(theme.font(0.92)), QRectF(0, 0, max(width, 100), 0)
-    texts = (_body(case, index, metrics, width), _story(case, index))
-    body, story = (metrics.boundingRect(room, _WRAP, text).height() for text in texts)
-    return body, metrics.height() + 6, story
+    texts = (_body(case, index, metrics, width), _outcome(case, index))
+    body, outcome = (metrics.boundingRect(room, _WRAP, text).height() for text in texts)
+    return body, metrics.height() + 6, outcome
 
 
 def _body(case: Case, index: int, metrics: QFontMetricsF, width: float) -> str:
-    """A rule that did not match gets one line, since its story names the condition that matters."""
+    """A rule that did not match gets one line, since its outcome names the condition that matters."""
     assert case.walk
     text = " ".join(f"IF {body_text(case.rules[index].body)}"[:1000].split())
     fired = case.walk.visits[index].status == "fired"
@@ -140,7 +140,7 @@ def _summary(case: Case) -> str:
     return f"{matched:,} of {len(case.rules):,} rules matched.\n{ending}"
 
 
-def _story(case: Case, index: int) -> str:
+def _outcome(case: Case, index: int) -> str:
     """What the rule did to the row."""
     walk = case.walk
     assert walk
@@ -152,18 +152,18 @@ def _story(case: Case, index: int) -> str:
     if visit.status == "failed":
         text = visit.failed[0].failure(walk.row)
     else:
-        deeds = [
-            f"{verb} {some(labels)}"
+        actions = [
+            f"{verb} {name_list(labels)}"
             for value, verb in ((1, "predicted"), (0, "ruled out"))
             if (labels := [literal.label for literal in visit.written if literal.value == value])
         ]
         if late := [label for label, _ in visit.too_late]:
             setters = {walk.set_by[label] for label in late}
             who = f"rule {min(setters) + 1}" if len(setters) == 1 else "earlier rules"
-            deeds.append(f"{who} had already set {some(late, 3)}")
-        text = "; ".join([*deeds, *["stopped the walk"] * (walk.stopped_by == index)]) or "matched"
+            actions.append(f"{who} had already set {name_list(late, 3)}")
+        text = "; ".join([*actions, *["stopped the walk"] * (walk.stopped_by == index)]) or "matched"
     return f"{text[0].upper()}{text[1:]}."
 
 
 def _words(case: Case, index: int) -> str:
-    return f"Rule {index + 1}: {case.rules[index]}\n{_story(case, index)}"
+    return f"Rule {index + 1}: {case.rules[index]}\n{_outcome(case, index)}"

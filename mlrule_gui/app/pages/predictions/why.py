@@ -67,7 +67,7 @@ class WhyView(QWidget):
     def _show(self, case: Case, why: WhyNot) -> None:
         answer = self._answer
         clear(answer)
-        answer.addWidget(Label(_lead(case, why), wrap=True))
+        answer.addWidget(Label(_short_reason(case, why), wrap=True))
         tip = "The fewest columns, each moved as little as will do. It describes the rules, not cause and effect."
         answer.addLayout(column(4, Label("Smallest change", "section", tip=tip)))
         remedy, tools = Label(why.remedy, wrap=True), []
@@ -102,7 +102,7 @@ class WhyView(QWidget):
         self.tried.emit(case.cells_after(why))
 
 
-def _lead(case: Case, why: WhyNot) -> str:
+def _short_reason(case: Case, why: WhyNot) -> str:
     """The reason in short, since the nearest rule's conditions follow."""
     if why.nearest is None or why.predicted:
         return why.reason
@@ -111,6 +111,6 @@ def _lead(case: Case, why: WhyNot) -> str:
     if count:
         causes.append(f"{count} of its conditions fail{'s' * (count == 1)}")
     if (blocker := why.blocked_by) is not None:
-        deed = "ruled the label out" if case.walk.set_by.get(why.label) == blocker else "stopped the walk"
-        causes.append(f"rule {blocker + 1} had already {deed}")
+        action = "ruled the label out" if case.walk.set_by.get(why.label) == blocker else "stopped the walk"
+        causes.append(f"rule {blocker + 1} had already {action}")
     return f"Rule {why.nearest + 1} comes nearest, but {', and '.join(causes)}."

@@ -5,64 +5,67 @@ from collections.abc import Callable
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from mlrule_gui.app.pages.rules.sheet import Sheet, Tallies
+from mlrule_gui.app.pages.rules.snapshot import ListResults, Snapshot
 from mlrule_gui.app.pages.rules.typesetting import paint_note
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.painting import paint_bar
 from mlrule_gui.app.widgets.table import Field
-from mlrule_gui.app.widgets.wording import GUIDED, MARK, mark
+from mlrule_gui.app.widgets.wording import DAGGER, DAGGER_NOTE, dagger
 
 WAITING = "…"
 BAR_WIDTH = 146
-Verdicts = Callable[[int], tuple[int, int] | None]
+RightAndWrong = Callable[[int], tuple[int, int] | None]
 """A rule's numbers of right and wrong, if they are known yet."""
 
 
-def count_fields(sheet: Sheet, tallies: Tallies, chosen: Rows | None) -> list[Field]:
+def count_fields(snapshot: Snapshot, results: ListResults, chosen: Rows | None) -> list[Field]:
     if chosen is None:
-        return [_stored_bar(sheet)] if any(rule.counts for rule in sheet.run.rules) else []
+        return [_stored_bar(snapshot)] if any(rule.counts for rule in snapshot.run.rules) else []
 
     def number(name: str, tip: str) -> Field:
         def text(index: int) -> str:
-            return f"{getattr(tallies[chosen].coverage[index], name):,}" if chosen in tallies else WAITING
+            return f"{getattr(results[chosen].coverage[index], name):,}" if chosen in results else WAITING
 
         return Field(name.capitalize(), text, tip=f"Of the {chosen}, {tip}", numeric=True, width=74)
 
     return [
-        number("matches", "those that meet the rule's conditions, even if an earlier rule has dealt with them."),
+        number("matches", "those that meet the rule's conditions (its coverage), whatever earlier rules did."),
         number("decides", "those in which this rule sets a label, because no earlier rule has."),
-        *(_rows_bar(sheet, tallies, rows) for rows in sorted(sheet.run.row_sets, key=lambda rows: rows is not chosen)),
+        *(
+            _rows_bar(snapshot, results, rows)
+            for rows in sorted(snapshot.run.row_sets, key=lambda rows: rows is not chosen)
+        ),
     ]
 
 
-def _rows_bar(sheet: Sheet, tallies: Tallies, rows: Rows) -> Field:
-    def verdicts(index: int) -> tuple[int, int] | None:
-        found = tallies[rows].coverage[index] if rows in tallies else None
+def _rows_bar(snapshot: Snapshot, results: ListResults, rows: Rows) -> Field:
+    def counts_of(index: int) -> tuple[int, int] | None:
+        found = results[rows].coverage[index] if rows in results else None
         return None if found is None else (found.right, found.wrong)
 
     tip = f"The {rows} that the rule decides. A row is right if every label that the rule sets in it is right."
-    if mark(sheet.run, rows):
-        return _bar(f"{rows.title}{MARK}", f"{tip}\n{GUIDED}", verdicts)
-    return _bar(rows.title, tip, verdicts)
+    if dagger(snapshot.run, rows):
+        return _bar(f"{rows.title}{DAGGER}", f"{tip}\n{DAGGER_NOTE}", counts_of)
+    return _bar(rows.title, tip, counts_of)
 
 
-def _stored_bar(sheet: Sheet) -> Field:
-    def verdicts(index: int) -> tuple[int, int] | None:
-        counts = sheet.run.rules[index].counts
+def _stored_bar(snapshot: Snapshot) -> Field:
+    def counts_of(index: int) -> tuple[int, int] | None:
+        counts = snapshot.run.rules[index].counts
         return (sum(right for right, _ in counts), sum(wrong for _, wrong in counts)) if counts else None
 
     tip = "The labels that the rule set in its training rows, as the model file recorded them."
-    return _bar("When learned", tip, verdicts, unknown="")
+    return _bar("When learned", tip, counts_of, unknown="")
 
 
-def _bar(title: str, tip: str, verdicts: Verdicts, unknown: str = WAITING) -> Field:
+def _bar(title: str, tip: str, counts_of: RightAndWrong, unknown: str = WAITING) -> Field:
     def text(index: int) -> str:
-        found = verdicts(index)
-        return unknown if found is None else f"{found[0]:,} right, {found[1]:,} wrong"
+        found = counts_of(index)
+        return unknown if found is None else "{:,} right, {:,} wrong".format(*found)
 
     def paint(painter: QPainter, area: QRectF, index: int) -> None:
-        found = verdicts(index)
+        found = counts_of(index)
         painter.setFont(theme.font(0.86))
         if found is None or not any(found):
             paint_note(painter, area, unknown if found is None else "decides none", "faint")

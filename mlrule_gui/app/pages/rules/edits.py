@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from mlrule_gui.app.pages.rules.sheet import Focus, essence
+from mlrule_gui.app.pages.rules.snapshot import Focus, without_counts
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
 from mlrule_gui.engine.plurals import several
@@ -22,13 +22,16 @@ def must_stop(model: DecisionList, rule: Rule) -> bool:
 
 def change_rule(document: Document, focus: Focus, what: str, **fields: Any) -> None:
     """Change the focused rule. Its other thresholds become those shown, so that an edited rule runs as it reads."""
-    run, index, sheet = document.run, focus.rule, focus.sheet
-    if run is None or index is None or run.key != sheet.run.key or index >= len(run.rules):
+    run, index, snapshot = document.run, focus.rule, focus.snapshot
+    if run is None or index is None or run.key != snapshot.run.key or index >= len(run.rules):
         return
-    shown = sheet.rule(index)
-    if must_stop(sheet.model, replace(shown, **fields)):
+    shown = snapshot.rule(index)
+    if must_stop(snapshot.model, replace(shown, **fields)):
         fields["stops"] = True
-    if essence(run.rules[index]) == essence(sheet.run.rules[index]) and replace(shown, **fields) != shown:
+    if (
+        without_counts(run.rules[index]) == without_counts(snapshot.run.rules[index])
+        and replace(shown, **fields) != shown
+    ):
         changed = replace(shown, **fields, origin="edited", steps=(), proven=True, synthetic=0)
         document.edit([*run.rules[:index], changed, *run.rules[index + 1 :]], f"{what} rule {index + 1}")
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout
 
-from mlrule_gui.app.pages.rules.sheet import SCORES, Sheet, predict, scores_of
+from mlrule_gui.app.pages.rules.snapshot import SCORES, Snapshot, predict, scores_of
 from mlrule_gui.app.pages.rules.whole_list.changes import changes_text
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row, set_look, tooltip
 from mlrule_gui.app.widgets.panels import Segmented
-from mlrule_gui.app.widgets.wording import GUIDED, mark, share
+from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.changes import changed_predictions
 from mlrule_gui.engine.evaluation.measures import MEASURES
@@ -31,7 +31,7 @@ class Effect(NamedTuple):
 def _effects(
     before: DecisionList, after: DecisionList, row_sets: list[Rows], control: Control
 ) -> Iterator[list[Effect]]:
-    """More with each set of rows."""
+    """Yields the effects so far after each set of rows."""
     found: list[Effect] = []
     for rows in row_sets:
         old, new, truth = predict(before, rows, control), predict(after, rows, control), rows.examples.truth
@@ -53,7 +53,7 @@ class _Line:
         for key, label in self.scores.items():
             before, after = (effect.before.get(key, 0), effect.after.get(key, 0)) if effect else (0, 0)
             arrow = " ▲" if after > before else " ▼" if after < before else ""
-            change = f"{share(before)} → {share(after)}{arrow}" if effect and key in effect.after else "–"
+            change = f"{percent_text(before)} → {percent_text(after)}{arrow}" if effect and key in effect.after else "–"
             label.setText(f"{MEASURES[key].title}  {change if effect else '…'}")
             set_look(label, "right" if after > before else "wrong" if after < before else "")
         self.link.setText(effect.words if effect else "…")
@@ -68,7 +68,7 @@ class EffectStrip(QFrame):
         super().__init__()
         set_look(self, "card")
         self._document, self._worker = document, Worker(self, document.fail)
-        self._sheet: Sheet | None = None
+        self._snapshot: Snapshot | None = None
         self.before: DecisionList | None = None
         self.what = ElidedLabel(look="strong")
         tips = {"last": "Compare with the list before the last edit.", "all": "Compare with the list as learned."}
@@ -87,9 +87,9 @@ class EffectStrip(QFrame):
         self.setLayout(column(top, row(grid, None), self.no_rows, spacing=0, margins=(14, 6, 8, 4)))
         self.since.chosen.connect(self._choose)
 
-    def follow(self, sheet: Sheet) -> None:
-        run, step = sheet.run, self._document.history.last
-        self._sheet, self.before = sheet, None
+    def follow(self, snapshot: Snapshot) -> None:
+        run, step = snapshot.run, self._document.history.last
+        self._snapshot, self.before = snapshot, None
         self._worker.cancel()
         self.setVisible(bool(run.edits) and not run.live)
         if run.learned is None or run.live:
@@ -98,7 +98,7 @@ class EffectStrip(QFrame):
         last = previous is not None and (self.since.value == "last" or len(run.edits) == 1)
         before = previous.model if previous and last else run.learned.model
         assert isinstance(before, DecisionList)
-        self.before, after, row_sets = before, sheet.model, run.row_sets
+        self.before, after, row_sets = before, snapshot.model, run.row_sets
         self.what.setText(run.edits[-1] if last else f"{several(len(run.edits), 'edit')} since the list was learned")
         self.since.setVisible(previous is not None and len(run.edits) > 1)
         self.undo.setVisible(previous is not None)
@@ -107,8 +107,8 @@ class EffectStrip(QFrame):
             for widget in line.widgets:
                 widget.setVisible(place < len(row_sets))
         for line, rows in zip(self.lines, row_sets, strict=False):
-            line.title.setText(rows.title + mark(sheet.run, rows))
-            line.title.setToolTip(tooltip(GUIDED if mark(sheet.run, rows) else ""))
+            line.title.setText(rows.title + dagger(snapshot.run, rows))
+            line.title.setToolTip(tooltip(DAGGER_NOTE if dagger(snapshot.run, rows) else ""))
             line.show(None)
         self._worker.follow(lambda control: _effects(before, after, row_sets, control), self._show, self._show)
 
@@ -117,10 +117,10 @@ class EffectStrip(QFrame):
             line.show(effect)
 
     def _choose(self) -> None:
-        assert self._sheet is not None
-        self.follow(self._sheet)
+        assert self._snapshot is not None
+        self.follow(self._snapshot)
         self.baseline_changed.emit()
 
     def _ask_rows(self, place: int) -> None:
-        assert self._sheet is not None
-        self.rows_asked.emit(self._sheet.run.row_sets[place])
+        assert self._snapshot is not None
+        self.rows_asked.emit(self._snapshot.run.row_sets[place])

@@ -6,11 +6,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout
 
 from mlrule_gui.app.pages.rules.rule_table import RuleTable
-from mlrule_gui.app.pages.rules.sheet import SCORES, Sheet, Tallies
+from mlrule_gui.app.pages.rules.snapshot import SCORES, ListResults, Snapshot
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, tooltip
 from mlrule_gui.app.widgets.panels import Card, Empty, EmptyState
-from mlrule_gui.app.widgets.wording import GUIDED, MARK, mark, share
+from mlrule_gui.app.widgets.wording import DAGGER, DAGGER_NOTE, dagger, percent_text
 from mlrule_gui.engine.evaluation.measures import MEASURES
 from mlrule_gui.engine.plurals import several
 
@@ -46,7 +46,7 @@ class ListCard(Card):
         self.scores, self.size_note = _Phrase(right=True), Label(look="muted")
         self.otherwise = _Phrase("small")
         self.otherwise.say(f"{ORDER} {DEFAULT} Click a rule to look into it or change it.", f"{ORDER} {DEFAULT}", ORDER)
-        self.caution = Label(f"{MARK} These rows guided an edit", "warning", tip=GUIDED)
+        self.caution = Label(f"{DAGGER} These rows guided an edit", "warning", tip=DAGGER_NOTE)
         self._stack = QStackedLayout()
         self._stack.addWidget(self.table)
         self._stack.addWidget(self.nothing)
@@ -58,16 +58,16 @@ class ListCard(Card):
         self.header.setStretch(3, 1)
         self.body.setSpacing(4)
 
-    def show_list(self, sheet: Sheet, shown: np.ndarray, tallies: Tallies, rows: Rows | None) -> None:
-        run, size = sheet.run, several(sheet.size, "rule")
-        self.table.show_rules(sheet, shown, tallies, rows)
-        self.title.setText(size if len(shown) == sheet.size else f"{len(shown):,} of {size}")
+    def show_list(self, snapshot: Snapshot, shown: np.ndarray, results: ListResults, rows: Rows | None) -> None:
+        run, size = snapshot.run, several(snapshot.size, "rule")
+        self.table.show_rules(snapshot, shown, results, rows)
+        self.title.setText(size if len(shown) == snapshot.size else f"{len(shown):,} of {size}")
         conditions = several(sum(len(rule.body) for rule in run.rules if rule.enabled), "condition")
         self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
         self.caution.setVisible(run.guided and run.held_out is not None)
-        self._show_scores(sheet, tallies, rows)
+        self._show_scores(snapshot, results, rows)
         self._stack.setCurrentWidget(self.table if len(shown) else self.nothing)
-        if sheet.size:
+        if snapshot.size:
             self.nothing.set(Empty("filter-outline", "No rule passes the filters", "Press Show all to see them again."))
         elif run.live:
             self.nothing.set(Empty("timer-sand", "Learning…", "Rules appear here as they are found."))
@@ -75,17 +75,17 @@ class ListCard(Card):
             text = "So no label is predicted. Write one with New rule, or learn again and aim for finding labels."
             self.nothing.set(Empty("format-list-numbered", "The list has no rules", text))
 
-    def _show_scores(self, sheet: Sheet, tallies: Tallies, rows: Rows | None) -> None:
-        if rows is None or rows not in tallies:
-            self.scores.say("" if rows is None or sheet.run.live else "Counting…")
+    def _show_scores(self, snapshot: Snapshot, results: ListResults, rows: Rows | None) -> None:
+        if rows is None or rows not in results:
+            self.scores.say("" if rows is None or snapshot.run.live else "Counting…")
             return
-        scores, flatters = tallies[rows].scores, bool(mark(sheet.run, rows))
-        words = [f"{MEASURES[key].title} {share(scores[key])}" for key in SCORES if key in scores]
-        where, briefly = (f" on {text}{MARK * flatters}" for text in (rows.description, rows))
+        scores, flatters = results[rows].scores, bool(dagger(snapshot.run, rows))
+        words = [f"{MEASURES[key].title} {percent_text(scores[key])}" for key in SCORES if key in scores]
+        where, briefly = (f" on {text}{DAGGER * flatters}" for text in (rows.description, rows))
         helps = [f"{MEASURES[key].title}: {MEASURES[key].help}" for key in SCORES if key in scores]
         self.scores.say(
             " · ".join(words) + where,
             words[0] + where,
             words[0] + briefly,
-            tip="\n".join([*helps, *[GUIDED] * flatters]),
+            tip="\n".join([*helps, *[DAGGER_NOTE] * flatters]),
         )

@@ -14,8 +14,8 @@ from mlrule_gui.app.pages.rules.one_rule.rows import RowsTab
 from mlrule_gui.app.pages.rules.one_rule.steps import StepsTab
 from mlrule_gui.app.pages.rules.one_rule.stop import StopTab
 from mlrule_gui.app.pages.rules.one_rule.thresholds import ThresholdsTab
-from mlrule_gui.app.pages.rules.pane import Pane, Tab
-from mlrule_gui.app.pages.rules.sheet import Focus, Sheet, Tallies
+from mlrule_gui.app.pages.rules.pane import SidePane, Tab
+from mlrule_gui.app.pages.rules.snapshot import Focus, ListResults, Snapshot
 from mlrule_gui.app.pages.rules.whole_list.changes import ChangesTab
 from mlrule_gui.app.pages.rules.whole_list.length import LengthTab
 from mlrule_gui.app.pages.rules.whole_list.shape import FlowTab, GraphTab, StatisticsTab
@@ -54,8 +54,8 @@ class RulesPage(Page):
 
     def build(self) -> QLayout:
         document = self.document
-        self.sheet: Sheet | None = None  # the newest state, which the list may not show yet
-        self._tallies: Tallies = {}
+        self.snapshot: Snapshot | None = None  # the newest state, which the list may not show yet
+        self._results: ListResults = {}
         self._counter = self.worker()
         self.filters, self.card, self.effect = Filters(), ListCard(), EffectStrip(document)
         self.table, self.leak = self.card.table, LeakNotice(document)
@@ -89,8 +89,8 @@ class RulesPage(Page):
         more = icon_button("dots-horizontal", "More")
         more.clicked.connect(lambda: commands.menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
         tools = [*map(_button_for, (commands.up, commands.down, commands.switch, commands.delete)), more]
-        self.rule_pane = Pane("Rule", (self.editor, self.thresholds, self.steps, self.rule_rows, self.stop), *tools)
-        self.list_pane = Pane("Whole list", (self.flow, self.length, self.graph, self.statistics, self.changes))
+        self.rule_pane = SidePane("Rule", (self.editor, self.thresholds, self.steps, self.rule_rows, self.stop), *tools)
+        self.list_pane = SidePane("Whole list", (self.flow, self.length, self.graph, self.statistics, self.changes))
         self.panes = QStackedWidget()
         self.panes.setMinimumWidth(PANE_WIDTH - 20)
         for pane in (self.rule_pane, self.list_pane):
@@ -108,7 +108,7 @@ class RulesPage(Page):
         table.customContextMenuRequested.connect(self._show_menu)
         self.filters.changed.connect(self._show_list)
         self.row_choice.chosen.connect(self._show_all)
-        self.length.aimed.connect(table.fade_from)
+        self.length.cut_previewed.connect(table.fade_from)
         self.effect.rows_asked.connect(self._show_changes)
         self.effect.baseline_changed.connect(self._show_panes)
         QShortcut("Esc", self, self._close_pane, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -117,7 +117,7 @@ class RulesPage(Page):
         return self.table
 
     def refresh(self, change: Change) -> None:
-        run, old = self.document.run, self.sheet
+        run, old = self.document.run, self.snapshot
         assert run
         if change & Change.RUN or old is None:
             self.filters.reset()
@@ -125,17 +125,17 @@ class RulesPage(Page):
             self.row_choice.set_options({rows.kind: rows.kind.capitalize() for rows in run.row_sets}, ROW_TIPS)
             self.row_choice.setVisible(len(run.row_sets) > 1)
             self.attach.setVisible(not run.row_sets)
-            self._load(Sheet.of(run))
+            self._load(Snapshot.of(run))
         elif change & Change.MODEL and not old.shows(run):
-            self._load(Sheet(run, old.rounding))
+            self._load(Snapshot(run, old.rounding))
             if not (run.live or old.run.live):  # an edit brings no new thresholds to round, so it shows at once
                 self._show_panes()
-        elif self.table.sheet is old and (change & Change.RULE or self.table.selected != self.document.rule):
+        elif self.table.snapshot is old and (change & Change.RULE or self.table.selected != self.document.rule):
             if self.document.rule is not None and self.table.source.line_of(self.document.rule) is None:
                 self.filters.show_all()  # it was picked elsewhere
             self.table.reveal(self.document.rule)
             self._show_panes()
-            self.flow.point_out()
+            self.flow.outline_selected()
         self.commands.update()
         self.new_rule.setEnabled(run.editable)
 
@@ -146,43 +146,43 @@ class RulesPage(Page):
     @property
     def rows(self) -> Rows | None:
         """The rows that the counts and the panes are about."""
-        row_sets = self.sheet.run.row_sets if self.sheet is not None else []
+        row_sets = self.snapshot.run.row_sets if self.snapshot is not None else []
         return next((rows for rows in row_sets if rows.kind == self.row_choice.value), None)
 
     # Computing
 
-    def _load(self, sheet: Sheet) -> None:
+    def _load(self, snapshot: Snapshot) -> None:
         """The counts come with a small list. For a large one they follow, once it is learned."""
-        run, quick, self.sheet = sheet.run, sheet.is_quick, sheet
+        run, quick, self.snapshot = snapshot.run, snapshot.is_quick, snapshot
         self._counter.cancel()
         self.table.fade_from(None)
-        self.effect.follow(sheet)
+        self.effect.follow(snapshot)
         self.leak.follow(run)
 
-        def work(control: Control) -> tuple[list[str], Tallies]:
-            sheet.rounding.prepare_rules(run.rules, control)
-            names = sorted((found.name for found in sheet.model.needed_columns()), key=str.casefold)
-            return names, [{}, *(sheet.tallies(control) if quick else ())][-1]
+        def work(control: Control) -> tuple[list[str], ListResults]:
+            snapshot.rounding.prepare_rules(run.rules, control)
+            names = sorted((found.name for found in snapshot.model.needed_columns()), key=str.casefold)
+            return names, [{}, *(snapshot.results(control) if quick else ())][-1]
 
-        def count(tallies: Tallies | None) -> None:
-            self._present(sheet, tallies or {})
+        def count(results: ListResults | None) -> None:
+            self._present(snapshot, results or {})
 
-        def done(result: tuple[list[str], Tallies]) -> None:
-            selected = self.table.selected
-            self.filters.label.offer(sheet.model.labels)
-            self.filters.column.offer(result[0])
-            self._present(sheet, result[1])
+        def done(result: tuple[list[str], ListResults]) -> None:
+            (column_names, results), selected = result, self.table.selected
+            self.filters.label.offer(snapshot.model.labels)
+            self.filters.column.offer(column_names)
+            self._present(snapshot, results)
             if selected != self.document.rule:
                 self.table.reveal(self.document.rule)
             if not (quick or run.live):
-                self._counter.follow(sheet.tallies, count, count)
+                self._counter.follow(snapshot.results, count, count)
 
         self.load(work, done)
 
     # Showing
 
-    def _present(self, sheet: Sheet, tallies: Tallies) -> None:
-        self._listed, self._tallies = sheet, tallies
+    def _present(self, snapshot: Snapshot, results: ListResults) -> None:
+        self._listed, self._results = snapshot, results
         self._show_all()
 
     def _show_all(self) -> None:
@@ -190,35 +190,35 @@ class RulesPage(Page):
         self._show_panes()
 
     def _show_list(self) -> None:
-        sheet = self._listed
-        self.card.show_list(sheet, self.filters.apply(sheet.run.rules), self._tallies, self.rows)
+        snapshot = self._listed
+        self.card.show_list(snapshot, self.filters.apply(snapshot.run.rules), self._results, self.rows)
 
     def _show_panes(self) -> None:
-        sheet, rows, index = self.sheet, self.rows, self.document.rule
-        assert sheet is not None
-        index = index if index is not None and index < sheet.size else None
+        snapshot, rows, index = self.snapshot, self.rows, self.document.rule
+        assert snapshot is not None
+        index = index if index is not None and index < snapshot.size else None
         if index is None and self.panes.currentWidget() is self.rule_pane:
             self._close_pane()
-        self.rule_pane.follow(Focus(sheet, rows, index))
-        self.list_pane.follow(Focus(sheet, rows, before=self.effect.before))
+        self.rule_pane.follow(Focus(snapshot, rows, index))
+        self.list_pane.follow(Focus(snapshot, rows, before=self.effect.before))
         self.list_pane.note.setText(f"Counts and scores are on the {rows}." if rows else NO_DATA)
         if index is not None:
             self.rule_pane.title.setText(f"Rule {index + 1}")
-            self.rule_pane.note.setText(self._counts_text(sheet, rows, index))
+            self.rule_pane.note.setText(self._counts_text(snapshot, rows, index))
 
-    def _counts_text(self, sheet: Sheet, rows: Rows | None, index: int) -> str:
-        if not sheet.run.rules[index].enabled:
+    def _counts_text(self, snapshot: Snapshot, rows: Rows | None, index: int) -> str:
+        if not snapshot.run.rules[index].enabled:
             return "Switched off, so it is skipped."
         if rows is None:
             return NO_DATA
-        if sheet is not self.table.sheet or rows not in self._tallies:
+        if snapshot is not self.table.snapshot or rows not in self._results:
             return "Counting…"
-        found = self._tallies[rows].coverage[index]
+        found = self._results[rows].coverage[index]
         return f"Matches {found.matches:,} and decides {found.decides:,} of the {rows}."
 
     # The user's moves
 
-    def _open(self, pane: Pane, tab: Tab | None = None) -> None:
+    def _open(self, pane: SidePane, tab: Tab | None = None) -> None:
         if tab:
             pane.tabs.setCurrentWidget(tab)
         if pane is self.list_pane or self.document.rule is not None:
@@ -254,5 +254,5 @@ class RulesPage(Page):
 
     def _toggle_stop(self) -> None:
         run, index = self.document.run, self.document.rule
-        if run and index is not None and self.sheet is not None and index < self.sheet.size:
-            edits.set_stop(self.document, Focus(self.sheet, None, index), not run.rules[index].stops)
+        if run and index is not None and self.snapshot is not None and index < self.snapshot.size:
+            edits.set_stop(self.document, Focus(self.snapshot, None, index), not run.rules[index].stops)

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QScrollArea, QStackedLayout, QTabWidget, QWidget
 
-from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import Item, Label, column, icon_button, panel, tooltip
 from mlrule_gui.app.widgets.panels import Card, Empty, EmptyState
@@ -48,8 +48,8 @@ class Tab(QWidget):
         self.entry: QWidget = self  # what the Tab key comes from
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.empty_state)
-        self._patience = QTimer(self, singleShot=True, interval=250)
-        self._patience.timeout.connect(lambda: self._say(WORKING))
+        self._slow_timer = QTimer(self, singleShot=True, interval=250)
+        self._slow_timer.timeout.connect(lambda: self._show_empty(WORKING))
 
     def build(self) -> QLayout:
         """Make the widgets, when the tab is first shown."""
@@ -63,7 +63,7 @@ class Tab(QWidget):
         return True
 
     def empty(self, focus: Focus) -> Empty | None:
-        if self.needs_rows and focus.sheet.run.live:
+        if self.needs_rows and focus.snapshot.run.live:
             return Empty("timer-sand", "Still learning", "This appears when the list is finished.")
         if self.needs_rows and focus.rows is None:
             actions = {"Open its data…": lambda: self.document.ask("attach")}
@@ -102,7 +102,7 @@ class Tab(QWidget):
         self.focus, self._interrupted = focus, False
         self.worker.cancel()
         if empty := self.empty(focus):
-            self._say(empty)
+            self._show_empty(empty)
             return
         if self._content is None:
             self._content = panel(column(body := self.build(), margins=(0, 10, 0, 0), grow=body))
@@ -110,19 +110,19 @@ class Tab(QWidget):
         self.refresh(focus)
         if not self.worker.busy:
             self._present()
-        elif old is None or old.sheet.run.key != focus.sheet.run.key or self.empty_state.isVisible():
-            self._say(WORKING)
+        elif old is None or old.snapshot.run.key != focus.snapshot.run.key or self.empty_state.isVisible():
+            self._show_empty(WORKING)
         else:
-            self._patience.start()
+            self._slow_timer.start()
 
-    def _say(self, empty: Empty) -> None:
-        self._patience.stop()
+    def _show_empty(self, empty: Empty) -> None:
+        self._slow_timer.stop()
         self.empty_state.set(empty)
         self._stack.setCurrentWidget(self.empty_state)
 
     def _present(self) -> None:
         assert self._content is not None
-        self._patience.stop()
+        self._slow_timer.stop()
         self._stack.setCurrentWidget(self._content)
         if (chain := [self.entry, *_in_reading_order(self._content)]) != self._chained:
             self._chained = chain  # widgets made late would otherwise come last in the window
@@ -137,7 +137,7 @@ class RuleTab(Tab):
         return focus.rule is not None
 
 
-class Pane(Card):
+class SidePane(Card):
     closed = Signal()
 
     def __init__(self, title: str, tabs: Sequence[Tab], *tools: Item) -> None:

@@ -1,4 +1,4 @@
-"""The decision list itself. Only the rules in view are set and measured, so its length costs nothing."""
+"""The decision list itself. Only the rules in view are laid out, so its length costs nothing."""
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
@@ -6,7 +6,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from mlrule_gui.app.pages.rules.count_fields import count_fields
-from mlrule_gui.app.pages.rules.sheet import Sheet, Tallies
+from mlrule_gui.app.pages.rules.snapshot import ListResults, Snapshot
 from mlrule_gui.app.pages.rules.typesetting import Placed, Typesetter, badges
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.theme import theme
@@ -42,10 +42,10 @@ class RuleTable(TableView):
 
     def __init__(self) -> None:
         super().__init__(stretch=RULE_COLUMN)
-        self.sheet: Sheet | None = None
+        self.snapshot: Snapshot | None = None
         self._typesetter = Typesetter()
-        self._set: dict[int, list[Placed]] = {}
-        self._set_width = 0
+        self._layouts: dict[int, list[Placed]] = {}
+        self._layout_width = 0
         self._anchored = False  # the selected rule was in view before a change of size, and must stay so
         self._cut: int | None = None
         self._pressed: tuple[QPoint, int] | None = None
@@ -60,17 +60,17 @@ class RuleTable(TableView):
         self.verticalScrollBar().setSingleStep(self._typesetter.line_height)
         self.setItemDelegate(_WithoutFocusLine(self.itemDelegate()))
 
-    def show_rules(self, sheet: Sheet, shown: np.ndarray, tallies: Tallies, rows: Rows | None) -> None:
+    def show_rules(self, snapshot: Snapshot, shown: np.ndarray, results: ListResults, rows: Rows | None) -> None:
         """The view stays where it is while the same run changes."""
-        same_run = self.sheet and self.sheet.run.key == sheet.run.key
+        same_run = self.snapshot and self.snapshot.run.key == snapshot.run.key
         top = max(self.rowAt(0), 0) if same_run else 0
         offset = -self.rowViewportPosition(top) if same_run else 0
-        self.sheet, self._set, self._pressed, self._drop = sheet, {}, None, None
-        number_width = self.fontMetrics().horizontalAdvance("0" * len(str(sheet.size))) + 26
+        self.snapshot, self._layouts, self._pressed, self._drop = snapshot, {}, None, None
+        number_width = self.fontMetrics().horizontalAdvance("0" * len(str(snapshot.size))) + 26
         fields = [
             Field("#", lambda i: str(i + 1), numeric=True, color=lambda _: "muted", width=number_width),
             Field("Rule", self.text, tip=RULE_TIP, paint=self._paint_rule),
-            *count_fields(sheet, tallies, rows),
+            *count_fields(snapshot, results, rows),
         ]
         self.source.show(fields, shown)
         self.setColumnWidth(0, number_width)
@@ -94,21 +94,21 @@ class RuleTable(TableView):
         self.viewport().update()
 
     def text(self, index: int) -> str:
-        assert self.sheet is not None
-        rule = self.sheet.rule(index)
+        assert self.snapshot is not None
+        rule = self.snapshot.rule(index)
         return str(rule) + "".join(f" ({badge.text})" for badge in badges(rule)[rule.stops :])
 
     def placed(self, index: int) -> list[Placed]:
-        assert self.sheet is not None
-        if (width := self.columnWidth(RULE_COLUMN) - 16) != self._set_width:
-            self._set, self._set_width = {}, width
-        if index not in self._set:
-            self._set[index] = self._typesetter.set(self.sheet.rule(index), self.sheet.label_index, width)
-        return self._set[index]
+        assert self.snapshot is not None
+        if (width := self.columnWidth(RULE_COLUMN) - 16) != self._layout_width:
+            self._layouts, self._layout_width = {}, width
+        if index not in self._layouts:
+            self._layouts[index] = self._typesetter.set(self.snapshot.rule(index), self.snapshot.label_index, width)
+        return self._layouts[index]
 
     def _paint_rule(self, painter: QPainter, area: QRectF, index: int) -> None:
-        assert self.sheet is not None
-        if not self.sheet.run.rules[index].enabled or (self._cut is not None and index >= self._cut):
+        assert self.snapshot is not None
+        if not self.snapshot.run.rules[index].enabled or (self._cut is not None and index >= self._cut):
             painter.setOpacity(0.42)
         painter.setClipRect(area.adjusted(-2, 0, 8, 0), Qt.ClipOperation.IntersectClip)
         self._typesetter.paint(painter, area.topLeft() + QPointF(0, PADDING), self.placed(index))
@@ -160,7 +160,7 @@ class RuleTable(TableView):
         self._pressed = (at, line) if line >= 0 and event.button() == Qt.MouseButton.LeftButton else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not (self._pressed and self.sheet and self.sheet.run.editable):
+        if not (self._pressed and self.snapshot and self.snapshot.run.editable):
             return
         at = event.position().toPoint()
         if self._drop is not None or abs(at.y() - self._pressed[0].y()) > QApplication.startDragDistance():

@@ -1,4 +1,4 @@
-"""Sets a rule as IF … AND … THEN …, wrapped to a width, and paints it."""
+"""Lays a rule out as IF … AND … THEN …, wrapped to a width, and paints it."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,12 +24,16 @@ class Words(NamedTuple):
 
 class Badge(NamedTuple):
     text: str
-    token: str
+    color: str  # a name in the theme
 
 
 Piece = Words | Chip | Badge
-Placed = tuple[float, int, Piece]
-"""A piece with its x and its line."""
+
+
+class Placed(NamedTuple):
+    x: float
+    line: int
+    piece: Piece
 
 
 class Item(NamedTuple):
@@ -39,23 +43,29 @@ class Item(NamedTuple):
     continues: bool = False  # it is a further value of the phrase before it
 
 
-_STYLES = {  # scale, bold, colour
-    "keyword": (0.82, True, "muted"),
-    "name": (1.0, False, "text"),
-    "value": (1.0, True, "text"),
-    "aside": (1.0, False, "muted"),
-    "chip": (0.95, False, "text"),
+class _Style(NamedTuple):
+    scale: float = 1.0
+    bold: bool = False
+    color: str = "text"
+
+
+_STYLES = {
+    "keyword": _Style(0.82, bold=True, color="muted"),
+    "name": _Style(),
+    "value": _Style(bold=True),
+    "muted": _Style(color="muted"),
+    "chip": _Style(0.95),
 }
 
 
 def badges(rule: Rule) -> list[Badge]:
-    marks = (
+    flags = (
         (rule.stops, Badge("STOP", "text")),
         (rule.origin == "edited", Badge("edited", "accent")),
         (not rule.proven, Badge("unproven", "warning")),
         (not rule.enabled, Badge("off", "muted")),
     )
-    return [badge for applies, badge in marks if applies]
+    return [badge for applies, badge in flags if applies]
 
 
 def literal_chip(literal: LabelValue, label_index: Mapping[str, int]) -> Chip:
@@ -75,9 +85,9 @@ def _body_items(rule: Rule, label_index: Mapping[str, int]) -> Iterator[Item]:
     """The body's phrases, each with its subject in another style than its predicate."""
     for phrase in body_phrases(rule.body):
         if phrase.subject is None:
-            yield Item([Words(str(phrase), "aside")])
+            yield Item([Words(str(phrase), "muted")])
         elif phrase.is_label:
-            yield Item([Chip(phrase.subject, label_index[phrase.subject]), Words(f" {phrase.verb}", "aside")])
+            yield Item([Chip(phrase.subject, label_index[phrase.subject]), Words(f" {phrase.verb}", "muted")])
         else:
             first, *further = (Words(f" {_one_line(piece)}", "value") for piece in phrase.predicate())
             yield Item([Words(phrase.prefix, "value"), Words(_one_line(phrase.subject), "name"), first])
@@ -86,32 +96,32 @@ def _body_items(rule: Rule, label_index: Mapping[str, int]) -> Iterator[Item]:
 
 class Typesetter:
     def __init__(self) -> None:
-        self._fonts: dict[str, QFont] = {style: theme.font(*look[:2]) for style, look in _STYLES.items()}
+        self._fonts: dict[str, QFont] = {style: theme.font(look.scale, look.bold) for style, look in _STYLES.items()}
         self._metrics = {style: QFontMetricsF(font) for style, font in self._fonts.items()}
         self.line_height = int(chip_height(self._metrics["chip"])) + 2
         self._indent = self._width(Words("THEN", "keyword")) + SPACE + 2
 
     def set(self, rule: Rule, label_index: Mapping[str, int], width: float) -> list[Placed]:
         """What does not fit on a few lines is counted, as in "and 12 more"."""
-        body = list(_body_items(rule, label_index)) or [Item([Words("always", "aside")])]
+        body = list(_body_items(rule, label_index)) or [Item([Words("always", "muted")])]
         placed = self._flow("IF", "AND", body, range(BODY_LINES), width, 0)
         head = [Item([literal_chip(literal, label_index)]) for literal in predicted_first(rule.head)]
-        marks = badges(rule)
-        reserve = sum(self._width(mark) + GAP for mark in marks) + GAP
-        head = head or [Item([Words("no label", "aside")])]
-        line = placed[-1][1] + 1
+        flags = badges(rule)
+        reserve = sum(self._width(flag) + GAP for flag in flags) + GAP
+        head = head or [Item([Words("no label", "muted")])]
+        line = placed[-1].line + 1
         placed += self._flow("THEN", "", head, range(line, line + HEAD_LINES), width, reserve)
         x, line, last = placed[-1]
         x += self._width(last) + SPACE
         if x + reserve - 2 * GAP > width:
             x, line = self._indent, line + 1
-        for mark in marks:
-            placed.append((x, line, mark))
-            x += self._width(mark) + GAP
+        for flag in flags:
+            placed.append(Placed(x, line, flag))
+            x += self._width(flag) + GAP
         return placed
 
     def height(self, placed: list[Placed]) -> int:
-        return (placed[-1][1] + 1) * self.line_height
+        return (placed[-1].line + 1) * self.line_height
 
     def paint(self, painter: QPainter, corner: QPointF, placed: list[Placed]) -> None:
         text = self._metrics["name"]
@@ -120,7 +130,7 @@ class Typesetter:
             at = corner + QPointF(round(x), line * self.line_height)
             painter.setFont(self._fonts[piece.style if isinstance(piece, Words) else "chip"])
             if isinstance(piece, Words):
-                painter.setPen(theme.color(_STYLES[piece.style][2]))
+                painter.setPen(theme.color(_STYLES[piece.style].color))
                 painter.drawText(at + QPointF(0, baseline), piece.text)
             elif isinstance(piece, Chip):
                 paint_chip(painter, at + QPointF(0, 1), piece)
@@ -128,13 +138,13 @@ class Typesetter:
                 paint_badge(painter, at + QPointF(0, 1), *piece)
 
     def _flow(
-        self, opener: str, joint: str, items: list[Item], lines: range, width: float, reserve: float
+        self, keyword: str, conjunction: str, items: list[Item], lines: range, width: float, reserve: float
     ) -> list[Placed]:
-        """The items after a keyword, with `reserve` kept free at the end. A joint may start a line."""
-        x, line, link = self._indent, lines[0], Words(joint, "keyword")
-        placed: list[Placed] = [(0, line, Words(opener, "keyword"))]
-        link_width = self._width(link) + 2 * SPACE if joint else GAP
-        count_width = link_width + self._width(Words(f"{len(items)} more", "aside"))
+        """The items after a keyword, with `reserve` kept free at the end. The conjunction may start a line."""
+        x, line, link = self._indent, lines[0], Words(conjunction, "keyword")
+        placed = [Placed(0, line, Words(keyword, "keyword"))]
+        link_width = self._width(link) + 2 * SPACE if conjunction else GAP
+        count_width = link_width + self._width(Words(f"{len(items)} more", "muted"))
 
         def room(place: int) -> float:
             return width - (reserve + count_width * (place < len(items) - 1)) * (line == lines[-1])
@@ -145,14 +155,14 @@ class Typesetter:
             if place and start + sum(map(self._width, pieces)) > room(place):
                 if line == lines[-1]:
                     rest = sum(not item.continues for item in items[place:])
-                    words = " …" * continues + (f"  and {rest} more" if joint else f"  +{rest}") * bool(rest)
-                    return [*placed, (x, line, Words(words, "aside"))]
+                    words = " …" * continues + (f"  and {rest} more" if conjunction else f"  +{rest}") * bool(rest)
+                    return [*placed, Placed(x, line, Words(words, "muted"))]
                 x, start, line = -SPACE, self._indent, line + 1
-            if joined and joint:
-                placed.append((x + SPACE, line, link))
+            if joined and conjunction:
+                placed.append(Placed(x + SPACE, line, link))
             x = start
             for piece in self._fitted(pieces, room(place) - x):
-                placed.append((x, line, piece))
+                placed.append(Placed(x, line, piece))
                 x += self._width(piece)
         return placed
 

@@ -11,7 +11,7 @@ from mlrule_gui.app.pages.rules.one_rule.condition_row import ConditionRow
 from mlrule_gui.app.pages.rules.one_rule.head_editor import HeadEditor
 from mlrule_gui.app.pages.rules.one_rule.name_menu import NameMenu
 from mlrule_gui.app.pages.rules.pane import RuleTab
-from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.widgets.basics import Label, column, panel, row, scrolled, tooltip
 from mlrule_gui.engine.conditions import Condition, LabelIs, NothingYet
 from mlrule_gui.engine.conditions.editing import initial_tests, offered_terms
@@ -62,9 +62,9 @@ class EditorTab(RuleTab):
         return column(scrolled(self._form))
 
     def refresh(self, focus: Focus) -> None:
-        model, rule = focus.sheet.model, self._rule
-        if self._offered_for != (focus.sheet.run.key, focus.sheet.run.split):
-            self._offered_for = focus.sheet.run.key, focus.sheet.run.split
+        model, rule = focus.snapshot.model, self._rule
+        if self._offered_for != (focus.snapshot.run.key, focus.snapshot.run.split):
+            self._offered_for = focus.snapshot.run.key, focus.snapshot.run.split
             self._offer_subjects(focus)
         for _ in range(min(len(rule.body) - len(self.conditions), ROWS_AT_ONCE)):
             self._add_row()
@@ -78,15 +78,15 @@ class EditorTab(RuleTab):
         self.add_label.names = [label for label in model.labels if label not in used]
         self.add_label.setText("Choose the class" if model.exclusive else "Add a label")
         self.add_label.setEnabled(bool(self.add_label.names))
-        self.head.set(rule.head, focus.sheet.label_index)
+        self.head.set(rule.head, focus.snapshot.label_index)
         self.stops.setChecked(rule.stops)
         fixed = rule.stops and must_stop(model, rule)
         self.stops.setEnabled(not fixed)
         why = "A row has one class, so this rule always stops."
         self.stops.setToolTip(tooltip(why if fixed else "Later rules then cannot add labels to these rows."))
         self._always.setVisible(not rule.body)
-        self._form.setEnabled(focus.sheet.run.editable)
-        self._complain("")
+        self._form.setEnabled(focus.snapshot.run.editable)
+        self._show_problem("")
         if self._just_added and 0 < len(rule.body) <= len(self.conditions):
             self.conditions[len(rule.body) - 1].take_focus()
         self._just_added = False
@@ -94,11 +94,11 @@ class EditorTab(RuleTab):
     @property
     def _rule(self) -> Rule:
         assert self.focus
-        return self.focus.sheet.rule(self.focus.place)
+        return self.focus.snapshot.rule(self.focus.place)
 
     def _offer_subjects(self, focus: Focus) -> None:
         """A file that the model was not learned from may lack columns, and those cannot be tested."""
-        model, rows = focus.sheet.run.with_all_categories(), focus.rows
+        model, rows = focus.snapshot.run.with_all_categories(), focus.rows
         self._columns = {c.name: c for c in model.columns if rows is None or c.name in rows.examples.table.index}
         self._terms = offered_terms(self._columns.values())
         self._label_tests: list[Condition] = [*(LabelIs(label, 1) for label in model.labels), NothingYet()]
@@ -107,11 +107,11 @@ class EditorTab(RuleTab):
     def _add_row(self) -> None:
         line = ConditionRow()
         line.changed.connect(partial(self._change_condition, len(self.conditions)))
-        line.refused.connect(self._complain)
+        line.refused.connect(self._show_problem)
         self._body.addWidget(line)
         self.conditions.append(line)
 
-    def _complain(self, text: str) -> None:
+    def _show_problem(self, text: str) -> None:
         self.problem.setText(text)
         self.problem.setVisible(bool(text))
 
@@ -133,7 +133,7 @@ class EditorTab(RuleTab):
             self._change("Add a condition to", body=(*self._rule.body, condition))
 
         assert self.focus
-        terms, columns, rows = self._terms, self._columns, self.focus.sheet.run.training or self.focus.rows
+        terms, columns, rows = self._terms, self._columns, self.focus.snapshot.run.training or self.focus.rows
         if place < len(terms):
             table = rows.examples.table if rows else None
             self.worker.compute(lambda _: initial_tests(terms[place], columns, table)[0], add)
@@ -143,7 +143,7 @@ class EditorTab(RuleTab):
     def _add_label(self, place: int) -> None:
         assert self.focus
         literal = LabelValue(self.add_label.names[place], 1)
-        if self.focus.sheet.model.exclusive:
+        if self.focus.snapshot.model.exclusive:
             self._change("Change the class of", head=(literal,))
         else:
             self._change("Add a label to", head=(*self._rule.head, literal))

@@ -1,11 +1,13 @@
 """The rows that a rule matches, decides or gets wrong."""
 
+from typing import NamedTuple
+
 import numpy as np
 from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.row_table import RowTable, chips_field
-from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.state.rows import RowFilter
 from mlrule_gui.app.widgets.basics import column, no_mnemonic, row
 from mlrule_gui.app.widgets.panels import Segmented
@@ -16,10 +18,17 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.table import Column
 
-GROUPS = {  # a field of `RuleRows` → its button, its title elsewhere, and its help
-    "decides": ("Decides", "Decided by", "The rows in which this rule sets a label."),
-    "wrong": ("Wrong", "Decided wrongly by", "The decided rows in which a label that it sets is wrong."),
-    "matches": ("Matches", "Matched by", "The rows that meet its conditions, whatever earlier rules did."),
+
+class _Group(NamedTuple):
+    button: str
+    title: str  # on the Predictions page
+    tip: str
+
+
+GROUPS = {  # by the field of `RuleRows`
+    "decides": _Group("Decides", "Decided by", "The rows in which this rule sets a label."),
+    "wrong": _Group("Wrong", "Decided wrongly by", "The decided rows in which a label that it sets is wrong."),
+    "matches": _Group("Matches", "Matched by", "The rows that meet its conditions, whatever earlier rules did."),
 }
 
 
@@ -37,13 +46,13 @@ class RowsTab(RuleTab):
     tip = "The rows behind the rule's counts. Double-click one to see its whole walk."
 
     def build(self) -> QLayout:
-        self.group = Segmented({key: words[0] for key, words in GROUPS.items()}, {k: w[2] for k, w in GROUPS.items()})
+        self.group = Segmented({k: g.button for k, g in GROUPS.items()}, {k: g.tip for k, g in GROUPS.items()})
         self.table = RowTable(self.document)
         self.group.chosen.connect(self._fill)
         return column(row(self.group, None), self.table, row(self.table.link, None), grow=self.table)
 
     def refresh(self, focus: Focus) -> None:
-        model, examples = focus.sheet.model, focus.loaded.examples
+        model, examples = focus.snapshot.model, focus.loaded.examples
         terms, table = terms_of(model.rules[focus.place].body), examples.table
 
         def work(control: Control) -> tuple[RuleRows, list[Field]]:
@@ -61,21 +70,21 @@ class RowsTab(RuleTab):
         examples, key = focus.loaded.examples, self.group.value
 
         def verdict(i: int) -> str:
-            return "wrong" if _has(found.wrong, i) else "right" if _has(found.right, i) else "too late"
+            return "wrong" if _has(found.wrong, i) else "right" if _has(found.right, i) else "no effect"
 
         def order() -> np.ndarray:
             keys = np.full(len(examples), 2, dtype=np.int8)
             keys[found.wrong], keys[found.right] = 0, 1
             return keys
 
-        tokens = {"right": "right", "wrong": "wrong", "too late": "muted"}
-        tip = "Whether the labels that this rule set are right. Too late: it matches, but set none."
+        tokens = {"right": "right", "wrong": "wrong", "no effect": "muted"}
+        tip = "Whether the labels that this rule set are right. No effect: earlier rules had decided the row."
         fields = [
             Field("Result", verdict, order, tip, color=lambda i: tokens[verdict(i)], width=76),
             chips_field("True labels", examples.labels, lambda i: examples.truth[i], 190),
             *value_fields,
         ]
         for name, made in self.group.buttons.items():
-            made.setText(no_mnemonic(f"{GROUPS[name][0]} {len(getattr(found, name)):,}"))
-        title = f"{GROUPS[key][1]} rule {focus.place + 1}"
+            made.setText(no_mnemonic(f"{GROUPS[name].button} {len(getattr(found, name)):,}"))
+        title = f"{GROUPS[key].title} rule {focus.place + 1}"
         self.table.show_rows(RowFilter(focus.loaded, getattr(found, key), title), fields)

@@ -1,14 +1,14 @@
-"""How a rule came about: its conditions in turn, and the candidates that lost to each."""
+"""How a rule was grown: its conditions in turn, and the runners-up to each."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout
 
-from mlrule_gui.app.pages.rules.one_rule.rivals import Rivals, replayable
+from mlrule_gui.app.pages.rules.one_rule.runners_up import RunnersUp, replayable
 from mlrule_gui.app.pages.rules.pane import RuleTab
-from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.widgets.basics import Label, button, column, row
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.engine.analysis.narrowing import Stage, narrowing
+from mlrule_gui.engine.analysis.narrowing import StepCoverage, narrowing
 from mlrule_gui.engine.conditions import Condition
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import Rule
@@ -30,47 +30,47 @@ class StepsTab(RuleTab):
     needs_rows = False
 
     def build(self) -> QLayout:
-        self.origin, self.steps, self.rivals = (
+        self.origin, self.steps, self.runners_up = (
             Label(look="muted", wrap=True),
             TableView(stretch=0),
-            Rivals(self.document),
+            RunnersUp(self.document),
         )
         self.steps.setAccessibleName("Steps")
         self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.steps.picked.connect(self.rivals.show_step)
+        self.steps.picked.connect(self.runners_up.show_step)
         tree = button("Show its search tree", lambda: self.document.go("tree"), icon="arrow-right", look="link")
-        made = column(self.origin, self.steps, self.rivals, row(tree, None), spacing=6)
+        made = column(self.origin, self.steps, self.runners_up, row(tree, None), spacing=6)
         made.setStretch(1, 3)
         made.setStretch(2, 4)
         return made
 
     def refresh(self, focus: Focus) -> None:
-        sheet, rows = focus.sheet, None if focus.sheet.run.live else focus.rows
-        conditions = _conditions(sheet.run.rules[focus.place])
+        snapshot, rows = focus.snapshot, None if focus.snapshot.run.live else focus.rows
+        conditions = _conditions(snapshot.run.rules[focus.place])
 
-        def work(control: Control) -> list[Stage]:
-            if sheet.run.rules[focus.place].steps:
-                sheet.rounding.prepare(conditions, control)
-            return narrowing(sheet.model, rows.examples, focus.place, conditions, control) if rows else []
+        def work(control: Control) -> list[StepCoverage]:
+            if snapshot.run.rules[focus.place].steps:
+                snapshot.rounding.prepare(conditions, control)
+            return narrowing(snapshot.model, rows.examples, focus.place, conditions, control) if rows else []
 
-        self.load(work, lambda stages: self._show(focus, stages))
+        self.load(work, lambda counts: self._show(focus, counts))
 
-    def _show(self, focus: Focus, stages: list[Stage]) -> None:
-        rule, rounding = focus.sheet.run.rules[focus.place], focus.sheet.rounding
+    def _show(self, focus: Focus, counts: list[StepCoverage]) -> None:
+        rule, rounding = focus.snapshot.run.rules[focus.place], focus.snapshot.rounding
         conditions = [rounding.condition(test) if rule.steps else test for test in _conditions(rule)]
         texts = ["No condition yet", *map(str, conditions)]
         fields = [Field("Condition", texts.__getitem__, color=lambda k: None if k else "muted")]
         if rule.steps:
             tip = "The learner's heuristic after this step, on the training rows that were left."
             fields.append(Field("Value", lambda k: f"{rule.steps[k].value:.3f}", tip=tip, numeric=True, width=58))
-        if stages:
-            shares = [f"{stage.agreeing / stage.rows:.0%}" if stage.rows else "–" for stage in stages]
+        if counts:
+            precisions = [f"{count.agreeing / count.rows:.0%}" if count.rows else "–" for count in counts]
             tip = f"Of the {focus.rows}, those that reach the rule and meet the conditions so far."
-            fields.append(Field("Rows", lambda k: f"{stages[k].rows:,}", tip=tip, numeric=True, width=68))
-            tip = "The share of those rows in which all that the rule says is true."
-            fields.append(Field("True", shares.__getitem__, tip=tip, numeric=True, width=54))
-        made_up = f" {rule.synthetic:,} synthetic rows took part in the choice, but only real rows are counted here."
-        self.origin.setText(ORIGINS[rule.origin] + made_up * bool(rule.synthetic))
+            fields.append(Field("Rows", lambda k: f"{counts[k].rows:,}", tip=tip, numeric=True, width=68))
+            tip = "The share of those rows in which the whole head is true."
+            fields.append(Field("Precision", precisions.__getitem__, tip=tip, numeric=True, width=76))
+        synthetic = f" {rule.synthetic:,} synthetic rows took part in the choice, but only real rows are counted here."
+        self.origin.setText(ORIGINS[rule.origin] + synthetic * bool(rule.synthetic))
         self.steps.source.show(fields, len(texts))
         self.steps.select(1 if replayable(focus) else None)
-        self.rivals.follow(focus)
+        self.runners_up.follow(focus)

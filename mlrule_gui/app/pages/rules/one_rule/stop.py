@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.pane import RuleTab
-from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.state.rows import RowFilter
 from mlrule_gui.app.widgets.basics import Label, button, column, panel, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
@@ -20,7 +20,7 @@ def _sentence(effect: StopEffect) -> str:
         return "So its STOP changes nothing here."
     if not len(effect.changed):
         return "No later rule would have added a label to them, so its STOP changes no prediction here."
-    saved, lost = several(effect.false_alarms_saved, "false alarm"), several(effect.hits_lost, "right label")
+    saved, lost = several(effect.fp_avoided, "false alarm"), several(effect.tp_lost, "right label")
     added = f"Without STOP, later rules would add labels to {len(effect.changed):,} of them."
     return f"{added} The stop saves {saved} and costs {lost}."
 
@@ -30,7 +30,7 @@ class StopTab(RuleTab):
     tip = "The rows that this rule ends, and the labels that they would get without STOP."
 
     def applies(self, focus: Focus) -> bool:
-        return focus.rule is not None and focus.sheet.run.rules[focus.rule].stops
+        return focus.rule is not None and focus.snapshot.run.rules[focus.rule].stops
 
     def build(self) -> QLayout:
         self.ends, self.prevents = Label(look="strong", wrap=True), Label(wrap=True)
@@ -39,21 +39,21 @@ class StopTab(RuleTab):
         self.table.opened.connect(lambda line: self.document.select_rule(self._effect.prevented[line].rule))
         self.ended = button("Rows it ends", lambda: self._open("ended", "Ended by"), icon="arrow-right", look="link")
         self.changed = button(
-            "Rows it shields", lambda: self._open("changed", "Shielded by"), icon="arrow-right", look="link"
+            "Rows it changes", lambda: self._open("changed", "Changed by the STOP of"), icon="arrow-right", look="link"
         )
         self.changed.setToolTip("The rows that would get more labels without this STOP.")
-        room = panel(column(self.table))  # stays when there is no table to show
-        return column(self.ends, self.prevents, room, row(self.ended, self.changed, None), grow=room)
+        table_area = panel(column(self.table))  # stays when there is no table to show
+        return column(self.ends, self.prevents, table_area, row(self.ended, self.changed, None), grow=table_area)
 
     def refresh(self, focus: Focus) -> None:
-        model, examples = focus.sheet.model, focus.loaded.examples
+        model, examples = focus.snapshot.model, focus.loaded.examples
         self.load(
             lambda control: stop_effect(model, examples, focus.place, control), lambda effect: self._show(focus, effect)
         )
 
     def _show(self, focus: Focus, effect: StopEffect) -> None:
         self._rows, self._effect = focus.loaded, effect
-        items, label_index = effect.prevented, focus.sheet.label_index
+        items, label_index = effect.prevented, focus.snapshot.label_index
         self.ends.setText(f"It ends {len(effect.ended):,} of the {focus.loaded}.")
         self.prevents.setText(_sentence(effect))
 
@@ -69,8 +69,8 @@ class StopTab(RuleTab):
         fields = [
             number("Rule", "rule", "The later rule. Double-click to go to it.", shift=1),
             Field("Would add", lambda i: items[i].label, paint=paint),
-            number("Wrongly", "wrong", "False alarms that the stop saves."),
-            number("Rightly", "right", "Right labels that the stop costs."),
+            number("Wrongly", "fp", "False positives that the stop avoids."),
+            number("Rightly", "tp", "True positives that the stop loses."),
         ]
         self.table.source.show(fields, len(items))
         self.table.setVisible(bool(items))

@@ -1,7 +1,7 @@
 """A rule's tests on the distribution of their term. A threshold can be dragged."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.edits import change_rule
 from mlrule_gui.app.pages.rules.pane import RuleTab
-from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.widgets.basics import Combo, Label, column
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView
@@ -26,6 +26,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 OUTLYING = 3  # times the interquartile range, as in a box plot
+
+
+class _Shown(NamedTuple):
+    focus: Focus
+    values: Distribution
 
 
 def snapped(x: float, values: Distribution) -> float:
@@ -56,7 +61,7 @@ def without_outliers(examples: Examples, term: Term, body: tuple[Condition, ...]
 
 
 def _tested(focus: Focus) -> list[Term]:
-    return terms_of(focus.sheet.run.rules[focus.place].body)
+    return terms_of(focus.snapshot.run.rules[focus.place].body)
 
 
 class ThresholdsTab(RuleTab):
@@ -70,7 +75,7 @@ class ThresholdsTab(RuleTab):
     def build(self) -> QLayout:
         self.column, self.plot = Combo("The column to show"), PlotView("Thresholds")
         self.hint = Label(look="small", wrap=True)
-        self._shown: tuple[Focus, Distribution] | None = None
+        self._shown: _Shown | None = None
         self._held: int | None = None  # the position in the body of the threshold being dragged
         self._dragged = False
         self.column.activated.connect(lambda: self.refresh(self.focus) if self.focus else None)
@@ -85,7 +90,7 @@ class ThresholdsTab(RuleTab):
         self.column.clear()
         self.column.addItems(list(map(str, terms)))
         self.column.setCurrentIndex(terms.index(term))
-        examples, rule = focus.loaded.examples, focus.sheet.run.rules[focus.place]
+        examples, rule = focus.loaded.examples, focus.snapshot.run.rules[focus.place]
 
         def count(_: object) -> tuple[Distribution, int]:
             near = without_outliers(examples, term, rule.body)
@@ -94,20 +99,20 @@ class ThresholdsTab(RuleTab):
         self.load(count, lambda found: self._show(focus, *found))
 
     def _show(self, focus: Focus, values: Distribution, far: int) -> None:
-        old = self._shown
-        same = old is not None and (old[0].sheet.run.key, old[0].rule) == (focus.sheet.run.key, focus.rule)
-        self._shown, self._held = (focus, values), None
+        old = self._shown and self._shown.focus
+        same = old is not None and (old.snapshot.run.key, old.rule) == (focus.snapshot.run.key, focus.rule)
+        self._shown, self._held = _Shown(focus, values), None
         movable = bool(self._bounds())
         outside = f"Off the scale: {several(far, 'row')}." * (far > 0)
         self.hint.setText(f"{'Drag a dashed line to move that threshold.' * movable} {outside}".strip())
         self.hint.setVisible(bool(self.hint.text()))
         self.plot.setCursor(Qt.CursorShape.SizeHorCursor if movable else Qt.CursorShape.ArrowCursor)
-        self._draw(focus.sheet.rule(focus.place).body, keep=same)
+        self._draw(focus.snapshot.rule(focus.place).body, keep=same)
 
     def _draw(self, body: tuple[Condition, ...], keep: bool = True) -> None:
         assert self._shown
         focus, values = self._shown
-        head = focus.sheet.run.rules[focus.place].head
+        head = focus.snapshot.run.rules[focus.place].head
 
         def make(dark: bool) -> "Figure":
             from mlrule_gui.plots.thresholds import plot_threshold
@@ -128,13 +133,13 @@ class ThresholdsTab(RuleTab):
         """The thresholds in the plot, by their position in the body."""
         assert self._shown
         focus, values = self._shown
-        body = enumerate(focus.sheet.rule(focus.place).body)
+        body = enumerate(focus.snapshot.rule(focus.place).body)
         return {k: test for k, test in body if isinstance(test, Threshold) and test.term == values.term}
 
     def _moved(self, x: float) -> tuple[Condition, ...]:
         assert self._shown and self._held is not None
         focus, values = self._shown
-        body = list(focus.sheet.rule(focus.place).body)
+        body = list(focus.snapshot.rule(focus.place).body)
         body[self._held] = replace(self._bounds()[self._held], value=snapped(x, values))
         return tuple(body)
 
@@ -149,5 +154,5 @@ class ThresholdsTab(RuleTab):
 
     def _drop(self, x: float) -> None:
         if self._shown and self._held is not None and self._dragged:
-            change_rule(self.document, self._shown[0], "Move a threshold of", body=self._moved(x))
+            change_rule(self.document, self._shown.focus, "Move a threshold of", body=self._moved(x))
         self._held = None

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.pane import Tab
 from mlrule_gui.app.pages.rules.row_table import RowTable
-from mlrule_gui.app.pages.rules.sheet import Focus, predict
+from mlrule_gui.app.pages.rules.snapshot import Focus, predict
 from mlrule_gui.app.state.rows import RowFilter
 from mlrule_gui.app.widgets.basics import Label, column, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
@@ -14,7 +14,8 @@ from mlrule_gui.engine.analysis.changes import Changes, changed_predictions
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
 
-VERDICTS = {1: ("better", "right"), 0: ("even", "muted"), -1: ("worse", "wrong")}
+VERDICTS = {1: "better", 0: "even", -1: "worse"}
+COLORS = {1: "right", 0: "muted", -1: "wrong"}
 
 
 def changes_text(changes: Changes) -> str:
@@ -38,13 +39,13 @@ class ChangesTab(Tab):
     def refresh(self, focus: Focus) -> None:
         def work(control: Control) -> Changes:
             assert focus.before
-            before, after = (predict(model, focus.loaded, control) for model in (focus.before, focus.sheet.model))
+            before, after = (predict(model, focus.loaded, control) for model in (focus.before, focus.snapshot.model))
             return changed_predictions(before, after, focus.loaded.examples.truth)
 
         self.load(work, lambda changes: self._show(focus, changes))
 
     def _show(self, focus: Focus, changes: Changes) -> None:
-        labels = focus.sheet.model.labels
+        labels = focus.snapshot.model.labels
         verdicts = np.zeros(len(focus.loaded), dtype=np.int8)
         verdicts[changes.rows] = np.sign(changes.fixed - changes.broken)
 
@@ -56,10 +57,10 @@ class ChangesTab(Tab):
         fields = [
             Field(
                 "Result",
-                lambda i: VERDICTS[verdicts[i]][0],
+                lambda i: VERDICTS[verdicts[i]],
                 lambda: verdicts,
                 "Whether the row now has fewer or more wrong labels.",
-                color=lambda i: VERDICTS[verdicts[i]][1],
+                color=lambda i: COLORS[verdicts[i]],
                 width=76,
             ),
             Field(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.pane import Tab
-from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.widgets.basics import Label, column, divider, row, scrolled
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.engine.analysis.coverage import Flow, coverage, flow
@@ -28,10 +28,10 @@ class FlowTab(Tab):
         return column(self.plot, hint, grow=self.plot)
 
     def refresh(self, focus: Focus) -> None:
-        model, examples = focus.sheet.model, focus.loaded.examples
+        model, examples = focus.snapshot.model, focus.loaded.examples
         self.load(lambda control: flow(coverage(model, examples, control), len(examples)), self._show)
 
-    def point_out(self) -> None:
+    def outline_selected(self) -> None:
         """Outline the selected rule's bar."""
         if self.focus and self.isVisible() and not self.worker.busy and not self.empty(self.focus):
             self._draw(keep=True)
@@ -57,7 +57,7 @@ class FlowTab(Tab):
 
 class GraphTab(Tab):
     title = "Labels"
-    tip = "Which labels rest on which others, and which are predicted together."
+    tip = "Which labels depend on which others, and which are predicted together."
     needs_rows = False
 
     def build(self) -> QLayout:
@@ -67,7 +67,7 @@ class GraphTab(Tab):
         return column(self.plot, Label(hint, "small", wrap=True), grow=self.plot)
 
     def refresh(self, focus: Focus) -> None:
-        model = focus.sheet.model
+        model = focus.snapshot.model
 
         def make(dark: bool) -> "Figure":
             from mlrule_gui.plots.dependencies import plot_dependencies
@@ -76,8 +76,8 @@ class GraphTab(Tab):
             plot_dependencies(figure.add_subplot(), model, dark)
             return figure
 
-        self.plot.plot(make, keep=focus.sheet.run.key == self._run_key)
-        self._run_key = focus.sheet.run.key
+        self.plot.plot(make, keep=focus.snapshot.run.key == self._run_key)
+        self._run_key = focus.snapshot.run.key
 
 
 class StatisticsTab(Tab):
@@ -95,7 +95,7 @@ class StatisticsTab(Tab):
         return column(scrolled(lines))
 
     def refresh(self, focus: Focus) -> None:
-        model = focus.sheet.model
+        model = focus.snapshot.model
         self.load(lambda _: statistics(model), self._show)
 
     def _show(self, found: Statistics) -> None:

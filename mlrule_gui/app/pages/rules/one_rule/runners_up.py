@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app import kernels
-from mlrule_gui.app.pages.rules.sheet import Focus
+from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.pages.rules.typesetting import literal_chip, paint_note, predicted_first
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import Label, column
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def replayable(focus: Focus) -> bool:
-    run = focus.sheet.run
+    run = focus.snapshot.run
     grown = isinstance(run.run.settings, GrowthSettings) and len(run.rules[focus.place].steps) > 1
     return grown and run.training is not None and run.imitates is None and not run.live
 
@@ -33,16 +33,16 @@ def replayable(focus: Focus) -> bool:
 def _replay(focus: Focus, control: Control) -> list[list[Alternative]]:
     from mlrule_gui.engine.seco.explain.replay import runners_up
 
-    run = focus.sheet.run
+    run = focus.snapshot.run
     assert run.training and isinstance(run.run.settings, GrowthSettings)
     if not kernels.wait_for("seco", control):
         return []
-    steps = runners_up(focus.sheet.model, run.training.examples, run.run.settings, focus.place, control)
-    focus.sheet.rounding.prepare((other.condition for step in steps for other in step), control)
+    steps = runners_up(focus.snapshot.model, run.training.examples, run.run.settings, focus.place, control)
+    focus.snapshot.rounding.prepare((other.condition for step in steps for other in step), control)
     return steps
 
 
-class Rivals(QWidget):
+class RunnersUp(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.caption, self.table = Label(look="section", wrap=True), TableView(stretch=0)
@@ -66,22 +66,22 @@ class Rivals(QWidget):
             self.show_step(1)
 
     def show_step(self, step: int) -> None:
-        self._step, sheet = step, self._focus.sheet
+        self._step, snapshot = step, self._focus.snapshot
         found = self._steps[step - 1] if self._steps and 0 < step <= len(self._steps) else []
         if self._steps is None:
             self.caption.setText("Looking for the runners-up…")
         elif not step:
             self.caption.setText("Pick a condition above to see its runners-up")
         else:
-            self.caption.setText(f"The best candidates at step {step}{', after your edits' * bool(sheet.run.edits)}")
-        conditions = [str(sheet.rounding.condition(other.condition)) for other in found]
-        taken = [other.condition == sheet.run.rules[self._focus.place].steps[step].condition for other in found]
+            self.caption.setText(f"The best candidates at step {step}{', after your edits' * bool(snapshot.run.edits)}")
+        conditions = [str(snapshot.rounding.condition(other.condition)) for other in found]
+        taken = [other.condition == snapshot.run.rules[self._focus.place].steps[step].condition for other in found]
 
         def paint(painter: QPainter, area: QRectF, k: int) -> None:
             half = area.height() / 2
             text = painter.fontMetrics().elidedText(conditions[k], Qt.TextElideMode.ElideMiddle, int(area.width()))
             paint_note(painter, area.adjusted(0, 2, 0, -half), text, "text")
-            chips = (literal_chip(literal, sheet.label_index) for literal in predicted_first(found[k].head))
+            chips = (literal_chip(literal, snapshot.label_index) for literal in predicted_first(found[k].head))
             paint_chips(painter, area.adjusted(0, half - 2, 0, -2), chips)
 
         def text(k: int) -> str:

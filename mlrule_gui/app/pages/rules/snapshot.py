@@ -21,7 +21,7 @@ QUICK_CELLS = 20_000_000
 ROWS_PER_CALL = 4_000  # a call into numpy costs about as much as this many more rows
 
 
-def essence(rule: Rule) -> tuple[object, ...]:
+def without_counts(rule: Rule) -> tuple[object, ...]:
     """A rule apart from its counts, which arrive a moment after an edit."""
     return rule.body, rule.head, rule.stops, rule.enabled, rule.origin
 
@@ -37,25 +37,25 @@ def scores_of(prediction: np.ndarray, rows: Rows) -> dict[str, float]:
     return {key: value for key, value in informative(evaluate(truth, prediction), truth).items() if key in SCORES}
 
 
-class Tally(NamedTuple):
-    """A list on some rows."""
+class ListResult(NamedTuple):
+    """A list's counts and scores on one set of rows."""
 
     coverage: list[Coverage]
     scores: dict[str, float]
 
 
-Tallies = dict[Rows, Tally]
+ListResults = dict[Rows, ListResult]
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class Snapshot:
     """One state of a run's list."""
 
     run: NamedRun
     rounding: Rounding
 
     @classmethod
-    def of(cls, run: NamedRun) -> "Sheet":
+    def of(cls, run: NamedRun) -> "Snapshot":
         return cls(run, Rounding(list(dict.fromkeys(rows.dataset.table for rows in run.row_sets))))
 
     @property
@@ -77,7 +77,7 @@ class Sheet:
     def shows(self, run: NamedRun) -> bool:
         mine = self.run
         same_run = (mine.key, mine.split, mine.live, mine.edits) == (run.key, run.split, run.live, run.edits)
-        return same_run and list(map(essence, mine.rules)) == list(map(essence, run.rules))
+        return same_run and list(map(without_counts, mine.rules)) == list(map(without_counts, run.rules))
 
     @property
     def is_quick(self) -> bool:
@@ -85,31 +85,31 @@ class Sheet:
         passes = sum(1 + len(rule.body) + len(rule.head) for rule in self.run.rules)
         return passes * sum(len(rows) + ROWS_PER_CALL for rows in self.run.row_sets) <= QUICK_CELLS
 
-    def tallies(self, control: Control) -> Iterator[Tallies]:
-        """More with each set of rows. The held-out rows come first."""
-        found: Tallies = {}
+    def results(self, control: Control) -> Iterator[ListResults]:
+        """Yields the results so far after each set of rows. The held-out rows come first."""
+        found: ListResults = {}
         for rows in self.run.row_sets:
             counts = coverage(self.model, rows.examples, control)
-            found = found | {rows: Tally(counts, scores_of(predict(self.model, rows, control), rows))}
+            found = found | {rows: ListResult(counts, scores_of(predict(self.model, rows, control), rows))}
             yield found
 
 
 class Focus(NamedTuple):
-    """What a pane is about."""
+    """What a side pane shows."""
 
-    sheet: Sheet
+    snapshot: Snapshot
     rows: Rows | None
     rule: int | None = None
     before: DecisionList | None = None  # the list that an edited one is compared with
 
     @property
     def place(self) -> int:
-        """For a tab that has seen that there is a rule."""
+        """The rule's index, for a tab that needs a rule."""
         assert self.rule is not None
         return self.rule
 
     @property
     def loaded(self) -> Rows:
-        """For a tab that has seen that there are rows."""
+        """The rows, for a tab that needs them."""
         assert self.rows is not None
         return self.rows

@@ -13,20 +13,22 @@ from mlrule_gui.app.widgets.painting import GAP, Chip, chip_height, chip_width, 
 
 _SLACK = 24  # what `paint_chips` keeps free for a "+3"
 LEGEND = (Chip("hit", 11, "hit"), Chip("false alarm", 11, "false alarm"), Chip("miss", 11, "miss"))
-LEGEND_TIP = "Hit: predicted and true.\nFalse alarm: predicted, but not true.\nMiss: true, but not predicted."
+LEGEND_TIP = """Hit (true positive): predicted and true.
+False alarm (false positive): predicted, but not true.
+Miss (false negative): true, but not predicted."""
 
 
-def predicted_chips(labels: Sequence[str], said: np.ndarray, true: np.ndarray | None) -> list[Chip]:
+def predicted_chips(labels: Sequence[str], predicted: np.ndarray, true: np.ndarray | None) -> list[Chip]:
     """Errors come first, so that they stay in view where not all chips fit."""
-    places = said.nonzero()[0].tolist()
+    places = predicted.nonzero()[0].tolist()
     if true is None:
         return [Chip(labels[q], q) for q in places]
     return [Chip(labels[q], q, "hit" if true[q] else "false alarm") for q in sorted(places, key=true.__getitem__)]
 
 
-def true_chips(labels: Sequence[str], said: np.ndarray, true: np.ndarray | None) -> list[Chip]:
-    places = [] if true is None else sorted(true.nonzero()[0].tolist(), key=said.__getitem__)
-    return [Chip(labels[q], q, "hit" if said[q] else "miss") for q in places]
+def true_chips(labels: Sequence[str], predicted: np.ndarray, true: np.ndarray | None) -> list[Chip]:
+    places = [] if true is None else sorted(true.nonzero()[0].tolist(), key=predicted.__getitem__)
+    return [Chip(labels[q], q, "hit" if predicted[q] else "miss") for q in places]
 
 
 def chips_text(chips: Sequence[Chip]) -> str:
