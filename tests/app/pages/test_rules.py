@@ -44,7 +44,7 @@ def test_the_list_reads_as_if_then_with_counts_on_both_sets_of_rows(app, page):
         assert column_of(page.table, "Matches")[1] == str((hours > 30).sum()) != str(decided.sum())
         assert column_of(page.table, "Decides")[1] == str(decided.sum())
         assert column_of(page.table, rows.title)[1] == f"{right} right, {wrong} wrong"
-        assert page.card.scores.text().endswith(f"on {rows}")
+        assert page.card.scores.text().endswith(f"on {rows.description}")
     assert not page.panes.isVisible()
 
 
