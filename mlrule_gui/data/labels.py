@@ -22,7 +22,6 @@ from mlrule_gui.data.cells import (
 )
 from mlrule_gui.data.lists import ListParser
 from mlrule_gui.engine.limits import MAX_LABELS, check_size
-from mlrule_gui.errors import InputError
 
 _TICKS = {"x", "×", "✓", "✔", "✔\ufe0f", "✅", "☑"}
 _YES = {"yes", "y", "true", "t", "ja", "wahr", "oui", "vrai", "sí", "si", "verdadero"}
@@ -147,33 +146,6 @@ def from_classes(names: Sequence[str], codes: np.ndarray) -> Labels:
     new = int((codes < 0).sum())
     notes = (f"Rows of a class that the model does not know count as wrong: {new:,}.",) if new else ()
     return Labels(tuple(names), truth, ~np.isnan(codes), notes)
-
-
-class Candidates(NamedTuple):
-    """The columns that could hold the labels."""
-
-    labels: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
-    target: tuple[str, ...] = ()
-
-
-class LabelsNeeded(InputError):
-    """Nothing says which columns are the labels."""
-
-    def __init__(self, file: str, candidates: Candidates) -> None:
-        hints = [
-            f" {what}: {listed(names, 30)}."
-            for what, names in zip(("Yes/no columns", "Tag columns", "Class columns"), candidates, strict=True)
-            if names
-        ]
-        super().__init__(
-            f"{file}: say where the labels are, with `labels` (a yes/no column for each), `tags` (one column that "
-            f"lists them) or `target` (one class per row).{''.join(hints)}"
-        )
-        self.file, self.candidates = file, candidates
-
-    def __reduce__(self) -> tuple[type, tuple[str, Candidates]]:
-        return type(self), (self.file, self.candidates)
 
 
 def answer_state(word: str) -> int:

@@ -6,22 +6,27 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import numpy as np
 from msgspec.structs import asdict, replace
 
 from mlrule_gui.data.assemble import converter_for, in_two_passes, opening, read_labels
 from mlrule_gui.data.cells import CellError, as_written
+from mlrule_gui.data.column_names import named_like_id
 from mlrule_gui.data.formats import format_of, open_source
-from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.formats.source import RepeatedName, Source
 from mlrule_gui.data.ids import group_numbers
-from mlrule_gui.data.labels import Candidates
+from mlrule_gui.data.label_candidates import find_candidates, with_likeliest_labels
 from mlrule_gui.data.layout import keep_data_rows, merge_rows, with_tag_layout
 from mlrule_gui.data.reading import Kind, Reading
-from mlrule_gui.data.roles import checked, find_candidates, has_label_choice, resolved, with_declared_labels
+from mlrule_gui.data.roles import checked, has_label_choice, resolved, with_declared_labels
 from mlrule_gui.data.training_rows import find_ids
 from mlrule_gui.errors import InputError
 
 PREVIEW_ROWS = 1000
 """The guesses rest on this many rows; on fewer if the file is very wide."""
+
+ID_CELLS = 1_000_000
+"""Whether an id repeats shows only over many rows, so for that this many cells are read."""
 
 Role = Literal["feature", "label", "tags", "target", "id", "group", "ignore"]
 
@@ -38,32 +43,14 @@ class Preview:
 
     format: str  # a key of `formats.SUFFIXES`
     reading: Reading
+    proposal: Reading | None = None  # the reading with the likeliest labels, if it has none yet
     sheets: tuple[str, ...] = ()
+    candidate_lists: tuple[str, ...] = ()  # the names that several columns share
     columns: tuple[ColumnPreview, ...] = ()
     rows: list[tuple[str, ...]] = field(default_factory=list)  # as written
-    candidates: Candidates = field(default_factory=Candidates)
+    labels: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     problem: str | None = None  # the first reason why the file cannot be read in this way
-
-    @property
-    def needs_labels(self) -> bool:
-        return not has_label_choice(self.reading)
-
-    @property
-    def proposal(self) -> Reading:
-        """The reading with the likeliest labels, if it has none yet."""
-        labels, tags, classes = self.candidates
-        if not self.needs_labels or not any(self.candidates):
-            return self.reading
-        if tags:
-            return replace(self.reading, tags=tags[-1])
-        if not labels:
-            return replace(self.reading, target=classes[-1])
-        places = {column.name: place for place, column in enumerate(self.columns)}
-        runs: dict[int, list[str]] = {}  # labels usually stand side by side
-        for rank, name in enumerate(labels):
-            runs.setdefault(places[name] - rank, []).append(name)
-        return replace(self.reading, labels=tuple(sorted(runs.values(), key=len)[-1]))
 
 
 def preview(path: str | Path, reading: Reading | None = None, rows: int = 50) -> Preview:
@@ -79,7 +66,9 @@ def preview(path: str | Path, reading: Reading | None = None, rows: int = 50) ->
         source = open_source(path, reading, reading.label_columns)
         shown.reading = replace(reading, **source.dialect)
         shown.columns = tuple(ColumnPreview(name, "text", "feature") for name in source.names)
-        source.load(lambda rows: None, preview_rows(source))
+        shown.candidate_lists = source.candidate_lists
+        has_ids = shown.format != "arff" and any(map(named_like_id, source.names))
+        source.load(lambda rows: None, max(preview_rows(source), has_ids * ID_CELLS // len(source.names)))
         keep_data_rows(source, reading)
         shown.reading = replace(reading, **source.dialect)
         reading = replace(shown.reading.without_roles(), kinds={})
@@ -87,8 +76,12 @@ def preview(path: str | Path, reading: Reading | None = None, rows: int = 50) ->
             reading = with_declared_labels(resolved(shown.reading, source), source)
             reading = with_tag_layout(reading, source)
             merge_rows(source, reading)
+        ids = find_ids(source, reading)
+        groups = [reading.group] if reading.group else [name for name in ids if _repeats(source, name, reading)]
+        if source.rows > preview_rows(source):
+            source.keep_rows(np.arange(preview_rows(source)))
         shown.rows = list(zip(*(as_written(source.cells(name).slice(0, rows)) for name in source.names), strict=True))
-        _describe(source, reading, shown)
+        _describe(source, reading, ids, groups, shown)
     return shown
 
 
@@ -102,13 +95,20 @@ def _noting(shown: Preview) -> Iterator[None]:
         yield
     except InputError as error:
         shown.problem = shown.problem or str(error)
+        if isinstance(error, RepeatedName):
+            shown.candidate_lists = error.candidate_lists
 
 
-def _describe(source: Source, reading: Reading, shown: Preview) -> None:
-    shown.candidates = find_candidates(source, reading)
-    ids = find_ids(source, reading)
-    ids = tuple(name for name in ids if name not in shown.candidates.tags)
-    groups = [name for name in ids if name == reading.group or group_numbers(source.cells(name)) is not None]
+def _repeats(source: Source, name: str, reading: Reading) -> bool:
+    """Would a split keep the rows of this id together?"""
+    numbers = group_numbers(source.cells(name))
+    return name != reading.time and numbers is not None and bool(numbers.any())
+
+
+def _describe(source: Source, reading: Reading, ids: tuple[str, ...], groups: list[str], shown: Preview) -> None:
+    candidates = find_candidates(source, reading)
+    ids = tuple(name for name in ids if name not in candidates.tags)
+    groups = [name for name in groups if name in ids]
     roles: dict[str | None, Role] = {reading.tags: "tags", reading.target: "target"}
     for role, names in (("label", reading.labels or ()), ("ignore", reading.ignore), ("id", ids), ("group", groups)):
         roles |= dict.fromkeys(names, role)  # type: ignore[arg-type]
@@ -134,4 +134,7 @@ def _describe(source: Source, reading: Reading, shown: Preview) -> None:
     shown.notes = (*source.notes, *converter.notes)
     decimal, day_first = converter.locale.decimal.found, converter.locale.day_first.found
     shown.reading = replace(reading, ids=ids, decimal=decimal, day_first=day_first)
-    shown.notes += read_labels(source, reading, None).notes
+    if not has_label_choice(reading) and any(candidates):
+        shown.proposal = with_likeliest_labels(shown.reading, source, candidates)
+    labels = read_labels(source, reading, None)
+    shown.labels, shown.notes = labels.names, shown.notes + labels.notes

@@ -1,4 +1,4 @@
-"""Which column does what: checks the names that the user gave, and proposes labels."""
+"""Which column does what: checks the options that the user gave, and finds the columns that they name."""
 
 import codecs
 from collections.abc import Iterable
@@ -8,17 +8,11 @@ import msgspec
 from msgspec.structs import replace
 
 from mlrule_gui.data.categories import Names
-from mlrule_gui.data.cells import MISSING_WORDS, distinct, fold, is_text, listed, quoted
+from mlrule_gui.data.cells import listed, quoted
 from mlrule_gui.data.formats.header import MAX_HEADER_ROWS
 from mlrule_gui.data.formats.source import Source
-from mlrule_gui.data.kinds import FEW
-from mlrule_gui.data.labels import Candidates, could_be_label
-from mlrule_gui.data.lists import guess_parser
-from mlrule_gui.data.numbers import looks_like_number
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.errors import InputError, suggestion
-
-_TAG_NAMES = {"tags", "labels", "categories", "topics", "keywords", "genres"}
 
 
 def checked(fields: dict[str, Any]) -> Reading:
@@ -84,30 +78,3 @@ def with_declared_labels(reading: Reading, source: Source) -> Reading:
 
 def has_label_choice(reading: Reading) -> bool:
     return reading.labels is not None or bool(reading.label_columns)
-
-
-def find_candidates(source: Source, reading: Reading) -> Candidates:
-    """Judge each column by the rows that are loaded."""
-    labels, tags, classes = [], [], []
-    taken = {*reading.ignore, *(reading.ids or ()), reading.group, reading.time}
-    for name in source.names:
-        if name in taken:
-            continue
-        cells = source.cells(name)
-        texts = [text for text in distinct(cells)[1] if fold(text) not in MISSING_WORDS]
-        if could_be_label(texts):
-            labels.append(name)
-        elif is_text(cells) and texts and (fold(name) in _TAG_NAMES or _lists_tags(texts)):
-            tags.append(name)
-        elif 1 < len(texts) <= min(FEW, source.rows - 1) and not any("." in t and looks_like_number(t) for t in texts):
-            classes.append(name)
-    return Candidates(tuple(labels), tuple(tags), tuple(classes))
-
-
-def _lists_tags(texts: list[str]) -> bool:
-    """Do the cells combine short parts that recur?"""
-    if all(map(looks_like_number, texts)):
-        return False
-    parser = guess_parser(texts)
-    parts = [tag for text in texts for tag in parser.split(text)]
-    return len(parts) > len(texts) and len(set(parts)) <= len(texts) and max(map(len, parts)) <= 40

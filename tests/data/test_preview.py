@@ -7,7 +7,7 @@ def test_the_guesses_are_shown_and_the_proposal_loads(write):
     path = write("Tickets\n" + csv_text(separator=";"))
     shown = preview(path)
     assert (shown.reading.separator, shown.reading.header_row, shown.reading.decimal) == (";", 2, ".")
-    assert (shown.problem, shown.needs_labels, shown.rows) == (None, True, list(map(tuple, ROWS)))
+    assert (shown.problem, shown.reading.label_columns, shown.rows) == (None, (), list(map(tuple, ROWS)))
     assert [(kind, role) for _, kind, role in preview(path, shown.proposal).columns] == [
         ("nominal", "id"),
         ("date", "feature"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -46,7 +47,7 @@ def _look(path: Path, chosen: Reading) -> tuple[Reading, Preview]:
     shown = preview(path, chosen)
     if shown.columns and (known := limited_to(chosen, {entry.name for entry in shown.columns})) != chosen:
         chosen, shown = known, preview(path, known)
-    if (proposal := shown.proposal) != shown.reading:
+    if proposal := shown.proposal:
         chosen = replace(chosen, labels=proposal.labels, tags=proposal.tags, target=proposal.target)
         shown = preview(path, chosen)
     return chosen, shown
@@ -120,6 +121,10 @@ class ImportDialog(Dialog):
         if OPTIONS[name].regroups and value != getattr(self._shown.reading if self._shown else Reading(), name):
             reading = reading.without_roles()
             self._typed.clear()
+            later = list(OPTIONS)[list(OPTIONS).index(name) + 1 :]  # these rest on the changed one
+            reading = replace(reading, **{other: None for other in ("header_rows", "list_columns") if other in later})
+        elif name == "tag_separator":
+            reading = replace(reading, whole_tags=None)
         self._choose(replace(reading, kinds={n: k for n, k in reading.kinds.items() if n in self._typed or not k}))
 
     def _selected(self) -> list[str]:
@@ -133,8 +138,13 @@ class ImportDialog(Dialog):
         return replace(reading, labels=labels, ids=found.ids if reading.ids is None else reading.ids)
 
     def _set_role(self, role: str) -> None:
+        """Several columns such as Q3_1 and Q3_2 become one column of tags, Q3."""
         if names := self._selected():
-            self._choose(with_role(self._with_guessed_roles(), names, role))
+            reading = self._with_guessed_roles()
+            if role == "tags" and len(names) > 1 and (stem := _common_stem(names)):
+                lists = (*(self._shown.reading.list_columns or ()), stem) if self._shown else (stem,)
+                reading, names = replace(with_role(reading, names, "feature"), list_columns=lists), [stem]
+            self._choose(with_role(reading, names, role))
 
     def _set_kind(self, kind: Any) -> None:
         if names := self._selected():
@@ -156,7 +166,7 @@ class ImportDialog(Dialog):
         self.reading, shown = result
         first, self._shown = self._shown is None, shown
         columns, rows = shown.columns, shown.rows
-        self.options.show_choices(self.reading, shown.reading, shown.sheets)
+        self.options.show_choices(self.reading, shown.reading, shown)
 
         def role(j: int) -> str:
             unused = (columns[j].role, columns[j].kind) == ("feature", "text")
@@ -184,8 +194,10 @@ class ImportDialog(Dialog):
         self.rows.source.show(Fields(len(columns), lambda j: Field(columns[j].name, lambda i: rows[i][j])), len(rows))
         labels = [entry.name for entry in columns if entry.role in _LABELS]
         features = sum(entry.role == "feature" and entry.kind != "text" for entry in columns)
-        source = "Tags in " if shown.reading.tags else "Classes in " if shown.reading.target else ""
-        predicted = f"{source}{', '.join(labels[:8])}{f' and {len(labels) - 8:,} more' * (len(labels) > 8)}"
+        predicted = ", ".join(labels[:8]) + f" and {len(labels) - 8:,} more" * (len(labels) > 8)
+        if labels and not shown.reading.labels:
+            found = "  ·  ".join(short(name, 40) for name in shown.labels[:20])
+            predicted = f"{'Tags' if shown.reading.tags else 'Classes'} in {predicted}{f':  {found}' * bool(found)}"
         self.summary.setText(f"Predict: {predicted or 'nothing yet'}")
         notes = [f"From {several(features, 'feature')}.", *map(in_dialog_words, shown.notes)]
         self.notes.setText(short(" ".join(notes), _NOTES_LENGTH))
@@ -234,6 +246,14 @@ class ImportDialog(Dialog):
         self._complain(notice.text)
         if notice.details:
             self._document.fail(error)
+
+
+def _common_stem(names: list[str]) -> str:
+    """What the names begin with, up to a number or a punctuation mark that ends it in each."""
+    ends = [match.start() for match in re.finditer(r"(?<=[^\s_./:\[(#-])[\s_./:\[(#-]|(?<=[^\W\d_])\d", names[0])]
+    return next(
+        (names[0][:end] for end in reversed(ends) if all(name.startswith(names[0][:end]) for name in names)), ""
+    )
 
 
 def _paint_choice(painter: QPainter, area: QRectF, text: str, token: str) -> None:

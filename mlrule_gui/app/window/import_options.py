@@ -1,13 +1,21 @@
-"""The import dialog's row of choices about a file as a whole. Each shows its guess until the user overrules it."""
+"""The import dialog's choices about a file as a whole. Each shows its guess until the user overrules it."""
+
+from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
-from mlrule_gui.app.widgets.basics import Combo, Label, column, panel, row
+from mlrule_gui.app.widgets.basics import Combo, Label, column, panel
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.engine.plurals import several
+
+if TYPE_CHECKING:
+    from mlrule_gui.data.preview import Preview
+
+_PER_LINE = 6
 
 
 class _Option(NamedTuple):
@@ -35,9 +43,18 @@ OPTIONS = {
         {number: f"Row {number}" for number in range(1, 51)},
         regroups=True,
     ),
-    "decimal": _Option("Decimal mark", "The mark before a number's decimals.", (), {".": "Point", ",": "Comma"}),
-    "day_first": _Option(
-        "Dates", "Whether 03/04/2024 is in April or in March.", (), {True: "Day first", False: "Month first"}
+    "header_rows": _Option(
+        "Header has",
+        "Rows of options, units or descriptions under the column names are no data.",
+        _TABLES,
+        {number: several(number, "row") for number in range(1, 6)},
+        regroups=True,
+    ),
+    "skip_notes": _Option(
+        "Notes below the table",
+        "Lines such as “Report made on…” at the end, and rows that repeat the column names.",
+        _TABLES,
+        {True: "Left out", False: "Read as data"},
     ),
     "encoding": _Option(
         "Encoding",
@@ -47,11 +64,34 @@ OPTIONS = {
         | {"mac_roman": "Mac Roman", "cp932": "Japanese", "gb18030": "Chinese"},
         regroups=True,
     ),
+    "decimal": _Option("Decimal mark", "The mark before a number's decimals.", (), {".": "Point", ",": "Comma"}),
+    "day_first": _Option(
+        "Dates", "Whether 03/04/2024 is in April or in March.", (), {True: "Day first", False: "Month first"}
+    ),
+    "list_columns": _Option(
+        "Columns of one name",
+        "Columns that share a name, or are the options of one question, can be read as one list.",
+        _TABLES,
+        {(): "Kept apart"},
+        regroups=True,
+    ),
     "tag_separator": _Option(
         "Between tags",
         "The character between two tags.",
         (),
-        {",": "Comma", ";": "Semicolon", "|": "Bar", " ": "Space"},
+        {",": "Comma", ";": "Semicolon", "|": "Bar", "\n": "Line break", " ": "Space"},
+    ),
+    "whole_tags": _Option(
+        "Separator within a tag",
+        "Whether a tag such as “Glass, china and art” is kept whole.",
+        (),
+        {(): "Splits it"},
+    ),
+    "merge_by": _Option(
+        "Merge rows by",
+        "For a table with one row per id and tag. The rows of one id become one row with all their tags.",
+        ("delimited", "workbook", "parquet"),
+        {"": "Nothing"},
     ),
 }
 
@@ -61,6 +101,8 @@ _REWORDINGS = {
     r"set the column's kind to .* in `kinds`": "set the column's type to Category or Free text",
     r"name the column in `tags` or `target`": "give the column the role Tags or Class",
     r"set `encoding`(, such as to \w+)?": "choose another encoding",
+    r"name it in `list_columns`": "choose that under “Columns of one name”",
+    r'set `merge_by` to ""': "merge rows by nothing",
 }
 
 
@@ -85,24 +127,55 @@ class ImportOptions(QWidget):
                 combo.setAccessibleName(option.title)
                 combo.activated.connect(lambda place, name=name: self.chosen.emit(name, self._values[name][place]))
                 self._boxes[name] = panel(column(Label(option.title, "small", tip=option.tip), combo, spacing=3))
-                self._boxes[name].setMaximumWidth(200)
-        line = row(spacing=10)
-        for box in self._boxes.values():
-            line.addWidget(box, 1)
-        line.addStretch()
-        self.setLayout(line)
-        self.show_choices(Reading(), Reading(), ())
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(10)
+        for place in range(_PER_LINE):
+            self._grid.setColumnStretch(place, 1)
+        self.show_choices(Reading(), Reading(), None)
 
-    def show_choices(self, chosen: Reading, found: Reading, sheets: tuple[str, ...]) -> None:
+    def show_choices(self, chosen: Reading, found: Reading, shown: Preview | None) -> None:
+        """Choices that have no bearing on this file are hidden."""
+        lists = shown.candidate_lists if shown else ()
         for name, combo in self.combos.items():
             value, guess = getattr(chosen, name), getattr(found, name)
-            words = dict(OPTIONS[name].choices or {sheet: sheet for sheet in sheets})
-            for other in (value, guess):
+            guess = guess or () if name == "list_columns" and lists else guess
+            words = dict(OPTIONS[name].choices)
+            for other in (*(_file_choices(name, shown) if shown else ()), value, guess):
                 if other is not None:
-                    words.setdefault(other, str(other).strip() or repr(other))
+                    words.setdefault(other, _in_words(name, other))
             automatic = f"{words[guess]} (auto)" if value is None and guess is not None else "Automatic"
             self._values[name] = [None, *words]
             combo.clear()
             combo.addItems([automatic, *words.values()])
             combo.setCurrentIndex(self._values[name].index(value))
-        self._boxes["tag_separator"].setVisible(found.tags is not None)
+        has_tags = found.tags is not None
+        bears = {"tag_separator": has_tags, "merge_by": has_tags, "list_columns": lists or found.list_columns}
+        bears["whole_tags"] = has_tags and (found.whole_tags or chosen.whole_tags is not None)
+        visible = [box for name, box in self._boxes.items() if bears.get(name, True)]
+        for box in self._boxes.values():
+            self._grid.removeWidget(box)
+            self._grid.addWidget(box, *divmod(visible.index(box) if box in visible else 0, _PER_LINE))
+            box.setVisible(box in visible)
+
+
+def _file_choices(name: str, shown: Preview) -> list[Any]:
+    """The values of an option that come from the file."""
+    match name:
+        case "sheet":
+            return list(shown.sheets)
+        case "list_columns" if shown.candidate_lists:
+            return [shown.candidate_lists]
+        case "merge_by":
+            ranked = sorted(shown.columns, key=lambda entry: entry.role not in ("id", "group"))
+            return [entry.name for entry in ranked if entry.role != "tags"][:50]
+    return []
+
+
+def _in_words(name: str, value: Any) -> str:
+    match name:
+        case "list_columns":
+            return several(len(value), "list")
+        case "whole_tags":
+            return f"{len(value):,} kept whole"
+    return str(value).strip() or repr(value)

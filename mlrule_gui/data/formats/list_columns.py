@@ -34,7 +34,7 @@ def chosen_lists(
 ) -> Lists:
     """Those that the reading gives. Or else the tags, a model's `usual` lists, and those that the first rows show."""
     if reading.list_columns is not None:
-        return _named_lists(columns, reading.list_columns)
+        return _named_lists(columns, reading.list_columns and (*reading.list_columns, *(usual.list_columns or ())))
     wanted, ignored = set(map(fold, expected)), set(map(fold, reading.ignore))
     lists = {
         name: members

@@ -24,6 +24,12 @@ Watch = Callable[[int], None]
 MAX_FOOTER_ROWS = 30
 
 
+class RepeatedName(InputError):
+    """Several columns have one name, and are not read as one list."""
+
+    candidate_lists: tuple[str, ...] = ()
+
+
 class Source(ABC):
     """Making one reads the header, and `load` reads the rows."""
 
@@ -109,7 +115,9 @@ class Source(ABC):
         if twice := [name for name, count in counts.items() if count > 1]:
             fix = "Rename one or, if together they hold one list, name it in `list_columns`."
             fix = fix if self.hand_made else "The header must name each column once."
-            raise self.error(place, f"two columns are named {quoted(twice[0])}. {fix}")
+            error = RepeatedName(f"{self.path.name}, {place}: two columns are named {quoted(twice[0])}. {fix}")
+            error.candidate_lists = self.candidate_lists
+            raise error
         self._file_names = [list_of.get(place, name) for place, name in enumerate(names)]
         self.names = list(dict.fromkeys(self._file_names))
 

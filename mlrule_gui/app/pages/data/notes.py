@@ -34,8 +34,12 @@ def how_read(survey: Survey) -> list[str]:
         "Text encoding": reading.encoding,
         "Cells are separated by": reading.separator and SEPARATORS.get(reading.separator, repr(reading.separator)),
         "Column names are in row": reading.header_row,
+        "Rows of the header": (reading.header_rows or 1) > 1 and reading.header_rows,
+        "Read as one list from several columns": _named(list(reading.list_columns or ())),
+        "Rows are merged by": reading.merge_by,
         "Decimal mark": reading.decimal and ("comma" if reading.decimal == "," else "point"),
         "Dates begin with": None if reading.day_first is None else "the day" if reading.day_first else "the month",
         "Tags are separated by": reading.tag_separator and repr(reading.tag_separator),
+        "Tags that hold the separator": _named(list(reading.whole_tags or ())),
     }
     return [f"{title}: {value}" for title, value in facts.items() if value]

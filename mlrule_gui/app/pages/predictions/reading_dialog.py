@@ -62,7 +62,7 @@ class ReadingDialog(Dialog):
         """The layout in view is the one that is used. The spelling of numbers and dates is left to the whole file."""
         columns, rows = shown.columns, shown.rows
         self._shown = replace(self._given, **{name: getattr(shown.reading, name) for name in FILE_CHOICES})
-        self.options.show_choices(self._given, self._shown, shown.sheets)
+        self.options.show_choices(self._given, self._shown, shown)
         self.rows.source.show(Fields(len(columns), lambda j: Field(columns[j].name, lambda i: rows[i][j])), len(rows))
         if shown.problem and not rows:
             self.complain(shown.problem)

@@ -1,0 +1,99 @@
+"""Which columns could hold the labels, and which of them are the likeliest."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mlrule_gui.data.cells import MISSING_WORDS, distinct, fold, is_text, listed
+from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.kinds import FEW
+from mlrule_gui.data.labels import could_be_label
+from mlrule_gui.data.lists import guess_parser
+from mlrule_gui.data.numbers import looks_like_number
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.errors import InputError
+
+_TAG_NAMES = {"tag", "tags", "labels", "categories", "topics", "keywords", "genres"}
+_TARGET_NAMES = {"class", "label", "target", "outcome", "y"}
+_END_WEIGHT = 4
+"""A yes/no column that ends the table counts as much as this many elsewhere, since labels are usually written last."""
+
+
+class Candidates(NamedTuple):
+    labels: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    target: tuple[str, ...] = ()
+
+
+class LabelsNeeded(InputError):
+    """Nothing says which columns are the labels."""
+
+    def __init__(self, file: str, candidates: Candidates) -> None:
+        hints = [
+            f" {what}: {listed(names, 30)}."
+            for what, names in zip(("Yes/no columns", "Tag columns", "Class columns"), candidates, strict=True)
+            if names
+        ]
+        super().__init__(
+            f"{file}: say where the labels are, with `labels` (a yes/no column for each), `tags` (one column that "
+            f"lists them) or `target` (one class per row).{''.join(hints)}"
+        )
+        self.file, self.candidates = file, candidates
+
+    def __reduce__(self) -> tuple[type, tuple[str, Candidates]]:
+        return type(self), (self.file, self.candidates)
+
+
+def find_candidates(source: Source, reading: Reading) -> Candidates:
+    """Judge each column by the rows that are loaded."""
+    labels, tags, classes = [], [], []
+    taken = {*reading.ignore, *(reading.ids or ()), reading.group, reading.time}
+    for name in source.names:
+        if name in taken:
+            continue
+        texts = _values(source, name)
+        if could_be_label(texts):
+            labels.append(name)
+        elif is_text(source.cells(name)) and texts and (fold(name) in _TAG_NAMES or _lists_tags(texts)):
+            tags.append(name)
+        elif 1 < len(texts) <= min(FEW, source.rows - 1) and not any("." in t and looks_like_number(t) for t in texts):
+            classes.append(name)
+    return Candidates(tuple(labels), tuple(tags), tuple(classes))
+
+
+def with_likeliest_labels(reading: Reading, source: Source, candidates: Candidates) -> Reading:
+    """A column whose name says so; or else tags, or yes/no columns that stand side by side, or the last class."""
+    labels, tags, classes = candidates
+    if named := [name for name in tags if fold(name) in _TAG_NAMES]:
+        return replace(reading, tags=named[-1])
+    if named := [name for name in classes if fold(name) in _TARGET_NAMES]:
+        return replace(reading, target=named[-1])
+    if tags:
+        return replace(reading, tags=tags[-1])
+    if not labels:
+        return replace(reading, target=classes[-1]) if classes else reading
+    places = {name: place for place, name in enumerate(source.names)}
+    runs: dict[int, list[str]] = {}
+    for rank, name in enumerate(labels):
+        runs.setdefault(places[name] - rank, []).append(name)
+
+    def likelihood(run: list[str]) -> tuple[bool, int, int]:
+        varying = sum(len(source.cells(name).unique()) > 1 for name in run)
+        before, after = places[run[0]], len(places) - 1 - places[run[-1]]
+        is_named = len(run) == 1 and fold(run[0]) in _TARGET_NAMES
+        return is_named, varying * (1 if after else _END_WEIGHT), -min(before + 1, after)
+
+    return replace(reading, labels=tuple(max(runs.values(), key=likelihood)))
+
+
+def _values(source: Source, name: str) -> list[str]:
+    return [text for text in distinct(source.cells(name))[1] if fold(text) not in MISSING_WORDS]
+
+
+def _lists_tags(texts: list[str]) -> bool:
+    """Do the cells combine short parts that recur?"""
+    if all(map(looks_like_number, texts)):
+        return False
+    parser = guess_parser(texts)
+    parts = [tag for text in texts for tag in parser.split(text)]
+    return len(parts) > len(texts) and len(set(parts)) <= len(texts) and max(map(len, parts)) <= 60
