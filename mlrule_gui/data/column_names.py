@@ -9,6 +9,9 @@ _ID = re.compile(
     r"|(row|user|order|item|cust|customer|client|patient|member|account|session|subject|employee|student) ?(id|no|key)"
     r"|key|pk|row|idx|index( level 0)?|column 1|unnamed: 0"  # the last ones are what pandas leaves of an index
 )
+_PERSON = re.compile(
+    r"(customer|patient|user|respondent|participant|employee|student|person) ?(name|id|no|number)?|e ?mail"
+)
 _PERIOD = re.compile(r"(.* )?(year|quarter|month|week|day|period)s?( .*)?")
 _DATE = re.compile(r"(?!.*(to|since|until) date)((.* )?(date|dob)|.*datum)( .*)?|day")
 _EVENT = re.compile(r"(opened|closed|created|updated)|(.* )?(opened|closed|created|updated) at|.*ed on")
@@ -20,6 +23,11 @@ _LIFE_EVENT = re.compile(r".*(birth|born|geburt|expir).*|(.* )?dob( .*)?")
 
 def named_like_id(name: str) -> bool:
     return _matches(_ID, name)
+
+
+def named_like_person(name: str) -> bool:
+    """Such a column identifies someone even without `id` in its name."""
+    return _matches(_PERSON, name)
 
 
 def named_like_period(name: str) -> bool:

@@ -82,7 +82,8 @@ class Dataset:
     def split_rows(self, holdout: Holdout) -> SplitRows:
         """Rows with an unknown label are on neither side."""
         examples, rows = self.examples, np.flatnonzero(self.known)
-        splitter = splitter_for(examples.table, self._example_ids, self.reading, holdout.method)
+        if (splitter := examples.splitter).method != holdout.method:
+            splitter = splitter_for(examples.table, self._example_ids, self.reading, holdout.method)
         training, held_out = splitter.holdout(examples.truth, holdout.share, holdout.seed)
         return rows[training], rows[held_out]
 

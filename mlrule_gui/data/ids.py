@@ -8,7 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlrule_gui.data.cells import BLANKS, MISSING_WORDS, Cells, as_written, blank, floats, fold, is_number, is_text
-from mlrule_gui.data.column_names import named_like_date, named_like_event, named_like_id, named_like_period
+from mlrule_gui.data.column_names import (
+    named_like_date,
+    named_like_event,
+    named_like_id,
+    named_like_period,
+    named_like_person,
+)
 from mlrule_gui.data.dates import looks_like_date
 from mlrule_gui.data.kinds import FEW, is_prose
 from mlrule_gui.data.numbers import looks_like_number
@@ -44,12 +50,13 @@ def is_row_id(name: str, cells: Cells) -> bool:
 
 
 def is_group_id(name: str, cells: Cells) -> bool:
-    """Named like an id, with too many values to be a code such as a branch or a plan. They may repeat."""
-    if not named_like_id(name) or named_like_period(name) or pa.types.is_timestamp(cells.type):
+    """Named like an id or a person, with too many values to be a code such as a branch or a plan. They may repeat."""
+    like_id, like_person = named_like_id(name), named_like_person(name)
+    if not (like_id or like_person) or named_like_period(name) or pa.types.is_timestamp(cells.type):
         return False
     values = as_written(pa.chunked_array([cells.unique()[:_SAMPLE_ROWS]]))
     filled = [text for text in values if fold(text) not in MISSING_WORDS]
-    return len(filled) > FEW and _are_codes(filled)
+    return len(filled) > (FEW // 2 if like_id and like_person else FEW) and _are_codes(filled) and not is_prose(filled)
 
 
 def is_row_counter(name: str, cells: Cells) -> bool:

@@ -23,6 +23,9 @@ SIGNIFICANCE = 0.001
 LARGEST_JOINT_GROUP = 0.1
 """Two ids that cross, as customers and products do, link nearly all rows. The second is used only below this share."""
 
+LONGEST_CYCLE = 53
+"""A number with no more values may go round in a circle, as the week of the year does."""
+
 Passed = Mapping[str, np.ndarray]
 
 
@@ -37,16 +40,6 @@ def find_splitter(examples: Examples, passed: Passed, reading: Reading) -> Split
         raise InputError("Name the date or the running number that orders the rows, with `time`.")
     times = None if time is None else _times(examples.table, passed, reading, time)
     return Splitter(SplitMethod(names, copies, time), groups, times)
-
-
-def _time_columns(table: Table) -> list[str]:
-    """The features that may say when a row arose: dates, and numbers that order the rows."""
-    ordered = orders_the_rows(table.matrix, FEW) if isinstance(table.matrix, np.ndarray) else [False] * len(table.index)
-    return [
-        column.name
-        for column, in_order in zip(table.columns, ordered, strict=True)
-        if column.kind == "date" or (column.kind == "numeric" and in_order)
-    ]
 
 
 def splitter_for(table: Table, passed: Passed, reading: Reading, method: SplitMethod) -> Splitter:
@@ -112,17 +105,30 @@ def _find_time(examples: Examples, groups: np.ndarray | None) -> str | None:
     """The time column on which the labels depend most clearly, if they do."""
     table = examples.table
     p_values = {}
-    for name in _time_columns(table):
-        values, rows = table.values(name), np.arange(len(table))
-        if named_like_birth_or_expiry(name) or 2 * np.count_nonzero(np.isnan(values)) > len(values):
-            continue
-        if groups is not None:  # a group's rows agree anyway, so one at random stands for them
-            shuffled = np.random.default_rng(0).permutation(len(groups))
-            rows = shuffled[np.unique(groups[shuffled], return_index=True)[1]]
-        maybe_a_measurement = table.column(name).kind == "numeric" and not named_like_running_number(name)
-        p_values[name] = dependence_p_value(values[rows], examples.truth[rows], spells_only=maybe_a_measurement)
+    rows = np.arange(len(table))
+    if groups is not None:  # a group's rows agree anyway, so one at random stands for them
+        shuffled = np.random.default_rng(0).permutation(rows)
+        rows = shuffled[np.unique(groups[shuffled], return_index=True)[1]]
+    for name, is_certain in _time_candidates(table).items():
+        values = table.values(name)[rows]
+        if 2 * np.count_nonzero(np.isnan(values)) <= len(values):
+            p_values[name] = dependence_p_value(values, examples.truth[rows], spells_only=not is_certain)
     best = min(p_values, key=p_values.__getitem__, default=None)
     return best if best is not None and p_values[best] < SIGNIFICANCE else None
+
+
+def _time_candidates(table: Table) -> dict[str, bool]:
+    """The features that may say when a row arose. Each is True if it does, and False if it may be a measurement."""
+    if not isinstance(table.matrix, np.ndarray):
+        return {c.name: True for c in table.columns if c.kind == "date" and not named_like_birth_or_expiry(c.name)}
+    candidates = {}
+    for column, in_order in zip(table.columns, orders_the_rows(table.matrix, FEW), strict=True):
+        name, named = column.name, column.kind == "numeric" and named_like_running_number(column.name)
+        if column.kind == "nominal" or named_like_birth_or_expiry(name):
+            continue
+        if column.kind == "date" or in_order or (named and len(np.unique(table.values(name)[:10_000])) > LONGEST_CYCLE):
+            candidates[name] = column.kind == "date" or bool(named and in_order)
+    return candidates
 
 
 def _cells(texts: np.ndarray) -> Cells:

@@ -36,7 +36,7 @@ def test_noise_scores_at_chance_unless_the_split_is_random(load, make, expected)
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("CustomerNo", {}), ("who", {"ids": ["who"]}), ("who", {"group": "who"})]
+    ("name", "options"), [("CustomerNo", {}), ("patient", {}), ("who", {"ids": ["who"]}), ("who", {"group": "who"})]
 )
 def test_no_group_is_on_both_sides_of_a_split_or_a_fold(load, name, options):
     data = load(customers(0, name=name), **options)
@@ -70,6 +70,12 @@ def test_time_folds_learn_only_from_the_past(load):
 def test_a_running_number_with_gaps_counts_as_time(load):
     frame = spells(2).drop(columns="day")
     assert method(load(frame.assign(n=np.cumsum(np.random.default_rng(0).integers(1, 9, len(frame)))))).time == "n"
+
+
+def test_a_named_running_number_counts_in_any_order(load):
+    frame = spells(2).assign(day=range(1200)).sample(frac=1, random_state=0)
+    assert method(load(frame)).time == "day"
+    assert method(load(frame.assign(flag=frame.day > 700))).time is None  # such as days since a purchase
 
 
 def test_a_row_counter_is_no_feature_but_can_order_the_rows(load):
