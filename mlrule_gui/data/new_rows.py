@@ -154,6 +154,8 @@ def features_for_model(
 
     def convert(name: str) -> Feature | None:
         column = present[name]
+        if column.kind == "nominal" and not column.values:  # a model file names no categories of untested columns
+            return converter.categories(column.name, source.cells(name))
         try:
             values = converter.values_for(column, cells := source.cells(name))
             if column.kind == "nominal" and column.name in required:

@@ -83,6 +83,12 @@ def test_random_lists(target, seed):
 
 
 @pytest.mark.parametrize("target", TARGETS)
+def test_a_column_that_names_no_categories(target):
+    model = one_rule_each(Column("c", "nominal"), Missing("c"), Missing("c", negated=True))
+    agree(target, model, Table((Column("c", "nominal", ("a", "1")),), np.array([[0], [1], [np.nan]])))
+
+
+@pytest.mark.parametrize("target", TARGETS)
 def test_a_thousand_rules(target):
     examples = awkward_examples(1, rows=100, features=12, labels=30)
     model = random_list(1, examples, rules=1000, stops=0.01, conditions=(3, 4, 5))

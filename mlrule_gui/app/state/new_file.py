@@ -8,7 +8,7 @@ import numpy as np
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.table import Column, Examples
 from mlrule_gui.errors import InputError
 from mlrule_gui.run import Run
 
@@ -36,5 +36,10 @@ class NewFile:
 
 def same_schema(one: Run, other: Run) -> bool:
     """Whether a file that was read for one run suits the other too."""
-    schemas = [(run.model.columns, run.model.labels, run.model.exclusive, run.reading) for run in (one, other)]
-    return schemas[0] == schemas[1]
+    schemas = [(len(run.model.columns), run.model.labels, run.model.exclusive, run.reading) for run in (one, other)]
+    return schemas[0] == schemas[1] and all(map(_read_alike, one.model.columns, other.model.columns))
+
+
+def _read_alike(one: Column, other: Column) -> bool:
+    """A column that names no categories is read with the file's own."""
+    return one == other or ((one.name, one.kind) == (other.name, other.kind) and not (one.values and other.values))

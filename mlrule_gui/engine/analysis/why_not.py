@@ -246,7 +246,7 @@ def _nearest_value(row: Table, name: str, constraints: Constraints, sample: np.n
     if column.kind == "nominal":
         options = [float(code) for code in range(len(column.values))]
     else:
-        cuts = [cut for term, x in boundaries if not math.isnan(x) for cut in term.solve(x, name, row)]
+        cuts = [float(cut) for term, x in boundaries if not math.isnan(x) for cut in term.solve(x, name, row)]
         options = _around(sorted(filter(math.isfinite, cuts)), old, _resolution(column, sample))
         options = options or [float(sample[0]) if len(sample) else 0.0]
     if any(math.isnan(x) for _, x in boundaries):  # erase a value only if a rule tests for that
@@ -284,5 +284,6 @@ def _around(cuts: list[float], old: float, step: Decimal) -> list[float]:
         old = cuts[-1] if old > 0 else cuts[0]
     for size in (step, step / 10, step / 1000):
         floors = [(Decimal(repr(cut)) / size).to_integral_value(ROUND_FLOOR) * size for cut in cuts]
-        options += sorted((float(floor + up) for floor in floors for up in (0, size)), key=lambda new: abs(new - old))
-    return [*options, *cuts, *(math.nextafter(cut, math.inf) for cut in cuts)]
+        near = [floor + up for floor in floors for up in (0, size)] + [floor - size for floor in floors]
+        options += sorted(map(float, near), key=lambda new: abs(new - old))
+    return [*options, *cuts, *(math.nextafter(cut, side) for side in (math.inf, -math.inf) for cut in cuts)]

@@ -5,10 +5,11 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from mlrule_gui.engine.conditions import Threshold
+from mlrule_gui.engine.conditions import Category, Threshold
 from mlrule_gui.engine.evaluation.measures import evaluate_model
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.seco.settings import SeCoSettings
+from mlrule_gui.export.model_file import save_run
 from mlrule_gui.export.validation import check_run
 from tests.app.pages.rules_kit import RULES, column_of, drag, listed, open_tab, pick_name, point_at, tickets
 
@@ -36,6 +37,62 @@ def test_a_new_threshold_shows_scores_before_and_after_and_the_rows_that_changed
     assert set(column_of(page.changes.table, "Now")) == {"not urgent"}
     app.click(page.effect.undo)
     assert listed(page) == learned and not page.effect.isVisible() and "†" not in app.text()
+
+
+def open_without_categories(app, make_app, tmp_path):
+    """A window with a model that neither tests `topic` nor names its categories."""
+    run = app.use(tickets(), RULES[:2]).run
+    columns = tuple(replace(column, values=()) for column in run.model.columns)
+    save_run(replace(run, model=replace(run.model, columns=columns)), tmp_path / "model.json")
+    app = make_app()
+    app.document.loading.open_model(tmp_path / "model.json")
+    app.settle()
+    return app
+
+
+def test_a_column_without_categories_can_only_be_tested_for_gaps(app, make_app, tmp_path):
+    app = open_without_categories(app, make_app, tmp_path)
+    page = app.go("rules")
+    app.click_cell(page.table, 1, 1)
+    pick_name(app, page.editor.add_condition, "topic")
+    assert listed(page)[1] == "IF hours > 30 AND topic is missing THEN urgent (edited)"
+    assert page.editor.conditions[1].operator.count() == 2
+    check_run(app.document.run.run)
+
+
+def test_attached_rows_supply_the_categories_that_a_model_lacks(app, make_app, tmp_path):
+    app = open_without_categories(app, make_app, tmp_path)
+    rows = ["0,40,login,0,1,0,0", "0,50,login,0,1,0,0", "0,60,fax,0,0,0,0"]
+    (tmp_path / "rows.csv").write_text("\n".join(["links,hours,topic,spam,urgent,billing,escalate", *rows]))
+    app.document.loading.attach(tmp_path / "rows.csv")
+    app.settle()
+    page = app.go("rules")
+    app.click_cell(page.table, 1, 1)
+    pick_name(app, page.editor.add_condition, "topic")
+    assert app.document.run.rules[1].body[1] == Category("topic", ("login",))
+    assert column_of(page.table, "Loaded rows †")[1] == "2 right, 0 wrong"
+    check_run(app.document.run.run)
+    detail = app.go("predictions").detail
+    open_tab(app, detail.values)
+    app.choose(detail.values.fields["topic"].editor, "fax")
+    assert "What if topic = fax? That removes urgent." in app.text(detail)
+
+
+def test_a_suggested_category_can_be_tried_on_a_file_that_lacks_it(app, make_app, tmp_path):
+    app = open_without_categories(app, make_app, tmp_path)
+    (tmp_path / "rows.csv").write_text("links,hours,topic,spam,urgent,billing,escalate\n0,40,login,0,1,0,0\n")
+    (tmp_path / "new.csv").write_text("links,hours,topic\n0,40,fax\n")
+    app.document.loading.attach(tmp_path / "rows.csv")
+    app.settle()
+    detail = app.go("predictions").detail
+    app.files.append(tmp_path / "new.csv")
+    app.click("Predict a new file…")
+    urgent = app.document.run.rules[1]
+    app.document.edit([replace(urgent, body=(Category("topic", ("login",)),))], "Test the topic")
+    app.settle()
+    app.choose(open_tab(app, detail.why).label, "urgent")
+    app.click("Try it")
+    assert "What if topic = login? That adds urgent." in app.text(detail)
 
 
 def test_the_last_edit_or_all_edits_are_compared(app, page):
