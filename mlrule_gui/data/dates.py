@@ -18,16 +18,18 @@ from mlrule_gui.engine.phrases import DAY
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _SPREADSHEET_EPOCH = date(1899, 12, 30).toordinal() - _EPOCH
+_MYSQL_NO_DATE = "0000-00-00"
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:end]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for end in (3, 4, None)}
-_DAY_AND_TIME = r"(?s)^\s*(?P<day>.*?)(?:(?:T|,?\s+)(?P<time>\d{1,2}:\d\d.*?))?\s*$"
+_DAY_AND_TIME = r"(?s)^\s*(?P<day>.*?)(?:(?:T|,?\s+(?:at\s+)?)(?P<time>\d{1,2}:\d\d.*?))?\s*$"
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)")
+_EAST_ASIAN = str.maketrans("年月년월", "----", "日일 ")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _NAMED_MONTH = [
-    re.compile(_WEEKDAY + pattern + r"[-/ ,.]+(?P<year>\d{4}|\d\d)")
+    re.compile(_WEEKDAY + pattern + r"(?:[-/ ,.]+|(?<=[a-z]))(?P<year>\d{4}|\d\d)")
     for pattern in (
-        r"(?P<day>\d\d?)(?:st|nd|rd|th)?[-/ .]+(?P<month>[a-z]+)",
+        r"(?P<day>\d\d?)(?:st|nd|rd|th)?[-/ .]*(?P<month>[a-z]+)",
         r"(?P<month>[a-z]+)[-/ .]+(?P<day>\d\d?)(?:st|nd|rd|th)?",
     )
 ]
@@ -35,7 +37,7 @@ _TIME = re.compile(r"(?P<hour>\d\d?)(?P<rest>:[\d:.,]+) ?(?:(?P<half>[ap])\.? ?m
 
 
 def looks_like_date(text: str) -> bool:
-    day = re.split(r"(?:t|,? )(?=\d\d?:\d\d)", fold(text[:60]))[0]
+    day = re.split(r"(?:t|,? (?:at )?)(?=\d\d?:\d\d)", fold(text[:60]))[0]
     return any(_day(day, day_first) is not None for day_first in (True, False))
 
 
@@ -69,8 +71,8 @@ def parse_dates(codes: np.ndarray, texts: list[str], locale: Locale) -> Parsed:
         day_first = locale.day_first.resolve(row, doubt, True if "." in days[day_codes[row]] else None)
     clock = np.array([_time(fold(text)) for text in times], dtype=float)
     values = readings[day_first][day_codes] * DAY + clock[time_codes[codes]]
-    is_gap = np.array([day in MISSING_WORDS for day in days], dtype=bool)
-    return Parsed(values, np.flatnonzero(np.isnan(values) & ~is_gap[day_codes]))
+    is_missing = np.array([day in MISSING_WORDS or day == _MYSQL_NO_DATE for day in days], dtype=bool)
+    return Parsed(values, np.flatnonzero(np.isnan(values) & ~is_missing[day_codes]))
 
 
 def numbered_dates(numbers: np.ndarray) -> np.ndarray | None:
@@ -89,7 +91,7 @@ def numbered_dates(numbers: np.ndarray) -> np.ndarray | None:
 
 def _day(text: str, day_first: bool) -> int | None:
     """Days since 1970."""
-    if match := _YEAR_FIRST.fullmatch(text):
+    if match := _YEAR_FIRST.fullmatch(text.translate(_EAST_ASIAN)):
         return _ordinal(int(match[1]), int(match[3]), int(match[4]))
     if match := _YEAR_LAST.fullmatch(text):
         if match[2] == "." and len(match[4]) == 2 and len(text) < 8:  # a version, such as 1.2.10

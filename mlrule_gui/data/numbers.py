@@ -41,13 +41,15 @@ _MAGNITUDES = {
 }
 _CURRENCY = r"(?:(?:US|[ACRS]|AU|CA|HK|NZ)?\$|[€£¥₹₩₽₺₪₱₫₦₴฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN)"
 _AMOUNT = re.compile(
-    rf"(?P<sign>[-+]?)(?P<currency>{_CURRENCY})?(?: |(?<![A-Z]))(?P<inner_sign>[-+]?)"
+    rf"(?P<sign>[-+]?)(?P<currency>{_CURRENCY})?(?: +|(?<![A-Z]))(?P<inner_sign>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,']| (?=\d{3}))*(?:[eE][-+]?\d+)?|(?i:inf(?:inity)?))"
     r"(?:(?<=[.,])--?|(?P<minus> ?-))?"  # 12,- is a round amount, and 12- a negative one
     rf"(?P<magnitude> ?(?i:{'|'.join(_MAGNITUDES)})\b\.?)?"
     rf"(?P<unit> ?(?:%|{_CURRENCY}|°[CF]?|[kcm]?m|[km]?g|m?[ls]|h|min)| [^\W\d_][\w/]{{0,7}})?"
-    r"(?P<last_minus>(?<=[$€£])-)?"
+    r"(?P<last_minus>(?<=[$€£%])-)?"
 )
+_ACCOUNTING_NEGATIVE = re.compile(rf"({_CURRENCY} ?)? *\((.+)\)( ?{_CURRENCY})?")
+_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
 _FORMS = {
     mark: re.compile(
         rf"(?:\d*|[1-9]\d{{0,2}}(?:(?:[{group}]\d\d)*[{group}]\d{{3}}|(?:[{group}]\d{{3}})+))"
@@ -55,7 +57,7 @@ _FORMS = {
     )
     for mark, group in zip(_MARKS, (", '", ". '"), strict=True)
 }
-_PLAIN_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf"})
+_PLAIN_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf", "\u200e": "", "\u200f": ""})
 _BOTH_WAYS = r"^\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*$"
 _COMMON_MISSING = ["", "?", "NA", "N/A", "n/a", "NULL", "null", "None", "-", "#N/A", "\\N"]
 
@@ -140,8 +142,10 @@ def _split(text: str, known_unit: str = "") -> _Amount | None:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS)
     text = text.strip(" \t\r\n\0")
-    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
-        text = "-" + text[1:-1]
+    if match := _ACCOUNTING_NEGATIVE.fullmatch(text):
+        text = "-" + "".join(match.groups(""))
+    elif match := _ACCOUNTING_ZERO.fullmatch(text):
+        text = f"0 {match[1] or match[2]}"
     if not (match := _AMOUNT.fullmatch(text)):
         return None
     sign, currency, inner_sign, digits, minus, magnitude, unit, last_minus = match.groups("")
@@ -150,6 +154,8 @@ def _split(text: str, known_unit: str = "") -> _Amount | None:
         return None
     exponent = -2 if unit == "%" else 0
     if magnitude and _is_unit(magnitude, unit, known_unit):
+        if unit and not _is_money(unit):  # such as `5 m high`
+            return None
         unit += magnitude.strip()
     elif magnitude:
         exponent += _MAGNITUDES[fold(magnitude)]
