@@ -74,6 +74,45 @@ def test_the_preview_shows_each_guess_and_takes_corrections(app, table):
     assert app.document.dataset is dataset
 
 
+def test_the_guesses_about_tags_can_be_taken_back(app, tmp_path):
+    rows = [f'P{n},{n},"{tag}"' for n in range(9) for tag in ("Glass, china", "Toys")]
+    (tmp_path / "long.csv").write_text(
+        "\n".join(["parcel id,kg,tag", "Parcel ID,Weight,Tag", *rows, "", "Made in May"])
+    )
+    dialog = preview(app, tmp_path / "long.csv")
+    combos = dialog.options.combos
+    shown = [combos[name].currentText() for name in ("header_rows", "skip_notes", "whole_tags", "merge_by")]
+    assert shown == ["2 rows (auto)", "Left out (auto)", "1 kept whole (auto)", "parcel id (auto)"]
+    app.choose(combos["skip_notes"], "Read as data")
+    assert "line 22" in dialog.problem.label.text()
+    app.choose(combos["skip_notes"], "Left out")
+    app.choose(combos["merge_by"], "Nothing")
+    app.choose(combos["whole_tags"], "Splits it")
+    app.click("Open")
+    assert (len(app.document.dataset), app.document.dataset.labels) == (18, ("china", "Glass", "Toys"))
+
+
+def test_columns_of_one_name_are_joined_on_request(app, tmp_path):
+    (tmp_path / "twice.csv").write_text("tags,kg,tags\na,1,b\nc,2,d\n")
+    dialog = preview(app, tmp_path / "twice.csv")
+    assert "two columns are named 'tags'" in dialog.problem.label.text()
+    app.choose(dialog.options.combos["list_columns"], "1 list")
+    app.click("Open")
+    assert app.document.dataset.labels == ("a", "b", "c", "d")
+
+
+def test_numbered_columns_become_one_column_of_tags(app, tmp_path):
+    (tmp_path / "survey.csv").write_text("age,Q3_1,Q3_2\n30.5,Bus,\n40.5,,Train\n50.5,Bus,Train\n")
+    dialog = preview(app, tmp_path / "survey.csv")
+    app.click_cell(dialog.columns, 1)
+    app.press("Shift+Down")
+    dialog.role_menu.popup(QPoint())
+    app.click(dialog.role_menu, dialog.role_menu.actionGeometry(dialog.role_menu.actions()[2]).center())
+    assert cells(dialog.columns, 0) == ["age", "Q3"]
+    app.click("Open")
+    assert app.document.dataset.truth.tolist() == [[1, 0], [0, 1], [1, 1]]
+
+
 def test_a_wrong_choice_is_explained_and_can_be_taken_back(app, table):
     dialog = preview(app, table)
     pick(app, dialog, 1, 1, "Label")

@@ -1,3 +1,5 @@
+import pytest
+
 from mlrule_gui.data.load import preview, read
 from mlrule_gui.data.reading import Reading
 from tests.data.files import ROWS, TICKETS, contents, csv_text
@@ -40,3 +42,15 @@ def test_a_problem_is_told_beside_what_could_be_read(write):
 def test_only_the_top_of_the_file_is_read(write):
     shown = preview(write("v,y\n" + "1,0\n" * 5000 + "cut off"))
     assert (shown.problem, len(shown.rows)) == (None, 50)
+
+
+def test_a_last_yes_no_column_or_a_telling_name_beats_a_short_run(write):
+    assert preview(write("a,b,c,v,left\n1,0,1,2.5,No\n0,1,0,3.5,Yes\n")).proposal.labels == ("left",)
+    assert preview(write("a,b,class,v\n1,0,red,2.5\n0,1,blue,3.5\n1,1,red,4.5\n")).proposal.target == "class"
+
+
+@pytest.mark.parametrize("customer", [lambda row: row % 2000, lambda row: row // 100], ids=["spread", "sorted"])
+def test_a_group_that_shows_only_past_the_first_rows(write, customer):
+    path = write("customer id,v,y\n" + "".join(f"{7 * customer(row)},{row % 7},{row % 2}\n" for row in range(6000)))
+    assert read(path, Reading(labels=("y",))).examples.splitter.method.groups == ("customer id",)
+    assert preview(path, Reading(labels=("y",))).columns[0].role == "group"

@@ -45,7 +45,8 @@ def find_names_row(rows: Rows, expected: set[str]) -> int:
     found = [expected_in(row, expected) for row in rows]
     if any(found):  # a title or a group name may repeat an expected name
         best = [index for index, count in enumerate(found) if count == max(found)]
-        return next((index for index in best if filled[index] >= width - 1), best[0])
+        full = (index for index in best if filled[index] >= width - 1)
+        return next((index for index in full if not _recurs(rows[index], rows[index + 1 :])), best[0])
     first = next((index for index, count in enumerate(filled) if count > 0.6 * width), 0)
     for index in range(first, len(rows)):
         row = rows[index][:_JUDGED_COLUMNS]
@@ -133,7 +134,7 @@ def _signs_of_header(names: Sequence[str], row: Sequence[str], below: Rows) -> i
 
 def _recurs(row: Sequence[str], below: Rows) -> bool:
     """Do most of the row's cells occur again in their columns?"""
-    filled = [(place, cell) for place, cell in enumerate(row) if cell.strip()]
+    filled = [(place, cell) for place, cell in enumerate(row[:_JUDGED_COLUMNS]) if cell.strip()]
     again = sum(any(cell in other[place : place + 1] for other in below if other != row) for place, cell in filled)
     return 2 * again > len(filled)
 

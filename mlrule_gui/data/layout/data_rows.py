@@ -96,7 +96,7 @@ def _footer_start(source: Source, filled: np.ndarray) -> int | None:
         among_values = 2 * sum(map(is_value, column)) > len(column) and not is_value(text)
         is_short = offset + row in source.misfits or len(cells[row]) < min(len(cells[other]) for other in above)
         if above[-1] not in gaps and any(above[-1] < gap <= row for gap in gaps):
-            return is_short and (among_values or bool(re.search(r"[\s:#*]", text)))
+            return is_short and (among_values or not re.fullmatch(r"\S*\d\S*", text))  # that would be an id
         is_wordier = len(text.split()) > 1 + max((len(value.split()) for value in column), default=0)
         return is_short and len(cells[row]) == 1 and " " in text and (among_values or is_wordier)
 

@@ -107,3 +107,22 @@ def test_any_text_comes_back_as_written(write, monkeypatch, seed):
     csv.writer(text, delimiter=rng.choice(",;\t")).writerows([["y", "a", "b"], *plain, *odd])
     data = load_dataset(write(text.getvalue()), labels="y", ids=["a", "b"])
     assert list(zip(data.passed["a"], data.passed["b"], strict=True)) == [(a, b) for _, a, b in plain + odd]
+
+
+def test_the_first_accent_may_come_late(write):
+    path = write("city,y\n" + "Bonn,1\n" * 50_000 + "Köln,0\n", encoding="cp1252")
+    assert cells(load_dataset(path, labels="y").table, "city")[-1] == "Köln"
+
+
+@pytest.mark.parametrize("before", [0, 20_000])
+@pytest.mark.parametrize("piece", ["x", "x,"])
+def test_an_endless_line_is_refused_as_such(write, monkeypatch, piece, before):
+    monkeypatch.setattr(delimited, "MAX_LINE", 5000)
+    monkeypatch.setattr(delimited, "BLOCK", 512)
+    with pytest.raises(InputError, match=f"line {before + 2}: the line has more than 5,000 characters"):
+        load_dataset(write("v,y\n" + "5,1\n" * before + piece * 9000), labels="y")
+
+
+def test_two_stray_quotes_swallow_no_rows(write):
+    with pytest.raises(InputError, match="line 20002: a quote"):
+        load_dataset(write("v,y\n" + "pipe,1\n" * 20_000 + '"5 inch,0\n"7 inch,1\n'), labels="y")
