@@ -11,7 +11,7 @@ from itertools import product
 from benchmarks.common import THESIS_SETS, load
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.seco.scoring.heuristic import Method, goal_of
+from mlrule_gui.engine.seco.scoring.heuristic import Method, heuristic_of
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
 
 
@@ -26,7 +26,7 @@ def main(names: list[str]) -> None:
             start = time.perf_counter()
             rules = fit(examples, settings, Control()).rules
             took, what = time.perf_counter() - start, f"{name}: {', '.join(choice)}"
-            fits[Method(goal_of(settings).method)].append((took, what, sum(not rule.proven for rule in rules)))
+            fits[Method(heuristic_of(settings).method)].append((took, what, sum(not rule.proven for rule in rules)))
             print(f"{took:6.2f} s {len(rules):4} rules  {what}", file=sys.stderr)
     print("| Exact method | Fits | Median | Slowest | Slowest fit | Unproven heads |\n|---|--:|--:|--:|---|--:|")
     for method, results in sorted(fits.items()):

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import cache
 from itertools import combinations, pairwise, product
 
 from mlrule_gui.engine.conditions import Category, LabelIs, Threshold
@@ -48,13 +49,13 @@ def head_value(settings, truth, states, covered, head):
     return mean([heuristic(settings, group) for group in groups]) * bias
 
 
-def hits(truth, states, covered, q, value):
+def literal_tp(truth, states, covered, q, value):
     return sum(covered[i] and states[i][q] is None and truth[i][q] == value for i in range(len(truth)))
 
 
 def literals(settings, truth, states, covered):
     values = (1, 0) if settings.targets == "both" else (1,)
-    return [(q, v) for q, v in product(range(len(truth[0])), values) if hits(truth, states, covered, q, v)]
+    return [(q, v) for q, v in product(range(len(truth[0])), values) if literal_tp(truth, states, covered, q, v)]
 
 
 def all_heads(settings, *cells):
@@ -166,7 +167,7 @@ class Learner:
             if head := search(self.settings, *cells):
                 return (
                     head_value(self.settings, *cells, head),
-                    sum(hits(*cells, *each) for each in head.items()),
+                    sum(literal_tp(*cells, *each) for each in head.items()),
                 ), head
             return None
 
@@ -192,25 +193,64 @@ class Learner:
         cells = zip(self.states[i], self.truth[i], strict=True)
         return any(state is None and (self.settings.targets == "both" or truth) for state, truth in cells)
 
+    def is_done(self, rules):
+        few_left = len(self.rows) <= Fraction(str(self.settings.min_remaining)) * len(self.truth)
+        return few_left or len(rules) == self.settings.max_rules
+
+    def add(self, body, head):
+        """Write the head and remove rows. Returns the rule."""
+        settings = self.settings
+        covered = [i for i in self.rows if all(self.holds(test, i) for test in body)]
+        for i, (q, v) in product(covered, head.items()):
+            self.states[i][q] = v if self.states[i][q] is None else self.states[i][q]
+        full = [i for i in covered if not self.is_partial(i)]
+        share = Fraction(len(covered) - len(full), len(covered))
+        stops = settings.stopping_rules and share <= Fraction(str(settings.max_partial))
+        removed = covered if stops else [] if settings.stopping_rules and settings.reinsert else full
+        self.rows = [i for i in self.rows if i not in removed]
+        return body, head, stops
+
     def seco(self, search=None):
-        settings, rules = self.settings, []
-        while len(self.rows) > Fraction(str(settings.min_remaining)) * len(self.truth):
-            if len(rules) == settings.max_rules:
+        rules, search = [], search or SEARCHES[self.settings.head_search]
+        while not self.is_done(rules):
+            if not (best := self.grow_multi(search) if self.settings.heads == "multi" else self.grow_single()):
                 break
-            multi = settings.heads == "multi"
-            if not (best := self.grow_multi(search or SEARCHES[settings.head_search]) if multi else self.grow_single()):
-                break
-            _, body, head, _ = best
-            covered = [i for i in self.rows if all(self.holds(test, i) for test in body)]
-            for i, (q, v) in product(covered, head.items()):
-                self.states[i][q] = v if self.states[i][q] is None else self.states[i][q]
-            full = [i for i in covered if not self.is_partial(i)]
-            share = Fraction(len(covered) - len(full), len(covered))
-            stops = settings.stopping_rules and share <= Fraction(str(settings.max_partial))
-            dropped = covered if stops else [] if settings.stopping_rules and settings.reinsert else full
-            self.rows = [i for i in self.rows if i not in dropped]
-            rules.append((body, head, stops))
+            rules.append(self.add(*best[1:3]))
         return rules
+
+    def best_heads(self, covered, any_size):
+        """All equally good heads for the covered rows, by (value, TP). With `any_size`, more labels are no better."""
+        cells = (
+            [self.truth[i] for i in self.rows],
+            [self.states[i] for i in self.rows],
+            [i in covered for i in self.rows],
+        )
+        heads = all_heads(self.settings, *cells) if len(covered) >= self.settings.min_coverage else []
+        merits = [(head_value(self.settings, *cells, head), 0 if any_size else len(head)) for head in heads]
+        by_rank = {}
+        for head, merit in zip(heads, merits, strict=True):
+            if merit == max(merits):
+                by_rank.setdefault((merit[0], sum(literal_tp(*cells, *each) for each in head.items())), []).append(head)
+        return by_rank
+
+    def possible_rules(self, any_size):
+        """Each (conditions, head) that greedy search can end on, if any of a body's equally good heads may be taken."""
+        best_heads = cache(lambda covered: self.best_heads(covered, any_size))
+
+        def grow(body, covered, rank):
+            tests = [test for column in self.conditions(covered, True) for test in column]
+            children = [(test, tuple(i for i in covered if self.holds(test, i))) for test in tests]
+            children = [(test, rows) for test, rows in children if rows != covered and best_heads(rows)]
+            children = [] if len(body) == self.settings.max_conditions else children
+            lowest = [min(best_heads(rows)) for _, rows in children]
+            if max([rank, *lowest]) == rank:
+                yield from ((body, head) for head in best_heads(covered)[rank])
+            for place, (test, rows) in enumerate(children):
+                for own in best_heads(rows):
+                    if own > max([rank, *lowest[:place]]) and own >= max(lowest):
+                        yield from grow([*body, test], rows, own)
+
+        return [rule for rank in best_heads(tuple(self.rows)) for rule in grow([], tuple(self.rows), rank)]
 
     def cover(self, right, head, stops):
         while best := self.grow_fixed(self.rows, right, head, on_labels=False):

@@ -1,1 +1,17 @@
-"""Small head searches to teach with: the thesis's examples and claims, put to the test."""
+"""The Pruning lab's engine: head searches on small label matrices, to test the thesis's claims.
+
+    for each matrix: the thesis's examples, then seeded random ones
+        for each heuristic, averaging and evaluation, and for pruning and decomposition:
+            run that search and the exhaustive one, with the learner's own kernels
+            if it ends on a lower value, or on a smaller head: the matrix is a counterexample
+    to show one: while it stays a counterexample, remove a label, a row or a 1
+
+The claims are in chapter 5 of Michael Rapp, "A Separate-and-Conquer Algorithm for Learning Multi-Label Head Rules",
+master's thesis, TU Darmstadt, 2016.
+
+    safety.py      the claims, and that search for counterexamples
+    presets.py     the worked examples
+    matrices.py    making, editing and shrinking label matrices
+    scaling.py     the heads that each search scores, against the number of labels
+    covering.py    a small covering run, rule by rule
+"""

@@ -1,4 +1,4 @@
-"""Covering, round by round, on a dozen made-up days."""
+"""Covering, rule by rule, on a dozen made-up days."""
 
 from typing import NamedTuple
 
@@ -7,10 +7,10 @@ import numpy as np
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.seco.covering.removal import Covering, CoveringStep
 from mlrule_gui.engine.seco.explain.replay import head_problem
 from mlrule_gui.engine.seco.explain.trace import HeadProblem
 from mlrule_gui.engine.seco.settings import SeCoSettings
-from mlrule_gui.engine.seco.training import Covering, Round
 from mlrule_gui.engine.table import Column, Examples, Table
 
 _COLUMNS = (
@@ -45,24 +45,26 @@ def days() -> Examples:
     return Examples(Table(_COLUMNS, matrix), _LABELS, truth)
 
 
-class Stage(NamedTuple):
-    """The training rows after a round, or before the first."""
+class CoveringSnapshot(NamedTuple):
+    """The training rows after a rule, or before the first."""
 
-    round: Round | None
-    problem: HeadProblem | None  # what the round's head search looked at
+    step: CoveringStep | None
+    problem: HeadProblem | None  # what the rule's head search looked at
     states: np.ndarray  # rows × labels
-    written: np.ndarray  # rows × labels: the cells that this round set in the rows in training
+    written: np.ndarray  # rows × labels: the cells that this rule set in the rows in training
     remaining: np.ndarray
 
 
-def covering_stages(examples: Examples, settings: SeCoSettings, control: Control) -> list[Stage]:
+def covering_snapshots(examples: Examples, settings: SeCoSettings, control: Control) -> list[CoveringSnapshot]:
     """Learn a list, and take the rows through it again one rule at a time."""
-    model, covering = fit(examples, settings, control), Covering(examples, settings)
+    model, covering = fit(examples, settings, control), Covering(examples, settings, control)
     assert isinstance(model, DecisionList)
-    stages = [Stage(None, None, covering.walk.states.T.copy(), examples.truth > 1, covering.remaining.copy())]
+    stages = [
+        CoveringSnapshot(None, None, covering.walk.states.T.copy(), examples.truth > 1, covering.remaining.copy())
+    ]
     for rule in model.rules:
         before, problem = stages[-1], head_problem(covering, rule.body)
         done, states = covering.cover(rule), covering.walk.states.T.copy()
         written = (states != before.states) & before.remaining[:, None]
-        stages.append(Stage(done, problem, states, written, covering.remaining.copy()))
+        stages.append(CoveringSnapshot(done, problem, states, written, covering.remaining.copy()))
     return stages

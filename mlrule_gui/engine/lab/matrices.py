@@ -10,7 +10,7 @@ from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.seco.explain.trace import Head, HeadProblem
 from mlrule_gui.engine.seco.settings import SeCoSettings
 
-MOST_ROWS, MOST_LABELS = 12, 6
+MAX_ROWS, MAX_LABELS = 12, 6
 
 
 class Exercise(NamedTuple):
@@ -92,8 +92,8 @@ def simpler(problem: HeadProblem) -> Iterator[HeadProblem]:
         yield with_truth_flipped(problem, row, q)
 
 
-def cut_down(problem: HeadProblem, head: Head) -> tuple[HeadProblem, str]:
-    """A part that fits the lab, and a sentence on what was left out, if anything.
+def submatrix_for_lab(problem: HeadProblem, head: Head) -> tuple[HeadProblem, str]:
+    """A submatrix that fits the lab, and a sentence on what was left out, if anything.
 
     It keeps the head's labels, then those most often true on the covered rows. Rows are taken at even steps from the
     sorted label vectors, so that common vectors stay common.
@@ -101,10 +101,10 @@ def cut_down(problem: HeadProblem, head: Head) -> tuple[HeadProblem, str]:
     rows, labels = problem.truth.shape
     rank = -problem.truth[problem.covered].sum(axis=0, dtype=np.int64)
     rank[[q for q, _ in head]] -= rows + 1
-    kept_labels = np.sort(np.argsort(rank, kind="stable")[:MOST_LABELS])
+    kept_labels = np.sort(np.argsort(rank, kind="stable")[:MAX_LABELS])
     inside, outside = np.flatnonzero(problem.covered), np.flatnonzero(~problem.covered)
-    from_inside = min(len(inside), max(MOST_ROWS * 2 // 3, MOST_ROWS - len(outside)))
-    from_outside = min(len(outside), MOST_ROWS - from_inside)
+    from_inside = min(len(inside), max(MAX_ROWS * 2 // 3, MAX_ROWS - len(outside)))
+    from_outside = min(len(outside), MAX_ROWS - from_inside)
 
     def spread(among: np.ndarray, count: int) -> np.ndarray:
         order = among[np.lexsort(problem.truth[np.ix_(among, kept_labels)].T)]
@@ -112,11 +112,11 @@ def cut_down(problem: HeadProblem, head: Head) -> tuple[HeadProblem, str]:
 
     part = part_of(problem, np.r_[spread(outside, from_outside), spread(inside, from_inside)], kept_labels)
     cuts = []
-    if rows > MOST_ROWS:
+    if rows > MAX_ROWS:
         cuts.append(
             f"{from_inside} of its {len(inside):,} covered rows and {from_outside} of the {len(outside):,} others, "
             "spread evenly over their label sets"
         )
-    if labels > MOST_LABELS:
-        cuts.append(f"{MOST_LABELS} of the {labels:,} labels: the head's first, then the commonest on the covered rows")
+    if labels > MAX_LABELS:
+        cuts.append(f"{MAX_LABELS} of the {labels:,} labels: the head's first, then the commonest on the covered rows")
     return part, f"Cut down to {'; and to '.join(cuts)}. So values and the best head may differ." if cuts else ""

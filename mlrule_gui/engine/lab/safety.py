@@ -1,8 +1,9 @@
 """Is pruning safe? What the thesis claims for each setting, and what trying many small matrices finds.
 
 A search is tested by its result. The best head has the highest value and, among those, the most labels. With heads that
-only say "present", `prune` can miss it only if the setting is not anti-monotone as the thesis defines it (Definition
-3.1), and `decompose` only if it is not decomposable (Definition 3.3). Finding no miss proves nothing.
+only predict 1, `prune` can miss it only if the setting is not anti-monotone as the thesis defines it (Definition
+3.1), and `decompose` only if it is not decomposable (Definition 3.3). Finding no counterexample
+proves nothing.
 """
 
 from collections.abc import Iterator, Mapping
@@ -13,16 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.bits import pack
-from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.lab.matrices import random_matrix, simpler
 from mlrule_gui.engine.lab.presets import PRESETS, setting
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.explain.trace import HeadProblem
 from mlrule_gui.engine.seco.head_search.best_head import find_head
-from mlrule_gui.engine.seco.head_search.state import Search
-from mlrule_gui.engine.seco.scoring.counts import Cells
-from mlrule_gui.engine.seco.scoring.heuristic import ROUNDING, Goal, goal_of
+from mlrule_gui.engine.seco.head_search.state import HeadSearch
+from mlrule_gui.engine.seco.scoring.heuristic import ROUNDING, Heuristic, heuristic_of
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
 
 MATRICES = 1000
@@ -49,7 +47,7 @@ class Question(NamedTuple):
 
     @property
     def claim(self) -> Claim:
-        """The thesis's word on the property that this search rests on, from its chapter 5 and Table 11."""
+        """What the thesis claims of the property that this search rests on, from its chapter 5 and Table 11."""
         if self.heuristic == "jaccard":
             return Claim(None)
         dependent, pruning = self.evaluation == "dependent", self.search == "prune"
@@ -76,55 +74,54 @@ class Loss(IntEnum):
     VALUE = 2
 
 
-class Miss(NamedTuple):
+class Counterexample(NamedTuple):
     loss: Loss
     problem: HeadProblem
 
 
-class Survey(NamedTuple):
+class BruteForceResult(NamedTuple):
     tried: int  # matrices
-    misses: Mapping[Question, Miss]  # the first of the worst kind
+    misses: Mapping[Question, Counterexample]  # per question, the first with the greatest loss
 
 
 @cache
-def _goals(question: Question) -> tuple[Goal, Goal]:
+def _heuristics(question: Question) -> tuple[Heuristic, Heuristic]:
     exhaustive = question._replace(search="exhaustive")
-    return goal_of(question.settings, any_literal=True), goal_of(exhaustive.settings, any_literal=True)
+    return heuristic_of(question.settings, any_literal=True), heuristic_of(exhaustive.settings, any_literal=True)
 
 
 def losses(problem: HeadProblem, questions: list[Question]) -> list[Loss]:
-    """How far each search falls short of the exhaustive one. The cells, all open, are counted once for all."""
-    everywhere, results = np.ones(len(problem.truth), dtype=bool), {}
-    cells = Cells.of(problem.truth.T, np.full(problem.truth.T.shape, UNSET)).with_patterns(everywhere)
-    search, counts = Search.of(cells, cells.counts_of(pack(everywhere))), cells.counts_of(pack(problem.covered))
-    for goal in {goal for question in questions for goal in _goals(question)}:
-        find_head(goal, search, counts, 0.0)
-        results[goal] = search.status.item()[:2]
-    pairs = ((results[own], results[exhaustive]) for own, exhaustive in map(_goals, questions))
+    """How far each search falls short of the exhaustive one. The cells are counted once for all."""
+    counter, totals, counts = problem.counted(patterns=True)
+    search, results = HeadSearch.of(_heuristics(questions[0])[0], counter, totals), {}
+    for heuristic in {each for question in questions for each in _heuristics(question)}:
+        find_head(search._replace(heuristic=heuristic), counts, 0.0)
+        results[heuristic] = search.result[["value", "size"]].item()
+    pairs = ((results[own], results[exhaustive]) for own, exhaustive in map(_heuristics, questions))
     return [Loss.VALUE if value < best - ROUNDING else Loss(size < most) for (value, size), (best, most) in pairs]
 
 
-def survey(control: Control, questions: tuple[Question, ...] = QUESTIONS) -> Iterator[Survey]:
+def survey(control: Control, questions: tuple[Question, ...] = QUESTIONS) -> Iterator[BruteForceResult]:
     """Try the presets' matrices and then seeded random ones, and yield the findings after each."""
-    rng, misses = np.random.default_rng(0), dict[Question, Miss]()
+    rng, misses = np.random.default_rng(0), dict[Question, Counterexample]()
     presets = [preset.problem for preset in PRESETS.values()]
     drawn = (random_matrix(rng, *(int(rng.choice(sizes)) for sizes in (LABELS, COVERED, UNCOVERED))) for _ in count())
     for tried, problem in enumerate(islice(chain(presets, drawn), MATRICES), 1):
-        unsettled = [each for each in questions if each not in misses or misses[each].loss < Loss.VALUE]
-        if control.stopped or not unsettled:
+        undecided = [each for each in questions if each not in misses or misses[each].loss < Loss.VALUE]
+        if control.stopped or not undecided:
             return
-        for question, loss in zip(unsettled, losses(problem, unsettled), strict=True):
+        for question, loss in zip(undecided, losses(problem, undecided), strict=True):
             if loss > (misses[question].loss if question in misses else Loss.NONE):
-                misses = misses | {question: Miss(loss, problem)}
-        yield Survey(tried, misses)
+                misses = misses | {question: Counterexample(loss, problem)}
+        yield BruteForceResult(tried, misses)
 
 
-def counterexample(question: Question, control: Control) -> Miss | None:
-    """A matrix on which the search misses, and from which no label, row or 1 can be taken without mending that."""
+def counterexample(question: Question, control: Control) -> Counterexample | None:
+    """A matrix on which the search misses, and from which no label, row or 1 can be taken without losing the miss."""
     found = [each.misses[question] for each in survey(control, (question,)) if each.misses]
     if not found:
         return None
     loss, problem = found[-1]
     while less := next((each for each in simpler(problem) if losses(each, [question]) == [loss]), None):
         problem = less
-    return Miss(loss, problem)
+    return Counterexample(loss, problem)

@@ -27,7 +27,7 @@ def size(bits: np.ndarray) -> int:
 
 
 @kernel_inline
-def shared(one: np.ndarray, other: np.ndarray) -> int:
+def intersection_size(one: np.ndarray, other: np.ndarray) -> int:
     total = 0
     for w in range(len(one)):
         total += popcount(one[w] & other[w])
@@ -35,7 +35,7 @@ def shared(one: np.ndarray, other: np.ndarray) -> int:
 
 
 @kernel_inline
-def members(word: np.uint64, first: int, listed: np.ndarray, count: int) -> int:
+def append_members(word: np.uint64, first: int, listed: np.ndarray, count: int) -> int:
     """Append a word's positions, counted from `first`, to `listed[:count]`. Returns the new count."""
     while word:
         listed[np.uint64(count)] = first + lowest_bit(word)

@@ -12,8 +12,9 @@ HEURISTICS = {
     "subset": "Subset accuracy",
     "jaccard": "Jaccard",
 }
-AVERAGINGS = {"micro": "Pool all cells", "label": "By label", "example": "By row", "macro": "By single cell"}
-SEARCHES = {"auto": "Exact and cheapest", "decompose": "Decompose", "prune": "Prune", "exhaustive": "Exhaustive"}
+AVERAGINGS = {"micro": "Micro", "label": "Label-based", "example": "Example-based", "macro": "Macro"}
+EVALUATIONS = {"dependent": "Rule-dependent", "independent": "Rule-independent"}
+SEARCHES = {"exhaustive": "Exhaustive", "prune": "Prune", "decompose": "Decompose", "auto": "Automatic"}
 
 
 class GrowthSettings(Settings, frozen=True):
@@ -25,20 +26,20 @@ class GrowthSettings(Settings, frozen=True):
     ] = "f-measure"
     beta: Annotated[
         float,
-        about("β", "Of the F-measure, to three decimals: lower favours precision, higher recall.", ge=0, le=10),
+        about("β", "The F-measure's β, to three decimals: lower favours precision, higher recall.", ge=0, le=10),
     ] = 0.5
-    max_rules: Annotated[Limit, about("Most rules", "Learning ends at this many rules.", basic=True)] = None
+    max_rules: Annotated[Limit, about("Maximum rules", "Learning ends at this many rules.", basic=True)] = None
     max_conditions: Annotated[
-        Limit, about("Most conditions", "A rule grows by at most this many conditions.", basic=True)
+        Limit, about("Maximum conditions", "A rule grows by at most this many conditions.", basic=True)
     ] = None
     min_coverage: Annotated[
-        int, about("Fewest rows", "A condition must leave a rule at least this many training rows.", ge=1, le=5_000_000)
+        int, about("Minimum coverage", "A rule must cover at least this many training rows.", ge=1, le=5_000_000)
     ] = 1
     beam_width: Annotated[int, about("Beam width", "The rules kept and refined at each step.", ge=1, le=100)] = 1
 
     def caution(self) -> str:
         if self.heuristic == "recall":
-            return "Recall never punishes a false alarm, so the list will give every row the same labels."
+            return "Recall never penalises a false positive, so the list will give every row the same labels."
         return ""
 
 
@@ -56,48 +57,54 @@ class SeCoSettings(GrowthSettings, frozen=True, tag="seco"):
     averaging: Annotated[
         Literal["micro", "label", "example", "macro"],
         about(
-            "Averaging", "How the cells' counts become one value. Subset accuracy is always by row.", words=AVERAGINGS
+            "Averaging",
+            "Micro: one value from the counts of all cells. Label-based, example-based and macro: the mean over "
+            "labels, rows and single cells. Subset accuracy is always example-based.",
+            words=AVERAGINGS,
         ),
     ] = "micro"
     evaluation: Annotated[
         Literal["dependent", "independent"],
         about(
-            "Labels scored",
-            "Score only the head's labels, or all labels, as if the head said 0 for the rest.",
-            words={"dependent": "The head's only", "independent": "All labels"},
+            "Evaluation",
+            "Rule-dependent: score only the head's labels. Rule-independent: score all, with 0 for the rest.",
+            words=EVALUATIONS,
         ),
     ] = "dependent"
     targets: Annotated[
         Literal["both", "present"],
         about(
-            "Heads may say",
-            "Whether a head may also rule a label out.",
+            "Targets",
+            "Whether a head may also predict that a label is absent.",
             words={"both": "Present or absent", "present": "Present only"},
         ),
     ] = "both"
     heads: Annotated[
         Literal["multi", "single"],
         about(
-            "Labels per head",
+            "Heads",
             "Search a head for each body, or grow a body for each single label.",
-            words={"multi": "One or more", "single": "One"},
+            words={"multi": "Multi-label", "single": "Single-label"},
         ),
     ] = "multi"
     stopping_rules: Annotated[
-        bool, about("Stopping rules", "A rule that settles its rows ends the walk down the list for them.")
+        bool, about("Stopping rules", "A rule that leaves its rows fully covered ends their prediction.")
     ] = True
     reinsert: Annotated[
-        bool, about("Re-insert rows", "Settled rows stay in training until a stopping rule covers them.")
+        bool, about("Re-insert rows", "Fully covered rows stay in training until a stopping rule covers them.")
     ] = True
     max_partial: Annotated[
-        float, about("Unsettled share τ", "A rule stops if at most this share of its rows is unsettled.", ge=0, le=1)
+        float,
+        about(
+            "Partially covered τ", "A rule stops if at most this share of its rows has labels left to set.", ge=0, le=1
+        ),
     ] = 0.01
     min_remaining: Annotated[
-        float, about("Rows left θ", "Learning ends when only this share of the rows is left.", ge=0, le=1)
+        float, about("Remaining rows θ", "Learning ends when only this share of the rows is left.", ge=0, le=1)
     ] = 0.0
     head_search: Annotated[
         Literal["auto", "decompose", "prune", "exhaustive"],
-        about("Head search", "How the best head for a body is found.", words=SEARCHES),
+        about("Head search", "How a body's head is found. Automatic is the cheapest exact search.", words=SEARCHES),
     ] = "auto"
     head_bias: Annotated[
         float, about("Head bias k", "Favours larger heads: each further label scales the value by k.", ge=1, le=2)
@@ -113,9 +120,9 @@ class SeCoSettings(GrowthSettings, frozen=True, tag="seco"):
         if self.heads == "single" or self.heuristic == "recall":
             return super().caution()
         if self.heuristic == "subset" and self.evaluation == "independent":
-            cause = "With all labels scored, subset accuracy hardly ever falls as more rows are covered."
+            cause = "Rule-independent subset accuracy hardly ever falls as more rows are covered."
         elif self.averaging in ("example", "macro") and self.heuristic not in ("hamming", "subset"):
-            cause = "Averaged by row or cell, covering more rows never scores lower."
+            cause = "With example-based or macro averaging, covering more rows never scores lower."
         else:
             return ""
         outcome = "the same labels, often none" if self.targets == "both" else "every label"

@@ -1,6 +1,6 @@
-"""The scans' inner steps as vector operations, since their loops are too short for the optimiser to vectorise well.
+"""The scans' inner steps as SIMD instructions, written in LLVM's portable form.
 
-LLVM maps them to any processor's registers.
+Their loops are too short for the optimiser to vectorise well.
 """
 
 from typing import Any
@@ -40,31 +40,33 @@ def subtract_block(_typing: Any, result: Any, whole: Any, part: Any, block: Any)
 
 
 @intrinsic
-def add_block(_typing: Any, result: Any, base: Any, lanes: Any, rows: Any, block: Any, take_off: Any) -> Any:
-    """In one block, `result = base ± lanes[rows].sum(axis=0)`, for uint8 lanes and at most `BATCH` uint32 rows."""
+def add_block(_typing: Any, result: Any, base: Any, row_counts: Any, rows: Any, block: Any, negate: Any) -> Any:
+    """In one block, `result = base ± row_counts[rows].sum(axis=0)`, for uint8 counts and up to `BATCH` uint32 rows."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        result, base, lanes, rows = _arrays(context, builder, signature, args, 4)
-        block, take_off = args[4:]
-        width = builder.udiv(builder.extract_value(lanes.shape, 1), block.type(BLOCK))
+        result, base, row_counts, rows = _arrays(context, builder, signature, args, 4)
+        block, negate = args[4:]
+        width = builder.udiv(builder.extract_value(row_counts.shape, 1), block.type(BLOCK))
         total = cgutils.alloca_once(builder, _BYTES)
         builder.store(_BYTES(None), total)
         with cgutils.for_range(builder, rows.nitems) as loop:
             row = builder.zext(builder.load(builder.gep(rows.data, [loop.index])), block.type)
-            cells = builder.load(_block(builder, lanes, builder.add(builder.mul(row, width), block), _BYTES), align=1)
+            cells = builder.load(
+                _block(builder, row_counts, builder.add(builder.mul(row, width), block), _BYTES), align=1
+            )
             builder.store(builder.add(builder.load(total), cells), total)
         before, change = builder.load(_block(builder, base, block), align=4), builder.zext(builder.load(total), _COUNTS)
-        after = builder.select(take_off, builder.sub(before, change), builder.add(before, change))
+        after = builder.select(negate, builder.sub(before, change), builder.add(before, change))
         builder.store(after, _block(builder, result, block), align=4)
 
-    return types.void(result, base, lanes, rows, types.intp, types.boolean), generate
+    return types.void(result, base, row_counts, rows, types.intp, types.boolean), generate
 
 
 @intrinsic
-def extremes(_typing: Any, rows: Any, right: Any, gain: Any, cost: Any, left: Any) -> Any:
-    """The highest and the lowest `gain × right rows − cost × other rows`, in 32 bits, over a word's leading parts.
+def prefix_score_range(_typing: Any, rows: Any, tp_rows: Any, gain: Any, cost: Any, limit: Any) -> Any:
+    """The highest and the lowest `gain × TP − cost × FP`, in 32 bits, over the prefixes of a word of rows.
 
-    Only the parts that hold some rows, but fewer than `left`, take part.
+    Only the prefixes that hold some rows, but fewer than `limit`, take part.
     """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -74,22 +76,26 @@ def extremes(_typing: Any, rows: Any, right: Any, gain: Any, cost: Any, left: An
             declared = cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [vector.type]), name)
             return builder.call(declared, [vector])
 
-        def spread(number: Any) -> Any:
+        def broadcast(number: Any) -> Any:
             first = builder.insert_element(words(ir.Undefined), number, ir.IntType(32)(0))
             return builder.shuffle_vector(first, first, scores(None))
 
-        count, good = (
-            builder.trunc(call("llvm.ctpop.v64i64", words, builder.shl(spread(word), words(list(range(64))))), scores)
+        count, tp = (
+            builder.trunc(
+                call("llvm.ctpop.v64i64", words, builder.shl(broadcast(word), words(list(range(64))))), scores
+            )
             for word in args[:2]
         )
-        gain, cost, left = (builder.trunc(spread(number), scores) for number in args[2:])
-        score = builder.sub(builder.mul(gain, good), builder.mul(cost, builder.sub(count, good)))
-        is_cut = builder.and_(builder.icmp_signed(">", count, scores(None)), builder.icmp_signed("<", count, left))
+        gain, cost, limit = (builder.trunc(broadcast(number), scores) for number in args[2:])
+        score = builder.sub(builder.mul(gain, tp), builder.mul(cost, builder.sub(count, tp)))
+        takes_part = builder.and_(builder.icmp_signed(">", count, scores(None)), builder.icmp_signed("<", count, limit))
         ends = [
             call(
-                f"llvm.vector.reduce.{end}.v64i32", scores.element, builder.select(is_cut, score, scores([never] * 64))
+                f"llvm.vector.reduce.{end}.v64i32",
+                scores.element,
+                builder.select(takes_part, score, scores([neutral] * 64)),
             )
-            for end, never in (("smax", 1 - 2**31), ("smin", 2**31 - 1))
+            for end, neutral in (("smax", 1 - 2**31), ("smin", 2**31 - 1))
         ]
         return context.make_tuple(builder, signature.return_type, [builder.sext(end, words.element) for end in ends])
 

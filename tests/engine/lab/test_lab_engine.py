@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.lab import matrices, safety
-from mlrule_gui.engine.lab.covering import covering_stages, days
+from mlrule_gui.engine.lab.covering import covering_snapshots, days
 from mlrule_gui.engine.lab.presets import PRESETS
 from mlrule_gui.engine.lab.safety import Loss, Question
 from mlrule_gui.engine.lab.scaling import heads_scored
@@ -112,7 +112,7 @@ def test_a_large_problem_is_cut_down_around_its_head():
     truth = (rng.random((300, 20)) < 0.4).astype(np.uint8)
     truth[:, 17] = 0
     problem = HeadProblem(tuple(f"l{q}" for q in range(20)), truth, np.arange(300) < 40)
-    part, said = matrices.cut_down(problem, ((3, 1), (17, 0)))
+    part, said = matrices.submatrix_for_lab(problem, ((3, 1), (17, 0)))
     assert part.truth.shape == (12, 6) and part.covered.sum() == 8 and {"l3", "l17"} <= set(part.labels)
     covered_vectors = truth[:40, [problem.labels.index(name) for name in part.labels]].tolist()
     assert all(vector in covered_vectors for vector in part.truth[part.covered].tolist())
@@ -121,7 +121,7 @@ def test_a_large_problem_is_cut_down_around_its_head():
 
 def test_a_small_problem_stays_whole():
     problem = PRESETS["figure1"].problem
-    part, said = matrices.cut_down(problem, ((0, 1),))
+    part, said = matrices.submatrix_for_lab(problem, ((0, 1),))
     assert not said and np.array_equal(part.truth, problem.truth)
 
 
@@ -135,10 +135,10 @@ def test_resizing_keeps_the_cells_and_finds_free_names():
 @pytest.mark.parametrize("targets", ["both", "present"])
 def test_covering_stages_tell_what_each_rule_did(targets):
     settings = SeCoSettings(heuristic="precision", targets=targets)
-    first, *stages = covering_stages(days(), settings, Control())
-    assert (first.states == UNSET).all() and any(stage.round.rule.stops for stage in stages)
+    first, *stages = covering_snapshots(days(), settings, Control())
+    assert (first.states == UNSET).all() and any(stage.step.rule.stops for stage in stages)
     for before, stage in zip([first, *stages], stages, strict=False):
-        assert np.flatnonzero(before.remaining & ~stage.remaining).tolist() == stage.round.dropped.tolist()
-        assert stage.written.sum() == sum(map(sum, stage.round.rule.counts))
+        assert np.flatnonzero(before.remaining & ~stage.remaining).tolist() == stage.step.removed.tolist()
+        assert stage.written.sum() == sum(map(sum, stage.step.rule.counts))
         best = trace_search(stage.problem, settings).best
-        assert [(days().labels[q], value) for q, value in best] == list(stage.round.rule.head)
+        assert [(days().labels[q], value) for q, value in best] == list(stage.step.rule.head)

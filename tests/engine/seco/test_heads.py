@@ -7,7 +7,7 @@ import pytest
 
 from mlrule_gui.engine.seco.explain.arithmetic import work_out
 from mlrule_gui.engine.seco.explain.trace import ROOT, HeadProblem, best_head, trace_search
-from mlrule_gui.engine.seco.head_search.state import Fate
+from mlrule_gui.engine.seco.head_search.state import NodeStatus
 from mlrule_gui.engine.seco.scoring.heuristic import Method
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from tests import naive
@@ -60,7 +60,7 @@ def test_a_trace_shows_what_the_search_did(setting, search):
             if node.parent != ROOT:
                 parent = trace.nodes[node.parent]
                 assert node.parent < index and set(parent.head) <= set(node.head)
-                assert parent.fate in (Fate.KEPT, Fate.PROMISING)
+                assert parent.status in (NodeStatus.KEPT, NodeStatus.PROMISING)
                 assert parent.scored or parent.value >= node.value - 1e-12
             if node.scored and node.head:
                 assert node.value == pytest.approx(float(work_out(problem, node.head, settings).value), abs=1e-12)

@@ -11,7 +11,7 @@ from mlrule_gui.engine.learners import fit, learn
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.body_search import beam
 from mlrule_gui.engine.seco.explain.replay import covering_before, head_problem, runners_up, stages
-from mlrule_gui.engine.seco.explain.trace import HeadProblem, best_head
+from mlrule_gui.engine.seco.explain.trace import best_head
 from mlrule_gui.engine.seco.settings import HEURISTICS, BinaryRelevanceSettings, PowersetSettings, SeCoSettings
 from mlrule_gui.engine.table import UNSEEN, Column, Examples, Table
 from tests import naive
@@ -52,10 +52,16 @@ def covering_choices(rng):
     )
 
 
-def own_search(settings, truth, states, covered):
-    """Where several heads are equally right, the naive learner is given the engine's choice among them."""
-    states = np.array([[-1 if state is None else state for state in row] for row in states])
-    return dict(best_head(HeadProblem(("",) * len(truth[0]), np.array(truth), np.array(covered), states), settings)[0])
+def check_up_to_ties(rules, twin, any_size):
+    """Where the definition leaves the choice among equally good heads open, each rule must be one that it allows."""
+    for index, (body, head, stops) in enumerate(rules):
+        assert not twin.is_done(rules[:index])
+        if twin.settings.beam_width == 1:
+            assert (body, head) in twin.possible_rules(any_size)
+        covered = [i for i in twin.rows if all(twin.holds(test, i) for test in body)]
+        assert any(head in heads for heads in twin.best_heads(covered, any_size).values())
+        assert twin.add(body, head) == (body, head, stops)
+    assert twin.is_done(rules) or not twin.best_heads(twin.rows, any_size)
 
 
 @pytest.mark.parametrize("setting", GRID, ids=name)
@@ -69,7 +75,11 @@ def test_multi_label_heads_equal_the_naive_learner(setting):
         has_ties = settings.head_search == "auto" and (
             by_row or any_best_head_will_do(setting) or settings.head_bias > 1
         )
-        assert learned(examples, settings) == naive.Learner(examples, settings).seco(own_search if has_ties else None)
+        rules, twin = learned(examples, settings), naive.Learner(examples, settings)
+        if has_ties:
+            check_up_to_ties(rules, twin, any_best_head_will_do(setting))
+        else:
+            assert rules == twin.seco()
 
 
 @pytest.mark.parametrize("seed", range(24 * DEPTH))
@@ -103,7 +113,7 @@ def test_the_baselines_equal_the_naive_learner(seed):
 @pytest.mark.parametrize("seed", range(12 * DEPTH))
 @each_learner
 def test_a_replay_finds_each_step_again(settings, seed):
-    """The replay scans by bisection, so this also checks the fixed heads' screen on tables of many words."""
+    """The replay scans by bisection, so this also checks the fixed heads' own scan on tables of many words."""
     examples = random_examples(seed, rows=400, features=6, labels=3, is_sparse=seed % 2 == 1)
     settings = replace(settings, max_rules=9, heuristic=["f-measure", "precision", "hamming"][seed % 3])
     model = fit(examples, settings, Control())
@@ -127,7 +137,7 @@ def test_a_replayed_head_search_gives_the_rules_head():
 @each_learner
 @pytest.mark.parametrize("beam_width", [1, 3])
 def test_threads_change_nothing(settings, beam_width, monkeypatch):
-    monkeypatch.setattr(beam, "WORTH_A_THREAD", 0)
+    monkeypatch.setattr(beam, "MIN_VALUES_FOR_THREADS", 0)
     examples, settings = random_examples(5, rows=120, features=9, labels=5), replace(settings, beam_width=beam_width)
     assert fit(examples, settings, Control(1)) == fit(examples, settings, Control(3))
 

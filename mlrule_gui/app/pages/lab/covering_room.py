@@ -20,7 +20,7 @@ from mlrule_gui.app.widgets.tree.panel import PREPARING
 from mlrule_gui.app.widgets.tree.player import Player
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.conditions import UNSET
-from mlrule_gui.engine.lab.covering import Stage, covering_stages, days
+from mlrule_gui.engine.lab.covering import CoveringSnapshot, covering_snapshots, days
 from mlrule_gui.engine.lab.matrices import Exercise
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.seco.settings import SeCoSettings
@@ -30,18 +30,18 @@ NAMES = ("heuristic", "targets", "stopping_rules", "reinsert", "max_partial")
 KEY = "Each label cell shows the truth. ✓ and ✗ mark the cells that a rule has set, rightly or wrongly."
 
 
-def row_fate(stage: Stage, row: int) -> tuple[str, str]:
+def row_fate(stage: CoveringSnapshot, row: int) -> tuple[str, str]:
     """What the round did with a row, and the colour to say it in."""
-    done = stage.round
+    done = stage.step
     if done is None or row not in done.covered:
         return ("", "muted") if stage.remaining[row] else ("has left", "faint")
-    if row in done.dropped:
+    if row in done.removed:
         return ("leaves unsettled", "wrong") if row in done.partial else ("settled, leaves", "right")
     return ("unsettled, stays", "warning") if row in done.partial else ("settled, returns", "accent")
 
 
-def story(stage: Stage, truth: np.ndarray, settings: SeCoSettings, last: bool) -> str:
-    done, left = stage.round, int(stage.remaining.sum())
+def story(stage: CoveringSnapshot, truth: np.ndarray, settings: SeCoSettings, last: bool) -> str:
+    done, left = stage.step, int(stage.remaining.sum())
     if done is None:
         need = "every label has been set" if settings.targets == "both" else "each of its 1s has been set"
         return (
@@ -60,7 +60,7 @@ def story(stage: Stage, truth: np.ndarray, settings: SeCoSettings, last: bool) -
     else:
         if settings.stopping_rules:
             parts.append(f"{share}, a share above τ = {settings.max_partial:g}, so it does not stop.")
-        if len(done.dropped):
+        if len(done.removed):
             parts.append("The settled rows leave training." + " The others stay." * bool(partial))
         elif settled:
             parts.append(
@@ -85,7 +85,7 @@ class CoveringGrid(Grid):
         super().__init__("Training rows")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.examples = examples
-        self.stage: Stage | None = None
+        self.stage: CoveringSnapshot | None = None
         self.set_shape(len(examples), [*[0.9] * len(examples.table.columns), *[1.05] * len(examples.labels), 2.3])
 
     def paint_cell(self, painter: QPainter, rect: QRectF, row: int, column: int) -> None:
@@ -95,7 +95,7 @@ class CoveringGrid(Grid):
             name = [*(each.name for each in table.columns), *labels, ""][column]
             self.write(painter, rect, name, theme.label_color(q) if q >= 0 else "muted", bold=True)
             return
-        covered = bool(stage and stage.round and row in stage.round.covered)
+        covered = bool(stage and stage.step and row in stage.step.covered)
         ink = "text" if stage is None or covered or stage.remaining[row] else "faint"
         if covered:
             painter.fillRect(rect.toRect().adjusted(0, 1, 1, -1), theme.color("hover"))
@@ -119,7 +119,7 @@ class CoveringRoom(Room):
     def __init__(self, document: Document, bench: Bench) -> None:
         super().__init__()
         self._bench, self._examples, self._learner = bench, days(), Worker(self, document.fail)
-        self.stages: list[Stage] = []
+        self.stages: list[CoveringSnapshot] = []
         self.settings = SeCoSettings(heuristic="precision", targets="present")
         self.bar, self.grid = SettingBar(self.settings, NAMES), CoveringGrid(self._examples)
         self.player, self.rules = Player(slowest_ms=2500), QListWidget()
@@ -146,7 +146,9 @@ class CoveringRoom(Room):
         examples, settings = self._examples, self.bar.form.settings()
         self.bar.set(settings)
         self._learner.compute(
-            lambda control: covering_stages(examples, settings, control) if kernels.wait_for("seco", control) else [],
+            lambda control: (
+                covering_snapshots(examples, settings, control) if kernels.wait_for("seco", control) else []
+            ),
             lambda stages: self._show(stages, settings),
         )
 
@@ -156,20 +158,20 @@ class CoveringRoom(Room):
     def _resize_type(self) -> None:
         self.rules.setFont(theme.font(type_size.scale))
 
-    def _show(self, stages: list[Stage], settings: SeCoSettings) -> None:
+    def _show(self, stages: list[CoveringSnapshot], settings: SeCoSettings) -> None:
         if stages:
             self.stages, self.settings = stages, settings
             self.player.reset(len(stages) - 1, min(self.player.step, len(stages) - 1))
             self.rules.blockSignals(True)
             self.rules.clear()
-            self.rules.addItems([f"{k}.  {stage.round.rule}" for k, stage in enumerate(stages) if stage.round])
+            self.rules.addItems([f"{k}.  {stage.step.rule}" for k, stage in enumerate(stages) if stage.step])
             self.rules.blockSignals(False)
             self._go(self.player.step)
 
     def _go(self, step: int) -> None:
         stage = self.grid.stage = self.stages[step]
         self.grid.update()
-        self.title.setText(f"Rule {step}: {stage.round.rule}" if stage.round else "Before the first rule")
+        self.title.setText(f"Rule {step}: {stage.step.rule}" if stage.step else "Before the first rule")
         self.story.setText(story(stage, self._examples.truth, self.settings, step == len(self.stages) - 1))
         self.search_button.setEnabled(step > 0)
         self.rules.blockSignals(True)
@@ -178,6 +180,6 @@ class CoveringRoom(Room):
 
     def _open_search(self) -> None:
         stage = self.grid.stage
-        if stage and stage.round and stage.problem:
-            note = f"The rows in training when this rule was found: {stage.round.rule}"
+        if stage and stage.step and stage.problem:
+            note = f"The rows in training when this rule was found: {stage.step.rule}"
             self._bench.load(Exercise(f"Covering, rule {self.player.step}", stage.problem, self.settings, note))

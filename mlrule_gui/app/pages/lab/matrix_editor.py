@@ -93,7 +93,7 @@ class MatrixEditor(QWidget):
     def _follow(self) -> None:
         rows, labels = self._bench.exercise.problem.truth.shape
         for (more_rows, more_labels), made in self._buttons.items():
-            fits = 1 <= rows + more_rows <= matrices.MOST_ROWS and 1 <= labels + more_labels <= matrices.MOST_LABELS
+            fits = 1 <= rows + more_rows <= matrices.MAX_ROWS and 1 <= labels + more_labels <= matrices.MAX_LABELS
             made.setEnabled(fits)
 
     def _resize(self, more_rows: int, more_labels: int) -> None:

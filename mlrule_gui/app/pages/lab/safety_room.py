@@ -20,7 +20,7 @@ from mlrule_gui.app.widgets.tree.sums import setting_text
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.lab import safety
 from mlrule_gui.engine.lab.matrices import Exercise
-from mlrule_gui.engine.lab.safety import Loss, Miss, Question, Survey
+from mlrule_gui.engine.lab.safety import BruteForceResult, Counterexample, Loss, Question
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS
 
@@ -44,7 +44,7 @@ class SafetyGrid(Grid):
 
     def __init__(self) -> None:
         super().__init__("Settings and searches")
-        self.survey, self.first_column = Survey(0, {}), 2
+        self.survey, self.first_column = BruteForceResult(0, {}), 2
         self.set_shape(len(LINES), [0.92, 0.76, *[1.0] * len(COLUMNS)])
 
     def question(self, line: int, place: int) -> Question:
@@ -116,13 +116,13 @@ class SafetyRoom(Room):
         self.grid.point_at(Question("f-measure", "example", "dependent", "decompose"))
 
     def refresh(self) -> None:
-        def produce(control: Control) -> Iterator[Survey]:
+        def produce(control: Control) -> Iterator[BruteForceResult]:
             if kernels.wait_for("seco", control):
                 yield from safety.survey(control)
 
         self._surveyor.follow(produce, self._show, self._show)
 
-    def _show(self, survey: Survey | None) -> None:
+    def _show(self, survey: BruteForceResult | None) -> None:
         self.grid.survey = survey or self.grid.survey
         self.grid.update()
         self._describe()
@@ -151,7 +151,7 @@ class SafetyRoom(Room):
     def _find(self) -> None:
         question = self.grid.question(*self.grid.at)
 
-        def load(miss: Miss | None) -> None:
+        def load(miss: Counterexample | None) -> None:
             if miss and self.isVisible():
                 note = f"Found by brute force: this setting is not {PROPERTIES[question.search]}."
                 self._bench.load(Exercise("A counterexample", miss.problem, question.settings, note))

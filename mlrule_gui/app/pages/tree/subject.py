@@ -14,13 +14,13 @@ from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.app.widgets.tree.sums import setting_text
 from mlrule_gui.engine.compact.explain import explain_head
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.lab.matrices import Exercise, cut_down
+from mlrule_gui.engine.lab.matrices import Exercise, submatrix_for_lab
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule
+from mlrule_gui.engine.seco.covering.removal import Covering
 from mlrule_gui.engine.seco.explain import replay
 from mlrule_gui.engine.seco.explain.trace import HeadProblem, best_head
 from mlrule_gui.engine.seco.settings import SeCoSettings
-from mlrule_gui.engine.seco.training import Covering
 from mlrule_gui.engine.table import Examples
 
 MOST_NAMED = 6
@@ -131,7 +131,7 @@ class Subject:
             return None
         problem, plain = self.problem(step), replace(self.settings, head_bias=1.0, head_tolerance=0.0)
         own = tuple((self.examples.labels.index(label), int(value)) for label, value in self.rule.head)
-        part, cuts = cut_down(problem, best_head(problem, self.settings)[0] if self.replayed else own)
+        part, cuts = submatrix_for_lab(problem, best_head(problem, self.settings)[0] if self.replayed else own)
         search = "auto" if search == WHOLE_LIST else search
         dropped = "The lab leaves out the head bias and tolerance." * (plain != self.settings)
         note = f"Rule {self.index + 1} of {self.run.name}, step {step}. {cuts or 'Nothing was cut.'} {dropped}"

@@ -11,8 +11,8 @@ from mlrule_gui.app.widgets.wording import count_text, power
 from mlrule_gui.engine.plurals import noun_for, several
 from mlrule_gui.engine.seco.explain.arithmetic import work_out
 from mlrule_gui.engine.seco.explain.trace import Head, HeadProblem, Node, Trace, trace_search
-from mlrule_gui.engine.seco.head_search.state import WHOLE, Fate
-from mlrule_gui.engine.seco.scoring.heuristic import NODE_BUDGET, ROUNDING, Method, goal_of
+from mlrule_gui.engine.seco.head_search.state import NO_LABEL, NodeStatus
+from mlrule_gui.engine.seco.scoring.heuristic import NODE_BUDGET, ROUNDING, Method, heuristic_of
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.plots.style import short
 
@@ -44,7 +44,9 @@ class Findings:
         self.trace = trace_search(problem, settings)
         self.base = 3 if settings.targets == "both" else 2
         sure = replace(settings, head_search="auto", head_tolerance=0.0)
-        self.is_exact = self.trace.method in (Method.EXHAUSTIVE, goal_of(sure).method) and not settings.head_tolerance
+        self.is_exact = (
+            self.trace.method in (Method.EXHAUSTIVE, heuristic_of(sure).method) and not settings.head_tolerance
+        )
         self.missed: Trace | None = None
         if not (self.is_exact and self.trace.proven):
             other = trace_search(problem, replace(sure, head_search="exhaustive") if exact else sure)
@@ -114,11 +116,11 @@ class Findings:
         """What became of a node."""
         value, limit = self.value(node.value, node.limit), self.value(node.limit, node.value)
         if not node.scored:
-            if node.fate == Fate.BOUNDED:
+            if node.status == NodeStatus.BOUNDED:
                 return self.cut(node).full
             beat = f"which could beat {limit}" if node.limit >= 0 else "and no head is known yet"
-            return f"Heads of {several(node.aim, 'label')} in this branch may reach {value}, {beat}. It is entered."
-        if node.fate == Fate.JOINED:
+            return f"Heads of {several(node.target_size, 'label')} here may reach {value}, {beat}. It is expanded."
+        if node.status == NodeStatus.JOINED:
             enough = (
                 "is among the labels that serve the head best"
                 if math.isnan(node.limit)
@@ -126,9 +128,9 @@ class Findings:
             )
             enough = "comes within the tolerance of the best" if self.settings.head_tolerance else enough
             return f"It scores {value} and {enough}, so it goes into the head."
-        if node.fate != Fate.KEPT:
+        if node.status != NodeStatus.KEPT:
             return self.cut(node).full
-        if node.added == WHOLE and len(node.head) > 1:
+        if node.added == NO_LABEL and len(node.head) > 1:
             source = (
                 "is a label set of the covered rows"
                 if self.trace.method == Method.COMMONEST
@@ -146,25 +148,25 @@ class Findings:
         trace, best = self.trace, self.value(self.trace.value)
         if node is not None:
             value, limit = self.value(node.value, node.limit), self.value(node.limit, node.value)
-            match node.fate:
-                case Fate.BELOW_PARENT:
+            match node.status:
+                case NodeStatus.BELOW_PARENT:
                     full = f"Adding this label lowered the value from {limit} to {value}, so the branch ends here."
                     return Reason(f"fell from {limit} to {value}", full)
-                case Fate.OTHER_VALUE:
+                case NodeStatus.OTHER_VALUE:
                     full = f"It scores {value}. The label's other value scores {limit}, and is the one that is kept."
                     return Reason(f"its opposite has {limit}", full)
-                case Fate.LEFT_OUT if math.isnan(node.limit):
+                case NodeStatus.LEFT_OUT if math.isnan(node.limit):
                     full = f"It scores {value} alone. The head gains nothing by this label, so it is left out."
                     return Reason("the label gains nothing", full)
-                case Fate.LEFT_OUT if trend(node.value, node.limit) < 0:
+                case NodeStatus.LEFT_OUT if trend(node.value, node.limit) < 0:
                     full = f"Alone it scores {value}, short of {limit}, so no larger head with it is scored."
                     return Reason(f"{value} < {limit}", full)
-                case Fate.LEFT_OUT:
+                case NodeStatus.LEFT_OUT:
                     return Reason("right on other rows", f"It also scores {value}, but on other rows than the head's.")
-                case Fate.BOUNDED if node.scored:
+                case NodeStatus.BOUNDED if node.scored:
                     full = f"It scores {value}, and not even the full head bias would lift it to {limit}."
                     return Reason(f"cannot reach {limit}", full)
-                case Fate.BOUNDED:
+                case NodeStatus.BOUNDED:
                     full = f"No head in this branch can score above {value}, and {limit} is already found."
                     return Reason(f"cannot beat {limit}", full)
         if not trace.proven and node is not None:  # single labels are scored whatever the budget

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from mlrule_gui.app.widgets.tree.reasons import Findings, trend
 from mlrule_gui.engine.seco.explain.trace import ROOT, Node
-from mlrule_gui.engine.seco.head_search.state import WHOLE, Fate
+from mlrule_gui.engine.seco.head_search.state import NO_LABEL, NodeStatus
 from mlrule_gui.engine.seco.scoring.heuristic import Method
 
 
@@ -38,7 +38,7 @@ class Recording:
             return ROOT
         known = next((i for i, node in enumerate(self.nodes) if node.scored and node.head == missed.best), None)
         if known is None:
-            self.nodes.append(Node(missed.best, ROOT, missed.value, Fate.KEPT, 0.0, WHOLE, 0))
+            self.nodes.append(Node(missed.best, missed.value, NodeStatus.KEPT, 0.0, NO_LABEL))
         return len(self.nodes) - 1 if known is None else known
 
     def _link(self) -> list[int]:

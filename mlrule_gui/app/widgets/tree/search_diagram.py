@@ -11,7 +11,7 @@ from mlrule_gui.app.widgets.wording import count_text
 from mlrule_gui.engine.plurals import noun_for, several
 from mlrule_gui.engine.seco.explain.arithmetic import work_out
 from mlrule_gui.engine.seco.explain.trace import ROOT, Head, Node
-from mlrule_gui.engine.seco.head_search.state import WHOLE, Fate
+from mlrule_gui.engine.seco.head_search.state import NO_LABEL, NodeStatus
 from mlrule_gui.engine.seco.scoring.heuristic import Method
 
 DRAWN_WHOLE = 15  # with no more heads than this, the pruned ones are drawn too
@@ -92,7 +92,7 @@ class SearchDiagram(Recording, Diagram):
         for kid in sorted(shown, key=self._position):
             box.children.append(self._node_box(kid, place))
             # A head that was put together needs no fold of its own: its parent's has the same reason.
-            if self._kids[kid] or self.nodes[kid].added != WHOLE or not self._by_prefix:
+            if self._kids[kid] or self.nodes[kid].added != NO_LABEL or not self._by_prefix:
                 self._fill(box.children[-1], kid, kid, self._kids[kid])
         drawn = sum(each.heads for child in box.children for each in child.walk())
         skipped = self._span(head) - 1 - drawn - hidden if self._by_prefix else 0
@@ -105,7 +105,7 @@ class SearchDiagram(Recording, Diagram):
         elif skipped:
             fold.title = f"{count_text(skipped)} {'not allowed' if why == BARRED else self._verb(owner)}"
             fold.opens = len(self._extensions(head)) <= LINES
-        elif self._by_prefix or owner == ROOT or self.nodes[owner].fate != Fate.BOUNDED:
+        elif self._by_prefix or owner == ROOT or self.nodes[owner].status != NodeStatus.BOUNDED:
             return
         box.children.append(fold)
 
@@ -127,7 +127,7 @@ class SearchDiagram(Recording, Diagram):
         node, trace = self._cutter(owner), self.findings.trace
         if trace.proven and trace.method != Method.EXHAUSTIVE:
             return "pruned"
-        return "pruned" if node and node.fate not in (Fate.KEPT, Fate.NO_BUDGET) else "not tried"
+        return "pruned" if node and node.status not in (NodeStatus.KEPT, NodeStatus.NO_BUDGET) else "not tried"
 
     def _extensions(self, head: Head) -> list[Head]:
         later = range(head[-1][0] + 1 if head else 0, len(self.findings.problem.labels))
@@ -159,19 +159,19 @@ class SearchDiagram(Recording, Diagram):
         before = self.nodes[parent] if isinstance(parent, int) and parent != ROOT else None
         box.value = findings.value(node.value) if node.scored else f"≤ {decimal_text(node.value)}"
         box.trend = trend(node.value, before.value) if before and before.scored and node.scored else None
-        box.label = None if node.added == WHOLE else node.added
+        box.label = None if node.added == NO_LABEL else node.added
         if not node.scored:
             box.kind = Kind.BOUND
-            if node.added == WHOLE:
-                box.title = several(node.aim, "label")
+            if node.added == NO_LABEL:
+                box.title = several(node.target_size, "label")
             elif node.added not in dict(node.head):
                 box.title = f"without {findings.names(((node.added, 1),), 1, 22)}"
         if index == self._missed:
             box.kind, box.tag = Kind.MISSED, "missed optimum" if findings.lost_value else "missed tie"
-        elif node.added == WHOLE and node.scored and findings.trace.method != Method.COMMONEST:
+        elif node.added == NO_LABEL and node.scored and findings.trace.method != Method.COMMONEST:
             is_long = len(node.head) > 2 and box.title != findings.names(node.head)
             box.title = f"{len(node.head)} labels joined" if is_long else box.title
-        if node.fate == Fate.JOINED:
+        if node.status == NodeStatus.JOINED:
             box.joins = ("node", self._leaders[-1])
         return box
 
@@ -199,7 +199,7 @@ class SearchDiagram(Recording, Diagram):
 
     def _about(self, index: int) -> tuple[str, str]:
         node, findings, parent = self.nodes[index], self.findings, self._parents[index]
-        title = findings.names(node.head) or f"Heads of {several(node.aim, 'label')}"
+        title = findings.names(node.head) or f"Heads of {several(node.target_size, 'label')}"
         if index >= self.steps:
             return title, f"The search never scored this head. It has the value {findings.value(node.value)}."
         return title, findings.story(node, self.nodes[parent] if parent != ROOT else None)

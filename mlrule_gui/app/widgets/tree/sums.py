@@ -2,7 +2,7 @@
 
 from mlrule_gui.app.widgets.tree.numbers import LONGEST, fraction_text
 from mlrule_gui.engine.plurals import several
-from mlrule_gui.engine.seco.explain.arithmetic import Arithmetic, Confusion, Term
+from mlrule_gui.engine.seco.explain.arithmetic import Arithmetic, AveragedTerm, Confusion
 from mlrule_gui.engine.seco.scoring.heuristic import weights
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
 from mlrule_gui.plots.style import short
@@ -29,7 +29,7 @@ def _ratio(settings: SeCoSettings, counts: Confusion | tuple[str, ...]) -> str:
     return " / ".join(f"({' + '.join(side)})" if len(side) > 1 else side[0] for side in sums)
 
 
-def _term_text(term: Term, unit: str) -> str:
+def _term_text(term: AveragedTerm, unit: str) -> str:
     kinds = [(name, count) for name, count in zip(NAMES, term.counts, strict=True) if count]
     what = kinds[0][0] if unit == "cell" else ", ".join(f"{count} {name}" for name, count in kinds)
     return f"{several(term.times, unit)} with {what}: {fraction_text(term.value)}{' each' * (term.times > 1)}"

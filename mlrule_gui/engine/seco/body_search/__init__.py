@@ -1,1 +1,11 @@
-"""Growing the body of one rule."""
+"""Growing the body of one rule, top down (Alg. 8-11).
+
+next_rule.py       the entry points: a head is searched for each body, or a body is grown for each fixed head
+beam.py            the refinement loop
+scan.py            one refinement: the best further conditions, each with its best head
+upper_bounds.py    the bounds by which that scan skips conditions
+fixed_head.py      the refinement loop for a fixed head, and
+fixed_scan.py      its scan. They find what `beam` and `scan` would, faster (see docs/benchmarks.md).
+index.py           the table as posting lists and sorted columns, and the numbering of conditions
+coverage.py        a set of covered rows, mapped into that index
+"""

@@ -8,35 +8,38 @@ import numpy as np
 
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import Condition, merge
-from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule, Step
-from mlrule_gui.engine.seco.body_search.coverage import Plane
-from mlrule_gui.engine.seco.body_search.index import COLUMN_SHIFT, NO_KEY, build_index, condition_of
-from mlrule_gui.engine.seco.body_search.scan import DEPTH, FOUND, Scan, scan_conditions
+from mlrule_gui.engine.seco.body_search.coverage import Coverage
+from mlrule_gui.engine.seco.body_search.index import NO_KEY, build_index, condition_of
+from mlrule_gui.engine.seco.body_search.scan import ABOVE_END, INTERVAL, MAX_DEPTH, REFINEMENT, Scan, scan_conditions
 from mlrule_gui.engine.seco.head_search.best_head import find_head
-from mlrule_gui.engine.seco.head_search.state import Search
-from mlrule_gui.engine.seco.scoring.counts import Cells
-from mlrule_gui.engine.seco.scoring.heuristic import Goal
-from mlrule_gui.engine.seco.scoring.values import ABSENT
-from mlrule_gui.engine.seco.settings import GrowthSettings
-from mlrule_gui.engine.seco.training import Training
+from mlrule_gui.engine.seco.head_search.state import HeadSearch
+from mlrule_gui.engine.seco.scoring.counts import LabelCounter
+from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
+from mlrule_gui.engine.seco.scoring.values import NOT_IN_HEAD
+from mlrule_gui.engine.seco.training import TrainingState
 from mlrule_gui.engine.threads import ThreadPool
 
-WORTH_A_THREAD = 20_000
-"""Covered values in one scan; below this, waking a thread costs more than it saves."""
+MIN_VALUES_FOR_THREADS = 20_000  # covered values in one scan; below this, waking a thread costs more than it saves
 
 
-class Candidate(NamedTuple):
-    """A rule while it grows."""
-
+class CandidateRule(NamedTuple):
     value: float
     tp: int
-    steps: tuple[Step, ...]
+    steps: tuple[Step, ...]  # the first is the empty body
     head: np.ndarray
-    proven: bool
-    covered: np.ndarray
-    bits: np.ndarray  # the same rows
-    counts: np.ndarray
+    proven: bool  # False if the head search ran out of budget
+    covered: np.ndarray  # per row
+    bitset: np.ndarray  # the same rows
+    counts: np.ndarray  # their count vector
+
+
+class _Refinement(NamedTuple):
+    value: float
+    tp: int
+    key: int
+    location: int
+    shard: "_Shard"
 
 
 def searched_rule(steps: Sequence[Step], head: Sequence[LabelValue], proven: bool = True) -> Rule:
@@ -45,103 +48,106 @@ def searched_rule(steps: Sequence[Step], head: Sequence[LabelValue], proven: boo
 
 
 def literals_of(head: np.ndarray, labels: tuple[str, ...]) -> tuple[LabelValue, ...]:
-    return tuple(LabelValue(labels[q], 1 if head[q] else 0) for q in np.flatnonzero(head != ABSENT).tolist())
+    return tuple(LabelValue(labels[q], 1 if head[q] else 0) for q in np.flatnonzero(head != NOT_IN_HEAD).tolist())
 
 
-class _Share:
-    """The columns that one thread scans, with its own room to work in."""
+class BeamSearch:
+    """Top-down beam search over bodies. With a width of 1 it is greedy hill climbing."""
 
-    def __init__(self, training: Training, control: Control, part: int, parts: int) -> None:
-        self.part, self.parts = part, parts
-        self.index = build_index(training.examples.table, control.flag, part, parts)
-        self.plane, self.base = Plane.empty(self.index), Plane.empty(self.index)
-        self.lists = np.empty((2, len(training.examples) + 2), dtype=np.uint32)
-        self.stack = np.empty((DEPTH, 2), dtype=np.int64)
-
-    def prepare(self, cells: Cells, totals: np.ndarray, label_tests: np.ndarray) -> None:
-        self.search = Search.of(cells, totals)
-        self.vectors = cells.vector(DEPTH + 3)
-        self.label_tests = label_tests[(label_tests >> 1) % self.parts == self.part]
-
-
-class Grower:
-    """Beam search over bodies. With a width of 1 it is the plain greedy search."""
-
-    def __init__(
-        self, training: Training, goal: Goal, settings: GrowthSettings, control: Control, pool: ThreadPool
-    ) -> None:
-        self.training, self.goal, self.settings, self.control, self.pool = training, goal, settings, control, pool
-        self.shares = pool.map(lambda part: _Share(training, control, part, pool.threads), range(pool.threads))
-        stored = sum(len(share.index.rank_rows) + len(share.index.slot_rows.items) for share in self.shares)
+    def __init__(self, training: TrainingState, heuristic: Heuristic, pool: ThreadPool) -> None:
+        self.training, self.heuristic, self.pool = training, heuristic, pool
+        self._shards = pool.map(lambda part: _Shard(training, part, pool.threads), range(pool.threads))
+        stored = sum(len(shard.index.sorted_rows) + len(shard.index.postings.items) for shard in self._shards)
         self._values_per_row = stored / len(training.examples)
-        self._by_rank = cmp_to_key(self._compare)
+        self._best_first = cmp_to_key(self._compare)
 
-    def start(self, cells: Cells, remaining: np.ndarray, label_tests: np.ndarray) -> Candidate | None:
-        """Take up these cells and rows. Returns the empty body with its best head, if there is one."""
-        self.cells = cells.with_patterns(remaining) if self.goal.needs_rows else cells
-        totals = self.cells.counts_of(pack(remaining))
-        for share in self.shares:
-            share.prepare(self.cells, totals, label_tests)
-        root = self.candidate((), None, remaining)
-        return root if root.tp and np.count_nonzero(remaining) >= self.settings.min_coverage else None
+    def start(self, counter: LabelCounter, rows: np.ndarray, label_tests: np.ndarray) -> CandidateRule | None:
+        """Begin a rule on these rows. Returns the empty body with its best head, or None if no head has a TP."""
+        self._counter = counter.with_patterns(rows) if self.heuristic.needs_patterns else counter
+        totals = self._counter.counts_of(pack(rows))
+        for shard in self._shards:
+            shard.start(self.heuristic, self._counter, totals, label_tests)
+        root = self._candidate((), None, rows)
+        return root if root.tp and np.count_nonzero(rows) >= self.training.settings.min_coverage else None
 
-    def grow(self, root: Candidate) -> Candidate:
-        best, beam, width = root, [root], self.settings.beam_width
-        while beam and len(beam[0].steps) <= (self.settings.max_conditions or np.inf) and not self.control.stopped:
-            distinct: dict[bytes, Candidate] = {}
+    def grow(self, root: CandidateRule) -> CandidateRule:
+        width, max_conditions = self.training.settings.beam_width, self.training.settings.max_conditions or np.inf
+        best, beam = root, [root]
+        # Invariant: the rules in the beam are equally long, cover different rows and beat their parents.
+        while beam and len(beam[0].steps) <= max_conditions and not self.training.control.stopped:
+            distinct: dict[bytes, CandidateRule] = {}
             children = (child for parent in beam for child in self.refinements(parent, width))
-            for child in sorted(children, key=self._by_rank):
-                distinct.setdefault(child.bits.tobytes(), child)
+            for child in sorted(children, key=self._best_first):
+                distinct.setdefault(child.bitset.tobytes(), child)
             beam = list(distinct.values())[:width]
-            best = min([best, *beam], key=self._by_rank)
+            best = min([best, *beam], key=self._best_first)
         return best
 
-    def candidate(self, steps: tuple[Step, ...], condition: Condition | None, covered: np.ndarray) -> Candidate:
-        """The body that adds a condition to some steps and then covers these rows, with its best head."""
-        search, bits = self.shares[0].search, pack(covered)
-        counts = self.cells.counts_of(bits) if steps else search.totals
-        find_head(self.goal, search, counts, 0.0)
-        value, _, tp, _, _, proven = search.status.item()
-        return Candidate(
-            value, tp, (*steps, Step(condition, value)), search.best.copy(), bool(proven), covered, bits, counts
+    def refinements(self, parent: CandidateRule, width: int, *, better_only: bool = True) -> list[CandidateRule]:
+        """The best rules with one more condition, each on another column, best first."""
+        value, tp = (parent.value, parent.tp) if better_only else (0.0, 0)
+        shared_min, examples = np.array([value]), self.training.examples
+        is_large = np.count_nonzero(parent.covered) * self._values_per_row > MIN_VALUES_FOR_THREADS
+
+        def scan(shard: _Shard) -> list[_Refinement]:
+            return shard.scan(parent, np.array([(value, tp, NO_KEY, 0)] * width, dtype=REFINEMENT), value, shared_min)
+
+        per_shard = self.pool.map(scan, self._shards) if is_large else map(scan, self._shards)
+        found = sorted((each for part in per_shard for each in part), key=lambda each: each.key)
+        return [
+            self.refine(parent, condition_of(each.key, each.location, each.shard.index, examples))
+            for each in sorted(found, key=self._best_first)[:width]
+        ]
+
+    def refine(self, parent: CandidateRule, condition: Condition) -> CandidateRule:
+        """The parent's body and the condition, with their best head."""
+        return self._candidate(parent.steps, condition, parent.covered & self.training.walk.holds(condition))
+
+    def _candidate(self, steps: tuple[Step, ...], condition: Condition | None, covered: np.ndarray) -> CandidateRule:
+        search, bitset = self._shards[0].search, pack(covered)
+        counts = self._counter.counts_of(bitset) if steps else search.totals
+        find_head(search, counts, 0.0)
+        value, _, tp, _, _, proven = search.result.item()
+        steps = (*steps, Step(condition, value))
+        return CandidateRule(value, tp, steps, search.best.copy(), bool(proven), covered, bitset, counts)
+
+    def _compare(self, one: CandidateRule | _Refinement, other: CandidateRule | _Refinement) -> int:
+        """Sorts by falling value, then by falling TP."""
+        if abs(one.value - other.value) > self.heuristic.rounding * max(1.0, other.value):
+            return -1 if one.value > other.value else 1
+        return other.tp - one.tp
+
+
+class _Shard:
+    """Every `parts`-th column and label, which one thread scans, with its own scratch memory."""
+
+    def __init__(self, training: TrainingState, part: int, parts: int) -> None:
+        self.training, self.part, self.parts = training, part, parts
+        self.index = build_index(training.examples.table, training.control.flag, part, parts)
+        self.coverage, self.base = Coverage.empty(self.index), Coverage.empty(self.index)
+        self.listed = np.empty((2, len(training.examples) + 2), dtype=np.uint32)
+        self.stack = np.empty(MAX_DEPTH, dtype=INTERVAL)
+
+    def start(self, heuristic: Heuristic, counter: LabelCounter, totals: np.ndarray, label_tests: np.ndarray) -> None:
+        self.counter, self.search = counter, HeadSearch.of(heuristic, counter, totals)
+        self.vectors = counter.zeros(ABOVE_END + 1)
+        self.label_tests = label_tests[(label_tests >> 1) % self.parts == self.part]
+
+    def scan(self, rule: CandidateRule, best: np.ndarray, min_value: float, shared: np.ndarray) -> list[_Refinement]:
+        training = self.training
+        scan = Scan(
+            rule.counts,
+            training.settings.min_coverage,
+            best,
+            min_value,
+            shared,
+            training.label_rows,
+            self.label_tests,
+            training.control.flag,
+            self.listed,
+            self.vectors,
+            self.stack,
         )
-
-    def refinements(self, parent: Candidate, width: int, *, better_only: bool = True) -> list[Candidate]:
-        """The best conditions to add, each on another column, best first."""
-        to_beat = (parent.value, parent.tp, NO_KEY, 0) if better_only else (0.0, 0, NO_KEY, 0)
-        is_root, bar = len(parent.steps) == 1, np.array(to_beat[:1])
-
-        def scan(share: _Share) -> list[tuple]:
-            found = np.array([to_beat] * width, dtype=FOUND)
-            room = (share.lists, share.vectors, share.stack)
-            job = Scan(
-                parent.counts,
-                self.settings.min_coverage,
-                found,
-                to_beat[0],
-                bar,
-                self.training.label_rows,
-                share.label_tests,
-                self.control.flag,
-                *room,
-            )
-            plane = share.base if is_root else share.plane
-            scan_conditions(self.goal, share.index, self.cells, share.search, job, plane, share.base, parent.bits)
-            return [(*entry, share) for entry in found.tolist() if entry[2] != NO_KEY]
-
-        is_large = np.count_nonzero(parent.covered) * self._values_per_row > WORTH_A_THREAD
-        scanned = self.pool.map(scan, self.shares) if is_large else map(scan, self.shares)
-        entries = sorted((entry for share in scanned for entry in share), key=lambda entry: entry[2] >> COLUMN_SHIFT)
-        examples, children = self.training.examples, []
-        for _, _, key, link, share in sorted(entries, key=self._by_rank)[:width]:
-            condition = condition_of(key, link, share.index, examples.table, examples.labels)
-            children.append(
-                self.candidate(parent.steps, condition, parent.covered & self.training.walk.holds(condition))
-            )
-        return children
-
-    def _compare(self, one: tuple, other: tuple) -> int:
-        """Sorts by falling value, then falling TP: the first two fields of each."""
-        if abs(one[0] - other[0]) > self.goal.margin * max(1.0, other[0]):
-            return -1 if one[0] > other[0] else 1
-        return int(other[1] - one[1])
+        coverage = self.base if len(rule.steps) == 1 else self.coverage
+        scan_conditions(self.index, self.counter, self.search, scan, coverage, self.base, rule.bitset)
+        return [_Refinement(value, tp, key, place, self) for value, tp, key, place in best.tolist() if key != NO_KEY]

@@ -1,4 +1,4 @@
-"""A plane is a set of rows as an index sees it. Moving it to another set costs only the rows that change."""
+"""A set of covered rows, mapped into the index. Changing it to another set costs only the rows that differ."""
 
 from typing import NamedTuple
 
@@ -10,53 +10,53 @@ from mlrule_gui.engine.seco.body_search.index import Index
 from mlrule_gui.engine.seco.simd import padded
 
 
-class Plane(NamedTuple):
+class Coverage(NamedTuple):
     rows: np.ndarray  # bitset
-    slots: np.ndarray  # per slot, how many of its rows are in the set; padded to whole blocks
-    ranks: np.ndarray  # bitset of the positions whose row is in the set
+    per_posting: np.ndarray  # per posting list, how many of its rows are covered; padded to whole blocks
+    positions: np.ndarray  # bitset: the positions in the sorted columns whose row is covered
 
     @classmethod
-    def empty(cls, index: Index, *leading: int) -> "Plane":
-        """One plane or, with `leading`, a stack of them."""
-        rows = len(index.row_slots.starts) - 1
+    def empty(cls, index: Index, *leading: int) -> "Coverage":
+        """One coverage or, with `leading`, an array of them."""
+        rows = len(index.row_postings.starts) - 1
         return cls(
             np.zeros((*leading, -(-rows // 64)), dtype=np.uint64),
-            np.zeros((*leading, padded(len(index.slot_keys))), dtype=np.int32),
-            np.zeros((*leading, len(index.rank_rows) // 64), dtype=np.uint64),
+            np.zeros((*leading, padded(len(index.posting_keys))), dtype=np.int32),
+            np.zeros((*leading, len(index.sorted_rows) // 64), dtype=np.uint64),
         )
 
 
 @kernel_inline
-def move(index: Index, plane: Plane, target: np.ndarray, base: Plane, flag: np.ndarray) -> None:
-    """Make the plane hold `target`, starting from itself, from `base` or from nothing, whichever is nearest.
+def set_rows(index: Index, coverage: Coverage, rows: np.ndarray, base: Coverage, flag: np.ndarray) -> None:
+    """Make `coverage` hold `rows`, starting from itself, from `base` or from no rows, whichever differs least.
 
-    After a stop the plane is of no use.
+    After a stop it is left inconsistent.
     """
     from_self = from_base = from_nothing = 0
-    for w in range(len(target)):
-        from_self += popcount(target[w] ^ plane.rows[w])
-        from_base += popcount(target[w] ^ base.rows[w])
-        from_nothing += popcount(target[w])
+    for w in range(len(rows)):
+        from_self += popcount(rows[w] ^ coverage.rows[w])
+        from_base += popcount(rows[w] ^ base.rows[w])
+        from_nothing += popcount(rows[w])
     if from_self == 0:
         return
     if from_nothing < min(from_self, from_base):
-        fill(plane.rows, 0)
-        fill(plane.slots, 0)
-        fill(plane.ranks, 0)
+        fill(coverage.rows, 0)
+        fill(coverage.per_posting, 0)
+        fill(coverage.positions, 0)
     elif from_base < from_self:
-        copy(plane.rows, base.rows)
-        copy(plane.slots, base.slots)
-        copy(plane.ranks, base.ranks)
-    slot_starts, slots = index.row_slots
-    rank_starts, ranks = index.row_ranks
-    for w in range(len(target)):
-        changed = target[w] ^ plane.rows[w]
-        plane.rows[w] = target[w]
+        copy(coverage.rows, base.rows)
+        copy(coverage.per_posting, base.per_posting)
+        copy(coverage.positions, base.positions)
+    posting_starts, postings = index.row_postings
+    position_starts, positions = index.row_positions
+    for w in range(len(rows)):  # invariant: `per_posting` and `positions` agree with `coverage.rows`
+        changed = rows[w] ^ coverage.rows[w]
+        coverage.rows[w] = rows[w]
         while changed and not stopped(flag):
             row = w * 64 + lowest_bit(changed)
             changed &= changed - ONE
-            sign = 2 * has(target, row) - 1
-            for entry in range(np.uint64(slot_starts[row]), np.uint64(slot_starts[row + 1])):
-                plane.slots[slots[entry]] += sign
-            for entry in range(np.uint64(rank_starts[row]), np.uint64(rank_starts[row + 1])):
-                toggle(plane.ranks, ranks[entry])
+            sign = 2 * has(rows, row) - 1
+            for entry in range(np.uint64(posting_starts[row]), np.uint64(posting_starts[row + 1])):
+                coverage.per_posting[postings[entry]] += sign
+            for entry in range(np.uint64(position_starts[row]), np.uint64(position_starts[row + 1])):
+                toggle(coverage.positions, positions[entry])

@@ -1,137 +1,132 @@
-"""Grows a body for each of several fixed heads, and keeps the best rule."""
+"""Greedy top-down search for each of several fixed heads, in one kernel. It keeps the best rule."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_lean, lowest_bit, stopped
-from mlrule_gui.engine.seco.bitsets import ONE, copy, fill, has, shared, size, toggle
-from mlrule_gui.engine.seco.body_search.coverage import Plane, move
-from mlrule_gui.engine.seco.body_search.fixed_scan import (
-    LabelTests,
-    Task,
-    scan_labels,
-    scan_ranks,
-    scan_slots,
-    value_of,
-)
-from mlrule_gui.engine.seco.body_search.index import COLUMN_SHIFT, NO_KEY, Index
-from mlrule_gui.engine.seco.body_search.scan import FOUND, beats
-from mlrule_gui.engine.seco.scoring.heuristic import Goal
+from mlrule_gui.engine.seco.bitsets import ONE, copy, fill, has, intersection_size, size, toggle
+from mlrule_gui.engine.seco.body_search import fixed_scan
+from mlrule_gui.engine.seco.body_search.coverage import Coverage, set_rows
+from mlrule_gui.engine.seco.body_search.fixed_scan import BinaryRule, LabelTests, value_of
+from mlrule_gui.engine.seco.body_search.index import NO_KEY, Index, split_key
+from mlrule_gui.engine.seco.body_search.scan import REFINEMENT, beats
+from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
 
-ROOTS_BYTES = 1 << 27
+MAX_ROOT_BYTES = 1 << 27
+WINNER = np.dtype([("value", "f8"), ("tp", "i8"), ("key", "i8"), ("steps", "i8")])  # its key is its literal
+CURRENT, BEST = range(2)  # the rows of `FixedHeadSearch.steps`
 
 
-class Growth(NamedTuple):
-    """Room to grow in, and the result."""
+class FixedHeadSearch(NamedTuple):
+    """One thread's scratch memory, and its result."""
 
-    base: Plane  # the rows in training
-    covered: Plane
-    ones: Plane  # the covered rows whose label is 1
-    roots: Plane  # a stack: `ones` for each label's empty body, as it was last time. Labels share them if need be.
-    rows: np.ndarray  # scratch: 2 bitsets
-    steps: np.ndarray  # of FOUND: the rule in hand, from its empty body on, and then the best rule
-    winner: np.ndarray  # one FOUND, with the literal as its key and the number of steps as its link
+    base: Coverage  # the rows in training
+    covered: Coverage
+    ones: Coverage  # the covered rows whose label is 1
+    root_ones: Coverage  # per label, `ones` of the empty body, kept between rules; labels share them if memory is short
+    rows: np.ndarray  # the next rows of `covered`
+    rows_with_one: np.ndarray  # the next rows of `ones`
+    steps: np.ndarray  # of REFINEMENT, from the empty body on: for the current rule, and for the best
+    winner: np.ndarray  # one WINNER
 
     @classmethod
-    def of(cls, index: Index, labels: int, most_conditions: int) -> "Growth":
-        base, covered, ones = (Plane.empty(index) for _ in range(3))
-        roots = Plane.empty(index, min(labels, 1 + ROOTS_BYTES // sum(part.nbytes for part in base)))
-        rows = np.empty((2, len(base.rows)), dtype=np.uint64)
-        return cls(
-            base, covered, ones, roots, rows, np.empty((2, most_conditions + 1), dtype=FOUND), np.empty(1, dtype=FOUND)
-        )
+    def of(cls, index: Index, labels: int, max_conditions: int) -> "FixedHeadSearch":
+        base, covered, ones = (Coverage.empty(index) for _ in range(3))
+        root_ones = Coverage.empty(index, min(labels, 1 + MAX_ROOT_BYTES // sum(part.nbytes for part in base)))
+        steps, winner = np.empty((2, max_conditions + 1), dtype=REFINEMENT), np.empty(1, dtype=WINNER)
+        return cls(base, covered, ones, root_ones, base.rows.copy(), base.rows.copy(), steps, winner)
 
 
 @kernel_lean
-def grow_literals(
-    goal: Goal,
-    least_rows: int,
+def grow_rules(
+    heuristic: Heuristic,
+    min_coverage: int,
     index: Index,
-    growth: Growth,
     remaining: np.ndarray,
     truth: np.ndarray,
     label_rows: np.ndarray,
     label_tests: LabelTests,
     literals: np.ndarray,
-    reached: np.ndarray,
+    search: FixedHeadSearch,
+    values: np.ndarray,
     flag: np.ndarray,
 ) -> None:
-    """Literal `2 × label` says 1, and the next says 0. `reached` gets each one's value: try the high ones first.
-
-    A rule is given up once it could not win even with no wrong row left.
-    """
-    move(index, growth.base, remaining, growth.base, flag)
-    winner, steps, rows, with_one = growth.winner[0], growth.steps[0], growth.rows[0], growth.rows[1]
-    winner.value, winner.tp, winner.key, winner.link = -1.0, 0, NO_KEY, 0
+    """Grow a rule for each literal, and put its value in `values`. One is given up if it cannot win even with no FP."""
+    set_rows(index, search.base, remaining, search.base, flag)
+    winner, steps, rows, roots = search.winner[0], search.steps[CURRENT], search.rows, search.root_ones
+    winner.value, winner.tp, winner.key, winner.steps = -1.0, 0, NO_KEY, 0
     for literal in literals:
-        q, says_zero = literal >> 1, literal & 1 == 1
+        q, predicts_zero = literal >> 1, literal & 1 == 1
         for w in range(len(rows)):
             rows[w] = remaining[w] & ~(label_rows[q, 0, w] | label_rows[q, 1, w])
-        everywhere = size(rows)
-        positives = everywhere - shared(rows, truth[q]) if says_zero else shared(rows, truth[q])
-        if positives == 0 or everywhere < least_rows:
+        n_rows, n_ones = size(rows), intersection_size(rows, truth[q])
+        positives = n_rows - n_ones if predicts_zero else n_ones
+        if positives == 0 or n_rows < min_coverage:
             continue
-        task = Task(goal, least_rows, says_zero, positives, everywhere, positives, everywhere)
-        own = q % len(growth.roots.rows)
-        root = Plane(growth.roots.rows[own], growth.roots.slots[own], growth.roots.ranks[own])
+        rule = BinaryRule(heuristic, min_coverage, predicts_zero, positives, n_rows, positives, n_rows)
+        own = q % len(roots.rows)
+        root = Coverage(roots.rows[own], roots.per_posting[own], roots.positions[own])
         depth, step = 0, steps[0]
-        step.value, step.tp, step.key = value_of(task, positives, everywhere), positives, NO_KEY
+        step.value, step.tp, step.key = value_of(rule, positives, n_rows), positives, NO_KEY
+        # Invariant: `step` is `steps[depth]`, and `rows` are those that the body covered before that step.
         while depth + 1 < len(steps) and not stopped(flag):
-            perfect = value_of(task, step.tp, step.tp)
-            if perfect <= step.value or not beats(goal, perfect, step.tp, literal, winner):
+            optimistic = value_of(rule, step.tp, step.tp)
+            if optimistic <= step.value or not beats(heuristic, optimistic, step.tp, literal, winner):
                 break
             if depth:
-                _narrow(index, growth.covered, label_rows, step, rows)
+                _apply_condition(index, search.covered, label_rows, step, rows)
             for w in range(len(rows)):
-                with_one[w] = rows[w] & truth[q, w]
-            move(index, growth.covered, rows, growth.base, flag)
-            ones = growth.ones if depth else root
-            move(index, ones, with_one, root, flag)
+                search.rows_with_one[w] = rows[w] & truth[q, w]
+            set_rows(index, search.covered, rows, search.base, flag)
+            ones = search.ones if depth else root
+            set_rows(index, ones, search.rows_with_one, root, flag)
             if stopped(flag):
                 return
-            task = Task(goal, least_rows, says_zero, positives, everywhere, step.tp, size(rows))
-            found = steps[depth + 1]
-            found.value, found.tp, found.key = step.value, step.tp, NO_KEY
-            scan_slots(task, index, growth.covered, ones, found)
-            scan_ranks(task, index, growth.covered, ones, found)
-            scan_labels(task, index.features, label_tests, growth.covered, ones, found)
-            if found.key == NO_KEY:
+            rule = BinaryRule(heuristic, min_coverage, predicts_zero, positives, n_rows, step.tp, size(rows))
+            best = steps[depth + 1]
+            best.value, best.tp, best.key = step.value, step.tp, NO_KEY
+            fixed_scan.scan_postings(rule, index, search.covered, ones, best)
+            fixed_scan.scan_thresholds(rule, index, search.covered, ones, best)
+            fixed_scan.scan_labels(rule, index, label_tests, search.covered, ones, best)
+            if best.key == NO_KEY:
                 break
-            depth, step = depth + 1, found
-        reached[literal] = step.value
-        if beats(goal, step.value, step.tp, literal, winner):
-            winner.value, winner.tp, winner.key, winner.link = step.value, step.tp, literal, depth + 1
-            copy(growth.steps[1, : depth + 1], steps)
+            depth, step = depth + 1, best
+        values[literal] = step.value
+        if beats(heuristic, step.value, step.tp, literal, winner):
+            winner.value, winner.tp, winner.key, winner.steps = step.value, step.tp, literal, depth + 1
+            copy(search.steps[BEST, : depth + 1], steps)
 
 
 @kernel_inline
-def _narrow(index: Index, covered: Plane, label_rows: np.ndarray, step: np.record, rows: np.ndarray) -> None:
-    """Leave in `rows`, which equal the plane's, those that the step's condition selects."""
-    column, place, above = step.key >> COLUMN_SHIFT, (step.key & (1 << COLUMN_SHIFT) - 1) >> 1, step.key & 1
+def _apply_condition(
+    index: Index, covered: Coverage, label_rows: np.ndarray, step: np.record, rows: np.ndarray
+) -> None:
+    """Leave in `rows`, which equal `covered.rows`, those that satisfy the step's condition."""
+    column, place, above = split_key(step.key)
     if column >= index.features:
         for w in range(len(rows)):
             rows[w] &= label_rows[column - index.features, place, w]
-    elif step.link < 0:
-        slot = ~step.link
-        if index.slot_keys[slot, 0] == step.key:
+    elif step.location < 0:
+        p = ~step.location
+        if index.posting_keys[p].inside == step.key:
             fill(rows, 0)
-        for row in index.slot_rows.items[index.slot_rows.starts[slot] : index.slot_rows.starts[slot + 1]]:
+        for row in index.postings.items[index.postings.starts[p] : index.postings.starts[p + 1]]:
             if has(covered.rows, row):
                 toggle(rows, row)
     else:
         s = 0
-        while index.spans[s, 0] != column:
+        while index.spans[s].column != column:
             s += 1
-        _, first, gap, end, last = index.spans[s]
-        low, high = (step.link, end * 64) if above else (first * 64, step.link)
-        keeps_zeros = low <= gap * 64 < high  # zeros have no positions, so then take the other rows away
+        span = index.spans[s]
+        low, high = (step.location, span.missing * 64) if above else (span.first * 64, step.location)
+        keeps_zeros = low <= span.zeros * 64 < high  # zeros have no positions, so then take the other rows away
         if not keeps_zeros:
             fill(rows, 0)
-        for w in range(first, last):
-            word = covered.ranks[w]
+        for w in range(span.first, span.end):
+            word = covered.positions[w]
             while word:
                 position = w * 64 + lowest_bit(word)
                 word &= word - ONE
                 if (low <= position < high) != keeps_zeros:
-                    toggle(rows, index.rank_rows[position])
+                    toggle(rows, index.sorted_rows[position])

@@ -1,8 +1,8 @@
-"""One step of growing a rule whose head is fixed: the best further condition.
+"""One refinement of a rule whose head is fixed: the best further condition.
 
-With one literal, a cover matches the leader exactly if `gain × right rows − cost × wrong rows` is high
-enough. That screens slots in bulk, and a ranked column 64 rows at a time. The screen rounds in the cover's favour,
-and what passes it is scored exactly.
+The (FP, TP) of equal heuristic value lie on a straight line, an *isometric*. So a condition reaches the best value so
+far exactly if its score, `gain × TP − cost × FP`, is at least some `need`. That test runs on 32 posting lists, or on 64
+rows of a sorted column, at once. It rounds in the condition's favour, and what passes it is scored exactly.
 """
 
 from typing import NamedTuple
@@ -11,85 +11,81 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, lowest_bit, popcount
 from mlrule_gui.engine.seco.bitsets import ALL, ONE, fill
-from mlrule_gui.engine.seco.body_search.coverage import Plane
-from mlrule_gui.engine.seco.body_search.index import NO_GAP, NO_KEY, Index, key_of, level
+from mlrule_gui.engine.seco.body_search.coverage import Coverage
+from mlrule_gui.engine.seco.body_search.index import NO_KEY, NO_ZEROS, Index, key_of, label_key, value_rank
 from mlrule_gui.engine.seco.body_search.scan import beats
-from mlrule_gui.engine.seco.scoring.heuristic import Goal
-from mlrule_gui.engine.seco.scoring.values import ratio, terms
-from mlrule_gui.engine.seco.simd import BLOCK, extremes, padded
+from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
+from mlrule_gui.engine.seco.scoring.values import fraction, ratio
+from mlrule_gui.engine.seco.simd import BLOCK, padded, prefix_score_range
 
-SCALE = 1 << 24  # for ranked columns: 64 rows then fit in 32 bits
+SCALE = 1 << 24  # of the scores in sorted columns: those of 64 rows then fit in 32 bits
 
 
-class Task(NamedTuple):
-    """A literal, and the body grown for it so far."""
+class BinaryRule(NamedTuple):
+    """A rule with one literal as its head. The positives are the rows on which that literal is right."""
 
-    goal: Goal
-    least_rows: int
-    says_zero: bool
-    positives: int  # all the rows that the literal is right on
-    rows: int
-    right: int  # those that the body covers
+    heuristic: Heuristic
+    min_coverage: int
+    predicts_zero: bool
+    positives: int
+    rows: int  # in training
+    tp: int
     covered: int
 
 
 @kernel_inline
-def value_of(task: Task, right: int, covered: int) -> float:
-    wrong = covered - right
-    fn, tn = task.positives - right, task.rows - task.positives - wrong
-    return ratio(*terms(task.goal, right, wrong, fn, tn, task.rows))
+def value_of(rule: BinaryRule, tp: int, covered: int) -> float:
+    fp = covered - tp
+    return ratio(*fraction(rule.heuristic, tp, fp, rule.positives - tp, rule.rows - rule.positives - fp, rule.rows))
 
 
 @kernel_inline
-def _screen(task: Task, value: float, scale: int) -> tuple[int, int, int]:
-    """The gain of a right row, the cost of a wrong one, and the score that a cover needs to reach `value`.
-
-    Gain and cost add up to about `scale`.
-    """
-    goal = task.goal
-    gain, cost = (1 - value) * goal.tp + value * goal.fn, (1 - value) * goal.tn + value * goal.fp
-    need = value * goal.fn * task.positives - (1 - value) * goal.tn * (task.rows - task.positives)
+def _isometric(rule: BinaryRule, value: float, scale: int) -> tuple[int, int, int]:
+    """The gain of a TP, the cost of an FP and the score needed to reach `value`. Gain and cost sum to about `scale`."""
+    h = rule.heuristic
+    gain, cost = (1 - value) * h.w_tp + value * h.w_fn, (1 - value) * h.w_tn + value * h.w_fp
+    need = value * h.w_fn * rule.positives - (1 - value) * h.w_tn * (rule.rows - rule.positives)
     unit = scale / (gain + cost)
     return int(gain * unit) + 1, int(cost * unit), int(need * unit) - 2
 
 
 @kernel_inline
-def _try(task: Task, found: np.record, right: int, covered: int, key: int, link: int) -> None:
-    if key != NO_KEY and right > 0 and task.least_rows <= covered:
-        value = value_of(task, right, covered)
-        if beats(task.goal, value, right, key, found):
-            found.value, found.tp, found.key, found.link = value, right, key, link
+def _try_condition(rule: BinaryRule, best: np.record, tp: int, covered: int, key: int, location: int) -> None:
+    if key != NO_KEY and tp > 0 and rule.min_coverage <= covered:
+        value = value_of(rule, tp, covered)
+        if beats(rule.heuristic, value, tp, key, best):
+            best.value, best.tp, best.key, best.location = value, tp, key, location
 
 
 @kernel_inline
-def scan_slots(task: Task, index: Index, covered: Plane, ones: Plane, found: np.record) -> None:
-    """Slots are in key order, so one that has the counts of the best so far cannot win. That drops most ties."""
-    scale, flip = (1 << 30) // task.rows, np.int32(task.says_zero)  # every score fits in 32 bits
-    gain, cost, need = _screen(task, found.value, scale)
-    leader_size = leader_right = np.int32(0)
-    for first in range(0, len(covered.slots), BLOCK):
-        sizes, with_one = covered.slots[first:], ones.slots[first:]
-        step, drop, least = np.int32(gain + cost), np.int32(cost), np.int32(need)
-        most = np.int32(gain * task.right - cost * (task.covered - task.right) - need)  # for the other rows to pass
+def scan_postings(rule: BinaryRule, index: Index, covered: Coverage, ones: Coverage, best: np.record) -> None:
+    """Posting lists are in key order, so one with the same counts as the best so far cannot win, and is skipped."""
+    scale, flip = (1 << 30) // rule.rows, np.int32(rule.predicts_zero)  # every score fits in 32 bits
+    gain, cost, need = _isometric(rule, best.value, scale)
+    best_size = best_tp = np.int32(0)
+    for first in range(0, len(covered.per_posting), BLOCK):  # invariant: the isometric is that of `best.value`
+        sizes, with_one = covered.per_posting[first:], ones.per_posting[first:]
+        per_tp, per_row, min_inside = np.int32(gain + cost), np.int32(cost), np.int32(need)
+        max_inside = np.int32(gain * rule.tp - cost * (rule.covered - rule.tp) - need)  # for the rows outside to pass
         passed = np.uint32(0)
         for i in range(BLOCK):
-            right = np.int32(sizes[i] - with_one[i]) if flip else with_one[i]
-            score = np.int32(step * right - drop * sizes[i])
-            passes = ((score >= least) & (right > 0)) | ((score <= most) & (sizes[i] > right))
-            is_new = (sizes[i] != leader_size) | (right != leader_right)
+            tp = np.int32(sizes[i] - with_one[i]) if flip else with_one[i]
+            score = np.int32(per_tp * tp - per_row * sizes[i])
+            passes = ((score >= min_inside) & (tp > 0)) | ((score <= max_inside) & (sizes[i] > tp))
+            is_new = (sizes[i] != best_size) | (tp != best_tp)
             passed = np.uint32(passed | np.uint32(passes & is_new) << np.uint32(i))
         if passed:
-            waiting = np.uint64(passed)
-            while waiting:
-                i = lowest_bit(waiting)
-                waiting &= waiting - ONE
-                right, slot = np.int32(sizes[i] - with_one[i]) if flip else with_one[i], first + i
-                own, rest = index.slot_keys[slot, 0], index.slot_keys[slot, 1]
-                _try(task, found, right, sizes[i], own, ~slot)
-                _try(task, found, task.right - right, task.covered - sizes[i], rest, ~slot)
-                if found.link == ~slot and own != NO_KEY and rest != NO_KEY:
-                    leader_size, leader_right = sizes[i], right
-            gain, cost, need = _screen(task, found.value, scale)
+            pending = np.uint64(passed)
+            while pending:
+                i = lowest_bit(pending)
+                pending &= pending - ONE
+                tp, p = np.int32(sizes[i] - with_one[i]) if flip else with_one[i], first + i
+                keys = index.posting_keys[p]
+                _try_condition(rule, best, tp, sizes[i], keys.inside, ~p)
+                _try_condition(rule, best, rule.tp - tp, rule.covered - sizes[i], keys.outside, ~p)
+                if best.location == ~p and keys.inside != NO_KEY and keys.outside != NO_KEY:
+                    best_size, best_tp = sizes[i], tp
+            gain, cost, need = _isometric(rule, best.value, scale)
 
 
 class LabelTests(NamedTuple):
@@ -97,29 +93,33 @@ class LabelTests(NamedTuple):
 
     tests: np.ndarray  # 2 × label + value
     words: np.ndarray  # words × tests
-    counts: np.ndarray  # scratch, 2 × tests
+    sizes: np.ndarray  # scratch, per test: its covered rows
+    with_one: np.ndarray  # and those of them whose label is 1
 
     @classmethod
     def of(cls, label_rows: np.ndarray, tests: np.ndarray) -> "LabelTests":
-        words = np.zeros((label_rows.shape[2], padded(len(tests))), dtype=np.uint64)
+        width = padded(len(tests))
+        words = np.zeros((label_rows.shape[2], width), dtype=np.uint64)
         words[:, : len(tests)] = label_rows.reshape(-1, len(words)).take(tests, axis=0).T
-        return cls(tests, words, np.empty((2, words.shape[1]), dtype=np.int64))
+        return cls(tests, words, np.empty(width, dtype=np.int64), np.empty(width, dtype=np.int64))
 
 
 @kernel_inline
-def scan_labels(task: Task, features: int, labels: LabelTests, covered: Plane, ones: Plane, found: np.record) -> None:
-    sizes, with_one = labels.counts[0], labels.counts[1]
-    _count_tests(labels.words, ones.rows, with_one)
-    most = 0
+def scan_labels(
+    rule: BinaryRule, index: Index, labels: LabelTests, covered: Coverage, ones: Coverage, best: np.record
+) -> None:
+    tests, words, sizes, with_one = labels
+    _count_tests(words, ones.rows, with_one)
+    max_tp = 0
     for i in range(len(with_one)):
-        most = max(most, with_one[i])
-    if task.says_zero or value_of(task, most, most) >= found.value:
-        _count_tests(labels.words, covered.rows, sizes)
-        gain, cost, need = _screen(task, found.value, SCALE)
-        for i in range(len(labels.tests)):
-            right, test = sizes[i] - with_one[i] if task.says_zero else with_one[i], labels.tests[i]
-            if gain * right - cost * (sizes[i] - right) >= need:
-                _try(task, found, right, sizes[i], key_of(features + (test >> 1), test & 1, 0), -1)
+        max_tp = max(max_tp, with_one[i])
+    if rule.predicts_zero or value_of(rule, max_tp, max_tp) >= best.value:
+        _count_tests(words, covered.rows, sizes)
+        gain, cost, need = _isometric(rule, best.value, SCALE)
+        for i in range(len(tests)):
+            tp = sizes[i] - with_one[i] if rule.predicts_zero else with_one[i]
+            if gain * tp - cost * (sizes[i] - tp) >= need:
+                _try_condition(rule, best, tp, sizes[i], label_key(index, tests[i]), -1)
 
 
 @kernel_inline
@@ -132,91 +132,93 @@ def _count_tests(words: np.ndarray, rows: np.ndarray, counts: np.ndarray) -> Non
                 counts[i] += popcount(selected[i] & word)
 
 
-class Counted(NamedTuple):
-    """Some covered rows, and the right ones among them."""
+class _Count(NamedTuple):
+    """Some covered rows, and the TP among them."""
 
     rows: int
-    right: int
+    tp: int
 
 
 @kernel_inline
-def _counted(task: Task, covered: Plane, ones: Plane, first: int, end: int) -> Counted:
-    """In some words."""
+def _count_words(rule: BinaryRule, covered: Coverage, ones: Coverage, first: int, end: int) -> _Count:
     rows = with_one = 0
     w = np.uint64(first)
     while w < np.uint64(end):
-        rows, with_one, w = rows + popcount(covered.ranks[w]), with_one + popcount(ones.ranks[w]), w + ONE
-    return Counted(rows, rows - with_one if task.says_zero else with_one)
+        rows, with_one, w = rows + popcount(covered.positions[w]), with_one + popcount(ones.positions[w]), w + ONE
+    return _Count(rows, rows - with_one if rule.predicts_zero else with_one)
 
 
 @kernel_inline
-def _score(counted: Counted, gain: int, cost: int) -> int:
-    return gain * counted.right - cost * (counted.rows - counted.right)
+def _score(count: _Count, gain: int, cost: int) -> int:
+    return gain * count.tp - cost * (count.rows - count.tp)
 
 
 @kernel_inline
-def scan_ranks(task: Task, index: Index, covered: Plane, ones: Plane, found: np.record) -> None:
-    flip = ALL if task.says_zero else np.uint64(0)
-    gain, cost, need = _screen(task, found.value, SCALE)
+def scan_thresholds(rule: BinaryRule, index: Index, covered: Coverage, ones: Coverage, best: np.record) -> None:
+    """`<=` passes if the rows up to a threshold score at least `need`, and `>` if they score at most `spare`."""
+    flip = ALL if rule.predicts_zero else np.uint64(0)
+    gain, cost, need = _isometric(rule, best.value, SCALE)
     for s in range(len(index.spans)):
-        first, gap, end, last = index.spans[s, 1], index.spans[s, 2], index.spans[s, 3], index.spans[s, 4]
-        missing, zeros = _counted(task, covered, ones, end, last), Counted(0, 0)
-        known = Counted(task.covered - missing.rows, task.right - missing.right)
-        if gap != NO_GAP:
-            stored = _counted(task, covered, ones, first, end)
-            zeros = Counted(known.rows - stored.rows, known.right - stored.right)
-        # A leading part passes from a score of `need` up, and the rest passes if that score is at most `spare`.
-        score, spare, count, right = 0, _score(known, gain, cost) - need, 0, 0
+        span = index.spans[s]
+        first, zero_word, end = span.first, span.zeros, span.missing
+        missing, zeros = _count_words(rule, covered, ones, end, span.end), _Count(0, 0)
+        known = _Count(rule.covered - missing.rows, rule.tp - missing.tp)
+        if zero_word != NO_ZEROS:
+            stored = _count_words(rule, covered, ones, first, end)
+            zeros = _Count(known.rows - stored.rows, known.tp - stored.tp)
+        score, spare, n_left, tp_left = 0, _score(known, gain, cost) - need, 0, 0
+        # Invariant: `n_left`, `tp_left` and `score` are of the rows before word `w`, under `best.value`'s isometric.
         for w in range(np.uint64(first), np.uint64(end)):
-            rows, is_gap = covered.ranks[w], np.int64(w) == gap
-            right_rows = ones.ranks[w] ^ rows & flip
-            more, more_right = zeros if is_gap else Counted(popcount(rows), popcount(right_rows))
-            up, down = gain * more_right, cost * (more - more_right)
-            if ((score + up >= need) | (score - down <= spare)) & (more > 0):
-                high, low = (
-                    (up - down, up - down) if is_gap else extremes(rows, right_rows, gain, cost, known.rows - count)
-                )
+            rows, is_zeros = covered.positions[w], np.int64(w) == zero_word
+            tp_rows = ones.positions[w] ^ rows & flip
+            n, tp = zeros if is_zeros else _Count(popcount(rows), popcount(tp_rows))
+            up, down = gain * tp, cost * (n - tp)
+            if ((score + up >= need) | (score - down <= spare)) & (n > 0):  # if the word's TP or FP all came first
+                high = low = up - down
+                if not is_zeros:
+                    high, low = prefix_score_range(rows, tp_rows, gain, cost, known.rows - n_left)
                 if score + high >= need or score + low <= spare:
-                    before = Counted(count, right)
-                    _try_word(task, index, covered.ranks, s, np.int64(w), right_rows, before, known, zeros, found)
-                    gain, cost, need = _screen(task, found.value, SCALE)
-                    score, spare = _score(before, gain, cost), _score(known, gain, cost) - need
-                    up, down = gain * more_right, cost * (more - more_right)
-            score, count, right = score + up - down, count + more, right + more_right
+                    left = _Count(n_left, tp_left)
+                    _try_word(rule, index, covered.positions, span, np.int64(w), tp_rows, left, known, zeros, best)
+                    gain, cost, need = _isometric(rule, best.value, SCALE)
+                    score, spare = _score(left, gain, cost), _score(known, gain, cost) - need
+                    up, down = gain * tp, cost * (n - tp)
+            score, n_left, tp_left = score + up - down, n_left + n, tp_left + tp
 
 
 @kernel_inline
 def _try_word(
-    task: Task,
+    rule: BinaryRule,
     index: Index,
-    bits: np.ndarray,
-    s: int,
+    positions: np.ndarray,
+    span: np.record,
     w: int,
-    right_rows: np.uint64,
-    before: Counted,
-    known: Counted,
-    zeros: Counted,
-    found: np.record,
+    tp_rows: np.uint64,
+    left: _Count,
+    known: _Count,
+    zeros: _Count,
+    best: np.record,
 ) -> None:
-    """Try the cuts after each covered row of word `w`, in span `s`."""
-    gain, cost, need = _screen(task, found.value, SCALE)
-    column, gap, spare = index.spans[s, 0], index.spans[s, 2], _score(known, gain, cost) - need
-    (count, right), rows = before, bits[w]
-    if w == gap:
-        count, right, rows, right_rows = count + zeros.rows - 1, right + zeros.right, ONE, np.uint64(0)
+    """Try the thresholds after each covered row of word `w`."""
+    gain, cost, need = _isometric(rule, best.value, SCALE)
+    column, zero_word, spare = span.column, span.zeros, _score(known, gain, cost) - need
+    (n_left, tp_left), rows = left, positions[w]
+    if w == zero_word:  # one bit stands for all zeros
+        n_left, tp_left, rows, tp_rows = n_left + zeros.rows - 1, tp_left + zeros.tp, ONE, np.uint64(0)
     while rows:
         bit = lowest_bit(rows)
         rows &= rows - ONE
-        count, right = count + 1, right + np.int64(right_rows >> np.uint64(bit) & ONE)
-        score = _score(Counted(count, right), gain, cost)
-        if (score >= need or score <= spare) and count < known.rows:
-            following, word = w, rows
+        n_left, tp_left = n_left + 1, tp_left + np.int64(tp_rows >> np.uint64(bit) & ONE)
+        score = _score(_Count(n_left, tp_left), gain, cost)
+        if (score >= need or score <= spare) and n_left < known.rows:
+            next_w, word = w, rows
             while not word:
-                following += 1
-                word = np.uint64(zeros.rows > 0) if following == gap else bits[following]
-            position, link = w * 64 + bit, following * 64 + lowest_bit(word)
-            if level(index, position) < level(index, link):
+                next_w += 1
+                word = np.uint64(zeros.rows > 0) if next_w == zero_word else positions[next_w]
+            position, following = w * 64 + bit, next_w * 64 + lowest_bit(word)
+            if value_rank(index, position) < value_rank(index, following):
                 if score >= need:
-                    _try(task, found, right, count, key_of(column, position, 0), link)
+                    _try_condition(rule, best, tp_left, n_left, key_of(column, position, 0), following)
                 if score <= spare:
-                    _try(task, found, known.right - right, known.rows - count, key_of(column, position, 1), link)
+                    key = key_of(column, position, 1)
+                    _try_condition(rule, best, known.tp - tp_left, known.rows - n_left, key, following)

@@ -1,24 +1,31 @@
-"""A table laid out for the search for conditions. It is built once per fit, and stores no zeros.
+"""The table, laid out for the search for conditions. It is built once per fit, and stores no zeros.
 
-A test that stands alone, such as `= v` or the one cut of a two-valued column, is a *slot*: a list of rows, of which the
-test selects all or none. Any other numeric column is *ranked*: its rows are sorted into a span of bit positions,
+A category, or a column with only two values, is a *posting list*: the rows that have that value. A condition selects
+the rows inside the list, or those outside it. Any other numeric column is *sorted* into a span of bit positions,
 `[negative values] [one word for all zeros] [positive values] [missing]`, with each part starting on a new word.
 
-A condition is known by a *key*, which sorts as ties are broken: by column, then by place, then `<=` before `>`.
+Kernels know a condition by its *key*, one integer that sorts as ties are broken: by column, then by place (a category's
+code, a label's value, or the position below a threshold), then `<=` before `>`.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Threshold
 from mlrule_gui.engine.jit import kernel, kernel_inline, popcount, stopped
-from mlrule_gui.engine.table import UNSEEN, Table, finite_gap
+from mlrule_gui.engine.table import UNSEEN, Examples, Table, finite_gap
 
 COLUMN_SHIFT = 33
 NO_KEY = -1
-NO_GAP = -1
+NO_ZEROS = -1
+
+POSTING_KEYS = np.dtype([("inside", "i8"), ("outside", "i8")])  # NO_KEY if no condition selects those rows
+# A sorted column's words: its first, that of the zeros or NO_ZEROS, the first of the missing values, and its end.
+SPAN = np.dtype([("column", "i8"), ("first", "i8"), ("zeros", "i8"), ("missing", "i8"), ("end", "i8")])
+RANK_WORD = np.dtype([("is_new", "u8"), ("before", "i8")])  # the positions that start a new value; how many came before
 
 
 class Lists(NamedTuple):
@@ -30,15 +37,15 @@ class Lists(NamedTuple):
 
 class Index(NamedTuple):
     features: int  # label `q` counts as column `features + q`
-    slot_rows: Lists
-    slot_keys: np.ndarray  # per slot, the keys of the test that selects its rows and of the one that selects the rest
-    slot_values: np.ndarray  # per slot of a two-valued number, the value that is not 0
-    row_slots: Lists
-    spans: np.ndarray  # per ranked column: its number, and its first word, word of zeros, first missing word and end
-    rank_rows: np.ndarray  # per position
-    rank_values: np.ndarray
-    rank_levels: np.ndarray  # per word: a bit for each position that starts a new value, and how many came before
-    row_ranks: Lists
+    postings: Lists
+    posting_keys: np.ndarray  # of POSTING_KEYS
+    posting_values: np.ndarray  # for a two-valued number, the value that is not 0
+    row_postings: Lists  # per row, the posting lists that it is in
+    spans: np.ndarray  # of SPAN
+    sorted_rows: np.ndarray  # per position
+    sorted_values: np.ndarray  # per position
+    rank_words: np.ndarray  # of RANK_WORD
+    row_positions: Lists  # per row, its positions
 
 
 @kernel_inline
@@ -46,25 +53,36 @@ def key_of(column: int, place: int, above: int) -> int:
     return column << COLUMN_SHIFT | place << 1 | above
 
 
+@register_jitable  # for Python and for kernels
+def split_key(key: int) -> tuple[int, int, int]:
+    return key >> COLUMN_SHIFT, (key & (1 << COLUMN_SHIFT) - 1) >> 1, key & 1
+
+
 @kernel_inline
-def level(index: Index, position: int) -> int:
-    """Rises with the value at a position. It is read from an array small enough to stay in the processor's cache."""
-    word = index.rank_levels[position >> 6]
-    return np.int64(word[1]) + popcount(word[0] << np.uint64(63 - (position & 63)))
+def label_key(index: Index, test: int) -> int:
+    """The key of the label condition `2 × label + value`."""
+    return key_of(index.features + (test >> 1), test & 1, 0)
 
 
-def condition_of(key: int, link: int, index: Index, table: Table, labels: tuple[str, ...]) -> Condition:
-    """`link` is the position that follows a ranked cut, or `~slot`."""
-    j, place, above = key >> COLUMN_SHIFT, (key & (1 << COLUMN_SHIFT) - 1) >> 1, key & 1
+@kernel_inline
+def value_rank(index: Index, position: int) -> int:
+    """The dense rank of the value at a position. Unlike the values, the ranks fit in the processor's cache."""
+    word = index.rank_words[position >> 6]
+    return word.before + popcount(word.is_new << np.uint64(63 - (position & 63)))
+
+
+def condition_of(key: int, location: int, index: Index, examples: Examples) -> Condition:
+    """`location` is the position just above a sorted column's threshold, or `~p` for posting list `p`."""
+    j, place, above = split_key(key)
     if j >= index.features:
-        return LabelIs(labels[j - index.features], 1 if place else 0)
-    column = table.columns[j]
+        return LabelIs(examples.labels[j - index.features], 1 if place else 0)
+    column = examples.table.columns[j]
     if column.kind == "nominal":
         return Category(column.name, (column.values[place],))
-    if link >= 0:
-        low, high = float(index.rank_values[place]), float(index.rank_values[link])
+    if location >= 0:
+        low, high = float(index.sorted_values[place]), float(index.sorted_values[location])
     else:
-        low, high = sorted((0.0, float(index.slot_values[~link])))
+        low, high = sorted((0.0, float(index.posting_values[~location])))
     low, high = finite_gap(low, high)
     middle = low / 2 + high / 2
     return Threshold(
@@ -80,7 +98,7 @@ class _Columns(NamedTuple):
     values: np.ndarray
     numbers: np.ndarray  # each column's place in the table
     nominal: np.ndarray
-    size: int  # rows
+    n_rows: int
 
 
 def build_index(table: Table, flag: np.ndarray, part: int = 0, parts: int = 1) -> Index:
@@ -90,26 +108,26 @@ def build_index(table: Table, flag: np.ndarray, part: int = 0, parts: int = 1) -
     starts, rows, values = _nonzeros(table, part, parts)
     if nominal.any():  # no test holds on an unseen category
         values[np.repeat(nominal, np.diff(starts)) & (values == UNSEEN)] = np.nan
-    for j in np.flatnonzero(_varied(starts, values)).tolist():
+    for j in np.flatnonzero(_needs_sorting(starts, values)).tolist():
         if flag[0]:
             break
         stored = slice(starts[j], starts[j + 1])
         order = values[stored].argsort()
         rows[stored], values[stored] = rows[stored][order], values[stored][order]
     columns = _Columns(starts, rows, values, numbers, nominal, len(table))
-    slot_starts, slot_items, slot_keys, slot_values = _lay_slots(columns, flag)
-    spans, rank_rows, rank_values = _lay_ranks(columns, flag)
+    offsets, items, keys, posting_values = _build_postings(columns, flag)
+    spans, sorted_rows, sorted_values = _build_spans(columns, flag)
     return Index(
         len(table.columns),
-        Lists(slot_starts, slot_items),
-        slot_keys,
-        slot_values,
-        Lists(*_by_row(slot_starts, slot_items, len(table), flag)),
+        Lists(offsets, items),
+        keys,
+        posting_values,
+        Lists(*_by_row(offsets, items, len(table), flag)),
         spans,
-        rank_rows,
-        rank_values,
-        _levels(rank_values),
-        Lists(*_by_row(None, rank_rows, len(table), flag)),
+        sorted_rows,
+        sorted_values,
+        _rank_words(sorted_values),
+        Lists(*_by_row(None, sorted_rows, len(table), flag)),
     )
 
 
@@ -125,117 +143,125 @@ def _nonzeros(table: Table, part: int, parts: int) -> tuple[np.ndarray, np.ndarr
     return stored.indptr.astype(np.int64), stored.indices.astype(np.uint32), stored.data
 
 
-def _levels(values: np.ndarray) -> np.ndarray:
-    changes = pack(values != np.roll(values, 1))
-    counts = np.bitwise_count(changes)
-    return np.column_stack([changes, counts.cumsum(dtype=np.uint64) - counts])
+def _rank_words(values: np.ndarray) -> np.ndarray:
+    is_new = pack(values != np.roll(values, 1))
+    words, counts = np.empty(len(is_new), dtype=RANK_WORD), np.bitwise_count(is_new)
+    words["is_new"], words["before"] = is_new, counts.cumsum(dtype=np.int64) - counts
+    return words
 
 
 @kernel
-def _varied(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
+def _needs_sorting(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Which columns have several values besides 0, or a missing one."""
-    varied = np.zeros(len(starts) - 1, dtype=np.bool_)
-    for j in range(len(varied)):
+    needed = np.zeros(len(starts) - 1, dtype=np.bool_)
+    for j in range(len(needed)):
         for entry in range(starts[j], starts[j + 1]):
             if values[entry] != values[starts[j]]:
-                varied[j] = True
+                needed[j] = True
                 break
-    return varied
+    return needed
 
 
 @kernel
-def _lay_slots(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    starts, rows, values, numbers, nominal, size = columns
-    room, entries = 0, 0
+def _build_postings(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    starts, rows, values, numbers, nominal, n_rows = columns
+    capacity, entries = 0, 0
     for j in range(len(numbers)):
         first, end = starts[j], starts[j + 1]
         if first < end and (nominal[j] or values[first] == values[end - 1]):
-            room, entries = room + 2, entries + 2 * (end - first)
+            capacity, entries = capacity + 2, entries + 2 * (end - first)
             for entry in range(first + 1, end):
-                room += values[entry] > values[entry - 1]
-    slot_starts, items = np.zeros(room + 1, dtype=np.int64), np.empty(entries, dtype=np.uint32)
-    keys, inside = np.empty((room, 2), dtype=np.int64), np.zeros(size, dtype=np.bool_)
-    slots, slot_values = 0, np.zeros(room)
+                capacity += values[entry] > values[entry - 1]
+    offsets, items = np.zeros(capacity + 1, dtype=np.int64), np.empty(entries, dtype=np.uint32)
+    keys, listed = np.empty(capacity, dtype=POSTING_KEYS), np.zeros(n_rows, dtype=np.bool_)
+    count, posting_values = 0, np.zeros(capacity)
     for j in range(len(numbers)):
         first, end, column = starts[j], starts[j + 1], numbers[j]
         if first == end or stopped(flag):
             continue
-        if values[first] == values[end - 1]:
-            own, zero = key_of(column, 0, values[first] > 0), key_of(column, 0, values[first] < 0)
-            slot_values[slots] = values[first]
+        if values[first] == values[end - 1]:  # two values, one of them 0
+            value_key, zero_key = key_of(column, 0, values[first] > 0), key_of(column, 0, values[first] < 0)
+            posting_values[count] = values[first]
             if nominal[j]:
-                own, zero = key_of(column, int(values[first]), 0), key_of(column, 0, 0)
-            if 2 * (end - first) > size and nominal[j]:  # list the rarer value's rows
-                inside[:] = False
+                value_key, zero_key = key_of(column, int(values[first]), 0), key_of(column, 0, 0)
+            if 2 * (end - first) > n_rows and nominal[j]:  # list the rarer value's rows
+                listed[:] = False
                 for row in rows[first:end]:
-                    inside[row] = True
-                rest = np.flatnonzero(~inside).astype(np.uint32)
-                slots = _add_slot(slot_starts, items, keys, slots, rest, zero, own)
+                    listed[row] = True
+                zero_rows = np.flatnonzero(~listed).astype(np.uint32)
+                count = _append(offsets, items, keys, count, zero_rows, zero_key, value_key)
             else:
-                slots = _add_slot(slot_starts, items, keys, slots, rows[first:end], own, zero)
-        elif nominal[j]:
-            slots = _add_slot(slot_starts, items, keys, slots, rows[first:end], NO_KEY, key_of(column, 0, 0))
+                count = _append(offsets, items, keys, count, rows[first:end], value_key, zero_key)
+        elif nominal[j]:  # the category with code 0 has the rows outside all others
+            count = _append(offsets, items, keys, count, rows[first:end], NO_KEY, key_of(column, 0, 0))
             while first < end and not np.isnan(values[first]):
                 last = first
                 while last < end and values[last] == values[first]:
                     last += 1
-                own = key_of(column, int(values[first]), 0)
-                slots = _add_slot(slot_starts, items, keys, slots, rows[first:last], own, NO_KEY)
+                value_key = key_of(column, int(values[first]), 0)
+                count = _append(offsets, items, keys, count, rows[first:last], value_key, NO_KEY)
                 first = last
-    return slot_starts[: slots + 1], items[: slot_starts[slots]], keys[:slots], slot_values
+    return offsets[: count + 1], items[: offsets[count]], keys[:count], posting_values
 
 
 @kernel_inline
-def _add_slot(
-    starts: np.ndarray, items: np.ndarray, keys: np.ndarray, slot: int, rows: np.ndarray, own: int, rest: int
+def _append(
+    starts: np.ndarray, items: np.ndarray, keys: np.ndarray, p: int, rows: np.ndarray, inside: int, outside: int
 ) -> int:
-    target = items[starts[slot] :]
+    target = items[starts[p] :]
     for i in range(len(rows)):
         target[i] = rows[i]
-    starts[slot + 1] = starts[slot] + len(rows)
-    keys[slot, 0], keys[slot, 1] = own, rest
-    return slot + 1
+    starts[p + 1] = starts[p] + len(rows)
+    keys[p].inside, keys[p].outside = inside, outside
+    return p + 1
 
 
 @kernel
-def _lay_ranks(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    starts, rows, values, numbers, nominal, size = columns
-    ranked, room = np.zeros(len(numbers), dtype=np.bool_), 0
+def _build_spans(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    starts, rows, values, numbers, nominal, n_rows = columns
+    is_sorted, capacity = np.zeros(len(numbers), dtype=np.bool_), 0
     for j in range(len(numbers)):
-        ranked[j] = starts[j] < starts[j + 1] and not nominal[j] and values[starts[j]] != values[starts[j + 1] - 1]
-        room += ranked[j] * (starts[j + 1] - starts[j] + 4 * 64)
-    spans = np.empty((len(numbers), 5), dtype=np.int64)
-    rank_rows, rank_values = np.full(room, size, dtype=np.uint32), np.zeros(room)  # `size` marks an unused position
+        is_sorted[j] = starts[j] < starts[j + 1] and not nominal[j] and values[starts[j]] != values[starts[j + 1] - 1]
+        capacity += is_sorted[j] * (starts[j + 1] - starts[j] + 4 * 64)  # each part may add a word
+    spans = np.empty(len(numbers), dtype=SPAN)
+    sorted_rows, sorted_values = (
+        np.full(capacity, n_rows, dtype=np.uint32),
+        np.zeros(capacity),
+    )  # `n_rows` marks an unused position
     word, count = 0, 0
     for j in range(len(numbers)):
-        if not ranked[j] or stopped(flag):
+        if not is_sorted[j] or stopped(flag):
             continue
         entry, end, span = starts[j], starts[j + 1], spans[count]
-        span[0], span[1], span[2] = numbers[j], word, NO_GAP
-        has_zeros = end - entry < size
-        for part in range(3):
+        span.column, span.first, span.zeros = numbers[j], word, NO_ZEROS
+        has_zeros = end - entry < n_rows
+        for part in range(3):  # negative values (or all, if none is 0), positive ones, missing ones
             position = word * 64
             limit = 0.0 if part == 0 and has_zeros else np.inf
             while entry < end and (part == 2 or values[entry] <= limit):
-                rank_rows[position], rank_values[position] = rows[entry], values[entry]
+                sorted_rows[position], sorted_values[position] = rows[entry], values[entry]
                 position, entry = position + 1, entry + 1
             word = (position + 63) // 64
-            if part > 0:
-                span[2 + part] = word
+            if part == 2:
+                span.end = word
+            elif part == 1:
+                span.missing = word
             elif has_zeros:
-                span[2] = word
+                span.zeros = word
                 word += 1
         count += 1
-    return spans[:count], rank_rows[: word * 64], rank_values[: word * 64]
+    return spans[:count], sorted_rows[: word * 64], sorted_values[: word * 64]
 
 
 @kernel
-def _by_row(starts: np.ndarray | None, rows: np.ndarray, size: int, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _by_row(
+    starts: np.ndarray | None, rows: np.ndarray, n_rows: int, flag: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Per row, the lists that it is in or, without `starts`, its positions."""
-    ends = np.zeros(size + 3, dtype=np.int64)
+    ends = np.zeros(n_rows + 3, dtype=np.int64)
     for row in rows:
         ends[row + 2] += 1
-    for row in range(size + 1):
+    for row in range(n_rows + 1):
         ends[row + 2] += ends[row + 1]
     items, owner = np.empty(len(rows), dtype=np.uint32), 0
     for position in range(len(rows)):
@@ -248,4 +274,4 @@ def _by_row(starts: np.ndarray | None, rows: np.ndarray, size: int, flag: np.nda
                 owner += 1
         items[ends[rows[position] + 1]] = owner
         ends[rows[position] + 1] += 1
-    return ends[: size + 1], items
+    return ends[: n_rows + 1], items

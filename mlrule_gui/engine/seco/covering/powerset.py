@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.seco.body_search.beam import searched_rule
-from mlrule_gui.engine.seco.body_search.next_rule import FixedHeads
-from mlrule_gui.engine.seco.covering.one_vs_rest import cover_target
+from mlrule_gui.engine.seco.body_search.next_rule import FixedHeadFinder
+from mlrule_gui.engine.seco.covering.one_vs_rest import cover_positives
 from mlrule_gui.engine.seco.settings import GrowthSettings
-from mlrule_gui.engine.seco.training import Training
+from mlrule_gui.engine.seco.training import TrainingState
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.threads import ThreadPool
 
@@ -19,7 +19,7 @@ from mlrule_gui.engine.threads import ThreadPool
 def learn(
     examples: Examples, settings: GrowthSettings, control: Control, keep: tuple[Rule, ...] = ()
 ) -> Iterator[Progress]:
-    training = Training(examples)
+    training = TrainingState(examples, settings, control)
     for kept in keep:
         training.add(kept)
     packed = ~np.packbits(examples.truth, axis=1)  # among equally rare sets, those with earlier labels come first
@@ -33,11 +33,11 @@ def learn(
 
     rows_left, default = int(sizes[rarer].sum()), head(commonest)
     with ThreadPool(control.threads) as pool:
-        finder = FixedHeads(training, settings, control, pool)
+        finder = FixedHeadFinder(training, pool)
         for done, each in enumerate(rarer):
-            room = (settings.max_rules or np.inf) - bool(default) - len(training.rules)  # the classes share it by size
-            share = np.round(room * sizes[each] / rows_left)
-            for _ in cover_target(finder, class_of == each, head(each), share, stops=True):
+            rules_left = (settings.max_rules or np.inf) - bool(default) - len(training.rules)
+            quota = np.round(rules_left * sizes[each] / rows_left)  # a share by size
+            for _ in cover_positives(finder, class_of == each, head(each), quota, stops=True):
                 yield training.progress(done / len(rarer))
             rows_left -= int(sizes[each])
             if control.stopped:

@@ -1,4 +1,4 @@
-"""The sum behind a head's value, cell by cell and in exact fractions, for people to follow."""
+"""A head's value, computed cell by cell and in exact fractions, for people to follow."""
 
 from collections import Counter
 from enum import IntEnum
@@ -29,7 +29,7 @@ class Confusion(NamedTuple):
     tn: int
 
 
-class Term(NamedTuple):
+class AveragedTerm(NamedTuple):
     """One of the values that are averaged, and how often it occurs."""
 
     counts: Confusion
@@ -41,8 +41,8 @@ class Arithmetic(NamedTuple):
     labels: tuple[int, ...]  # those that are scored
     cells: np.ndarray  # rows × scored labels, of Cell
     counts: Confusion  # of all cells
-    averaging: str  # "micro" has one term, "label" one per scored label; "example" and "macro" one per kind
-    terms: tuple[Term, ...]
+    averaging: str  # "micro" has one term, "label" one per scored label; "example" and "macro" one per confusion matrix
+    terms: tuple[AveragedTerm, ...]
     bias: Fraction
     value: Fraction  # the mean of the terms, times the bias
 
@@ -50,19 +50,19 @@ class Arithmetic(NamedTuple):
 def heuristic_value(settings: SeCoSettings, counts: Confusion) -> Fraction:
     if settings.heuristic == "subset":
         return Fraction(counts.fp + counts.fn == 0)
-    tp, fp, fn, tn = weights(settings)
-    good = tp * counts.tp + tn * counts.tn
-    return Fraction(good, good + fp * counts.fp + fn * counts.fn) if good else Fraction(0)
+    w_tp, w_fp, w_fn, w_tn = weights(settings)
+    good = w_tp * counts.tp + w_tn * counts.tn
+    return Fraction(good, good + w_fp * counts.fp + w_fn * counts.fn) if good else Fraction(0)
 
 
 def work_out(problem: HeadProblem, head: Head, settings: SeCoSettings) -> Arithmetic:
     """`head` must not be empty."""
-    says = dict(head)
-    labels = tuple(range(len(problem.labels))) if settings.evaluation == "independent" else tuple(says)
+    literals = dict(head)
+    labels = tuple(range(len(problem.labels))) if settings.evaluation == "independent" else tuple(literals)
     averaging = "example" if settings.heuristic == "subset" else settings.averaging
-    truth, said = problem.truth[:, labels], np.array([says.get(q, 0) for q in labels])
+    truth, predicted = problem.truth[:, labels], np.array([literals.get(q, 0) for q in labels])
     when_set = Cell.FP if averaging in ("example", "macro") else Cell.NOTHING
-    when_covered = np.where(problem.is_open[:, labels], (truth != said).view(np.int8), np.int8(when_set))
+    when_covered = np.where(problem.is_open[:, labels], (truth != predicted).view(np.int8), np.int8(when_set))
     cells = np.where(problem.covered[:, None], when_covered, Cell.TN - truth.astype(np.int8)).astype(np.int8)
     by_label = np.array([np.count_nonzero(cells == kind, axis=0) for kind in range(4)]).T
     counts = Confusion(*by_label.sum(axis=0).tolist())
@@ -75,7 +75,9 @@ def work_out(problem: HeadProblem, head: Head, settings: SeCoSettings) -> Arithm
         ]
     else:
         groups = [(tuple(each), 1) for each in (by_label.tolist() if averaging == "label" else [counts])]
-    terms = tuple(Term(Confusion(*each), heuristic_value(settings, Confusion(*each)), times) for each, times in groups)
+    terms = tuple(
+        AveragedTerm(Confusion(*each), heuristic_value(settings, Confusion(*each)), times) for each, times in groups
+    )
     mean = sum((term.value * term.times for term in terms), Fraction(0)) / sum(term.times for term in terms)
     bias = Fraction(str(settings.head_bias)) ** (min(len(head), settings.head_bias_cap) - 1)
     return Arithmetic(labels, cells, counts, averaging, terms, bias, mean * bias)

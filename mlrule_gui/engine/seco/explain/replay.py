@@ -1,5 +1,6 @@
-"""Searches are replayed, not stored: this rebuilds what the learner saw when it grew a rule."""
+"""Rebuilds what the learner saw when it grew a rule, since a model does not store its searches."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,13 @@ from msgspec.structs import asdict
 from mlrule_gui.engine.conditions import UNSET, Condition
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
-from mlrule_gui.engine.seco.body_search.beam import Grower, literals_of
-from mlrule_gui.engine.seco.body_search.next_rule import NO_TESTS, one_label_cells
+from mlrule_gui.engine.seco.body_search.beam import BeamSearch, literals_of
+from mlrule_gui.engine.seco.body_search.next_rule import NO_LABEL_TESTS, binary_counter
+from mlrule_gui.engine.seco.covering.removal import Covering
 from mlrule_gui.engine.seco.explain.trace import HeadProblem
-from mlrule_gui.engine.seco.scoring.counts import Cells
-from mlrule_gui.engine.seco.scoring.heuristic import fixed_head_goal, goal_of
+from mlrule_gui.engine.seco.scoring.counts import LabelCounter
+from mlrule_gui.engine.seco.scoring.heuristic import fixed_head_heuristic, heuristic_of
 from mlrule_gui.engine.seco.settings import GrowthSettings, SeCoSettings
-from mlrule_gui.engine.seco.training import Covering
 from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.threads import ThreadPool
@@ -47,10 +48,12 @@ def stages(rule: Rule) -> list[tuple[Condition, ...]]:
     return [tuple(grown[:length]) for length in range(len(grown) + 1)]
 
 
-def covering_before(model: DecisionList, examples: Examples, settings: Settings, index: int) -> Covering:
+def covering_before(
+    model: DecisionList, examples: Examples, settings: Settings, index: int, control: Control | None = None
+) -> Covering:
     """The training rows as the rules before `index` left them. `examples` must have the model's labels."""
     table = examples.table.matching(model.needed_columns())
-    covering = Covering(Examples(table, examples.labels, examples.truth, examples.exclusive), search_settings(settings))
+    covering = Covering(replace(examples, table=table), search_settings(settings), control or Control())
     for rule in model.rules[:index]:
         covering.cover(rule)
     return covering
@@ -67,23 +70,23 @@ def head_problem(covering: Covering, body: tuple[Condition, ...]) -> HeadProblem
 def runners_up(
     model: DecisionList, examples: Examples, settings: GrowthSettings, index: int, control: Control, width: int = 4
 ) -> list[list[Alternative]]:
-    """For each condition that grew a searched rule, the best ones on offer at that step, one per column."""
-    rule, covering = model.rules[index], covering_before(model, examples, settings, index)
+    """For each condition that grew a searched rule, the best candidates at that step, one per column."""
+    rule, covering = model.rules[index], covering_before(model, examples, settings, index, control)
     truth, rows, label_tests = examples.truth_by_label, covering.remaining, covering.label_tests()
-    if free := searches_heads(settings, examples):
-        goal, cells = goal_of(search_settings(settings)), Cells.of(truth, covering.walk.states)
+    if head_is_searched := searches_heads(settings, examples):
+        heuristic, counter = heuristic_of(search_settings(settings)), LabelCounter.of(truth, covering.walk.states)
     else:
         head = {covering.walk.label_index[label]: value for label, value in rule.head}
         if examples.exclusive or settings.learner == "powerset":
-            right = (examples.truth == [head.get(q, 0) for q in range(len(truth))]).all(axis=1)
+            positive = (examples.truth == [head.get(q, 0) for q in range(len(truth))]).all(axis=1)
         else:
             q, value = next(iter(head.items()))
-            right, rows = truth[q] == value, rows & (covering.walk.states[q] == UNSET)
-        goal, cells = fixed_head_goal(settings), one_label_cells(right)
-        label_tests = label_tests if settings.learner == "seco" and not examples.exclusive else NO_TESTS
+            positive, rows = truth[q] == value, rows & (covering.walk.states[q] == UNSET)
+        heuristic, counter = fixed_head_heuristic(settings), binary_counter(positive)
+        label_tests = label_tests if settings.learner == "seco" and not examples.exclusive else NO_LABEL_TESTS
     with ThreadPool(1) as pool:
-        grower = Grower(covering, goal, settings, control, pool)
-        parent, steps = grower.start(cells, rows, label_tests), []
+        search = BeamSearch(covering, heuristic, pool)
+        parent, steps = search.start(counter, rows, label_tests), []
         for body in stages(rule)[1:]:
             if parent is None:
                 break
@@ -91,12 +94,12 @@ def runners_up(
                 [
                     Alternative(
                         child.steps[-1].condition or body[-1],
-                        literals_of(child.head, examples.labels) if free else rule.head,
+                        literals_of(child.head, examples.labels) if head_is_searched else rule.head,
                         child.value,
                         int(np.count_nonzero(child.covered)),
                     )
-                    for child in grower.refinements(parent, width, better_only=False)
+                    for child in search.refinements(parent, width, better_only=False)
                 ]
             )
-            parent = grower.candidate(parent.steps, body[-1], parent.covered & covering.walk.holds(body[-1]))
+            parent = search.refine(parent, body[-1])
     return steps

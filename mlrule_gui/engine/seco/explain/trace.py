@@ -8,10 +8,10 @@ import numpy as np
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.seco.head_search.best_head import find_head
-from mlrule_gui.engine.seco.head_search.state import WHOLE, Fate, Search
-from mlrule_gui.engine.seco.scoring.counts import Cells
-from mlrule_gui.engine.seco.scoring.heuristic import Method, goal_of
-from mlrule_gui.engine.seco.scoring.values import ABSENT
+from mlrule_gui.engine.seco.head_search.state import NO_LABEL, HeadSearch, NodeStatus
+from mlrule_gui.engine.seco.scoring.counts import LabelCounter
+from mlrule_gui.engine.seco.scoring.heuristic import NODE_BUDGET, Method, heuristic_of
+from mlrule_gui.engine.seco.scoring.values import NOT_IN_HEAD
 from mlrule_gui.engine.seco.settings import SeCoSettings
 
 Head = tuple[tuple[int, int], ...]
@@ -29,25 +29,34 @@ class HeadProblem:
     truth: np.ndarray  # rows × labels, 0 or 1
     covered: np.ndarray  # per row
     states: np.ndarray | None = None  # rows × labels: UNSET, 0 or 1. None means that nothing is set.
-    any_literal: bool = False  # lift the learner's limit to literals that are right on an open covered cell
+    any_literal: bool = False  # allow literals without a TP, which the learner does not
 
     @property
     def is_open(self) -> np.ndarray:
         return np.ones(self.truth.shape, dtype=bool) if self.states is None else self.states == UNSET
 
+    def counted(self, *, patterns: bool) -> tuple[LabelCounter, np.ndarray, np.ndarray]:
+        """A counter for its cells, and the count vectors of all rows and of the covered ones."""
+        every_row = np.ones(len(self.truth), dtype=bool)
+        counter = LabelCounter.of(self.truth.T, np.where(self.is_open.T, np.int8(UNSET), np.int8(0)))
+        counter = counter.with_patterns(every_row) if patterns else counter
+        return counter, counter.counts_of(pack(every_row)), counter.counts_of(pack(self.covered))
+
 
 class Node(NamedTuple):
+    """An entry of the log, linked to its parent."""
+
     head: Head
-    parent: int  # the index of the node that it grew from, or ROOT; a head that was put together at once has ROOT
-    value: float  # with the head bias; a bound, unless `scored`
-    fate: Fate
-    limit: float  # see Fate; NaN for a literal that was joined or left out by its gain
-    added: int  # the label that it adds to its parent, or WHOLE; in branch and bound, the label that was just decided
-    aim: int  # in branch and bound, the size of head being built; otherwise 0
+    value: float  # with the head bias; an upper bound, unless `scored`
+    status: NodeStatus
+    limit: float  # see NodeStatus; NaN for a literal that was joined or left out by its gain
+    added: int  # the label that it adds to its parent, or NO_LABEL; in branch and bound, the label just decided
+    target_size: int = 0  # in branch and bound, the size of head being built
+    parent: int = ROOT  # the index of the node that it grew from; ROOT for a head that was built at once
 
     @property
     def scored(self) -> bool:
-        return not self.aim or self.fate == Fate.KEPT
+        return not self.target_size or self.status == NodeStatus.KEPT
 
 
 class Trace(NamedTuple):
@@ -56,7 +65,7 @@ class Trace(NamedTuple):
     best: Head  # empty if no literal is allowed
     value: float
     proven: bool  # False if the budget ran out
-    total: int  # all heads: 2^Q − 1, or 3^Q − 1 where they may say 0
+    total: int  # all heads: 2^Q − 1, or 3^Q − 1 where they may predict 0
     allowed: int  # those made of allowed literals
 
     @property
@@ -66,62 +75,58 @@ class Trace(NamedTuple):
 
 
 def best_head(problem: HeadProblem, settings: SeCoSettings) -> tuple[Head, float]:
-    """The head that `settings.head_search` finds, and its value, without a record."""
+    """The head that `settings.head_search` finds, and its value, without a log."""
     search, _ = _run(problem, settings, 0)
-    return _head(search.best), float(search.status["value"][0])
+    return _head(search.best), float(search.result["value"][0])
 
 
 def trace_search(problem: HeadProblem, settings: SeCoSettings) -> Trace:
     """What `settings.head_search` does on the problem."""
-    goal, labels = goal_of(settings, any_literal=problem.any_literal), len(problem.labels)
-    search, counts = _run(problem, settings, min(2 * goal.budget + 4 * labels, LOG_CELLS // labels))
-    value, _, _, _, logged, proven = search.status.item()
-    entries = list(zip(map(_head, search.log_heads[:logged]), search.log[:logged].tolist(), strict=True))
-    if goal.method != Method.BRANCH_AND_BOUND:
-        entries = _literals_first(entries)
-    choices = 1 + (counts[: 2 * labels].reshape(2, labels)[: 1 + goal.both] >= goal.least_hits).sum(axis=0)
-    total, allowed = (2 + goal.both) ** labels - 1, int(np.prod(choices.astype(object))) - 1
-    return Trace(Method(goal.method), _linked(entries), _head(search.best), value, bool(proven), total, allowed)
+    labels = len(problem.labels)
+    search, counts = _run(problem, settings, min(2 * NODE_BUDGET + 4 * labels, LOG_CELLS // labels))
+    heuristic, (value, _, _, _, logged, proven) = search.heuristic, search.result.item()
+    log = zip(map(_head, search.logged_heads[:logged]), search.log[:logged].tolist(), strict=True)
+    nodes = [Node(head, score, NodeStatus(status), *rest) for head, (score, status, *rest) in log]
+    if heuristic.method != Method.BRANCH_AND_BOUND:
+        nodes = _literals_first(nodes)
+    values = 1 + heuristic.predicts_absent  # that a label may have in a head
+    choices = 1 + (counts[: values * labels].reshape(values, labels) >= heuristic.min_tp).sum(axis=0)
+    total, allowed = (1 + values) ** labels - 1, int(np.prod(choices.astype(object))) - 1
+    return Trace(Method(heuristic.method), _linked(nodes), _head(search.best), value, bool(proven), total, allowed)
 
 
-def _run(problem: HeadProblem, settings: SeCoSettings, log_size: int) -> tuple[Search, np.ndarray]:
-    goal, everywhere = goal_of(settings, any_literal=problem.any_literal), np.ones(len(problem.truth), dtype=bool)
-    cells = Cells.of(problem.truth.T, np.where(problem.is_open.T, np.int8(UNSET), np.int8(0)))
-    cells = cells.with_patterns(everywhere) if goal.needs_rows else cells
-    search, counts = (
-        Search.of(cells, cells.counts_of(pack(everywhere)), log_size),
-        cells.counts_of(pack(problem.covered)),
-    )
-    find_head(goal, search, counts, 0.0)
+def _run(problem: HeadProblem, settings: SeCoSettings, log_size: int) -> tuple[HeadSearch, np.ndarray]:
+    heuristic = heuristic_of(settings, any_literal=problem.any_literal)
+    counter, totals, counts = problem.counted(patterns=heuristic.needs_patterns)
+    search = HeadSearch.of(heuristic, counter, totals, log_size)
+    find_head(search, counts, 0.0)
     return search, counts
 
 
 def _head(vector: np.ndarray) -> Head:
-    labels = np.flatnonzero(vector != ABSENT)
+    labels = np.flatnonzero(vector != NOT_IN_HEAD)
     return tuple(zip(labels.tolist(), vector[labels].tolist(), strict=True))
 
 
-def _literals_first(entries: list[tuple[Head, tuple]]) -> list[tuple[Head, tuple]]:
-    """The joining searches score the literals first, but log them last, when their fates are known."""
-    literals = [entry for entry in entries if entry[1][3] != WHOLE]
-    seen = {head for head, _ in literals}
-    return literals + list({head: (head, entry) for head, entry in entries if head not in seen}.values())
+def _literals_first(nodes: list[Node]) -> list[Node]:
+    """A search that joins literals scores them first, but logs them last, when it knows which were joined."""
+    literals = [node for node in nodes if node.added != NO_LABEL]
+    seen = {node.head for node in literals}
+    return literals + list({node.head: node for node in nodes if node.head not in seen}.values())
 
 
-def _linked(entries: list[tuple[Head, tuple]]) -> tuple[Node, ...]:
-    nodes: list[Node] = []
+def _linked(nodes: list[Node]) -> tuple[Node, ...]:
     latest: dict[tuple[Head, int], int] = {}
-    deciding: list[int] = []  # in branch and bound, the nodes on the way down
-    for head, (value, limit, fate, added, aim) in entries:
-        if added == WHOLE:
-            parent, deciding = ROOT, []
-        elif aim:  # a label is decided once on each way down: a sibling takes the place of the last such node
-            depth = next((d for d, index in enumerate(deciding) if nodes[index].added == added), len(deciding))
-            del deciding[depth:]
-            parent = deciding[-1]
+    path: list[int] = []  # in branch and bound, the nodes on the way down
+    for index, node in enumerate(nodes):
+        if node.added == NO_LABEL:
+            parent, path = ROOT, []
+        elif node.target_size:  # a label is decided once on each path, so a sibling replaces the last such node
+            del path[next((d for d, above in enumerate(path) if nodes[above].added == node.added), len(path)) :]
+            parent = path[-1]
         else:
-            parent = latest.get((tuple(literal for literal in head if literal[0] != added), aim), ROOT)
-        latest[head, aim] = len(nodes)
-        deciding += [len(nodes)] * bool(aim)
-        nodes.append(Node(head, parent, value, Fate(fate), limit, added, aim))
+            parent = latest.get((tuple((q, value) for q, value in node.head if q != node.added), 0), ROOT)
+        latest[node.head, node.target_size] = index
+        path += [index] * bool(node.target_size)
+        nodes[index] = node._replace(parent=parent)
     return tuple(nodes)

@@ -1,207 +1,205 @@
-"""The head searches that take polynomial time: each looks at single literals or rows, and joins what it finds."""
+"""The head searches that take polynomial time. Each scores single literals or label vectors, and joins the best."""
 
 import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner
 from mlrule_gui.engine.seco.bitsets import fill
 from mlrule_gui.engine.seco.head_search.state import (
-    JOINED,
-    KEPT,
-    LEFT_OUT,
-    OTHER_VALUE,
-    WHOLE,
-    Search,
-    note,
-    offer,
-    plain_value,
-    try_whole,
+    ALL_OPEN,
+    ALL_ZERO,
+    HeadSearch,
+    NodeStatus,
+    allowed,
+    log_node,
+    submit_head,
+    unbiased_value,
 )
-from mlrule_gui.engine.seco.scoring.counts import per_pattern
-from mlrule_gui.engine.seco.scoring.heuristic import ROUNDING, Goal
-from mlrule_gui.engine.seco.scoring.values import ABSENT, allowed, compare, hits, literal_terms, ratio
+from mlrule_gui.engine.seco.scoring.counts import ROWS, literal_tp, per_pattern
+from mlrule_gui.engine.seco.scoring.heuristic import ROUNDING
+from mlrule_gui.engine.seco.scoring.values import NOT_IN_HEAD, compare, literal_fraction, ratio
 
 
 @kernel_inner
-def score_literals(goal: Goal, search: Search, counts: np.ndarray) -> float:
-    """Put each single literal's value in `reals[value, label]`, -1 where it is not allowed. Returns the highest."""
+def decompose(search: HeadSearch, counts: np.ndarray) -> None:
+    """Join the single literals that tie for the best value, or come within the tolerance of it (Alg. 14)."""
+    heuristic, scores, top = search.heuristic, search.floats, _score_literals(search, counts)
+    if top < 0:
+        return
+    limit = max(0.0, top - heuristic.tolerance - ROUNDING) if heuristic.tolerance else top
+    for q in range(len(search.head)):
+        value = int(compare(heuristic, scores[1, q], scores[0, q]) >= 0)
+        if compare(heuristic, scores[value, q], limit) >= 0:
+            search.head[q] = value
+    submit_head(search, counts, unbiased_value(search, counts))
+    if len(search.log):
+        _log_literals(search, limit)
+
+
+@kernel_inner
+def _score_literals(search: HeadSearch, counts: np.ndarray) -> float:
+    """Put each single literal's value in `search.floats[value, q]`, -1 where it is not allowed. Returns the highest."""
     head, labels, top = search.head, len(search.head), -1.0
     for q in range(labels):
         for value in range(2):
-            if not allowed(goal, counts, labels, q, value):
+            if not allowed(search, counts, q, value):
                 score = -1.0
-            elif goal.independent:
+            elif search.heuristic.independent:
                 head[q] = value
-                score = plain_value(goal, search, counts)
-                head[q] = ABSENT
-            else:  # alone in a row, a literal's cell is the row: by row or by cell makes no difference
-                score = ratio(*literal_terms(goal, counts, search.totals, labels, q, value))
-            search.reals[value, q] = score
+                score = unbiased_value(search, counts)
+                head[q] = NOT_IN_HEAD
+            else:  # with one scored label, a row is one cell, so example-based and macro averaging agree
+                score = ratio(*literal_fraction(search.heuristic, counts, search.totals, labels, q, value))
+            search.floats[value, q] = score
             top = max(top, score)
     return top
 
 
 @kernel_inner
-def note_literals(search: Search, limit: float) -> None:
+def _log_literals(search: HeadSearch, limit: float) -> None:
     """Log the scored literals: those of the best head as joined, and the rest with what they fell short of."""
-    fill(search.head, ABSENT)
+    scores = search.floats
+    fill(search.head, NOT_IN_HEAD)
     for q in range(len(search.head)):
         for value in range(1, -1, -1):
-            if search.reals[value, q] >= 0:
+            if scores[value, q] >= 0:
                 search.head[q] = value
-                if search.best[q] == value:
-                    note(search, search.reals[value, q], JOINED, limit, q, 0)
-                elif search.best[q] == ABSENT:
-                    note(search, search.reals[value, q], LEFT_OUT, limit, q, 0)
+                if search.best[q] == 1 - value:
+                    log_node(search, scores[value, q], NodeStatus.OTHER_VALUE, scores[1 - value, q], q, 0)
                 else:
-                    note(search, search.reals[value, q], OTHER_VALUE, search.reals[1 - value, q], q, 0)
-        search.head[q] = ABSENT
+                    status = NodeStatus.JOINED if search.best[q] == value else NodeStatus.LEFT_OUT
+                    log_node(search, scores[value, q], status, limit, q, 0)
+        search.head[q] = NOT_IN_HEAD
 
 
 @kernel_inner
-def decompose(goal: Goal, search: Search, counts: np.ndarray) -> None:
-    """Join the single literals that tie for the best value, or come within the tolerance of it."""
-    top = score_literals(goal, search, counts)
+def join_same_rows(search: HeadSearch, counts: np.ndarray) -> None:
+    """Rule-dependent subset accuracy: a further literal keeps the value only if it is right on the very same rows."""
+    top, labels = _score_literals(search, counts), len(search.head)
     if top < 0:
         return
-    limit = max(0.0, top - goal.tolerance - ROUNDING) if goal.tolerance else top
-    for q in range(len(search.head)):
-        value = int(compare(goal, search.reals[1, q], search.reals[0, q]) >= 0)
-        if compare(goal, search.reals[value, q], limit) >= 0:
+    scores, joined = search.floats, search.ints  # both by value and label
+    for value in range(2):
+        fill(joined[value], 0)
+    for q in range(labels):
+        for value in range(1, -1, -1):
+            if scores[value, q] < top or joined[value, q]:
+                continue
+            fill(search.head, NOT_IN_HEAD)
             search.head[q] = value
-    try_whole(goal, search, counts)
+            for q2 in range(q + 1, labels):
+                for value2 in range(2):
+                    if scores[value2, q2] == top and _right_on_same_rows(search, counts, q, value, q2, value2):
+                        search.head[q2], joined[value2, q2] = value2, 1
+            submit_head(search, counts, top)
     if len(search.log):
-        note_literals(search, limit)
+        _log_literals(search, top)
 
 
 @kernel_inline
-def _same_rows(search: Search, counts: np.ndarray, q: int, value: int, other: int, other_value: int) -> bool:
-    covered, everywhere = per_pattern(counts, search.patterns), per_pattern(search.totals, search.patterns)
+def _right_on_same_rows(search: HeadSearch, counts: np.ndarray, q: int, value: int, q2: int, value2: int) -> bool:
+    covered, in_training = per_pattern(counts, search.patterns), per_pattern(search.totals, search.patterns)
     for k in range(search.patterns.shape[1]):
-        cell, other_cell = search.patterns[q, k], search.patterns[other, k]
-        if covered[k] and (cell == value) != (other_cell == other_value):
+        cell, cell2 = search.patterns[q, k], search.patterns[q2, k]
+        if covered[k] and (cell == value) != (cell2 == value2):
             return False
-        if covered[k] < everywhere[k] and (cell ^ other_cell) & 1:
+        if covered[k] < in_training[k] and (cell ^ cell2) & 1:
             return False
     return True
 
 
 @kernel_inner
-def join_same_rows(goal: Goal, search: Search, counts: np.ndarray) -> None:
-    """Dependent subset accuracy: a further literal keeps the value only if it is right on the very same rows."""
-    top, labels = score_literals(goal, search, counts), len(search.head)
-    if top < 0:
-        return
-    taken = search.whole
-    fill(taken[0], 0)
-    fill(taken[1], 0)
-    for q in range(labels):
-        for value in range(1, -1, -1):
-            if search.reals[value, q] < top or taken[value, q]:
-                continue
-            fill(search.head, ABSENT)
-            search.head[q] = value
-            for other in range(q + 1, labels):
-                for other_value in range(2):
-                    if search.reals[other_value, other] == top and _same_rows(
-                        search, counts, q, value, other, other_value
-                    ):
-                        search.head[other], taken[other_value, other] = other_value, 1
-            note(search, offer(goal, search, counts, top), KEPT, 0.0, WHOLE, 0)
-    if len(search.log):
-        note_literals(search, top)
-
-
-@kernel_inner
-def commonest_vector(goal: Goal, search: Search, counts: np.ndarray) -> None:
-    """Independent subset accuracy: a head can be wholly right on the rows of only one label vector."""
-    head, labels = search.head, len(search.head)
-    covered, rows = per_pattern(counts, search.patterns), search.totals[3 * labels]
-    most, spared = vector_counts(goal, search, counts, counts)
+def commonest_vector(search: HeadSearch, counts: np.ndarray) -> None:
+    """Rule-independent subset accuracy: a head matches only one label vector exactly, so take the commonest."""
+    head, labels, flags = search.head, len(search.head), search.pattern_flags
+    predicts_absent, is_biased = search.heuristic.predicts_absent, search.heuristic.bias > 1
+    covered, rows = per_pattern(counts, search.patterns), search.totals[ROWS * labels]
+    commonest, uncovered_matches = exact_matches(search, counts, counts)
     for k in range(len(covered)):
-        matters = covered[k] == most or goal.bias > 1 or len(search.log) > 0
-        if matters and covered[k] and search.kinds[0, k] and (goal.both or not search.kinds[1, k]):
+        matters = covered[k] == commonest or is_biased or len(search.log) > 0
+        if matters and covered[k] and flags[ALL_OPEN, k] and (predicts_absent or not flags[ALL_ZERO, k]):
             for q in range(labels):
-                head[q] = search.patterns[q, k] if goal.both or search.patterns[q, k] else ABSENT
-            note(search, offer(goal, search, counts, (covered[k] + spared) / rows), KEPT, 0.0, WHOLE, 0)
-    if most and goal.bias == 1:
+                head[q] = search.patterns[q, k] if predicts_absent or search.patterns[q, k] else NOT_IN_HEAD
+            submit_head(search, counts, (covered[k] + uncovered_matches) / rows)
+    if commonest and not is_biased:
         return
-    # Any other head is right on no covered row. Take the literal with the most hits or, for the bias, every label.
-    fill(head, ABSENT)
-    leader, leader_hits = ABSENT, -1
+    # Any other head matches no covered row. Take the literal with the most TP or, for the bias, every label.
+    fill(head, NOT_IN_HEAD)
+    best_q, best_tp = NOT_IN_HEAD, -1
     for q in range(labels):
-        value = int(not goal.both or hits(counts, labels, q, 1) >= hits(counts, labels, q, 0))
-        if allowed(goal, counts, labels, q, value) and (goal.bias > 1 or hits(counts, labels, q, value) > leader_hits):
-            if leader != ABSENT and goal.bias == 1:
-                head[leader] = ABSENT
-            leader, leader_hits, head[q] = q, hits(counts, labels, q, value), value
-    if leader != ABSENT:
-        try_whole(goal, search, counts)
+        value = int(not predicts_absent or literal_tp(counts, labels, q, 1) >= literal_tp(counts, labels, q, 0))
+        if allowed(search, counts, q, value) and (is_biased or literal_tp(counts, labels, q, value) > best_tp):
+            if best_q != NOT_IN_HEAD and not is_biased:
+                head[best_q] = NOT_IN_HEAD
+            best_q, best_tp, head[q] = q, literal_tp(counts, labels, q, value), value
+    if best_q != NOT_IN_HEAD:
+        submit_head(search, counts, unbiased_value(search, counts))
 
 
 @kernel_inline
-def vector_counts(goal: Goal, search: Search, least: np.ndarray, most: np.ndarray) -> tuple[int, int]:
-    """The most covered rows that one head gets wholly right, and the most uncovered rows that have no label."""
-    fewest_covered, most_covered = per_pattern(least, search.patterns), per_pattern(most, search.patterns)
-    everywhere = per_pattern(search.totals, search.patterns)
-    is_open, is_blank = search.kinds[0], search.kinds[1]
-    commonest = spared = 0
-    for k in range(len(everywhere)):
-        commonest = max(commonest, most_covered[k] * (is_open[k] & (goal.both | (not is_blank[k]))))
-        spared += (everywhere[k] - fewest_covered[k]) * is_blank[k]
-    return commonest, spared
+def exact_matches(search: HeadSearch, inner: np.ndarray, outer: np.ndarray) -> tuple[int, int]:
+    """The most rows of `outer` that one head matches exactly, and the rows outside `inner` that have no label."""
+    in_inner, in_outer = per_pattern(inner, search.patterns), per_pattern(outer, search.patterns)
+    in_training = per_pattern(search.totals, search.patterns)
+    all_open, all_zero = search.pattern_flags[ALL_OPEN], search.pattern_flags[ALL_ZERO]
+    covered = uncovered = 0
+    for k in range(len(in_training)):
+        covered = max(covered, in_outer[k] * (all_open[k] & (search.heuristic.predicts_absent | (not all_zero[k]))))
+        uncovered += (in_training[k] - in_inner[k]) * all_zero[k]
+    return covered, uncovered
 
 
 @kernel_inner
-def _pick(goal: Goal, search: Search, counts: np.ndarray, price: float, least: int) -> bool:
-    """Take in hand the literals that gain, and the best of the rest up to `least` labels. False if there are too few.
+def best_by_size(search: HeadSearch, counts: np.ndarray) -> None:
+    """For each size up to the head bias's cap, the best head with at least that many labels.
 
-    Scored independently, a literal gains over saying 0. Scored dependently, it gains over `price` per unit of its
-    denominator, which makes this one step of Dinkelbach's iteration.
+    Rule-independent labels add up, so one pass is exact; without a bias it gives each label its majority.
+    A rule-dependent value is a ratio of sums, which Dinkelbach's iteration maximises.
     """
-    head, labels = search.head, len(search.head)
-    gains, values = search.reals[0], search.whole[0]
+    for min_size in range(1, search.heuristic.bias_cap + 1):
+        reached = 0.0
+        if not _select_literals(search, counts, reached, min_size):
+            break
+        # Invariant: the current head maximises `numerator − reached × denominator`. If it is no better, none is.
+        while not search.heuristic.independent:
+            value = unbiased_value(search, counts)
+            if value <= reached + ROUNDING:
+                break
+            reached = value
+            _select_literals(search, counts, reached, min_size)
+        submit_head(search, counts, unbiased_value(search, counts))
+    if len(search.log) and search.result[0].size:
+        fill(search.head, NOT_IN_HEAD)
+        _score_literals(search, counts)
+        _log_literals(search, np.nan)
+
+
+@kernel_inner
+def _select_literals(search: HeadSearch, counts: np.ndarray, reached: float, min_size: int) -> bool:
+    """Make a head of the literals that gain, filled up to `min_size` with the next best. False if there are too few.
+
+    A literal's gain is its numerator less that of predicting 0 (rule-independent), or less `reached` × its denominator.
+    """
+    heuristic, head, labels = search.heuristic, search.head, len(search.head)
+    gains, values = search.floats[0], search.ints[0]  # per label that is not in the head, of its better literal
     size = 0
     for q in range(labels):
-        gains[q], head[q] = -np.inf, ABSENT
-        as_zero = literal_terms(goal, counts, search.totals, labels, q, 0)[0] if goal.independent else 0.0
+        gains[q], head[q] = -np.inf, NOT_IN_HEAD
+        as_zero = literal_fraction(heuristic, counts, search.totals, labels, q, 0)[0] if heuristic.independent else 0.0
         for value in range(2):
-            if allowed(goal, counts, labels, q, value):
-                good, total = literal_terms(goal, counts, search.totals, labels, q, value)
-                gain = good - (as_zero if goal.independent else price * total)
+            if allowed(search, counts, q, value):
+                good, total = literal_fraction(heuristic, counts, search.totals, labels, q, value)
+                gain = good - (as_zero if heuristic.independent else reached * total)
                 gain = 0.0 if abs(gain) <= ROUNDING * good else gain
                 if gain >= gains[q]:
                     gains[q], values[q] = gain, value
         if gains[q] >= 0:
             head[q], gains[q] = values[q], -np.inf
             size += 1
-    for _ in range(size, least):
-        leader = 0
+    for _ in range(size, min_size):
+        best_q = 0
         for q in range(labels):
-            leader = q if gains[q] > gains[leader] + ROUNDING else leader
-        if gains[leader] == -np.inf:
+            best_q = q if gains[q] > gains[best_q] + ROUNDING else best_q
+        if gains[best_q] == -np.inf:
             return False
-        head[leader], gains[leader] = values[leader], -np.inf
+        head[best_q], gains[best_q] = values[best_q], -np.inf
     return True
-
-
-@kernel_inner
-def best_by_size(goal: Goal, search: Search, counts: np.ndarray) -> None:
-    """For each size up to the head bias's cap, the best head with at least that many labels.
-
-    Scored independently and without a bias, this gives each label its majority.
-    """
-    for least in range(1, goal.bias_cap + 1):
-        price = 0.0
-        if not _pick(goal, search, counts, price, least):
-            break
-        while not goal.independent:
-            value = plain_value(goal, search, counts)
-            if value <= price + ROUNDING:
-                break
-            price = value
-            _pick(goal, search, counts, price, least)
-        try_whole(goal, search, counts)
-    if len(search.log) and search.status[0].size:
-        fill(search.head, ABSENT)
-        score_literals(goal, search, counts)
-        note_literals(search, np.nan)

@@ -1,91 +1,93 @@
-"""The head searches that go down the tree of heads in label order, adding one literal at a time."""
+"""The head searches that add one literal at a time, in label order: exhaustive, or with pruning (Alg. 13)."""
 
 import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner
 from mlrule_gui.engine.seco.head_search.state import (
-    BELOW_PARENT,
-    BOUNDED,
-    KEPT,
-    NO_BUDGET,
-    OTHER_VALUE,
-    Search,
-    note,
-    offer,
-    plain_value,
+    HeadSearch,
+    NodeStatus,
+    allowed,
+    log_node,
+    unbiased_value,
+    update_best,
 )
-from mlrule_gui.engine.seco.scoring.heuristic import Goal, Method
-from mlrule_gui.engine.seco.scoring.values import ABSENT, allowed, bias, compare
+from mlrule_gui.engine.seco.scoring.heuristic import Method
+from mlrule_gui.engine.seco.scoring.values import NOT_IN_HEAD, bias, compare
 
-PRUNE, EXHAUSTIVE = int(Method.PRUNE), int(Method.EXHAUSTIVE)
+PRUNED = -1.0  # in place of a value
 
 
 @kernel_inner
-def exhaustive(goal: Goal, search: Search, counts: np.ndarray) -> None:
-    """Score every head, the smaller ones first, so that a spent budget has gone on the likelier ones."""
+def exhaustive(search: HeadSearch, counts: np.ndarray) -> None:
+    """Score every head. The smaller ones come first, in case the node budget runs out."""
+    result = search.result[0]
     for size in range(1, len(search.head) + 1):
-        before = search.status[0].nodes
-        descend(goal, search, counts, size)
-        if search.status[0].nodes == before or not search.status[0].proven:
+        before = result.nodes
+        descend(search, counts, size)
+        if result.nodes == before or not result.proven:
             break
 
 
 @kernel_inner
-def descend(goal: Goal, search: Search, counts: np.ndarray, size: int) -> None:
-    """Depth first. `exhaustive` scores the heads of the given size; the other methods score each and may cut it off.
+def descend(search: HeadSearch, counts: np.ndarray, size: int) -> None:
+    """The exhaustive search scores only the heads of the given size. The others score each node, and may prune it.
 
-    A literal is numbered `2 × label` for 1 and `2 × label + 1` for 0. Single literals are scored whatever the budget.
+    Literal `2q` is `label q = 1`, and `2q + 1` is `label q = 0`. Single literals are scored whatever the budget.
     """
-    head, labels, status = search.head, len(search.head), search.status[0]
-    path, values = search.whole[0], search.reals[0]
-    by_label = goal.method == PRUNE  # each label takes its better value, so it is visited once
+    head, labels, result = search.head, len(search.head), search.result[0]
+    path, values = search.ints[0], search.floats[0]
+    is_exhaustive = search.heuristic.method == Method.EXHAUSTIVE
+    once_per_label = search.heuristic.method == Method.PRUNE  # there `_visit` tries both values
     depth = literal = 0
+    # Invariant: the head holds the literals `path[:depth]` and has the value `values[depth]`; `literal` is tried next.
     while True:
-        last_label = labels - (size - depth - 1) if goal.method == EXHAUSTIVE else labels
-        if literal >= 2 * last_label:
+        last_label = labels - (size - depth - 1) if is_exhaustive else labels
+        if literal >= 2 * last_label:  # backtrack
             if depth == 0:
                 return
             depth -= 1
-            head[path[depth] >> 1] = ABSENT
-            literal = (path[depth] | by_label) + 1
+            head[path[depth] >> 1] = NOT_IN_HEAD
+            literal = (path[depth] | once_per_label) + 1
             continue
         q, value = literal >> 1, 1 - (literal & 1)
-        if not allowed(goal, counts, labels, q, value):
+        if not allowed(search, counts, q, value):
             literal += 1
             continue
-        if depth and status.nodes >= goal.budget:
-            status.proven, literal = 0, 2 * labels
+        if depth and result.nodes >= search.heuristic.node_budget:
+            result.proven, literal = 0, 2 * labels
             continue
         head[q] = value
-        if goal.method == EXHAUSTIVE and depth + 1 < size:
+        if is_exhaustive and depth + 1 < size:
             expand = True
         else:
-            values[depth + 1] = _visit(goal, search, counts, q, values[depth] if depth else -1.0)
-            expand = values[depth + 1] >= 0 and goal.method != EXHAUSTIVE
+            values[depth + 1] = _visit(search, counts, q, values[depth] if depth else -1.0)
+            expand = values[depth + 1] != PRUNED and not is_exhaustive
         if expand:
             path[depth], depth, literal = literal, depth + 1, 2 * q + 2
         else:
-            head[q], literal = ABSENT, (literal | by_label) + 1
+            head[q], literal = NOT_IN_HEAD, (literal | once_per_label) + 1
 
 
 @kernel_inline
-def _visit(goal: Goal, search: Search, counts: np.ndarray, q: int, parent: float) -> float:
-    """Score and note the head in hand, which has just gained label `q`. Returns its value, or -1 to cut it off."""
-    head, status = search.head, search.status[0]
-    plain = plain_value(goal, search, counts)
-    value = offer(goal, search, counts, plain)
-    if goal.method == PRUNE and head[q] == 1 and allowed(goal, counts, len(head), q, 0):
-        head[q] = 0
-        as_zero = offer(goal, search, counts, plain_value(goal, search, counts))
-        head[q] = loser = int(compare(goal, as_zero, value) > 0)
-        note(search, min(value, as_zero), OTHER_VALUE, max(value, as_zero), q, 0)
-        head[q], value = 1 - loser, max(value, as_zero)
-    if goal.method == PRUNE and compare(goal, value, parent) < 0:
-        note(search, value, BELOW_PARENT, parent, q, 0)
-        return -1.0
-    if goal.method > EXHAUSTIVE and compare(goal, plain * bias(goal, len(head)), status.value) < 0:
-        note(search, value, BOUNDED, status.value, q, 0)  # subset accuracy only falls as a head grows
-        return -1.0
-    spent = status.nodes >= goal.budget and goal.method != EXHAUSTIVE
-    note(search, value, NO_BUDGET if spent else KEPT, 0.0, q, 0)
+def _visit(search: HeadSearch, counts: np.ndarray, q: int, parent_value: float) -> float:
+    """Score and log the current head, which has just gained label `q`. Returns its value, or `PRUNED`."""
+    heuristic, head, result = search.heuristic, search.head, search.result[0]
+    unbiased = unbiased_value(search, counts)
+    value = update_best(search, counts, unbiased)
+    if heuristic.method == Method.PRUNE:
+        if head[q] == 1 and allowed(search, counts, q, 0):
+            head[q] = 0
+            as_zero = update_best(search, counts, unbiased_value(search, counts))
+            head[q] = loser = int(compare(heuristic, as_zero, value) > 0)
+            log_node(search, min(value, as_zero), NodeStatus.OTHER_VALUE, max(value, as_zero), q, 0)
+            head[q], value = 1 - loser, max(value, as_zero)
+        if compare(heuristic, value, parent_value) < 0:
+            log_node(search, value, NodeStatus.BELOW_PARENT, parent_value, q, 0)
+            return PRUNED
+    is_bounded = heuristic.method == Method.BOUNDED_DESCENT  # subset accuracy never rises as a head grows
+    if is_bounded and compare(heuristic, unbiased * bias(heuristic, len(head)), result.value) < 0:
+        log_node(search, value, NodeStatus.BOUNDED, result.value, q, 0)
+        return PRUNED
+    spent = result.nodes >= heuristic.node_budget and heuristic.method != Method.EXHAUSTIVE
+    log_node(search, value, NodeStatus.NO_BUDGET if spent else NodeStatus.KEPT, 0.0, q, 0)
     return value

@@ -1,8 +1,9 @@
-"""A set of rows, reduced to the counts that decide the value of every head.
+"""Count vectors: a set of rows, reduced to the numbers that decide the value of every head. They add and subtract.
 
-For Q labels a count vector holds Q open 1s, Q open 0s, Q set 1s, the number of rows and then, where a head's value
-depends on which cells share a row, the number of rows of each distinct pattern of cells. Zeros pad it to
-whole blocks.
+    [open 1s per label] [open 0s per label] [set 1s per label] [rows] [rows per pattern] [zeros, up to a whole block]
+
+A row's *pattern* is its label vector together with which of its cells are set. Patterns are counted only where a head's
+value depends on which cells share a row.
 """
 
 from typing import NamedTuple
@@ -11,72 +12,84 @@ import numpy as np
 
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.jit import kernel_inline, kernel_lean, kernel_with
-from mlrule_gui.engine.seco.bitsets import members
+from mlrule_gui.engine.seco.bitsets import append_members
 from mlrule_gui.engine.seco.simd import BATCH, BLOCK, add_block, padded, subtract_block
 
-SET = 2
-"""A pattern's cell is its truth, plus this if it is set."""
+OPEN_ONES, OPEN_ZEROS, SET_ONES, ROWS = range(4)  # each part starts at this number times the number of labels
+SET = 2  # a pattern's cell is its true value, plus this if it is set
 
 
-class Cells(NamedTuple):
-    """The training cells, ready to be counted."""
+class LabelCounter(NamedTuple):
+    """Makes the count vector of any set of training rows."""
 
-    lanes: np.ndarray  # per row, its own counts, one byte each
-    pattern_of: np.ndarray  # per row; empty if patterns are not needed
+    row_counts: np.ndarray  # per row, its own count vector, in bytes and without the patterns
+    pattern_of: np.ndarray  # per row; empty if patterns are not counted
     patterns: np.ndarray  # labels × distinct patterns
 
     @classmethod
-    def of(cls, truth: np.ndarray, states: np.ndarray) -> "Cells":
+    def of(cls, truth: np.ndarray, states: np.ndarray) -> "LabelCounter":
         """`truth` and `states` are labels × rows."""
         labels, rows = truth.shape
-        lanes = np.zeros((rows, padded(3 * labels + 1)), dtype=np.uint8)
+        row_counts = np.zeros((rows, padded(ROWS * labels + 1)), dtype=np.uint8)
         is_open, is_one = states == UNSET, truth == 1
-        for block, cells in enumerate((is_open & is_one, is_open & ~is_one, ~is_open & is_one)):
-            lanes[:, block * labels : (block + 1) * labels] = cells.T
-        lanes[:, 3 * labels] = 1
-        return cls(lanes, np.empty(0, dtype=np.uint32), np.empty((labels, 0), dtype=np.int8))
+        for part, cells in enumerate((is_open & is_one, is_open & ~is_one, ~is_open & is_one)):
+            row_counts[:, part * labels : (part + 1) * labels] = cells.T
+        row_counts[:, ROWS * labels] = 1
+        return cls(row_counts, np.empty(0, dtype=np.uint32), np.empty((labels, 0), dtype=np.int8))
 
-    def settle(self, label: int, rows: np.ndarray) -> None:
-        """Mark open cells as set."""
-        lanes, labels = self.lanes, len(self.patterns)
-        lanes[rows, 2 * labels + label] = lanes[rows, label]
-        lanes[rows, label] = lanes[rows, labels + label] = 0
+    def mark_set(self, q: int, rows: np.ndarray) -> None:
+        """A rule has set label `q` in these rows, where it was open."""
+        counts, labels = self.row_counts, len(self.patterns)
+        counts[rows, SET_ONES * labels + q] = counts[rows, OPEN_ONES * labels + q]
+        counts[rows, OPEN_ONES * labels + q] = counts[rows, OPEN_ZEROS * labels + q] = 0
 
-    def with_patterns(self, remaining: np.ndarray) -> "Cells":
-        """The same cells with the remaining rows grouped. Patterns with earlier 1s come first."""
-        labels = len(self.patterns)
-        lanes = self.lanes[remaining].view(np.int8)
-        open_ones, open_zeros, set_ones = (lanes[:, block * labels : (block + 1) * labels] for block in range(3))
-        falling = np.ascontiguousarray(3 - (open_ones + set_ones + SET * (1 - open_ones - open_zeros)))
-        distinct, inverse = np.unique(falling.view(f"V{labels}")[:, 0], return_inverse=True)
+    def with_patterns(self, remaining: np.ndarray) -> "LabelCounter":
+        """A counter that also counts the remaining rows' patterns. Those are sorted in descending order."""
+        labels, counts = len(self.patterns), self.row_counts[remaining].view(np.int8)
+        open_ones, open_zeros, set_ones = (counts[:, part * labels : (part + 1) * labels] for part in range(ROWS))
+        inverted = np.ascontiguousarray(3 - (open_ones + set_ones + SET * (1 - open_ones - open_zeros)))
+        distinct, inverse = np.unique(inverted.view(f"V{labels}")[:, 0], return_inverse=True)
         pattern_of = np.zeros(len(remaining), dtype=np.uint32)
         pattern_of[remaining] = inverse
-        return Cells(self.lanes, pattern_of, np.ascontiguousarray(3 - distinct.view(np.int8).reshape(-1, labels).T))
+        patterns = np.ascontiguousarray(3 - distinct.view(np.int8).reshape(-1, labels).T)
+        return LabelCounter(self.row_counts, pattern_of, patterns)
 
-    def vector(self, *leading: int) -> np.ndarray:
+    def zeros(self, *leading: int) -> np.ndarray:
         """An empty count vector, or an array of them."""
         labels, patterns = self.patterns.shape
-        return np.zeros((*leading, padded(3 * labels + 1 + patterns)), dtype=np.int32)
+        return np.zeros((*leading, padded(ROWS * labels + 1 + patterns)), dtype=np.int32)
 
     def counts_of(self, rows: np.ndarray) -> np.ndarray:
         """The count vector of a bitset of rows."""
-        counts = self.vector()
-        _count_bits(self, rows, counts, np.empty(len(self.lanes), dtype=np.uint32))
+        counts = self.zeros()
+        _count_bitset(self, rows, counts, np.empty(len(self.row_counts), dtype=np.uint32))
         return counts
 
 
 @kernel_inline
-def add_rows(cells: Cells, result: np.ndarray, base: np.ndarray, rows: np.ndarray, take_off: bool) -> None:
-    """`result` becomes `base` with the listed rows added, or taken off."""
+def literal_tp(counts: np.ndarray, labels: int, q: int, value: int) -> int:
+    """The open cells of label `q` whose truth is `value`."""
+    return counts[np.uint64((OPEN_ZEROS - value) * labels + q)]
+
+
+@kernel_with(inline="always")  # a lean kernel may not return a slice
+def per_pattern(counts: np.ndarray, patterns: np.ndarray) -> np.ndarray:
+    start = ROWS * len(patterns) + 1
+    return counts[start : start + patterns.shape[1]]
+
+
+@kernel_inline
+def add_rows(counter: LabelCounter, result: np.ndarray, base: np.ndarray, rows: np.ndarray, negate: bool) -> None:
+    """`result` becomes `base` plus the counts of the listed rows or, with `negate`, minus them."""
     for block in range(len(result) // BLOCK):
-        listed = len(rows) if block * BLOCK < cells.lanes.shape[1] else 0
-        add_block(result, base, cells.lanes, rows[: min(listed, BATCH)], block, take_off)
+        listed = len(rows) if block * BLOCK < counter.row_counts.shape[1] else 0
+        add_block(result, base, counter.row_counts, rows[: min(listed, BATCH)], block, negate)
         for first in range(BATCH, listed, BATCH):
-            add_block(result, result, cells.lanes, rows[first : first + BATCH], block, take_off)
-    if len(cells.pattern_of):
-        counts = per_pattern(result, cells.patterns)
+            add_block(result, result, counter.row_counts, rows[first : first + BATCH], block, negate)
+    if len(counter.pattern_of):
+        counts = per_pattern(result, counter.patterns)
         for i in range(len(rows)):
-            counts[cells.pattern_of[rows[i]]] += 1 - 2 * take_off
+            counts[counter.pattern_of[rows[i]]] += 1 - 2 * negate
 
 
 @kernel_inline
@@ -85,15 +98,9 @@ def subtract(result: np.ndarray, whole: np.ndarray, part: np.ndarray) -> None:
         subtract_block(result, whole, part, block)
 
 
-@kernel_with(inline="always")  # a lean kernel may not return a slice
-def per_pattern(counts: np.ndarray, patterns: np.ndarray) -> np.ndarray:
-    start = 3 * len(patterns) + 1
-    return counts[start : start + patterns.shape[1]]
-
-
 @kernel_lean
-def _count_bits(cells: Cells, rows: np.ndarray, counts: np.ndarray, listed: np.ndarray) -> None:
+def _count_bitset(counter: LabelCounter, rows: np.ndarray, counts: np.ndarray, listed: np.ndarray) -> None:
     count = 0
     for w in range(len(rows)):
-        count = members(rows[w], w * 64, listed, count)
-    add_rows(cells, counts, counts, listed[:count], False)
+        count = append_members(rows[w], w * 64, listed, count)
+    add_rows(counter, counts, counts, listed[:count], False)

@@ -1,4 +1,4 @@
-"""Settings as the kernels see them: how a head is scored, and which search finds the best one."""
+"""The settings as kernels read them: how a head is scored, and which search finds the best one."""
 
 from enum import IntEnum
 from fractions import Fraction
@@ -13,17 +13,19 @@ ROUNDING = 1e-13
 """Sums of fractions that lie this close are equal. A single fraction needs no such margin: it rounds only once."""
 
 
-class Pooling(IntEnum):
-    """The ways in which cells become one value. Several settings share one."""
+class Averaging(IntEnum):
+    """How the cells' counts become one value."""
 
-    POOLED = 0  # one ratio of all counts
-    BY_LABEL = 1  # the mean of a ratio per label
-    BY_CELL = 2  # the share of good cells
-    BY_ROW = 3  # the mean of a concave function of each covered row's hits
-    WHOLE_ROW = 4  # the share of rows without a mistake
+    MICRO = 0  # one ratio of all counts
+    LABEL = 1  # the mean of a ratio per label
+    MACRO = 2  # the mean over single cells; example-based precision, Hamming accuracy and Jaccard equal it
+    EXAMPLE = 3  # the mean over rows of a concave function of the row's TP
+    SUBSET = 4  # the share of rows that are exact matches
 
 
 class Method(IntEnum):
+    """The head searches. Those after `EXHAUSTIVE` are reached only through `head_search="auto"`."""
+
     DECOMPOSE = 0
     PRUNE = 1
     EXHAUSTIVE = 2
@@ -35,32 +37,32 @@ class Method(IntEnum):
     BOUNDED_DESCENT = 8
 
 
-class Goal(NamedTuple):
-    """Every heuristic is `good / (good + fp·FP + fn·FN)` with `good = tp·TP + tn·TN`, for whole-numbered weights."""
+class Heuristic(NamedTuple):
+    """Every heuristic is `(w_tp·TP + w_tn·TN) / (w_tp·TP + w_tn·TN + w_fp·FP + w_fn·FN)`, for whole weights."""
 
-    tp: float
-    fp: float
-    fn: float
-    tn: float
-    pooling: int
+    w_tp: float
+    w_fp: float
+    w_fn: float
+    w_tn: float
+    averaging: int
     method: int
-    independent: bool
-    both: bool
-    least_hits: int  # a literal must be right on this many open covered cells
+    independent: bool  # rule-independent evaluation: a label outside the head is scored as if predicted 0
+    predicts_absent: bool  # a head may hold `label = 0`
+    min_tp: int  # of each literal in a head
     bias: float
     bias_cap: int
     tolerance: float
-    margin: float
-    budget: int
+    rounding: float  # values this close are equal
+    node_budget: int
 
     @property
-    def needs_rows(self) -> bool:
+    def needs_patterns(self) -> bool:
         """Whether a head's value depends on which cells share a row."""
-        return self.pooling >= Pooling.BY_ROW
+        return self.averaging >= Averaging.EXAMPLE
 
 
 def weights(settings: GrowthSettings) -> tuple[int, int, int, int]:
-    """Of TP, FP, FN and TN."""
+    """The weights of TP, FP, FN and TN."""
     if settings.heuristic == "f-measure":
         squared = Fraction(round(settings.beta * 1000), 1000) ** 2
         return squared.numerator + squared.denominator, squared.denominator, squared.numerator, 0
@@ -68,55 +70,46 @@ def weights(settings: GrowthSettings) -> tuple[int, int, int, int]:
     return simple.get(settings.heuristic, (1, 1, 1, 1))
 
 
-def goal_of(settings: SeCoSettings, *, any_literal: bool = False) -> Goal:
-    """With `any_literal`, a head may hold literals that are right on no cell."""
-    tp, fp, fn, tn = weights(settings)
-    pooling = _pooling(settings, linear_in_a_row=tp == fp)
-    method = (
-        _exact_method(settings, pooling) if settings.head_search == "auto" else Method[settings.head_search.upper()]
-    )
-    one_fraction = pooling not in (Pooling.BY_LABEL, Pooling.BY_ROW) and settings.head_bias == 1
-    return Goal(
-        float(tp),
-        float(fp),
-        float(fn),
-        float(tn),
-        pooling=int(pooling),
-        method=int(method),
+def heuristic_of(settings: SeCoSettings, *, any_literal: bool = False) -> Heuristic:
+    """With `any_literal`, a head may hold literals that have no TP."""
+    w_tp, w_fp, w_fn, w_tn = map(float, weights(settings))
+    averaging = Averaging.SUBSET if settings.heuristic == "subset" else Averaging[settings.averaging.upper()]
+    if averaging == Averaging.EXAMPLE and w_tp == w_fp:  # a covered row has no FN, so its value is linear in its TP
+        averaging = Averaging.MACRO
+    is_one_fraction = averaging not in (Averaging.LABEL, Averaging.EXAMPLE) and settings.head_bias == 1
+    return Heuristic(
+        w_tp,
+        w_fp,
+        w_fn,
+        w_tn,
+        averaging=int(averaging),
+        method=int(_method(settings, averaging)),
         independent=settings.evaluation == "independent",
-        both=settings.targets == "both",
-        least_hits=0 if any_literal else 1,
+        predicts_absent=settings.targets == "both",
+        min_tp=0 if any_literal else 1,
         bias=float(settings.head_bias),
         bias_cap=settings.head_bias_cap if settings.head_bias > 1 else 1,
         tolerance=float(settings.head_tolerance),
-        margin=0.0 if one_fraction else ROUNDING,
-        budget=NODE_BUDGET,
+        rounding=0.0 if is_one_fraction else ROUNDING,
+        node_budget=NODE_BUDGET,
     )
 
 
-def fixed_head_goal(settings: GrowthSettings) -> Goal:
-    """For a rule whose head is given: the rows that it is right on play the part of one label."""
-    return goal_of(SeCoSettings(heuristic=settings.heuristic, beta=settings.beta, targets="present"))._replace(
-        pooling=int(Pooling.POOLED), method=int(Method.DECOMPOSE)
-    )
+def fixed_head_heuristic(settings: GrowthSettings) -> Heuristic:
+    """For a rule whose head is given, which is a binary problem: the positives are the rows that it is right on."""
+    binary = heuristic_of(SeCoSettings(heuristic=settings.heuristic, beta=settings.beta, targets="present"))
+    return binary._replace(averaging=int(Averaging.MICRO), method=int(Method.DECOMPOSE))
 
 
-def _pooling(settings: SeCoSettings, linear_in_a_row: bool) -> Pooling:
-    if settings.heuristic == "subset":
-        return Pooling.WHOLE_ROW
-    if settings.averaging == "example":  # a covered row has no FN, so its Jaccard is its precision
-        return Pooling.BY_CELL if linear_in_a_row else Pooling.BY_ROW
-    return {"micro": Pooling.POOLED, "label": Pooling.BY_LABEL, "macro": Pooling.BY_CELL}[settings.averaging]
-
-
-def _exact_method(settings: SeCoSettings, pooling: Pooling) -> Method:
+def _method(settings: SeCoSettings, averaging: Averaging) -> Method:
+    """The search that was asked for or, for "auto", the cheapest that is exact."""
     independent, biased = settings.evaluation == "independent", settings.head_bias > 1
-    if pooling == Pooling.BY_ROW:
+    if settings.head_search != "auto":
+        return Method[settings.head_search.upper()]
+    if averaging == Averaging.EXAMPLE:
         return Method.BRANCH_AND_BOUND
-    if pooling == Pooling.WHOLE_ROW:
-        if independent:
-            return Method.COMMONEST
-        return Method.BOUNDED_DESCENT if biased else Method.SAME_ROWS
+    if averaging == Averaging.SUBSET:
+        return Method.COMMONEST if independent else Method.BOUNDED_DESCENT if biased else Method.SAME_ROWS
     if independent:
         return Method.BY_SIZE if biased else Method.MAJORITY
     return Method.BY_SIZE if biased and not settings.head_tolerance else Method.DECOMPOSE
