@@ -15,12 +15,12 @@ from mlrule_gui.engine.seco.explain.arithmetic import Cell
 
 @pytest.fixture
 def lab(app):
-    yield app.go("lab").rooms
+    yield app.go("lab").tabs
     type_size.set_large(False)
 
 
-def boxes(room):
-    return {box.title: box for box in room.panel.canvas.tree.rects}
+def boxes(tab):
+    return {box.title: box for box in tab.panel.canvas.tree.rects}
 
 
 def click_cell(app, grid, row, column):
@@ -28,31 +28,31 @@ def click_cell(app, grid, row, column):
 
 
 def test_a_click_on_a_head_shows_its_cells_and_its_sum(app, lab):
-    room = lab.room("search")
+    tab = lab.tab("search")
     app.choose(lab.examples, PRESETS["figure3"].title)
-    app.click(room.panel.canvas, room.panel.canvas.rect_of(boxes(room)["y3"]).center().toPoint())
-    assert room.inspector.tiles.counts == (1, 2, 3, 0)
+    app.click(tab.panel.canvas, tab.panel.canvas.rect_of(boxes(tab)["y3"]).center().toPoint())
+    assert tab.inspector.tiles.counts == (1, 2, 3, 0)
     assert "1 / (1 + 2) = 1/3" in " ".join(app.text().split()) and "short of 2/3" in app.text()
-    assert [room.editor.grid.counted[row, 2] for row in range(6)] == [Cell.FN] * 3 + [Cell.TP, Cell.FP, Cell.FP]
-    assert len(room.editor.grid.counted) == 6
+    assert [tab.editor.grid.counted[row, 2] for row in range(6)] == [Cell.FN] * 3 + [Cell.TP, Cell.FP, Cell.FP]
+    assert len(tab.editor.grid.counted) == 6
 
 
 def test_the_tree_follows_the_matrix_and_the_setting(app, lab):
-    room, grid = lab.room("search"), lab.room("search").editor.grid
+    tab, grid = lab.tab("search"), lab.tab("search").editor.grid
     app.choose(lab.examples, PRESETS["figure3"].title)
     click_cell(app, grid, 3, 1)
-    assert boxes(room)["y1"].value == "1"
+    assert boxes(tab)["y1"].value == "1"
     click_cell(app, grid, 0, 0)
-    assert boxes(room)["y1"].value == "3/4"
+    assert boxes(tab)["y1"].value == "3/4"
     app.press("Right")
     QTest.keyClick(grid, Qt.Key.Key_Space, Qt.KeyboardModifier.ShiftModifier)
     app.settle()
-    assert boxes(room)["y1"].value == "1"  # the one wrong cell is set, and no longer counts
+    assert boxes(tab)["y1"].value == "1"  # the one wrong cell is set, and no longer counts
     app.choose(lab.bar.form.widget("heuristic"), "Recall")
-    assert boxes(room)["y1"].value == "3/4"
+    assert boxes(tab)["y1"].value == "3/4"
     app.click("Add a label")
     app.choose(lab.bar.form.widget("targets"), "Present or absent")
-    assert "of 242 heads" in room.panel.counter.text()
+    assert "of 242 heads" in tab.panel.counter.text()
 
 
 def test_the_smallest_and_an_uncovered_matrix_work(app, lab):
@@ -61,11 +61,11 @@ def test_the_smallest_and_an_uncovered_matrix_work(app, lab):
             app.click(name, settle=False)
         assert not app.button(name).isEnabled()
     app.settle()
-    assert lab.room("search").panel.counter.text() == "1 of 1 heads scored"
+    assert lab.tab("search").panel.counter.text() == "1 of 1 heads scored"
 
 
 def test_stepping_and_playing(app, lab):
-    panel = lab.room("search").panel
+    panel = lab.tab("search").panel
     app.click("Rewind (Home)")
     assert panel.counter.text() == "0 of 15 heads scored"
     panel.canvas.setFocus()
@@ -80,12 +80,12 @@ def test_stepping_and_playing(app, lab):
 
 
 def test_keys_move_through_the_tree_and_zoom_it(app, lab):
-    room = lab.room("search")
-    canvas, fitted = room.panel.canvas, room.panel.canvas.zoom
+    tab = lab.tab("search")
+    canvas, fitted = tab.panel.canvas, tab.panel.canvas.zoom
     canvas.setFocus()
     for keys, title in (("Down", "y1, y3"), ("Left", "y1"), ("Down", "y2"), ("Right", "y2, y3")):
         app.press(keys)
-        assert room.inspector.title.text() == title
+        assert tab.inspector.title.text() == title
     app.press("+")
     assert canvas.zoom > fitted
     app.press("0")
@@ -105,7 +105,7 @@ def test_a_tree_is_saved_in_three_formats_and_always_light(app, lab, tmp_path):
 
 
 def test_tab_lands_on_the_chosen_search_and_arrows_go_on_from_it(app, lab):
-    lab.room("search").panel.canvas.setFocus()
+    lab.tab("search").panel.canvas.setFocus()
     app.press("Shift+Tab")
     assert app.window.focusWidget().text() == "Prune"
     app.press("Right")
@@ -115,10 +115,10 @@ def test_tab_lands_on_the_chosen_search_and_arrows_go_on_from_it(app, lab):
 def test_the_searches_side_by_side(app, lab):
     app.choose(lab.examples, PRESETS["figure5"].title)
     app.click("Side by side")
-    cards = lab.room("comparison").cards
+    cards = lab.tab("comparison").cards
     assert [card.count.text().split()[1] for card in cards.values()] == ["15", "11", "4", "2"]
     assert [card.loss.text() for card in cards.values()] == ["", "Missed 1/2", "Missed 1/2", ""]
-    right = lab.room("comparison").panes[1]
+    right = lab.tab("comparison").panes[1]
     assert right.plot.figure.axes[0].lines[0].get_ydata()[3] == 15
     app.click(app.button("Decompose", right))
     assert right.canvas.isVisible() and (half := right.canvas.zoom) > 0.6
@@ -127,33 +127,33 @@ def test_the_searches_side_by_side(app, lab):
     app.click("Large type")
     assert zoom > 1.2 * half
     app.click(app.button("Show this search large", right))
-    assert lab.room("search").panel.counter.text() == "4 of 15 heads scored"
+    assert lab.tab("search").panel.counter.text() == "4 of 15 heads scored"
 
 
 def test_counterexamples_are_found_and_loaded(app, lab):
     for line, place in ((2, 3), (16, 4)):
         app.click("Is pruning safe here?")
-        grid = lab.room("safety").grid
+        grid = lab.tab("safety").grid
         click_cell(app, grid, 4, 3)
         assert not app.button("Find a counterexample").isEnabled()
         click_cell(app, grid, line, place)
         app.click("Find a counterexample")
-        assert "missed the better head" in lab.room("search").panel.caption.text()
-    assert lab.bench.exercise.settings == Question("subset", "example", "independent", "prune").settings
+        assert "missed the better head" in lab.tab("search").panel.caption.text()
+    assert lab.state.exercise.settings == Question("subset", "example", "independent", "prune").settings
 
 
 def test_covering_step_by_step(app, lab):
-    room = lab.room("covering")
-    assert not room.player.isEnabled()  # until there is a list to step through
+    tab = lab.tab("covering")
+    assert not tab.player.isEnabled()  # until there is a list to step through
     app.click("Covering")
-    app.click("Step on (Page Down)")
-    assert "does not stop" in room.story.text() and "return to training" in room.story.text()
+    app.click("Step forward (Page Down)")
+    assert "does not stop" in tab.story.text() and "are re-inserted" in tab.story.text()
     app.click("Re-insert rows")
-    assert "settled rows leave" in room.story.text()
-    app.click("Step on (Page Down)")
-    assert "THEN umbrella, boots STOP" in room.title.text() and "becomes a stopping rule" in room.story.text()
+    assert "fully covered rows are removed" in tab.story.text()
+    app.click("Step forward (Page Down)")
+    assert "THEN umbrella, boots STOP" in tab.title.text() and "becomes a stopping rule" in tab.story.text()
     app.click("See its head search")
-    assert "found {umbrella, boots}" in lab.room("search").panel.caption.text()
+    assert "found {umbrella, boots}" in lab.tab("search").panel.caption.text()
 
 
 def test_the_lesson_fits_a_projector_in_large_type(app, lab):
@@ -165,7 +165,7 @@ def test_the_lesson_fits_a_projector_in_large_type(app, lab):
     app.document.go("lab", "lesson")
     app.settle()
     for part in LESSON:
-        assert part.text in app.text() and lab.tabs.value == part.room
+        assert part.text in app.text() and lab.tab_bar.value == part.tab
         assert app.window.size().toTuple() == (1280, 680)
         app.click("Finish" if part is LESSON[-1] else "Next")
     assert not lab.lesson.isVisible()

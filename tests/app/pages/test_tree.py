@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from mlrule_gui.app.widgets.tree.diagram import Kind
+from mlrule_gui.app.widgets.tree.diagram import BoxKind
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.rules import LabelValue, Rule
@@ -18,8 +18,8 @@ def explore(app, settings, labels=6):
 
 
 def best_of(explorer):
-    findings = explorer.panel.diagram.findings
-    return [(findings.problem.labels[q], value) for q, value in findings.trace.best], findings.trace.value
+    narrated = explorer.panel.diagram.narrated
+    return [(narrated.problem.labels[q], value) for q, value in narrated.trace.best], narrated.trace.value
 
 
 @pytest.mark.parametrize("settings", [SeCoSettings("precision", max_rules=5), SeCoSettings(max_rules=5)])
@@ -39,7 +39,7 @@ def test_it_opens_on_a_multi_label_head_and_follows_the_selection(app):
     first = explorer.rules.currentIndex()
     assert len(run.rules[first].head) > 1
     app.click("Next rule")
-    assert app.document.rule == first + 1 == explorer.subject.index
+    assert app.document.rule == first + 1 == explorer.explained.index
     app.document.select_rule(0)
     app.settle()
     assert best_of(explorer)[0] == list(run.rules[0].head)
@@ -47,15 +47,15 @@ def test_it_opens_on_a_multi_label_head_and_follows_the_selection(app):
 
 def test_other_searches_for_the_same_body_and_opening_a_fold(app):
     _, explorer = explore(app, SeCoSettings(max_rules=3))
-    best, cheap, canvas = best_of(explorer), explorer.panel.diagram.findings.trace.scored, explorer.panel.canvas
-    words, skipped = app.text(), sum(box.heads for box in canvas.tree.rects if box.kind == Kind.PRUNED)
+    best, cheap, canvas = best_of(explorer), explorer.panel.diagram.narrated.trace.scored, explorer.panel.canvas
+    words, skipped = app.text(), sum(box.heads for box in canvas.tree.rects if box.kind == BoxKind.PRUNED)
     assert f"{cheap} of 728 heads scored" in words and f"Of the {skipped} pruned or not allowed" in words
     app.click("Exhaustive")
-    assert f"Exhaustive would score {explorer.panel.diagram.findings.trace.scored - cheap};" in words
-    assert best_of(explorer) == best and explorer.panel.diagram.findings.trace.scored > 5 * cheap
-    assert "The learner used “Exact”" in app.text()
+    assert f"Exhaustive would score {explorer.panel.diagram.narrated.trace.scored - cheap};" in words
+    assert best_of(explorer) == best and explorer.panel.diagram.narrated.trace.scored > 5 * cheap
+    assert "The learner used “Automatic”" in app.text()
     before = len(canvas.tree.rects)
-    fold = next(box for box in canvas.tree.rects if box.kind == Kind.FOLDED)
+    fold = next(box for box in canvas.tree.rects if box.kind == BoxKind.FOLDED)
     canvas.reveal(fold.key)
     app.click(canvas, canvas.rect_of(fold).center().toPoint())
     assert len(canvas.tree.rects) > before
@@ -89,15 +89,15 @@ def test_a_written_rule_that_covers_nothing(app):
     app.use(examples, [Rule((Threshold(numeric, ">", 1e9),), (LabelValue("y0", 1),))])
     app.go("tree")
     assert "by hand" in app.text() and "0 training rows" in app.text()
-    app.click("Exact")
+    app.click("Automatic")
     assert "by hand" in app.text() and "this body has no head" in app.text()
     app.click("Open in the lab")
-    assert "this body has no head" in app.window.pages["lab"].rooms.room("search").panel.caption.text()
+    assert "this body has no head" in app.window.pages["lab"].tabs.tab("search").panel.caption.text()
 
 
 def test_a_compact_rule_shows_what_each_change_does_to_the_list(app):
     run, explorer = explore(app, CompactSettings())
-    rule, canvas = explorer.subject.rule, explorer.panel.canvas
+    rule, canvas = explorer.explained.rule, explorer.panel.canvas
     assert explorer.heading.text() == "How this head was chosen" and "whole list" in explorer.origin.text()
     changes = {box.title: box for box in canvas.tree.root.children}
     assert {f"drop {label}" for label, _ in rule.head} < changes.keys() and len(changes) == 7
@@ -121,6 +121,6 @@ def test_an_empty_list_points_to_the_lab(app):
 def test_open_in_the_lab_says_how_it_cut_the_rule_down(app):
     explore(app, SeCoSettings("precision", max_rules=2), labels=9)
     app.click("Open in the lab")
-    exercise = app.window.pages["lab"].rooms.bench.exercise
+    exercise = app.window.pages["lab"].tabs.state.exercise
     assert exercise.problem.truth.shape == (12, 6) and exercise.settings.heuristic == "precision"
     assert "Cut down to" in app.text() and "6 of the 9 labels" in app.text()

@@ -5,10 +5,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from mlrule_gui.app.widgets.tree.diagram import Kind
+from mlrule_gui.app.widgets.tree.diagram import BoxKind
 from mlrule_gui.app.widgets.tree.layout import Layout
+from mlrule_gui.app.widgets.tree.narration import NarratedSearch
 from mlrule_gui.app.widgets.tree.numbers import decimal_text
-from mlrule_gui.app.widgets.tree.reasons import Findings
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.app.widgets.wording import count_text
 from mlrule_gui.engine.lab.presets import PRESETS
@@ -25,15 +25,15 @@ def random_problem(rng, labels, rows=9):
 
 
 def check(diagram):
-    trace, root = diagram.findings.trace, diagram.picture()
+    trace, root = diagram.narrated.trace, diagram.picture()
     boxes = {box.key: box for box in root.walk()}
     assert len(boxes) == len(list(root.walk()))
     if trace.method != Method.BRANCH_AND_BOUND:
         assert sum(box.heads for box in boxes.values()) == trace.total
     if trace.best:
         leader = diagram.leader(diagram.steps)
-        assert boxes[leader].kind == Kind.SCORED and set(trace.best) <= set(diagram.nodes[leader[1]].head)
-    assert sum(box.kind == Kind.MISSED for box in boxes.values()) == bool(diagram.findings.missed)
+        assert boxes[leader].kind == BoxKind.SCORED and set(trace.best) <= set(diagram.nodes[leader[1]].head)
+    assert sum(box.kind == BoxKind.MISSED for box in boxes.values()) == bool(diagram.narrated.missed)
     for step in {0, min(1, diagram.steps), diagram.steps // 2, diagram.steps}:
         assert diagram.current(step) in boxes and "nan" not in diagram.caption(step)
     assert diagram.counter(diagram.steps).startswith(f"{trace.scored:,} of ")
@@ -55,8 +55,10 @@ def test_every_setting_is_drawn_whole(themed, search):
         settings = SeCoSettings(
             heuristic, averaging=averaging, evaluation=evaluation, targets=targets, head_search=search, **extra
         )
-        diagram = SearchDiagram(Findings(random_problem(rng, rng.integers(1, 7)), settings, bool(rng.integers(2))))
-        methods.add(diagram.findings.trace.method)
+        diagram = SearchDiagram(
+            NarratedSearch(random_problem(rng, rng.integers(1, 7)), settings, bool(rng.integers(2)))
+        )
+        methods.add(diagram.narrated.trace.method)
         for _ in range(2):
             if not (closed := check(diagram)):
                 break
@@ -67,19 +69,19 @@ def test_every_setting_is_drawn_whole(themed, search):
 @pytest.mark.parametrize("search", SEARCHES)
 def test_many_labels_fold_into_a_few_boxes(themed, search):
     problem = random_problem(np.random.default_rng(2), 159, rows=40)
-    diagram = SearchDiagram(Findings(problem, SeCoSettings("precision", head_search=search)))
+    diagram = SearchDiagram(NarratedSearch(problem, SeCoSettings("precision", head_search=search)))
     check(diagram)
     assert len(list(diagram.picture().walk())) < 40 and "3¹⁵⁹ − 1" in diagram.counter(diagram.steps)
-    assert (diagram.best_tag == "unproven") == (not diagram.findings.trace.proven)
+    assert (diagram.best_tag == "unproven") == (not diagram.narrated.trace.proven)
     assert search != "exhaustive" or "out of budget" in diagram.caption(diagram.steps)
 
 
 def test_figure_5_shows_the_optimum_that_pruning_missed():
-    diagram = SearchDiagram(Findings(PRESETS["figure5"].problem, PRESETS["figure5"].settings, exact=True))
+    diagram = SearchDiagram(NarratedSearch(PRESETS["figure5"].problem, PRESETS["figure5"].settings, exact=True))
     boxes = {box.title: box for box in diagram.picture().walk()}
     assert (boxes["y1, y3, y4"].value, boxes["y1, y3, y4"].tag) == ("1/2", "missed optimum")
     assert (boxes["y1, y3"].trend, boxes["y1, y3"].why) == (-1, "fell from 1/3 to 1/6")
-    assert {title for title, box in boxes.items() if box.kind == Kind.SKIPPED} == {
+    assert {title for title, box in boxes.items() if box.kind == BoxKind.SKIPPED} == {
         "y1, y2, y3",
         "y1, y2, y4",
         "y1, y2, y3, y4",

@@ -133,7 +133,7 @@ def test_resizing_keeps_the_cells_and_finds_free_names():
 
 
 @pytest.mark.parametrize("targets", ["both", "present"])
-def test_covering_stages_tell_what_each_rule_did(targets):
+def test_covering_snapshots_tell_what_each_rule_did(targets):
     settings = SeCoSettings(heuristic="precision", targets=targets)
     first, *stages = covering_snapshots(days(), settings, Control())
     assert (first.states == UNSET).all() and any(stage.step.rule.stops for stage in stages)

@@ -12,7 +12,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _MOVES = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
-class Grid(QWidget):
+class PaintedGrid(QWidget):
     """A subclass gives the shape and paints each cell. Row -1 is the header."""
 
     pressed = Signal(int, int, bool)  # row, column, and whether with Shift or the right button
@@ -59,8 +59,8 @@ class Grid(QWidget):
         align: Qt.AlignmentFlag = CENTRE,
     ) -> None:
         """One line, as large as the type size asks and the row allows."""
-        room = self.cell(0, 0).height() / 20
-        painter.setFont(theme.font(scale * min(type_size.scale, max(room, 0.9)), bold))
+        largest = self.cell(0, 0).height() / 20
+        painter.setFont(theme.font(scale * min(type_size.scale, max(largest, 0.9)), bold))
         painter.setPen(theme.color(ink) if isinstance(ink, str) else ink)
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
         painter.drawText(rect, align, text)

@@ -1,4 +1,4 @@
-"""A guided lesson. Each part puts an example on the bench and says what to look at."""
+"""A guided lesson. Each part loads an example and says what to look at."""
 
 from typing import NamedTuple
 
@@ -9,30 +9,30 @@ from mlrule_gui.app.widgets.basics import button, column, icon_button, row, set_
 from mlrule_gui.app.widgets.tree.large_type import Prose
 
 
-class Part(NamedTuple):
+class LessonPart(NamedTuple):
     title: str
     text: str
     preset: str
     search: str
-    room: str = "search"
+    tab: str = "search"
 
 
 LESSON = (
-    Part(
+    LessonPart(
         "Which labels should a rule predict?",
         "A rule's body covers the three ticked rows. Its head may be any set of the four labels, and each set gets a "
         "value, here the share of right cells (Hamming accuracy). Click a head to see those cells in the matrix.",
         "figure1",
         "exhaustive",
     ),
-    Part(
+    LessonPart(
         "Exhaustive search",
         "Scoring every head is sure to find the best, but each further label doubles the work: 15 heads here, over a "
         "million for 20 labels, and that again for every body that the learner tries. Press play to watch it.",
         "figure1",
         "exhaustive",
     ),
-    Part(
+    LessonPart(
         "Anti-monotonicity",
         "A setting is anti-monotone if, once a label has lowered the value, no further labels can lead to the best "
         "head. Then the search may stop at every falling edge. The shaded heads are never scored, and y1, y2 still "
@@ -40,36 +40,35 @@ LESSON = (
         "figure1",
         "prune",
     ),
-    Part(
-        "When nothing falls",
-        "Recall by row never drops when a label is added. Pruning is harmless here, but has nothing to cut, and the "
-        "head with every label always comes out best. That makes this setting useless for learning.",
+    LessonPart(
+        "Monotone heuristics",
+        "Example-based recall never falls when a label is added. Pruning is harmless here, but has nothing to cut, "
+        "and the head with every label always comes out best. So this setting is useless for learning.",
         "figure2",
         "prune",
     ),
-    Part(
+    LessonPart(
         "Decomposability",
         "With precision, a head's value is a mean of its labels' own values, and a mean cannot beat its best part. So "
         "it is enough to score the single labels and join those that tie at the top: y1 and y2, with 2/3 each.",
         "figure3",
         "decompose",
     ),
-    Part(
+    LessonPart(
         "Where pruning fails",
         "Subset accuracy counts a row only if all its labels are right. On the way from y1 to y1, y3, y4 the value "
-        "first falls, so the search turns back just before the best head. Switch to Exact to see a safe shortcut.",
+        "first falls, so the search turns back just before the best head. Switch to Automatic for an exact search.",
         "figure5",
         "prune",
     ),
-    Part(
-        "Where decomposing fails",
-        "The F-measure by row pays more for a row's first hit than for its second. Labels that are right on different "
-        "rows therefore help each other, and a head can beat all its parts. Single labels do not tell the whole "
-        "story.",
+    LessonPart(
+        "Where decomposition fails",
+        "The example-based F-measure gains more from a row's first true positive than from its second. Labels that "
+        "are right on different rows therefore help each other, and a head can beat each of its labels.",
         "by_row",
         "decompose",
     ),
-    Part(
+    LessonPart(
         "What it saves",
         "With each further label the exhaustive search doubles, pruning grows more slowly, and decomposition scores "
         "just one head more. Change the setting and watch the curves.",
@@ -77,9 +76,9 @@ LESSON = (
         "decompose",
         "comparison",
     ),
-    Part(
+    LessonPart(
         "So check the setting",
-        "A shortcut is only as safe as the property behind it. Pick a shaded cell and ask for a counterexample.",
+        "A pruned search is exact only if its property holds. Pick a shaded cell and ask for a counterexample.",
         "figure3",
         "decompose",
         "safety",
@@ -88,7 +87,7 @@ LESSON = (
 
 
 class LessonBar(QFrame):
-    turned = Signal(Part)
+    turned = Signal(LessonPart)
     closed = Signal()
 
     def __init__(self) -> None:

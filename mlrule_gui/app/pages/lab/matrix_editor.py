@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from mlrule_gui.app.pages.lab.bench import Bench
-from mlrule_gui.app.pages.lab.grid import LEFT, Grid
+from mlrule_gui.app.pages.lab.grid import LEFT, PaintedGrid
+from mlrule_gui.app.pages.lab.state import LabState
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Label, column, icon_button, row, tooltip
 from mlrule_gui.app.widgets.tree.diagram import Details
@@ -20,13 +20,13 @@ _HELP = (
 )
 
 
-class MatrixGrid(Grid):
-    def __init__(self, bench: Bench) -> None:
+class MatrixGrid(PaintedGrid):
+    def __init__(self, state: LabState) -> None:
         super().__init__("Label matrix")
-        self._bench = bench
+        self._state = state
         self.counted: dict[tuple[int, int], int] = {}  # by row and label
         self.pressed.connect(self._flip)
-        bench.changed.connect(self._follow)
+        state.changed.connect(self._follow)
         self._follow()
 
     def mark(self, details: Details | None) -> None:
@@ -36,19 +36,19 @@ class MatrixGrid(Grid):
         self.update()
 
     def _follow(self) -> None:
-        problem = self._bench.exercise.problem
+        problem = self._state.exercise.problem
         self.counted = {}
         self.header_lines = 1.5 if max(map(len, problem.labels)) * len(problem.labels) > 30 else 1.0
         self.set_shape(len(problem.truth), [0.28 * (len(problem.labels) + 1), *[1.0] * len(problem.labels)])
         self.setToolTip(tooltip(f"{_HELP}\n\nLabels: {', '.join(problem.labels)}"))
 
     def _flip(self, line: int, place: int, shifted: bool) -> None:
-        problem = self._bench.exercise.problem
+        problem = self._state.exercise.problem
         flip = matrices.with_state_flipped if shifted else matrices.with_truth_flipped
-        self._bench.set_problem(flip(problem, line, place - 1) if place else matrices.with_cover_flipped(problem, line))
+        self._state.set_problem(flip(problem, line, place - 1) if place else matrices.with_cover_flipped(problem, line))
 
     def paint_cell(self, painter: QPainter, rect: QRectF, row: int, column: int) -> None:
-        problem, q = self._bench.exercise.problem, column - 1
+        problem, q = self._state.exercise.problem, column - 1
         if row < 0:
             name, hue = ("covered", theme.color("muted")) if q < 0 else (problem.labels[q], theme.label_color(q))
             if self.header_lines == 1 or q < 0:
@@ -75,9 +75,9 @@ class MatrixGrid(Grid):
 
 
 class MatrixEditor(QWidget):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, state: LabState) -> None:
         super().__init__()
-        self._bench, self.grid = bench, MatrixGrid(bench)
+        self._state, self.grid = state, MatrixGrid(state)
         self._buttons = {
             (-1, 0): icon_button("minus", "Remove the last row", lambda: self._resize(-1, 0)),
             (1, 0): icon_button("plus", "Add a row", lambda: self._resize(1, 0)),
@@ -87,16 +87,16 @@ class MatrixEditor(QWidget):
         made = list(self._buttons.values())
         tools = row(Label("Rows", "small"), *made[:2], None, Label("Labels", "small"), *made[2:], spacing=2)
         self.setLayout(column(self.grid, tools, spacing=0))
-        bench.changed.connect(self._follow)
+        state.changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
-        rows, labels = self._bench.exercise.problem.truth.shape
+        rows, labels = self._state.exercise.problem.truth.shape
         for (more_rows, more_labels), made in self._buttons.items():
             fits = 1 <= rows + more_rows <= matrices.MAX_ROWS and 1 <= labels + more_labels <= matrices.MAX_LABELS
             made.setEnabled(fits)
 
     def _resize(self, more_rows: int, more_labels: int) -> None:
-        problem = self._bench.exercise.problem
+        problem = self._state.exercise.problem
         rows, labels = problem.truth.shape
-        self._bench.set_problem(matrices.resized(problem, rows + more_rows, labels + more_labels))
+        self._state.set_problem(matrices.resized(problem, rows + more_rows, labels + more_labels))

@@ -16,14 +16,14 @@ class LabPage(DeferredPage):
     )
 
     def build(self) -> QWidget:
-        from mlrule_gui.app.pages.lab.rooms import Rooms
+        from mlrule_gui.app.pages.lab.tabs import LabTabs
 
-        self.rooms = Rooms(self.document)
-        return self.rooms
+        self.tabs = LabTabs(self.document)
+        return self.tabs
 
     def main_widget(self) -> QWidget:
-        return self.rooms.main_widget()
+        return self.tabs.main_widget()
 
     def receive(self, payload: object) -> None:
         """It takes "lesson", or an `Exercise`."""
-        self.rooms.receive(payload)
+        self.tabs.receive(payload)

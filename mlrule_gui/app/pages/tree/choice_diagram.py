@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from mlrule_gui.app.widgets.tree.diagram import Box, Details, Diagram, Kind
-from mlrule_gui.app.widgets.tree.reasons import trend
+from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind, Details, Diagram
+from mlrule_gui.app.widgets.tree.narration import trend
 from mlrule_gui.engine.compact.explain import Choice, HeadExplanation
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import Rule, head_text
@@ -19,14 +19,14 @@ class _Change(NamedTuple):
     title: str
     label: int | None
     gain: float  # of the list's score
-    price: float  # what it must gain; negative where it makes the rule shorter
+    penalty: float  # the complexity penalty that it adds; negative where it makes the rule shorter
     verdict: str  # where it is not made
     cells: str
     facts: str
 
     @property
-    def pays(self) -> bool:
-        return trend(self.gain, self.price) > 0
+    def improves(self) -> bool:
+        return trend(self.gain, self.penalty) > 0
 
 
 def _signed(value: float) -> str:
@@ -58,42 +58,44 @@ class ChoiceDiagram(Diagram):
                 facts,
             )
             self.changes.insert(sum(choice.in_head for choice in explanation.choices), stop)
-        self.steps, self._room = len(self.changes), LINES
+        self.steps, self._max_shown = len(self.changes), LINES
 
     def _of(self, choice: Choice, label: int) -> _Change:
-        name, price = short(str(choice.literal), 24), self.explanation.literal_price
+        name, penalty = short(str(choice.literal), 24), self.explanation.literal_price
         title = {"add": f"add {name}", "drop": f"drop {name}", "swap": f"{name} instead"}[choice.change]
-        price *= {"add": 1, "drop": -bool(choice.head), "swap": 0}[choice.change]
+        penalty *= {"add": 1, "drop": -bool(choice.head), "swap": 0}[choice.change]
         cells = f"{choice.right:,} right, {choice.wrong:,} wrong"
         facts = f"On the rule's rows, this label {'sets' if choice.in_head else 'would set'} {cells}."
         if not (choice.right or choice.wrong) and self.explanation.rows:
             cells, facts = "already set", "Earlier rules have set this label on all the rule's rows."
         return _Change(
-            title, label, choice.value - self.explanation.value, price, VERDICTS[choice.in_head], cells, facts
+            title, label, choice.value - self.explanation.value, penalty, VERDICTS[choice.in_head], cells, facts
         )
 
     def open(self, box: Box) -> None:
-        self._room = self.steps
+        self._max_shown = self.steps
 
     def close_all(self) -> None:
-        self._room = LINES
+        self._max_shown = LINES
 
     def picture(self) -> Box:
         head, unscored = self._rule.head, self.explanation.unscored
         title = head_text(head) if len(head_text(head)) <= 18 else several(len(head), "label")
-        root = Box("head", Kind.SCORED, short(title), f"{self.explanation.value:.4f}")
-        for place, change in enumerate(self.changes[: self._room]):
-            box = Box(place, Kind.SCORED, change.title, _signed(change.gain), trend(change.gain, 0), change.label)
-            why = "below its price" if change.gain > 0 else change.cells
-            box.children = [] if change.pays else [Box((place,), Kind.PRUNED, change.verdict, why, step=place + 1)]
-            box.step, box.tag = place + 1, "would gain here" * change.pays
+        root = Box("head", BoxKind.SCORED, short(title), f"{self.explanation.value:.4f}")
+        for place, change in enumerate(self.changes[: self._max_shown]):
+            box = Box(place, BoxKind.SCORED, change.title, _signed(change.gain), trend(change.gain, 0), change.label)
+            why = "below the penalty" if change.gain > 0 else change.cells
+            box.children = (
+                [] if change.improves else [Box((place,), BoxKind.PRUNED, change.verdict, why, step=place + 1)]
+            )
+            box.step, box.tag = place + 1, "would gain here" * change.improves
             root.children.append(box)
-        if self.steps > self._room:
-            more = f"{self.steps - self._room} more scored"
-            root.children.append(Box("more", Kind.FOLDED, more, step=self._room + 1, opens=True))
+        if self.steps > self._max_shown:
+            more = f"{self.steps - self._max_shown} more scored"
+            root.children.append(Box("more", BoxKind.FOLDED, more, step=self._max_shown + 1, opens=True))
         if unscored:
             skipped = f"{several(unscored, 'label')} not scored"
-            root.children.append(Box("unscored", Kind.PRUNED, skipped, "no more often right", step=self.steps))
+            root.children.append(Box("unscored", BoxKind.PRUNED, skipped, "no more often right", step=self.steps))
         return root
 
     def counter(self, step: int) -> str:
@@ -103,14 +105,16 @@ class ChoiceDiagram(Diagram):
         if 0 < step < self.steps:
             return ": ".join(self.details(step - 1)[:2])  # type: ignore[arg-type]
         how = "Each branch makes one change to the head, and shows what the whole list's score would gain or lose."
-        paying = sum(change.pays for change in self.changes)
+        improving = sum(change.improves for change in self.changes)
         outcome = (
-            f"{several(paying, 'change')} would gain on these rows." if paying else "No change is worth its price."
+            f"{several(improving, 'change')} would gain on these rows."
+            if improving
+            else "No change gains more than its complexity penalty."
         )
         return how if not step else outcome if brief else f"{how} {outcome}"
 
     def current(self, step: int) -> Hashable:
-        return "head" if not step else "more" if step > self._room else step - 1
+        return "head" if not step else "more" if step > self._max_shown else step - 1
 
     def leader(self, step: int) -> Hashable:
         return "head"
@@ -119,18 +123,19 @@ class ChoiceDiagram(Diagram):
         explanation, place = self.explanation, key[0] if isinstance(key, tuple) else key
         if place == "head":
             weights = explanation.blend._asdict()
-            blend = ", ".join(f"{weights[name]:.0%} {words}" for name, words in MEASURES.items() if weights[name])
-            text = f"The rule reaches {several(explanation.rows, 'training row')}. The score is a blend of {blend}."
+            measures = ", ".join(f"{weights[name]:.0%} {words}" for name, words in MEASURES.items() if weights[name])
+            text = f"The rule reaches {several(explanation.rows, 'training row')}. "
+            text += f"The score is the weighted mean of {measures}."
             title = short(head_text(self._rule.head), 120)
             return Details(title, text, sums=(f"Score of the whole list = {explanation.value:.4f}",))
         if place == "more":
-            return Details("Further changes", "They are folded to save room. Click the fold, or press Enter.")
+            return Details("Further changes", "They are folded to save space. Click the fold, or press Enter.")
         if not isinstance(place, int):
             return Details("The other labels", "None is right on more of the rule's rows than those that were scored.")
         change = self.changes[place]
         sums = [f"Score now: {explanation.value:.4f}", f"With the change: {explanation.value + change.gain:.4f}"]
         sums.append(f"Difference ≈ {_signed(change.gain)}")
-        if change.price:
-            sums.append(f"{'Price' if change.price > 0 else 'Price saved'}: {abs(change.price):.5f}")
-        verdict = "On these rows, the change would be worth making." if change.pays else "The change does not pay."
+        if change.penalty:
+            sums.append(f"{'Penalty' if change.penalty > 0 else 'Penalty saved'}: {abs(change.penalty):.5f}")
+        verdict = "On these rows, it would improve the list." if change.improves else "It would not improve the list."
         return Details(change.title, f"{change.facts} {verdict}", sums=tuple(sums))

@@ -4,18 +4,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStyleOptionComboBox, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING
-from mlrule_gui.app.pages.tree.subject import WHOLE_LIST, Subject, first_to_show, present_first, uncounted
+from mlrule_gui.app.pages.tree.explained_rule import WHOLE_LIST, ExplainedRule, first_to_show, present_first, uncounted
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, button, column, divider, icon_button, row, scrolled
 from mlrule_gui.app.widgets.panels import Card, Segmented
-from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES, SEARCH_TIPS, Diagram
+from mlrule_gui.app.widgets.tree.diagram import SEARCH_TIPS, Diagram
 from mlrule_gui.app.widgets.tree.inspector import Inspector
 from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button
 from mlrule_gui.app.widgets.tree.panel import TreePanel
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.rules import Rule, head_text
+from mlrule_gui.engine.seco.settings import SEARCHES
 from mlrule_gui.plots.style import short
 
 SIDE_WIDTH = 248
@@ -36,7 +37,7 @@ class Explorer(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self.subject: Subject | None = None
+        self.explained: ExplainedRule | None = None
         self._asked: tuple[int, int, tuple[Rule, ...]] | None = None  # the run, the rule, and the rules that matter
         self._chosen_search: str | None = None
         self._preparer, self._sender = Worker(self, document.fail), Worker(self, document.fail)
@@ -44,7 +45,7 @@ class Explorer(QWidget):
         self.steps = ElidedCombo("A body grows one condition at a time, and has a best head after each.")
         self.rules.setAccessibleName("Rule")
         self.steps.setAccessibleName("Step")
-        self.searches = Segmented(SEARCH_NAMES, SEARCH_TIPS)
+        self.searches = Segmented(SEARCHES, SEARCH_TIPS)
         self.rule_text, self.origin, self.heading = ElidedLabel(look="muted"), Prose(look="muted"), Prose(bold=True)
         self.panel, self.inspector = TreePanel(document, self.searches), Inspector()
         tip = "Take this body's rows and labels to the Pruning lab, where you can change them."
@@ -84,15 +85,15 @@ class Explorer(QWidget):
         self.rules.setCurrentIndex(index)
         # A searched head depends on the rules before it alone, so a list that grows leaves its tree be.
         asked = run.key, index, uncounted(run.rules[: None if run.run.settings.learner == "compact" else index + 1])
-        if change & Change.RUN or asked != self._asked or (self.subject and self.subject.run.live != run.live):
-            self._asked, self.subject = asked, None
+        if change & Change.RUN or asked != self._asked or (self.explained and self.explained.run.live != run.live):
+            self._asked, self.explained = asked, None
             self.steps.clear()
             self.lab_button.setEnabled(False)
             for label in (self.rule_text, self.heading, self.origin):
                 label.setText("")
             self._sender.cancel()
             self.panel.wait()
-            self._preparer.compute(lambda control: Subject.of(run, index, control), self._show)
+            self._preparer.compute(lambda control: ExplainedRule.of(run, index, control), self._show)
 
     def _list_rules(self, run: NamedRun) -> None:
         names = [f"Rule {i + 1}: {short(head_text(present_first(rule)[:8]), 80)}" for i, rule in enumerate(run.rules)]
@@ -103,18 +104,18 @@ class Explorer(QWidget):
     def _turn(self, by: int) -> None:
         self.document.select_rule(self.rules.currentIndex() + by)
 
-    def _show(self, subject: Subject | None) -> None:
-        if subject is None:
+    def _show(self, explained: ExplainedRule | None) -> None:
+        if explained is None:
             return
-        self.subject, last = subject, len(subject.steps) - 1
-        self.steps.addItems([f"Step {k}: {short(text, 90)}" for k, text in enumerate(subject.steps)])
+        self.explained, last = explained, len(explained.steps) - 1
+        self.steps.addItems([f"Step {k}: {short(text, 90)}" for k, text in enumerate(explained.steps)])
         self.steps.setCurrentIndex(last)
-        self.rule_text.setText(subject.text)
+        self.rule_text.setText(explained.text)
         self.lab_button.setEnabled(True)
-        names = {WHOLE_LIST: "Whole list"} | SEARCH_NAMES if subject.judged_by_list else SEARCH_NAMES
+        names = {WHOLE_LIST: "Whole list"} | SEARCHES if explained.judged_by_list else SEARCHES
         if names.keys() != self.searches.buttons.keys():
             self.searches.set_options(names, SEARCH_TIPS | {WHOLE_LIST: LIST_TIP})
-        own = WHOLE_LIST if subject.judged_by_list else subject.settings.head_search
+        own = WHOLE_LIST if explained.judged_by_list else explained.settings.head_search
         self.searches.set_value(self._chosen_search if self._chosen_search in names else own)
         self._draw()
 
@@ -123,29 +124,29 @@ class Explorer(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        if not (subject := self.subject):
+        if not (explained := self.explained):
             return
         search = self.searches.value
         self.steps.setEnabled(search != WHOLE_LIST)
         if search == WHOLE_LIST:
-            self.steps.setCurrentIndex(len(subject.steps) - 1)
+            self.steps.setCurrentIndex(len(explained.steps) - 1)
         step = self.steps.currentIndex()
-        title = f"{subject.story(search, None)[0]}: rule {subject.index + 1}" + f", step {step}" * (
+        title = f"{explained.story(search, None)[0]}: rule {explained.index + 1}" + f", step {step}" * (
             search != WHOLE_LIST
         )
         self._tell(None)
-        self.panel.search(lambda control: subject.search(step, search, control), title)
+        self.panel.search(lambda control: explained.search(step, search, control), title)
 
     def _tell(self, diagram: Diagram | None) -> None:
-        if self.subject:
-            heading, origin = self.subject.story(self.searches.value, diagram)
+        if self.explained:
+            heading, origin = self.explained.story(self.searches.value, diagram)
             self.heading.setText(heading)
             self.origin.setText(origin)
 
     def _open_in_lab(self) -> None:
-        if subject := self.subject:
+        if explained := self.explained:
             step, search = self.steps.currentIndex(), self.searches.value
             self._sender.compute(
-                lambda control: subject.exercise(step, search, control),
+                lambda control: explained.exercise(step, search, control),
                 lambda exercise: self.document.go("lab", exercise) if exercise and self.isVisible() else None,
             )

@@ -9,7 +9,7 @@ from mlrule_gui.app.widgets.panels import Empty
 
 class TreePage(DeferredPage):
     follows = Change.RUN | Change.MODEL | Change.RULE
-    needs = ("mlrule_gui.app.pages.tree.subject",)
+    needs = ("mlrule_gui.app.pages.tree.explained_rule",)
 
     def empty(self) -> Empty | None:
         run, document = self.document.run, self.document

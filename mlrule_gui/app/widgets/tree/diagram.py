@@ -8,29 +8,28 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     import numpy as np
 
-SEARCH_NAMES = {"exhaustive": "Exhaustive", "prune": "Prune", "decompose": "Decompose", "auto": "Exact"}
 SEARCH_TIPS = {
     "exhaustive": "Score every head.",
     "prune": "Give up a branch as soon as its value falls. With some settings this misses the best head.",
     "decompose": "Score single labels only, and join the best. With some settings this misses the best head.",
-    "auto": "The cheapest search that is sure to find the best head with this setting.",
+    "auto": "The cheapest search that is automatic to find the best head with this setting.",
 }
 
 
-class Kind(Enum):
+class BoxKind(Enum):
     ROOT = auto()
     SCORED = auto()
-    BOUND = auto()  # its value is a ceiling on the heads below it
+    BOUND = auto()  # its value is an upper bound on the heads below it
     SKIPPED = auto()  # one head that was never scored
     PRUNED = auto()  # many heads that were never scored
-    FOLDED = auto()  # scored heads for which there is no room
+    FOLDED = auto()  # scored heads that are hidden to save space
     MISSED = auto()  # better than what the search found
 
 
 @dataclass(eq=False)
 class Box:
     key: Hashable  # the same in every picture of one search
-    kind: Kind
+    kind: BoxKind
     title: str
     value: str = ""
     trend: int | None = None  # the sign of its value less its parent's

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from mlrule_gui.app.theme import Theme
-from mlrule_gui.app.widgets.tree.diagram import Box, Kind
+from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind
 from mlrule_gui.app.widgets.tree.layout import FOLDS, GAP, MARK, PAD, UNSCORED, Layout, Shade, font
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
@@ -34,7 +34,7 @@ class Drawing:
 
     def tree(self, layout: Layout, moment: Moment, visible: QRectF | None = None) -> None:
         leader = layout.by_key.get(moment.leader)
-        way, rects = layout.way_to(leader), layout.rects
+        path, rects = layout.way_to(leader), layout.rects
         for shade in layout.shades:
             if shade.step <= moment.step:
                 self._shade(shade)
@@ -44,7 +44,7 @@ class Drawing:
             if joined and joins and joined is not box and layout.parents[joined] is not box:
                 self._line(_curve(rect, rects[joined]), self._pen("accent", 1.4))
             if parent := layout.parents.get(box):
-                self._edge(_curve(rects[parent], rect), box, box.step <= moment.step, box in way or joins)
+                self._edge(_curve(rects[parent], rect), box, box.step <= moment.step, box in path or joins)
         for box, rect in rects.items():
             if visible is None or visible.intersects(rect):
                 self._box(box, rect, box.step <= moment.step, box is leader)
@@ -56,7 +56,7 @@ class Drawing:
             if box is leader:
                 self._tag(rect, moment.leader_tag, "accent")
             elif box.tag and box.step <= moment.step:
-                self._tag(rect, box.tag, "wrong" if box.kind == Kind.MISSED else "muted")
+                self._tag(rect, box.tag, "wrong" if box.kind == BoxKind.MISSED else "muted")
 
     def legend(self, corner: QPointF, entries: tuple[str, ...]) -> float:
         """One line, from its left middle. Returns the x where it ends."""
@@ -135,10 +135,10 @@ class Drawing:
             if box.kind not in FOLDS:
                 self._rounded(rect, self._pen("border", 1.0), color("surface"))
                 self._text(x + MARK * (box.label is not None), rect, box.title, "faint")
-        elif box.kind == Kind.PRUNED:
+        elif box.kind == BoxKind.PRUNED:
             self._pruned_ground(rect, 7)
             self._cut_words(x, rect, box.title, box.value)
-        elif box.kind == Kind.FOLDED:
+        elif box.kind == BoxKind.FOLDED:
             self._rounded(rect.translated(3, 2.5), self._pen("outline", 1.0), color("surface"))
             self._rounded(rect, self._pen("outline", 1.0), color("hover"))
             self._text(x, rect, "+", "accent", bold=True)
@@ -149,17 +149,17 @@ class Drawing:
     def _head(self, box: Box, rect: QRectF, leads: bool) -> None:
         color, x = self.look.color, rect.left() + PAD
         pen, fill, ink = {
-            Kind.ROOT: (NO_PEN, "hover", "muted"),
-            Kind.BOUND: (self._pen("outline", 1.0), "hover", "muted"),
-            Kind.SKIPPED: (self._pen("faint", 1.0, dashed=True), "surface", "muted"),
-            Kind.MISSED: (self._pen("wrong", 1.8), "wrong_soft", "text"),
+            BoxKind.ROOT: (NO_PEN, "hover", "muted"),
+            BoxKind.BOUND: (self._pen("outline", 1.0), "hover", "muted"),
+            BoxKind.SKIPPED: (self._pen("faint", 1.0, dashed=True), "surface", "muted"),
+            BoxKind.MISSED: (self._pen("wrong", 1.8), "wrong_soft", "text"),
         }.get(box.kind, (self._pen("outline", 1.0), "field", "text"))
         if leads:
             pen, fill, ink = self._pen("accent", 1.8), "accent_soft", "text"
-        self._rounded(rect, pen, color(fill), rect.height() / 2 if box.kind == Kind.ROOT else 7)
+        self._rounded(rect, pen, color(fill), rect.height() / 2 if box.kind == BoxKind.ROOT else 7)
         if box.label is not None:
             dot, middle = self.look.label_color(box.label), rect.center().y()
-            self._rounded(QRectF(x, middle - 3.5, 7, 7), QPen(dot), None if box.kind == Kind.SKIPPED else dot, 3.5)
+            self._rounded(QRectF(x, middle - 3.5, 7, 7), QPen(dot), None if box.kind == BoxKind.SKIPPED else dot, 3.5)
             x += MARK
         self._text(x, rect, box.title, ink)
         start = rect.right() - PAD - QFontMetricsF(self.bold).horizontalAdvance(box.value)

@@ -8,13 +8,13 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.tree.diagram import Box, Kind
+from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind
 from mlrule_gui.app.widgets.wording import count_text
 
 HEIGHT, LINE, GAP = 25.0, 30.0, 28.0
 PAD, MARK = 9.0, 13.0  # inside a box: at its ends, and for a dot or an arrow
-FOLDS = (Kind.PRUNED, Kind.FOLDED)
-UNSCORED = (Kind.SKIPPED, Kind.MISSED, Kind.PRUNED)
+FOLDS = (BoxKind.PRUNED, BoxKind.FOLDED)
+UNSCORED = (BoxKind.SKIPPED, BoxKind.MISSED, BoxKind.PRUNED)
 
 
 def font(pixels: int = 13, bold: bool = False) -> QFont:

@@ -51,9 +51,9 @@ class TreePanel(QFrame):
         self.counter.setWordWrap(False)
         self.counter.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._searcher, self._inspector, self._saver = (Worker(self, document.fail) for _ in range(3))
-        self._patience = QTimer(self, singleShot=True, interval=300)
-        self._patience.timeout.connect(lambda: self._empty(PREPARING if kernels.compiling() else "Searching…"))
-        self._searcher.busy_changed.connect(self._patience.stop)
+        self._wait_timer = QTimer(self, singleShot=True, interval=300)
+        self._wait_timer.timeout.connect(lambda: self._empty(PREPARING if kernels.compiling() else "Searching…"))
+        self._searcher.busy_changed.connect(self._wait_timer.stop)
         view_tools = [
             icon_button("magnify-minus-outline", "Zoom out (−)", lambda: self.canvas.zoom_by(1 / ZOOM_STEP)),
             icon_button("magnify-plus-outline", "Zoom in (+)", lambda: self.canvas.zoom_by(ZOOM_STEP)),
@@ -74,14 +74,14 @@ class TreePanel(QFrame):
     def search(self, work: Callable[[Control], Diagram | None], title: str) -> None:
         """Make a diagram in the background and show it. The old one stays a moment, so edits do not flicker."""
         self._searcher.compute(work, lambda diagram: self._show(diagram, title) if diagram else None)
-        if not self._patience.isActive():
-            self._patience.start()
+        if not self._wait_timer.isActive():
+            self._wait_timer.start()
 
     def wait(self) -> None:
         """Show no tree until the next search."""
         self._searcher.cancel()
         self._empty("")
-        self._patience.start()
+        self._wait_timer.start()
 
     def select(self, key: Hashable) -> None:
         if diagram := self.diagram:

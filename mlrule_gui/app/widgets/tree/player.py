@@ -1,4 +1,4 @@
-"""Rewind, step and play, through a search or through the rounds of covering."""
+"""Rewind, step and play, through a search or through the steps of covering."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent
@@ -28,7 +28,7 @@ class Player(QWidget):
             icon_button("skip-backward", "Rewind (Home)", lambda: self.go(0)),
             icon_button("step-backward", "Step back (Page Up)", lambda: self.go(self.step - 1)),
             self._play,
-            icon_button("step-forward", "Step on (Page Down)", lambda: self.go(self.step + 1)),
+            icon_button("step-forward", "Step forward (Page Down)", lambda: self.go(self.step + 1)),
             icon_button("skip-forward", "To the end (End)", lambda: self.go(self.slider.maximum())),
         ]
         self.setLayout(row(*buttons, 6, self.slider, spacing=0, grow=self.slider))

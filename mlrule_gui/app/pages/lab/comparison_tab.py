@@ -1,4 +1,4 @@
-"""The searches side by side on the bench's matrix, and how their work grows with the labels."""
+"""The searches side by side on the lab's matrix, and how their work grows with the labels."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -9,22 +9,22 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget
 
 from mlrule_gui.app import kernels
 from mlrule_gui.app.page import SPACING
-from mlrule_gui.app.pages.lab.bench import Bench
-from mlrule_gui.app.pages.lab.room import Room
+from mlrule_gui.app.pages.lab.state import LabState
+from mlrule_gui.app.pages.lab.tab import LabTab
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import column, icon_button, panel, row, tooltip
 from mlrule_gui.app.widgets.panels import Card, Segmented
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.widgets.tree.canvas import Canvas
-from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES, SEARCH_TIPS
+from mlrule_gui.app.widgets.tree.diagram import SEARCH_TIPS
 from mlrule_gui.app.widgets.tree.large_type import Prose, type_size
+from mlrule_gui.app.widgets.tree.narration import METHODS, NarratedSearch
 from mlrule_gui.app.widgets.tree.panel import PREPARING
-from mlrule_gui.app.widgets.tree.reasons import METHODS, Findings
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.lab import scaling
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.seco.settings import SeCoSettings
+from mlrule_gui.engine.seco.settings import SEARCHES, SeCoSettings
 from mlrule_gui.plots import style
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def growth_figure(means: Mapping[str, list[float]], scale: float, dark: bool) ->
         (colours.right, "^", "-"),
         (colours.accent, "x", ":"),
     )
-    for (search, name), (colour, marker, line) in zip(SEARCH_NAMES.items(), looks, strict=True):
+    for (search, name), (colour, marker, line) in zip(SEARCHES.items(), looks, strict=True):
         series = means[search]
         ax.plot(range(1, len(series) + 1), series, color=colour, marker=marker, ls=line, ms=5, label=name)
     ax.set(yscale="log", xlabel="Labels", ylabel="Heads scored")
@@ -57,37 +57,37 @@ def growth_figure(means: Mapping[str, list[float]], scale: float, dark: bool) ->
 
 
 class SearchCard(Card):
-    """What one search came to."""
+    """One search's result."""
 
     def __init__(self, search: str) -> None:
         super().__init__(padding=10)
         self.count, self.verdict, self.loss = Prose(bold=True), Prose(), Prose(look="wrong", bold=True)
         self.loss.setWordWrap(False)
         self._search = search
-        self.count.setText(SEARCH_NAMES[search])
+        self.count.setText(SEARCHES[search])
         self.count.setToolTip(tooltip(SEARCH_TIPS[search]))
         self.body.addLayout(column(self.count, row(self.verdict, self.loss, grow=self.verdict), None, spacing=2))
 
     def show_search(self, diagram: SearchDiagram) -> None:
-        findings = diagram.findings
-        trace, missed = findings.trace, findings.missed
-        verdict = f"Best {findings.value(trace.value)}: {findings.names(trace.best, 3, 14)}"
-        loss = f"Missed {findings.value(missed.value)}" if missed and findings.lost_value else "Missed a tie"
-        self.count.setText(f"{SEARCH_NAMES[self._search]}: {diagram.counter(diagram.steps)}")
+        narrated = diagram.narrated
+        trace, missed = narrated.trace, narrated.missed
+        verdict = f"Best {narrated.value(trace.value)}: {narrated.names(trace.best, 3, 14)}"
+        loss = f"Missed {narrated.value(missed.value)}" if missed and narrated.lost_value else "Missed a tie"
+        self.count.setText(f"{SEARCHES[self._search]}: {diagram.counter(diagram.steps)}")
         self.verdict.setText(verdict if trace.best else "No head is allowed")
         self.verdict.setToolTip(tooltip(METHODS[trace.method]))
         self.loss.setText(loss if missed else "")
 
 
-class Pane(Card):
+class ComparisonPane(Card):
     """One search's tree, or the plot."""
 
-    def __init__(self, bench: Bench, view: str) -> None:
+    def __init__(self, state: LabState, view: str) -> None:
         super().__init__(padding=10)
-        self._bench = bench
+        self._state = state
         self._diagrams: dict[str, SearchDiagram] = {}
         tips = {**SEARCH_TIPS, GROWTH: "The heads that each search scores, against the number of labels."}
-        self.views = Segmented({**SEARCH_NAMES, GROWTH: "As the labels grow"}, tips)
+        self.views = Segmented({**SEARCHES, GROWTH: "As the labels grow"}, tips)
         self.canvas, self.plot, self._stack = Canvas(overview=True), PlotView("Heads scored"), QStackedWidget()
         rows = scaling.COVERED + scaling.UNCOVERED
         method = f"With this setting: the mean of {scaling.MATRICES} random matrices of {rows} rows for each size."
@@ -118,19 +118,19 @@ class Pane(Card):
             self.canvas.set_moment(step=end, leader=diagram.leader(end), leader_tag=diagram.best_tag)
 
     def _enlarge(self) -> None:
-        self._bench.set_settings(head_search=self.views.value)
-        self._bench.loaded.emit()
+        self._state.set_settings(head_search=self.views.value)
+        self._state.loaded.emit()
 
 
-class ComparisonRoom(Room):
-    def __init__(self, document: Document, bench: Bench) -> None:
+class ComparisonTab(LabTab):
+    def __init__(self, document: Document, state: LabState) -> None:
         super().__init__()
-        self._bench = bench
+        self._state = state
         self._plotted: SeCoSettings | None = None
         self._means: Mapping[str, list[float]] = {}
         self._searcher, self._counter = Worker(self, document.fail), Worker(self, document.fail)
-        self.cards = {search: SearchCard(search) for search in SEARCH_NAMES}
-        self.panes = Pane(bench, "prune"), Pane(bench, GROWTH)
+        self.cards = {search: SearchCard(search) for search in SEARCHES}
+        self.panes = ComparisonPane(state, "prune"), ComparisonPane(state, GROWTH)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(SPACING)
@@ -142,7 +142,7 @@ class ComparisonRoom(Room):
         for pane in self.panes:
             halves.addWidget(pane, 1)
         grid.addLayout(halves, 1, 0, 1, len(self.cards))
-        bench.changed.connect(self.invalidate)
+        state.changed.connect(self.invalidate)
         type_size.changed.connect(self._draw)
         self._draw()
 
@@ -150,11 +150,13 @@ class ComparisonRoom(Room):
         self.panes[-1].turn_to(GROWTH)
 
     def refresh(self) -> None:
-        problem, settings = self._bench.exercise.problem, replace(self._bench.exercise.settings, head_search="auto")
+        problem, settings = self._state.exercise.problem, replace(self._state.exercise.settings, head_search="auto")
 
         def search_all(control: Control) -> list[SearchDiagram]:
-            searches = SEARCH_NAMES if kernels.wait_for("seco", control) else ()
-            return [SearchDiagram(Findings(problem, replace(settings, head_search=each), True)) for each in searches]
+            searches = SEARCHES if kernels.wait_for("seco", control) else ()
+            return [
+                SearchDiagram(NarratedSearch(problem, replace(settings, head_search=each), True)) for each in searches
+            ]
 
         def count(control: Control) -> Mapping[str, list[float]]:
             return scaling.heads_scored(settings, control) if kernels.wait_for("seco", control) else {}
@@ -171,7 +173,7 @@ class ComparisonRoom(Room):
         for card, diagram in zip(self.cards.values(), diagrams, strict=False):
             card.show_search(diagram)
         for pane in self.panes:
-            pane.set(dict(zip(SEARCH_NAMES, diagrams, strict=False)))
+            pane.set(dict(zip(SEARCHES, diagrams, strict=False)))
 
     def _draw(self, *_: object, means: Mapping[str, list[float]] | None = None) -> None:
         self._means = self._means if means is None else means

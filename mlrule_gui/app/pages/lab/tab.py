@@ -1,10 +1,10 @@
-"""What the lab's rooms share: they work only while they are in view."""
+"""What the lab's tabs share: they work only while they are in view."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 
-class Room(QWidget):
+class LabTab(QWidget):
     _stale = True
 
     def refresh(self) -> None:

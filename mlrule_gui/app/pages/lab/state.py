@@ -1,4 +1,4 @@
-"""What lies on the lab's bench: the one exercise that its rooms share."""
+"""The lab's state: the one exercise that its tabs share."""
 
 from typing import Any
 
@@ -10,9 +10,9 @@ from mlrule_gui.engine.lab.presets import PRESETS
 from mlrule_gui.engine.seco.explain.trace import HeadProblem
 
 
-class Bench(QObject):
+class LabState(QObject):
     changed = Signal()
-    loaded = Signal()  # another room asks for the exercise's tree to be shown
+    loaded = Signal()  # another tab asks for the exercise's tree to be shown
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

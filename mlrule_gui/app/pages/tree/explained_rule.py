@@ -1,4 +1,4 @@
-"""One rule of a run, made ready to be explained: its steps, its rows, and the truth about where its head came from."""
+"""One rule of a run, made ready to be explained: its steps, its rows, and how its head was chosen."""
 
 from dataclasses import dataclass
 
@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from mlrule_gui.app import kernels
 from mlrule_gui.app.pages.tree.choice_diagram import ChoiceDiagram
 from mlrule_gui.app.state.runs import NamedRun
-from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES, Diagram
+from mlrule_gui.app.widgets.tree.diagram import Diagram
+from mlrule_gui.app.widgets.tree.formulas import setting_text
+from mlrule_gui.app.widgets.tree.narration import NarratedSearch
 from mlrule_gui.app.widgets.tree.numbers import decimal_text
-from mlrule_gui.app.widgets.tree.reasons import Findings
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
-from mlrule_gui.app.widgets.tree.sums import setting_text
 from mlrule_gui.engine.compact.explain import explain_head
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.lab.matrices import Exercise, submatrix_for_lab
@@ -20,10 +20,10 @@ from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.seco.covering.removal import Covering
 from mlrule_gui.engine.seco.explain import replay
 from mlrule_gui.engine.seco.explain.trace import HeadProblem, best_head
-from mlrule_gui.engine.seco.settings import SeCoSettings
+from mlrule_gui.engine.seco.settings import SEARCHES, SeCoSettings
 from mlrule_gui.engine.table import Examples
 
-MOST_NAMED = 6
+MAX_NAMED = 6
 WHOLE_LIST = "list"  # in place of a search
 CHOSEN, NOW = "How this head was chosen", "Best head for this body now"
 BY_HAND = "This rule was written or changed by hand."
@@ -40,12 +40,12 @@ def present_first(rule: Rule) -> tuple[LabelValue, ...]:
 
 def first_to_show(rules: tuple[Rule, ...]) -> int:
     """The first rule with a multi-label head, if any: at best one with conditions that predicts several labels."""
-    appeal = [(len(rule.head) > 1, bool(rule.body), sum(value for _, value in rule.head) > 1) for rule in rules]
-    return appeal.index(max(appeal))
+    interest = [(len(rule.head) > 1, bool(rule.body), sum(value for _, value in rule.head) > 1) for rule in rules]
+    return interest.index(max(interest))
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class ExplainedRule:
     run: NamedRun
     index: int
     examples: Examples
@@ -58,7 +58,7 @@ class Subject:
     origin: str  # how the head was chosen, and so what a head search can tell of it
 
     @classmethod
-    def of(cls, run: NamedRun, index: int, control: Control) -> "Subject | None":
+    def of(cls, run: NamedRun, index: int, control: Control) -> "ExplainedRule | None":
         examples, rule, learner = (run.training or run.row_sets[0]).examples, run.rules[index], run.run.settings
         searched = rule.origin == "searched" and replay.searches_heads(learner, examples)
         if searched and not kernels.wait_for("seco", control):
@@ -67,22 +67,22 @@ class Subject:
         settings, same_rows = replay.search_settings(learner), examples.fingerprint == run.run.fingerprint
         if isinstance(learner, CompactSettings):  # whose heads never rule a label out
             settings = replace(settings, targets="present")
-        doubt = (
-            _doubt(run, index, covering, examples, settings)
+        obstacle = (
+            _why_not_replayed(run, index, covering, examples, settings)
             if searched
             else _other_origin(run, rule, examples, settings)
         )
-        origin = doubt or (
+        origin = obstacle or (
             "After each condition, the learner searched the best head for the body. This is that search, run again "
             f"on the rows as the earlier rules left them. Heads are scored by: {setting_text(settings)}."
         )
         stages, table = replay.stages(rule), covering.examples.table
         steps = [str(body[-1].rounded(table)) if body else "no condition" for body in stages]
-        if not doubt:
+        if not obstacle:
             steps = [f"{decimal_text(step.value)} with {text}" for text, step in zip(steps, rule.steps, strict=True)]
-        text = replace(rule, head=present_first(rule)[:MOST_NAMED], stops=False).text(table)
-        text += f" and {len(rule.head) - MOST_NAMED} more" * (len(rule.head) > MOST_NAMED) + " STOP" * rule.stops
-        return cls(run, index, examples, covering, settings, text, tuple(steps), same_rows, not doubt, origin)
+        text = replace(rule, head=present_first(rule)[:MAX_NAMED], stops=False).text(table)
+        text += f" and {len(rule.head) - MAX_NAMED} more" * (len(rule.head) > MAX_NAMED) + " STOP" * rule.stops
+        return cls(run, index, examples, covering, settings, text, tuple(steps), same_rows, not obstacle, origin)
 
     @property
     def rule(self) -> Rule:
@@ -114,7 +114,7 @@ class Subject:
             return CHOSEN, f"{method} The tree scores the changes on the finished list."
         unproven = "The rule's head is not proven best: its search ran out of budget. " * (not self.rule.proven)
         if self.replayed and search != self.settings.head_search:
-            used = SEARCH_NAMES[self.settings.head_search]
+            used = SEARCHES[self.settings.head_search]
             return "Another search for this body", f"{unproven}The learner used “{used}”. This is the same body."
         return CHOSEN if self.replayed else NOW, unproven + self.origin
 
@@ -123,7 +123,7 @@ class Subject:
             return self.choices(control)
         if not kernels.wait_for("seco", control):
             return None
-        return SearchDiagram(Findings(self.problem(step), replace(self.settings, head_search=search)))
+        return SearchDiagram(NarratedSearch(self.problem(step), replace(self.settings, head_search=search)))
 
     def exercise(self, step: int, search: str, control: Control) -> Exercise | None:
         """For the lab, which has no head bias and no tolerance."""
@@ -138,14 +138,14 @@ class Subject:
         return Exercise(f"Rule {self.index + 1}", part, replace(plain, head_search=search), note.strip())
 
 
-def _doubt(run: NamedRun, index: int, covering: Covering, examples: Examples, settings: SeCoSettings) -> str:
+def _why_not_replayed(run: NamedRun, index: int, covering: Covering, examples: Examples, settings: SeCoSettings) -> str:
     """Why the search of a searched rule cannot be replayed; empty if it can."""
     rules, learned = uncounted(run.rules), uncounted(getattr(run.learned and run.learned.model, "rules", ()))
     rule, now = rules[index], "The tree shows the best head for its body now, which need not be the rule's."
     if examples.fingerprint != run.run.fingerprint:
         return f"The learner searched this head, but on other rows or labels than those that are open. {now}"
     head, value = best_head(replay.head_problem(covering, rule.body), settings)
-    same = [(examples.labels[q], says) for q, says in head] == list(rule.head)
+    same = [(examples.labels[q], predicted) for q, predicted in head] == list(rule.head)
     moved = rule in learned and learned[: learned.index(rule)] != rules[:index]
     if moved or not same or not rule.steps or abs(value - rule.steps[-1].value) > 1e-9:
         return f"The learner searched this head, but the rules before it have changed since. {now}"
@@ -156,7 +156,7 @@ def _other_origin(run: NamedRun, rule: Rule, examples: Examples, settings: SeCoS
     if rule.origin == "edited":
         how = BY_HAND
     elif rule.origin == "selected":
-        how = "This head was chosen for the good of the whole list, and not by a head search."
+        how = "This head was chosen by its effect on the whole list, and not by a head search."
     elif examples.exclusive or run.run.settings.learner == "powerset":
         how = "No head was searched: each label set, the rarest first, was fixed as a head, and a body grown for it."
     elif not rule.steps:

@@ -4,19 +4,18 @@ from mlrule_gui.app.widgets.tree.numbers import LONGEST, fraction_text
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.seco.explain.arithmetic import Arithmetic, AveragedTerm, Confusion
 from mlrule_gui.engine.seco.scoring.heuristic import weights
-from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SeCoSettings
+from mlrule_gui.engine.seco.settings import AVERAGINGS, EVALUATIONS, HEURISTICS, SeCoSettings
 from mlrule_gui.plots.style import short
 
 NAMES = ("TP", "FP", "FN", "TN")
-MOST_TERMS = 8
+MAX_TERMS = 8
 
 
 def setting_text(settings: SeCoSettings) -> str:
-    """Such as "Precision, by label, on the head's labels"."""
+    """Such as "Precision, label-based, rule-dependent"."""
     name = HEURISTICS[settings.heuristic] + f" (β = {settings.beta:g})" * (settings.heuristic == "f-measure")
-    averaging = "pooled" if settings.averaging == "micro" else AVERAGINGS[settings.averaging].lower()
-    scope = "on the head's labels" if settings.evaluation == "dependent" else "on all labels"
-    return ", ".join([name, *[averaging] * (settings.heuristic != "subset"), scope])
+    averaging = AVERAGINGS[settings.averaging].lower() + "-averaged" * (settings.averaging in ("micro", "macro"))
+    return ", ".join([name, *[averaging] * (settings.heuristic != "subset"), EVALUATIONS[settings.evaluation].lower()])
 
 
 def _ratio(settings: SeCoSettings, counts: Confusion | tuple[str, ...]) -> str:
@@ -35,7 +34,7 @@ def _term_text(term: AveragedTerm, unit: str) -> str:
     return f"{several(term.times, unit)} with {what}: {fraction_text(term.value)}{' each' * (term.times > 1)}"
 
 
-def sum_lines(worked: Arithmetic, settings: SeCoSettings, labels: tuple[str, ...]) -> tuple[str, ...]:
+def formula_lines(worked: Arithmetic, settings: SeCoSettings, labels: tuple[str, ...]) -> tuple[str, ...]:
     mean, terms = worked.value / worked.bias, worked.terms
     result = fraction_text(mean) + f" {'≈' if 1000 % mean.denominator else '='} {float(mean):.3f}" * (
         1 < mean.denominator < LONGEST
@@ -44,19 +43,19 @@ def sum_lines(worked: Arithmetic, settings: SeCoSettings, labels: tuple[str, ...
     name = HEURISTICS[settings.heuristic]
     if settings.heuristic == "subset":
         right, rows = sum(term.times for term in terms if term.value), sum(term.times for term in terms)
-        lines = [f"{name} = flawless rows / rows", f"= {right:,} / {rows:,} {result}"]
+        lines = [f"{name} = exact matches / rows", f"= {right:,} / {rows:,} {result}"]
     elif worked.averaging == "micro":
         lines = [f"{name} = {_ratio(settings, NAMES)}", f"= {_ratio(settings, worked.counts)} {result}"]
     else:
         unit = {"label": "label", "example": "row", "macro": "cell"}[worked.averaging]
         lines = [f"{name} of a {unit} = {_ratio(settings, NAMES)}"]
-        for place, term in enumerate(terms[:MOST_TERMS]):
+        for place, term in enumerate(terms[:MAX_TERMS]):
             if unit == "label":
                 label = short(labels[worked.labels[place]], 16)
                 lines.append(f"{label}: {_ratio(settings, term.counts)} = {fraction_text(term.value)}")
             else:
                 lines.append(_term_text(term, unit))
-        if rest := sum(term.times for term in terms[MOST_TERMS:]):
+        if rest := sum(term.times for term in terms[MAX_TERMS:]):
             lines.append(f"… and {several(rest, f'more {unit}')}")
         lines.append(f"Mean of {several(sum(term.times for term in terms), unit)} {result}")
     if worked.bias != 1:

@@ -7,34 +7,36 @@ one of its own: a branch per size of head, and a decision per label.
 from collections.abc import Iterator
 from itertools import accumulate
 
-from mlrule_gui.app.widgets.tree.reasons import Findings, trend
+from mlrule_gui.app.widgets.tree.narration import NarratedSearch, trend
 from mlrule_gui.engine.seco.explain.trace import ROOT, Node
 from mlrule_gui.engine.seco.head_search.state import NO_LABEL, NodeStatus
 from mlrule_gui.engine.seco.scoring.heuristic import Method
 
 
-class Recording:
+class NodeTree:
     """Nodes are given by their index. A missed head that was never scored follows the last step."""
 
-    def __init__(self, findings: Findings) -> None:
-        self.findings, trace = findings, findings.trace
+    def __init__(self, narrated: NarratedSearch) -> None:
+        self.narrated, trace = narrated, narrated.trace
         self.nodes, self.steps = list(trace.nodes), len(trace.nodes)
         self._by_prefix = trace.method != Method.BRANCH_AND_BOUND
         self._missed = self._place_missed()
         self._parents = self._link()
-        self._kids: dict[int, list[int]] = {index: [] for index in range(ROOT, len(self.nodes))}
-        self._below = dict.fromkeys(self._kids, 0)  # the recorded nodes under each
+        self._children: dict[int, list[int]] = {index: [] for index in range(ROOT, len(self.nodes))}
+        self._below = dict.fromkeys(self._children, 0)  # the recorded nodes under each
         for index, parent in enumerate(self._parents):
-            self._kids[parent].append(index)
+            self._children[parent].append(index)
         for index in reversed(list(self._breadth_first())[1:]):
             self._below[self._parents[index]] += self._below[index] + (index < self.steps)
         self._leaders = self._find_leaders()
-        self._targets = [list(self._way_up(index)) for index in (self._leaders[-1], self._missed) if index != ROOT]
+        self._key_paths = [
+            list(self._path_to_root(index)) for index in (self._leaders[-1], self._missed) if index != ROOT
+        ]
         firsts = {node.head: index for index, node in reversed(list(enumerate(trace.nodes))) if node.scored}
         self._scored = list(accumulate((firsts.get(n.head) == i for i, n in enumerate(trace.nodes)), initial=0))
 
     def _place_missed(self) -> int:
-        if (missed := self.findings.missed) is None:
+        if (missed := self.narrated.missed) is None:
             return ROOT
         known = next((i for i, node in enumerate(self.nodes) if node.scored and node.head == missed.best), None)
         if known is None:
@@ -54,16 +56,16 @@ class Recording:
         level = [ROOT]
         while level:
             yield from level
-            level = [kid for index in level for kid in self._kids[index]]
+            level = [child for index in level for child in self._children[index]]
 
-    def _way_up(self, index: int) -> Iterator[int]:
+    def _path_to_root(self, index: int) -> Iterator[int]:
         while index != ROOT:
             yield index
             index = self._parents[index]
 
     def _find_leaders(self) -> list[int]:
         """The best node after each step. The last is the search's own answer, whatever came before."""
-        nodes, trace = self.nodes, self.findings.trace
+        nodes, trace = self.nodes, self.narrated.trace
 
         def better(leader: int, index: int) -> int:
             node = nodes[index]
@@ -72,6 +74,6 @@ class Recording:
 
         leaders, best = list(accumulate(range(self.steps), better, initial=ROOT)), set(trace.best)
         answers = [i for i in range(self.steps) if nodes[i].scored and not trend(nodes[i].value, trace.value)]
-        holding = [index for index in answers if best <= set(nodes[index].head)]  # a node may spell out implied 0s
+        holding = [index for index in answers if best <= set(nodes[index].head)]  # a node may also hold implied 0s
         leaders[-1] = min(holding, key=lambda index: len(nodes[index].head), default=ROOT)
         return leaders

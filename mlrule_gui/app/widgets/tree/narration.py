@@ -20,14 +20,14 @@ METHODS = {
     Method.EXHAUSTIVE: "The exhaustive search scores every head, the small ones first.",
     Method.PRUNE: "Pruning adds one label at a time, and gives up a branch as soon as the value falls.",
     Method.DECOMPOSE: "Decomposition scores the single labels only, and joins the ones that share the top value.",
-    Method.MAJORITY: "All labels are scored, so each simply takes the value of most of its covered rows.",
+    Method.MAJORITY: "Evaluation is rule-independent, so each label takes the value of most of its covered rows.",
     Method.BY_SIZE: "The head bias rewards size, so the best head of each size is built from the best single labels.",
     Method.SAME_ROWS: "A label may join the best single one only if both get the very same rows right.",
-    Method.COMMONEST: "A row counts only if all of it is right, so only the covered rows' own label sets are tried.",
-    Method.BRANCH_AND_BOUND: "Branch and bound enters a branch only if its best case could beat the best head so far.",
+    Method.COMMONEST: "Only exact matches count, so only the label sets of the covered rows are tried.",
+    Method.BRANCH_AND_BOUND: "Branch and bound expands a branch only if its upper bound beats the best head so far.",
     Method.BOUNDED_DESCENT: "Labels are added one at a time, until not even the head bias could make up for the fall.",
 }
-BARRED = "never right here"
+NO_TP = "never right here"
 DESCENTS = (Method.EXHAUSTIVE, Method.PRUNE, Method.BOUNDED_DESCENT)
 
 
@@ -36,20 +36,20 @@ class Reason(NamedTuple):
     full: str
 
 
-class Findings:
+class NarratedSearch:
     """One search of a problem, and the best head that it should have found. With `exact`, values are fractions."""
 
     def __init__(self, problem: HeadProblem, settings: SeCoSettings, exact: bool = False) -> None:
         self.problem, self.settings, self.exact = problem, settings, exact
         self.trace = trace_search(problem, settings)
         self.base = 3 if settings.targets == "both" else 2
-        sure = replace(settings, head_search="auto", head_tolerance=0.0)
+        automatic = replace(settings, head_search="auto", head_tolerance=0.0)
         self.is_exact = (
-            self.trace.method in (Method.EXHAUSTIVE, heuristic_of(sure).method) and not settings.head_tolerance
+            self.trace.method in (Method.EXHAUSTIVE, heuristic_of(automatic).method) and not settings.head_tolerance
         )
         self.missed: Trace | None = None
         if not (self.is_exact and self.trace.proven):
-            other = trace_search(problem, replace(sure, head_search="exhaustive") if exact else sure)
+            other = trace_search(problem, replace(automatic, head_search="exhaustive") if exact else automatic)
             ties = other.value > self.trace.value - ROUNDING and len(other.best) > len(self.trace.best)
             self.missed = other if other.value > self.trace.value + ROUNDING or ties else None
 
@@ -84,7 +84,7 @@ class Findings:
         return f"{power(self.base, len(self.problem.labels))} − 1" if "×" in text else text
 
     def outcome(self) -> str:
-        """What the search came to."""
+        """The search's result, in a sentence or two."""
         trace = self.trace
         if not trace.best:
             return "No label is right on an open cell of a covered row, so this body has no head."
@@ -99,17 +99,17 @@ class Findings:
             return f"{found}, which is not proven best."
         if not (saved := trace.total - trace.scored):
             return f"{found}."
-        barred = f"The other {count_text(saved)} hold a label value that is {BARRED}."
+        not_allowed = f"The other {count_text(saved)} hold a label value that is {NO_TP}."
         if trace.method == Method.EXHAUSTIVE:
-            return f"{found}. {barred}"
+            return f"{found}. {not_allowed}"
         if trace.allowed == trace.total:
             return f"{found}, and saved scoring {count_text(saved)} {noun_for(saved, 'head')}."
-        spared = trace.allowed - trace.scored  # the heads that are not allowed are no saving: no search scores them
-        if not spared:
-            return f"{found}. {barred}"
+        pruned = trace.allowed - trace.scored  # the heads that are not allowed are no saving: no search scores them
+        if not pruned:
+            return f"{found}. {not_allowed}"
         return (
-            f"{found}. Of the {count_text(saved)} pruned or not allowed, Exhaustive would score {count_text(spared)}; "
-            f"the rest, even in pruned branches, hold a label value that is {BARRED}."
+            f"{found}. Of the {count_text(saved)} pruned or not allowed, Exhaustive would score {count_text(pruned)}; "
+            f"the rest, even in pruned branches, hold a label value that is {NO_TP}."
         )
 
     def story(self, node: Node, parent: Node | None) -> str:
@@ -117,19 +117,19 @@ class Findings:
         value, limit = self.value(node.value, node.limit), self.value(node.limit, node.value)
         if not node.scored:
             if node.status == NodeStatus.BOUNDED:
-                return self.cut(node).full
+                return self.why_pruned(node).full
             beat = f"which could beat {limit}" if node.limit >= 0 else "and no head is known yet"
             return f"Heads of {several(node.target_size, 'label')} here may reach {value}, {beat}. It is expanded."
         if node.status == NodeStatus.JOINED:
             enough = (
-                "is among the labels that serve the head best"
+                "is among the labels that add most to the head"
                 if math.isnan(node.limit)
                 else "no single label does better"
             )
             enough = "comes within the tolerance of the best" if self.settings.head_tolerance else enough
             return f"It scores {value} and {enough}, so it goes into the head."
         if node.status != NodeStatus.KEPT:
-            return self.cut(node).full
+            return self.why_pruned(node).full
         if node.added == NO_LABEL and len(node.head) > 1:
             source = (
                 "is a label set of the covered rows"
@@ -143,7 +143,7 @@ class Findings:
         change = ("as much as its parent", f"up from {before}", f"down from {before}")[trend(node.value, parent.value)]
         return f"It scores {value}, {change}."
 
-    def cut(self, node: Node | None) -> Reason:
+    def why_pruned(self, node: Node | None) -> Reason:
         """Why heads below a node, or below the root, were never scored."""
         trace, best = self.trace, self.value(self.trace.value)
         if node is not None:
@@ -172,13 +172,13 @@ class Findings:
         if not trace.proven and node is not None:  # single labels are scored whatever the budget
             return Reason("out of budget", f"The search had used up its budget of {NODE_BUDGET:,} nodes.")
         if trace.method == Method.COMMONEST:
-            return Reason("no better on whole rows", "No other head gets more covered rows wholly right.")
+            return Reason("no more exact matches", "No other head matches more covered rows exactly.")
         if node is None or trace.method in DESCENTS:
             full = "Each holds a label value that is right on no open cell of a covered row. A head may not do that."
-            return Reason(BARRED, full)
+            return Reason(NO_TP, full)
         if self.is_exact:
             return Reason(f"none can beat {best}", f"With this setting, no head of more labels can beat {best}.")
-        return Reason("only ties are joined", f"This search takes it on trust that no larger head can beat {best}.")
+        return Reason("only ties are joined", f"Decomposition assumes that no larger head can beat {best}.")
 
 
 def trend(value: float, before: float) -> int:

@@ -7,51 +7,50 @@ from PySide6.QtGui import QPainter
 
 from mlrule_gui.app import kernels
 from mlrule_gui.app.page import SPACING
-from mlrule_gui.app.pages.lab.bench import Bench
-from mlrule_gui.app.pages.lab.grid import LEFT, Grid
-from mlrule_gui.app.pages.lab.room import Room
+from mlrule_gui.app.pages.lab.grid import LEFT, PaintedGrid
+from mlrule_gui.app.pages.lab.state import LabState
+from mlrule_gui.app.pages.lab.tab import LabTab
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import button, column, divider, row, scrolled
 from mlrule_gui.app.widgets.panels import Card
-from mlrule_gui.app.widgets.tree.diagram import SEARCH_NAMES
+from mlrule_gui.app.widgets.tree.formulas import setting_text
 from mlrule_gui.app.widgets.tree.large_type import Prose
-from mlrule_gui.app.widgets.tree.sums import setting_text
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.lab import safety
 from mlrule_gui.engine.lab.matrices import Exercise
 from mlrule_gui.engine.lab.safety import BruteForceResult, Counterexample, Loss, Question
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS
+from mlrule_gui.engine.seco.settings import AVERAGINGS, EVALUATIONS, HEURISTICS, SEARCHES
 
-LINES = list(dict.fromkeys(question[:2] for question in safety.QUESTIONS))
+ROWS = list(dict.fromkeys(question[:2] for question in safety.QUESTIONS))
 COLUMNS = list(dict.fromkeys(question[2:] for question in safety.QUESTIONS))
 PROPERTIES = {"prune": "anti-monotone", "decompose": "decomposable"}
 HEADINGS = {"prune": "Anti-monotone?", "decompose": "Decomposable?"}
-FINDINGS = {Loss.NONE: ("no miss", "right"), Loss.TIE: ("misses a tie", "warning"), Loss.VALUE: ("misses", "wrong")}
+FINDINGS = {Loss.NONE: ("none", "right"), Loss.TIE: ("on a tie", "warning"), Loss.VALUE: ("found", "wrong")}
 WHAT_IS_TESTED = (
     "Prune relies on anti-monotonicity, and Decompose on decomposability. "
     f"Each runs beside the exhaustive search on {safety.MATRICES:,} matrices: the examples, then random ones of up "
-    f"to {safety.LABELS[-1]} labels and {safety.COVERED[-1] + safety.UNCOVERED[-1]} rows. Heads say “present” only. "
-    "A search “misses” if it ends on a lower value, and “misses a tie” if only a larger head of the same value escapes "
-    "it. Either disproves the property as the thesis defines it; “no miss” proves nothing. "
+    f"to {safety.LABELS[-1]} labels and {safety.COVERED[-1] + safety.UNCOVERED[-1]} rows. Heads only predict 1. "
+    "A counterexample is “found” if the search ends on a lower value, and “on a tie” if it only misses a larger head "
+    "of the same value. Either disproves the property as the thesis defines it; finding none proves nothing. "
     "A shaded cell contradicts the thesis (Rapp 2016, chapter 5 and Table 11)."
 )
 
 
-class SafetyGrid(Grid):
+class SafetyGrid(PaintedGrid):
     header_lines, line_height = 3.0, 22
 
     def __init__(self) -> None:
         super().__init__("Settings and searches")
         self.survey, self.first_column = BruteForceResult(0, {}), 2
-        self.set_shape(len(LINES), [0.92, 0.76, *[1.0] * len(COLUMNS)])
+        self.set_shape(len(ROWS), [0.92, 0.76, *[1.0] * len(COLUMNS)])
 
     def question(self, line: int, place: int) -> Question:
-        return Question(*LINES[line], *COLUMNS[place - 2])
+        return Question(*ROWS[line], *COLUMNS[place - 2])
 
     def point_at(self, question: Question) -> None:
-        self._move_to(LINES.index(question[:2]), COLUMNS.index(question[2:]) + 2)
+        self._move_to(ROWS.index(question[:2]), COLUMNS.index(question[2:]) + 2)
 
     def loss(self, question: Question) -> Loss | None:
         """None while that is not known."""
@@ -63,8 +62,8 @@ class SafetyGrid(Grid):
         if row < 0:
             self._paint_header(painter, rect, column)
             return
-        heuristic, averaging = LINES[row]
-        if first := row == 0 or LINES[row - 1][0] != heuristic:
+        heuristic, averaging = ROWS[row]
+        if first := row == 0 or ROWS[row - 1][0] != heuristic:
             painter.fillRect(QRectF(rect.left(), round(rect.top()), rect.width(), 1), theme.color("border"))
         if column < 2:
             text = AVERAGINGS[averaging] if column else HEURISTICS[heuristic] * first
@@ -87,10 +86,9 @@ class SafetyGrid(Grid):
         (evaluation, search), height = COLUMNS[column - 2], rect.height() / 3
         top, middle, bottom = (QRectF(rect.left(), i * height, rect.width(), height) for i in range(3))
         if search == "prune":
-            scored = "The head's labels scored" if evaluation == "dependent" else "All labels scored"
-            self.write(painter, top.adjusted(10, 0, rect.width(), 0), f"{scored} ({evaluation})", bold=True, align=LEFT)
+            self.write(painter, top.adjusted(10, 0, rect.width(), 0), EVALUATIONS[evaluation], bold=True, align=LEFT)
         self.write(painter, middle.adjusted(10, 0, 0, 0), HEADINGS[search], "accent", bold=True, align=LEFT)
-        for half, text in zip(_halves(bottom), ("thesis", "brute force"), strict=True):
+        for half, text in zip(_halves(bottom), ("thesis", "counterexample"), strict=True):
             self.write(painter, half, text, "muted", 0.82, align=LEFT)
 
 
@@ -99,13 +97,13 @@ def _halves(rect: QRectF) -> tuple[QRectF, QRectF]:
     return rect.adjusted(10, 0, split - rect.width(), 0), rect.adjusted(split, 0, 0, 0)
 
 
-class SafetyRoom(Room):
-    def __init__(self, document: Document, bench: Bench) -> None:
+class SafetyTab(LabTab):
+    def __init__(self, document: Document, state: LabState) -> None:
         super().__init__()
-        self._bench = bench
+        self._state = state
         self._surveyor, self._finder = Worker(self, document.fail), Worker(self, document.fail)
         self.grid, self.title, self.verdict = SafetyGrid(), Prose(bold=True, scale=1.05), Prose()
-        tip = "Search for a matrix on which this search misses the best head, make it as small as it goes, and load it."
+        tip = "Search for a matrix on which this search misses the best head, shrink it, and load it."
         self.find_button = button("Find a counterexample", self._find, icon="magnify", look="primary", tip=tip)
         method = (divider(), Prose("What is tested", bold=True), Prose(WHAT_IS_TESTED, "muted", scale=0.92))
         side = Card("", scrolled(column(self.title, self.verdict, self.find_button, None, *method)))
@@ -131,20 +129,20 @@ class SafetyRoom(Room):
         question = self.grid.question(*self.grid.at)
         claim, loss, quality = question.claim, self.grid.loss(question), PROPERTIES[question.search]
         if claim.holds is None:
-            said = "The thesis does not examine Jaccard."
+            claimed = "The thesis does not examine Jaccard."
         else:
             verdict = quality if claim.holds else f"not {quality}"
-            said = f"The thesis says that this setting is {verdict} (section {claim.section}, Table 11)."
-            said += " It is monotone: no label lowers the value, so nothing is ever pruned." * claim.monotone
+            claimed = f"The thesis says that this setting is {verdict} (section {claim.section}, Table 11)."
+            claimed += " It is monotone: no label lowers the value, so nothing is ever pruned." * claim.monotone
         found = {
             None: f"Brute force has tried {self.grid.survey.tried:,} matrices so far…",
             Loss.NONE: f"On all {safety.MATRICES:,} matrices, the search found the best head.",
             Loss.TIE: "It reached the best value on all matrices, but missed a larger head that has it too.",
             Loss.VALUE: "Brute force found a matrix on which the search ends below the best value.",
         }[loss]
-        self.title.setText(f"{SEARCH_NAMES[question.search]}: {setting_text(question.settings)}")
+        self.title.setText(f"{SEARCHES[question.search]}: {setting_text(question.settings)}")
         self.verdict.setText(
-            f"{said}\n\n{found}{' So the claim, as defined, does not hold.' * bool(claim.holds and loss)}"
+            f"{claimed}\n\n{found}{' So the claim, as defined, does not hold.' * bool(claim.holds and loss)}"
         )
         self.find_button.setEnabled(loss != Loss.NONE)
 
@@ -154,7 +152,7 @@ class SafetyRoom(Room):
         def load(miss: Counterexample | None) -> None:
             if miss and self.isVisible():
                 note = f"Found by brute force: this setting is not {PROPERTIES[question.search]}."
-                self._bench.load(Exercise("A counterexample", miss.problem, question.settings, note))
+                self._state.load(Exercise("A counterexample", miss.problem, question.settings, note))
 
         self._finder.compute(
             lambda control: safety.counterexample(question, control) if kernels.wait_for("seco", control) else None,
