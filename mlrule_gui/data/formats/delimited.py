@@ -32,6 +32,8 @@ LARGE = 1 << 18
 MAX_LINE = 1 << 24
 """The most characters in a line or a value."""
 
+_HEAD_CELL = 10_000  # the characters of a cell that count in finding the header
+
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 
@@ -96,10 +98,12 @@ class Delimited(Source):
             for row in islice(reader, SEARCHED_ROWS):
                 if len(row) > 2 * (MAX_FEATURES + MAX_LABELS):
                     check_size(features=len(row) - MAX_LABELS)
-                rows.append([] if _is_no_row(row, 2) and not "".join(row).strip("` ") else row)
+                rows.append(
+                    [] if _is_no_row(row, 2) and not "".join(row).strip("` ") else [cell[:_HEAD_CELL] for cell in row]
+                )
                 starts.append(skipped + reader.line_num)
-        except csv.Error:
-            raise self._open_quote(starts[-1] + 1) from None
+        except csv.Error as error:
+            raise self._unparsed(starts[-1] + 1, error) from None
         if rows and not header_row and re.match(r'(?i)"?sep=.|```', lines[0]):
             rows[0] = []
         return _Head(separator, rows, starts, 0 if header_row else find_names_row(rows, expected))
@@ -140,8 +144,9 @@ class Delimited(Source):
 
     def _read_lines(self, file: TextIO, before: int, begun: str = "") -> Iterator[str]:
         """The next lines of a file, of which `before` lines and then the text `begun` have been read."""
-        while line := file.readline(MAX_LINE):
-            if len(line) == MAX_LINE:
+        room = max(1, MAX_LINE - (len(begun) - 1 - max(begun.rfind("\n"), begun.rfind("\r"))))
+        while line := file.readline(room):
+            if len(line) == room:
                 cause = f"the line has more than {MAX_LINE:,} characters, which is too long for a row of a table."
                 raise self.error(f"line {before + begun.count(chr(10)) + 1}", cause)
             before += 1
@@ -157,9 +162,7 @@ class Delimited(Source):
             try:
                 row = next(reader)
             except csv.Error as error:
-                if "field limit" in str(error) and before + reader.line_num == line:
-                    raise self.error(f"line {line}", f"a value has more than {MAX_LINE:,} characters.") from None
-                raise self._open_quote(line) from None
+                raise self._unparsed(line, error) from None
             self._line = before + reader.line_num
             if _is_no_row(row, self._width):
                 self.after_empty_line.add(len(self._lines))
@@ -168,8 +171,10 @@ class Delimited(Source):
                 self._lines.append(line)
                 yield row
 
-    def _open_quote(self, line: int) -> InputError:
+    def _unparsed(self, line: int, error: csv.Error) -> InputError:
         cause = 'a quote (") is left open, or text follows it. Inside a quoted value, write each quote twice.'
+        if "field limit" in str(error):
+            cause = f"a quoted value runs on for more than {MAX_LINE:,} characters. Is its closing quote missing?"
         return self.error(f"line {line}", cause)
 
     def _fitted(self, row: list[str], line: int) -> list[str]:

@@ -45,8 +45,8 @@ def find_names_row(rows: Rows, expected: set[str]) -> int:
     found = [expected_in(row, expected) for row in rows]
     if any(found):  # a title or a group name may repeat an expected name
         best = [index for index, count in enumerate(found) if count == max(found)]
-        full = (index for index in best if filled[index] >= width - 1)
-        return next((index for index in full if not _recurs(rows[index], rows[index + 1 :])), best[0])
+        index = next((index for index in best if filled[index] >= width - 1), best[0])
+        return best[0] if _recurs(rows[index], rows[index + 1 :]) else index
     first = next((index for index, count in enumerate(filled) if count > 0.6 * width), 0)
     for index in range(first, len(rows)):
         row = rows[index][:_JUDGED_COLUMNS]
