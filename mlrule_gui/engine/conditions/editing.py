@@ -1,7 +1,7 @@
 """What a rule editor offers. It is gathered from the unions of kinds, so a new kind is offered too."""
 
 from collections.abc import Collection, Mapping
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -14,7 +14,8 @@ SAMPLE = 2_000
 
 
 def offered_terms(columns: Collection[Column]) -> list[Term]:
-    return [term for kind in get_args(Term) or [Term] for term in kind.offered(columns)]
+    kinds: tuple[Any, ...] = get_args(Term) or (Term,)  # a union of one class is that class
+    return [term for kind in kinds for term in kind.offered(columns)]
 
 
 def initial_tests(term: Term, columns: Mapping[str, Column], table: Table | None = None) -> list[FeatureTest]:
