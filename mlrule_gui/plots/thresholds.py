@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from msgspec.structs import replace
 
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.summary import Distribution
-from mlrule_gui.engine.conditions import Category, Condition, FeatureTest, Threshold, body_text
+from mlrule_gui.engine.conditions import Condition, FeatureTest, Threshold, body_text
+from mlrule_gui.engine.table import Column
 from mlrule_gui.plots.style import PLAIN, SLANTED, count_axis, legend, say, short, style_axes
 
 
@@ -31,15 +31,14 @@ def plot_threshold(
     tests = [test for test in body if isinstance(test, FeatureTest) and test.term == values.term]
     if column.kind == "nominal":
         places, width = np.arange(len(values.categories), dtype=float), 0.7
-        spans = _category_axis(ax, values, [test for test in tests if isinstance(test, Category)])
+        spans = _category_axis(ax, values, tests)
     else:
         places, width = values.edges[:-1] + np.diff(values.edges) / 2, 0.92 * (values.edges[1] - values.edges[0])
-        bounds = [test for test in tests if isinstance(test, Threshold)]
-        if _is_whole(values):  # the line goes between two bars
-            bounds = [replace(bound, value=np.floor(bound.value) + 0.5) for bound in bounds]
-        spans = _number_axis(ax, values, bounds)
-        for bound in bounds:
-            ax.axvline(bound.value, color=colours.text, linewidth=1.2, linestyle="--")
+        lines = np.array([test.value for test in tests if isinstance(test, Threshold)])
+        lines = np.floor(lines) + 0.5 if _is_whole(values) else lines  # between two bars
+        spans = _accepted_spans(values, tests, *_number_axis(ax, values, lines))
+        for line in lines:
+            ax.axvline(line, color=colours.text, linewidth=1.2, linestyle="--")
     ax.bar(places, values.agreeing, width, color=colours.accent, label=f" {short(head, 32)}")  # a first _ would hide it
     ax.bar(places, values.others, width, values.agreeing, color=colours.neutral, label="Other rows")
     for start, end in spans:
@@ -56,17 +55,18 @@ def _is_whole(values: Distribution) -> bool:
     return bool((values.edges % 1 == 0.5).all())
 
 
-def _category_axis(ax: Axes, values: Distribution, tests: list[Category]) -> list[tuple[float, float]]:
+def _category_axis(ax: Axes, values: Distribution, tests: list[FeatureTest]) -> list[tuple[float, float]]:
     names = [short(name, 14) for name in values.categories]
     slant = SLANTED if len(names) * max(map(len, names)) > 44 else {}
     ax.set_xticks(range(len(names)), names, **slant, **PLAIN)
     ax.set_xlim(-0.5, len(names) - 0.5)
-    accepted = [bool(tests) and all(test.accepted([name]) for test in tests) for name in values.categories]
-    return [(place - 0.5, place + 0.5) for place, yes in enumerate(accepted) if yes]
+    codes = np.array([values.column.values.index(name) for name in values.categories], dtype=float)
+    return [(place - 0.5, place + 0.5) for place in np.flatnonzero(_accepted(tests, codes, values.column))]
 
 
-def _number_axis(ax: Axes, values: Distribution, bounds: list[Threshold]) -> list[tuple[float, float]]:
-    ends = [values.edges[0], values.edges[-1], *(bound.value for bound in bounds)]
+def _number_axis(ax: Axes, values: Distribution, lines: np.ndarray) -> tuple[float, float]:
+    """Returns its limits."""
+    ends = [values.edges[0], values.edges[-1], *lines]
     margin = (max(ends) - min(ends)) * 0.02
     left, right = min(ends) - margin, max(ends) + margin
     ax.set_xlim(left, right)
@@ -76,6 +76,22 @@ def _number_axis(ax: Axes, values: Distribution, bounds: list[Threshold]) -> lis
         ax.set_xticks(ticks, [phrases.date_text(tick // unit * unit) for tick in ticks])
     else:
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=_is_whole(values)))
-    start = max((bound.value for bound in bounds if not bound.is_upper_bound), default=left)
-    end = min((bound.value for bound in bounds if bound.is_upper_bound), default=right)
-    return [(start, end)] if bounds and start < end else []
+    return left, right
+
+
+def _accepted_spans(
+    values: Distribution, tests: list[FeatureTest], left: float, right: float
+) -> list[tuple[float, float]]:
+    """The tests' boundaries divide the axis into parts, and each part is tested at its middle."""
+    cuts, whole = np.array([x for test in tests for x in test.boundaries(values.column)]), _is_whole(values)
+    cuts = np.r_[np.ceil(cuts) - 0.5, np.floor(cuts) + 0.5] if whole else cuts
+    ends = np.unique([left, *cuts[(left < cuts) & (cuts < right)], right])
+    middles = ends[:-1] / 2 + ends[1:] / 2
+    accepted = _accepted(tests, middles.round() if whole else middles, values.column)
+    switches = ends[np.diff(accepted, prepend=False, append=False)]
+    return list(zip(switches[::2], switches[1::2], strict=True))
+
+
+def _accepted(tests: list[FeatureTest], values: np.ndarray, column: Column) -> np.ndarray:
+    """Nothing is accepted if nothing is tested."""
+    return np.all([test.accepts(values, column) for test in tests] or [np.zeros(len(values))], axis=0)

@@ -8,7 +8,7 @@ import pytest
 from mlrule_gui.engine.analysis.coverage import coverage, flow
 from mlrule_gui.engine.analysis.length import quality_by_length
 from mlrule_gui.engine.analysis.summary import distribution, summarise
-from mlrule_gui.engine.conditions import Category, Threshold
+from mlrule_gui.engine.conditions import Category, Missing, Threshold
 from mlrule_gui.engine.table import Column, Examples, Table
 from mlrule_gui.plots import style
 from mlrule_gui.plots.dependencies import plot_dependencies
@@ -64,6 +64,7 @@ def test_every_plot_draws(labels, rules, rows):
     [
         (Column(BAD_MATH), [Threshold(BAD_MATH, ">", 0.5), Threshold(BAD_MATH, "<=", 1.5)], [(0.5, 1.5)]),
         (Column("c", "nominal", (BAD_MATH, "b", "c")), [Category("c", ("b",), True)], [(-0.5, 0.5), (1.5, 2.5)]),
+        (Column("x"), [Threshold("x", ">", 0), Missing("x")], []),
         (Column("t", "date"), [Threshold("t", ">", 0, True), Threshold("t", "<=", 1, True)], [(0.5, 1.5)]),
     ],
 )

@@ -34,12 +34,12 @@ class BaseFeatureTest(BaseCondition, frozen=True):
         """A test to start editing from, given some known values; None if this kind does not suit the column."""
 
     @abstractmethod
-    def holds(self, table: Table) -> np.ndarray:
-        """Per row, whether it is true."""
+    def accepts(self, values: np.ndarray, column: Column) -> np.ndarray:
+        """Per value of the term, whether the test is true."""
 
     @abstractmethod
     def boundaries(self, column: Column) -> Iterable[float]:
-        """The term's values at or beside which the answer may change. "Why not?" tries them."""
+        """The term's values at or beside which the answer may change. "Why not?" and the chart use them."""
 
     @abstractmethod
     def check_against(self, column: Column) -> None:
@@ -56,6 +56,9 @@ class BaseFeatureTest(BaseCondition, frozen=True):
     @property
     def columns(self) -> tuple[str, ...]:
         return self.term.columns
+
+    def holds(self, table: Table) -> np.ndarray:
+        return self.accepts(self.term.values(table), self.term.as_column(table.by_name))
 
     def check(self, columns: Mapping[str, Column], labels: Collection[str]) -> None:
         for name in self.columns:
@@ -96,8 +99,7 @@ class Threshold(BaseFeatureTest, frozen=True, tag="threshold"):
     def value_text(self) -> str:
         return phrases.date_text(self.value) if self.date else phrases.number_text(self.value)
 
-    def holds(self, table: Table) -> np.ndarray:
-        values = self.term.values(table)
+    def accepts(self, values: np.ndarray, column: Column) -> np.ndarray:
         return values <= self.value if self.is_upper_bound else values > self.value
 
     def boundaries(self, column: Column) -> Iterable[float]:
@@ -167,9 +169,8 @@ class Category(BaseFeatureTest, frozen=True, tag="category"):
         """The declared values on which the test is true."""
         return [value for value in declared if (value in self.values) != self.negated]
 
-    def holds(self, table: Table) -> np.ndarray:
-        declared, values = self.term.as_column(table.by_name).values, self.term.values(table)
-        codes = [code for code, value in enumerate(declared) if (value in self.values) != self.negated]
+    def accepts(self, values: np.ndarray, column: Column) -> np.ndarray:
+        codes = [code for code, value in enumerate(column.values) if (value in self.values) != self.negated]
         return values == codes[0] if len(codes) == 1 else np.isin(values, codes)
 
     def boundaries(self, column: Column) -> Iterable[float]:
@@ -212,9 +213,8 @@ class Missing(BaseFeatureTest, frozen=True, tag="missing"):
     def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self:
         return cls(term)
 
-    def holds(self, table: Table) -> np.ndarray:
-        missing = np.isnan(self.term.values(table))
-        return ~missing if self.negated else missing
+    def accepts(self, values: np.ndarray, column: Column) -> np.ndarray:
+        return np.isnan(values) != self.negated
 
     def boundaries(self, column: Column) -> Iterable[float]:
         return [math.nan]
