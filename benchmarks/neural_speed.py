@@ -27,16 +27,16 @@ HEADER = ("Set", "MLPClassifier (s)", "One net (s)", "Speed-up", "With D chosen 
 
 def times(examples: Examples, repeats: int) -> list[float]:
     """The cells after the set's name. MLPClassifier is given encoded float32 inputs, on which it is fastest."""
-    control, usual = Control(), NeuralSettings(epochs=100)
-    inputs = encode_all(examples.table, choose_inputs(examples.table, control, deviations=None), control)
+    control, default = Control(), NeuralSettings(epochs=100)
+    inputs = encode_all(examples.table, choose_inputs(examples.table, control.flag, deviations=None), control.flag)
     peer = MLPClassifier((40,), activation="tanh", max_iter=100, n_iter_no_change=100, random_state=0)
 
     def ours(settings: NeuralSettings) -> float:
         return seconds(lambda: fit(examples, settings, control), repeats)
 
-    fit(examples, replace(usual, epochs=1), control)
-    theirs, one = seconds(lambda: peer.fit(inputs, examples.truth), repeats), ours(replace(usual, scaling=4.0))
-    return [theirs, one, theirs / one, ours(usual) / one, ours(PAPER) / ours(replace(PAPER, scaling=4.0))]
+    fit(examples, replace(default, epochs=1), control)
+    theirs, one = seconds(lambda: peer.fit(inputs, examples.truth), repeats), ours(replace(default, scaling=4.0))
+    return [theirs, one, theirs / one, ours(default) / one, ours(PAPER) / ours(replace(PAPER, scaling=4.0))]
 
 
 def main() -> None:

@@ -1,3 +1,4 @@
+import doctest
 import inspect
 import pickle
 
@@ -50,6 +51,13 @@ def test_parameters_come_from_the_settings(learner):
     defaults = {name: item.default for name, item in inspect.signature(classifier).parameters.items()}
     assert defaults == {setting.name: setting.default for setting in settings} | {"n_jobs": None}
     assert all(setting.help in classifier.__doc__ for setting in settings)
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS.values())
+def test_the_example_in_the_docstring(classifier):
+    (example,) = doctest.DocTestFinder(recurse=False).find(classifier)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed
 
 
 def test_bad_parameters(rows):

@@ -1,4 +1,4 @@
-"""The learners as scikit-learn estimators. Their parameters and docstrings come from the declared settings."""
+"""The learners as scikit-learn estimators. Their parameters, and the text on them, come from the declared settings."""
 
 from pathlib import Path
 
@@ -11,23 +11,48 @@ from mlrule_gui.export.model_file import load_run
 
 
 class RuleListClassifier(RuleClassifier, settings=CompactSettings):
-    """A short, accurate decision list, with no tuning."""
+    """A short, accurate decision list, with no tuning.
+
+    >>> X, Y = [[2], [8]] * 20, [[0, 0], [1, 1]] * 20
+    >>> print(RuleListClassifier(max_rules=3).fit(X, Y).rules_[0])
+    IF x0 > 5 THEN y0, y1
+    """
 
 
 class SeCoClassifier(RuleClassifier, settings=SeCoSettings):
-    """Rapp's separate-and-conquer learner for rules with multi-label heads."""
+    """Rapp's separate-and-conquer learner for rules with multi-label heads.
+
+    >>> X, Y = [[2], [8]] * 20, [[0, 0], [1, 1]] * 20
+    >>> print(SeCoClassifier(targets="present").fit(X, Y).rules_[0])
+    IF x0 > 5 THEN y0, y1 STOP
+    """
 
 
 class BinaryRelevanceClassifier(RuleClassifier, settings=BinaryRelevanceSettings):
-    """A baseline: rules for each label on its own, joined into one list."""
+    """A baseline: rules for each label on its own, joined into one list.
+
+    >>> X, Y = [[2], [8]] * 20, [[0, 0], [1, 1]] * 20
+    >>> [str(rule) for rule in BinaryRelevanceClassifier().fit(X, Y).rules_]
+    ['IF x0 > 5 THEN y0', 'IF x0 > 5 THEN y1']
+    """
 
 
 class LabelPowersetClassifier(RuleClassifier, settings=PowersetSettings):
-    """A baseline: each distinct label set is a class, and every rule stops."""
+    """A baseline: each distinct label set is a class, and every rule stops.
+
+    >>> X, Y = [[2], [8]] * 20, [[0, 0], [1, 1]] * 20
+    >>> print(LabelPowersetClassifier().fit(X, Y).rules_[0])
+    IF x0 > 5 THEN y0, y1 STOP
+    """
 
 
 class NeuralClassifier(Classifier, settings=NeuralSettings):
-    """A net with one hidden layer: BP-MLL, CART-M or TCART-M."""
+    """A net with one hidden layer: BP-MLL, CART-M or TCART-M.
+
+    >>> X, Y = [[2], [8]] * 20, [[0, 0], [1, 1]] * 20
+    >>> NeuralClassifier(scaling=4).fit(X, Y).predict([[2], [8]]).tolist()
+    [[0, 0], [1, 1]]
+    """
 
 
 CLASSIFIERS: dict[type, type[Classifier]] = {

@@ -1,7 +1,7 @@
 """A constructor and a docstring made from a `Settings` class."""
 
 from collections.abc import Callable
-from inspect import Parameter, Signature
+from inspect import Parameter, Signature, cleandoc
 from typing import Any
 
 from mlrule_gui.engine.settings import Settings
@@ -24,8 +24,10 @@ def constructor(settings: type[Settings]) -> Callable[..., None]:
     return __init__
 
 
-def docstring(summary: str | None, settings: type[Settings]) -> str:
+def docstring(written: str | None, settings: type[Settings]) -> str:
+    """The class's own text, with the parameters put in before its example."""
+    summary, prompt, example = cleandoc(written or "").partition(">>>")
     entries = [
         f"{item.name} : {item.allowed()}; default={item.default!r}\n    {item.help}" for item in settings.describe()
     ]
-    return "\n".join([f"{summary}\n\nParameters\n----------", *entries, JOBS, ""])
+    return "\n".join([f"{summary}Parameters\n----------", *entries, JOBS, f"\nExamples\n--------\n{prompt}{example}\n"])

@@ -1,6 +1,5 @@
-"""A net: its error by epoch, a measure against D, and one example's scores against their thresholds."""
+"""A net: its error by epoch, and a measure against D."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,11 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from mlrule_gui.engine.evaluation.catalogue import MEASURES, RANKING
-from mlrule_gui.engine.neural.net import Net, Outputs
-from mlrule_gui.plots.style import PLAIN, label_colour, legend, say, short, style_axes
+from mlrule_gui.engine.neural.net import Net
+from mlrule_gui.plots.style import legend, say, style_axes
 
 D_TICKS = (0.25, 0.5, 1, 2, 4, 10)
-MOST_LABELS = 14
 
 
 def plot_errors(ax: Axes, net: Net, dark: bool = False) -> None:
@@ -48,33 +46,3 @@ def plot_search(ax: Axes, net: Net, dark: bool = False, *, measure: str = "g") -
     ax.xaxis.set_minor_locator(NullLocator())
     ax.margins(y=0.1)
     ax.set(xlabel="D, tried on inner folds", ylabel=f"{title} ({'higher' if higher else 'lower'} is better)")
-
-
-def plot_outputs(
-    ax: Axes, net: Net, outputs: Outputs, dark: bool = False, *, row: int = 0, truth: Sequence[int] | None = None
-) -> None:
-    """One row of `net.outputs(table)`. Of many labels, the predicted and true ones and then the highest are shown."""
-    colours = style_axes(ax, dark, grid="x")
-    scores, thresholds = outputs.scores[row], outputs.thresholds[row]
-    predicted = Outputs(scores[None], thresholds[None]).prediction(net.exclusive)[0] != 0
-    true = np.zeros(len(scores), dtype=bool) if truth is None else np.asarray(truth) != 0
-    shown = np.lexsort((-scores, ~(predicted | true)))[:MOST_LABELS]
-    shown = shown[np.argsort(-scores[shown], kind="stable")]
-    places = np.arange(len(shown))
-    hues = np.array([label_colour(q, dark) for q in shown])
-    on = predicted[shown]
-
-    ax.hlines(places, -1 if net.exclusive else thresholds[shown], scores[shown], colors=list(hues), linewidth=1.5)
-    ax.scatter(scores[shown], places, 55, list(np.where(on, hues, colours.background)), edgecolors=list(hues), zorder=3)
-    for name, face in (("Predicted", colours.text), ("Not predicted", colours.background)):
-        ax.scatter([], [], 45, face, edgecolors=colours.text, label=name)
-    if not net.exclusive:
-        ax.scatter(thresholds[shown], places, 130, colours.text, marker="|", label="Threshold", zorder=2)
-    names = [short(net.labels[q]) + " (true)" * bool(true[q]) for q in shown]
-    ax.set_yticks(places, names, color=colours.text, **PLAIN)
-    ax.set_ylim(len(shown) - 0.5, -0.5)
-    ax.set_xlim(min(-1, thresholds.min()) - 0.06, max(1, thresholds.max()) + 0.06)
-    ax.set_xticks([-1, -0.5, 0, 0.5, 1])
-    part = f" ({len(shown)} of {len(scores):,} labels)" if len(shown) < len(scores) else ""
-    ax.set_xlabel(("Score: the highest wins" if net.exclusive else "Score") + part)
-    legend(ax, dark)

@@ -1,13 +1,12 @@
 import io
 
-import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.settings import NeuralSettings
-from mlrule_gui.plots.nets import MOST_LABELS, plot_errors, plot_outputs, plot_search
+from mlrule_gui.plots.nets import plot_errors, plot_search
 from mlrule_gui.plots.style import new_figure
 from tests.tables import random_examples
 
@@ -32,13 +31,3 @@ def test_the_curves_show_what_the_net_recorded(net):
     assert tuple(curve.get_ydata()) == net.search.measures["f1"] and ring.get_xdata() == [net.scaling]
     assert "not searched" in drawn(plot_search, replace(net, search=None)).texts[0].get_text()
     assert "No epoch" in drawn(plot_errors, replace(net, errors=())).texts[0].get_text()
-
-
-def test_a_true_label_is_shown_however_low_its_score(net):
-    net = replace(net, labels=tuple(rf"$\odd{q}$" for q in range(20)), exclusive=True)
-    outputs = net.outputs(EXAMPLES.table)
-    lowest = outputs.scores[3].argmin()
-    ax = drawn(plot_outputs, net, outputs, row=3, truth=np.arange(20) == lowest)
-    names = [text.get_text() for text in ax.get_yticklabels()]
-    assert len(names) == MOST_LABELS
-    assert (names[0], names[-1]) == (net.labels[outputs.scores[3].argmax()], f"{net.labels[lowest]} (true)")

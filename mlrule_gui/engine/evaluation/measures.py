@@ -5,19 +5,15 @@ means. Ranking measures leave out the rows with no true label, and count tied sc
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.evaluation import constant_guesses
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, RANKING, Measure
+from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError
-
-if TYPE_CHECKING:
-    from mlrule_gui.engine.neural.net import Net
-    from mlrule_gui.engine.rules import DecisionList
-    from mlrule_gui.engine.table import Examples
 
 __all__ = [
     "HEADLINE", "MEASURES", "Counts", "Measure", "baseline", "commonest_labels", "evaluate", "evaluate_model",
@@ -104,7 +100,12 @@ def informative(values: dict[str, float], truth: np.ndarray) -> dict[str, float]
     }
 
 
-def evaluate_model(model: "DecisionList | Net", examples: "Examples") -> dict[str, float]:
+class Predictor(Protocol):
+    def predict(self, table: Table) -> np.ndarray: ...
+    def scores(self, table: Table) -> np.ndarray: ...
+
+
+def evaluate_model(model: Predictor, examples: Examples) -> dict[str, float]:
     """A model's informative measures, on examples that have its labels in its order."""
     values = evaluate(examples.truth, model.predict(examples.table), model.scores(examples.table))
     return informative(values, examples.truth)

@@ -36,9 +36,9 @@ def answer(peer: str, training: Examples, table: Table, seed: int) -> Answer:
     rates = training.truth.mean(axis=0)
     scores, size, unit = np.tile(rates, (len(table), 1)), 0, ""
     varying = (rates > 0) & (rates < 1)
-    inputs = choose_inputs(training.table, Control(), deviations=1)
+    inputs = choose_inputs(training.table, Control().flag, deviations=1)
     if peer != "trivial" and inputs.column and varying.any():
-        known, new = (encode_all(rows, inputs, Control()) for rows in (training.table, table))
+        known, new = (encode_all(rows, inputs, Control().flag) for rows in (training.table, table))
         new = sparse.csr_array(new) if sparse.issparse(known) else new  # nearest neighbours cannot mix the two
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             scores[:, varying], size, unit = _fitted_scores(peer, known, training.truth[:, varying], new, seed)

@@ -1,4 +1,4 @@
-"""Explains a net with rules: a list learns the net's predictions, and is judged by how often the two agree."""
+"""A surrogate model: a list learns the net's predictions, and is judged by how often the two agree (fidelity)."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -18,7 +18,7 @@ HOLDOUT = 0.25
 
 
 class Agreement(NamedTuple):
-    """How often rules say what the net says, on rows that the rules did not learn from."""
+    """How often the rules predict what the net predicts, on rows that the rules did not learn from."""
 
     rows: int
     whole_rows: float
@@ -55,16 +55,16 @@ def explain_with_rules(
 
 def imitation_rows(net: Net, table: Table, held_out: Table | None = None) -> tuple[Examples, Examples]:
     """The rows that the rules learn from, and those that they are checked on."""
-    every = as_the_net_says(net, table)
+    every = _labelled_by(net, table)
     if held_out is not None and len(held_out):
-        return every, as_the_net_says(net, held_out)
+        return every, _labelled_by(net, held_out)
     if len(table) < 2:
         raise InputError("Explaining a net needs at least two rows: one to learn from, and one to check on.")
     train, test = holdout_split(every.truth, HOLDOUT, 0)
     return every.take(train), every.take(test)
 
 
-def as_the_net_says(net: Net, table: Table) -> Examples:
+def _labelled_by(net: Net, table: Table) -> Examples:
     """The rows, with the net's predictions as their labels."""
     return Examples(table, net.labels, net.predict(table), net.exclusive)
 

@@ -9,25 +9,12 @@ import numpy as np
 
 from mlrule_gui.engine.evaluation.measures import MEASURES, likeliest
 from mlrule_gui.engine.evaluation.statistics import ranks
+from mlrule_gui.engine.neural.inputs import NUMBER, Inputs
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
 
-NUMBER = -1
-"""In place of a category: the input is the column's number."""
-
 ERROR_CURVE = "Training error"
 BLOCK_CELLS = 1 << 18
-
-
-class Inputs(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """One entry per input. It is (value − centre) / spread, cut off at ±100. A category's value is 1 or 0."""
-
-    column: tuple[int, ...] = ()  # its place in the net's columns
-    category: tuple[int, ...] = ()
-    centre: tuple[float, ...] = ()
-    spread: tuple[float, ...] = ()
-    fill: tuple[float, ...] = ()  # stands for a missing number
-    infinity: float | None = None  # the input for an infinite number, if a training row had one
 
 
 class Layer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,7 +34,7 @@ class Layer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self.units == units > 0 and len(self.weights) == 4 * (inputs + 1) * units
 
 
-class Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class ScalingSearch(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """How each value of D did in the inner cross-validation."""
 
     scalings: tuple[float, ...]
@@ -85,7 +72,7 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
     exclusive: bool = False  # the top score wins, and thresholds play no part
     scaling: float | None = None  # the D that it was trained with; BP-MLL has none
     errors: tuple[float, ...] = ()  # per epoch, the mean error of a training row
-    search: Search | None = None
+    search: ScalingSearch | None = None
 
     def needed_columns(self) -> tuple[Column, ...]:
         return tuple(self.columns[j] for j in sorted(set(self.inputs.column)))
@@ -101,7 +88,7 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
         parts = list(self._outputs(table))
         return Outputs(*(self._joined([part[side] for part in parts], float) for side in range(2)))
 
-    def respond(self, matrix: Any) -> Iterator[Outputs]:
+    def forward(self, matrix: Any) -> Iterator[Outputs]:
         """The outputs for encoded rows, dense or sparse, some rows at a time."""
         first, second = (layer.matrix().astype(np.float64) for layer in (self.hidden, self.output))
         step = 1 + BLOCK_CELLS // max(self.hidden.units, self.output.units)
@@ -153,11 +140,11 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
         return [layer for layer in (self.hidden, self.output, self.threshold) if layer]
 
     def _outputs(self, table: Table) -> Iterator[Outputs]:
-        from mlrule_gui.engine.neural.encoding import encode, is_dense
+        from mlrule_gui.engine.neural.encoding import encode, is_dense  # loads numba
 
         table = table if table.columns is self.columns else table.matching(self.needed_columns())
         for block in encode(table, self.columns, self.inputs):
-            yield from self.respond(block.toarray() if is_dense(block) else block)
+            yield from self.forward(block.toarray() if is_dense(block) else block)
 
     def _joined(self, parts: list[np.ndarray], dtype: type) -> np.ndarray:
         return np.concatenate([np.empty((0, len(self.labels)), dtype), *parts])

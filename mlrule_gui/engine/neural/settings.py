@@ -30,18 +30,21 @@ class NeuralSettings(Settings, frozen=True, tag="neural"):
     hidden_units: Annotated[int, about("Hidden units", "The size of the hidden layer.", ge=1, le=512)] = 40
     epochs: Annotated[
         Annotated[int, msgspec.Meta(ge=1, le=10_000)] | None,
-        about("Epochs", "Passes over the rows. Left open: 100, but more for tiny tables and fewer for huge ones."),
+        about("Epochs", "Passes over the rows. By default 100, but more for tiny tables and fewer for huge ones."),
     ] = None
     learning_rate: Annotated[float, about("Learning rate", "The size of each step.", ge=0.0001, le=2)] = 0.15
     weight_decay: Annotated[
         float, about("Weight decay", "Pulls weights towards 0: raise it for noisy labels.", ge=0, le=10)
     ] = 1.5
-    cooling: Annotated[bool, about("Cooling", "The learning rate falls evenly to 0 over the epochs.")] = True
+    cooling: Annotated[bool, about("Learning-rate decay", "The rate falls linearly to 0 over the epochs.")] = True
     balance: Annotated[
-        bool, about("Balance", "Keep the error from fading with many labels, and the decay from ruling with few rows.")
+        bool,
+        about(
+            "Balanced error", "Scale the error up when labels are many, and the weight decay down when rows are few."
+        ),
     ] = True
     unstick: Annotated[
-        bool, about("Unstick outputs", "An output that is far wrong keeps learning, which rare labels need.")
+        bool, about("Flat-spot elimination", "A saturated output that is wrong keeps learning, which rare labels need.")
     ] = True
     input_scale: Annotated[
         Literal["deviation", "range"],

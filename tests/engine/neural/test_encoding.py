@@ -8,9 +8,9 @@ from mlrule_gui.engine.table import UNSEEN, Column, Table
 from tests.tables import random_examples
 
 
-def encoded(table, new=None, deviations=None, energy=None):
-    inputs = encoding.choose_inputs(table, Control(), deviations, energy)
-    return sparse.csr_array(encoding.encode_all(new or table, inputs, Control())).toarray()
+def encoded(table, new=None, deviations=None, norm=None):
+    inputs = encoding.choose_inputs(table, Control().flag, deviations, norm)
+    return sparse.csr_array(encoding.encode_all(new or table, inputs, Control().flag)).toarray()
 
 
 def plainly_encoded(columns, matrix, deviations):
@@ -41,14 +41,14 @@ def test_dense_and_sparse_tables_are_coded_as_the_plain_way_does(seed, monkeypat
 def test_energy_sets_the_mean_squared_length_of_a_row():
     table = random_examples(3, rows=200, features=12).table
     table = Table(table.columns, np.nan_to_num(table.matrix))
-    assert (encoded(table, deviations=2.5, energy=20) ** 2).sum(axis=1).mean() == pytest.approx(20, rel=1e-4)
+    assert (encoded(table, deviations=2.5, norm=20) ** 2).sum(axis=1).mean() == pytest.approx(20, rel=1e-4)
 
 
 def test_sparse_words_stay_sparse_whether_numbers_or_categories():
     matrix = sparse.csr_array((np.random.default_rng(0).random((100, 30)) < 0.1).astype(float))
     for kind, values in (("numeric", ()), ("nominal", ("0", "1"))):
         table = Table(tuple(Column(f"w{j}", kind, values) for j in range(30)), matrix)
-        coded = encoding.encode_all(table, encoding.choose_inputs(table, Control(), 2.5), Control())
+        coded = encoding.encode_all(table, encoding.choose_inputs(table, Control().flag, 2.5), Control().flag)
         assert sparse.issparse(coded) and (coded != matrix).nnz == 0
 
 

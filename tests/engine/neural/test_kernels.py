@@ -8,7 +8,7 @@ from scipy import sparse
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.learner import GRID
 from mlrule_gui.engine.neural.settings import PAPER, NeuralSettings
-from mlrule_gui.engine.neural.training import Training, error_divisor, kernel_rows
+from mlrule_gui.engine.neural.training import Trainer, error_divisor, kernel_rows
 
 
 def pair_error(first, second, x, y, loss, d):
@@ -58,11 +58,11 @@ def problem(rows, inputs, labels):
 
 
 def after_an_epoch(matrix, truth, settings, scalings):
-    training = Training(matrix.shape[1], truth.shape[1], settings, scalings)
-    start, training.rng = training.layers(), np.random.default_rng(5)
+    trainer = Trainer(matrix.shape[1], truth.shape[1], settings, scalings)
+    start, trainer.rng = trainer.layers(), np.random.default_rng(5)
     divisor = error_divisor(truth, settings)
-    (errors,) = training.run(kernel_rows(matrix, truth), np.arange(len(truth)), 1, divisor, Control())
-    return start, training, errors
+    (errors,) = trainer.run(kernel_rows(matrix, truth), np.arange(len(truth)), 1, divisor, Control())
+    return start, trainer, errors
 
 
 @pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
@@ -71,11 +71,11 @@ def after_an_epoch(matrix, truth, settings, scalings):
 def test_an_epoch_is_online_descent_on_the_pair_sums(store, loss, d, rows, inputs, hidden, labels):
     matrix, truth = problem(rows, inputs, labels)
     settings = replace(PAPER, loss=loss, hidden_units=hidden, learning_rate=0.1)
-    start, training, errors = after_an_epoch(store(matrix), truth, settings, [d])
+    start, trainer, errors = after_an_epoch(store(matrix), truth, settings, [d])
     order = np.random.default_rng(5).permutation(rows)
     expected, error = plain_epoch(start, matrix, truth, order, settings, d)
     assert errors[0] == pytest.approx(error, rel=1e-3)
-    for before, after, plain in zip(start, training.layers(), expected, strict=True):
+    for before, after, plain in zip(start, trainer.layers(), expected, strict=True):
         assert np.abs(after.matrix() - plain).max() < 0.01 * np.abs(plain - before.matrix()).max()
 
 

@@ -145,7 +145,7 @@ def test_epochs_follow_the_number_of_rows_unless_given():
 
 def test_too_many_weights_are_refused():
     with pytest.raises(InputError, match="fewer hidden units"):
-        training.Training(100_000, 5, NeuralSettings(hidden_units=512), learner.GRID)
+        training.Trainer(100_000, 5, NeuralSettings(hidden_units=512), learner.GRID)
 
 
 @pytest.mark.parametrize("loss", LOSSES)

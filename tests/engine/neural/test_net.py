@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.neural.net import Layer, Net, Search
+from mlrule_gui.engine.neural.net import Layer, Net, ScalingSearch
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.table import Table
 from mlrule_gui.errors import InputError
@@ -58,7 +58,7 @@ def with_first(net, field, value):
         lambda net: replace(net, hidden=Layer(0, b"")),
         lambda net: replace(net, hidden=Layer(40, b"\xff" * len(net.hidden.weights))),
         lambda net: replace(net, threshold=None if net.threshold else net.output),
-        lambda net: replace(net, search=Search((1.0,), {})),
+        lambda net: replace(net, search=ScalingSearch((1.0,), {})),
     ],
 )
 def test_damage_is_named(net, damage):
@@ -67,6 +67,6 @@ def test_damage_is_named(net, damage):
 
 
 def test_the_best_d_follows_each_measures_direction_and_a_tie_goes_to_the_smaller():
-    search = Search((1.0, 2.0, 4.0), {"hamming_loss": (0.3, 0.1, 0.1), "f1": (0.5, 0.4, 0.6)})
+    search = ScalingSearch((1.0, 2.0, 4.0), {"hamming_loss": (0.3, 0.1, 0.1), "f1": (0.5, 0.4, 0.6)})
     assert search.rank_sums().tolist() == [5, 4, 2]
     assert (search.best("g"), search.best("hamming_loss"), search.best("f1")) == (4, 2, 4)

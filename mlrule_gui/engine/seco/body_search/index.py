@@ -164,6 +164,7 @@ def _needs_sorting(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 @kernel
 def _build_postings(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The posting lists' offsets, rows, keys and values. The first loop only finds how much memory they may need."""
     starts, rows, values, numbers, nominal, n_rows = columns
     capacity, entries = 0, 0
     for j in range(len(numbers)):
@@ -224,10 +225,7 @@ def _build_spans(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.nd
         is_sorted[j] = starts[j] < starts[j + 1] and not nominal[j] and values[starts[j]] != values[starts[j + 1] - 1]
         capacity += is_sorted[j] * (starts[j + 1] - starts[j] + 4 * 64)  # each part may add a word
     spans = np.empty(len(numbers), dtype=SPAN)
-    sorted_rows, sorted_values = (
-        np.full(capacity, n_rows, dtype=np.uint32),
-        np.zeros(capacity),
-    )  # `n_rows` marks an unused position
+    sorted_rows, sorted_values = np.full(capacity, n_rows, np.uint32), np.zeros(capacity)  # unused: row `n_rows`
     word, count = 0, 0
     for j in range(len(numbers)):
         if not is_sorted[j] or stopped(flag):
@@ -257,7 +255,7 @@ def _build_spans(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.nd
 def _by_row(
     starts: np.ndarray | None, rows: np.ndarray, n_rows: int, flag: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Per row, the lists that it is in or, without `starts`, its positions."""
+    """Per row, the lists that it is in or, without `starts`, its positions. It is a counting sort."""
     ends = np.zeros(n_rows + 3, dtype=np.int64)
     for row in rows:
         ends[row + 2] += 1

@@ -63,7 +63,7 @@ def load(_typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def pick(_typing: Any, array: Any, index: Any) -> Any:
+def load_splat(_typing: Any, array: Any, index: Any) -> Any:
     """The `index`th single value of such an array, in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -88,7 +88,7 @@ def splat(_typing: Any, number: Any) -> Any:
 
 
 @intrinsic
-def total(_typing: Any, value: Any) -> Any:
+def lane_sum(_typing: Any, value: Any) -> Any:
     """The sum of the lanes."""
 
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
@@ -112,7 +112,7 @@ def _lane_by_lane(build: _Build) -> Any:
     return operation
 
 
-def _teach(symbol: Any, instruction: str) -> None:
+def _overload_operator(symbol: Any, instruction: str) -> None:
     operation = _lane_by_lane(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=("contract",)))
 
     @overload(symbol, jit_options={"forceinline": True})
@@ -127,7 +127,7 @@ for _symbol, _instruction in (
     (operator.mul, "fmul"),
     (operator.truediv, "fdiv"),
 ):
-    _teach(_symbol, _instruction)
+    _overload_operator(_symbol, _instruction)
 
 larger = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 smaller = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
