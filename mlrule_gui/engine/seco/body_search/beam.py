@@ -9,7 +9,7 @@ import numpy as np
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import Condition, merge
 from mlrule_gui.engine.rules import LabelValue, Rule, Step
-from mlrule_gui.engine.seco.body_search.coverage import Coverage
+from mlrule_gui.engine.seco.body_search.coverage import CoveredRows
 from mlrule_gui.engine.seco.body_search.index import NO_KEY, build_index, condition_of
 from mlrule_gui.engine.seco.body_search.scan import ABOVE_END, INTERVAL, MAX_DEPTH, REFINEMENT, Scan, scan_conditions
 from mlrule_gui.engine.seco.head_search.best_head import find_head
@@ -124,7 +124,7 @@ class _Shard:
     def __init__(self, training: TrainingState, part: int, parts: int) -> None:
         self.training, self.part, self.parts = training, part, parts
         self.index = build_index(training.examples.table, training.control.flag, part, parts)
-        self.coverage, self.base = Coverage.empty(self.index), Coverage.empty(self.index)
+        self.coverage, self.base = CoveredRows.empty(self.index), CoveredRows.empty(self.index)
         self.listed = np.empty((2, len(training.examples) + 2), dtype=np.uint32)
         self.stack = np.empty(MAX_DEPTH, dtype=INTERVAL)
 

@@ -10,14 +10,14 @@ from mlrule_gui.engine.seco.body_search.index import Index
 from mlrule_gui.engine.seco.simd import padded
 
 
-class Coverage(NamedTuple):
+class CoveredRows(NamedTuple):
     rows: np.ndarray  # bitset
     per_posting: np.ndarray  # per posting list, how many of its rows are covered; padded to whole blocks
     positions: np.ndarray  # bitset: the positions in the sorted columns whose row is covered
 
     @classmethod
-    def empty(cls, index: Index, *leading: int) -> "Coverage":
-        """One coverage or, with `leading`, an array of them."""
+    def empty(cls, index: Index, *leading: int) -> "CoveredRows":
+        """One set or, with `leading`, an array of them."""
         rows = len(index.row_postings.starts) - 1
         return cls(
             np.zeros((*leading, -(-rows // 64)), dtype=np.uint64),
@@ -27,7 +27,7 @@ class Coverage(NamedTuple):
 
 
 @kernel_inline
-def set_rows(index: Index, coverage: Coverage, rows: np.ndarray, base: Coverage, flag: np.ndarray) -> None:
+def set_rows(index: Index, coverage: CoveredRows, rows: np.ndarray, base: CoveredRows, flag: np.ndarray) -> None:
     """Make `coverage` hold `rows`, starting from itself, from `base` or from no rows, whichever differs least.
 
     After a stop it is left inconsistent.

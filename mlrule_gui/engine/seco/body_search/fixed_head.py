@@ -7,7 +7,7 @@ import numpy as np
 from mlrule_gui.engine.jit import kernel_inline, kernel_lean, lowest_bit, stopped
 from mlrule_gui.engine.seco.bitsets import ONE, copy, fill, has, intersection_size, size, toggle
 from mlrule_gui.engine.seco.body_search import fixed_scan
-from mlrule_gui.engine.seco.body_search.coverage import Coverage, set_rows
+from mlrule_gui.engine.seco.body_search.coverage import CoveredRows, set_rows
 from mlrule_gui.engine.seco.body_search.fixed_scan import BinaryRule, LabelTests, value_of
 from mlrule_gui.engine.seco.body_search.index import NO_KEY, Index, split_key
 from mlrule_gui.engine.seco.body_search.scan import REFINEMENT, beats
@@ -21,10 +21,12 @@ CURRENT, BEST = range(2)  # the rows of `FixedHeadSearch.steps`
 class FixedHeadSearch(NamedTuple):
     """One thread's scratch memory, and its result."""
 
-    base: Coverage  # the rows in training
-    covered: Coverage
-    ones: Coverage  # the covered rows whose label is 1
-    root_ones: Coverage  # per label, `ones` of the empty body, kept between rules; labels share them if memory is short
+    base: CoveredRows  # the rows in training
+    covered: CoveredRows
+    ones: CoveredRows  # the covered rows whose label is 1
+    root_ones: (
+        CoveredRows  # per label, `ones` of the empty body, kept between rules; labels share them if memory is short
+    )
     rows: np.ndarray  # the next rows of `covered`
     rows_with_one: np.ndarray  # the next rows of `ones`
     steps: np.ndarray  # of REFINEMENT, from the empty body on: for the current rule, and for the best
@@ -32,8 +34,8 @@ class FixedHeadSearch(NamedTuple):
 
     @classmethod
     def of(cls, index: Index, labels: int, max_conditions: int) -> "FixedHeadSearch":
-        base, covered, ones = (Coverage.empty(index) for _ in range(3))
-        root_ones = Coverage.empty(index, min(labels, 1 + MAX_ROOT_BYTES // sum(part.nbytes for part in base)))
+        base, covered, ones = (CoveredRows.empty(index) for _ in range(3))
+        root_ones = CoveredRows.empty(index, min(labels, 1 + MAX_ROOT_BYTES // sum(part.nbytes for part in base)))
         steps, winner = np.empty((2, max_conditions + 1), dtype=REFINEMENT), np.empty(1, dtype=WINNER)
         return cls(base, covered, ones, root_ones, base.rows.copy(), base.rows.copy(), steps, winner)
 
@@ -66,7 +68,7 @@ def grow_rules(
             continue
         rule = BinaryRule(heuristic, min_coverage, predicts_zero, positives, n_rows, positives, n_rows)
         own = q % len(roots.rows)
-        root = Coverage(roots.rows[own], roots.per_posting[own], roots.positions[own])
+        root = CoveredRows(roots.rows[own], roots.per_posting[own], roots.positions[own])
         depth, step = 0, steps[0]
         step.value, step.tp, step.key = value_of(rule, positives, n_rows), positives, NO_KEY
         # Invariant: `step` is `steps[depth]`, and `rows` are those that the body covered before that step.
@@ -100,7 +102,7 @@ def grow_rules(
 
 @kernel_inline
 def _apply_condition(
-    index: Index, covered: Coverage, label_rows: np.ndarray, step: np.record, rows: np.ndarray
+    index: Index, covered: CoveredRows, label_rows: np.ndarray, step: np.record, rows: np.ndarray
 ) -> None:
     """Leave in `rows`, which equal `covered.rows`, those that satisfy the step's condition."""
     column, place, above = split_key(step.key)

@@ -11,7 +11,7 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, lowest_bit, popcount
 from mlrule_gui.engine.seco.bitsets import ALL, ONE, fill
-from mlrule_gui.engine.seco.body_search.coverage import Coverage
+from mlrule_gui.engine.seco.body_search.coverage import CoveredRows
 from mlrule_gui.engine.seco.body_search.index import NO_KEY, NO_ZEROS, Index, key_of, label_key, value_rank
 from mlrule_gui.engine.seco.body_search.scan import beats
 from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
@@ -58,7 +58,7 @@ def _try_condition(rule: BinaryRule, best: np.record, tp: int, covered: int, key
 
 
 @kernel_inline
-def scan_postings(rule: BinaryRule, index: Index, covered: Coverage, ones: Coverage, best: np.record) -> None:
+def scan_postings(rule: BinaryRule, index: Index, covered: CoveredRows, ones: CoveredRows, best: np.record) -> None:
     """Posting lists are in key order, so one with the same counts as the best so far cannot win, and is skipped."""
     scale, flip = (1 << 30) // rule.rows, np.int32(rule.predicts_zero)  # every score fits in 32 bits
     gain, cost, need = _isometric(rule, best.value, scale)
@@ -106,7 +106,7 @@ class LabelTests(NamedTuple):
 
 @kernel_inline
 def scan_labels(
-    rule: BinaryRule, index: Index, labels: LabelTests, covered: Coverage, ones: Coverage, best: np.record
+    rule: BinaryRule, index: Index, labels: LabelTests, covered: CoveredRows, ones: CoveredRows, best: np.record
 ) -> None:
     tests, words, sizes, with_one = labels
     _count_tests(words, ones.rows, with_one)
@@ -140,7 +140,7 @@ class _Count(NamedTuple):
 
 
 @kernel_inline
-def _count_words(rule: BinaryRule, covered: Coverage, ones: Coverage, first: int, end: int) -> _Count:
+def _count_words(rule: BinaryRule, covered: CoveredRows, ones: CoveredRows, first: int, end: int) -> _Count:
     rows = with_one = 0
     w = np.uint64(first)
     while w < np.uint64(end):
@@ -154,7 +154,7 @@ def _score(count: _Count, gain: int, cost: int) -> int:
 
 
 @kernel_inline
-def scan_thresholds(rule: BinaryRule, index: Index, covered: Coverage, ones: Coverage, best: np.record) -> None:
+def scan_thresholds(rule: BinaryRule, index: Index, covered: CoveredRows, ones: CoveredRows, best: np.record) -> None:
     """`<=` passes if the rows up to a threshold score at least `need`, and `>` if they score at most `spare`."""
     flip = ALL if rule.predicts_zero else np.uint64(0)
     gain, cost, need = _isometric(rule, best.value, SCALE)

@@ -11,7 +11,7 @@ import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_lean, lowest_bit, popcount, stopped
 from mlrule_gui.engine.seco.bitsets import ALL, ONE, append_members, has, intersection_size, size
-from mlrule_gui.engine.seco.body_search.coverage import Coverage, set_rows
+from mlrule_gui.engine.seco.body_search.coverage import CoveredRows, set_rows
 from mlrule_gui.engine.seco.body_search.index import COLUMN_SHIFT, NO_KEY, Index, key_of, label_key, value_rank
 from mlrule_gui.engine.seco.body_search.upper_bounds import dependent_bound, independent_bound
 from mlrule_gui.engine.seco.head_search.best_head import find_head
@@ -51,8 +51,8 @@ def scan_conditions(
     counter: LabelCounter,
     search: HeadSearch,
     scan: Scan,
-    coverage: Coverage,
-    base: Coverage,
+    coverage: CoveredRows,
+    base: CoveredRows,
     rows: np.ndarray,
 ) -> None:
     """Fill `scan.best` for the body that covers `rows`. `base` holds all the rows in training."""
@@ -93,7 +93,7 @@ def _try_split(
 
 @kernel_inline
 def _try_thresholds(
-    index: Index, counter: LabelCounter, search: HeadSearch, scan: Scan, coverage: Coverage, span: np.record
+    index: Index, counter: LabelCounter, search: HeadSearch, scan: Scan, coverage: CoveredRows, span: np.record
 ) -> None:
     """Bisect one sorted column's covered rows, depth first and from the left."""
     rows, positions, stack = scan.listed[ROW], scan.listed[POSITION], scan.stack
@@ -139,7 +139,7 @@ def _try_thresholds(
 
 
 @kernel_inline
-def _list_rows(index: Index, scan: Scan, coverage: Coverage, span: np.record, covered: int) -> tuple[int, int, int]:
+def _list_rows(index: Index, scan: Scan, coverage: CoveredRows, span: np.record, covered: int) -> tuple[int, int, int]:
     """List a column's covered rows by value, with one entry for all zeros, and the missing ones last.
 
     Returns the entry of the zeros (or -1), the number of entries with a known value, and the number of all.
