@@ -154,7 +154,7 @@ def features_for_model(
 
     def convert(name: str) -> Feature | None:
         column = present[name]
-        if column.kind == "nominal" and not column.values:  # a model file names no categories of untested columns
+        if _takes_any_categories(column):
             return converter.categories(column.name, source.cells(name))
         try:
             values = converter.values_for(column, cells := source.cells(name))
@@ -175,7 +175,7 @@ def features_for_model(
         differing = [name for name, column in present.items() if not _coded_alike(source, name, column)]
         converted = build_table(source, differing, locale, convert, control)
         alike = present.keys() - set(differing)
-        renamed = tuple(present[c.name] if c.name in alike else c for c in source.table.columns)
+        renamed = tuple(_as_wanted(c, present[c.name]) if c.name in alike else c for c in source.table.columns)
         order = [column.name for name, column in present.items() if name in alike or column.name in converted.index]
         table = merged(Table(renamed, source.table.matrix), converted, order)
     return table, converter.notes, warnings + empty_warnings(table, filter(required.__contains__, table.index))
@@ -200,9 +200,19 @@ def _singular(unit: str) -> str:
     return fold(unit).removesuffix("s") if len(unit) > 2 else fold(unit)
 
 
+def _takes_any_categories(column: Column) -> bool:
+    """A model file names no categories of a column that no rule tests."""
+    return column.kind == "nominal" and not column.values
+
+
 def _coded_alike(source: Source, name: str, want: Column) -> bool:
     """Do the declared column's codes mean the same in the model's? A sparse {0,1} and a number do."""
     if source.table is None or name not in source.table.index:
         return False
     have = source.table.column(name)
-    return (have.kind, have.values) == (want.kind, want.values) or (want.kind, have.values) == ("numeric", ("0", "1"))
+    same = (have.kind, have.values) == (want.kind, _as_wanted(have, want).values)
+    return same or (want.kind, have.values) == ("numeric", ("0", "1"))
+
+
+def _as_wanted(have: Column, want: Column) -> Column:
+    return replace(want, values=have.values) if _takes_any_categories(want) else want

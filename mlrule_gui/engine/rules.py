@@ -154,6 +154,12 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         used = set(columns_of(self.conditions()))
         return tuple(column for column in self.columns if column.name in used)
 
+    def without_untested_categories(self) -> "DecisionList":
+        """For a model file: the categories of a column that no rule tests are the user's data, and of no use there."""
+        steps = (step.condition for rule in self.rules for step in rule.steps if step.condition is not None)
+        tested = set(columns_of([*self.conditions(), *steps]))
+        return replace(self, columns=tuple(c if c.name in tested else replace(c, values=()) for c in self.columns))
+
     def with_categories_of(self, table: Table) -> "DecisionList":
         """Nominal columns that name no categories, as untested ones in a model file, take those of the table."""
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic
 from mlrule_gui.export.validation import check_run
@@ -36,6 +37,8 @@ def load_run(path: str | Path) -> Run:
 
 def encode_run(run: Run) -> bytes:
     check_run(run)
+    if isinstance(run.model, DecisionList):
+        run = msgspec.structs.replace(run, model=run.model.without_untested_categories())
     return readable_json(_ModelFile(FORMAT, VERSION, run))
 
 

@@ -155,8 +155,11 @@ def _check_saved(saved: SavedRun) -> None:
     check_run(saved.run)
     if saved.learned:
         check_run(saved.learned)
-        now, then = saved.run.model, saved.learned.model
-        if (type(now), now.columns, now.labels) != (type(then), then.columns, then.labels):
+        now, then = (
+            (type(model), [(column.name, column.kind) for column in model.columns], model.labels)
+            for model in (saved.run.model, saved.learned.model)
+        )
+        if now != then:
             raise InputError("Its edited list and the list as learned are for different data.")
     if not all(math.isfinite(value) for points in saved.curves.values() for point in points for value in point):
         raise InputError("A curve has a point that is not a finite number.")

@@ -12,6 +12,7 @@ from mlrule_gui.app.window.import_dialog import ImportDialog
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.phrases import date_text
+from mlrule_gui.export.model_file import encode_run
 
 LINES = [f"T{n};{n},5;{n % 3};{'yes' if n > 9 else 'no'};{'x' * (n % 2)}" for n in range(20)]
 ARFF = "@relation 'r: -C 1'\n@attribute y {0,1}\n@attribute x numeric\n@data\n"
@@ -219,7 +220,7 @@ def test_a_model_opens_without_data_and_finds_its_rows_again(app, tmp_path):
     app.menu("Save model")
     app.press("Ctrl+W")
     drop(app, tmp_path / "model.json")
-    assert app.document.run.run == learned.run and app.document.run.split is None
+    assert encode_run(app.document.run.run) == encode_run(learned.run) and app.document.run.split is None
     app.files.append(SAMPLES[1].path)
     app.menu("Open its data")
     assert "which the model needs" in app.text() and app.document.split is None

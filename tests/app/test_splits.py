@@ -56,7 +56,7 @@ def test_the_user_chooses_the_split_and_a_project_keeps_it(app, make_app, tmp_pa
 
 
 def test_a_model_finds_its_split_again(app, make_app, tmp_path):
-    app.open(path := saved(customers(0), tmp_path), FLAG)
+    app.open(path := saved(customers(0).assign(country="Chile"), tmp_path), FLAG)
     run = app.learn()
     save_run(run.run, tmp_path / "model.json")
     other = make_app()
@@ -64,6 +64,10 @@ def test_a_model_finds_its_split_again(app, make_app, tmp_path):
     other.files.append(path)
     other.click("Open its data…")
     assert other.document.run.held_out.index.tolist() == run.held_out.index.tolist()
+    assert "Chile" not in (tmp_path / "model.json").read_text()
+    other.click("New rule")
+    other.save_as(tmp_path / "edited.mlrule")
+    assert {notice.level for notice in other.notices} == {"info"}
 
 
 def test_one_click_learns_without_a_leak(app, tmp_path):

@@ -63,7 +63,7 @@ def test_next_months_file_in_the_cli_and_in_a_database(mlrule, learned):
     frame.loc[:2, "plan"] = "gold"
     frame.loc[3:99, "topic"] = frame["topic"].str.upper()
     frame.to_csv("next.csv", sep=";", index=False)
-    assert "3 in 'plan'" in mlrule("predict model.json next.csv -o out.csv --explain").err
+    assert "'gold'" in mlrule("predict model.json next.csv -o out.csv --explain").err
     assert "agrees with the model" in mlrule("export model.json -o rules.sql --table next --data next.csv").err
     database, out = sqlite3.connect(":memory:"), pd.read_csv("out.csv")
     frame.to_sql("next", database, index=False)

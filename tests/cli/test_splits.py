@@ -41,3 +41,15 @@ def test_a_leak_is_pointed_out(mlrule):
     assert "'reason' alone gives away 'flag'" in mlrule("learn data.csv --labels flag").err
     assert json.loads(mlrule("info data.csv --labels flag --json").out)["leaks"] == {"reason": ["flag"]}
     assert "gives away" not in mlrule("learn data.csv --labels flag --ignore reason").err
+
+
+@pytest.mark.parametrize("suffix", ["csv", "arff"])
+def test_a_model_file_names_no_untested_categories_and_still_finds_its_rows(mlrule, suffix):
+    frame = leaky(0)[["tenure", "flag"]].assign(doctor=["Abara", "Brandt", "Chen", "Duval"] * 100)
+    attributes = ["tenure real", "flag {0,1}", "doctor {Duval,Chen,Brandt,Abara}"]
+    head = "\n@attribute ".join(["@relation r", *attributes]) + "\n@data\n"
+    Path(f"data.{suffix}").write_text(head * (suffix == "arff") + frame.to_csv(index=False, header=suffix == "csv"))
+    mlrule(f"learn data.{suffix} --labels flag --holdout 0.25 --max-rules 1 --max-conditions 1 -o m.json")
+    assert "doctor" in Path("m.json").read_text() and "Brandt" not in Path("m.json").read_text()
+    scored = mlrule(f"evaluate m.json data.{suffix} --held-out")
+    assert "100 held-out rows" in scored.out and "never met" not in scored.err

@@ -8,6 +8,7 @@ from mlrule_gui.data import load
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.errors import InputError
 from mlrule_gui.export.model_file import load_run
 from mlrule_gui.run import Run
@@ -102,8 +103,7 @@ def learned_from(run: Run, split: Split) -> bool:
     if rows is None or len(rows) != run.training_rows:
         return False
     examples, model = rows.examples, run.model
-    return (examples.fingerprint, examples.table.columns, examples.labels) == (
-        run.fingerprint,
-        model.columns,
-        model.labels,
-    )
+    if isinstance(model, DecisionList):
+        model = model.with_categories_of(examples.table)
+    schema = examples.table.columns, examples.labels
+    return examples.fingerprint == run.fingerprint and schema == (model.columns, model.labels)
