@@ -28,7 +28,7 @@ def head_text(head: Iterable[LabelValue]) -> str:
     return ", ".join(map(str, head)) or "no label"
 
 
-class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class GrowthStep(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A stage in growing a body: the condition added (none at the start), and the rule's value after it."""
 
     condition: Condition | None
@@ -42,7 +42,7 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     head: tuple[LabelValue, ...]
     stops: bool = False
     origin: Literal["searched", "selected", "edited"] = "edited"
-    steps: tuple[Step, ...] = ()
+    steps: tuple[GrowthStep, ...] = ()
     enabled: bool = True
     proven: bool = True  # False if a head search ran out of budget
     synthetic: int = 0  # the number of synthetic rows that took part in choosing it

@@ -11,7 +11,7 @@ from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.conditions import Category, ColumnTerm, Condition, LabelIs, Missing, NothingYet, Term, Threshold
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Column
-from mlrule_gui.export.typed_categories import NUMERAL, Answers, is_numeral, numbered_categories, typed_categories
+from mlrule_gui.export.typed_categories import NUMERAL, ValueOutcomes, is_numeral, numbered_categories, typed_categories
 
 TOP = '''\
 """A decision list from mlrule-gui. `predict(row)` takes a dict from column names to values, and returns the labels.
@@ -142,7 +142,7 @@ def _constant(name: str, words: Iterable[str]) -> str:
 
 def _typed_spellings(column: Column, tests: list[Condition]) -> dict[str, str | None]:
     """The categories by what `_typed` gives for them. It leaves out the numbers that are found as numerals."""
-    spellings = {str(value): category for value, category in typed_categories(Answers.of(column, tests)).items()}
+    spellings = {str(value): category for value, category in typed_categories(ValueOutcomes.of(column, tests)).items()}
     numbers = numbered_categories(column.values).items()
     return spellings | {str(n): name for n, name in numbers if not (is_numeral(name) and is_numeral(str(n)))}
 

@@ -45,30 +45,30 @@ def typed_value(text: str) -> Typed | None:
     return None
 
 
-class Answers(NamedTuple):
-    """What a column's tests answer on each of its values. An export need not tell values with equal answers apart."""
+class ValueOutcomes(NamedTuple):
+    """The outcomes of a column's tests on each of its values. Exports need not tell alike values apart."""
 
     by_category: dict[str, bytes]
     on_unseen: bytes
     on_missing: bytes
 
     @classmethod
-    def of(cls, column: Column, conditions: Iterable[Condition]) -> "Answers":
+    def of(cls, column: Column, conditions: Iterable[Condition]) -> "ValueOutcomes":
         tests = {test for test in conditions if isinstance(test, FeatureTest)}
         table = Table((column,), np.array([*range(len(column.values)), UNSEEN, np.nan])[:, None])
         every_value_matters = np.arange(len(table))  # for a test that also reads another column
-        answers = [test.holds(table) if test.term.can_read(table) else every_value_matters for test in tests]
-        *known, unseen, missing = (row.tobytes() for row in np.reshape(answers, (len(tests), len(table))).T)
+        outcomes = [test.holds(table) if test.term.can_read(table) else every_value_matters for test in tests]
+        *known, unseen, missing = (row.tobytes() for row in np.reshape(outcomes, (len(tests), len(table))).T)
         return cls(dict(zip(column.values, known, strict=True)), unseen, missing)
 
 
-def typed_categories(answers: Answers) -> dict[Typed, str | None]:
+def typed_categories(outcomes: ValueOutcomes) -> dict[Typed, str | None]:
     """The category that each typed value stands for. None if it stands for several, which the tests tell apart."""
     groups = defaultdict(list)
-    for category in answers.by_category:
+    for category in outcomes.by_category:
         if (value := typed_value(category)) is not None:
             groups[value].append(category)
-    alike = {value: len({answers.by_category[category] for category in group}) == 1 for value, group in groups.items()}
+    alike = {value: len({outcomes.by_category[category] for category in group}) == 1 for value, group in groups.items()}
     return {value: group[0] if alike[value] else None for value, group in groups.items()}
 
 

@@ -18,7 +18,7 @@ from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.table import UNSEEN, Column
 from mlrule_gui.export.check.engines import RawColumn
-from mlrule_gui.export.typed_categories import Answers, numbered_categories, typed_categories, typed_value
+from mlrule_gui.export.typed_categories import ValueOutcomes, numbered_categories, typed_categories, typed_value
 
 _NUMBER = r"^[-+]?(([0-9]+[.]?|[0-9]*[.][0-9]+)(e[-+]?[0-9]+)?|inf|infinity)$"
 _DAY, _TIME = "[0-9]{4}-[0-9]{2}-[0-9]{2}", "[T ][0-9]{2}:[0-9]{2}(:[0-9]{2})?"
@@ -67,7 +67,7 @@ def _codes(column: Column, raw: RawColumn, match_case: bool) -> np.ndarray:
     rows, texts = distinct(raw.texts)
     codes = category_codes(texts, column.values, match_case=match_case)
     if raw.is_typed:
-        typed, numbered = typed_categories(Answers.of(column, ())), numbered_categories(column.values)
+        typed, numbered = typed_categories(ValueOutcomes.of(column, ())), numbered_categories(column.values)
         index = {category: code for code, category in enumerate(column.values)}
         for place, text in enumerate(texts):
             try:

@@ -6,13 +6,13 @@ from collections import Counter, defaultdict
 from mlrule_gui.data.cells import BLANKS, fold, tidy
 from mlrule_gui.engine.table import Column
 from mlrule_gui.export.sql.dialects import Dialect
-from mlrule_gui.export.typed_categories import Answers, is_numeral, numbered_categories, typed_categories
+from mlrule_gui.export.typed_categories import ValueOutcomes, is_numeral, numbered_categories, typed_categories
 
 
-def category_reading(cell: str, column: Column, answers: Answers, dialect: Dialect, match_case: bool) -> str:
+def category_reading(cell: str, column: Column, outcomes: ValueOutcomes, dialect: Dialect, match_case: bool) -> str:
     """An expression that spells the categories as the model does, as far as the column's tests can tell."""
     text = f"CAST({cell} AS TEXT)"
-    wanted = {value for value, answer in answers.by_category.items() if answer != answers.on_unseen}
+    wanted = {value for value, outcome in outcomes.by_category.items() if outcome != outcomes.on_unseen}
     alike, trimmed = Counter(map(fold, column.values)), dialect.trimmed(text)
     exact, respelt = [], []
     for value in column.values:
@@ -20,12 +20,12 @@ def category_reading(cell: str, column: Column, answers: Answers, dialect: Diale
             exact += [value] * (tidy(value) in BLANKS or tidy(value) != value)
         elif value in wanted:
             respelt += [(other, value) for other in _spellings(value)]
-    cases = _by_type(cell, column, answers, wanted, dialect)
+    cases = _by_type(cell, column, outcomes, wanted, dialect)
     cases += [f"WHEN {text} IN ({', '.join(map(dialect.text, exact))}) THEN {text}"] if exact else []
     numbered = numbered_categories(column.values)
     if same_number := [value for value in column.values if is_numeral(value) and numbered[float(value)] != value]:
         cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, same_number))}) THEN {trimmed}")  # 007 beside 7
-    if answers.on_missing != answers.on_unseen:
+    if outcomes.on_missing != outcomes.on_unseen:
         cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, sorted(BLANKS)))}) THEN NULL")
         cases += [
             f"WHEN lower({text}) IN ('nan', '-nan') AND {dialect.has_type(cell, float)} THEN NULL"
@@ -51,14 +51,14 @@ def _case(start: str, cases: list[str], otherwise: str) -> str:
     return "\n      ".join([start, *cases, f"ELSE {otherwise} END"]) if cases else otherwise
 
 
-def _by_type(cell: str, column: Column, answers: Answers, wanted: set[str], dialect: Dialect) -> list[str]:
+def _by_type(cell: str, column: Column, outcomes: ValueOutcomes, wanted: set[str], dialect: Dialect) -> list[str]:
     """A WHEN for each type other than text and numbers that the column may have."""
     text, whens = f"CAST({cell} AS TEXT)", defaultdict(list)
     ambiguous = f"CAST({dialect.error(text, 'several categories have this value', 'INTEGER')} AS TEXT)"
-    for value, category in typed_categories(answers).items():
+    for value, category in typed_categories(outcomes).items():
         if category is None or category in wanted:
-            answer = ambiguous if category is None else dialect.text(category)
-            whens[type(value)].append(f"WHEN {dialect.typed(value)} THEN {answer}")
+            outcome = ambiguous if category is None else dialect.text(category)
+            whens[type(value)].append(f"WHEN {dialect.typed(value)} THEN {outcome}")
     if dialect.booleans_are_numbers and numbered_categories(column.values):
         whens.pop(bool, None)
     return [

@@ -16,7 +16,7 @@ from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import InputError, suggestion
 from mlrule_gui.export.sql.categories import category_reading
 from mlrule_gui.export.sql.dialects import DIALECTS, ROW, Dialect, joined, quoted, select
-from mlrule_gui.export.typed_categories import Answers
+from mlrule_gui.export.typed_categories import ValueOutcomes
 
 PREAMBLE = """\
 -- A decision list from mlrule-gui, for {title}. To each row it adds pred_<label>, 0 or 1, for every label.
@@ -146,8 +146,8 @@ class _Query:
         dialect, cell = self.dialect, f"{ROW}.{self._name(column.name)}"
         match column.kind:
             case "nominal":
-                answers = Answers.of(column, self.tests[column.name])
-                return category_reading(cell, column, answers, dialect, self.reading.match_case)
+                outcomes = ValueOutcomes.of(column, self.tests[column.name])
+                return category_reading(cell, column, outcomes, dialect, self.reading.match_case)
             case "date":
                 return dialect.as_time(cell)
             case "numeric":

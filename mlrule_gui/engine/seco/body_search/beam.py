@@ -8,7 +8,7 @@ import numpy as np
 
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import Condition, merge
-from mlrule_gui.engine.rules import LabelValue, Rule, Step
+from mlrule_gui.engine.rules import GrowthStep, LabelValue, Rule
 from mlrule_gui.engine.seco.body_search.coverage import CoveredRows
 from mlrule_gui.engine.seco.body_search.index import NO_KEY, build_index, condition_of
 from mlrule_gui.engine.seco.body_search.scan import ABOVE_END, INTERVAL, MAX_DEPTH, REFINEMENT, Scan, scan_conditions
@@ -26,7 +26,7 @@ MIN_VALUES_FOR_THREADS = 20_000  # covered values in one scan; below this, wakin
 class CandidateRule(NamedTuple):
     value: float
     tp: int
-    steps: tuple[Step, ...]  # the first is the empty body
+    steps: tuple[GrowthStep, ...]  # the first is the empty body
     head: np.ndarray
     proven: bool  # False if the head search ran out of budget
     covered: np.ndarray  # per row
@@ -42,7 +42,7 @@ class _Refinement(NamedTuple):
     shard: "_Shard"
 
 
-def searched_rule(steps: Sequence[Step], head: Sequence[LabelValue], proven: bool = True) -> Rule:
+def searched_rule(steps: Sequence[GrowthStep], head: Sequence[LabelValue], proven: bool = True) -> Rule:
     body = merge(step.condition for step in steps if step.condition is not None)
     return Rule(body, tuple(head), origin="searched", steps=tuple(steps), proven=proven)
 
@@ -103,12 +103,14 @@ class BeamSearch:
         """The parent's body and the condition, with their best head."""
         return self._candidate(parent.steps, condition, parent.covered & self.training.walk.holds(condition))
 
-    def _candidate(self, steps: tuple[Step, ...], condition: Condition | None, covered: np.ndarray) -> CandidateRule:
+    def _candidate(
+        self, steps: tuple[GrowthStep, ...], condition: Condition | None, covered: np.ndarray
+    ) -> CandidateRule:
         search, bitset = self._shards[0].search, pack(covered)
         counts = self._counter.counts_of(bitset) if steps else search.totals
         find_head(search, counts, 0.0)
         value, _, tp, _, _, proven = search.result.item()
-        steps = (*steps, Step(condition, value))
+        steps = (*steps, GrowthStep(condition, value))
         return CandidateRule(value, tp, steps, search.best.copy(), bool(proven), covered, bitset, counts)
 
     def _compare(self, one: CandidateRule | _Refinement, other: CandidateRule | _Refinement) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlrule_gui.engine.bits import pack, unpack
 from mlrule_gui.engine.conditions import UNSET
-from mlrule_gui.engine.rules import LabelValue, Rule, Step
+from mlrule_gui.engine.rules import GrowthStep, LabelValue, Rule
 from mlrule_gui.engine.seco.body_search.beam import BeamSearch, literals_of, searched_rule
 from mlrule_gui.engine.seco.body_search.fixed_head import BEST, FixedHeadSearch, grow_rules
 from mlrule_gui.engine.seco.body_search.fixed_scan import LabelTests
@@ -67,7 +67,7 @@ class FixedHeadFinder:
 
     def best(
         self, literals: np.ndarray, truth: np.ndarray, label_rows: np.ndarray, label_tests: np.ndarray = NO_LABEL_TESTS
-    ) -> tuple[int, list[Step]] | None:
+    ) -> tuple[int, list[GrowthStep]] | None:
         """The literal with the best rule, and that rule's steps. `truth` and `label_rows` are bitsets per label."""
         training, parts = self.training, min(self._pool.threads, len(truth))
         if training.settings.beam_width > 1:
@@ -86,13 +86,13 @@ class FixedHeadFinder:
         if literal == NO_KEY:
             return None
         return literal, [
-            Step(None if key == NO_KEY else condition_of(key, location, self._index, training.examples), value)
+            GrowthStep(None if key == NO_KEY else condition_of(key, location, self._index, training.examples), value)
             for value, _, key, location in steps
         ]
 
     def _best_by_beam(
         self, literals: np.ndarray, truth: np.ndarray, label_rows: np.ndarray, label_tests: np.ndarray
-    ) -> tuple[int, list[Step]] | None:
+    ) -> tuple[int, list[GrowthStep]] | None:
         remaining, best, best_rank = self.training.remaining, None, (-1.0, 0)
         for literal in literals.tolist():
             is_one = unpack(truth[literal >> 1])[: len(remaining)]
