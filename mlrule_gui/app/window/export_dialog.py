@@ -62,6 +62,12 @@ def make(run: NamedRun, key: str, control: Control, dialect: str = "sqlite", tab
         return exporting.export(run, key, dialect, table)
 
 
+def _list_width(formats: QListWidget) -> int:
+    """Room for the longest title, with its icon and margins."""
+    font = formats.fontMetrics()
+    return max(font.horizontalAdvance(choice.title) for choice in _CHOICES.values()) + 5 * font.height()
+
+
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document, run: NamedRun) -> None:
         super().__init__(parent, "Export", 980, 600)
@@ -71,10 +77,10 @@ class ExportDialog(Dialog):
         self._keys = list(_CHOICES if run.kind == "rules" else _RECIPES)
         self.formats = QListWidget()
         self.formats.setAccessibleName("Format")
-        self.formats.setFixedWidth(self.fontMetrics().height() * 12)
         for key in self._keys:
             item = QListWidgetItem(theme.icon(_ICONS.get(key, "file-outline")), _CHOICES[key].title, self.formats)
             item.setSizeHint(QSize(0, self.fontMetrics().height() + 20))
+        self.formats.setFixedWidth(_list_width(self.formats))
         self.dialect, self.table = Segmented(DIALECT_TITLES), QLineEdit("data")
         self.table.setAccessibleName("Table")
         self._sql = panel(

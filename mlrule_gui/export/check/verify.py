@@ -56,7 +56,7 @@ def verify(
         query = chosen.render(run, Options())
     except InputError as error:
         return Check(None, f"{start} SQLite cannot stand in for it: {error}")
-    ran = "Instead, the SQLite form of the rules was run"
+    ran = "The SQLite form of the rules was run instead"
     check = _Checker(run, data, SQLite, ran, query, "data", control, stands_in=True).check()
     return check._replace(message=f"{start} {check.message}")
 

@@ -282,6 +282,7 @@ def test_saved_held_out_rows_without_ids_keep_their_numbers(app, tmp_path):
     app.files.append(tmp_path / "out.csv")
     app.click("Save predictions…")
     lines = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert (tmp_path / "out.csv").read_text("utf-8").startswith("\ufeff")  # for Excel
     assert [int(line["row number"]) for line in lines] == (run.held_out.index + 1).tolist()
 
 

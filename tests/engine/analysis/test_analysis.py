@@ -15,7 +15,7 @@ from mlrule_gui.engine.conditions import LabelIs, NothingYet, Threshold
 from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
-from mlrule_gui.engine.table import Column
+from mlrule_gui.engine.table import Column, Examples, Table
 from tests.lists import awkward_examples, plain_holds, plain_walk, random_list
 
 
@@ -132,3 +132,9 @@ def test_a_distribution_holds_every_row(case):
         known = ~np.isnan(examples.table.values(column.name))
         assert found.agreeing.sum() == examples.truth[known, 1].sum()
         assert found.agreeing.sum() + found.others.sum() + found.missing == len(examples)
+
+
+def test_infinite_values_are_counted_apart_from_missing_ones():
+    table = Table((Column("x"),), np.array([[1], [np.inf], [-np.inf], [np.nan]]))
+    found = distribution(Examples(table, ("y",), np.zeros((4, 1), np.uint8)), "x")
+    assert (found.agreeing.sum(), found.infinite, found.missing) == (1, 2, 1)

@@ -56,3 +56,12 @@ def test_sentences_name_the_cause_and_keep_the_columns_decimals():
     assert why_not(model, table, 0, "urgent").reason == "No rule predicts urgent."
     with pytest.raises(InputError, match="Did you mean 'urgent'"):
         why_not(model, table, 0, "urgnt")
+
+
+@pytest.mark.parametrize(("row", "new"), [(0, 8), (1, 4)])
+def test_an_infinite_value_moves_to_the_nearest_that_will_do(row, new):
+    columns = (Column("ratio"),)
+    rule = Rule((Threshold("ratio", ">", 3), Threshold("ratio", "<=", 8)), (LabelValue("risky", 1),))
+    table = Table(columns, np.array([[np.inf], [-np.inf], [1], [9]]))
+    (change,) = why_not(DecisionList(columns, ("risky",), (rule,)), table, row, "risky").changes
+    assert change.new == new

@@ -122,7 +122,7 @@ class Listing:
             data = data.take(rows.index)
             if self.id_column is None:
                 data = replace(data, passed={"row number": rows.index + 1} | data.passed)
-        save_predictions(self.run.run, data, path, explain=self.set_by is not None)
+        save_predictions(self.run.run, data, path, explain=self.set_by is not None, byte_order_mark=True)
 
 
 def _containing(values: np.ndarray, text: str) -> np.ndarray:
