@@ -57,6 +57,7 @@ _FORMS = {
     )
     for mark, group in zip(_MARKS, (", '", ". '"), strict=True)
 }
+_TO_PLAIN_DIGITS = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 _PLAIN_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf", "\u200e": "", "\u200f": ""})
 _BOTH_WAYS = r"^\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*$"
 _COMMON_MISSING = ["", "?", "NA", "N/A", "n/a", "NULL", "null", "None", "-", "#N/A", "\\N"]
@@ -69,7 +70,7 @@ class _Amount(NamedTuple):
     unit: str
 
     def value(self, mark: Mark) -> float:
-        number = float(self.sign + re.sub("[, ']" if mark == "." else "[. ']", "", self.digits).replace(",", "."))
+        number = float(self.sign + self.digits.translate(_TO_PLAIN_DIGITS[mark]))
         return float(Decimal(repr(number)).scaleb(self.exponent)) if self.exponent else number
 
 
@@ -142,9 +143,9 @@ def _split(text: str, known_unit: str = "") -> _Amount | None:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS)
     text = text.strip(" \t\r\n\0")
-    if match := _ACCOUNTING_NEGATIVE.fullmatch(text):
+    if ")" in text and (match := _ACCOUNTING_NEGATIVE.fullmatch(text)):
         text = "-" + "".join(match.groups(""))
-    elif match := _ACCOUNTING_ZERO.fullmatch(text):
+    elif "-" in text and (match := _ACCOUNTING_ZERO.fullmatch(text)):
         text = f"0 {match[1] or match[2]}"
     if not (match := _AMOUNT.fullmatch(text)):
         return None
