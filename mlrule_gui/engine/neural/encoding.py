@@ -118,7 +118,7 @@ def _category_counts(columns: tuple[Column, ...]) -> np.ndarray:
 
 
 def _blocks(table: Table, selected: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """The picked columns of some rows at a time, as the three arrays of a CSR matrix."""
+    """The selected columns of some rows at a time, as the three arrays of a CSR matrix."""
     matrix = table.matrix
     per_row = len(selected) if isinstance(matrix, np.ndarray) else matrix.nnz // max(1, len(table))
     step = min(BLOCK_ROWS, 1 + BLOCK_CELLS // max(1, per_row))

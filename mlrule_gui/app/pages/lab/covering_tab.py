@@ -36,8 +36,8 @@ def row_status(snapshot: CoveringSnapshot, row: int) -> tuple[str, str]:
     if step is None or row not in step.covered:
         return ("", "muted") if snapshot.remaining[row] else ("removed", "faint")
     if row in step.removed:
-        return ("partial: removed", "wrong") if row in step.partial else ("full: removed", "right")
-    return ("partial: stays", "warning") if row in step.partial else ("full: re-inserted", "accent")
+        return ("partially: removed", "wrong") if row in step.partial else ("fully: removed", "right")
+    return ("partially: stays", "warning") if row in step.partial else ("fully: re-inserted", "accent")
 
 
 def story(snapshot: CoveringSnapshot, truth: np.ndarray, settings: SeCoSettings, last: bool) -> str:
@@ -86,14 +86,14 @@ class CoveringGrid(PaintedGrid):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.examples = examples
         self.snapshot: CoveringSnapshot | None = None
-        self.set_shape(len(examples), [*[0.9] * len(examples.table.columns), *[1.05] * len(examples.labels), 2.3])
+        self.set_shape(len(examples), [*[0.95] * len(examples.table.columns), *[1.05] * len(examples.labels), 2.6])
 
     def paint_cell(self, painter: QPainter, rect: QRectF, row: int, column: int) -> None:
         snapshot, table, labels = self.snapshot, self.examples.table, self.examples.labels
         q = column - len(table.columns)
         if row < 0:
             name = [*(each.name for each in table.columns), *labels, "covered"][column]
-            self.write(painter, rect, name, theme.label_color(q) if 0 <= q < len(labels) else "muted", bold=True)
+            self.write(painter, rect, name, theme.label_color(q) if 0 <= q < len(labels) else "muted", 0.85, bold=True)
             return
         covered = bool(snapshot and snapshot.step and row in snapshot.step.covered)
         ink = "text" if snapshot is None or covered or snapshot.remaining[row] else "faint"

@@ -9,11 +9,7 @@ from mlrule_gui.app.state.changes import Change
 class LabPage(DeferredPage):
     kinds = ()
     follows = Change(0)
-    needs = (
-        "mlrule_gui.engine.lab.safety",
-        "mlrule_gui.engine.lab.covering",
-        "mlrule_gui.engine.seco.explain.arithmetic",
-    )
+    needs = tuple(f"mlrule_gui.engine.{name}" for name in ("lab.safety", "lab.covering", "seco.explain.arithmetic"))
 
     def build(self) -> QWidget:
         from mlrule_gui.app.pages.lab.tabs import LabTabs

@@ -44,7 +44,7 @@ class SafetyGrid(PaintedGrid):
     def __init__(self) -> None:
         super().__init__("Settings and searches")
         self.survey, self.first_column = BruteForceResult(0, {}), 2
-        self.set_shape(len(ROWS), [0.92, 0.76, *[1.0] * len(COLUMNS)])
+        self.set_shape(len(ROWS), [1.12, 0.82, *[1.0] * len(COLUMNS)])
 
     def question(self, line: int, place: int) -> Question:
         return Question(*ROWS[line], *COLUMNS[place - 2])

@@ -11,6 +11,7 @@ from mlrule_gui.engine.rules import Rule, head_text
 from mlrule_gui.plots.style import short
 
 LINES = 10
+NO_GAIN = "No change gains more than its complexity penalty."
 VERDICTS = {True: "kept", False: "left out"}
 MEASURES = {"micro_f1": "micro-F1", "macro_f1": "macro-F1", "subset": "subset accuracy", "hamming": "Hamming"}
 
@@ -48,15 +49,8 @@ class ChoiceDiagram(Diagram):
             sign, title = (-1, "drop STOP") if rule.stops else (1, "add STOP")
             what = "later rules would apply" if rule.stops else "later rules would be skipped"
             facts = f"For the rule's {several(explanation.rows, 'row')}, {what}."
-            stop = _Change(
-                title,
-                None,
-                sign * explanation.stop_gain,
-                sign * explanation.stop_price,
-                VERDICTS[rule.stops],
-                "",
-                facts,
-            )
+            gain, penalty = sign * explanation.stop_gain, sign * explanation.stop_price
+            stop = _Change(title, None, gain, penalty, VERDICTS[rule.stops], "", facts)
             self.changes.insert(sum(choice.in_head for choice in explanation.choices), stop)
         self.steps, self._max_shown = len(self.changes), LINES
 
@@ -85,9 +79,8 @@ class ChoiceDiagram(Diagram):
         for place, change in enumerate(self.changes[: self._max_shown]):
             box = Box(place, BoxKind.SCORED, change.title, _signed(change.gain), trend(change.gain, 0), change.label)
             why = "below the penalty" if change.gain > 0 else change.cells
-            box.children = (
-                [] if change.improves else [Box((place,), BoxKind.PRUNED, change.verdict, why, step=place + 1)]
-            )
+            if not change.improves:
+                box.children = [Box((place,), BoxKind.PRUNED, change.verdict, why, step=place + 1)]
             box.step, box.tag = place + 1, "would gain here" * change.improves
             root.children.append(box)
         if self.steps > self._max_shown:
@@ -106,11 +99,7 @@ class ChoiceDiagram(Diagram):
             return ": ".join(self.details(step - 1)[:2])  # type: ignore[arg-type]
         how = "Each branch makes one change to the head, and shows what the whole list's score would gain or lose."
         improving = sum(change.improves for change in self.changes)
-        outcome = (
-            f"{several(improving, 'change')} would gain on these rows."
-            if improving
-            else "No change gains more than its complexity penalty."
-        )
+        outcome = f"{several(improving, 'change')} would gain on these rows." if improving else NO_GAIN
         return how if not step else outcome if brief else f"{how} {outcome}"
 
     def current(self, step: int) -> Hashable:

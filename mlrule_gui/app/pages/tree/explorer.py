@@ -1,7 +1,6 @@
 """The page's content: pick a rule, a step and a search, and see the tree."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStyleOptionComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING
 from mlrule_gui.app.pages.tree.explained_rule import WHOLE_LIST, ExplainedRule, first_to_show, present_first, uncounted
@@ -23,16 +22,6 @@ SIDE_WIDTH = 248
 LIST_TIP = "Judge the head as its learner does: by what a change to it would do to the whole list."
 
 
-class ElidedCombo(Combo):
-    """An entry that is too long ends in an ellipsis."""
-
-    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
-        super().initStyleOption(option)
-        option.currentText = self.fontMetrics().elidedText(
-            self.currentText(), Qt.TextElideMode.ElideRight, self.width() - 40
-        )
-
-
 class Explorer(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -41,8 +30,8 @@ class Explorer(QWidget):
         self._asked: tuple[int, int, tuple[Rule, ...]] | None = None  # the run, the rule, and the rules that matter
         self._chosen_search: str | None = None
         self._preparer, self._sender = Worker(self, document.fail), Worker(self, document.fail)
-        self.rules = ElidedCombo("The rule whose head is explained.")
-        self.steps = ElidedCombo("A body grows one condition at a time, and has a best head after each.")
+        self.rules = Combo("The rule whose head is explained.")
+        self.steps = Combo("A body grows one condition at a time, and has a best head after each.")
         self.rules.setAccessibleName("Rule")
         self.steps.setAccessibleName("Step")
         self.searches = Segmented(SEARCHES, SEARCH_TIPS)

@@ -121,22 +121,15 @@ class NarratedSearch:
             beat = f"which could beat {limit}" if node.limit >= 0 else "and no head is known yet"
             return f"Heads of {several(node.target_size, 'label')} here may reach {value}, {beat}. It is expanded."
         if node.status == NodeStatus.JOINED:
-            enough = (
-                "is among the labels that add most to the head"
-                if math.isnan(node.limit)
-                else "no single label does better"
-            )
+            enough = "is among the best labels" if math.isnan(node.limit) else "no single label does better"
             enough = "comes within the tolerance of the best" if self.settings.head_tolerance else enough
             return f"It scores {value} and {enough}, so it goes into the head."
         if node.status != NodeStatus.KEPT:
             return self.why_pruned(node).full
         if node.added == NO_LABEL and len(node.head) > 1:
-            source = (
-                "is a label set of the covered rows"
-                if self.trace.method == Method.COMMONEST
-                else "was put together from the best single labels"
-            )
-            return f"It {source}, and scores {value}."
+            if self.trace.method == Method.COMMONEST:
+                return f"It is a label set of the covered rows, and scores {value}."
+            return f"It joins the best single labels, and scores {value}."
         if parent is None or not parent.scored:
             return f"It scores {value}."
         value, before = self.value(node.value, parent.value), self.value(parent.value, node.value)

@@ -91,10 +91,8 @@ class SearchDiagram(NodeTree, Diagram):
         hidden -= sum(self._below[child] + (child < self.steps) for child in shown)
         why = self.narrated.why_pruned(self._pruned_at(owner)).brief
         if self._by_prefix and not hidden and (self._whole or place in self._unfolded):
-            box.children, box.why = (
-                [self._unscored_box(each, place, owner, children) for each in self._extensions(head)],
-                why,
-            )
+            box.children = [self._unscored_box(each, place, owner, children) for each in self._extensions(head)]
+            box.why = why
             return
         for child in sorted(shown, key=self._position):
             box.children.append(self._node_box(child, place))
@@ -123,12 +121,12 @@ class SearchDiagram(NodeTree, Diagram):
         return [(q, -value) for q, value in self.nodes[index].head] if self._by_prefix else [(index, 0)]
 
     def _pruned_at(self, index: int) -> Node | None:
-        """The node whose fate is the reason for the skipped heads below this one."""
+        """The node whose status is the reason for the skipped heads below this one."""
         index = self._parents[index] if index >= self.steps else index
         return None if index == ROOT else self.nodes[index]
 
     def _pruning_step(self, index: int) -> int:
-        """A joining search decides only when it has seen all single labels."""
+        """A search that joins literals decides only when it has seen all single labels."""
         decides_at_once = self.narrated.trace.method in DESCENTS or not self._by_prefix
         return min(index + 1, self.steps) if decides_at_once else self.steps
 
@@ -226,10 +224,8 @@ class SearchDiagram(NodeTree, Diagram):
         if owner:
             pruned_at = self._pruned_at(owner[0])
             where = f" at {narrated.braced(pruned_at.head)}" if pruned_at else ""
-            title, text = (
-                narrated.names(head),
-                f"Never scored: it was cut off{where}. {narrated.why_pruned(pruned_at).full}",
-            )
+            title = narrated.names(head)
+            text = f"Never scored: it was pruned{where}. {narrated.why_pruned(pruned_at).full}"
         else:
             title, text = self._about(place)
             if not self.nodes[place].scored:

@@ -24,9 +24,7 @@ class FixedHeadSearch(NamedTuple):
     base: CoveredRows  # the rows in training
     covered: CoveredRows
     ones: CoveredRows  # the covered rows whose label is 1
-    root_ones: (
-        CoveredRows  # per label, `ones` of the empty body, kept between rules; labels share them if memory is short
-    )
+    root_ones: CoveredRows  # per label, `ones` of the empty body, kept between rules; shared if memory is short
     rows: np.ndarray  # the next rows of `covered`
     rows_with_one: np.ndarray  # the next rows of `ones`
     steps: np.ndarray  # of REFINEMENT, from the empty body on: for the current rule, and for the best

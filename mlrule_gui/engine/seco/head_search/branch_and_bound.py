@@ -169,7 +169,7 @@ def _search_size(search: HeadSearch, counts: np.ndarray, candidates: int, size: 
             if candidates - depth - 1 < size - chosen:
                 continue
         else:
-            value = _majority(search, counts, q) ^ branches[depth]
+            value = _majority(search, counts, q) ^ int(branches[depth] == MINORITY)
             if not _possible(search, counts, q, value):
                 continue
             head[q], chosen = value, chosen + 1

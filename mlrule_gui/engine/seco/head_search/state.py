@@ -84,13 +84,8 @@ def log_node(search: HeadSearch, value: float, status: NodeStatus, limit: float,
     if result.logged < len(search.log):
         copy(search.logged_heads[result.logged], search.head)
         entry = search.log[result.logged]
-        entry.value, entry.status, entry.limit, entry.added, entry.target_size = (
-            value,
-            status,
-            limit,
-            added,
-            target_size,
-        )
+        entry.value, entry.status, entry.limit = value, status, limit
+        entry.added, entry.target_size = added, target_size
         result.logged += 1
 
 
