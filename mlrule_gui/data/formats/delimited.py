@@ -23,7 +23,7 @@ from mlrule_gui.engine.limits import MAX_FEATURES, MAX_LABELS, check_size
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 
-BLOCK = 1 << 22
+BLOCK = 1 << 21
 """The characters that are read at a time; more for wide rows."""
 
 LARGE = 1 << 18
@@ -127,7 +127,7 @@ class Delimited(Source):
     def _batches(self, limit: int | None) -> Iterator[list[pa.Array]]:
         """The rows below the header, a block of whole lines at a time."""
         self._lines, self._line, self.misfits, self.after_empty_line = array("q"), self._header_end, {}, set()
-        size = min(max(BLOCK, self._width * BLOCK // 512), 1 << 26)
+        size = min(max(BLOCK, self._width * BLOCK // 256), 1 << 26)
         with open_text(self.path, self.encoding) as file:
             for _ in islice(file, self._header_end):
                 pass
@@ -208,7 +208,7 @@ class Delimited(Source):
             )
         except pa.ArrowInvalid:
             return None
-        lines = np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+        lines = content.count(b"\n")
         if len(table) != lines or not lines or "\n" in (table[-1][-1].as_py() or ""):  # an open quote runs to the end
             return None
         columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
