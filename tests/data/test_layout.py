@@ -41,6 +41,8 @@ LAYOUTS = {
     "descriptions": [HEADER, QUESTIONS, KEYS, *PLAIN],
     "a title and descriptions": [["Survey of May"], [], HEADER, QUESTIONS, *PLAIN],
     "units": [HEADER, ["", "kg", "kind", ""], *PLAIN],
+    "a rule": [HEADER, ["---"] * 4, *PLAIN],
+    "an empty row in the header": [HEADER, QUESTIONS, [], KEYS, [], *PLAIN],
     "notes after an empty row": [HEADER, *PLAIN, [], ["Exported:", "2025-03-03"], ["Confidential"]],
     "a note": [HEADER, *PLAIN, ["Report made on 3 March, by the office"]],
     "summaries and a note": [HEADER, *PLAIN, ["Total", 800, "", ""], ["Average", 20, "", ""], [], ["(40 rows)"]],

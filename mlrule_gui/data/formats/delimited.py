@@ -64,9 +64,7 @@ class Delimited(Source):
             raise self.error(f"line {reading.header_row or 1}", "there are no column names here.")
         header = self.read_header(rows, names_row, reading, expected, usual, lambda index: f"line {starts[index] + 1}")
         self._header_end, self._width = starts[header.stop], len(rows[header.start])
-        self._named = max(
-            number for row in rows[header.start : header.stop][:2] for number in _named(row[: self._width])
-        )
+        self._named = max(number for row in rows[header.start : header.stop] for number in _named(row[: self._width]))
         self._padded = self.separator == " " or f"{self.separator} " in lines[starts[header.start + 1] - 1]
         self._padded |= f'{self.separator} "' in "".join(lines[self._header_end :])
         self._lines = array("q")  # per row, the line on which it begins

@@ -13,6 +13,9 @@ SEARCHED_ROWS = 60
 MAX_HEADER_ROWS = 20
 _GUESSED_HEADER_ROWS = 4
 _JUDGED_COLUMNS = 50
+_ENOUGH_SIGNS = 3
+
+_DASHES = " -–—="
 
 Rows = Sequence[Sequence[str]]
 
@@ -65,21 +68,23 @@ def header_extent(rows: Rows, index: int, reading: Reading, usual: Reading) -> r
         index -= 1
     if reading.header_rows:
         return range(index, index + reading.header_rows)
-    count = 1
-    while count < _GUESSED_HEADER_ROWS and index + count + 1 < len(rows):
-        needed = 1 if count < (usual.header_rows or 1) else 3
-        if _signs_of_header(rows[index], rows[index + count], rows[index + count + 1 :]) < needed:
+    end = index + 1
+    candidates = [
+        other for other in range(end, min(index + MAX_HEADER_ROWS, len(rows))) if "".join(rows[other]).strip()
+    ]
+    for other in candidates[:-1][: _GUESSED_HEADER_ROWS - 1]:  # the last row at least is data
+        needed = 1 if other < index + (usual.header_rows or 1) else _ENOUGH_SIGNS
+        if _signs_of_header(rows[index], rows[other], rows[other + 1 :]) < needed:
             break
-        count += 1
-    return range(index, index + count)
+        end = other + 1
+    return range(index, end)
 
 
 def headings(header: Rows) -> list[Heading]:
     """A column has its name from the first row. Under a cell that spans several, it has it from the second."""
     upper = [tidy(cell) for cell in header[0]]
-    if len(header) == 1:
-        return [Heading(name) for name in upper]
-    lower = [tidy(cell) for cell in _padded(header[1], len(upper))]
+    second = next((row for row in header[1:] if "".join(row).strip(_DASHES)), [])
+    lower = [tidy(cell) for cell in _padded(second, len(upper))]
     found = [Heading(name or below) for name, below in zip(upper, lower, strict=True)]
     for span in _spans(upper, lower):
         found[span.start : span.stop] = [Heading(lower[place], upper[span.start]) for place in span]
@@ -116,18 +121,20 @@ def _completes(above: Sequence[str], row: Sequence[str]) -> bool:
 def _signs_of_header(names: Sequence[str], row: Sequence[str], below: Rows) -> int:
     """The weight of the evidence that a row under the names is no data. One cell that is like data makes it 0."""
     names, row = [tidy(name) for name in names], [tidy(cell) for cell in _padded(row, len(names))]
+    if not "".join(row).strip(_DASHES):  # a rule under the names, or "no unit"
+        return _ENOUGH_SIGNS
     spanned = {place for span in _spans(names, row) for place in span}
     signs = 0
     for place in [place for place, cell in enumerate(row) if fold(cell) not in MISSING_WORDS | {""}][:_JUDGED_COLUMNS]:
         cell = row[place]
         values = [other[place].strip() for other in below if place < len(other) and other[place].strip()]
-        if is_value(cell) or (cell in values and place not in spanned):
+        if is_value(cell) or (cell in values and place not in spanned and len(set(values)) > 1):
             return 0
         if place in spanned and not names[place] and set(values) <= {cell}:
-            signs += 3 if values else 0  # an option, which the rows repeat where it is ticked
+            signs += _ENOUGH_SIGNS if values else 0  # an option, which the rows repeat where it is ticked
         elif _squeezed(cell) == _squeezed(names[place]) or 2 * sum(map(is_value, values)) >= len(values) > 0:
             signs += 2  # the name again, or words above numbers
-        elif values and 5 * len(set(values)) <= len(values):
+        elif cell not in values and values and 5 * len(set(values)) <= len(values):
             signs += 1  # none of the column's few categories
     return signs
 

@@ -52,12 +52,13 @@ def guess_merge_column(source: Source, reading: Reading, parser: ListParser) -> 
     """
     assert reading.tags is not None
     tag_codes, tags = distinct(source.cells(reading.tags))
-    if source.table is not None or any(len(parser.split(text)) > 1 for text in tags):
+    has_several = np.array([len(parser.split(text)) > 1 for text in tags])
+    if source.table is not None or 3 * has_several[tag_codes].sum() > source.rows:
         return ""
     others = [name for name in source.names if name != reading.tags and name not in reading.ignore]
     named = [name for name in others if name in (*(reading.ids or ()), reading.group) or named_like_id(name)]
     for name in dict.fromkeys(named + others[:1]):
-        if name not in named and any(map(is_value, as_written(source.cells(name).slice(0, FEW)))):
+        if name not in named and (has_several.any() or any(map(is_value, as_written(source.cells(name)[:FEW])))):
             continue
         groups = _Groups.by(source.cells(name))
         ids, repeats = len(groups.first_rows), source.rows - len(groups.first_rows)
