@@ -34,7 +34,7 @@ class SavedFile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
     run: _Place | None = None  # a run that predicts it
 
 
-class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class SavedSource(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A data file, how it was read and divided, and enough to tell whether it has changed."""
 
     path: _Path
@@ -74,7 +74,7 @@ class Evaluation(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown
 class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Sources and runs refer to each other by position."""
 
-    sources: tuple[Source, ...] = ()
+    sources: tuple[SavedSource, ...] = ()
     source: _Place | None = None  # what the next run learns from
     runs: tuple[SavedRun, ...] = ()
     current: _Place | None = None

@@ -14,7 +14,7 @@ _DARK_LABELS = ("#4ea8e8", "#ff8f4d", "#35c79c", "#e69ac6", "#f0c03c", "#9ad8fa"
                 "#5ecbd9", "#cf9f7e", "#a5aec0")  # fmt: skip
 
 
-class Theme(NamedTuple):
+class PlotColours(NamedTuple):
     background: str
     text: str
     muted: str  # secondary text
@@ -25,8 +25,8 @@ class Theme(NamedTuple):
     neutral: str  # bars that mean neither right nor wrong
 
 
-LIGHT = Theme("#ffffff", "#1d2433", "#5d6678", "#e3e6ec", "#2563c9", "#00866b", "#d1501a", "#b6bdca")
-DARK = Theme("#1e222b", "#e6e9ef", "#9ba4b5", "#343a47", "#6ea8fe", "#3cc9a3", "#ff8f5e", "#5b6476")
+LIGHT = PlotColours("#ffffff", "#1d2433", "#5d6678", "#e3e6ec", "#2563c9", "#00866b", "#d1501a", "#b6bdca")
+DARK = PlotColours("#1e222b", "#e6e9ef", "#9ba4b5", "#343a47", "#6ea8fe", "#3cc9a3", "#ff8f5e", "#5b6476")
 
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Keywords for every matplotlib call that draws a user's text, so that `$` and `\\` stay as they are."""
@@ -35,7 +35,7 @@ SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anch
 """Keywords for tick labels that would not fit side by side."""
 
 
-def theme(dark: bool = False) -> Theme:
+def theme(dark: bool = False) -> PlotColours:
     return DARK if dark else LIGHT
 
 
@@ -59,7 +59,7 @@ def new_figure(width: float = 6.4, height: float = 3.6, dark: bool = False) -> "
     return Figure(figsize=(width, height), layout="constrained", facecolor=theme(dark).background)
 
 
-def style_axes(ax: "Axes", dark: bool = False, grid: str = "") -> Theme:
+def style_axes(ax: "Axes", dark: bool = False, grid: str = "") -> PlotColours:
     """Give the axes the product's look, with grid lines along "x", "y" or "both". Returns the theme."""
     colours = theme(dark)
     ax.set_facecolor("none")

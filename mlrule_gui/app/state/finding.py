@@ -14,7 +14,7 @@ from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
-from mlrule_gui.export.project_file import SavedFile, Source
+from mlrule_gui.export.project_file import SavedFile, SavedSource
 from mlrule_gui.run import Run
 
 T = TypeVar("T")
@@ -26,17 +26,17 @@ class Finder:
     def __init__(self, folder: Path | None, control: Control, open_splits: Iterable[Split] = ()) -> None:
         """`open_splits` are at hand, and need not be read again."""
         self._folder, self._control = folder, control
-        self._known: list[tuple[Source | None, Split | None]] = [(source_of(s, folder), s) for s in open_splits]
+        self._known: list[tuple[SavedSource | None, Split | None]] = [(source_of(s, folder), s) for s in open_splits]
         self.remarks: dict[str, str] = {}  # one per file
 
-    def split(self, source: Source) -> Split | None:
+    def split(self, source: SavedSource) -> Split | None:
         for known, split in self._known:
             if known == source:
                 return split
         self._known.append((source, split := self._read(source)))
         return split
 
-    def rows_for(self, run: Run, source: Source) -> Split | None:
+    def rows_for(self, run: Run, source: SavedSource) -> Split | None:
         """Where the file has changed, all its rows count as merely loaded: none is known to be held out any more."""
         split = self.split(source) if source.training else None
         if split and sources.learned_from(run, split):
@@ -96,14 +96,14 @@ class Finder:
         self.remarks[subject + file.path] = remark
         return changed
 
-    def _places(self, source: Source | SavedFile) -> Iterator[Path]:
+    def _places(self, source: SavedSource | SavedFile) -> Iterator[Path]:
         name, folder = _name(source), self._folder
         nearby = [folder / source.relative_path, folder / name] if folder else []
         samples = [Path(str(sample.path)) for sample in SAMPLES if Path(str(sample.path)).name == name]
         places = [*nearby[:1], Path(source.path), *nearby[1:], *samples]
         yield from dict.fromkeys(path.resolve() for path in places if os.path.isfile(path))  # noqa: PTH113 - never raises
 
-    def _read(self, source: Source) -> Split | None:
+    def _read(self, source: SavedSource) -> Split | None:
         other_test = next(self._places(source.other_test_file), None) if source.other_test_file else None
         changed, remark = None, _gone(source)
         for path in self._places(source):
@@ -124,15 +124,15 @@ class Finder:
         return changed
 
 
-def _name(source: Source | SavedFile) -> str:
+def _name(source: SavedSource | SavedFile) -> str:
     return PureWindowsPath(source.path).name  # it knows both kinds of slash
 
 
-def _gone(source: Source) -> str:
+def _gone(source: SavedSource) -> str:
     return f"{_name(source)} is no longer at {source.path}. The runs are unharmed, but have no rows until it is found."
 
 
-def _difference(source: Source, split: Split) -> str:
+def _difference(source: SavedSource, split: Split) -> str:
     name, rows = _name(source), len(split.dataset)
     test_file = _name(source.other_test_file) if source.other_test_file else f"The test file beside {name}"
     if fingerprints(split)[0] == source.training:

@@ -11,15 +11,15 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.splits.splitter import SplitMethod
 from mlrule_gui.engine.table import Examples
-from mlrule_gui.export.project_file import Project, SavedFile, SavedRun, Source
+from mlrule_gui.export.project_file import Project, SavedFile, SavedRun, SavedSource
 
-LostSources = dict[int | None, Source]
+LostSources = dict[int | None, SavedSource]
 """The data that could not be read, by the run's key. None stands for the document's own data."""
 
 
 def to_project(content: Content, lost: LostSources, folder: Path | None) -> Project:
     """`folder` is where the project will lie. What belongs to removed runs alone is left out."""
-    listed: list[Source] = []
+    listed: list[SavedSource] = []
     places = {run.key: place for place, run in enumerate(content.runs)}
 
     def place_of(split: Split | None, key: int | None) -> int | None:
@@ -65,7 +65,7 @@ def to_project(content: Content, lost: LostSources, folder: Path | None) -> Proj
     )
 
 
-def source_of(split: Split, folder: Path | None) -> Source | None:
+def source_of(split: Split, folder: Path | None) -> SavedSource | None:
     if not (path := split.dataset.path):
         return None
     (test_path, share, seed, method), dataset = split.holdout, split.dataset
@@ -75,7 +75,7 @@ def source_of(split: Split, folder: Path | None) -> Source | None:
         test = SavedFile(str(test_path), _relative(test_path, folder), Reading(), split.held_out.examples.fingerprint)
     training, held_out = fingerprints(split)
     file = str(path), _relative(path, folder), dataset.reading
-    return Source(*file, beside, share, seed, len(dataset), training, held_out, method or SplitMethod(), test)
+    return SavedSource(*file, beside, share, seed, len(dataset), training, held_out, method or SplitMethod(), test)
 
 
 def fingerprints(split: Split) -> tuple[str, str]:

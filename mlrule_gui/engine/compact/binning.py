@@ -22,7 +22,7 @@ QUANTILES = (1 - np.cos(np.linspace(0, np.pi, NUMERIC_BINS + 1)[1:-1])) / 2
 
 
 @dataclass(frozen=True, eq=False)
-class Feature:
+class BinnedFeature:
     """A binned column. Bin `size` holds the missing values.
 
     A numeric bin holds the values up to its mark. A nominal bin holds the category whose code is its mark.
@@ -80,11 +80,13 @@ class Borders(NamedTuple):
         return list(dict.fromkeys(mark for _, mark in sorted(set(found))))
 
 
-def bin_columns(examples: Examples, columns: Sequence[Column], crew: SeededCrew) -> tuple[list[Feature], np.ndarray]:
+def bin_columns(
+    examples: Examples, columns: Sequence[Column], crew: SeededCrew
+) -> tuple[list[BinnedFeature], np.ndarray]:
     """The features that can split the rows, and their bins as features × rows."""
     table, borders = examples.table, Borders.of(examples.truth_by_label)
 
-    def cut(column: Column) -> list[tuple[Feature, np.ndarray]]:
+    def cut(column: Column) -> list[tuple[BinnedFeature, np.ndarray]]:
         if crew.control.stopped:
             return []
         values = table.values(column.name)
@@ -92,7 +94,7 @@ def bin_columns(examples: Examples, columns: Sequence[Column], crew: SeededCrew)
         parts = _nominal(values, missing) if column.kind == "nominal" else _numeric(values, missing, borders)
         for marks, bins in parts:
             bins[missing] = len(marks) + 1
-        return [(Feature(column, marks), bins) for marks, bins in parts if bins.min() < bins.max()]
+        return [(BinnedFeature(column, marks), bins) for marks, bins in parts if bins.min() < bins.max()]
 
     cuts = crew.map(cut, columns) if len(table) > 10_000 else map(cut, columns)  # short ones would hold the GIL
     found = [part for parts in cuts for part in parts]
@@ -143,7 +145,7 @@ class Grid(NamedTuple):
     entries: np.ndarray  # row by row, the numbers of its bins
 
     @classmethod
-    def of(cls, features: Sequence[Feature], codes: np.ndarray, control: Control) -> "Grid":
+    def of(cls, features: Sequence[BinnedFeature], codes: np.ndarray, control: Control) -> "Grid":
         """After a stop, the entries are all 0."""
         nominal = np.array([feature.column.kind == "nominal" for feature in features], dtype=bool)
         first_bin = np.cumsum([0] + [feature.size + 1 for feature in features], dtype=np.int64)

@@ -10,7 +10,7 @@ from mlrule_gui.engine.jit import kernel, kernel_inner, kernel_lean, popcount, s
 CANDIDATES = 3  # labels tried for a head, those most often true on the rule's rows first
 
 
-class Options(NamedTuple):
+class HeadOptions(NamedTuple):
     price: float
     ranks: tuple[float, ...]  # the places to try, the present one first
     may_fall_back: bool
@@ -47,7 +47,7 @@ def fit_head(
     matches: np.ndarray,
     others: np.ndarray,
     slot: int,
-    options: Options,
+    options: HeadOptions,
     slate: Slate,
     flag: np.ndarray,
 ) -> float:

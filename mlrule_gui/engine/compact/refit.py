@@ -6,7 +6,7 @@ import numpy as np
 
 from mlrule_gui.engine.compact.binning import Grid
 from mlrule_gui.engine.compact.bodies import Effort, Workspace, fit_body
-from mlrule_gui.engine.compact.heads import Options, arrange, fit_head
+from mlrule_gui.engine.compact.heads import HeadOptions, arrange, fit_head
 from mlrule_gui.engine.compact.objective import DEFAULT_RANK, FALLBACK, Sheet, Slate, quality, row_gains
 from mlrule_gui.engine.jit import kernel, stopped
 
@@ -84,5 +84,5 @@ def refit(
     ranks = (draft.rank, luck[2] / 1000, 1 - luck[3] / 1000, luck[4], luck[5])  # here, first, last and anywhere
     if is_default:
         ranks = (DEFAULT_RANK, DEFAULT_RANK, DEFAULT_RANK, DEFAULT_RANK, DEFAULT_RANK)
-    options = Options(terms.price, ranks, draft.tests < terms.conditions, terms.exclusive)
+    options = HeadOptions(terms.price, ranks, draft.tests < terms.conditions, terms.exclusive)
     return fit_head(sheet, drafts, matches, others, slot, options, on, flag)

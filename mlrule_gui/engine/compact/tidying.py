@@ -7,7 +7,7 @@ import numpy as np
 
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.compact import rows
-from mlrule_gui.engine.compact.binning import Feature
+from mlrule_gui.engine.compact.binning import BinnedFeature
 from mlrule_gui.engine.compact.crew import SeededCrew
 from mlrule_gui.engine.compact.objective import FALLBACK, PLAIN, STOPS
 from mlrule_gui.engine.compact.pool import Pool
@@ -21,7 +21,7 @@ ROUNDING = 1e-12
 PATCHES = 10  # rules tried by `unpatch`
 
 
-def tests_of(draft: np.void, features: Sequence[Feature]) -> list[FeatureTest]:
+def tests_of(draft: np.void, features: Sequence[BinnedFeature]) -> list[FeatureTest]:
     return [features[draft["features"][k]].test(int(draft["masks"][k])) for k in range(draft["tests"])]
 
 
@@ -34,7 +34,9 @@ def rule_of(draft: np.void, tests: Sequence[FeatureTest], labels: Sequence[str])
 class Tidier:
     """A copy of a list, on the real rows, with conditions that test values and no longer bins."""
 
-    def __init__(self, found: Pool, features: Sequence[Feature], sample: Examples, blocks: list[rows.Block]) -> None:
+    def __init__(
+        self, found: Pool, features: Sequence[BinnedFeature], sample: Examples, blocks: list[rows.Block]
+    ) -> None:
         self.sample, self.blocks = sample, blocks
         self.pool = pool = Pool(rows.sheet_of(blocks, found.sheet.blend), price=ROUNDING)
         pool.order = list(pool.allocate(len(found.order)))
