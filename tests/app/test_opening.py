@@ -83,12 +83,12 @@ def test_the_guesses_about_tags_can_be_taken_back(app, tmp_path):
     dialog = preview(app, tmp_path / "long.csv")
     combos = dialog.options.combos
     shown = [combos[name].currentText() for name in ("header_rows", "skip_notes", "whole_tags", "merge_by")]
-    assert shown == ["2 rows (auto)", "Left out (auto)", "1 kept whole (auto)", "parcel id (auto)"]
+    assert shown == ["2 rows (auto)", "Left out (auto)", "1 whole (auto)", "parcel id (auto)"]
     app.choose(combos["skip_notes"], "Read as data")
     assert "line 22" in dialog.problem.label.text()
     app.choose(combos["skip_notes"], "Left out")
     app.choose(combos["merge_by"], "Nothing")
-    app.choose(combos["whole_tags"], "Splits it")
+    app.choose(combos["whole_tags"], "Split")
     app.click("Open")
     assert (len(app.document.dataset), app.document.dataset.labels) == (18, ("china", "Glass", "Toys"))
 

@@ -55,7 +55,7 @@ def _look(path: Path, chosen: Reading) -> tuple[Reading, Preview]:
 
 class ImportDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document, path: Path, reading: Reading, load: Load) -> None:
-        super().__init__(parent, f"Open {path.name}", 980, 640)
+        super().__init__(parent, f"Open {path.name}", 1140, 640)
         self._document, self._path, self._load, self.reading = document, path, load, reading
         self._shown: Preview | None = None
         self._typed: set[str] = set()  # the columns whose type the user has set here
@@ -197,7 +197,8 @@ class ImportDialog(Dialog):
         predicted = ", ".join(labels[:8]) + f" and {len(labels) - 8:,} more" * (len(labels) > 8)
         if labels and not shown.reading.labels:
             found = "  ·  ".join(short(name, 40) for name in shown.labels[:20])
-            predicted = f"{'Tags' if shown.reading.tags else 'Classes'} in {predicted}{f':  {found}' * bool(found)}"
+            origin = f"{'tags' if shown.reading.tags else 'classes'} in {predicted}"
+            predicted = f"{found}  ({origin})" if found else origin
         self.summary.setText(f"Predict: {predicted or 'nothing yet'}")
         notes = [f"From {several(features, 'feature')}.", *map(in_dialog_words, shown.notes)]
         self.notes.setText(short(" ".join(notes), _NOTES_LENGTH))

@@ -15,7 +15,7 @@ from mlrule_gui.engine.plurals import several
 if TYPE_CHECKING:
     from mlrule_gui.data.preview import Preview
 
-_PER_LINE = 6
+_PER_LINE = 7
 
 
 class _Option(NamedTuple):
@@ -82,10 +82,10 @@ OPTIONS = {
         {",": "Comma", ";": "Semicolon", "|": "Bar", "\n": "Line break", " ": "Space"},
     ),
     "whole_tags": _Option(
-        "Separator within a tag",
+        "Tags with separator",
         "Whether a tag such as “Glass, china and art” is kept whole.",
         (),
-        {(): "Splits it"},
+        {(): "Split"},
     ),
     "merge_by": _Option(
         "Merge rows by",
@@ -177,5 +177,5 @@ def _in_words(name: str, value: Any) -> str:
         case "list_columns":
             return several(len(value), "list")
         case "whole_tags":
-            return f"{len(value):,} kept whole"
+            return f"{len(value):,} whole"
     return str(value).strip() or repr(value)

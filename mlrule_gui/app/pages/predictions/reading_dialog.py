@@ -28,7 +28,7 @@ class ReadingDialog(Dialog):
     def __init__(
         self, parent: QWidget, document: Document, path: Path, given: Reading, read: Callable[[Reading], object]
     ) -> None:
-        super().__init__(parent, f"Predict {path.name}", 900, 520)
+        super().__init__(parent, f"Predict {path.name}", 1140, 520)
         self._path, self._worker = path, Worker(self, document.fail)
         self.options, self.rows, self._problem = ImportOptions(format_of(path)), TableView(), Banner()
         self.rows.setAccessibleName("First rows")
