@@ -4,7 +4,7 @@
         rule = the empty body, with its best head                         body_search/beam.py
         repeat:
             for each condition on a feature, or on a label already set:   body_search/scan.py
-                count the labels of the rows that body and condition cover    scoring/counts.py
+                count the labels of the rows that it leaves covered       scoring/counts.py
                 find the head with the highest heuristic value            head_search/, scoring/values.py
             if the best of these is no better than the rule: break        (a higher value, then more TP)
             rule = that refinement
