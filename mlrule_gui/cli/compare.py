@@ -11,7 +11,7 @@ from mlrule_gui.cli import console
 from mlrule_gui.cli.options import Jobs, all_names, settings_for, with_reading
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, measure_named
-from mlrule_gui.engine.evaluation.contenders import DEFAULT_CONTENDERS, PEERS, Contender
+from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, LearnerSpec
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError, suggestion
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.evaluation.results import Comparison
     from mlrule_gui.engine.table import Examples
 
-KNOWN = (*LEARNERS, *PEERS)
+KNOWN = (*LEARNERS, *SKLEARN_LEARNERS)
 LEARNERS_HELP = (
     f"Of {', '.join(KNOWN)}. The first is tested against the rest. Settings follow after colons, as in "
-    f"seco:heuristic=precision:max-rules=20. [default: {','.join(DEFAULT_CONTENDERS)}]"
+    f"seco:heuristic=precision:max-rules=20. [default: {','.join(DEFAULT_LEARNERS)}]"
 )
 
 
@@ -33,7 +33,7 @@ def compare(
     data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="One or more data files.")],
     learners: Annotated[list[str] | None, typer.Option(metavar="A,B", help=LEARNERS_HELP)] = None,
     folds: Annotated[int, typer.Option(metavar="K", help="The number of stratified folds.")] = 10,
-    repeats: Annotated[int, typer.Option(metavar="N", help="How often the folds are dealt.")] = 1,
+    repeats: Annotated[int, typer.Option(metavar="N", help="How often new folds are drawn.")] = 1,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same folds.")] = 0,
     measures: Annotated[str, typer.Option(metavar="A,B", help="Those to show, or all.")] = ",".join(HEADLINE),
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the summary, with all measures.")] = None,
@@ -52,8 +52,8 @@ def compare(
     """
     spaced = [path for path in data[1:] if learners and _is_learner(str(path))]  # as in --learners compact tree
     data = [path for path in data if path not in spaced]
-    names = all_names([*learners, *map(str, spaced)]) if learners else DEFAULT_CONTENDERS
-    contenders = {name: _contender(name) for name in map(str.strip, names) if name}
+    names = all_names([*learners, *map(str, spaced)]) if learners else DEFAULT_LEARNERS
+    specs = {name: _learner_spec(name) for name in map(str.strip, names) if name}
     shown = list(MEASURES) if measures.lower() == "all" else [measure_named(key).key for key in measures.split(",")]
     targets = [path for path in (csv, folds_csv, latex) if path is not None]
     for path in targets:
@@ -67,7 +67,7 @@ def compare(
 
     control = Control(jobs)
     plan = {"folds": folds, "repeats": repeats, "seed": seed}
-    steps = engine.compare(_read_all(data, reading), contenders, control, scheduler=scheduler, **plan)
+    steps = engine.compare(_read_all(data, reading), specs, control, scheduler=scheduler, **plan)
     comparison = console.follow(steps, control, "the finished folds are kept").comparison
     _print(comparison, shown)
     texts = export.to_csv(comparison), export.folds_to_csv(comparison), export.to_latex(comparison, measures=shown)
@@ -83,12 +83,12 @@ def _is_learner(word: str) -> bool:
     return re.split("[:,]", word)[0].lower() in KNOWN and not Path(word).exists()
 
 
-def _contender(text: str) -> Contender:
+def _learner_spec(text: str) -> LearnerSpec:
     key, *assignments = (part.strip() for part in text.split(":"))
     key = key.lower()
     if key not in KNOWN:
         raise InputError(f"There is no learner '{key}'.{suggestion(key, KNOWN)} Known: {', '.join(KNOWN)}.")
-    if key in PEERS:
+    if key in SKLEARN_LEARNERS:
         if assignments:
             raise InputError(f"{key} takes no settings.")
         return key

@@ -87,10 +87,7 @@ def evaluate(
     console.print_scores({"Model": scores, "A constant guess": trivial}, scores)
     console.say()
     counts = label_counts(examples.truth, run.model.predict(examples.table))
-    numbers = [
-        [f"{count:,}" for count in column]
-        for column in (counts.support, counts.hits, counts.misses, counts.false_alarms)
-    ]
+    numbers = [[f"{count:,}" for count in column] for column in (counts.support, counts.tp, counts.fn, counts.fp)]
     table = zip(run.model.labels, *numbers, (f"{value:.4f}" for value in counts.f1), strict=True)
     console.print_table(["Label", "Rows", "Found", "Missed", "False alarms", "F1"], table)
 

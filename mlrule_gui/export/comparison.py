@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
-from mlrule_gui.engine.evaluation.results import SIGNIFICANCE, Comparison, Standing
+from mlrule_gui.engine.evaluation.results import SIGNIFICANCE, Comparison, LearnerSummary
 from mlrule_gui.export import escaping
 from mlrule_gui.export.documents import LATEX_PAGE
 
@@ -32,7 +32,7 @@ def summary_header(measures: Sequence[str] = HEADLINE) -> list[str]:
     return ["Learner", *(MEASURES[key].title for key in measures), "Rank sum", "Size"]
 
 
-def summary_cells(row: Standing, measures: Sequence[str] = HEADLINE) -> list[str]:
+def summary_cells(row: LearnerSummary, measures: Sequence[str] = HEADLINE) -> list[str]:
     """A standing under `summary_header`."""
     values = (row.text(key) + MARKS[row.verdict(key)] for key in measures)
     return [row.learner, *values, str(row.rank_sum or "–"), row.size_text()]
@@ -45,8 +45,8 @@ def to_csv(comparison: Comparison, reference: str | None = None) -> str:
     lines = [[*header, *(key + suffix for key in MEASURES for suffix in ("", "_sd", "_p")), "error"]]
     for row in comparison.standings(reference):
         sizes = (row.size if row.folds else None, row.unit)
-        spreads = row.spreads if row.folds > 1 else {}
-        values = (part.get(key) for key in MEASURES for part in (row.means, spreads, row.p_values))
+        stds = row.stds if row.folds > 1 else {}
+        values = (part.get(key) for key in MEASURES for part in (row.means, stds, row.p_values))
         first = (row.dataset, row.learner, row.folds, len(row.errors), row.rank_sum, *sizes, reference)
         lines.append([*first, *values, *(row.errors[:1] or [""])])  # type: ignore[list-item]
     return _csv(lines)
@@ -83,7 +83,9 @@ def to_latex(comparison: Comparison, reference: str | None = None, measures: Seq
     return preamble + begin + "\\footnotesize\n" + "\n\n".join(parts) + "\n\\end{document}\n"
 
 
-def _latex_cells(row: Standing, rivals: list[Standing], keys: Sequence[str], comparison: Comparison) -> list[str]:
+def _latex_cells(
+    row: LearnerSummary, rivals: list[LearnerSummary], keys: Sequence[str], comparison: Comparison
+) -> list[str]:
     planned = comparison.folds * comparison.repeats
     cells = [escaping.latex(row.learner) + (f" ({row.folds} of {planned} folds)" if row.folds < planned else "")]
     for key in keys:

@@ -66,7 +66,7 @@ class Evaluation(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown
     """The results of cross-validating a run's settings or, without `settings`, of comparing learners."""
 
     comparison: Comparison
-    fingerprints: tuple[str, ...]  # per data set, of the rows that were dealt into folds
+    fingerprints: tuple[str, ...]  # per data set, of the rows that were cross-validated
     settings: AnySettings | None = None
     training: str = ""  # the fingerprint of the run's training rows
 

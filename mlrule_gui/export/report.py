@@ -79,7 +79,7 @@ def _evidence(run: Run, model: DecisionList, examples: Examples) -> dict[str, An
     trivial = baseline(examples.truth, examples.truth, model.exclusive)
     by_label = label_counts(examples.truth, prediction)
     rules = [rule | {"right": c.right, "wrong": c.wrong} for rule, c in zip(_rules(model), counts, strict=True)]
-    label_rows = zip(model.labels, by_label.hits, by_label.false_alarms, by_label.misses, strict=True)
+    label_rows = zip(model.labels, by_label.tp, by_label.fp, by_label.fn, strict=True)
     height = 3.0 if len(model.labels) <= 8 else 4.2
     return {
         "rules": rules,

@@ -8,14 +8,14 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import EngFormatter, NullLocator
 
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
-from mlrule_gui.engine.evaluation.results import Standing
+from mlrule_gui.engine.evaluation.results import LearnerSummary
 from mlrule_gui.plots.style import PLAIN, label_colour, say, short, style_axes
 
 NOTHING_YET = "No fold has finished."
 SHAPES = "osD^vPX*<>"
 
 
-def plot_means(ax: Axes, standings: Sequence[Standing], dark: bool = False, *, measure: str = "micro_f1") -> None:
+def plot_means(ax: Axes, standings: Sequence[LearnerSummary], dark: bool = False, *, measure: str = "micro_f1") -> None:
     """Each learner's mean and standard deviation, best first."""
     rows = sorted(
         (row for row in standings if row.has(measure)), key=lambda row: -MEASURES[measure].sign * row.means[measure]
@@ -24,8 +24,8 @@ def plot_means(ax: Axes, standings: Sequence[Standing], dark: bool = False, *, m
         say(ax, _why_empty(standings, measure), dark)
         return
     colours = style_axes(ax, dark, grid="x")
-    means, spreads = [row.means[measure] for row in rows], [row.spreads[measure] for row in rows]
-    ax.errorbar(means, range(len(rows)), xerr=spreads, fmt="o", color=colours.accent, linewidth=1.5)
+    means, stds = [row.means[measure] for row in rows], [row.stds[measure] for row in rows]
+    ax.errorbar(means, range(len(rows)), xerr=stds, fmt="o", color=colours.accent, linewidth=1.5)
     ax.set_yticks(range(len(rows)), [short(row.learner, 30) for row in rows], color=colours.text, **PLAIN)
     _measure_axis(ax.xaxis, measure)
     direction = "higher" if MEASURES[measure].higher_is_better else "lower"
@@ -35,7 +35,7 @@ def plot_means(ax: Axes, standings: Sequence[Standing], dark: bool = False, *, m
 
 
 def plot_quality_and_size(
-    ax: Axes, standings: Sequence[Standing], dark: bool = False, *, measure: str = "micro_f1"
+    ax: Axes, standings: Sequence[LearnerSummary], dark: bool = False, *, measure: str = "micro_f1"
 ) -> None:
     """Quality against model size. Better is always up, and a line joins the learners that no smaller one beats."""
     rows = [row for row in standings if row.has(measure)]
@@ -43,7 +43,7 @@ def plot_quality_and_size(
         say(ax, _why_empty(standings, measure), dark)
         return
     colours, sign = style_axes(ax, dark, grid="both"), MEASURES[measure].sign
-    front: list[Standing] = []
+    front: list[LearnerSummary] = []
     for row in sorted(rows, key=lambda row: (row.size, -sign * row.means[measure])):
         if not front or sign * row.means[measure] > sign * front[-1].means[measure]:
             front.append(row)
@@ -58,7 +58,7 @@ def plot_quality_and_size(
                 "color": label_colour(index, dark),
                 "markersize": 7,
             }
-            points.append(ax.errorbar(row.size, row.means[measure], row.spreads[measure], linewidth=1.2, **look)[0])
+            points.append(ax.errorbar(row.size, row.means[measure], row.stds[measure], linewidth=1.2, **look)[0])
     names = [*(short(row.learner) for row in rows), "Best for its size"]
     box = ax.legend(points + line, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
     for text in box.get_texts():
@@ -74,7 +74,7 @@ def plot_quality_and_size(
     ax.set(xlabel="Size: conditions, weights or stored values", ylabel=f"{MEASURES[measure].title} (better is up)")
 
 
-def _why_empty(standings: Sequence[Standing], measure: str) -> str:
+def _why_empty(standings: Sequence[LearnerSummary], measure: str) -> str:
     if any(row.folds for row in standings):
         return f"{MEASURES[measure].title} is the same\nfor every model on these rows."
     return NOTHING_YET

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from mlrule_gui.data.reading import Reading
-from mlrule_gui.engine.evaluation.results import Comparison, Result
+from mlrule_gui.engine.evaluation.results import Comparison, FoldResult
 from mlrule_gui.engine.splits.splitter import SplitMethod
 from mlrule_gui.errors import InputError
 from mlrule_gui.export.project_file import (
@@ -25,7 +25,7 @@ ODD_VALUES = [None, -1, 0, 7, 2**70, 0.5, 1e308, True, "", "\0", "size", [], {},
 def with_results():
     """The fixture, with all that later versions have added."""
     project, file = load_project(FIXTURE), SavedFile("/gone/version-1.csv", "version-1.csv", Reading(), "rows", 0)
-    results = tuple(Result("data", name, 0, fold, {"micro_f1": 0.5}, 3) for name in "ab" for fold in range(2))
+    results = tuple(FoldResult("data", name, 0, fold, {"micro_f1": 0.5}, 3) for name in "ab" for fold in range(2))
     compared = Evaluation(
         Comparison(("data",), ("a", "b"), 2, 1, 0, results, (SplitMethod(("id",), time="day"),)), ("rows",)
     )

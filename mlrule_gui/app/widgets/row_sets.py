@@ -20,7 +20,7 @@ _TIPS = {
 
 
 class LabelFilter(NamedTuple):
-    """Asks the Predictions page for the rows with an outcome such as "misses", on one label or on any."""
+    """Asks the Predictions page for the rows with an outcome such as "fn", on one label or on any."""
 
     rows: Rows
     outcome: str

@@ -118,7 +118,7 @@ class Tally(NamedTuple):
     def of(cls, truth: np.ndarray, prediction: np.ndarray) -> "Tally":
         found = label_counts(truth, prediction)
         right = int((truth == prediction).all(axis=1).sum())
-        return cls(np.array([found.support, found.hits, found.false_alarms]), right, len(truth))
+        return cls(np.array([found.support, found.tp, found.fp]), right, len(truth))
 
     def exchanged(self, old: "Tally", new: "Tally") -> "Tally":
         """After some of the rows get another prediction."""

@@ -1,1 +1,1 @@
-"""Measures, folds and the comparison of learners."""
+"""Multi-label measures, the search for target leakage, and the comparison of learners by cross-validation."""

@@ -37,7 +37,7 @@ _MEASURES = (
     Measure("f1", "Row F1", "Per row: the balance of precision and recall."),
     Measure("micro_precision", "Micro precision", "Of all predicted labels, the share that are true."),
     Measure("micro_recall", "Micro recall", "Of all true labels, the share that are found."),
-    Measure("micro_f1", "Micro-F1", "The balance of false alarms and misses; common labels weigh most."),
+    Measure("micro_f1", "Micro-F1", "The balance of micro precision and recall; common labels weigh most."),
     Measure("macro_precision", "Macro precision", "Each label's precision, averaged so rare labels count as much."),
     Measure("macro_recall", "Macro recall", "Each label's recall, averaged so rare labels count as much."),
     Measure("macro_f1", "Macro-F1", "Each label's F1, averaged so rare labels count as much."),

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.evaluation.contenders import PEERS, Contender
+from mlrule_gui.engine.evaluation.learner_specs import SKLEARN_LEARNERS, LearnerSpec
 from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_model
-from mlrule_gui.engine.evaluation.results import Comparison, Result
-from mlrule_gui.engine.evaluation.workers import Crash, Workers, workers_for
+from mlrule_gui.engine.evaluation.results import Comparison, FoldResult
+from mlrule_gui.engine.evaluation.workers import WorkerCrash, Workers, workers_for
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
@@ -20,55 +20,53 @@ from mlrule_gui.engine.splits.stratified import SplitRows
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError
 
-MOST_FITS = 100_000
+MAX_FITS = 100_000
 
 
-class Finished(NamedTuple):
-    """A comparison's progress."""
-
+class ComparisonProgress(NamedTuple):
     comparison: Comparison  # with every result so far
-    result: Result | None  # the newest; None at the start
+    result: FoldResult | None  # the newest; None at the start
     fraction: float
     message: str
 
 
 def compare(
     datasets: Mapping[str, Examples],
-    contenders: Mapping[str, Contender],
+    specs: Mapping[str, LearnerSpec],
     control: Control,
     *,
     folds: int = 10,
     repeats: int = 1,
     seed: int = 0,
     scheduler: str | None = None,
-) -> Iterator[Finished]:
+) -> Iterator[ComparisonProgress]:
     """Yield at the start and after each fit. Both mappings are keyed by the names to show.
 
-    `seed` deals the folds and seeds the peers; our learners keep the seeds in their settings. The fits go fold by fold,
-    so that a stop leaves results that can be paired. A learner that fails gives results with an `error`.
+    `seed` seeds the folds and scikit-learn's learners; ours keep the seeds in their settings. The fits go fold by
+    fold, so that a stop leaves results that can be paired. A learner that fails gives results with an `error`.
     """
-    plan = Comparison(tuple(datasets), tuple(contenders), folds, repeats, seed)
-    _check(plan, datasets, contenders)
+    plan = Comparison(tuple(datasets), tuple(specs), folds, repeats, seed)
+    _check(plan, datasets, specs)
     plan = replace(plan, methods=tuple(examples.splitter.method for examples in datasets.values()))
-    dealt = {name: (0, _deal(name, examples, folds, seed, 0)) for name, examples in datasets.items()}
-    grid = product(range(repeats), range(folds), datasets, contenders)
-    jobs = [Result(dataset, learner, repeat, fold) for repeat, fold, dataset, learner in grid]
-    results: dict[int, Result] = {}
-    yield Finished(plan, None, 0.0, f"0 of {len(jobs):,} fits")
+    folds_of = {name: (0, _make_folds(name, examples, folds, seed, 0)) for name, examples in datasets.items()}
+    grid = product(range(repeats), range(folds), datasets, specs)
+    jobs = [FoldResult(dataset, learner, repeat, fold) for repeat, fold, dataset, learner in grid]
+    results: dict[int, FoldResult] = {}
+    yield ComparisonProgress(plan, None, 0.0, f"0 of {len(jobs):,} fits")
 
-    bare = {name: _bare(examples) for name, examples in datasets.items()}
+    plain = {name: _without_caches(examples) for name, examples in datasets.items()}
 
     def arguments(index: int) -> tuple:
         job = jobs[index]
-        if dealt[job.dataset][0] != job.repeat:
-            dealt[job.dataset] = job.repeat, _deal(job.dataset, datasets[job.dataset], folds, seed, job.repeat)
-        return index, job, bare[job.dataset], dealt[job.dataset][1], contenders[job.learner], seed
+        if folds_of[job.dataset][0] != job.repeat:
+            folds_of[job.dataset] = job.repeat, _make_folds(job.dataset, datasets[job.dataset], folds, seed, job.repeat)
+        return index, job, plain[job.dataset], folds_of[job.dataset][1], specs[job.learner], seed
 
-    def outcomes(workers: Workers, indices: list[int]) -> Iterator[tuple[int, Result]]:
+    def outcomes(workers: Workers, indices: list[int]) -> Iterator[tuple[int, FoldResult]]:
         """After a crash, each learner runs alone on each data set, so that only the culprit fails."""
         try:
             yield from workers(_score, map(arguments, indices))
-        except Crash as crash:
+        except WorkerCrash as crash:
             groups: dict[tuple[str, str], list[int]] = {}
             for index in sorted(set(indices) - results.keys()):
                 groups.setdefault((jobs[index].dataset, jobs[index].learner), []).append(index)
@@ -78,62 +76,64 @@ def compare(
                     ((i, replace(jobs[i], error=str(crash))) for i in group) if alone else outcomes(workers, group)
                 )
 
-    with workers_for(control, scheduler, shared=list(bare.values())) as workers:
+    with workers_for(control, scheduler, shared=list(plain.values())) as workers:
         for index, result in outcomes(workers, list(range(len(jobs)))):
             results[index] = result
             comparison = replace(plan, results=tuple(results[i] for i in sorted(results)))
-            yield Finished(comparison, result, len(results) / len(jobs), f"{len(results):,} of {len(jobs):,} fits")
+            yield ComparisonProgress(
+                comparison, result, len(results) / len(jobs), f"{len(results):,} of {len(jobs):,} fits"
+            )
 
 
-def _check(plan: Comparison, datasets: Mapping[str, Examples], contenders: Mapping[str, Contender]) -> None:
-    if not datasets or not contenders:
+def _check(plan: Comparison, datasets: Mapping[str, Examples], specs: Mapping[str, LearnerSpec]) -> None:
+    if not datasets or not specs:
         raise InputError("A comparison needs at least one data set and one learner.")
     if plan.folds < 2 or plan.repeats < 1 or not 0 <= plan.seed < 2**32:
         raise InputError("A comparison needs at least 2 folds, at least 1 repeat, and a seed from 0 to 4,294,967,295.")
-    if plan.planned > MOST_FITS:
-        raise InputError(f"This comparison needs {plan.planned:,} fits, and the limit is {MOST_FITS:,}.")
+    if plan.planned > MAX_FITS:
+        raise InputError(f"This comparison needs {plan.planned:,} fits, and the limit is {MAX_FITS:,}.")
     for name, examples in datasets.items():
         if len(examples) < plan.folds:
             raise InputError(f"{name} has {len(examples):,} rows with known labels: too few for {plan.folds:,} folds.")
-    for contender in contenders.values():
-        if isinstance(contender, str) and contender not in PEERS:
-            raise InputError(f"There is no peer '{contender}'. Known: {', '.join(PEERS)}.")
+    for spec in specs.values():
+        if isinstance(spec, str) and spec not in SKLEARN_LEARNERS:
+            raise InputError(f"There is no scikit-learn learner '{spec}'. Known: {', '.join(SKLEARN_LEARNERS)}.")
 
 
-def _deal(name: str, examples: Examples, folds: int, seed: int, repeat: int) -> Callable[[int], SplitRows]:
+def _make_folds(name: str, examples: Examples, folds: int, seed: int, repeat: int) -> Callable[[int], SplitRows]:
     try:
         return examples.splitter.folds(examples.truth, folds, seed, repeat)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
 
-def _bare(examples: Examples) -> Examples:
-    """Without what the table has cached, and with plain arrays where a worker was given mapped ones."""
+def _without_caches(examples: Examples) -> Examples:
+    """A copy that is cheap to send to a worker. It also turns the memory maps that joblib gives one into arrays."""
     matrix = examples.table.matrix
     table = Table(examples.table.columns, np.asarray(matrix) if isinstance(matrix, np.ndarray) else matrix)
-    found = examples.splitter
-    find_splitter = partial(Splitter, found.method, found.groups, found.times)
+    splitter = examples.splitter
+    find_splitter = partial(Splitter, splitter.method, splitter.groups, splitter.times)
     return Examples(table, examples.labels, np.asarray(examples.truth), examples.exclusive, find_splitter)
 
 
 def _score(
     index: int,
-    job: Result,
+    job: FoldResult,
     examples: Examples,
     fold_rows: Callable[[int], SplitRows],
-    contender: Contender,
+    spec: LearnerSpec,
     seed: int,
     control: Control,
-) -> tuple[int, Result]:
+) -> tuple[int, FoldResult]:
     try:
-        training, test = map(_bare(examples).take, fold_rows(job.fold))
-        if isinstance(contender, str):
-            from mlrule_gui.engine.evaluation.peers import answer
+        training, test = map(_without_caches(examples).take, fold_rows(job.fold))
+        if isinstance(spec, str):
+            from mlrule_gui.engine.evaluation.sklearn_learners import fit_predict
 
-            prediction, scores, size, unit = answer(contender, training, test.table, seed)
+            prediction, scores, size, unit = fit_predict(spec, training, test.table, seed)
             measures = evaluate(test.truth, prediction, scores)
         else:
-            model = fit(training, contender, control)
+            model = fit(training, spec, control)
             measures = evaluate_model(model, test)
             if isinstance(model, DecisionList):
                 size, unit = sum(len(rule.body) for rule in model.rules), "conditions"

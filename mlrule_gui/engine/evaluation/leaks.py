@@ -8,7 +8,7 @@ import numpy as np
 from mlrule_gui.engine.table import Examples, Table
 
 MAX_ERROR_SHARE = 0.05
-"""A column gives a label away if at most this share of a constant guess's errors remains."""
+"""A column gives a label away if at most this share of a constant prediction's errors remains."""
 
 MIN_ROWS = 10  # with fewer rows of either value, a column may tell them apart by chance
 MAX_LABELS = 200  # the most balanced ones are examined
@@ -23,15 +23,15 @@ class Leak(NamedTuple):
 def find_leaks(examples: Examples, columns: Iterable[str] | None = None) -> list[Leak]:
     """Among the given columns or, by default, all. The column that gives most labels away comes first."""
     table, rng = examples.table, np.random.default_rng(0)
-    places = np.arange(len(table.columns)) if columns is None else np.array([table.index[n] for n in columns], np.intp)
-    nominal = np.array([table.columns[j].kind == "nominal" for j in places], bool)
+    indices = np.arange(len(table.columns)) if columns is None else np.array([table.index[n] for n in columns], np.intp)
+    nominal = np.array([table.columns[j].kind == "nominal" for j in indices], bool)
     positives = examples.truth.sum(axis=0, dtype=np.int64)
     minority = np.minimum(positives, len(examples) - positives)
     found: dict[str, list[str]] = {}
     for label in sorted(q for q in np.argsort(-minority, kind="stable")[:MAX_LABELS] if minority[q] >= MIN_ROWS):
         truth = examples.truth[:, label].astype(bool)
-        with_label, without = (_sample(table, np.flatnonzero(side), rng)[:, places] for side in (truth, ~truth))
-        for j in places[_may_separate(with_label, without, nominal)]:
+        with_label, without = (_sample(table, np.flatnonzero(side), rng)[:, indices] for side in (truth, ~truth))
+        for j in indices[_may_separate(with_label, without, nominal)]:
             column = table.columns[j]
             count_errors = _errors_by_category if column.kind == "nominal" else _errors_by_threshold
             if count_errors(table.values(column.name), truth) <= MAX_ERROR_SHARE * minority[label]:
@@ -44,12 +44,12 @@ def leak_warning(leaks: Sequence[Leak]) -> str:
     if not leaks:
         return ""
     (column, labels), others = leaks[0], [leak.column for leak in leaks[1:]]
-    text = f"The column '{column}' alone gives away {_some(labels)}."
-    text += f" So {'do' if others[1:] else 'does'} {_some(others)}, for some label." if others else ""
+    text = f"The column '{column}' alone gives away {_short_list(labels)}."
+    text += f" So {'do' if others[1:] else 'does'} {_short_list(others)}, for some label." if others else ""
     return f"{text} If it is only known afterwards, the score will not hold on new rows."
 
 
-def _some(names: Sequence[str]) -> str:
+def _short_list(names: Sequence[str]) -> str:
     shown = [f"'{name}'" for name in names[:3]]
     shown[2:] = [f"{len(names) - 2:,} more"] if names[3:] else shown[2:]
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
@@ -64,8 +64,8 @@ def _may_separate(with_label: np.ndarray, without: np.ndarray, nominal: np.ndarr
     """Per column, from pairs of rows: do most pairs differ, and numbers in the same direction?"""
     one_missing = np.isnan(with_label) != np.isnan(without)
     above, below = (with_label > without).sum(axis=0), (with_label < without).sum(axis=0)
-    telling = one_missing.sum(axis=0) + np.where(nominal, above + below, np.maximum(above, below))
-    return telling >= 0.7 * len(without)
+    separated = one_missing.sum(axis=0) + np.where(nominal, above + below, np.maximum(above, below))
+    return separated >= 0.7 * len(without)
 
 
 def _errors_by_category(codes: np.ndarray, truth: np.ndarray) -> int:
@@ -73,9 +73,9 @@ def _errors_by_category(codes: np.ndarray, truth: np.ndarray) -> int:
     categories = np.nan_to_num(codes, nan=-2).astype(np.intp) + 2
     positives, negatives = np.bincount(categories, truth), np.bincount(categories, ~truth)
     tie_is_positive = 2 * truth.sum() > len(truth)
-    missed = positives * (positives - 1 + 0.5 * tie_is_positive <= negatives)
-    false_alarms = negatives * (positives + 0.5 * tie_is_positive > negatives - 1)
-    return int(missed.sum() + false_alarms.sum())
+    fn = positives * (positives - 1 + 0.5 * tie_is_positive <= negatives)
+    fp = negatives * (positives + 0.5 * tie_is_positive > negatives - 1)
+    return int(fn.sum() + fp.sum())
 
 
 def _errors_by_threshold(values: np.ndarray, truth: np.ndarray) -> int:

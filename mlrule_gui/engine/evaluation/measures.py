@@ -1,6 +1,6 @@
 """How good predictions are. Truth and predictions are rows × labels of 0/1; scores are higher for likelier labels.
 
-0/0 counts as 0, but a row that is rightly given no label gets full marks. A label that no row has stays out of macro
+0/0 counts as 0, but a row that is rightly given no label scores 1. A label that no row has stays out of macro
 means. Ranking measures leave out the rows with no true label, and count tied scores against the model.
 """
 
@@ -10,14 +10,14 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
-from mlrule_gui.engine.evaluation import constant_guesses
+from mlrule_gui.engine.evaluation import constant_predictors
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, RANKING, Measure
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError
 
 __all__ = [
     "HEADLINE", "MEASURES", "Counts", "Measure", "baseline", "commonest_labels", "evaluate", "evaluate_model",
-    "informative", "label_counts", "likeliest", "row_counts",
+    "informative", "label_counts", "most_probable", "row_counts",
 ]  # fmt: skip
 
 BLOCK_CELLS = 1 << 18
@@ -26,39 +26,39 @@ BLOCK_CELLS = 1 << 18
 class Counts(NamedTuple):
     """Confusion counts, one entry per label (or per row)."""
 
-    hits: np.ndarray
-    false_alarms: np.ndarray
-    misses: np.ndarray
-    rejections: np.ndarray  # neither true nor predicted
+    tp: np.ndarray
+    fp: np.ndarray
+    fn: np.ndarray
+    tn: np.ndarray
 
     @classmethod
-    def of(cls, hits: np.ndarray, true: np.ndarray, predicted: np.ndarray, total: int) -> "Counts":
-        return cls(hits, predicted - hits, true - hits, total - true - predicted + hits)
+    def of(cls, tp: np.ndarray, true: np.ndarray, predicted: np.ndarray, total: int) -> "Counts":
+        return cls(tp, predicted - tp, true - tp, total - true - predicted + tp)
 
     @property
     def support(self) -> np.ndarray:
-        return self.hits + self.misses
+        return self.tp + self.fn
 
     @property
     def precision(self) -> np.ndarray:
-        return _ratio(self.hits, self.hits + self.false_alarms)
+        return _ratio(self.tp, self.tp + self.fp)
 
     @property
     def recall(self) -> np.ndarray:
-        return _ratio(self.hits, self.support)
+        return _ratio(self.tp, self.support)
 
     @property
     def f1(self) -> np.ndarray:
-        return _ratio(2 * self.hits, 2 * self.hits + self.false_alarms + self.misses)
+        return _ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn)
 
     @property
     def jaccard(self) -> np.ndarray:
-        return _ratio(self.hits, self.support + self.false_alarms)
+        return _ratio(self.tp, self.support + self.fp)
 
     @property
-    def blank(self) -> np.ndarray:
+    def empty(self) -> np.ndarray:
         """Where nothing is true and nothing is predicted."""
-        return self.support + self.false_alarms == 0
+        return self.support + self.fp == 0
 
 
 def label_counts(truth: np.ndarray, prediction: np.ndarray) -> Counts:
@@ -111,35 +111,35 @@ def evaluate_model(model: Predictor, examples: Examples) -> dict[str, float]:
     return informative(values, examples.truth)
 
 
-def likeliest(chances: np.ndarray, exclusive: bool = False) -> np.ndarray:
-    """Each label's likelier value, or the likeliest class, from chances whose last axis runs over the labels."""
+def most_probable(probabilities: np.ndarray, exclusive: bool = False) -> np.ndarray:
+    """Each label's more probable value, or the most probable class. The last axis runs over the labels."""
     if exclusive:
-        return (np.arange(chances.shape[-1]) == chances.argmax(axis=-1, keepdims=True)).view(np.uint8)
-    return (chances > 0.5).view(np.uint8)
+        return (np.arange(probabilities.shape[-1]) == probabilities.argmax(axis=-1, keepdims=True)).view(np.uint8)
+    return (probabilities > 0.5).view(np.uint8)
 
 
 def baseline(training_truth: np.ndarray, truth: np.ndarray, exclusive: bool = False) -> dict[str, float]:
-    """Each informative measure of the constant guess that does best on that measure on the training rows."""
+    """Each informative measure of the constant prediction that does best on that measure on the training rows."""
     _require_rows(truth)
     training = _sparse(training_truth)
     scored = training if truth is training_truth else _sparse(truth)
-    values, by_guess = {}, {}
-    for measures_of, guesses in (
-        (_constant_set_measures, constant_guesses.best_sets(training, exclusive)),
-        (_constant_ranking_measures, constant_guesses.best_rankings(training)),
+    values, by_constant = {}, {}
+    for measures_of, constants in (
+        (_constant_set_measures, constant_predictors.best_sets(training, exclusive)),
+        (_constant_ranking_measures, constant_predictors.best_rankings(training)),
     ):
-        for key, guess in guesses.items():
-            if guess.tobytes() not in by_guess:  # measures often share their guess
-                by_guess[guess.tobytes()] = measures_of(scored, guess)
-            values[key] = float(by_guess[guess.tobytes()][key])
+        for key, constant in constants.items():
+            if constant.tobytes() not in by_constant:  # measures often share their best constant
+                by_constant[constant.tobytes()] = measures_of(scored, constant)
+            values[key] = float(by_constant[constant.tobytes()][key])
     return informative({key: values[key] for key in MEASURES}, truth)
 
 
 def commonest_labels(truth: np.ndarray, exclusive: bool = False) -> np.ndarray:
-    """The indices of the labels that the baseline guesses for subset accuracy."""
+    """The indices of the labels that the baseline predicts for subset accuracy."""
     if exclusive:
         return truth.sum(axis=0).argmax(keepdims=True)
-    return constant_guesses.commonest_set(_sparse(truth)).nonzero()[0]
+    return constant_predictors.commonest_set(_sparse(truth)).nonzero()[0]
 
 
 def _require_rows(truth: np.ndarray) -> None:
@@ -151,23 +151,23 @@ def _set_measures(rows: Counts, labels: Counts, paper_macro: bool = False) -> di
     """All but the ranking measures."""
     pooled = Counts(*(count.sum() for count in labels))
     values = {
-        "hamming_loss": (pooled.false_alarms + pooled.misses) / sum(pooled),
-        "subset_accuracy": np.mean(rows.false_alarms + rows.misses == 0),
-        "accuracy": rows.jaccard.mean() + (blank_rows := rows.blank.mean()),
+        "hamming_loss": (pooled.fp + pooled.fn) / sum(pooled),
+        "subset_accuracy": np.mean(rows.fp + rows.fn == 0),
+        "accuracy": rows.jaccard.mean() + (empty_rows := rows.empty.mean()),
     }
     for name in ("precision", "recall", "f1"):
-        values[name] = getattr(rows, name).mean() + blank_rows
+        values[name] = getattr(rows, name).mean() + empty_rows
         values[f"micro_{name}"] = getattr(pooled, name)
         by_label = getattr(labels, name)
-        macro = np.mean(by_label + labels.blank) if paper_macro else _ratio(by_label.sum(), np.sum(labels.support > 0))
+        macro = np.mean(by_label + labels.empty) if paper_macro else _ratio(by_label.sum(), np.sum(labels.support > 0))
         values[f"macro_{name}"] = macro
     return values
 
 
-def _constant_set_measures(truth: sparse.csr_array, guess: np.ndarray) -> dict[str, Any]:
+def _constant_set_measures(truth: sparse.csr_array, constant: np.ndarray) -> dict[str, Any]:
     (rows, labels), support = truth.shape, truth.sum(axis=0).astype(np.int64)
-    by_row = Counts.of(truth @ guess.astype(np.int64), np.diff(truth.indptr), guess.sum(), labels)
-    return _set_measures(by_row, Counts.of(support * guess, support, rows * guess, rows))
+    by_row = Counts.of(truth @ constant.astype(np.int64), np.diff(truth.indptr), constant.sum(), labels)
+    return _set_measures(by_row, Counts.of(support * constant, support, rows * constant, rows))
 
 
 def _constant_ranking_measures(truth: sparse.csr_array, ranking: np.ndarray) -> dict[str, Any]:
@@ -199,11 +199,13 @@ def _counts(truth: np.ndarray, prediction: np.ndarray, per: str) -> Counts:
         raise InputError(f"The labels have the shape {truth.shape}, and the predictions {prediction.shape}.")
     parts = []
     for block in _blocks(truth):
-        true, said = truth[block] != 0, prediction[block] != 0
-        cells = np.array([true & said, true, said], dtype=np.float32)  # exact, as a block has under 2**24 cells
+        true, predicted = truth[block] != 0, prediction[block] != 0
+        cells = np.array(
+            [true & predicted, true, predicted], dtype=np.float32
+        )  # exact, as a block has under 2**24 cells
         parts.append(np.einsum("kij->ki" if per == "row" else "kij->kj", cells).astype(np.int64))
-    hits, true, said = np.hstack(parts) if per == "row" else np.sum(parts, axis=0)
-    return Counts.of(hits, true, said, truth.shape[per == "row"])
+    tp, true, predicted = np.hstack(parts) if per == "row" else np.sum(parts, axis=0)
+    return Counts.of(tp, true, predicted, truth.shape[per == "row"])
 
 
 def _ranking_sums(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The results of a comparison, and what they add up to."""
+"""The results of a comparison per fold, and their means, ranks and tests."""
 
 import math
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from mlrule_gui.engine.splits.splitter import SplitMethod
 SIGNIFICANCE = 0.05
 
 
-class Result(msgspec.Struct, frozen=True, omit_defaults=True):
+class FoldResult(msgspec.Struct, frozen=True, omit_defaults=True):
     """One learner on one fold of one data set. Repeats and folds count from 0."""
 
     dataset: str
@@ -28,7 +28,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     error: str = ""
 
 
-class Standing(NamedTuple):
+class LearnerSummary(NamedTuple):
     """One learner on one data set. The dicts are by measure, and empty until a fold has finished.
 
     A measure rests on the folds on which it is informative, and is NaN if there is none.
@@ -39,7 +39,7 @@ class Standing(NamedTuple):
     folds: int  # that finished without an error
     errors: tuple[str, ...]  # one per failed fold
     means: dict[str, float]
-    spreads: dict[str, float]  # standard deviations over the folds
+    stds: dict[str, float]  # standard deviations over the folds
     size: float  # the mean
     unit: str
     rank_sum: int | None  # over the informative measures; the lowest wins. A learner that failed has none.
@@ -60,7 +60,7 @@ class Standing(NamedTuple):
         """Such as `0.683 ± 0.021`."""
         if not self.has(key):
             return "failed" if self.errors and not self.folds else "–"
-        return f"{self.means[key]:.3f}" + (f" ± {self.spreads[key]:.3f}" if self.folds > 1 else "")
+        return f"{self.means[key]:.3f}" + (f" ± {self.stds[key]:.3f}" if self.folds > 1 else "")
 
     def size_text(self) -> str:
         return f"{self.size:,.0f} {self.unit}".strip() if self.folds else "–"
@@ -73,15 +73,15 @@ def _fold_text(folds: int, method: SplitMethod) -> str:
 
 
 class Comparison(msgspec.Struct, frozen=True):
-    """A plan, and the results so far in the plan's order, whatever order they came in."""
+    """What is compared, and the results so far, in an order that does not depend on when each fit finished."""
 
     datasets: tuple[str, ...]
     learners: tuple[str, ...]
     folds: int
     repeats: int
     seed: int
-    results: tuple[Result, ...] = ()
-    methods: tuple[SplitMethod, ...] = ()  # per data set, how its rows were dealt into folds
+    results: tuple[FoldResult, ...] = ()
+    methods: tuple[SplitMethod, ...] = ()  # per data set, how its rows were split into folds
 
     @property
     def planned(self) -> int:
@@ -92,25 +92,27 @@ class Comparison(msgspec.Struct, frozen=True):
         return len(self.results) == self.planned
 
     def protocol(self) -> str:
-        """How the results came about, in one or two sentences."""
+        """The folds, repeats and seed, in one or two sentences."""
         repeated = f", repeated {self.repeats} times" if self.repeats > 1 else ""
         partial = "" if self.complete else f" Only {len(self.results):,} of {self.planned:,} fits have finished."
-        ways = {name: _fold_text(self.folds, method) for name, method in zip(self.datasets, self.methods, strict=False)}
-        if len(set(ways.values())) > 1:
-            how = "; ".join(f"{way} for {name}" for name, way in ways.items())
+        descriptions = {
+            name: _fold_text(self.folds, method) for name, method in zip(self.datasets, self.methods, strict=False)
+        }
+        if len(set(descriptions.values())) > 1:
+            how = "; ".join(f"{description} for {name}" for name, description in descriptions.items())
         else:
-            how = next(iter(ways.values()), _fold_text(self.folds, SplitMethod()))
+            how = next(iter(descriptions.values()), _fold_text(self.folds, SplitMethod()))
         return f"Held-out rows of {how}{repeated}, with seed {self.seed}.{partial}"
 
-    def standings(self, reference: str | None = None) -> list[Standing]:
+    def standings(self, reference: str | None = None) -> list[LearnerSummary]:
         """By data set and then by learner, each tested against `reference`: by default, the first learner."""
-        groups: dict[str, dict[str, list[Result]]] = {
+        groups: dict[str, dict[str, list[FoldResult]]] = {
             dataset: {learner: [] for learner in self.learners} for dataset in self.datasets
         }
         for result in self.results:
             groups[result.dataset][result.learner].append(result)
         reference = reference or self.learners[0]
-        return [row for dataset in self.datasets for row in self._standings(dataset, groups[dataset], reference)]
+        return [row for dataset in self.datasets for row in self._summaries(dataset, groups[dataset], reference)]
 
     def rank_sums(self) -> dict[str, int]:
         """Added over the data sets, best first, for the learners that are ranked on all of them."""
@@ -121,7 +123,7 @@ class Comparison(msgspec.Struct, frozen=True):
             learner: int(sums[learner]) for learner in sorted(sums, key=sums.__getitem__) if sums[learner] < math.inf
         }
 
-    def _standings(self, dataset: str, results: dict[str, list[Result]], reference: str) -> list[Standing]:
+    def _summaries(self, dataset: str, results: dict[str, list[FoldResult]], reference: str) -> list[LearnerSummary]:
         values = {learner: _by_fold(own) for learner, own in results.items()}
         errors = {learner: tuple(result.error for result in own if result.error) for learner, own in results.items()}
         rank_sums = _rank_sums({learner: own for learner, own in values.items() if own and not errors[learner]})
@@ -131,13 +133,13 @@ class Comparison(msgspec.Struct, frozen=True):
             paired = np.array([own[fold] - other for fold, other in values[reference].items() if fold in own])
             tested = learner != reference and len(paired) > 1
             rows.append(
-                Standing(
+                LearnerSummary(
                     dataset,
                     learner,
                     folds=len(own),
                     errors=errors[learner],
                     means=_per_measure(np.mean, table) if own else {},
-                    spreads=_per_measure(_deviation, table) if own else {},
+                    stds=_per_measure(_std, table) if own else {},
                     size=sum(result.size for result in finished) / max(1, len(finished)),
                     unit=max((result.unit for result in finished), default=""),
                     rank_sum=rank_sums.get(learner),
@@ -151,7 +153,7 @@ class Comparison(msgspec.Struct, frozen=True):
 _ByFold = dict[tuple[int, int], np.ndarray]
 
 
-def _by_fold(results: list[Result]) -> _ByFold:
+def _by_fold(results: list[FoldResult]) -> _ByFold:
     finished = (result for result in results if not result.error)
     return {
         (result.repeat, result.fold): np.array([result.measures.get(key, math.nan) for key in MEASURES])
@@ -165,7 +167,7 @@ def _per_measure(statistic: Callable[[np.ndarray], float], table: np.ndarray) ->
     return {key: float(statistic(column)) if len(column) else math.nan for key, column in columns.items()}
 
 
-def _deviation(values: np.ndarray) -> float:
+def _std(values: np.ndarray) -> float:
     return values.std(ddof=min(1, len(values) - 1))
 
 

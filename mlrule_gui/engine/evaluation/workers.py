@@ -1,4 +1,4 @@
-"""Runs calls through joblib, and gives their values as they finish, until the end or a stop."""
+"""Runs calls in parallel with joblib, and yields their results as they finish. It can be stopped at any time."""
 
 import multiprocessing
 import os
@@ -26,7 +26,7 @@ Workers = Callable[[Callable[..., Any], Iterable[tuple]], Iterator[Any]]
 """Calls a function with each tuple of arguments, and a one-thread `Control` as the last."""
 
 
-class Crash(Exception):
+class WorkerCrash(Exception):
     """A worker process died, and took the running calls with it."""
 
 
@@ -35,12 +35,12 @@ def workers_for(control: Control, scheduler: str | None, shared: list[Any]) -> I
     """A cluster is sent the `shared` arguments once."""
     if scheduler is None:
         if control.threads == 1 or not _wait_for_pool(control):
-            yield partial(_here, control)
+            yield partial(_run_in_process, control)
             return
         _open_missing_streams()
-        start: dict[str, Any] = {"initializer": _serve, "initargs": (os.getpid(),)}
+        start: dict[str, Any] = {"initializer": _init_worker, "initargs": (os.getpid(),)}
         try:
-            yield partial(_elsewhere, control, backend="loky", n_jobs=control.threads, **start)
+            yield partial(_run_with_joblib, control, backend="loky", n_jobs=control.threads, **start)
         finally:
             _pool_in_use.release()
         return
@@ -55,10 +55,10 @@ def workers_for(control: Control, scheduler: str | None, shared: list[Any]) -> I
     with client:
         if not client.nthreads():
             raise InputError(f"The Dask scheduler at {scheduler} has no workers.")
-        yield partial(_elsewhere, control, backend="dask", n_jobs=-1, client=client, scatter=shared)
+        yield partial(_run_with_joblib, control, backend="dask", n_jobs=-1, client=client, scatter=shared)
 
 
-def _serve(parent: int) -> None:
+def _init_worker(parent: int) -> None:
     """Sets up a worker process: it leaves a terminal's Ctrl-C to its parent, and ends if that is killed."""
 
     def watch() -> None:
@@ -87,7 +87,7 @@ def _wait_for_pool(control: Control) -> bool:
     return False
 
 
-def _here(control: Control, function: Callable[..., Any], calls: Iterable[tuple]) -> Iterator[Any]:
+def _run_in_process(control: Control, function: Callable[..., Any], calls: Iterable[tuple]) -> Iterator[Any]:
     for arguments in calls:
         if not control.stopped:
             value = function(*arguments, Control(flag=control.flag))
@@ -96,11 +96,13 @@ def _here(control: Control, function: Callable[..., Any], calls: Iterable[tuple]
         yield value
 
 
-def _elsewhere(control: Control, function: Callable[..., Any], calls: Iterable[tuple], **config: Any) -> Iterator[Any]:
+def _run_with_joblib(
+    control: Control, function: Callable[..., Any], calls: Iterable[tuple], **config: Any
+) -> Iterator[Any]:
     if control.stopped:
         return
     with parallel_config(**config):
-        parallel = _Stoppable(control)
+        parallel = _StoppableParallel(control)
     values = parallel(delayed(function)(*arguments, Control()) for arguments in calls)
     try:
         for value in values:
@@ -112,13 +114,13 @@ def _elsewhere(control: Control, function: Callable[..., Any], calls: Iterable[t
             raise
     except BrokenExecutor:
         if not control.stopped:
-            raise Crash("Its process died, perhaps for lack of memory.") from None
+            raise WorkerCrash("Its process died, perhaps for lack of memory.") from None
     finally:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # that calls were cancelled
             values.close()
 
 
-class _Stoppable(Parallel):
+class _StoppableParallel(Parallel):
     """joblib has no way to cancel a wait, but it reads `timeout` each time it polls, and then ends its workers."""
 
     def __init__(self, control: Control) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from mlrule_gui.engine.evaluation.measures import MEASURES, likeliest
+from mlrule_gui.engine.evaluation.measures import MEASURES, most_probable
 from mlrule_gui.engine.evaluation.statistics import ranks
 from mlrule_gui.engine.neural.inputs import NUMBER, Inputs
 from mlrule_gui.engine.table import Column, Table
@@ -57,7 +57,7 @@ class Outputs(NamedTuple):
     thresholds: np.ndarray
 
     def prediction(self, exclusive: bool) -> np.ndarray:
-        return likeliest(self.scores, exclusive) if exclusive else (self.scores > self.thresholds).view(np.uint8)
+        return most_probable(self.scores, exclusive) if exclusive else (self.scores > self.thresholds).view(np.uint8)
 
 
 class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="net"):

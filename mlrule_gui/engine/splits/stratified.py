@@ -9,7 +9,7 @@ from mlrule_gui.errors import InputError
 SplitRows = tuple[np.ndarray, np.ndarray]
 """The sorted indices of the training rows and of the held-out rows."""
 
-LOOKAHEAD = 40  # the labels, after the one being dealt, by which its rows are sorted
+LOOKAHEAD = 40  # the labels, after the one being assigned, by which its rows are sorted
 
 
 def holdout_split(truth: np.ndarray, holdout: float, seed: int) -> SplitRows:
@@ -22,7 +22,7 @@ def holdout_split(truth: np.ndarray, holdout: float, seed: int) -> SplitRows:
 
 
 def fold_numbers(truth: np.ndarray, folds: int, seed: int, repeat: int = 0) -> np.ndarray:
-    """Each row's fold. The folds' sizes differ by at most one, and each repeat deals afresh."""
+    """Each row's fold. The folds' sizes differ by at most one, and each repeat draws new ones."""
     rows = len(truth)
     if folds < 2:
         raise InputError("Cross-validation needs at least 2 folds.")
@@ -59,14 +59,14 @@ def stratify(truth: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> 
         rows, left = rng.permutation(left[has_label]), left[~has_label]
         if not len(rows):
             continue
-        # Like label sets become neighbours, so that dealing in turn spreads the commoner labels too.
+        # Similar label sets become neighbours, so that round-robin assignment spreads the commoner labels too.
         own, following = truth[rows], by_rarity[place + 1 : place + 1 + LOOKAHEAD]
         order = np.argsort(own[:, following] @ 0.5 ** np.arange(len(following)), kind="stable")
         shares = _shares(len(rows), lacking[:, label], room, rng)
-        dealt = _in_turn(shares, rng)
-        parts[rows[order]] = dealt
+        assigned = _in_turn(shares, rng)
+        parts[rows[order]] = assigned
         for part in np.flatnonzero(shares):
-            lacking[part] -= own[order[dealt == part]].sum(axis=0, dtype=np.int64)
+            lacking[part] -= own[order[assigned == part]].sum(axis=0, dtype=np.int64)
         room -= shares
     parts[left] = rng.permutation(np.repeat(np.arange(len(sizes)), room))
     return parts

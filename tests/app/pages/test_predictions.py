@@ -325,9 +325,9 @@ def test_filters_agree_with_plain_ones(app, seed):
     plain = {
         "errors": lambda true, said: true != said,
         "right": lambda true, said: true == said,
-        "false_alarms": lambda true, said: said - true,
-        "misses": lambda true, said: true - said,
-        "hits": lambda true, said: true & said,
+        "fp": lambda true, said: said - true,
+        "fn": lambda true, said: true - said,
+        "tp": lambda true, said: true & said,
         "support": lambda true, said: true,
         "predicted": lambda true, said: said,
         "not_predicted": lambda true, said: not said,

@@ -19,11 +19,11 @@ from tests.tables import random_examples
 
 DATASETS = {"dense": random_examples(1, rows=40), "sparse": random_examples(2, rows=30, is_sparse=True)}
 NET = NeuralSettings(scaling=2.0, epochs=5)
-CONTENDERS = {"net": NET, "tree": "tree"}
+SPECS = {"net": NET, "tree": "tree"}
 
 
-def finished(control, contenders=CONTENDERS, datasets=DATASETS, **plan):
-    *_, last = compare(datasets, contenders, control, **{"folds": 3, "repeats": 2} | plan)
+def finished(control, specs=SPECS, datasets=DATASETS, **plan):
+    *_, last = compare(datasets, specs, control, **{"folds": 3, "repeats": 2} | plan)
     return last.comparison
 
 
@@ -56,7 +56,7 @@ def test_a_cluster_gives_the_same_results(here):
 
 def test_a_failing_learner_costs_the_others_nothing():
     one_label = {"one": random_examples(1, labels=1)}
-    comparison = finished(Control(), {"bad": NeuralSettings(loss="bpmll"), **CONTENDERS}, one_label)
+    comparison = finished(Control(), {"bad": NeuralSettings(loss="bpmll"), **SPECS}, one_label)
     bad, *others = comparison.standings()
     assert len(bad.errors) == 6 and "at least two" in bad.errors[0]
     assert [row.folds for row in others] == [6, 6]
@@ -111,7 +111,7 @@ def test_a_stop_ends_workers_that_would_never_finish():
 )
 def test_impossible_plans_are_refused_before_any_fit(plan, message):
     with pytest.raises(InputError, match=message):
-        next(compare(DATASETS, CONTENDERS, Control(), **plan))
+        next(compare(DATASETS, SPECS, Control(), **plan))
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):

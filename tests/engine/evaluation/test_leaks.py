@@ -16,7 +16,7 @@ def test_errors_agree_with_plain_counting(seed):
         for low in (False, True)
         for for_missing in (False, True)
     ]
-    assert _errors_by_threshold(values, truth) == min((answer != truth).sum() for answer in answers)
+    assert _errors_by_threshold(values, truth) == min((fit_predict != truth).sum() for fit_predict in answers)
     codes, errors = np.nan_to_num(values, nan=9), 0
     for row in range(30):
         others = truth[(codes == codes[row]) & (np.arange(30) != row)]

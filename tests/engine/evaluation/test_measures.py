@@ -9,13 +9,13 @@ from sklearn import metrics
 
 from mlrule_gui.engine.evaluation import measures
 from mlrule_gui.engine.evaluation.catalogue import RANKING, MeasureKey, measure_named
-from mlrule_gui.engine.evaluation.constant_guesses import best_sets
+from mlrule_gui.engine.evaluation.constant_predictors import best_sets
 from mlrule_gui.engine.evaluation.measures import MEASURES, baseline, evaluate, informative, label_counts
 from mlrule_gui.errors import InputError
 
 
 def scikit_learns(truth, prediction, scores):
-    blank = np.mean(~(truth | prediction).any(axis=1))
+    empty = np.mean(~(truth | prediction).any(axis=1))
     present, ranked = np.flatnonzero(truth.any(axis=0)), truth.any(axis=1)
     values = {
         "hamming_loss": metrics.hamming_loss(truth, prediction),
@@ -23,7 +23,7 @@ def scikit_learns(truth, prediction, scores):
         "accuracy": metrics.jaccard_score(truth, prediction, average="samples", zero_division=1),
     }
     for prefix, average, labels, bonus in (
-        ("", "samples", None, blank),
+        ("", "samples", None, empty),
         ("micro_", "micro", None, 0),
         ("macro_", "macro", present, 0),
     ):
@@ -99,8 +99,8 @@ def test_the_baseline_learns_from_the_training_rows_only():
 
 def best_of_all_guesses(truth, sets):
     labels = range(truth.shape[1])
-    guesses = [(guess, labels) for guess in sets] + [(sets[0], order) for order in permutations(labels)]
-    found = [evaluate(truth, *(np.broadcast_to(part, truth.shape) for part in guess)) for guess in guesses]
+    constants = [(constant, labels) for constant in sets] + [(sets[0], order) for order in permutations(labels)]
+    found = [evaluate(truth, *(np.broadcast_to(part, truth.shape) for part in constant)) for constant in constants]
     best = {key: m.sign * max(m.sign * values[key] for values in found) for key, m in MEASURES.items()}
     return informative(best, truth)
 
@@ -125,9 +125,9 @@ def test_the_baseline_is_the_best_of_all_constant_guesses(seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(20))
 def test_of_many_labels_no_single_change_betters_the_jaccard_guess(seed):
     truth = random_truth(np.random.default_rng(seed), 14)
-    guess = best_sets(csr_array(truth), exclusive=False)["accuracy"]
+    constant = best_sets(csr_array(truth), exclusive=False)["accuracy"]
     neighbours = [
-        evaluate(truth, np.tile(other, (len(truth), 1)))["accuracy"] for other in guess ^ np.eye(14, dtype=bool)
+        evaluate(truth, np.tile(other, (len(truth), 1)))["accuracy"] for other in constant ^ np.eye(14, dtype=bool)
     ]
     assert baseline(truth, truth)["accuracy"] >= max(neighbours) - 1e-12
 

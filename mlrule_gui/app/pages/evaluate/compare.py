@@ -19,7 +19,7 @@ from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
 from mlrule_gui.app.widgets.picker import NamePicker
 from mlrule_gui.app.window.import_dialog import ImportDialog
 from mlrule_gui.data.reading import Reading
-from mlrule_gui.engine.evaluation.contenders import DEFAULT_CONTENDERS, PEERS, Contender
+from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, LearnerSpec
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
@@ -45,7 +45,7 @@ class CompareTab(Page):
         self.learners.setFixedWidth(112)
         self.learners.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.learners.setAccessibleName("Learners")
-        self.learners.choose((LEARNERS.get(key) or PEERS[key]).title for key in DEFAULT_CONTENDERS)
+        self.learners.choose((LEARNERS.get(key) or SKLEARN_LEARNERS[key]).title for key in DEFAULT_LEARNERS)
         self.learners.changed.connect(self._update)
         self.data_button, self.data_menu = button("", tip="Add further files to compare on."), QMenu(self)
         attach_menu(self.data_button, self.data_menu)
@@ -65,7 +65,7 @@ class CompareTab(Page):
         return column(self.trial, self.caveat, self._views, margins=margins, spacing=10, grow=self._views)
 
     def refresh(self, change: Change) -> None:
-        self._names[:] = self._contenders()
+        self._names[:] = self._learner_specs()
         self.learners.choose(name for name in self.learners.chosen if name in self._names)
         self._show_results()
         self._list_data()
@@ -91,11 +91,11 @@ class CompareTab(Page):
         stale, failed = found
         self.caveat.say(f"{stale}\n{failed}".strip(), "error" if failed else "warning")
 
-    def _contenders(self) -> dict[str, Contender]:
-        """Each learner with its defaults, the peers, and the settings of each run that changed some."""
+    def _learner_specs(self) -> dict[str, LearnerSpec]:
+        """Each learner with its defaults, scikit-learn's, and the settings of each run that changed some."""
         ours = {learner.title: learner.settings() for learner in LEARNERS.values()}
         tuned = {f"As run '{run.name}'": run.run.settings for run in self.document.runs if run.run.settings.changed()}
-        return {**ours, **tuned, **{peer.title: key for key, peer in PEERS.items()}}
+        return {**ours, **tuned, **{learner.title: key for key, learner in SKLEARN_LEARNERS.items()}}
 
     def _datasets(self) -> dict[str, Dataset]:
         named: dict[str, Dataset] = {}
@@ -128,8 +128,8 @@ class CompareTab(Page):
             self._idle.set(Empty("scale-balance", "What do readable rules cost in accuracy?", text))
 
     def _start(self) -> None:
-        contenders = {name: contender for name, contender in self._contenders().items() if name in self.learners.chosen}
-        self.trial.start(self._datasets(), contenders)
+        specs = {name: spec for name, spec in self._learner_specs().items() if name in self.learners.chosen}
+        self.trial.start(self._datasets(), specs)
 
     # Further files
 

@@ -9,12 +9,12 @@ from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures, o
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets.basics import Label, column, panel
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
-from mlrule_gui.engine.evaluation.contenders import Contender
-from mlrule_gui.engine.evaluation.results import Comparison, Standing
+from mlrule_gui.engine.evaluation.learner_specs import LearnerSpec
+from mlrule_gui.engine.evaluation.results import Comparison, LearnerSummary
 
 _BASELINE = "Baseline"
 _ABOUT = (
-    "One split can be lucky. Press Cross-validate to deal all labelled rows into folds, learn with this run's "
+    "One split can be lucky. Press Cross-validate to split all labelled rows into folds, learn with this run's "
     "settings on all folds but one, and score on that one, each in turn."
 )
 
@@ -55,8 +55,8 @@ class CrossValidationTab(Page):
         if (run := self.document.run) and run.split:
             self._running = run.key
             name = f"{run.name} (run)" if run.name == _BASELINE else run.name
-            contenders: dict[str, Contender] = {name: run.run.settings, _BASELINE: "trivial"}
-            self.trial.start({dataset_name(run.split.dataset): run.split.dataset}, contenders, run)
+            specs: dict[str, LearnerSpec] = {name: run.run.settings, _BASELINE: "trivial"}
+            self.trial.start({dataset_name(run.split.dataset): run.split.dataset}, specs, run)
 
     def _update(self) -> None:
         if not (run := self.document.run):
@@ -90,7 +90,7 @@ class CrossValidationTab(Page):
         else:
             self.caveat.say("Each fold learns afresh, so your edits play no part here." * bool(run and run.edits))
 
-    def _show(self, comparison: Comparison, stale: str, standings: list[Standing]) -> None:
+    def _show(self, comparison: Comparison, stale: str, standings: list[LearnerSummary]) -> None:
         own, baseline = standings
         self._warn(stale, failures(comparison))
         size = f" The mean size is {own.size_text()}." if own.folds else ""

@@ -40,7 +40,7 @@ class _Entry(NamedTuple):
             card = Scorecard.of(run, rows)
         except InputError:  # an edit has brought in a column that its rows lack; the Scores tab says so
             return cls(run)
-        by_label = zip(run.model.labels, card.counts.f1, card.counts.blank, strict=True)
+        by_label = zip(run.model.labels, card.counts.f1, card.counts.empty, strict=True)
         f1s = {("f1", label): float(f1) for label, f1, blank in by_label if not blank}
         return cls(run, card, rows.kind + rows.examples.fingerprint, {**card.values, **f1s})
 

@@ -7,7 +7,7 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text, score_text
 from mlrule_gui.engine.evaluation import measures
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
-from mlrule_gui.engine.evaluation.results import Standing
+from mlrule_gui.engine.evaluation.results import LearnerSummary
 from mlrule_gui.engine.phrases import quoted
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.plots.style import short
@@ -42,8 +42,8 @@ class Scorecard(NamedTuple):
         exact = percent_text(values["subset_accuracy"])
         said = f"On {self.rows.description}, it gets every label right in {exact} of the rows."
         if true := int(counts.support.sum()):
-            hits, alarms = int(counts.hits.sum()), int(counts.false_alarms.sum())
-            said += f" It finds {hits:,} of {true:,} true labels, and raises {several(alarms, 'false alarm')}."
+            tp, alarms = int(counts.tp.sum()), int(counts.fp.sum())
+            said += f" It finds {tp:,} of {true:,} true labels, and raises {several(alarms, 'false alarm')}."
         names = [quoted(short(name)) for name in self.fixed_answer]
         answer = ", ".join(names) if len(names) < 5 else f"the same {len(names)} labels"
         floor = percent_text(self.baseline["subset_accuracy"])
@@ -53,11 +53,11 @@ class Scorecard(NamedTuple):
         return MEASURES[key].sign * (self.values[key] - self.baseline[key]) > 1e-12
 
 
-def mean_text(standing: Standing, key: str) -> str:
+def mean_text(standing: LearnerSummary, key: str) -> str:
     """Such as `68.3% ± 2.1%`."""
     if not standing.has(key):
         return standing.text(key)
-    spread = format(standing.spreads[key], ".1%" if MEASURES[key].is_share else ".2f")
+    spread = format(standing.stds[key], ".1%" if MEASURES[key].is_share else ".2f")
     return score_text(key, standing.means[key]) + f" ± {spread}" * (standing.folds > 1)
 
 

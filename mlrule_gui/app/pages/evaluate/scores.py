@@ -23,9 +23,9 @@ from mlrule_gui.engine.neural.net import Net
 
 _COUNTS = {
     "support": ("True rows", "The rows that truly have the label."),
-    "hits": ("Hits", "Predicted and true."),
-    "false_alarms": ("False alarms", "Predicted, but not true."),
-    "misses": ("Misses", "True, but not predicted."),
+    "tp": ("Hits", "Predicted and true."),
+    "fp": ("False alarms", "Predicted, but not true."),
+    "fn": ("Misses", "True, but not predicted."),
 }
 _RATES = {
     "precision": ("Precision", "Of the rows that are given the label, the share that truly have it."),
@@ -142,9 +142,9 @@ def _agreement(run: NamedRun, net: NamedRun | None) -> str:
 
 def _label_fields(card: Scorecard) -> list[Field]:
     labels, counts, marked = card.run.model.labels, card.counts, dagger(card.run, card.rows)
-    errors = counts.false_alarms + counts.misses
-    longest = int((counts.hits + errors).max())
-    defined = {"precision": counts.hits + counts.false_alarms > 0, "recall": counts.support > 0, "f1": ~counts.blank}
+    errors = counts.fp + counts.fn
+    longest = int((counts.tp + errors).max())
+    defined = {"precision": counts.tp + counts.fp > 0, "recall": counts.support > 0, "f1": ~counts.empty}
 
     def count_field(name: str) -> Field:
         values, (title, tip) = getattr(counts, name), _COUNTS[name]
@@ -162,7 +162,7 @@ def _label_fields(card: Scorecard) -> list[Field]:
 
     def paint_errors(painter: QPainter, area: QRectF, q: int) -> None:
         track = QRectF(area.left(), area.center().y() - 4, area.width(), 8)
-        paint_bar(painter, track, counts.hits[q], errors[q], longest)
+        paint_bar(painter, track, counts.tp[q], errors[q], longest)
 
     return [
         Field("Label", labels.__getitem__, lambda: np.char.lower(labels), paint=paint_label, width=170),
@@ -170,7 +170,7 @@ def _label_fields(card: Scorecard) -> list[Field]:
         *map(rate_field, _RATES),
         Field(
             "Hits and errors",
-            lambda q: f"{counts.hits[q]:,} hits, {errors[q]:,} errors",
+            lambda q: f"{counts.tp[q]:,} hits, {errors[q]:,} errors",
             lambda: errors,
             "Hits are solid; false alarms and misses are hatched. Sorts by errors.",
             paint=paint_errors,

@@ -15,7 +15,7 @@ from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
-from mlrule_gui.engine.evaluation.results import SIGNIFICANCE, Comparison, Standing
+from mlrule_gui.engine.evaluation.results import SIGNIFICANCE, Comparison, LearnerSummary
 from mlrule_gui.export.comparison import MARKS, key_to_marks
 from mlrule_gui.plots.style import new_figure
 
@@ -33,7 +33,7 @@ _TEST_KEY = (
 class _Summary(NamedTuple):
     comparison: Comparison
     reference: str
-    standings: list[Standing]
+    standings: list[LearnerSummary]
     rank_sums: dict[str, int]
 
 
@@ -144,7 +144,7 @@ def _gap_text(key: str, gap: float, sign: str = "") -> str:
     return text.replace("-", "−")
 
 
-def _answer(standings: list[Standing], reference: str, key: str) -> str:
+def _answer(standings: list[LearnerSummary], reference: str, key: str) -> str:
     """How the reference fares against its best rival on one data set. Empty until there is a test."""
     rivals = [standing for standing in standings if standing.p_values]
     if not rivals:
@@ -161,11 +161,11 @@ def _answer(standings: list[Standing], reference: str, key: str) -> str:
     )
 
 
-def _keys(standings: list[Standing], value: Callable[[Standing], float | None]) -> Callable[[], np.ndarray]:
+def _keys(standings: list[LearnerSummary], value: Callable[[LearnerSummary], float | None]) -> Callable[[], np.ndarray]:
     return lambda: np.array([value(standing) for standing in standings], dtype=float)
 
 
-def _mean_field(standings: list[Standing], key: str) -> Field:
+def _mean_field(standings: list[LearnerSummary], key: str) -> Field:
     return Field(
         MEASURES[key].title,
         lambda i: mean_text(standings[i], key) + MARKS[standings[i].verdict(key)],
@@ -177,7 +177,7 @@ def _mean_field(standings: list[Standing], key: str) -> Field:
     )
 
 
-def _mean_fields(standings: list[Standing], measures: tuple[str, ...]) -> list[Field]:
+def _mean_fields(standings: list[LearnerSummary], measures: tuple[str, ...]) -> list[Field]:
     ranks, sizes = _keys(standings, lambda own: own.rank_sum), _keys(standings, lambda own: own.size)
     rank_tip = "The sum of its ranks on all 16 measures. The lowest wins."
     return [
@@ -187,7 +187,7 @@ def _mean_fields(standings: list[Standing], measures: tuple[str, ...]) -> list[F
     ]
 
 
-def _test_fields(standings: list[Standing], key: str, reference: str) -> list[Field]:
+def _test_fields(standings: list[LearnerSummary], key: str, reference: str) -> list[Field]:
     def difference(i: int) -> str:
         return _gap_text(key, standings[i].differences[key], "+") if standings[i].differences else "–"
 
@@ -219,7 +219,7 @@ def _test_fields(standings: list[Standing], key: str, reference: str) -> list[Fi
     ]
 
 
-def _figure(standings: list[Standing], measure: str, dark: bool, by_size: bool) -> "Figure":
+def _figure(standings: list[LearnerSummary], measure: str, dark: bool, by_size: bool) -> "Figure":
     from mlrule_gui.plots.comparison import plot_means, plot_quality_and_size
 
     figure = new_figure(dark=dark)

@@ -16,7 +16,7 @@ from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import Combo, Item, Label, attach_menu, button, column, panel, row, tooltip
 from mlrule_gui.app.widgets.form import NumberBox
 from mlrule_gui.app.worker import Worker
-from mlrule_gui.engine.evaluation.contenders import Contender
+from mlrule_gui.engine.evaluation.learner_specs import LearnerSpec
 from mlrule_gui.engine.evaluation.results import Comparison
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export import atomic
@@ -24,7 +24,7 @@ from mlrule_gui.export.project_file import Evaluation
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
-    from mlrule_gui.engine.evaluation.compare import Finished
+    from mlrule_gui.engine.evaluation.compare import ComparisonProgress
 
 _EXPORTS = {
     "summary": ("Means as CSV…", "comparison.csv", {"CSV": (".csv",)}),
@@ -50,9 +50,9 @@ class Trial(QWidget):
         self.folds.setValue(10)
         line: list[Item] = [*before]
         for box, title, tip in (
-            (self.folds, "Folds", "The rows are dealt into this many parts, and each is held out once."),
-            (self.repeats, "Repeats", "How often the rows are dealt afresh. More repeats steady the means."),
-            (self.seed, "Seed", "The same seed deals the same folds, for every learner."),
+            (self.folds, "Folds", "The rows are split into this many parts, and each is held out once."),
+            (self.repeats, "Repeats", "How often new folds are drawn. More repeats steady the means."),
+            (self.seed, "Seed", "The same seed gives the same folds, for every learner."),
         ):
             box.setAccessibleName(title)
             box.setToolTip(tooltip(tip))
@@ -99,7 +99,7 @@ class Trial(QWidget):
         return evaluation
 
     def start(
-        self, datasets: Mapping[str, Dataset], contenders: Mapping[str, Contender], run: NamedRun | None = None
+        self, datasets: Mapping[str, Dataset], specs: Mapping[str, LearnerSpec], run: NamedRun | None = None
     ) -> None:
         """The results go to the document as they come in, and replace those shown. `run` is the one cross-validated."""
         for box in (self.folds, self.repeats, self.seed):
@@ -108,16 +108,16 @@ class Trial(QWidget):
         settings, training = (run.run.settings, run.run.fingerprint) if run else (None, "")
         latest = self._evaluation
 
-        def produce(control: Control) -> Iterator[tuple[Finished, Evaluation]]:
+        def produce(control: Control) -> Iterator[tuple[ComparisonProgress, Evaluation]]:
             from mlrule_gui.engine.evaluation.compare import compare
 
-            if all(kernels.wait_for(own.learner, control) for own in contenders.values() if not isinstance(own, str)):
+            if all(kernels.wait_for(own.learner, control) for own in specs.values() if not isinstance(own, str)):
                 examples = {name: dataset.examples for name, dataset in datasets.items()}
                 fingerprints = tuple(own.fingerprint for own in examples.values())
-                for step in compare(examples, contenders, control, folds=folds, repeats=repeats, seed=seed):
+                for step in compare(examples, specs, control, folds=folds, repeats=repeats, seed=seed):
                     yield step, Evaluation(step.comparison, fingerprints, settings, training)
 
-        def advance(update: tuple[Finished, Evaluation]) -> None:
+        def advance(update: tuple[ComparisonProgress, Evaluation]) -> None:
             nonlocal latest
             step, evaluation = update
             if self.busy:
@@ -128,7 +128,7 @@ class Trial(QWidget):
                 self._document.put_evaluation(evaluation, replacing=latest)
                 latest = evaluation
 
-        def end(update: tuple[Finished, Evaluation] | None) -> None:
+        def end(update: tuple[ComparisonProgress, Evaluation] | None) -> None:
             if update:
                 advance(update)
                 self._document.notify(f"Finished {update[0].message}. The results are on the Evaluate page.")

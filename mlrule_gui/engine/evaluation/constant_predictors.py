@@ -1,6 +1,6 @@
-"""For each measure, the best answer that ignores the features: one label set, or one ranking, for all rows.
+"""For each measure, the best prediction that ignores the features: one label set, or one ranking, for all rows.
 
-Three measures have no known quick optimum: Jaccard accuracy, coverage and average precision. Their guesses are exact
+Three measures have no known quick optimum: Jaccard accuracy, coverage and average precision. Their results are exact
 up to `EXHAUSTIVE_LABELS` labels, and approximate beyond. The true labels come as a sparse 0/1 matrix, rows × labels.
 """
 
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from mlrule_gui.engine.evaluation.catalogue import MEASURES, RANKING
 
 EXHAUSTIVE_LABELS = 10
-CLIMBING_STEPS = 20
+HILL_CLIMBING_STEPS = 20
 
 
 def best_sets(truth: csr_array, exclusive: bool) -> dict[str, np.ndarray]:
@@ -19,7 +19,7 @@ def best_sets(truth: csr_array, exclusive: bool) -> dict[str, np.ndarray]:
     commonest = np.arange(labels) == support.argmax()
     if exclusive:
         return {key: commonest for key in MEASURES if key not in RANKING}
-    nothing, everything, blank_rows = np.zeros(labels, bool), np.ones(labels, bool), np.count_nonzero(sizes == 0)
+    nothing, everything, empty_rows = np.zeros(labels, bool), np.ones(labels, bool), np.count_nonzero(sizes == 0)
     by_subset, by_f1 = commonest_set(truth), _best_for_row_f1(truth, sizes)
     by_support = np.argsort(-support, kind="stable")
     micro_f1s = support[by_support].cumsum() / (support.sum() + rows * np.arange(1, labels + 1))
@@ -27,8 +27,8 @@ def best_sets(truth: csr_array, exclusive: bool) -> dict[str, np.ndarray]:
         "hamming_loss": 2 * support > rows,
         "subset_accuracy": by_subset,
         "accuracy": _best_for_jaccard(truth, sizes, [nothing, by_subset, by_f1]),
-        "precision": commonest if support.max() > blank_rows else nothing,
-        "recall": everything if 2 * blank_rows < rows else nothing,
+        "precision": commonest if support.max() > empty_rows else nothing,
+        "recall": everything if 2 * empty_rows < rows else nothing,
         "f1": by_f1,
         "micro_precision": commonest,
         "micro_f1": np.isin(np.arange(labels), by_support[: micro_f1s.argmax() + 1]),
@@ -72,9 +72,9 @@ def _best_for_row_f1(truth: csr_array, sizes: np.ndarray) -> np.ndarray:
     support = (csr_array((np.ones(rows), (size_of_row, np.arange(rows)))) @ truth).toarray()  # sizes × labels
     best, best_sum = np.empty(0, np.intp), np.count_nonzero(sizes == 0)
     for size in range(1, labels + 1):
-        gain_per_hit = 2 / (distinct_sizes + size)
-        if gain_per_hit @ (np.minimum(distinct_sizes, size) * rows_of_size) > best_sum:  # an upper bound
-            gains = gain_per_hit @ support
+        gain_per_tp = 2 / (distinct_sizes + size)
+        if gain_per_tp @ (np.minimum(distinct_sizes, size) * rows_of_size) > best_sum:  # an upper bound
+            gains = gain_per_tp @ support
             chosen = np.argpartition(-gains, size - 1)[:size]
             if gains[chosen].sum() > best_sum:
                 best, best_sum = chosen, gains[chosen].sum()
@@ -82,32 +82,32 @@ def _best_for_row_f1(truth: csr_array, sizes: np.ndarray) -> np.ndarray:
 
 
 def _best_for_jaccard(truth: csr_array, sizes: np.ndarray, starts: list[np.ndarray]) -> np.ndarray:
-    """Of many labels, it climbs from the best start by adding or dropping one label at a time."""
+    """Exhaustive for few labels. Else hill climbing from the best start, adding or dropping one label at a time."""
     if truth.shape[1] <= EXHAUSTIVE_LABELS:
         sets, frequencies, shared = _all_sets(truth)
         set_sizes = sets.sum(axis=1)
         return sets[np.argmax(_jaccard(shared, set_sizes[:, None], set_sizes) @ frequencies)] > 0
 
-    def total(guess: np.ndarray) -> float:
-        return _jaccard(truth @ guess.astype(float), guess.sum(), sizes).sum()
+    def total(constant: np.ndarray) -> float:
+        return _jaccard(truth @ constant.astype(float), constant.sum(), sizes).sum()
 
-    guess = max(starts, key=total)
-    for _ in range(CLIMBING_STEPS):
-        hits, size = truth @ guess.astype(float), guess.sum()
+    constant = max(starts, key=total)
+    for _ in range(HILL_CLIMBING_STEPS):
+        tp, size = truth @ constant.astype(float), constant.sum()
         totals = []
         for change in (1, -1):
-            if_false, if_true = (_jaccard(new_hits, size + change, sizes) for new_hits in (hits, hits + change))
+            if_false, if_true = (_jaccard(new_tp, size + change, sizes) for new_tp in (tp, tp + change))
             totals.append(if_false.sum() + (if_true - if_false) @ truth)
-        neighbour = guess ^ (np.arange(len(guess)) == np.where(guess, totals[1], totals[0]).argmax())
-        if total(neighbour) <= total(guess):
+        neighbour = constant ^ (np.arange(len(constant)) == np.where(constant, totals[1], totals[0]).argmax())
+        if total(neighbour) <= total(constant):
             break
-        guess = neighbour
-    return guess
+        constant = neighbour
+    return constant
 
 
-def _jaccard(hits: np.ndarray, predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
-    union = predicted + true - hits
-    return np.where(union > 0, hits / np.maximum(union, 1), 1)
+def _jaccard(tp: np.ndarray, predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
+    union = predicted + true - tp
+    return np.where(union > 0, tp / np.maximum(union, 1), 1)
 
 
 def _all_sets(truth: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

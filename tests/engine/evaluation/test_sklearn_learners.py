@@ -3,44 +3,44 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
-from mlrule_gui.engine.evaluation.contenders import PEERS
-from mlrule_gui.engine.evaluation.peers import answer
+from mlrule_gui.engine.evaluation.learner_specs import SKLEARN_LEARNERS
+from mlrule_gui.engine.evaluation.sklearn_learners import fit_predict
 from mlrule_gui.engine.table import Column, Examples, Table
 from tests.tables import random_examples
 
-LEARNING = [peer for peer in PEERS if peer != "trivial"]
+LEARNING = [learner for learner in SKLEARN_LEARNERS if learner != "trivial"]
 
 
 @pytest.mark.parametrize("is_sparse", [False, True])
-@pytest.mark.parametrize("peer", LEARNING)
-def test_peers_beat_the_trivial_answer_on_mixed_and_missing_values(peer, is_sparse):
+@pytest.mark.parametrize("learner", LEARNING)
+def test_they_beat_the_baseline_on_mixed_and_missing_values(learner, is_sparse):
     examples = random_examples(2, rows=300, features=6, labels=4, is_sparse=is_sparse)
     examples.truth[:, 0] = 1
     training, test = examples.take(np.arange(200)), examples.take(np.arange(200, 300))
-    own, trivial = (answer(key, training, test.table, 0) for key in (peer, "trivial"))
+    own, trivial = (fit_predict(key, training, test.table, 0) for key in (learner, "trivial"))
     assert own.prediction[:, 0].all() and own.size > 0
     assert np.mean(own.prediction == test.truth) > np.mean(trivial.prediction == test.truth) + 0.05
 
 
-@pytest.mark.parametrize("peer", PEERS)
+@pytest.mark.parametrize("learner", SKLEARN_LEARNERS)
 @pytest.mark.parametrize("classes", [1, 2, 3])
-def test_classes_get_one_answer_per_row_even_from_three_rows(peer, classes):
+def test_classes_get_one_answer_per_row_even_from_three_rows(learner, classes):
     table = Table((Column("x"),), np.arange(3.0)[:, None])
     training = Examples(table, tuple("abc"), np.eye(3, dtype=np.uint8)[np.arange(3) % classes], exclusive=True)
-    assert answer(peer, training, table, 0).prediction.sum(axis=1).tolist() == [1, 1, 1]
+    assert fit_predict(learner, training, table, 0).prediction.sum(axis=1).tolist() == [1, 1, 1]
 
 
-@pytest.mark.parametrize("peer", LEARNING)
-def test_one_label_works_and_test_rows_do_not_sway_each_other(peer):
+@pytest.mark.parametrize("learner", LEARNING)
+def test_one_label_works_and_test_rows_do_not_sway_each_other(learner):
     examples = random_examples(5, rows=60, labels=1)
     training, table = examples.take(np.arange(40)), examples.table.take(np.arange(40, 60))
-    alone = answer(peer, training, table.take(np.arange(1)), 0)
-    np.testing.assert_allclose(alone.scores, answer(peer, training, table, 0).scores[:1], atol=1e-6)
+    alone = fit_predict(learner, training, table.take(np.arange(1)), 0)
+    np.testing.assert_allclose(alone.scores, fit_predict(learner, training, table, 0).scores[:1], atol=1e-6)
 
 
 def test_nearest_neighbours_are_scikit_learns_on_standardised_columns():
     rng = np.random.default_rng(0)
     matrix, truth = rng.normal(size=(80, 3)) * [1, 10, 1000], (rng.random((50, 3)) < 0.5).astype(np.uint8)
     columns, scaled = tuple(map(Column, "xyz")), StandardScaler().fit(matrix[:50]).transform(matrix)
-    own = answer("knn", Examples(Table(columns, matrix[:50]), tuple("abc"), truth), Table(columns, matrix[50:]), 0)
+    own = fit_predict("knn", Examples(Table(columns, matrix[:50]), tuple("abc"), truth), Table(columns, matrix[50:]), 0)
     assert np.array_equal(own.prediction, KNeighborsClassifier().fit(scaled[:50], truth).predict(scaled[50:]))

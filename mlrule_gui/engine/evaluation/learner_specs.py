@@ -1,0 +1,26 @@
+"""The learners that can be compared: ours with any settings, and scikit-learn's. Importing this is cheap."""
+
+from typing import NamedTuple
+
+from mlrule_gui.engine.settings import Settings
+
+LearnerSpec = Settings | str
+"""A learner's settings, or a key of `SKLEARN_LEARNERS`."""
+
+
+class SklearnLearner(NamedTuple):
+    title: str
+    summary: str
+
+
+SKLEARN_LEARNERS = {
+    "tree": SklearnLearner("Decision tree", "One fully grown tree for all labels, from scikit-learn."),
+    "forest": SklearnLearner("Random forest", "100 trees, from scikit-learn."),
+    "knn": SklearnLearner("Nearest neighbours", "The vote of the 5 nearest training rows, from scikit-learn."),
+    "logistic": SklearnLearner("Logistic regression", "One linear model per label, from scikit-learn."),
+    "chain": SklearnLearner(
+        "Classifier chain", "Logistic regressions that also see the labels before them, from scikit-learn."
+    ),
+    "trivial": SklearnLearner("No features", "The same prediction for every row: what any learner should beat."),
+}
+DEFAULT_LEARNERS = ("compact", "neural", "tree", "forest", "logistic")

@@ -1,0 +1,72 @@
+"""scikit-learn's learners on our tables. Encoding, imputation and scaling are fitted on the training rows alone."""
+
+import math
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
+from threadpoolctl import threadpool_limits
+
+from mlrule_gui.engine.evaluation.measures import most_probable
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.neural.encoding import choose_inputs, encode_all
+from mlrule_gui.engine.table import Examples, Table
+
+NEIGHBOURS = 5
+TREES = 100
+MAX_TREE_BYTES = 1e9
+
+
+class FitResult(NamedTuple):
+    prediction: np.ndarray
+    scores: np.ndarray
+    size: int
+    unit: str
+
+
+def fit_predict(learner: str, training: Examples, table: Table, seed: int) -> FitResult:
+    """Fit the learner, and predict the table's rows. A label with one value in training keeps it."""
+    rates = training.truth.mean(axis=0)
+    scores, size, unit = np.tile(rates, (len(table), 1)), 0, ""
+    varying = (rates > 0) & (rates < 1)
+    inputs = choose_inputs(training.table, Control().flag, deviations=1)
+    if learner != "trivial" and inputs.column and varying.any():
+        train_x, test_x = (encode_all(rows, inputs, Control().flag) for rows in (training.table, table))
+        test_x = (
+            sparse.csr_array(test_x) if sparse.issparse(train_x) else test_x
+        )  # nearest neighbours cannot mix the two
+        with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            scores[:, varying], size, unit = _fitted_scores(learner, train_x, training.truth[:, varying], test_x, seed)
+    return FitResult(most_probable(scores, training.exclusive), scores, size, unit)
+
+
+def _fitted_scores(
+    learner: str, train_x: Any, truth: np.ndarray, test_x: Any, seed: int
+) -> tuple[np.ndarray, int, str]:
+    """On 0/1 labels, the regressors split and vote as the classifiers do, and hold half as many numbers."""
+    rows, labels = truth.shape
+    if learner in ("logistic", "chain"):
+        linear = LogisticRegression(max_iter=1000)
+        model = (ClassifierChain if learner == "chain" else MultiOutputClassifier)(linear).fit(train_x, truth)
+        probabilities = model.predict_proba(test_x)
+        scores = probabilities if learner == "chain" else np.column_stack([both[:, 1] for both in probabilities])
+        return scores, sum(part.coef_.size + 1 for part in model.estimators_), "weights"
+    targets = truth.astype(np.float64).squeeze(axis=1) if labels == 1 else truth.astype(np.float64)
+    if learner == "knn":
+        model = KNeighborsRegressor(min(NEIGHBOURS, rows)).fit(train_x, targets)
+        return model.predict(test_x).reshape(-1, labels), int(train_x.size), "stored values"
+    # A tree has at most two nodes per row, and a node holds 64 bytes and a number per label.
+    leaf = math.ceil((TREES if learner == "forest" else 1) * 2 * rows * (64 + 8 * labels) / MAX_TREE_BYTES)
+    if learner == "forest":
+        model = RandomForestRegressor(TREES, max_features="sqrt", min_samples_leaf=leaf, random_state=seed)
+    else:
+        model = DecisionTreeRegressor(min_samples_leaf=leaf, random_state=seed)
+    trees = getattr(model.fit(train_x, targets), "estimators_", [model])
+    return model.predict(test_x).reshape(-1, labels), int(sum(tree.get_n_leaves() - 1 for tree in trees)), "conditions"
