@@ -1,1 +1,10 @@
-"""Files and frames to a Dataset."""
+"""Files and frames to a Dataset. `load.read` takes a file through these steps; none of them calls a later one.
+
+1. `formats/`: bytes to named columns of cells.
+2. `layout/`: leaves out the rows that are no data, and merges those of one id.
+3. `roles`, `ids`, `labels`: what each column is for, and the labels.
+4. `kinds`, `feature_table`: the other columns as numbers, dates and categories.
+5. `training_rows` or, for a model that exists, `new_rows`: the Dataset.
+
+`reading` holds the choices for all steps. Single values are parsed in `numbers`, `dates`, `answers` and `lists`.
+"""

@@ -89,13 +89,13 @@ class Dataset:
 
     @cached_property
     def X(self) -> "pd.DataFrame":
-        from mlrule_gui.data.frames import features_frame
+        from mlrule_gui.data.to_frames import features_frame  # pandas is slow to import
 
-        return features_frame(self)
+        return features_frame(self.table)
 
     @cached_property
     def Y(self) -> "pd.DataFrame | pd.Series":
         """0/1 per label, and NaN in rows whose labels are unknown. With a `target`, one column of classes."""
-        from mlrule_gui.data.frames import labels_frame
+        from mlrule_gui.data.to_frames import labels_frame
 
-        return labels_frame(self)
+        return labels_frame(self.labels, self.truth, self.known, self.reading.target)

@@ -1,4 +1,4 @@
-"""A Dataset as DataFrames, and the way back: frames, arrays and sparse matrices to what the engine takes."""
+"""Frames, arrays and sparse matrices to what the engine takes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,12 +10,13 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 from scipy import sparse
 
+from mlrule_gui.data.answers import read_answers
 from mlrule_gui.data.cells import cell_text, distinct, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats.memory import InMemory, as_array, names_of, text_cells
 from mlrule_gui.data.input_warnings import empty_warnings, warn_of
 from mlrule_gui.data.kinds import FEW
-from mlrule_gui.data.labels import Labels, from_answers, from_classes, from_matrix, read_answers
+from mlrule_gui.data.labels import Labels, from_answers, from_classes, from_matrix
 from mlrule_gui.data.new_rows import features_for_model, locate_columns
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.data.roles import checked, resolved
@@ -23,20 +24,6 @@ from mlrule_gui.data.training_rows import dataset_of
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
-
-
-def features_frame(data: Dataset) -> pd.DataFrame:
-    """Floats, categoricals and datetimes. In a sparse table, numbers and {0,1} columns are sparse floats."""
-    table = data.table
-    return pd.DataFrame({column.name: _vector(table, column) for column in table.columns}, pd.RangeIndex(len(table)))
-
-
-def labels_frame(data: Dataset) -> pd.DataFrame | pd.Series:
-    if data.reading.target is not None:
-        codes = np.where(data.known & data.truth.any(axis=1), data.truth.argmax(axis=1), -1)
-        return pd.Series(pd.Categorical.from_codes(codes, list(data.labels)), name=data.reading.target)
-    cells = data.truth.astype(np.int8) if data.known.all() else np.where(data.known[:, None], data.truth, np.nan)
-    return pd.DataFrame(cells, columns=list(data.labels), copy=False)
 
 
 def dataset_from(X: Any, y: Any, ids: Sequence[str] | None = None) -> Dataset:
@@ -161,16 +148,3 @@ def _numerals(source: InMemory) -> dict[str, Kind]:
         for name, values in found.items()
         if len(values) <= min(FEW, source.rows - 1) and all(value.isdigit() for value in values if value)
     }
-
-
-def _vector(table: Table, column: Column) -> Any:
-    if table.is_sparse and (column.kind == "numeric" or column.values == ("0", "1")):
-        stored, place = table.by_column, table.index[column.name]
-        start, end = stored.indptr[place : place + 2]
-        parts = stored.data[start:end], stored.indices[start:end], np.array([0, end - start], stored.indices.dtype)
-        if column.kind == "numeric" or not (parts[0] < 0).any():
-            return pd.arrays.SparseArray.from_spmatrix(sparse.csc_array(parts, shape=(len(table), 1)))
-    values = table.values(column.name)
-    if column.kind == "nominal":
-        return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(np.int64), list(column.values))
-    return values.astype("datetime64[s]") if column.kind == "date" else values

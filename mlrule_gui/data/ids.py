@@ -18,9 +18,7 @@ from mlrule_gui.data.column_names import (
 from mlrule_gui.data.dates import looks_like_date
 from mlrule_gui.data.kinds import FEW, is_prose
 from mlrule_gui.data.numbers import looks_like_number
-
-MIN_COUNTED_ROWS = 100
-"""In a shorter table, consecutive numbers may well be a measurement."""
+from mlrule_gui.data.row_counter import MIN_COUNTED_ROWS, counts_rows
 
 _SAMPLE_ROWS = 200
 
@@ -69,14 +67,6 @@ def is_row_counter(name: str, cells: Cells) -> bool:
         return counts_rows(_numbers(cells)) and not dated
     except pa.ArrowInvalid:
         return False
-
-
-def counts_rows(values: np.ndarray) -> bool:
-    """Whole numbers that go up, or down, by one a row. One step in `FEW` may differ, as where rows were deleted."""
-    if len(values) < MIN_COUNTED_ROWS or not float(values[0]).is_integer() or np.isinf(values).any():
-        return False
-    steps = np.diff(values) * np.sign(values[-1] - values[0])
-    return bool(np.count_nonzero(steps != 1) <= len(steps) // FEW and not (steps < 0).any())
 
 
 def group_numbers(cells: Cells) -> np.ndarray | None:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from mlrule_gui.data.answers import could_be_label
 from mlrule_gui.data.cells import MISSING_WORDS, distinct, fold, is_text, listed
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.kinds import FEW
-from mlrule_gui.data.labels import could_be_label
 from mlrule_gui.data.lists import guess_parser
 from mlrule_gui.data.numbers import looks_like_number
 from mlrule_gui.data.reading import Reading

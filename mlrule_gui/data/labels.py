@@ -7,27 +7,24 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from mlrule_gui.data.answers import EMPTY, EMPTY_WORDS, PRESENT, UNKNOWN, Answers, read_answers
 from mlrule_gui.data.categories import category_codes, natural_order, usual_spellings
 from mlrule_gui.data.cells import (
-    MISSING_WORDS,
     UNKNOWNS,
     CellError,
-    Cells,
     distinct,
-    first_row,
-    fold,
     listed,
     quoted,
-    single_bytes,
 )
+from mlrule_gui.data.feature_table import picked
+from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.kinds import Converter
 from mlrule_gui.data.lists import ListParser
+from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.watching import poll
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.limits import MAX_LABELS, check_size
-
-_TICKS = {"x", "×", "✓", "✔", "✔\ufe0f", "✅", "☑"}
-_YES = {"yes", "y", "true", "t", "ja", "wahr", "oui", "vrai", "sí", "si", "verdadero"}
-_NO = {"no", "n", "false", "f", "nein", "falsch", "non", "faux", "falso"}
-_EMPTY = {"", "-", "–", "—"}
-ABSENT, PRESENT, EMPTY, UNKNOWN, _MINUS, _OTHER = range(6)
+from mlrule_gui.engine.table import Column
 
 
 class Labels(NamedTuple):
@@ -41,35 +38,35 @@ class Labels(NamedTuple):
         return cls(tuple(names), np.zeros((rows, len(names)), np.uint8), np.zeros(rows, bool), notes)
 
 
-class Answers(NamedTuple):
-    """One label column: ABSENT, PRESENT, EMPTY or UNKNOWN per row."""
-
-    states: np.ndarray
-    says_no: bool  # does any cell spell out an absence?
-    ticked: bool
-
-
-def read_answers(cells: Cells, name: str = "") -> Answers:
-    """The column's own `name` in a cell is a tick, as surveys write it."""
-    if (letters := single_bytes(cells)) is not None and (bits := letters - ord("0")).max() <= 1:
-        return Answers(bits, not bits.all(), False)
-    codes, texts = distinct(cells)
-    words = [fold(text) for text in texts]
-    words = ["x" if word == fold(name) and answer_state(word) == _OTHER else word for word in words]
-    states = np.array([answer_state(word) for word in words], dtype=np.uint8)
-    if ABSENT not in states:  # -1 and 1; beside 0, nobody knows what -1 means
-        states[states == _MINUS] = ABSENT
-    by_row = states[codes]
-    if by_row.max(initial=0) > UNKNOWN:
-        row = first_row(by_row, [_MINUS, _OTHER])
-        fix = "Use 1/0, yes/no, true/false or x/blank, and ? if unknown; or name the column in `tags` or `target`."
-        raise CellError(row, f"{quoted(texts[codes[row]])} is no label value. {fix}")
-    return Answers(by_row, bool((by_row == ABSENT).any()), not _TICKS.isdisjoint(words))
-
-
-def could_be_label(texts: Sequence[str]) -> bool:
-    states = {answer_state(fold(text)) for text in texts}
-    return not states.isdisjoint({ABSENT, PRESENT}) and _OTHER not in states and not {ABSENT, _MINUS} <= states
+def read_labels(
+    source: Source, reading: Reading, control: Control | None, names: Sequence[str] | None = None
+) -> Labels:
+    """With `names`, the labels are a model's. For tags, the reading must say how they are listed."""
+    if reading.tags is not None:
+        codes, texts = distinct(source.cells(reading.tags))
+        parser = ListParser(reading.tag_separator or ";", reading.whole_tags or ())
+        return _from_tags(codes, texts, parser, reading.match_case, names)
+    if reading.target is not None:
+        converter, cells = Converter(match_case=reading.match_case), source.cells(reading.target)
+        if names is not None:
+            return from_classes(names, converter.values_for(Column("", "nominal", tuple(names)), cells))
+        _refuse_far_too_many(len(cells.unique()))
+        column, codes = converter.categories(reading.target, cells)
+        return from_classes(column.values, codes)._replace(notes=tuple(converter.notes))
+    if source.table is not None and reading.labels:
+        block = picked(source.table, reading.labels)
+        coded_as_bits = all(column.kind == "numeric" or column.values == ("0", "1") for column in block.columns)
+        if coded_as_bits and (labels := from_matrix(names or reading.labels, block.matrix)):
+            return labels
+    answers = []
+    for name in reading.labels or ():
+        poll(control)
+        try:
+            answers.append(read_answers(source.cells(name), name))
+        except CellError as fault:
+            raise source.located(name, fault) from None
+        source.release(name)
+    return from_answers(names or reading.labels or (), answers, source.rows)
 
 
 def from_matrix(names: Sequence[str], cells: np.ndarray | sparse.sparray) -> Labels | None:
@@ -102,7 +99,7 @@ def from_answers(names: Sequence[str], columns: Sequence[Answers], rows: int) ->
     return Labels(tuple(names), np.ascontiguousarray(states.T), known, notes)
 
 
-def from_tags(
+def _from_tags(
     codes: np.ndarray, texts: list[str], parser: ListParser, match_case: bool, names: Sequence[str] | None = None
 ) -> Labels:
     """An empty cell has no label, and `?` is unknown. With `names`, other tags are left out."""
@@ -110,11 +107,11 @@ def from_tags(
     tag_lists = []
     counts: Counter[str] = Counter()
     for text, count in zip(texts, np.bincount(codes, minlength=len(texts)).tolist(), strict=True):
-        tag_lists.append([] if text.strip() in UNKNOWNS or text.strip() in _EMPTY else parser.split(text))
+        tag_lists.append([] if text.strip() in UNKNOWNS or text.strip() in EMPTY_WORDS else parser.split(text))
         for tag in tag_lists[-1]:
             counts[tag] += count
         if names is None:
-            refuse_far_too_many(len(counts))
+            _refuse_far_too_many(len(counts))
     usual = usual_spellings(counts, match_case) if names is None else {}
     names = sorted(set(usual.values()), key=natural_order) if names is None else names
     check_size(rows=len(codes), labels=len(names))
@@ -131,7 +128,7 @@ def from_tags(
     return Labels(tuple(names), sets[codes], ~unknown[codes], tuple(notes))
 
 
-def refuse_far_too_many(spellings: int) -> None:
+def _refuse_far_too_many(spellings: int) -> None:
     """Refuse before the slow merging of spellings, where that could hardly help."""
     if spellings > 4 * MAX_LABELS:
         check_size(labels=spellings)
@@ -146,17 +143,3 @@ def from_classes(names: Sequence[str], codes: np.ndarray) -> Labels:
     new = int((codes < 0).sum())
     notes = (f"Rows of a class that the model does not know count as wrong: {new:,}.",) if new else ()
     return Labels(tuple(names), truth, ~np.isnan(codes), notes)
-
-
-def answer_state(word: str) -> int:
-    """What a folded word means in a label column."""
-    if word in _TICKS or word in _YES:
-        return PRESENT
-    if word in _NO:
-        return ABSENT
-    if word in MISSING_WORDS:
-        return EMPTY if word in _EMPTY else UNKNOWN
-    try:
-        return {0.0: ABSENT, 1.0: PRESENT, -1.0: _MINUS}.get(float(word.replace(",", ".")), _OTHER)
-    except ValueError:
-        return _OTHER

@@ -7,17 +7,18 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from mlrule_gui.data.assemble import Stopped, opening, poll, read_labels, watcher
 from mlrule_gui.data.cells import listed
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats import open_source, unpacked_name
 from mlrule_gui.data.label_candidates import LabelsNeeded, find_candidates
+from mlrule_gui.data.labels import read_labels
 from mlrule_gui.data.layout import keep_data_rows, merge_rows, with_tag_layout
 from mlrule_gui.data.new_rows import read_for_model
 from mlrule_gui.data.preview import Preview, preview, preview_rows
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.data.roles import checked, has_label_choice, resolved, with_declared_labels
 from mlrule_gui.data.training_rows import dataset_of
+from mlrule_gui.data.watching import Stopped, opening, poll, watcher
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
 

@@ -6,19 +6,20 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from mlrule_gui.data.assemble import build_table, converter_for, merged, opening, read_labels, watcher
 from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import CellError, as_written, distinct, fold, listed, quoted
 from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.feature_table import build_table, converter_for, merged
 from mlrule_gui.data.formats import open_source
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.input_warnings import empty_warnings, unseen_warnings
 from mlrule_gui.data.kinds import Feature
-from mlrule_gui.data.labels import Labels
+from mlrule_gui.data.labels import Labels, read_labels
 from mlrule_gui.data.layout import keep_data_rows, merge_rows
 from mlrule_gui.data.lists import SEPARATORS, parser_for
 from mlrule_gui.data.reading import FILE_CHOICES, Reading
 from mlrule_gui.data.roles import checked, resolved
+from mlrule_gui.data.watching import opening, watcher
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError, suggestion

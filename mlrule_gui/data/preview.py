@@ -9,17 +9,20 @@ from typing import Literal, NamedTuple
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from mlrule_gui.data.assemble import converter_for, in_two_passes, opening, read_labels
 from mlrule_gui.data.cells import CellError, as_written
 from mlrule_gui.data.column_names import named_like_id
+from mlrule_gui.data.feature_table import converter_for, in_two_passes
 from mlrule_gui.data.formats import format_of, open_source
-from mlrule_gui.data.formats.source import RepeatedName, Source
+from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.formats.spreadsheet import RepeatedName, Spreadsheet
 from mlrule_gui.data.ids import group_numbers
 from mlrule_gui.data.label_candidates import find_candidates, with_likeliest_labels
+from mlrule_gui.data.labels import read_labels
 from mlrule_gui.data.layout import keep_data_rows, merge_rows, with_tag_layout
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.data.roles import checked, has_label_choice, resolved, with_declared_labels
 from mlrule_gui.data.training_rows import find_ids
+from mlrule_gui.data.watching import opening
 from mlrule_gui.errors import InputError
 
 PREVIEW_ROWS = 1000
@@ -66,7 +69,7 @@ def preview(path: str | Path, reading: Reading | None = None, rows: int = 50) ->
         source = open_source(path, reading, reading.label_columns)
         shown.reading = replace(reading, **source.dialect)
         shown.columns = tuple(ColumnPreview(name, "text", "feature") for name in source.names)
-        shown.candidate_lists = source.candidate_lists
+        shown.candidate_lists = source.candidate_lists if isinstance(source, Spreadsheet) else ()
         has_ids = shown.format != "arff" and any(map(named_like_id, source.names))
         source.load(lambda rows: None, max(preview_rows(source), has_ids * ID_CELLS // len(source.names)))
         keep_data_rows(source, reading)

@@ -3,14 +3,15 @@
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.data.assemble import build_table, converter_for, merged, poll
 from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import as_written, listed
 from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.feature_table import build_table, converter_for, merged
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.ids import is_group_id, is_row_counter, is_row_id
 from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.reading import Kind, Reading
+from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.settings import Settings

@@ -13,10 +13,10 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from mlrule_gui.data import frames
+from mlrule_gui.data.answers import could_be_label
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats.memory import as_array, names_of
 from mlrule_gui.data.input_warnings import empty_warnings, warn_of
-from mlrule_gui.data.labels import could_be_label
 from mlrule_gui.data.roles import checked
 from mlrule_gui.data.training_rows import for_features
 from mlrule_gui.engine import learners

@@ -19,8 +19,8 @@ from mlrule_gui.data.formats.arff_header import QUOTED, Attribute, Fault, decode
 from mlrule_gui.data.formats.source import Source, Watch
 from mlrule_gui.data.formats.suffixes import unpacked_name
 from mlrule_gui.data.formats.text import guess_encoding, open_text
-from mlrule_gui.data.ids import counts_rows
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.row_counter import counts_rows
 from mlrule_gui.engine.limits import MAX_FEATURES, MAX_LABELS, check_size
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.table import Column, Table

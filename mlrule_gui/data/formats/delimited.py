@@ -16,7 +16,8 @@ from pyarrow import csv as arrow_csv
 
 from mlrule_gui.data.cells import fold
 from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_names_row
-from mlrule_gui.data.formats.source import MAX_FOOTER_ROWS, Source, Watch, text_batches
+from mlrule_gui.data.formats.source import Watch
+from mlrule_gui.data.formats.spreadsheet import MAX_FOOTER_ROWS, Spreadsheet
 from mlrule_gui.data.formats.text import guess_encoding, open_text
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.limits import MAX_FEATURES, MAX_LABELS, check_size
@@ -46,9 +47,7 @@ class _Head(NamedTuple):
     names_row: int
 
 
-class Delimited(Source):
-    hand_made = True
-
+class Delimited(Spreadsheet):
     def __init__(self, path: Path, reading: Reading, expected: Sequence[str], usual: Reading) -> None:
         super().__init__(path)
         self.encoding = reading.encoding or guess_encoding(path, usual.encoding)
@@ -63,7 +62,7 @@ class Delimited(Source):
         if not rows or not "".join(rows[names_row]).strip():
             raise self.error(f"line {reading.header_row or 1}", "there are no column names here.")
         header = self.read_header(rows, names_row, reading, expected, usual, lambda index: f"line {starts[index] + 1}")
-        self._header_end, self._width = starts[header.stop], len(rows[header.start])
+        self._header_end = starts[header.stop]
         self._named = max(number for row in rows[header.start : header.stop] for number in _named(row[: self._width]))
         self._padded = self.separator == " " or f"{self.separator} " in lines[starts[header.start + 1] - 1]
         self._padded |= f'{self.separator} "' in "".join(lines[self._header_end :])
@@ -138,7 +137,7 @@ class Delimited(Source):
                     self._line += count
                     yield [column[:count] for column in columns]
                 else:
-                    yield from text_batches(islice(self._rows(block, file), wanted), self._width)
+                    yield from self._text_batches(islice(self._rows(block, file), wanted))
 
     def _read_lines(self, file: TextIO, before: int, begun: str = "") -> Iterator[str]:
         """The next lines of a file, of which `before` lines and then the text `begun` have been read."""

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlrule_gui.data.answers import ABSENT, EMPTY, PRESENT, answer_state
 from mlrule_gui.data.cells import UNCALCULATED, UNKNOWNS, Cells, distinct, fold, tidy
 from mlrule_gui.data.formats.header import Heading, Rows, is_value
-from mlrule_gui.data.labels import ABSENT, EMPTY, PRESENT, answer_state
 from mlrule_gui.data.lists import list_text
 from mlrule_gui.data.reading import Reading
 

@@ -15,7 +15,7 @@ from mlrule_gui.data.cells import Cells, cell_text, from_texts, quoted
 from mlrule_gui.data.column_names import named_like_id
 from mlrule_gui.data.float32 import as_float64
 from mlrule_gui.data.formats.source import Source, Watch
-from mlrule_gui.data.ids import counts_rows
+from mlrule_gui.data.row_counter import counts_rows
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError

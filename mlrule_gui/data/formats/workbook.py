@@ -16,7 +16,8 @@ from python_calamine import CellError as ErrorValue
 from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import UNCALCULATED, CellError, distinct_values, fold, listed, quoted
 from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_names_row
-from mlrule_gui.data.formats.source import Source, Watch, text_batches
+from mlrule_gui.data.formats.source import Watch
+from mlrule_gui.data.formats.spreadsheet import Spreadsheet
 from mlrule_gui.data.formats.xlsx import prepared
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.phrases import number_text
@@ -55,9 +56,7 @@ def _sheet(path: Path, name: str, *version: int) -> _Sheet:
         return _Sheet(book.get_sheet_by_name(name, load_merged_cells=_has_merges(path)), rows, columns)
 
 
-class Workbook(Source):
-    hand_made = True
-
+class Workbook(Spreadsheet):
     def __init__(self, path: Path, reading: Reading, expected: Sequence[str], usual: Reading) -> None:
         super().__init__(path)
         sheets = sheet_names(path)
@@ -86,7 +85,7 @@ class Workbook(Source):
         header = self.read_header(head, names_row, reading, expected, usual, self._sheet_row)
         if any(UNCALCULATED in row for row in head[header.start : header.stop]):
             raise self.error(self._sheet_row(header.start), "a column's name is a formula that has no stored value.")
-        self._header_end, self._width = header.stop, len(head[header.start])
+        self._header_end = header.stop
         self.dialect |= {"sheet": self._sheet.cells.name, "header_row": header.start + 1}
         self._with_roles = (*reading.label_columns, *(reading.ids or ()), reading.group, reading.time)
         if len(names) > 1:
@@ -98,7 +97,7 @@ class Workbook(Source):
         if limit is None:
             _sheet.cache_clear()
         rows = islice(self._data_rows(), limit)
-        self.store(text_batches(rows, self._width), watch)
+        self.store(self._text_batches(rows), watch)
         for name in filter(None, map(Names(self.names).find, filter(None, self._with_roles))):
             try:  # a feature's formulas are checked when it is converted
                 distinct_values(self.cells(name))

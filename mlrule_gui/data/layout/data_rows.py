@@ -7,7 +7,8 @@ import pyarrow.compute as pc
 
 from mlrule_gui.data.cells import CellError, Cells, as_written, blank, fold, quoted
 from mlrule_gui.data.formats.header import is_value
-from mlrule_gui.data.formats.source import MAX_FOOTER_ROWS, Source
+from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.formats.spreadsheet import MAX_FOOTER_ROWS, Spreadsheet
 from mlrule_gui.data.locale import Locale
 from mlrule_gui.data.numbers import plain_numbers
 from mlrule_gui.data.reading import Reading
@@ -21,7 +22,7 @@ _COMPARED_ROWS = 200
 
 def keep_data_rows(source: Source, reading: Reading, keep_blank: bool = False) -> None:
     """Some rows must remain. With `keep_blank`, a row of bare separators is a row of missing values."""
-    if source.hand_made and source.rows:
+    if isinstance(source, Spreadsheet) and source.rows:
         filled = _filled_rows(source)
         keep = filled | keep_blank
         source.dialect["skip_notes"] = reading.skip_notes is not False
@@ -53,7 +54,7 @@ def _filled_rows(source: Source) -> np.ndarray:
     return filled
 
 
-def _header_repeats(source: Source) -> np.ndarray:
+def _header_repeats(source: Spreadsheet) -> np.ndarray:
     """The rows that hold the column names again, as where two exports were pasted together."""
     rows, names = np.arange(source.rows), source.written_names
     for name in names:
@@ -71,7 +72,7 @@ def _texts(source: Source, start: int, count: int) -> np.ndarray:
     return np.column_stack([as_written(source.cells(name).slice(start, count)) for name in source.names])
 
 
-def _footer_start(source: Source, filled: np.ndarray) -> int | None:
+def _footer_start(source: Spreadsheet, filled: np.ndarray) -> int | None:
     """The first of the notes and summaries that end the table."""
     if len(source.names) < 2 or not filled.any():
         return None

@@ -10,10 +10,12 @@ from mlrule_gui.data.cells import BLANKS, UNKNOWNS, CellError, Cells, as_written
 from mlrule_gui.data.column_names import named_like_id
 from mlrule_gui.data.formats.header import is_value
 from mlrule_gui.data.formats.source import Source
-from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.lists import ListParser
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.errors import InputError
+
+_FEW = 20
+"""A column that is not named like an id must have more values than this to be taken for one."""
 
 
 class _Groups(NamedTuple):
@@ -58,11 +60,13 @@ def guess_merge_column(source: Source, reading: Reading, parser: ListParser) -> 
     others = [name for name in source.names if name != reading.tags and name not in reading.ignore]
     named = [name for name in others if name in (*(reading.ids or ()), reading.group) or named_like_id(name)]
     for name in dict.fromkeys(named + others[:1]):
-        if name not in named and (has_several.any() or any(map(is_value, as_written(source.cells(name)[:FEW])))):
+        if name not in named and (has_several.any() or any(map(is_value, as_written(source.cells(name)[:_FEW])))):
+            continue
+        if len(source.cells(name).unique()) == source.rows:
             continue
         groups = _Groups.by(source.cells(name))
         ids, repeats = len(groups.first_rows), source.rows - len(groups.first_rows)
-        if not repeats or (name not in named and (ids <= FEW or 10 * repeats < ids)):
+        if not repeats or (name not in named and (ids <= _FEW or 10 * repeats < ids)):
             continue
         faulty = np.ones(source.rows, bool)  # at first, the rows that repeat a tag of their id
         faulty[np.unique(groups.of_row * len(tags) + tag_codes, return_index=True)[1]] = False

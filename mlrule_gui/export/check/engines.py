@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mlrule_gui.data.assemble import poll
 from mlrule_gui.data.cells import Cells
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.new_rows import match_names
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export.sql.dialects import DIALECTS, quoted
 

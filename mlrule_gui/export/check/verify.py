@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.data.assemble import poll
 from mlrule_gui.data.cells import distinct, from_texts, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.new_rows import match_names, read_for_model
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError

@@ -1,59 +1,19 @@
-"""The steps that every way of reading shares: watching the size, converting columns, and building the table."""
+"""Converts a source's columns, and puts them together as a table of features."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from mlrule_gui.data.cells import CellError, distinct, in_parallel
-from mlrule_gui.data.formats.source import Source, Watch
+from mlrule_gui.data.cells import CellError, in_parallel
+from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.kinds import Converter, Feature
-from mlrule_gui.data.labels import (
-    Labels,
-    from_answers,
-    from_classes,
-    from_matrix,
-    from_tags,
-    read_answers,
-    refuse_far_too_many,
-)
-from mlrule_gui.data.lists import ListParser
 from mlrule_gui.data.locale import Ambiguous, Locale
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.table import Column, Table
-from mlrule_gui.errors import InputError
-
-
-class Stopped(Exception):
-    """The user stopped the reading."""
-
-
-def poll(control: Control | None) -> None:
-    if control is not None and control.stopped:
-        raise Stopped
-
-
-@contextmanager
-def opening(path: str | Path) -> Iterator[Path]:
-    """Turn the system's refusal to read a file into a message."""
-    try:
-        yield Path(path).expanduser()
-    except OSError as error:
-        raise InputError(f"{error.filename or path} cannot be read: {error.strerror or error}.") from None
-
-
-def watcher(source: Source, features: int, labels: int, control: Control | None) -> Watch:
-    def watch(rows: int) -> None:
-        poll(control)
-        check_size(rows=rows, features=features, labels=labels, stored=0 if source.is_sparse else rows * features)
-
-    check_size(features=features, labels=labels)
-    return watch
 
 
 def converter_for(source: Source, reading: Reading) -> Converter:
@@ -131,34 +91,3 @@ def picked(table: Table, names: Sequence[str]) -> Table:
     for start in range(0, len(table), step):  # in blocks that fit the cache
         matrix[start : start + step] = table.matrix[start : start + step, places]
     return Table(columns, matrix)
-
-
-def read_labels(
-    source: Source, reading: Reading, control: Control | None, names: Sequence[str] | None = None
-) -> Labels:
-    """With `names`, the labels are a model's. For tags, the reading must say how they are listed."""
-    if reading.tags is not None:
-        codes, texts = distinct(source.cells(reading.tags))
-        parser = ListParser(reading.tag_separator or ";", reading.whole_tags or ())
-        return from_tags(codes, texts, parser, reading.match_case, names)
-    if reading.target is not None:
-        converter, cells = Converter(match_case=reading.match_case), source.cells(reading.target)
-        if names is not None:
-            return from_classes(names, converter.values_for(Column("", "nominal", tuple(names)), cells))
-        refuse_far_too_many(len(cells.unique()))
-        column, codes = converter.categories(reading.target, cells)
-        return from_classes(column.values, codes)._replace(notes=tuple(converter.notes))
-    if source.table is not None and reading.labels:
-        block = picked(source.table, reading.labels)
-        coded_as_bits = all(column.kind == "numeric" or column.values == ("0", "1") for column in block.columns)
-        if coded_as_bits and (labels := from_matrix(names or reading.labels, block.matrix)):
-            return labels
-    answers = []
-    for name in reading.labels or ():
-        poll(control)
-        try:
-            answers.append(read_answers(source.cells(name), name))
-        except CellError as fault:
-            raise source.located(name, fault) from None
-        source.release(name)
-    return from_answers(names or reading.labels or (), answers, source.rows)
