@@ -58,7 +58,7 @@ class ListParser:
 def guess_parser(texts: Sequence[str], separator: str | None = None, whole: Iterable[str] | None = None) -> ListParser:
     """For a column with these distinct texts. The separator is the one that leaves the fewest distinct items."""
     texts = [tidy(text) for text in texts]
-    if separator is None:
+    if not separator:
         plain = [_ENCLOSED.sub("", text) for text in texts if _literal_items(text) is None]
         marks = [mark for mark in SEPARATORS if any(mark in text for text in plain)]
         sample = plain[:: len(plain) // _SAMPLE + 1]

@@ -139,7 +139,9 @@ def test_what_is_in_doubt_is_refused(table, rows, message):
 def test_sparse_last_rows_are_data(table):
     texts = [["It came late", "late"], ["Thank you", ""], [], ["Nothing at all to complain about this time", ""]]
     assert len(load_dataset(table([["text", "tags"], *texts]), tags="tags")) == 3
-    assert len(load_dataset(table([HEADER, *PLAIN, ["P40", "", "", ""]]), tags="tags")) == 41
+    assert len(load_dataset(table([["text", "tags"], ["It came far too late", "late"], texts[-1]]), tags="tags")) == 2
+    for last in (["P40", "", "", ""], ["Average", 5, "glass", ""]):
+        assert len(load_dataset(table([HEADER, *PLAIN, last]), tags="tags")) == 41
 
 
 def test_a_customers_orders_are_not_merged(table):

@@ -94,3 +94,15 @@ def test_any_names_survive_a_list_option():
 )
 def test_words_are_quoted_for_windows(word, quoted):
     assert reproduce._quoted_for_windows(word) == quoted
+
+
+@pytest.mark.parametrize("merge_by", [None, ""])
+def test_the_command_carries_a_files_layout(path, merge_by):
+    rows = [f'P{n},{n},a,,"{tag}"' for n in range(30) for tag in ("Glass, china", "Toys")[: 1 + n % 2]]
+    path.write_text("\n".join(["id,kg,seen,seen,tag", "ID,Weight,Seen,Seen,Tag", *rows, "", "Made in May"]))
+    reading = read(path, Reading(tags="tag", merge_by=merge_by)).reading
+    assert (reading.header_rows, reading.list_columns, reading.whole_tags) == (2, ("seen",), ("Glass, china",))
+    job = reproduce.Job(path, reading, LEARNERS["br"].settings())
+    with pytest.raises(SystemExit, match="0"):
+        main(reproduce.arguments(job))
+    assert Path(job.output).read_bytes() == learned(job)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from mlrule_gui.data.cells import CellError, Cells, as_written, blank, fold, quoted
+from mlrule_gui.data.cells import MISSING_WORDS, CellError, Cells, as_written, blank, fold, quoted
 from mlrule_gui.data.formats.header import is_value
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.formats.spreadsheet import MAX_FOOTER_ROWS, Spreadsheet
@@ -18,6 +18,7 @@ from mlrule_gui.errors import InputError
 _TOTAL = re.compile(r"(grand |overall )?(totals?|sum|summe|gesamt|totaal|totale):?")
 _SUMMARY = re.compile(rf"{_TOTAL.pattern}|(average|mean|median|count|mittelwert):?")
 _COMPARED_ROWS = 200
+_NAME_WORDS = 3  # a column with longer cells holds sentences, among which a note does not stand out
 
 
 def keep_data_rows(source: Source, reading: Reading, keep_blank: bool = False) -> None:
@@ -93,12 +94,14 @@ def _footer_start(source: Spreadsheet, filled: np.ndarray) -> int | None:
         if text in column or (is_value(text) and not re.search(r"\d [^\W\d]{3}", text)):  # `200 rows` is no number
             return False
         if _SUMMARY.fullmatch(fold(text)):
-            return len(cells[row]) < len(source.names)
+            figures = all(is_value(other) or fold(other) in MISSING_WORDS for _, other in cells[row][1:])
+            return figures and len(cells[row]) < len(source.names)
         among_values = 2 * sum(map(is_value, column)) > len(column) and not is_value(text)
         is_short = offset + row in source.misfits or len(cells[row]) < min(len(cells[other]) for other in above)
         if above[-1] not in gaps and any(above[-1] < gap <= row for gap in gaps):
             return is_short and (among_values or not re.fullmatch(r"\S*\d\S*", text))  # that would be an id
-        is_wordier = len(text.split()) > 1 + max((len(value.split()) for value in column), default=0)
+        most_words = max((len(value.split()) for value in column), default=0)
+        is_wordier = most_words <= _NAME_WORDS and len(text.split()) > most_words + 1
         return is_short and len(cells[row]) == 1 and " " in text and (among_values or is_wordier)
 
     for rank in range(max(1, len(rows) - MAX_FOOTER_ROWS), len(rows)):
