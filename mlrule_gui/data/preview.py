@@ -20,8 +20,7 @@ from mlrule_gui.data.label_candidates import find_candidates, with_likeliest_lab
 from mlrule_gui.data.labels import read_labels
 from mlrule_gui.data.layout import keep_data_rows, merge_rows, with_tag_layout
 from mlrule_gui.data.reading import Kind, Reading
-from mlrule_gui.data.roles import checked, has_label_choice, resolved, with_declared_labels
-from mlrule_gui.data.training_rows import find_ids
+from mlrule_gui.data.roles import checked, find_ids, has_label_choice, resolved, with_declared_labels
 from mlrule_gui.data.watching import opening
 from mlrule_gui.errors import InputError
 

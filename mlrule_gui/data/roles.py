@@ -1,4 +1,4 @@
-"""Which column does what: checks the options that the user gave, and finds the columns that they name."""
+"""Which column does what: checks the options that the user gave, finds the columns that they name, and the ids."""
 
 import codecs
 from collections.abc import Iterable
@@ -11,7 +11,10 @@ from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import listed, quoted
 from mlrule_gui.data.formats.header import MAX_HEADER_ROWS
 from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.ids import is_group_id, is_row_counter, is_row_id
 from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.watching import poll
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError, suggestion
 
 
@@ -78,3 +81,22 @@ def with_declared_labels(reading: Reading, source: Source) -> Reading:
 
 def has_label_choice(reading: Reading) -> bool:
     return reading.labels is not None or bool(reading.label_columns)
+
+
+def find_ids(source: Source, reading: Reading, control: Control | None = None) -> tuple[str, ...]:
+    """The columns that are passed through and never learned from, in the file's order.
+
+    Naming some ids turns off the guess for unique ones. A customer's number or a row counter is still found, unless
+    `ids` is empty, or the column's kind is given or declared by the file.
+    """
+    given = {*(reading.ids or ()), reading.group, *({reading.time} & {*reading.ignore})}
+    taken = {*reading.label_columns, *reading.ignore, *reading.kinds}
+
+    def is_guessed(name: str) -> bool:
+        poll(control)
+        if name in taken or reading.ids == () or (reading.ids and source.declared_kind(name)):
+            return False
+        tests = (is_row_id, is_row_counter, is_group_id) if reading.ids is None else (is_row_counter, is_group_id)
+        return source.may_be_id(name) and any(test(name, source.cells(name)) for test in tests)
+
+    return tuple(name for name in source.names if name in given or is_guessed(name))

@@ -8,10 +8,9 @@ from mlrule_gui.data.cells import as_written, listed
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.feature_table import build_table, converter_for, merged
 from mlrule_gui.data.formats.source import Source
-from mlrule_gui.data.ids import is_group_id, is_row_counter, is_row_id
 from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.reading import Kind, Reading
-from mlrule_gui.data.watching import poll
+from mlrule_gui.data.roles import find_ids
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.settings import Settings
@@ -70,22 +69,3 @@ def for_features(settings: Settings, data: Dataset) -> Settings:
     names = Names({*data.table.index, *unused})
     found = (names.find(name) or name for name in forbidden)
     return replace(settings, forbid=tuple(name for name in found if name not in unused))
-
-
-def find_ids(source: Source, reading: Reading, control: Control | None = None) -> tuple[str, ...]:
-    """The columns that are passed through and never learned from, in the file's order.
-
-    Naming some ids turns off the guess for unique ones. A customer's number or a row counter is still found, unless
-    `ids` is empty, or the column's kind is given or declared by the file.
-    """
-    given = {*(reading.ids or ()), reading.group, *({reading.time} & {*reading.ignore})}
-    taken = {*reading.label_columns, *reading.ignore, *reading.kinds}
-
-    def is_guessed(name: str) -> bool:
-        poll(control)
-        if name in taken or reading.ids == () or (reading.ids and source.declared_kind(name)):
-            return False
-        tests = (is_row_id, is_row_counter, is_group_id) if reading.ids is None else (is_row_counter, is_group_id)
-        return source.may_be_id(name) and any(test(name, source.cells(name)) for test in tests)
-
-    return tuple(name for name in source.names if name in given or is_guessed(name))
