@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from mlrule_gui.data.cells import distinct, from_texts, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.new_rows import match_names, read_for_model
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.reading import FILE_CHOICES, Reading
 from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
@@ -158,7 +158,7 @@ class _Checker:
         if not columns or self.table.is_sparse:
             return
         own, unread = self.data.reading, tuple(self.data.table.index.keys() - columns.keys())
-        given = Reading(separator=own.separator, header_row=own.header_row, sheet=own.sheet, encoding=own.encoding)
+        given = Reading(**{name: getattr(own, name) for name in FILE_CHOICES})
         with suppress(InputError):
             reading = replace(own, ignore=(*own.ignore, *unread))
             written = read_for_model(path, reading, (), self.model.labels, (), self.control, given=given)
