@@ -33,6 +33,7 @@ class Learner(NamedTuple):
     presets: Mapping[str, Settings]
     module: str  # under `engine`; it defines `learn(examples, settings, control)`
     continues: bool = False  # its `learn` also takes `keep`, the rules to start from
+    takes_weights: bool = False  # it learns from `Examples.weights`
 
 
 LEARNERS = {
@@ -43,6 +44,7 @@ LEARNERS = {
         compact.PRESETS,
         "compact.learner",
         continues=True,
+        takes_weights=True,
     ),
     "seco": Learner(
         "Separate and conquer",
@@ -86,6 +88,11 @@ def learn(
         raise InputError("There is no row with known labels to learn from.")
     if keep and not learner.continues:
         raise InputError(f"{learner.title} cannot continue a list.")
+    if examples.weights is not None and not learner.takes_weights:
+        raise InputError(
+            f"{learner.title} cannot learn from weighted rows. Use the default learner "
+            f"({LEARNERS[DEFAULT_LEARNER].title}), or leave out the weights."
+        )
     run = import_module(f"{__package__}.{learner.module}").learn
     return run(examples, settings, control, keep) if keep else run(examples, settings, control)
 

@@ -153,13 +153,15 @@ class Examples:
     truth: np.ndarray  # rows × labels, uint8, row-major
     exclusive: bool = False
     find_splitter: Callable[[], Splitter] = Splitter  # it may take a pass over the rows, so it is called on demand
+    weights: np.ndarray | None = None  # how many rows each row counts as: float64 and positive; None means all 1
 
     def __len__(self) -> int:
         return len(self.truth)
 
     def take(self, rows: np.ndarray) -> "Examples":
         find_splitter = partial(_splitter_of_part, self.find_splitter, rows)
-        return Examples(self.table.take(rows), self.labels, self.truth[rows], self.exclusive, find_splitter)
+        weights = None if self.weights is None else self.weights[rows]
+        return Examples(self.table.take(rows), self.labels, self.truth[rows], self.exclusive, find_splitter, weights)
 
     @cached_property
     def splitter(self) -> Splitter:
@@ -185,6 +187,8 @@ class Examples:
             parts = [matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data]
         for part in (*parts, self.truth):
             digest.update(np.ascontiguousarray(part).data)
+        if self.weights is not None:
+            digest.update(np.ascontiguousarray(self.weights).data)
         return digest.hexdigest()[:32]
 
 

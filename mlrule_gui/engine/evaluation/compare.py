@@ -113,7 +113,8 @@ def _without_caches(examples: Examples) -> Examples:
     table = Table(examples.table.columns, np.asarray(matrix) if isinstance(matrix, np.ndarray) else matrix)
     splitter = examples.splitter
     find_splitter = partial(Splitter, splitter.method, splitter.groups, splitter.times)
-    return Examples(table, examples.labels, np.asarray(examples.truth), examples.exclusive, find_splitter)
+    weights = None if examples.weights is None else np.asarray(examples.weights)
+    return Examples(table, examples.labels, np.asarray(examples.truth), examples.exclusive, find_splitter, weights)
 
 
 def _score(

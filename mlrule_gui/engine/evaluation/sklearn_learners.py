@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn import config_context
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -18,6 +19,7 @@ from mlrule_gui.engine.evaluation.measures import most_probable
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.encoding import choose_inputs, encode_all
 from mlrule_gui.engine.table import Examples, Table
+from mlrule_gui.errors import InputError
 
 NEIGHBOURS = 5
 TREES = 100
@@ -33,9 +35,12 @@ class FitResult(NamedTuple):
 
 def fit_predict(learner: str, training: Examples, table: Table, seed: int) -> FitResult:
     """Fit the learner, and predict the table's rows. A label with one value in training keeps it."""
-    rates = training.truth.mean(axis=0)
+    weights = training.weights
+    if learner == "knn" and weights is not None:
+        raise InputError("Nearest neighbours cannot learn from weighted rows. Leave out this learner, or the weights.")
+    rates = np.average(training.truth, axis=0, weights=weights)
     scores, size, unit = np.tile(rates, (len(table), 1)), 0, ""
-    varying = (rates > 0) & (rates < 1)
+    varying = training.truth.any(axis=0) & ~training.truth.all(axis=0)
     inputs = choose_inputs(training.table, Control().flag, deviations=1)
     if learner != "trivial" and inputs.column and varying.any():
         train_x, test_x = (encode_all(rows, inputs, Control().flag) for rows in (training.table, table))
@@ -43,18 +48,21 @@ def fit_predict(learner: str, training: Examples, table: Table, seed: int) -> Fi
             sparse.csr_array(test_x) if sparse.issparse(train_x) else test_x
         )  # nearest neighbours cannot mix the two
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            scores[:, varying], size, unit = _fitted_scores(learner, train_x, training.truth[:, varying], test_x, seed)
+            truth = training.truth[:, varying]
+            scores[:, varying], size, unit = _fitted_scores(learner, train_x, truth, weights, test_x, seed)
     return FitResult(most_probable(scores, training.exclusive), scores, size, unit)
 
 
 def _fitted_scores(
-    learner: str, train_x: Any, truth: np.ndarray, test_x: Any, seed: int
+    learner: str, train_x: Any, truth: np.ndarray, weights: np.ndarray | None, test_x: Any, seed: int
 ) -> tuple[np.ndarray, int, str]:
     """On 0/1 labels, the regressors split and vote as the classifiers do, and hold half as many numbers."""
     rows, labels = truth.shape
     if learner in ("logistic", "chain"):
-        linear = LogisticRegression(max_iter=1000)
-        model = (ClassifierChain if learner == "chain" else MultiOutputClassifier)(linear).fit(train_x, truth)
+        with config_context(enable_metadata_routing=True):  # a chain passes the weights on in no other way
+            linear = LogisticRegression(max_iter=1000).set_fit_request(sample_weight=True)
+            model = (ClassifierChain if learner == "chain" else MultiOutputClassifier)(linear)
+            model.fit(train_x, truth, sample_weight=weights)
         probabilities = model.predict_proba(test_x)
         scores = probabilities if learner == "chain" else np.column_stack([both[:, 1] for both in probabilities])
         return scores, sum(part.coef_.size + 1 for part in model.estimators_), "weights"
@@ -68,5 +76,5 @@ def _fitted_scores(
         model = RandomForestRegressor(TREES, max_features="sqrt", min_samples_leaf=leaf, random_state=seed)
     else:
         model = DecisionTreeRegressor(min_samples_leaf=leaf, random_state=seed)
-    trees = getattr(model.fit(train_x, targets), "estimators_", [model])
+    trees = getattr(model.fit(train_x, targets, sample_weight=weights), "estimators_", [model])
     return model.predict(test_x).reshape(-1, labels), int(sum(tree.get_n_leaves() - 1 for tree in trees)), "conditions"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
@@ -6,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from mlrule_gui.engine.evaluation.learner_specs import SKLEARN_LEARNERS
 from mlrule_gui.engine.evaluation.sklearn_learners import fit_predict
 from mlrule_gui.engine.table import Column, Examples, Table
+from mlrule_gui.errors import InputError
 from tests.tables import random_examples
 
 LEARNING = [learner for learner in SKLEARN_LEARNERS if learner != "trivial"]
@@ -44,3 +47,17 @@ def test_nearest_neighbours_are_scikit_learns_on_standardised_columns():
     columns, scaled = tuple(map(Column, "xyz")), StandardScaler().fit(matrix[:50]).transform(matrix)
     own = fit_predict("knn", Examples(Table(columns, matrix[:50]), tuple("abc"), truth), Table(columns, matrix[50:]), 0)
     assert np.array_equal(own.prediction, KNeighborsClassifier().fit(scaled[:50], truth).predict(scaled[50:]))
+
+
+@pytest.mark.parametrize("learner", SKLEARN_LEARNERS)
+def test_they_follow_the_weights_or_say_that_they_cannot(learner):
+    table = Table((Column("x"),), (np.arange(60.0) % 2)[:, None])
+    truth = (np.arange(60) % 3 == 0).astype(np.uint8)[:, None]
+    plain = Examples(table, ("a",), truth)
+    weighted = replace(plain, weights=1 + 9.0 * truth[:, 0])
+    assert not fit_predict(learner, plain, table, 0).prediction.any()
+    if learner == "knn":
+        with pytest.raises(InputError, match="cannot learn from weighted rows"):
+            fit_predict(learner, weighted, table, 0)
+    else:
+        assert fit_predict(learner, weighted, table, 0).prediction.all()
