@@ -81,7 +81,7 @@ def start(app: TimedApp, launched: float) -> None:
     document = app.document
     app.wait(lambda: app.painted)
     app.longest = 0.0
-    app.window.filing.open_sample(SAMPLES[0])
+    app.window.file_actions.open_sample(SAMPLES[0])
     app.wait(
         lambda: (
             document.run and not document.run.live and (page := app.window.pages["rules"].content) and page.isVisible()

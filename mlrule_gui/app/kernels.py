@@ -68,13 +68,8 @@ def _child_for(family: str) -> subprocess.Popen[bytes] | None:
             marker.parent.mkdir(parents=True, exist_ok=True)
             if os.access(marker.parent, os.W_OK):
                 _children[family] = subprocess.Popen(
-                    [
-                        sys.executable,
-                        "-P",
-                        "-m",
-                        "mlrule_gui.engine.warmup",
-                        family,
-                    ],  # -P: no code from the data's folder
+                    # -P keeps Python from importing code from the working folder
+                    [sys.executable, "-P", "-m", "mlrule_gui.engine.warmup", family],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,

@@ -58,8 +58,8 @@ def open_window(file: Path | None = None) -> "MainWindow":
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.escaped.emit(error)
     window.painted.connect(Preloader(window).start)
-    window.painted.connect(window.filing.offer_recovery)
+    window.painted.connect(window.file_actions.offer_recovery)
     if file:
-        window.painted.connect(lambda: window.filing.open(file))
+        window.painted.connect(lambda: window.file_actions.open(file))
     window.show()
     return window

@@ -44,9 +44,9 @@ class Page(QWidget):
         self._outdated = False  # the content belongs to another run or data set
         self._loader = self.worker()
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._catch_up)
-        self._patience = QTimer(self, singleShot=True, interval=300)
-        self._patience.timeout.connect(lambda: self._show_empty(Empty("timer-sand", "Working…")))
+        self._timer.timeout.connect(self._apply_pending)
+        self._busy_timer = QTimer(self, singleShot=True, interval=300)
+        self._busy_timer.timeout.connect(lambda: self._show_empty(Empty("timer-sand", "Working…")))
         document.changed.connect(self._note)
         theme.changed.connect(self._note_theme)
 
@@ -111,7 +111,7 @@ class Page(QWidget):
             self._reveal()
 
         def fail(error: Exception) -> None:
-            self._patience.stop()
+            self._busy_timer.stop()
             self._pending = Change.ALL
             self._show_empty(Empty("alert-circle-outline", "This cannot be shown", "The message above says why."))
             self.document.fail(error)
@@ -119,7 +119,7 @@ class Page(QWidget):
         self._loader.compute(work, finish, fail)
 
     def worker(self, *, outlives_run: bool = False) -> Worker:
-        """A further line of background work. It is cancelled when another run is picked, unless told otherwise."""
+        """Another worker for this page. It is cancelled when another run is picked, unless told otherwise."""
         worker = Worker(self, self.document.fail)
         if not outlives_run:
             self._bound.append(worker)
@@ -129,14 +129,14 @@ class Page(QWidget):
 
     def deliver(self, payload: object) -> None:
         self._payloads = [payload]
-        self._catch_up()
+        self._apply_pending()
 
     @property
     def settled(self) -> bool:
         return not self._timer.isActive()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._catch_up()
+        self._apply_pending()
 
     def _evaluate(self) -> None:
         self.document.go("evaluate")
@@ -160,12 +160,12 @@ class Page(QWidget):
         if self.isVisible():
             self._timer.start(0)
 
-    def _catch_up(self) -> None:
+    def _apply_pending(self) -> None:
         self._timer.stop()
         if not self.isVisible():
             return
         if empty := self.empty():
-            self._patience.stop()
+            self._busy_timer.stop()
             self._loader.cancel()
             self._pending = Change.ALL
             self._show_empty(empty)
@@ -189,7 +189,7 @@ class Page(QWidget):
                 self.setFocus()  # else the focus would jump out of the page
             self.empty_state.hide()
             self.content.hide()
-            self._patience.start()
+            self._busy_timer.start()
 
     def _show_empty(self, empty: Empty) -> None:
         self.empty_state.set(empty)
@@ -198,7 +198,7 @@ class Page(QWidget):
 
     def _reveal(self) -> None:
         assert self.content is not None
-        self._patience.stop()
+        self._busy_timer.stop()
         self._outdated = False
         self._stack.setCurrentWidget(self.content)
         self.content.show()

@@ -51,7 +51,7 @@ def _unhandled(error: Exception) -> None:
 
 
 class Worker(QObject):
-    """One line of background work. Callbacks run on the GUI thread; the work itself must touch no Qt widget."""
+    """Runs one background job at a time. Callbacks run on the GUI thread; the work itself must touch no Qt widget."""
 
     busy_changed = Signal(bool)
 
@@ -109,7 +109,7 @@ class Worker(QObject):
         if job and not self._running:
             self._running = job
             _threads.add(job)
-            _ends.watch(job, self)
+            _monitor.watch(job, self)
             job.start()
             if job.progress:
                 self._timer.start()
@@ -137,8 +137,8 @@ class Worker(QObject):
             job.done(job.newest[0] if job.newest else None)
 
 
-class _Ends(QObject):
-    """Hears of each job's end on the GUI thread, also where its worker has been deleted meanwhile."""
+class _JobMonitor(QObject):
+    """Handles each job's end on the GUI thread, even if its worker has been deleted meanwhile."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -158,7 +158,7 @@ class _Ends(QObject):
             worker._finish(job)
 
 
-_ends = _Ends()
+_monitor = _JobMonitor()
 
 
 def idle() -> bool:
@@ -168,7 +168,7 @@ def idle() -> bool:
 
 def shut_down() -> None:
     """Stop every job, deliver nothing more, and wait until the threads have ended."""
-    for worker in _ends._workers.values():
+    for worker in _monitor._workers.values():
         if isValid(worker):
             worker.cancel()
     for job in _threads:

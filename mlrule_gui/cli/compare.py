@@ -120,10 +120,10 @@ def _read_all(paths: list[Path], reading: Reading) -> "dict[str, Examples]":
 def _print(comparison: "Comparison", measures: list[str]) -> None:
     from mlrule_gui.export.comparison import key_to_marks, summary_cells, summary_header
 
-    standings = comparison.standings()
+    summaries = comparison.standings()
     for dataset in comparison.datasets:
         lines = [summary_header(measures)]
-        lines += [summary_cells(row, measures) for row in standings if row.dataset == dataset]
+        lines += [summary_cells(row, measures) for row in summaries if row.dataset == dataset]
         header, *rows = lines if len(measures) <= len(HEADLINE) else zip(*lines, strict=True)  # many go down the page
         console.say(dataset)
         console.print_table(header, rows)
@@ -133,5 +133,5 @@ def _print(comparison: "Comparison", measures: list[str]) -> None:
         console.say()
     console.say(comparison.protocol())
     console.say(key_to_marks(comparison))
-    for row in (row for row in standings if row.errors):
+    for row in (row for row in summaries if row.errors):
         console.note(f"{row.learner} failed on {several(len(row.errors), 'fold')} of {row.dataset}: {row.errors[0]}")

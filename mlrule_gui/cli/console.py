@@ -49,8 +49,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     widths = [max(map(_width, column)) for column in columns]
     to_right = [all(_NUMBER.fullmatch(cell) for cell in column[1:]) for column in columns]
     for line in lines:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = (gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, to_right, strict=True))
+        paddings = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = (
+            padding + cell if right else cell + padding
+            for cell, padding, right in zip(line, paddings, to_right, strict=True)
+        )
         print("  ".join(cells).rstrip())
 
 
@@ -81,7 +84,7 @@ def follow(steps: Iterable[Step], control: "Control", kept: str = "the model so 
     from numba.core.event import install_recorder
 
     line = _ProgressLine()
-    told_of_compiling = told_of_stopping = False
+    announced_compiling = announced_stopping = False
 
     def run() -> Step:
         for step in steps:
@@ -98,15 +101,15 @@ def follow(steps: Iterable[Step], control: "Control", kept: str = "the model so 
             job = pool.submit(run)
             while not job.done():
                 wait([job], timeout=0.1)  # on Windows, a wait without end hides signals
-                if compiled.buffer and not told_of_compiling:
-                    told_of_compiling = True
-                    line.interject("Compiling the learner for this machine. That is done once, and may take a minute.")
+                if compiled.buffer and not announced_compiling:
+                    announced_compiling = True
+                    line.print_note("Compiling the learner for this machine. That is done once, and may take a minute.")
                 if compiled.buffer and control.stopped and not line.has_shown:
                     note("Stopped before anything was learned.")
                     os._exit(INTERRUPTED)  # the compiler's thread cannot be stopped
-                if control.stopped and not wait([job], timeout=1).done and not told_of_stopping:
-                    told_of_stopping = True
-                    line.interject("Stopping. Press Ctrl-C again to quit at once, and keep nothing.")
+                if control.stopped and not wait([job], timeout=1).done and not announced_stopping:
+                    announced_stopping = True
+                    line.print_note("Stopping. Press Ctrl-C again to quit at once, and keep nothing.")
     finally:
         signal.signal(signal.SIGINT, usual)
         line.clear()
@@ -136,7 +139,7 @@ class _ProgressLine:
     def has_shown(self) -> bool:
         return self._shown_at > -float("inf")
 
-    def interject(self, text: str) -> None:
+    def print_note(self, text: str) -> None:
         self.clear()
         note(text)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.analysis.row import RowWalk
     from mlrule_gui.engine.rules import DecisionList
 
-_MOST_NAMED = 20
+_MAX_NAMED = 20
 
 
 @with_reading
@@ -31,7 +31,7 @@ def explain(
     *,
     reading: Reading,
 ) -> None:
-    """Show one row's walk down the list, and why not a label."""
+    """Show what each rule does for one row, and what would change a label."""
     from mlrule_gui.engine.analysis.row import walk_row
     from mlrule_gui.engine.analysis.why_not import why_not
     from mlrule_gui.export.formats import rule_list
@@ -65,7 +65,7 @@ def _find_row(rows: "Dataset", number: int | None, key: str | None) -> int:
     if not found:
         raise InputError(f"No rows have the id '{key}'. Use --row, or name the id column with --ids.")
     if len(found) > 1:
-        numbers = ", ".join(str(k + 1) for k in found[:_MOST_NAMED]) + " …" * (len(found) > _MOST_NAMED)
+        numbers = ", ".join(str(k + 1) for k in found[:_MAX_NAMED]) + " …" * (len(found) > _MAX_NAMED)
         raise InputError(f"{len(found):,} rows have the id '{key}': rows {numbers}. Choose one with --row.")
     return found[0]
 

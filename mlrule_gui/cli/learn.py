@@ -93,7 +93,7 @@ def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> 
 
 
 def _print_model(run: "Run", tables: list["Table"]) -> None:
-    """Midpoints get only the digits that the tables' rows need."""
+    """Thresholds are rounded as far as no row of the tables changes sides."""
     from mlrule_gui.engine.analysis.rounding import Rounding
     from mlrule_gui.engine.analysis.structure import statistics
     from mlrule_gui.engine.learning import Control
@@ -122,9 +122,7 @@ def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", n
     columns = {several(run.training_rows, "training row"): scores(training)}
     if held_out is not None and len(held_out.examples):
         columns[f"{len(held_out.examples):,} {name}"] = scores(held_out)
-        columns["A constant guess there"] = baseline(
-            training.examples.truth, held_out.examples.truth, run.model.exclusive
-        )
+        columns["Constant baseline"] = baseline(training.examples.truth, held_out.examples.truth, run.model.exclusive)
     console.say()
     console.print_scores(columns, HEADLINE)
     if run.holdout:

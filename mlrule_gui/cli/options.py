@@ -67,7 +67,7 @@ def with_reading(command: Command) -> Command:
         name: _option(name, types.get(name, str), word, text, "--kind" if name == "kinds" else None)
         for name, (word, text) in READING_OPTIONS.items()
     }
-    return _gathering(command, "reading", options, _reading)
+    return _with_options(command, "reading", options, _reading)
 
 
 def with_settings(command: Command) -> Command:
@@ -81,7 +81,7 @@ def with_settings(command: Command) -> Command:
         first = next(iter(by_learner.values()))
         word = {"integer": "N", "number": "X", "names": "A,B", "choice": "NAME", "flag": ""}[first.kind]
         options[name] = _option(name, {"flag": bool, "names": list[str]}.get(first.kind, str), word, _help(by_learner))
-    return _gathering(command, "values", options, dict)
+    return _with_options(command, "values", options, dict)
 
 
 def settings_for(learner: str, values: Mapping[str, Any]) -> Settings:
@@ -155,17 +155,17 @@ def _option(name: str, kind: Any, word: str, text: str, spelling: str | None = N
     return Annotated[kind | None, typer.Option(spelling, metavar=word or None, help=text, show_default=False)]
 
 
-def _gathering(command: Command, into: str, options: Mapping[str, Any], build: Callable[..., Any]) -> Command:
+def _with_options(command: Command, into: str, options: Mapping[str, Any], build: Callable[..., Any]) -> Command:
     """The command with the options as parameters. Those given reach it as one argument, which `build` makes."""
 
     @wraps(command)
-    def gathered(**arguments: Any) -> None:
+    def with_options(**arguments: Any) -> None:
         given = {name: value for name in options if (value := arguments.pop(name, None)) is not None}
         command(**arguments, **{into: build(given)})
 
     kind = inspect.Parameter.KEYWORD_ONLY
     kept = [item.replace(kind=kind) for item in inspect.signature(command).parameters.values() if item.name != into]
     added = [inspect.Parameter(name, kind, default=None, annotation=option) for name, option in options.items()]
-    gathered.__signature__ = inspect.Signature(kept + added)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {item.name: item.annotation for item in kept + added}
-    return gathered
+    with_options.__signature__ = inspect.Signature(kept + added)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {item.name: item.annotation for item in kept + added}
+    return with_options

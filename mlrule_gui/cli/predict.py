@@ -83,13 +83,13 @@ def evaluate(
         return
     console.say(source)
     console.say()
-    trivial = baseline(examples.truth, examples.truth, run.model.exclusive)
-    console.print_scores({"Model": scores, "A constant guess": trivial}, scores)
+    baseline_scores = baseline(examples.truth, examples.truth, run.model.exclusive)
+    console.print_scores({"Model": scores, "Constant baseline": baseline_scores}, scores)
     console.say()
     counts = label_counts(examples.truth, run.model.predict(examples.table))
     numbers = [[f"{count:,}" for count in column] for column in (counts.support, counts.tp, counts.fn, counts.fp)]
     table = zip(run.model.labels, *numbers, (f"{value:.4f}" for value in counts.f1), strict=True)
-    console.print_table(["Label", "Rows", "Found", "Missed", "False alarms", "F1"], table)
+    console.print_table(["Label", "Support", "True pos.", "False neg.", "False pos.", "F1"], table)
 
 
 def held_out_rows(run: "Run", rows: "Dataset", seed: int | None) -> "Dataset | None":

@@ -9,7 +9,7 @@ from mlrule_gui.data.reading import Reading
 
 class Sample(NamedTuple):
     title: str
-    blurb: str
+    description: str
     path: Path
     reading: Reading
 

@@ -1,4 +1,4 @@
-"""Writes that either finish or leave the old file as it was."""
+"""Atomic writes: each either finishes or leaves the old file as it was."""
 
 import os
 import secrets
@@ -20,18 +20,18 @@ def writing(path: str | Path) -> Iterator[BinaryIO]:
                 yield file
             return
         target = Path(os.path.realpath(path))  # a link keeps pointing at the file
-        draft = target.with_name(f".mlrule-{secrets.token_hex(6)}.tmp")
+        temporary = target.with_name(f".mlrule-{secrets.token_hex(6)}.tmp")
         try:
-            with draft.open("xb") as file:
+            with temporary.open("xb") as file:
                 if target.exists():
-                    shutil.copymode(target, draft)
+                    shutil.copymode(target, temporary)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            temporary.replace(target)
         finally:
             with suppress(OSError):
-                draft.unlink()
+                temporary.unlink()
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 

@@ -33,7 +33,7 @@ def summary_header(measures: Sequence[str] = HEADLINE) -> list[str]:
 
 
 def summary_cells(row: LearnerSummary, measures: Sequence[str] = HEADLINE) -> list[str]:
-    """A standing under `summary_header`."""
+    """A summary under `summary_header`."""
     values = (row.text(key) + MARKS[row.verdict(key)] for key in measures)
     return [row.learner, *values, str(row.rank_sum or "–"), row.size_text()]
 
@@ -66,13 +66,13 @@ def folds_to_csv(comparison: Comparison) -> str:
 def to_latex(comparison: Comparison, reference: str | None = None, measures: Sequence[str] = HEADLINE) -> str:
     """A document with booktabs tables, in which each data set's best mean is bold."""
     note = escaping.latex(f"{comparison.protocol()} {key_to_marks(comparison, reference, 'A raised + and -')}")
-    standings = comparison.standings(reference)
+    summaries = comparison.standings(reference)
     parts = [rf"\noindent {_plus_minus(note)}"]
     for start in range(0, len(measures), LATEX_MEASURES):
         keys = measures[start : start + LATEX_MEASURES]
         blocks = []
         for dataset in comparison.datasets:
-            rows = [row for row in standings if row.dataset == dataset]
+            rows = [row for row in summaries if row.dataset == dataset]
             title = rf"\multicolumn{{{len(keys) + 3}}}{{l}}{{\emph{{{escaping.latex(dataset)}}}}}"
             blocks.append([[title], *(_latex_cells(row, rows, keys, comparison) for row in rows)])
         parts.append(_latex_table(summary_header(keys), blocks))
@@ -84,14 +84,14 @@ def to_latex(comparison: Comparison, reference: str | None = None, measures: Seq
 
 
 def _latex_cells(
-    row: LearnerSummary, rivals: list[LearnerSummary], keys: Sequence[str], comparison: Comparison
+    row: LearnerSummary, others: list[LearnerSummary], keys: Sequence[str], comparison: Comparison
 ) -> list[str]:
     planned = comparison.folds * comparison.repeats
     cells = [escaping.latex(row.learner) + (f" ({row.folds} of {planned} folds)" if row.folds < planned else "")]
     for key in keys:
         text, sign = _plus_minus(row.text(key)), MEASURES[key].sign
         best = row.has(key) and all(
-            sign * row.means[key] >= sign * rival.means[key] for rival in rivals if rival.has(key)
+            sign * row.means[key] >= sign * other.means[key] for other in others if other.has(key)
         )
         cells.append((rf"\textbf{{{text}}}" if best else text) + LATEX_MARKS[row.verdict(key)])
     return [cell.replace("–", "--") for cell in (*cells, str(row.rank_sum or "–"), row.size_text())]

@@ -1,4 +1,4 @@
-"""Users' text, made harmless for each place where it is shown."""
+"""Escapes users' text for terminals, spreadsheets, Markdown and LaTeX."""
 
 import re
 import unicodedata

@@ -43,7 +43,7 @@ def encode_run(run: Run) -> bytes:
 
 
 def decode_run(content: bytes, name: str = "The file") -> Run:
-    """The run in a model file's bytes. Once it is returned, every use of it is safe."""
+    """The run in a model file's bytes. It is validated."""
     run = decode_versioned(content, _ModelFile, name, format=FORMAT, version=VERSION, what="model").run
     try:
         check_run(run)

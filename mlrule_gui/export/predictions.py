@@ -66,8 +66,8 @@ def _frame(run: Run, data: Dataset, explain: bool, labelled: bool | np.bool_) ->
     prediction, reasons = _explained(rule_list(run), data) if explain else (run.model.predict(data.table), {})
     truth = _true_labels(data, labels) if labelled else {}
     taken = set(labels)
-    before = {_free(name, taken): values for name, values in data.passed.items()}
-    after = {_free(name, taken): values for name, values in (reasons | truth).items()}
+    before = {_unique_name(name, taken): values for name, values in data.passed.items()}
+    after = {_unique_name(name, taken): values for name, values in (reasons | truth).items()}
     return pd.DataFrame({**before, **dict(zip(labels, prediction.T, strict=True)), **after})
 
 
@@ -146,7 +146,7 @@ def _explained(model: DecisionList, data: Dataset) -> tuple[np.ndarray, dict[str
     return outcome.prediction, dict(zip(REASONS, (names, rules, stops), strict=True))
 
 
-def _free(name: str, taken: set[str]) -> str:
+def _unique_name(name: str, taken: set[str]) -> str:
     """The name, or else the first of `name (2)`, `name (3)` … that is not yet taken."""
     candidates: Iterable[str] = (f"{name} ({copy})" if copy > 1 else name for copy in range(1, len(taken) + 2))
     taken.add(free := next(candidate for candidate in candidates if candidate not in taken))

@@ -20,7 +20,7 @@ from mlrule_gui.run import Run
 FORMAT = "mlrule-project"
 VERSION = 2
 
-_Place = Annotated[int, msgspec.Meta(ge=0)]
+_Index = Annotated[int, msgspec.Meta(ge=0)]
 _Path = Annotated[str, msgspec.Meta(max_length=32_767, pattern=r"^[^\x00]*$")]
 
 
@@ -31,19 +31,19 @@ class SavedFile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
     relative_path: _Path
     reading: Reading
     fingerprint: str  # of its rows
-    run: _Place | None = None  # a run that predicts it
+    run: _Index | None = None  # a run that predicts it
 
 
 class SavedSource(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A data file, how it was read and divided, and enough to tell whether it has changed."""
 
     path: _Path
-    relative_path: _Path  # from the project's folder, with forward slashes; empty if there is no such way
+    relative_path: _Path  # from the project's folder, with forward slashes; empty if there is no relative path
     reading: Reading
     test_file: bool  # the held-out rows are those of the test file beside it
     share: Annotated[float, msgspec.Meta(ge=0, lt=1)]
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**32 - 1)]
-    rows: _Place
+    rows: _Index
     training: str  # the fingerprint of the training rows; empty where a model was only tried on the file
     held_out: str
     method: SplitMethod = SplitMethod()  # by which the share was chosen
@@ -53,12 +53,12 @@ class SavedSource(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class SavedRun(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     name: str
     run: Run
-    source: _Place | None = None
+    source: _Index | None = None
     learned: Run | None = None  # the run before its first edit
     edits: tuple[str, ...] = ()
     guided: bool = False  # held-out rows guided an edit
     counted: bool = True  # the rules' counts are up to date
-    imitates: _Place | None = None
+    imitates: _Index | None = None
     curves: dict[str, tuple[tuple[float, float], ...]] = {}
 
 
@@ -75,9 +75,9 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Sources and runs refer to each other by position."""
 
     sources: tuple[SavedSource, ...] = ()
-    source: _Place | None = None  # what the next run learns from
+    source: _Index | None = None  # what the next run learns from
     runs: tuple[SavedRun, ...] = ()
-    current: _Place | None = None
+    current: _Index | None = None
     evaluations: tuple[Evaluation, ...] = ()
     compared: tuple[SavedFile, ...] = ()  # further data sets to compare learners on
     new_files: tuple[SavedFile, ...] = ()
@@ -90,9 +90,9 @@ class _ProjectFile(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def save_project(project: Project, path: str | Path) -> None:
-    pieces = _pieces(project)
+    chunks = _encoded_chunks(project)
     with atomic.writing(path) as file:
-        file.writelines(pieces)
+        file.writelines(chunks)
 
 
 def load_project(path: str | Path) -> Project:
@@ -100,10 +100,10 @@ def load_project(path: str | Path) -> Project:
 
 
 def encode_project(project: Project) -> bytes:
-    return b"".join(_pieces(project))
+    return b"".join(_encoded_chunks(project))
 
 
-def _pieces(project: Project) -> list[bytes]:
+def _encoded_chunks(project: Project) -> list[bytes]:
     """The file, run by run: encoding or joining all at once would hold the GIL long enough to stall the window.
 
     It refuses what could not be read back.
@@ -129,8 +129,8 @@ def decode_project(content: bytes, name: str = "The file") -> Project:
 
 
 def _check(project: Project) -> None:
-    for place, among, what in _references(project):
-        if place is not None and place >= among:
+    for index, among, what in _references(project):
+        if index is not None and index >= among:
             raise InputError(f"It refers to {what} that it does not hold.")
     for saved in project.runs:
         try:
@@ -167,13 +167,13 @@ def _check_saved(saved: SavedRun) -> None:
 
 def _check_evaluation(evaluation: Evaluation) -> None:
     plan = evaluation.comparison
-    demands = (
+    requirements = (
         all(names and len(set(names)) == len(names) for names in (plan.datasets, plan.learners)),
         2 <= plan.folds < 2**31 and 1 <= plan.repeats < 2**31 and 0 <= plan.seed < 2**32,
         len(evaluation.fingerprints) == len(plan.datasets) == len(plan.methods),
         evaluation.settings is None or (len(plan.datasets), len(plan.learners)) == (1, 2),  # the run and a baseline
     )
-    if not all(demands):
+    if not all(requirements):
         raise InputError("It has results of a cross-validation or comparison that cannot have been run.")
     for result in plan.results:
         if result.dataset not in plan.datasets or result.learner not in plan.learners:

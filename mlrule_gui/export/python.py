@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import assert_never
 
-from mlrule_gui.data.cells import BLANKS, MISSING_WORDS
+from mlrule_gui.data.cells import BLANKS, MISSING_WORDS, UNCALCULATED
 from mlrule_gui.data.locale import GROUPED
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.conditions import Category, ColumnTerm, Condition, LabelIs, Missing, NothingYet, Term, Threshold
@@ -23,7 +23,7 @@ The row needs a key for each column that the rules test. None, NaN and "" are mi
 PREDICT = """\
 def predict(row: dict) -> set[str]:
     x = {{{cells}}}
-    labels: dict[str, bool] = {{}}  # the first rule to set a label has the last word
+    labels: dict[str, bool] = {{}}  # no later rule changes a label that is set
 {rules}
     return _present(labels)
 
@@ -38,8 +38,8 @@ def _number(value):
     """A missing value becomes NaN, on which every comparison is false."""
     text = str(value).strip().lower()
     if isinstance(value, str) and DECIMAL_COMMA and GROUPED.fullmatch(text):
-        raise ValueError(f"The point in {value!r} may part thousands. Give a number.")
-    if text.removesuffix(".") in GAPS:
+        raise ValueError(f"The point in {value!r} may separate thousands. Give a number.")
+    if text.removesuffix(".") in MISSING_WORDS:
         return math.nan
     if hasattr(value, "total_seconds"):
         return value.total_seconds()
@@ -50,7 +50,7 @@ def _number(value):
 def _time(value):
     """Whole seconds since 1970, from a date, a datetime or ISO text. A time with a zone is taken in UTC."""
     text = str(value).strip()
-    if text.lower().removesuffix(".") in GAPS:
+    if text.lower().removesuffix(".") in MISSING_WORDS:
         return math.nan
     moment = datetime.datetime.fromisoformat(text)
     return moment.replace(microsecond=0, tzinfo=moment.tzinfo or datetime.timezone.utc).timestamp()
@@ -64,7 +64,7 @@ def _category(value, known, typed=None):
     if isinstance(value, str) and value in known:
         return value
     text = unicodedata.normalize("NFC", str(value).replace("\\0", "").replace("\\ufeff", "").strip())
-    if text in BLANKS or (not isinstance(value, str) and text.lower() in GAPS):
+    if text in MISSING_CATEGORIES or (not isinstance(value, str) and text.lower() in MISSING_WORDS):
         return None
     if typed and not isinstance(value, str) and (key := _typed(value)) in typed:
         if typed[key] is None:
@@ -72,10 +72,10 @@ def _category(value, known, typed=None):
         return typed[key]
     if text in known:
         return text
-    alike = [] if MATCH_CASE else [name for name in known if _fold(name) == _fold(text)]
-    if len(alike) != 1 and NUMERAL.fullmatch(text):
-        alike = [name for name in known if NUMERAL.fullmatch(name) and float(name) == float(text)][-1:]
-    return alike[0] if len(alike) == 1 else text
+    matches = [] if MATCH_CASE else [name for name in known if _fold(name) == _fold(text)]
+    if len(matches) != 1 and NUMERAL.fullmatch(text):
+        matches = [name for name in known if NUMERAL.fullmatch(name) and float(name) == float(text)][-1:]
+    return matches[0] if len(matches) == 1 else text
 
 
 def _fold(text):
@@ -119,17 +119,20 @@ def to_python(model: DecisionList, reading: Reading | None = None) -> str:
     imports = sorted(
         {line for kind in kinds for line in IMPORTS[kind]} | ({"import datetime"} if TYPED in helpers else set())
     )
-    cells = "".join(f"\n        {name!r}: {_reading(column, typed[name])}," for name, column in columns.items())
+    cells = "".join(f"\n        {name!r}: {_read_cell(column, typed[name])}," for name, column in columns.items())
     rules = "".join(_rule(number, rule, columns) for number, rule in enumerate(model.rules, 1))
     predict = PREDICT.format(cells=cells and cells + "\n    ", rules=rules)
-    constants = ["# Words that mean a missing number or date.", _constant("GAPS", MISSING_WORDS)]
+    constants = [
+        "# Words that mean a missing number or date.",
+        _constant("MISSING_WORDS", MISSING_WORDS - {UNCALCULATED.lower()}),
+    ]
     if "numeric" in kinds:
         constants += [f"DECIMAL_COMMA = {reading.decimal == ','}  # in the table that the rules were learned from"]
         constants += [f'GROUPED = re.compile("{GROUPED}")']
     if percentages := [name for name in columns if reading.units.get(name) == "%"]:
         constants += [f"# Give these as fractions, 0.15 for 15%: {ascii(percentages)[1:-1]}"]
     if "nominal" in kinds:
-        constants += ["# Words that mean a missing category.", _constant("BLANKS", BLANKS)]
+        constants += ["# Words that mean a missing category.", _constant("MISSING_CATEGORIES", BLANKS - {UNCALCULATED})]
         constants += [f"MATCH_CASE = {reading.match_case}", f'NUMERAL = re.compile("{NUMERAL}")']
     top = "\n".join([TOP, *imports, "", *constants, ""]) if kinds else TOP
     return "\n\n".join([top, predict, *helpers])
@@ -147,7 +150,7 @@ def _typed_spellings(column: Column, tests: list[Condition]) -> dict[str, str | 
     return spellings | {str(n): name for n, name in numbers if not (is_numeral(name) and is_numeral(str(n)))}
 
 
-def _reading(column: Column, typed: dict[str, str | None]) -> str:
+def _read_cell(column: Column, typed: dict[str, str | None]) -> str:
     cell = f"row[{column.name!r}]"
     match column.kind:
         case "nominal":

@@ -46,7 +46,7 @@ def to_html(run: Run, options: Options) -> str:
         how_to_read=HOW_TO_READ,
         rows_name=options.rows_name,
         graph=_dependency_plot(model),
-        **{"rules": _rules(model), "scored": None} | (_evidence(run, model, examples) if examples else {}),
+        **{"rules": _rules(model), "scored": None} | (_scores_and_plots(run, model, examples) if examples else {}),
     )
 
 
@@ -70,13 +70,13 @@ def _rules(model: DecisionList) -> list[dict[str, Any]]:
     ]
 
 
-def _evidence(run: Run, model: DecisionList, examples: Examples) -> dict[str, Any]:
+def _scores_and_plots(run: Run, model: DecisionList, examples: Examples) -> dict[str, Any]:
     from mlrule_gui.plots.labels import plot_cooccurrence, plot_frequencies
     from mlrule_gui.plots.lists import plot_flow, plot_length
 
     prediction, counts, summary = model.predict(examples.table), coverage(model, examples), summarise(examples)
     scores = informative(evaluate(examples.truth, prediction), examples.truth)
-    trivial = baseline(examples.truth, examples.truth, model.exclusive)
+    baseline_scores = baseline(examples.truth, examples.truth, model.exclusive)
     by_label = label_counts(examples.truth, prediction)
     rules = [rule | {"right": c.right, "wrong": c.wrong} for rule, c in zip(_rules(model), counts, strict=True)]
     label_rows = zip(model.labels, by_label.tp, by_label.fp, by_label.fn, strict=True)
@@ -85,8 +85,8 @@ def _evidence(run: Run, model: DecisionList, examples: Examples) -> dict[str, An
         "rules": rules,
         "scored": len(examples),
         "on_training_rows": examples.fingerprint == run.fingerprint,
-        "headlines": [(scores[key], words, trivial[key]) for key, words in HEADLINES.items() if key in scores],
-        "measures": [(MEASURES[key], value, trivial[key]) for key, value in scores.items()],
+        "headlines": [(scores[key], words, baseline_scores[key]) for key, words in HEADLINES.items() if key in scores],
+        "measures": [(MEASURES[key], value, baseline_scores[key]) for key, value in scores.items()],
         "labels": [(label, label_colour(q), *map(int, rest)) for q, (label, *rest) in enumerate(label_rows)],
         "plots": {
             "length": _svg(plot_length, quality_by_length(model, examples)),
@@ -105,7 +105,7 @@ def _dependency_plot(model: DecisionList) -> str | None:
 
 
 def _svg(plot: Callable[..., None], values: object, height: float = 3.0, width: float = 5.0) -> str:
-    """The plot as a data address. Its text stays text, so that the browser's fonts supply every script."""
+    """The plot as a data URL. Its text stays text, so that the browser's fonts supply every script."""
     import matplotlib
 
     figure, content = new_figure(width, height), io.BytesIO()

@@ -1,4 +1,4 @@
-"""What becomes of a category in a column that is not text: `yes` is true, `8:00` a time of day, and `1.50` is 1.5."""
+"""Matches categories to the values of a typed column: `yes` is true, `8:00` a time of day, and `1.50` is 1.5."""
 
 import re
 from collections import defaultdict
@@ -46,7 +46,7 @@ def typed_value(text: str) -> Typed | None:
 
 
 class ValueOutcomes(NamedTuple):
-    """The outcomes of a column's tests on each of its values. Exports need not tell alike values apart."""
+    """The outcomes of a column's tests on each of its values. Values with equal outcomes need no telling apart."""
 
     by_category: dict[str, bytes]
     on_unseen: bytes
@@ -68,8 +68,8 @@ def typed_categories(outcomes: ValueOutcomes) -> dict[Typed, str | None]:
     for category in outcomes.by_category:
         if (value := typed_value(category)) is not None:
             groups[value].append(category)
-    alike = {value: len({outcomes.by_category[category] for category in group}) == 1 for value, group in groups.items()}
-    return {value: group[0] if alike[value] else None for value, group in groups.items()}
+    same = {value: len({outcomes.by_category[category] for category in group}) == 1 for value, group in groups.items()}
+    return {value: group[0] if same[value] else None for value, group in groups.items()}
 
 
 def numbered_categories(categories: Sequence[str]) -> dict[float, str]:

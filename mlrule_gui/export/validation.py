@@ -1,4 +1,4 @@
-"""What a run must satisfy beyond its types, so that one from a file never fails later."""
+"""Validates a run beyond its types, so that one from a file never fails later."""
 
 import math
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Learners side by side, from the standings of one data set."""
+"""Learners side by side, from the summaries of one data set."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -39,19 +39,19 @@ def plot_dependencies(ax: Axes, model: DecisionList, dark: bool = False, most: i
         return
     colours = style_axes(ax, dark)
     sides = _sides(links, most)
-    places = {
+    indices = {
         label: (sign * np.sqrt(1 - 0.75 * y**2), y)
         for sign, side in zip((-1, 1), sides, strict=True)
         for label, y in zip(side, 1 - (2 * np.arange(len(side)) + 1) / len(side), strict=True)
     }
     inks = {"positive": colours.accent, "negative": colours.wrong, "head": colours.muted}
-    shown = {link: rules for link, rules in links.items() if link.source in places and link.target in places}
+    shown = {link: rules for link, rules in links.items() if link.source in indices and link.target in indices}
     most_rules = {kind: max((n for link, n in shown.items() if link.kind == kind), default=0) for kind in STYLES}
     for (source, target, kind), rules in shown.items():
         weight = rules / max(most_rules[kind], 3)
         arrow = FancyArrowPatch(
-            places[source],
-            places[target],
+            indices[source],
+            indices[target],
             arrowstyle="-" if kind == "head" else "-|>",
             connectionstyle=f"arc3,rad={STYLES[kind].bend}",
             shrinkA=7,
@@ -63,17 +63,17 @@ def plot_dependencies(ax: Axes, model: DecisionList, dark: bool = False, most: i
             zorder=1 if kind == "head" else 2,
         )
         ax.add_patch(arrow)
-    for label, (x, y) in places.items():
+    for label, (x, y) in indices.items():
         ax.plot(x, y, "o", color=label_colour(model.labels.index(label), dark), markersize=10, zorder=3)
         name = ax.annotate(short(label, 20), (x, y), (9 if x > 0 else -9, 0), textcoords="offset points", **PLAIN)
-        name.set(ha="left" if x > 0 else "right", va="center", color=colours.text, size=9 if len(places) <= 14 else 8)
+        name.set(ha="left" if x > 0 else "right", va="center", color=colours.text, size=9 if len(indices) <= 14 else 8)
     for kind, (title, dashes, _) in STYLES.items():
         if any(link.kind == kind for link in shown):
             ax.plot([], [], color=inks[kind], linestyle=dashes, label=title)
     ax.set(xlim=(-2.1, 2.1), ylim=(-1.02, 1.02), xticks=[], yticks=[])
     ax.spines[["left", "bottom"]].set_visible(False)
     if len(shown) < len(links):
-        ax.set_xlabel(f"The {len(places)} most linked labels, with {len(shown):,} of {len(links):,} links")
+        ax.set_xlabel(f"The {len(indices)} most linked labels, with {len(shown):,} of {len(links):,} links")
     legend(ax, dark)
 
 

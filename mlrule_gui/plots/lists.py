@@ -12,7 +12,7 @@ from mlrule_gui.engine.analysis.length import CURVES, LengthCurve
 from mlrule_gui.plots.style import count_axis, label_colour, legend, say, style_axes
 
 NO_RULES = "The list has no rules."
-MOST_BARS = 40
+MAX_BARS = 40
 _COLOURS, _MARKERS = dict(zip(CURVES, (0, 3, 1, 2), strict=True)), dict(zip(CURVES, "oD^s", strict=True))
 
 
@@ -31,7 +31,7 @@ def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = N
     bottom = np.zeros(rules)
     for name, heights, colour, hatch in layers:
         look: dict[str, Any] = {"label": name, "facecolor": colour, "edgecolor": colours.background, "linewidth": 0}
-        if heights.any() and rules <= MOST_BARS:
+        if heights.any() and rules <= MAX_BARS:
             ax.bar(np.arange(1, rules + 1), heights, 0.8, bottom, hatch=hatch, **look)
         elif heights.any():
             ax.stairs(bottom + heights, np.arange(rules + 1) + 0.5, baseline=bottom.copy(), fill=True, **look)

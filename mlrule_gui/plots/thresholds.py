@@ -30,17 +30,19 @@ def plot_threshold(
     colours = style_axes(ax, dark, grid="y")
     tests = [test for test in body if isinstance(test, FeatureTest) and test.term == values.term]
     if column.kind == "nominal":
-        places, width = np.arange(len(values.categories), dtype=float), 0.7
+        indices, width = np.arange(len(values.categories), dtype=float), 0.7
         spans = _category_axis(ax, values, tests)
     else:
-        places, width = values.edges[:-1] + np.diff(values.edges) / 2, 0.92 * (values.edges[1] - values.edges[0])
+        indices, width = values.edges[:-1] + np.diff(values.edges) / 2, 0.92 * (values.edges[1] - values.edges[0])
         lines = np.array([test.value for test in tests if isinstance(test, Threshold)])
         lines = np.floor(lines) + 0.5 if _is_whole(values) else lines  # between two bars
         spans = _accepted_spans(values, tests, *_number_axis(ax, values, lines))
         for line in lines:
             ax.axvline(line, color=colours.text, linewidth=1.2, linestyle="--")
-    ax.bar(places, values.agreeing, width, color=colours.accent, label=f" {short(head, 32)}")  # a first _ would hide it
-    ax.bar(places, values.others, width, values.agreeing, color=colours.neutral, label="Other rows")
+    ax.bar(
+        indices, values.agreeing, width, color=colours.accent, label=f" {short(head, 32)}"
+    )  # a first _ would hide it
+    ax.bar(indices, values.others, width, values.agreeing, color=colours.neutral, label="Other rows")
     for start, end in spans:
         ax.axvspan(start, end, color=colours.accent, alpha=0.13, linewidth=0, zorder=0)
     count_axis(ax.yaxis, 4)
@@ -61,7 +63,7 @@ def _category_axis(ax: Axes, values: Distribution, tests: list[FeatureTest]) -> 
     ax.set_xticks(range(len(names)), names, **slant, **PLAIN)
     ax.set_xlim(-0.5, len(names) - 0.5)
     codes = np.array([values.column.values.index(name) for name in values.categories], dtype=float)
-    return [(place - 0.5, place + 0.5) for place in np.flatnonzero(_accepted(tests, codes, values.column))]
+    return [(index - 0.5, index + 0.5) for index in np.flatnonzero(_accepted(tests, codes, values.column))]
 
 
 def _number_axis(ax: Axes, values: Distribution, lines: np.ndarray) -> tuple[float, float]:

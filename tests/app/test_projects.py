@@ -118,7 +118,7 @@ def test_changed_data_is_explained_and_no_row_counts_as_held_out(app, work):
 
 def test_a_recovery_copy_is_kept_only_while_there_is_unsaved_work(app, work):
     app.wait(lambda: list(recovery.folder().glob("*.mlrule")))
-    assert recovery.orphan() is None  # its window lives
+    assert recovery.abandoned_copy() is None  # its window lives
     save(app, work)
     app.wait(lambda: not list(recovery.folder().iterdir()))
 
@@ -162,7 +162,7 @@ def test_work_comes_back_after_a_kill(app, make_app, work, saved_meanwhile):
     again.press("Ctrl+S")
     assert (len(again.questions), len(load_project(path).runs)) == ((1, 3) if saved_meanwhile else (0, 2))
     again.window.close()
-    assert recovery.orphan() is None
+    assert recovery.abandoned_copy() is None
 
 
 def saved_runs(path):

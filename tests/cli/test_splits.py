@@ -7,7 +7,7 @@ from tests.dependent_rows import customers, leaky, saved, spells
 
 
 @pytest.mark.parametrize(
-    ("make", "options", "said"),
+    ("make", "options", "wording"),
     [
         (customers, "", "grouped by 'customer id'"),
         (customers, "--split random", "chosen at random"),
@@ -16,14 +16,14 @@ from tests.dependent_rows import customers, leaky, saved, spells
         (spells, "--time x1", "the latest by 'x1'"),
     ],
 )
-def test_every_score_says_how_its_rows_were_chosen(mlrule, make, options, said):
+def test_every_score_says_how_its_rows_were_chosen(mlrule, make, options, wording):
     saved(make(0), Path())
     learned = mlrule(f"learn data.csv --labels flag --holdout 0.3 --split-seed 7 -o m.json {options}").out
     scored = mlrule("evaluate m.json data.csv --held-out").out
-    assert said in learned and said in scored
+    assert wording in learned and wording in scored
     assert f"{scored.split()[2]} held-out rows" in learned
-    assert said.replace("'", "&#39;") in mlrule("export m.json --format html --data data.csv").out
-    assert said in mlrule(f"compare data.csv --labels flag --learners trivial --folds 3 --jobs 1 {options}").out
+    assert wording.replace("'", "&#39;") in mlrule("export m.json --format html --data data.csv").out
+    assert wording in mlrule(f"compare data.csv --labels flag --learners trivial --folds 3 --jobs 1 {options}").out
 
 
 def test_a_version_1_model_keeps_its_random_split(mlrule):

@@ -19,7 +19,7 @@ def test_the_files_are_what_the_script_writes(tmp_path):
 @each_sample
 def test_a_sample_is_as_described(sample):
     data = read(sample.path, sample.reading)
-    assert f"{len(data.examples)} made-up rows" in sample.blurb
+    assert f"{len(data.examples)} made-up rows" in sample.description
     assert len(data.reading.ids) == len(data.passed) == 1
     assert preview(sample.path).proposal.label_columns == sample.reading.label_columns
 

@@ -188,6 +188,14 @@ def test_python_takes_the_values_of_pandas_and_refuses_a_lacking_column():
         answers("python", model, {"other": ""}, rows)
 
 
+def test_no_export_lists_the_marker_of_an_uncalculated_formula():
+    columns = (Column("size"), Column("kind", "nominal", ("a", "b")))
+    rule = Rule((Missing("size"), Missing("kind")), (LabelValue("y", 1),))
+    model = DecisionList(columns=columns, labels=("y",), rules=(rule,))
+    for text in (to_python(model), to_sql(model)):
+        assert "#DIV/0!" in text and "uncalculated" not in text.lower()
+
+
 def test_python_needs_no_package(tmp_path):
     examples = awkward_examples(3, features=9, hostile=True)
     (tmp_path / "rules.py").write_text(to_python(random_list(3, examples, 20)), encoding="utf-8")

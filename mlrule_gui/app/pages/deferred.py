@@ -21,9 +21,9 @@ class DeferredPage(Page):
             return empty
         if not self._importer.busy:
             needs = self.needs
-            self._importer.compute(lambda _: list(map(import_module, needs)), self._arrive)
+            self._importer.compute(lambda _: list(map(import_module, needs)), self._on_imported)
         return Empty("timer-sand", "Preparing…")
 
-    def _arrive(self, _: object) -> None:
+    def _on_imported(self, _: object) -> None:
         self._imported = True
-        self._catch_up()
+        self._apply_pending()

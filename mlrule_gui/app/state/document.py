@@ -54,7 +54,7 @@ class Document(QObject):
         loading.model_opened.connect(lambda run: self.put(run, show=True))
         loading.data_attached.connect(lambda key, split, for_learning: self.attach({key: split}, for_learning))
         loading.found_unlabelled.connect(lambda path: self.go("predictions", path))
-        loading.abandoned.connect(lambda: self.changed.emit(Change.DATA))  # controls go back to what holds
+        loading.abandoned.connect(lambda: self.changed.emit(Change.DATA))  # controls show the old data again
         loading.warned.connect(self.warn)
 
         self.learning = learning = Learning(self, lambda: self.content)
@@ -112,7 +112,7 @@ class Document(QObject):
         if self.learning.active:
             self.learning.stop()
         elif self.loading.active:
-            self.loading.give_up()
+            self.loading.abort()
         else:
             for worker in self._stoppable:
                 worker.stop()
@@ -235,8 +235,8 @@ class Document(QObject):
     def put_evaluation(self, evaluation: Evaluation, replacing: Evaluation | None) -> None:
         """Keep the results that a cross-validation or a comparison has so far."""
         old = self.content.evaluations
-        place = next((place for place, other in enumerate(old) if other is replacing), len(old))
-        self._store(evaluations=(*old[:place], evaluation, *old[place + 1 :]))
+        position = next((position for position, other in enumerate(old) if other is replacing), len(old))
+        self._store(evaluations=(*old[:position], evaluation, *old[position + 1 :]))
         self.changed.emit(Change.RESULTS)
 
     def set_compared(self, datasets: Iterable[Dataset]) -> None:

@@ -1,4 +1,4 @@
-"""A run as text to take away: in an export format, or as the job that makes it again. This runs in a worker."""
+"""A run as text: in an export format, or as a command or script that learns it again. This runs in a worker."""
 
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ def check(named: NamedRun, format: str, dialect: str, table: str, control: Contr
     return result.message, {True: "success", False: "error", None: "warning"}[result.passed]
 
 
-def recipe(named: NamedRun, language: str, control: Control) -> Exported:
+def reproduction(named: NamedRun, language: str, control: Control) -> Exported:
     """The "command" or the "script" that learns the run again."""
     split = named.split
     if named.imitates is not None:

@@ -1,4 +1,4 @@
-"""Runs one learning job at a time, and reports its progress as runs. The document takes them in."""
+"""Runs one learning job at a time, and signals its progress to the document, as runs."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.learning import Control, Progress
     from mlrule_gui.run import Run
 
-STOP_GRACE_MS = 100
+STOP_TIMEOUT_MS = 100
 Produce = Callable[["Control"], Iterable["Progress"]]
 
 
@@ -80,8 +80,8 @@ class Learning(QObject):
         self._job: LearningJob | None = None
         self._worker = Worker(self)
         self._worker.busy_changed.connect(self._note_busy)
-        self._grace = QTimer(self, singleShot=True, interval=STOP_GRACE_MS)
-        self._grace.timeout.connect(self._stop_waiting)
+        self._stop_timeout = QTimer(self, singleShot=True, interval=STOP_TIMEOUT_MS)
+        self._stop_timeout.timeout.connect(self._stop_waiting)
 
     @property
     def active(self) -> bool:
@@ -123,7 +123,7 @@ class Learning(QObject):
         """End early, and keep what has been learned."""
         if self.active:
             self._worker.stop()
-            self._grace.start()
+            self._stop_timeout.start()
             self.message = "Stopping…"
             self.status_changed.emit()
 
@@ -161,6 +161,6 @@ class Learning(QObject):
 
     def _note_busy(self, busy: bool) -> None:
         if not busy:
-            self._grace.stop()
+            self._stop_timeout.stop()
             self._job = None
         self.status_changed.emit()

@@ -1,4 +1,4 @@
-"""Reads files in the background, and reports what they hold. The document takes it in, so a failure changes nothing."""
+"""Reads files in the background, and signals the result to the document. A failure changes nothing."""
 
 from __future__ import annotations
 
@@ -22,10 +22,10 @@ T = TypeVar("T")
 Then = Callable[[], object] | None
 Failed = Callable[[Exception], object] | None
 Confirm = Callable[[Callable[[], object]], object]
-"""Is given the step that replaces the open work, once a file has been read. It may take it now, later or never."""
+"""Gets the call that replaces the open work with a file that has been read. It may ask the user before making it."""
 
 
-def at_once(step: Callable[[], object]) -> None:
+def without_asking(step: Callable[[], object]) -> None:
     step()
 
 
@@ -61,8 +61,8 @@ class Loading(QObject):
     def cancel(self) -> None:
         self._worker.cancel()
 
-    def give_up(self) -> None:
-        """Cancel at the user's wish."""
+    def abort(self) -> None:
+        """Cancel because the user asked to, and tell the controls to show the old data again."""
         if self.active:
             self.cancel()
             self.abandoned.emit()
@@ -73,7 +73,7 @@ class Loading(QObject):
         reading: Reading | None = None,
         then: Then = None,
         failed: Failed = None,
-        confirm: Confirm = at_once,
+        confirm: Confirm = without_asking,
     ) -> None:
         """Start afresh with a data file."""
         self.run(
@@ -96,8 +96,8 @@ class Loading(QObject):
     def set_holdout(self, holdout: HoldoutChoice) -> None:
         if old := self._content().split:
             self.run(
-                "Dividing the rows…",
-                lambda control: _sources().divide(old.dataset, holdout, control),
+                "Splitting the rows…",
+                lambda control: _sources().split_dataset(old.dataset, holdout, control),
                 lambda split: self._report(self.split_changed, split, None),
                 self._abandon,
             )

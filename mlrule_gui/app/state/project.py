@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from mlrule_gui.app.state.changes import Change, Notice
 from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.document import Document
-from mlrule_gui.app.state.loading import Confirm, Then, at_once
+from mlrule_gui.app.state.loading import Confirm, Then, without_asking
 from mlrule_gui.app.state.recovery import RecoveryCopy
 from mlrule_gui.app.state.versions import ProjectFile, SaveConflict, Version, read_project
 from mlrule_gui.app.worker import Worker
@@ -34,7 +34,7 @@ class ProjectState(QObject):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.disposable: set[int] = set()  # keys of runs that one click brings back, unless they are edited
+        self.disposable: set[int] = set()  # keys of runs that need no saving unless edited: samples and opened models
         self._document = document
         self._file: ProjectFile | None = None
         self._saved = document.revision
@@ -99,7 +99,7 @@ class ProjectState(QObject):
             self.save(file.path, then)
 
     def merge_and_save(self, then: Then = None) -> None:
-        """Take in the runs and results that others have saved to the file, and then save."""
+        """Merge the runs and results that others have saved to the file, and then save."""
         if not ((file := self._file) and (known := file.version)):
             return
         own = self._document.content
@@ -126,7 +126,7 @@ class ProjectState(QObject):
 
     # Opening
 
-    def open(self, path: Path, then: Then = None, confirm: Confirm = at_once) -> None:
+    def open(self, path: Path, then: Then = None, confirm: Confirm = without_asking) -> None:
         saved_before = self._saved
 
         def work(control: Control) -> tuple[Restored, Version]:
@@ -143,7 +143,7 @@ class ProjectState(QObject):
 
         self._document.loading.run(f"Opening {path.name}…", work, lambda found: confirm(lambda: take(*found)))
 
-    def recover(self, copy: RecoveryCopy, then: Then = None, confirm: Confirm = at_once) -> None:
+    def recover(self, copy: RecoveryCopy, then: Then = None, confirm: Confirm = without_asking) -> None:
         """Take over the work that a killed window left."""
         file = copy.project_file()
 
@@ -178,7 +178,7 @@ class ProjectState(QObject):
         self._document.loading.run(f"Reading {path.name}…", work, done)
 
     def close(self) -> None:
-        """The user has had their say on unsaved work, and no job is running."""
+        """Delete the recovery copy. Unsaved work has been saved or discarded, and no job is running."""
         self._timer.stop()
         self._copy.discard()
 

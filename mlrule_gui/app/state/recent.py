@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings
 
 from mlrule_gui.data.reading import Reading
 
-MOST = 8
+MAX_FILES = 8
 
 
 class Recent(msgspec.Struct, frozen=True):
@@ -25,7 +25,7 @@ def files() -> list[Recent]:
 
 def add(path: Path, reading: Reading | None = None) -> None:
     entry = Recent(str(path.resolve()), reading)
-    _store([entry, *(other for other in files() if other.path != entry.path)][:MOST])
+    _store([entry, *(other for other in files() if other.path != entry.path)][:MAX_FILES])
 
 
 def reading_of(path: Path) -> Reading | None:

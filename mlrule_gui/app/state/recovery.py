@@ -62,7 +62,7 @@ class RecoveryCopy:
         self._lock.unlock()
 
 
-def orphan() -> RecoveryCopy | None:
+def abandoned_copy() -> RecoveryCopy | None:
     """The newest copy that no living window holds. It is locked for as long as the caller keeps it."""
     with suppress(OSError):
         for path in sorted(folder().glob("*.mlrule"), key=lambda path: -path.stat().st_mtime):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from mlrule_gui.app.state.content import Content
-from mlrule_gui.app.state.finding import Finder
+from mlrule_gui.app.state.data_finder import DataFinder
 from mlrule_gui.app.state.new_file import same_schema
 from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.state.saving import LostSources
@@ -24,13 +24,13 @@ class Restored(NamedTuple):
 
 
 def from_project(project: Project, folder: Path | None, control: Control) -> Restored:
-    return _restore(project, Finder(folder, control), {})
+    return _restore(project, DataFinder(folder, control), {})
 
 
 def additions(project: Project, known: Version, own: Content, folder: Path, control: Control) -> Restored:
     """What others have added to or changed in a project since the `known` version, which `own` has grown from."""
     keys = {run.name: run.key for run in own.runs}
-    skipped = {place: keys.get(saved.name) for place, saved in enumerate(project.runs) if known.has_run(saved)}
+    skipped = {index: keys.get(saved.name) for index, saved in enumerate(project.runs) if known.has_run(saved)}
     open_paths = {str(dataset.path) for dataset in own.compared}
     added = structs.replace(
         project,
@@ -39,12 +39,12 @@ def additions(project: Project, known: Version, own: Content, folder: Path, cont
         compared=tuple(file for file in project.compared if file.path not in open_paths),
     )
     splits = dict.fromkeys(split for split in (own.split, *(run.split for run in own.runs)) if split)
-    return _restore(added, Finder(folder, control, splits), skipped)
+    return _restore(added, DataFinder(folder, control, splits), skipped)
 
 
 def relocated(content: Content, lost: LostSources, path: Path, control: Control) -> Restored:
     """The parts of the content whose data was lost, with their rows read from `path`."""
-    finder = Finder(None, control)
+    finder = DataFinder(None, control)
     moved = {key: structs.replace(source, path=str(path.resolve()), relative_path="") for key, source in lost.items()}
     split = finder.split(moved[None]) if None in moved else None
     runs = [replace(run, split=finder.rows_for(run.run, moved[run.key])) for run in content.runs if run.key in moved]
@@ -53,16 +53,16 @@ def relocated(content: Content, lost: LostSources, path: Path, control: Control)
     return Restored(Content(split, tuple(runs)), still_lost, list(finder.remarks.values()))
 
 
-def _restore(project: Project, finder: Finder, skipped: Mapping[int, int | None]) -> Restored:
+def _restore(project: Project, finder: DataFinder, skipped: Mapping[int, int | None]) -> Restored:
     """`skipped` has the places of runs to leave out, each with the key of the open run that stands for it."""
-    keys = [skipped.get(place) or new_key() for place in range(len(project.runs))]
+    keys = [skipped.get(index) or new_key() for index in range(len(project.runs))]
     lost: LostSources = {}
     split = None
     if project.source is not None and not (split := finder.split(project.sources[project.source])):
         lost[None] = project.sources[project.source]
     runs = []
-    for place, (key, saved) in enumerate(zip(keys, project.runs, strict=True)):
-        if place in skipped:
+    for index, (key, saved) in enumerate(zip(keys, project.runs, strict=True)):
+        if index in skipped:
             continue
         rows = None
         if saved.source is not None and not (rows := finder.rows_for(saved.run, project.sources[saved.source])):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Rows with known labels, and the way back to their file. Row `i` of `examples` is row `index[i]` of `dataset`."""
+    """Rows with known labels, and their place in their file. Row `i` of `examples` is row `index[i]` of `dataset`."""
 
     kind: str  # "training", "held-out", or "loaded" where it is not known whether the model saw them
     dataset: Dataset
@@ -88,7 +88,7 @@ class HoldoutChoice(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """A data set divided for learning and scoring."""
+    """A data set split for learning and scoring."""
 
     dataset: Dataset
     holdout: HoldoutChoice
@@ -112,6 +112,6 @@ class Split:
 
     @property
     def record(self) -> Holdout | None:
-        """What a run that learns from it keeps of it."""
+        """How the rows were held out, for a run to save."""
         _, share, seed, method = self.holdout
         return None if method is None else Holdout(share, seed, method)

@@ -98,7 +98,7 @@ class NamedRun:
         )
 
     def cut_short(self) -> NamedRun:
-        """A live run as far as it has come."""
+        """A run that is being learned, as if it had been stopped now."""
         return replace(self, run=structs.replace(self.run, stopped_early=True), live=False, counted=False)
 
     def recounted(self) -> NamedRun:

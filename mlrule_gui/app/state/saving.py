@@ -20,9 +20,9 @@ LostSources = dict[int | None, SavedSource]
 def to_project(content: Content, lost: LostSources, folder: Path | None) -> Project:
     """`folder` is where the project will lie. What belongs to removed runs alone is left out."""
     listed: list[SavedSource] = []
-    places = {run.key: place for place, run in enumerate(content.runs)}
+    indices = {run.key: index for index, run in enumerate(content.runs)}
 
-    def place_of(split: Split | None, key: int | None) -> int | None:
+    def position_of(split: Split | None, key: int | None) -> int | None:
         source = source_of(split, folder) if split else lost.get(key)
         if source and source not in listed:
             listed.append(source)
@@ -32,12 +32,12 @@ def to_project(content: Content, lost: LostSources, folder: Path | None) -> Proj
         return SavedRun(
             name=run.name,
             run=run.run,
-            source=place_of(run.split, run.key),
+            source=position_of(run.split, run.key),
             learned=run.learned,
             edits=run.edits,
             guided=run.guided,
             counted=run.counted,
-            imitates=places.get(run.imitates or 0),
+            imitates=indices.get(run.imitates or 0),
             curves={
                 name: tuple((float(x), float(y)) for x, y in points if math.isfinite(x + y))
                 for name, points in run.curves.items()
@@ -47,18 +47,18 @@ def to_project(content: Content, lost: LostSources, folder: Path | None) -> Proj
     def saved_file(path: Path, reading: Reading, examples: Examples, run: int | None = None) -> SavedFile:
         return SavedFile(str(path), _relative(path, folder), reading, examples.fingerprint, run)
 
-    source, runs = place_of(content.split, None), tuple(map(saved, content.runs))
+    source, runs = position_of(content.split, None), tuple(map(saved, content.runs))
     in_use = {id(evaluation) for run in (None, *content.runs) for evaluation in content.evaluations_of(run)}
     new_files = []
     for file in content.new_files:
-        suited = [place for place, run in enumerate(content.runs) if file.suits(run.run)]
+        suited = [index for index, run in enumerate(content.runs) if file.suits(run.run)]
         if suited and (path := file.rows.dataset.path):
             new_files.append(saved_file(path, file.options, file.rows.examples, suited[0]))
     return Project(
         sources=tuple(listed),
         source=source,
         runs=runs,
-        current=places.get(content.current or 0),
+        current=indices.get(content.current or 0),
         evaluations=tuple(evaluation for evaluation in content.evaluations if id(evaluation) in in_use),
         compared=tuple(saved_file(data.path, data.reading, data.examples) for data in content.compared if data.path),
         new_files=tuple(new_files),

@@ -17,11 +17,11 @@ from mlrule_gui.run import Run
 def read_split(path: Path, reading: Reading | None, choice: HoldoutChoice | None, control: Control) -> Split:
     """Without a choice, a test file beside the data is used if there is one."""
     dataset = load.read(path.resolve(), reading or Reading(), control)
-    return divide(dataset, choice or HoldoutChoice(load.test_file_beside(path.resolve())), control)
+    return split_dataset(dataset, choice or HoldoutChoice(load.test_file_beside(path.resolve())), control)
 
 
-def divide(dataset: Dataset, choice: HoldoutChoice, control: Control) -> Split:
-    """A choice that cannot be followed gives the nearest one that can, and a remark."""
+def split_dataset(dataset: Dataset, choice: HoldoutChoice, control: Control) -> Split:
+    """If the test file or the share cannot be used, it falls back to a share or to no holdout, with a remark."""
     beside, test, remarks = dataset.path and load.test_file_beside(dataset.path), None, []
     if path := choice.test_path:
         try:
@@ -90,7 +90,7 @@ def split_for(run: Run, path: Path, control: Control) -> Split:
             choice = HoldoutChoice(None, holdout.share, holdout.seed, holdout.method)
         else:
             choice = None
-        if choice and learned_from(run, split := divide(dataset, choice, control)):
+        if choice and learned_from(run, split := split_dataset(dataset, choice, control)):
             return split
     model = run.model
     needed = model.needed_columns()

@@ -47,7 +47,7 @@ class SaveConflict(Exception):
 
 
 class ProjectFile:
-    """`write` itself notes the new version, since the result of a save that a second one overtakes is never heard."""
+    """`write` itself records the new version, since a worker drops a save's result once a second save is requested."""
 
     def __init__(self, path: Path, version: Version | None) -> None:
         self.path = path

@@ -148,8 +148,8 @@ class SettingsForm(QWidget):
 
         def get() -> Any:
             text = combo.currentText().strip()
-            if (place := combo.findText(text)) >= 0:
-                return combo.itemData(place)
+            if (position := combo.findText(text)) >= 0:
+                return combo.itemData(position)
             try:
                 return int(text) if setting.kind == "integer" else float(text.replace(",", "."))
             except ValueError:

@@ -80,10 +80,10 @@ def paint_chips(painter: QPainter, area: QRectF, chips: Iterable[Chip], otherwis
         painter.setPen(theme.color("faint"))
         painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, otherwise)
         x += metrics.horizontalAdvance(otherwise) + GAP
-    for place, chip in enumerate(chips):
-        reserve = metrics.horizontalAdvance(f" +{len(chips)}") if place < len(chips) - 1 else 0
-        if place and x + chip_width(metrics, chip) + reserve > area.right():
-            more = f"+{len(chips) - place}"
+    for index, chip in enumerate(chips):
+        reserve = metrics.horizontalAdvance(f" +{len(chips)}") if index < len(chips) - 1 else 0
+        if index and x + chip_width(metrics, chip) + reserve > area.right():
+            more = f"+{len(chips) - index}"
             painter.setPen(theme.color("muted"))
             painter.drawText(QRectF(x, area.top(), 60, area.height()), Qt.AlignmentFlag.AlignVCenter, more)
             x += metrics.horizontalAdvance(more) + GAP

@@ -110,8 +110,8 @@ class EmptyState(QWidget):
         if self._shown != tuple(empty.actions):  # a button stays put under the pointer while the text changes
             self._shown = tuple(empty.actions)
             clear(self._actions)
-            for place, name in enumerate(empty.actions):
-                look = "" if place else "primary"
+            for index, name in enumerate(empty.actions):
+                look = "" if index else "primary"
                 self._actions.addWidget(button(name, lambda name=name: self._calls[name](), look=look))  # type: ignore[misc]
 
 
@@ -139,21 +139,20 @@ class Segmented(QFrame):
             self._group.removeButton(old)
         clear(self._row)
         self.buttons = {key: button(text, tip=(tips or {}).get(key, "")) for key, text in options.items()}
-        for place, made in enumerate(self.buttons.values()):
+        for index, made in enumerate(self.buttons.values()):
             made.setCheckable(True)
-            self._group.addButton(made, place)
+            self._group.addButton(made, index)
             self._row.addWidget(made)
-        self.setFocusPolicy(
-            Qt.FocusPolicy.TabFocus
-        )  # for a moment, so that new buttons take its place in the tab order
+        # It takes the focus for a moment, so that new buttons get its place in the tab order.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for earlier, later in pairwise([self, *self.buttons.values()]):
             self.setTabOrder(earlier, later)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         if options:
             self.set_value(value if value in options else next(iter(options)))
 
-    def _choose(self, place: int) -> None:
-        value = list(self.buttons)[place]
+    def _choose(self, index: int) -> None:
+        value = list(self.buttons)[index]
         if any(made.hasFocus() for made in self.buttons.values()):  # a ring on another would look like a second choice
             self.buttons[value].setFocus()
         self.chosen.emit(value)

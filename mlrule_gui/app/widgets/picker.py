@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QP
 from mlrule_gui.app.widgets.basics import Label, attach_menu, column, no_mnemonic, panel
 from mlrule_gui.plots.style import short
 
-_MOST_LISTED = 200
+_MAX_LISTED = 200
 
 
 class NamePicker(QPushButton):
@@ -44,11 +44,11 @@ class NamePicker(QPushButton):
         wanted = self.search.text().casefold()
         found = [name for name in dict.fromkeys([*self.chosen, *self._names]) if wanted in name.casefold()]
         self.list.clear()
-        for name in found[:_MOST_LISTED]:
+        for name in found[:_MAX_LISTED]:
             item = QListWidgetItem(name)
             item.setCheckState(Qt.CheckState.Checked if name in self.chosen else Qt.CheckState.Unchecked)
             self.list.addItem(item)
-        self._more.setText(f"Search to see the other {len(found) - _MOST_LISTED:,}." if found[_MOST_LISTED:] else "")
+        self._more.setText(f"Search to see the other {len(found) - _MAX_LISTED:,}." if found[_MAX_LISTED:] else "")
 
     def _toggle(self, item: QListWidgetItem) -> None:
         others = [name for name in self.chosen if name != item.text()]

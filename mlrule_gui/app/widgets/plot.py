@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 Make = Callable[[bool], "Figure"]
 """Builds a figure, dark or light. It runs in a worker."""
 
-drawing = threading.RLock()
+matplotlib_lock = threading.RLock()
 """Held by whoever draws with matplotlib, whose font and text caches are not safe across threads."""
 
 _DPI = 96
@@ -41,7 +41,7 @@ class _Picture(NamedTuple):
 
 
 def _render(make: Make, dark: bool, size: QSize, ratio: float) -> _Picture:
-    with drawing:
+    with matplotlib_lock:
         from matplotlib.backends.backend_agg import FigureCanvasAgg
 
         figure = make(dark)
@@ -56,7 +56,7 @@ def _render(make: Make, dark: bool, size: QSize, ratio: float) -> _Picture:
 
 
 def _save(make: Make, size: QSize, path: Path) -> None:
-    with drawing, atomic.writing(path) as file:
+    with matplotlib_lock, atomic.writing(path) as file:
         figure = make(False)
         figure.set_size_inches(size.width() / _DPI, size.height() / _DPI)
         figure.savefig(file, format=path.suffix[1:].lower(), dpi=200)

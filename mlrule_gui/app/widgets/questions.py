@@ -13,8 +13,8 @@ def ask(parent: QWidget, question: str, detail: str, *answers: str) -> str | Non
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
     dialog.setMinimumWidth(440)
     buttons = [
-        button(answer, lambda place=place: dialog.done(place), look="primary" if place == 1 else "")  # type: ignore[misc]
-        for place, answer in enumerate(answers, 1)
+        button(answer, lambda index=index: dialog.done(index), look="primary" if index == 1 else "")  # type: ignore[misc]
+        for index, answer in enumerate(answers, 1)
     ]
     words = Label(question, "heading", wrap=True), Label(detail, "muted", wrap=True)
     dialog.setLayout(
@@ -22,6 +22,6 @@ def ask(parent: QWidget, question: str, detail: str, *answers: str) -> str | Non
     )
     buttons[0].setDefault(True)
     buttons[0].setFocus()
-    place = dialog.exec()
+    index = dialog.exec()
     dialog.deleteLater()
-    return answers[place - 1] if place else None
+    return answers[index - 1] if index else None

@@ -27,7 +27,7 @@ class LabelFilter(NamedTuple):
     label: int | None = None
 
 
-class Sources(Segmented):
+class RowSetPicker(Segmented):
     """Its values are kinds of rows. Buttons are hidden, not remade, so they keep their place in the tab order."""
 
     def __init__(self) -> None:

@@ -27,7 +27,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _SORT_AT_ONCE = 5_000
-_MOST_COPIED = 5_000
+_MAX_COPIED = 5_000
 _ALIGN = {
     False: Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter,
     True: Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
@@ -51,13 +51,13 @@ class Fields(Sequence[Field]):
     """Very many fields, each made when it is first shown."""
 
     def __init__(self, count: int, make: Callable[[int], Field]) -> None:
-        self._places, self._make = range(count), cache(make)
+        self._positions, self._make = range(count), cache(make)
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._positions)
 
-    def __getitem__(self, place: Any) -> Any:
-        return self._make(self._places[place])
+    def __getitem__(self, position: Any) -> Any:
+        return self._make(self._positions[position])
 
 
 class ArrayModel(QAbstractTableModel):
@@ -72,14 +72,14 @@ class ArrayModel(QAbstractTableModel):
 
     def show(self, fields: Sequence[Field], rows: np.ndarray | int) -> None:
         """Show the given source rows, or that many. The sorting stays if its column does."""
-        place, order = self.sorting
-        stays = 0 <= place < len(fields) and fields[place].title == self.fields[place].title
+        position, order = self.sorting
+        stays = 0 <= position < len(fields) and fields[position].title == self.fields[position].title
         self._unsorted = np.arange(rows) if isinstance(rows, int) else rows
-        self.sorting = (place if stays else -1, order)
+        self.sorting = (position if stays else -1, order)
         self._arrange(self._unsorted, fields)
         self._sorter.cancel()
         if stays:
-            self.sort(place, order)
+            self.sort(position, order)
 
     def filter(self, rows: np.ndarray) -> None:
         self.show(self.fields, rows)
@@ -250,7 +250,7 @@ class TableView(QTableView):
         from mlrule_gui.app.widgets.clipboard import cells_text
 
         fields = list(self.source.fields)
-        rows = self.selected_rows()[: max(1, _MOST_COPIED // max(len(fields), 1))].tolist()
+        rows = self.selected_rows()[: max(1, _MAX_COPIED // max(len(fields), 1))].tolist()
         return cells_text([[field.title for field in fields], *([field.text(row) for field in fields] for row in rows)])
 
     def selected_rows(self) -> np.ndarray:
@@ -265,15 +265,15 @@ class TableView(QTableView):
         header.blockSignals(True)
         header.setSortIndicator(*self.source.sorting)
         header.blockSignals(False)
-        first = [fields[place] for place in range(min(len(fields), 40))]
+        first = [fields[position] for position in range(min(len(fields), 40))]
         titles = (len(self.source.rows) > 0, *(field.title for field in first))
         if titles != self._titles:
             self._titles = titles
             if len(fields) > len(first):
                 header.setStretchLastSection(False)  # with it, each resize would walk all sections
-            for place, field in enumerate(first):
-                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Interactive)
-                header.resizeSection(place, field.width or self._fitting_width(field))
+            for position, field in enumerate(first):
+                header.setSectionResizeMode(position, QHeaderView.ResizeMode.Interactive)
+                header.resizeSection(position, field.width or self._fitting_width(field))
             if self._stretch is not None and self._stretch < len(fields):
                 header.setSectionResizeMode(self._stretch, QHeaderView.ResizeMode.Stretch)
         self.select(self.selected)

@@ -17,7 +17,7 @@ from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, panel, row
 from mlrule_gui.app.widgets.dialog import Dialog
 from mlrule_gui.app.widgets.panels import Banner, Segmented
-from mlrule_gui.app.widgets.plot import drawing
+from mlrule_gui.app.widgets.plot import matplotlib_lock
 from mlrule_gui.app.window.export_preview import ExportPreview, excerpt
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learning import Control
@@ -34,11 +34,11 @@ class _Choice(NamedTuple):
     summary: str
 
 
-_RECIPES = {
+_REPRODUCTIONS = {
     "command": _Choice("Command to relearn", ".txt", "Learns this run again from a terminal, with no display."),
     "script": _Choice("Script to relearn", ".py", "Learns this run again from Python or a notebook."),
 }
-_CHOICES = {key: _Choice(known.title, known.suffix, known.summary) for key, known in FORMATS.items()} | _RECIPES
+_CHOICES = {key: _Choice(known.title, known.suffix, known.summary) for key, known in FORMATS.items()} | _REPRODUCTIONS
 _ICONS = {
     "text": "text",
     "markdown": "language-markdown-outline",
@@ -53,12 +53,12 @@ _ICONS = {
 
 
 def make(run: NamedRun, key: str, control: Control, dialect: str = "sqlite", table: str = "data") -> Exported:
-    """For a worker."""
+    """The text of a format, a command or a script. This runs in a worker."""
     from mlrule_gui.app.state import exporting
 
-    if key in _RECIPES:
-        return exporting.recipe(run, key, control)
-    with drawing:
+    if key in _REPRODUCTIONS:
+        return exporting.reproduction(run, key, control)
+    with matplotlib_lock:
         return exporting.export(run, key, dialect, table)
 
 
@@ -74,7 +74,7 @@ class ExportDialog(Dialog):
         self._document, self._run = document, run
         self._text = ""
         self._maker, self._saver = Worker(self, self._refuse), Worker(self, self._refuse)
-        self._keys = list(_CHOICES if run.kind == "rules" else _RECIPES)
+        self._keys = list(_CHOICES if run.kind == "rules" else _REPRODUCTIONS)
         self.formats = QListWidget()
         self.formats.setAccessibleName("Format")
         for key in self._keys:
@@ -146,7 +146,8 @@ class ExportDialog(Dialog):
         run, (key, dialect, table) = self._run, self._choices()
         self.check.say("Running it on your rows…")
         self._maker.compute(
-            lambda control: exporting.check(run, key, dialect, table, control), lambda result: self.check.say(*result)
+            lambda control: exporting.check(run, key, dialect, table, control),
+            lambda result: self.check.say(*result),
         )
 
     def _offer(self, text: str) -> None:

@@ -12,7 +12,7 @@ _CUT = "… The preview ends here. Copy and Save give it all."
 
 
 def excerpt(text: str, is_report: bool) -> str:
-    """For a worker."""
+    """The start of the text, or an outline of the report. This runs in a worker."""
     if is_report:  # Qt draws neither its plots nor its style sheet
         page = re.sub(r"(?s)<(head|svg|details|figure)\b.*?</\1>| style=\"[^\"]*\"", "", text)
         page = page.replace("</b>", "</b> ").replace("<small>", " · <small>")

@@ -115,7 +115,7 @@ class FileActions:
     def offer_recovery(self) -> None:
         offer = self._recovery_offer
         offer.say("")
-        if not (copy := recovery.orphan()):
+        if not (copy := recovery.abandoned_copy()):
             return
 
         def recovered() -> None:
@@ -180,7 +180,7 @@ class FileActions:
     # Saving
 
     def after_saving(self, go_on: Callable[[], object]) -> None:
-        """Go on once no unsaved work would be lost, or the user has let it go."""
+        """Call `go_on` once unsaved work has been saved or discarded, asking the user if there is any."""
         if not self.project.unsaved:
             go_on()
             return

@@ -1,4 +1,4 @@
-"""The small dialogs that only tell: keys, the version, and the details of a failure."""
+"""The dialogs that only inform: keys, the version, and the details of a failure."""
 
 from collections.abc import Iterable
 
@@ -23,8 +23,8 @@ def show_keys(parent: QWidget, actions: Iterable[QAction]) -> None:
     grid = QGridLayout()
     grid.setHorizontalSpacing(20)
     keyed = [action for action in actions if not action.shortcut().isEmpty()]
-    for place, action in enumerate(keyed):
-        side, line = divmod(place, (len(keyed) + 1) // 2)
+    for index, action in enumerate(keyed):
+        side, line = divmod(index, (len(keyed) + 1) // 2)
         grid.addWidget(
             Label(action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), "strong"), line, 2 * side
         )

@@ -128,7 +128,7 @@ class ImportDialog(Dialog):
         self._choose(replace(reading, kinds={n: k for n, k in reading.kinds.items() if n in self._typed or not k}))
 
     def _selected(self) -> list[str]:
-        return [self._shown.columns[place].name for place in self.columns.selected_rows()] if self._shown else []
+        return [self._shown.columns[position].name for position in self.columns.selected_rows()] if self._shown else []
 
     def _with_guessed_roles(self) -> Reading:
         """The guessed ids and a file's own labels are fixed once the user touches a role."""

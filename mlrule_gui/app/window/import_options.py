@@ -125,13 +125,13 @@ class ImportOptions(QWidget):
             if file_format in (option.formats or (file_format,)):
                 combo = self.combos[name] = Combo(option.tip)
                 combo.setAccessibleName(option.title)
-                combo.activated.connect(lambda place, name=name: self.chosen.emit(name, self._values[name][place]))
+                combo.activated.connect(lambda index, name=name: self.chosen.emit(name, self._values[name][index]))
                 self._boxes[name] = panel(column(Label(option.title, "small", tip=option.tip), combo, spacing=3))
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(10)
-        for place in range(_PER_LINE):
-            self._grid.setColumnStretch(place, 1)
+        for index in range(_PER_LINE):
+            self._grid.setColumnStretch(index, 1)
         self.show_choices(Reading(), Reading(), None)
 
     def show_choices(self, chosen: Reading, found: Reading, shown: Preview | None) -> None:

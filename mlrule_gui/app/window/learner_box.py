@@ -29,9 +29,9 @@ class LearnerBox(QWidget):
         self.choice.setAccessibleName("Learner")
         self.preset.setAccessibleName("Preset")
         self.preset.setPlaceholderText("Your own settings")
-        for place, (key, learner) in enumerate(LEARNERS.items()):
+        for index, (key, learner) in enumerate(LEARNERS.items()):
             self.choice.addItem(learner.title, key)
-            self.choice.setItemData(place, tooltip(learner.summary), Qt.ItemDataRole.ToolTipRole)
+            self.choice.setItemData(index, tooltip(learner.summary), Qt.ItemDataRole.ToolTipRole)
         self.summary = Label(look="small", wrap=True)
         self.caution = Banner()  # its owner places it, where it cannot scroll out of sight
         self.more = button("Advanced", self._fold, look="link", tip="The learner's other settings.")
@@ -53,7 +53,7 @@ class LearnerBox(QWidget):
         return LEARNERS[self._key].settings.checked(values)
 
     def run_name(self) -> str:
-        """Empty where the learner's title says it all."""
+        """The preset's name; empty for the learner's defaults or the user's own settings."""
         if self.preset.currentIndex() < 1:
             return ""
         return f"Net: {self.preset.currentText()}" if self._key == "neural" else self.preset.currentText()

@@ -36,13 +36,12 @@ class MainWindow(QMainWindow):
         self.side_bar, self.status, self.tabs = SideBar(document), StatusBar(document), PageTabs()
         self.banner, self.recovery_offer = Banner(closable=True), Banner(closable=True)
         self.file_actions = FileActions(self, document, self.side_bar, self.banner, self.recovery_offer)
-        self.filing = self.file_actions  # the name that `launch` uses
         self.commands = Commands(self, document, self.file_actions, self.side_bar)
         self.commands.page_chosen.connect(self.enter)
         self.commands.side_bar_toggled.connect(self._toggle_side_bar)
         self.commands.learning_started.connect(self._show_progress)
         self._lay_out()
-        self.tabs.currentChanged.connect(lambda place: self.go(list(PAGES)[place]))
+        self.tabs.currentChanged.connect(lambda index: self.go(list(PAGES)[index]))
         self._start.sample_chosen.connect(self.file_actions.open_sample)
         self._start.file_chosen.connect(self.file_actions.open)
         document.navigated.connect(self.go)
@@ -86,7 +85,7 @@ class MainWindow(QMainWindow):
             self.pages[key].deliver(payload)
 
     def enter(self, key: str) -> None:
-        """Go to a page and take the keyboard along, or the next arrow key would change a setting in the side bar."""
+        """Go to a page and give it the focus, or the next arrow key would change a setting in the side bar."""
         self.go(key)
         self.pages[key].take_focus()
 
@@ -95,7 +94,7 @@ class MainWindow(QMainWindow):
         self.side_bar.setVisible(self._wants_side_bar)
 
     def _show_progress(self) -> None:
-        """Turn to a page on which the learning shows."""
+        """Switch to a page that shows the progress of learning."""
         net = self.side_bar.learner.settings().learner == "neural"
         if self.page_key in (("start", "data", "lab", "rules", "tree") if net else ("start", "data", "lab")):
             self.enter("evaluate" if net else "rules")
@@ -120,7 +119,7 @@ class MainWindow(QMainWindow):
 
     def _show_notice(self, notice: Notice) -> None:
         if notice.level == "info":
-            self.status.tell(notice.text)
+            self.status.say(notice.text)
         else:
             details = {"Details": lambda: help_dialogs.show_details(self, notice.details)} if notice.details else {}
             self.banner.say(notice.text, notice.level, details)

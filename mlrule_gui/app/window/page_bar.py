@@ -22,25 +22,25 @@ class PageTabs(QTabBar):
         self.setExpanding(False)
         self.setUsesScrollButtons(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for place, entry in enumerate(PAGES.values()):
+        for index, entry in enumerate(PAGES.values()):
             self.addTab(entry.title)
-            self.setTabToolTip(place, tooltip(entry.tip))
+            self.setTabToolTip(index, tooltip(entry.tip))
 
-    def tabSizeHint(self, place: int) -> QSize:
+    def tabSizeHint(self, index: int) -> QSize:
         metrics = self.fontMetrics()
         return QSize(
-            2 * _PADDING + _ICON + _GAP + metrics.horizontalAdvance(self.tabText(place)), metrics.height() + 24
+            2 * _PADDING + _ICON + _GAP + metrics.horizontalAdvance(self.tabText(index)), metrics.height() + 24
         )
 
-    def minimumTabSizeHint(self, place: int) -> QSize:
-        return self.tabSizeHint(place)
+    def minimumTabSizeHint(self, index: int) -> QSize:
+        return self.tabSizeHint(index)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for place, entry in enumerate(PAGES.values()):
-                box, current, option = self.tabRect(place), place == self.currentIndex(), QStyleOptionTab()
-                self.initStyleOption(option, place)
+            for index, entry in enumerate(PAGES.values()):
+                box, current, option = self.tabRect(index), index == self.currentIndex(), QStyleOptionTab()
+                self.initStyleOption(option, index)
                 focused = (
                     current
                     and self.hasFocus()
@@ -72,7 +72,7 @@ class PageBar(QFrame):
             tool.setIconSize(QSize(_ICON, _ICON))
             line.addWidget(tool)
         export = actions["export"]
-        tip = "Take the rules away as text, a report, Python or SQL."
+        tip = "Export the rules as text, a report, Python or SQL."
         exporter = button("Export", export.trigger, icon="export-variant", tip=tip)
         export.enabledChanged.connect(exporter.setEnabled)
         line.addSpacing(8)

@@ -1,4 +1,4 @@
-"""After the first paint, gets ready what the user will soon need."""
+"""After the first paint, imports the pages and libraries and compiles the kernels, in the background."""
 
 from importlib import import_module
 
@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from mlrule_gui.app import kernels
 from mlrule_gui.app.pages import PAGES, page_class
-from mlrule_gui.app.widgets.plot import drawing
+from mlrule_gui.app.widgets.plot import matplotlib_lock
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learners import DEFAULT_LEARNER
 from mlrule_gui.engine.learning import Control
@@ -24,7 +24,7 @@ def _import_basics(control: Control) -> None:
 
 def _load_the_rest(control: Control) -> None:
     import_module("numba")
-    with drawing:
+    with matplotlib_lock:
         for name in ("matplotlib", "matplotlib.figure", "matplotlib.backends.backend_agg"):
             if not control.stopped:
                 import_module(name)

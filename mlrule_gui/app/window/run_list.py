@@ -32,7 +32,7 @@ def summary(run: NamedRun) -> str:
     return " · ".join([size, *(word for word, holds in states.items() if holds)])
 
 
-def _story(run: NamedRun) -> str:
+def _details(run: NamedRun) -> str:
     settings = run.run.settings
     titles = {setting.name: setting for setting in settings.describe()}
     lines = [run.name, f"{LEARNERS[settings.learner].title}, from {run.run.training_rows:,} rows"]
@@ -114,12 +114,12 @@ class RunList(QListWidget):
             self.takeItem(self.count() - 1)
         while self.count() < len(runs):
             self.insertItem(0, QListWidgetItem())
-        for place, run in enumerate(runs):
-            item = self.item(place)
+        for position, run in enumerate(runs):
+            item = self.item(position)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setData(_KEY, run.key)
             item.setText(run.name)
-            item.setToolTip(tooltip(_story(run)))
+            item.setToolTip(tooltip(_details(run)))
         self.setCurrentRow(runs.index(self._document.run) if self._document.run else -1)
         self.blockSignals(False)
         self.viewport().update()

@@ -137,9 +137,9 @@ class SideBar(QFrame):
         how = str(method) if method else "How to choose folds"
         self.split_method.setText(how[0].upper() + how[1:])
 
-    def _choose_holdout(self, place: int) -> None:
-        if place < len(self._holdouts):
-            self._document.loading.set_holdout(self._holdouts[place])
+    def _choose_holdout(self, index: int) -> None:
+        if index < len(self._holdouts):
+            self._document.loading.set_holdout(self._holdouts[index])
         elif path := ask_open(self, "Score on the rows of another file"):
             self._document.loading.set_holdout(HoldoutChoice(path.resolve()))
         else:

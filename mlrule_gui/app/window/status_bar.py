@@ -1,4 +1,4 @@
-"""Says what goes on in the background."""
+"""The status bar: the latest message, and what is running in the background."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
@@ -17,7 +17,7 @@ class StatusBar(QStatusBar):
         self.message, self.activity = ElidedLabel(look="small"), ElidedLabel(look="small")
         self._bar = QProgressBar(maximum=0, textVisible=False)
         self._bar.setFixedWidth(90)
-        self._canceller = button("Cancel", document.loading.give_up, look="small link")
+        self._canceller = button("Cancel", document.loading.abort, look="small link")
         line = row(self.message, None, self.activity, self._bar, self._canceller, margins=(12, 0, 10, 0))
         holder = panel(line)
         holder.setFixedHeight(self.fontMetrics().height() + 4)
@@ -30,7 +30,7 @@ class StatusBar(QStatusBar):
         document.changed.connect(self._note)
         self._show_activity()
 
-    def tell(self, text: str) -> None:
+    def say(self, text: str) -> None:
         self.message.setText(text)
         self._fade.start()
 

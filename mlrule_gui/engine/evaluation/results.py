@@ -63,7 +63,8 @@ class LearnerSummary(NamedTuple):
         return f"{self.means[key]:.3f}" + (f" ± {self.stds[key]:.3f}" if self.folds > 1 else "")
 
     def size_text(self) -> str:
-        return f"{self.size:,.0f} {self.unit}".strip() if self.folds else "–"
+        unit = self.unit.removesuffix("s") if round(self.size) == 1 else self.unit
+        return f"{self.size:,.0f} {unit}".strip() if self.folds else "–"
 
 
 def _fold_text(folds: int, method: SplitMethod) -> str:

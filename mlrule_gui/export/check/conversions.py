@@ -69,12 +69,12 @@ def _codes(column: Column, raw: RawColumn, match_case: bool) -> np.ndarray:
     if raw.is_typed:
         typed, numbered = typed_categories(ValueOutcomes.of(column, ())), numbered_categories(column.values)
         index = {category: code for code, category in enumerate(column.values)}
-        for place, text in enumerate(texts):
+        for position, text in enumerate(texts):
             try:
-                category = numbered.get(float(text)) if codes[place] == UNSEEN else None
+                category = numbered.get(float(text)) if codes[position] == UNSEEN else None
             except ValueError:
                 category = typed.get(typed_value(text))  # type: ignore[arg-type]
-            codes[place] = np.nan if text == "nan" else index.get(category, codes[place])  # type: ignore[arg-type]
+            codes[position] = np.nan if text == "nan" else index.get(category, codes[position])  # type: ignore[arg-type]
     return codes[rows]
 
 

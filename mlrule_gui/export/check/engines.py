@@ -112,14 +112,14 @@ class _TextEngine(Engine):
         self.reader += f" with the separator {separator!r}" * (separator != ",")
 
     def _read(self, records: Iterator[list[str]], header: list[str]) -> None:
-        place = {name: number for number, name in enumerate(header)}
+        index = {name: number for number, name in enumerate(header)}
         chunks: dict[str, list[pa.Array]] = {name: [] for name in self.found}
         blank: list[bool] = []
         while batch := list(islice(records, max(10, 50_000 // max(len(header), 1)))):
             poll(self.control)
             blank += [not row[0].strip() and not "".join(row).strip() for row in batch]
             for name, parts in chunks.items():
-                k = place[self.found[name]]
+                k = index[self.found[name]]
                 parts.append(pa.array([row[k] if k < len(row) else None for row in batch], pa.string()))
         self._cells = {name: pa.chunked_array(parts, pa.string()) for name, parts in chunks.items()}
         self._blank, self.rows = np.array(blank, dtype=bool), len(blank)
@@ -170,7 +170,7 @@ class SQLite(_TextEngine):
     def load(self, path: Path, reading: Reading, wanted: Sequence[str]) -> None:
         super().load(path, reading, wanted)
         keys = list(map(self.key, self.header))
-        if twice := [name for name, home in self.found.items() if keys.count(self.key(home)) > 1]:
+        if twice := [name for name, header_name in self.found.items() if keys.count(self.key(header_name)) > 1]:
             raise CannotLoad(f"{self.reader} renames '{twice[0]}', as another column has that name in some letter case")
 
     def run(self, program: str, labels: Sequence[str], rows: np.ndarray, cleaned: Columns) -> np.ndarray:
@@ -255,8 +255,8 @@ class DuckDB(Engine):
             return pa.table(self._database.sql(f"SELECT {expression} FROM {self._file}")).column(0)
 
     def column(self, name: str) -> RawColumn:
-        home = self.found[name]
-        return RawColumn(self._select(f"CAST({quoted(home)} AS TEXT)"), self._types[home] != "VARCHAR")
+        header_name = self.found[name]
+        return RawColumn(self._select(f"CAST({quoted(header_name)} AS TEXT)"), self._types[header_name] != "VARCHAR")
 
     def blank_rows(self) -> np.ndarray:
         return np.asarray(self._select("trim(concat_ws('', *COLUMNS(*))) = ''").to_numpy(), dtype=bool)

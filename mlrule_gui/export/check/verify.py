@@ -1,4 +1,4 @@
-"""The check itself: which rows the export runs on, and what may be said of the result."""
+"""Runs an exported program on the user's rows, and compares its answers with the model's."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -25,8 +25,8 @@ from mlrule_gui.export.sql.query import find_dialect
 from mlrule_gui.run import Run
 
 BUDGET = 5_000_000  # rows × (rules + tested columns + labels); more rows are sampled
-FEWEST_ROWS = 1_000
-MOST_EXAMPLES, MOST_NAMED = 3, 20  # columns in a message
+MIN_ROWS = 1_000
+MAX_EXAMPLES, MAX_NAMED = 3, 20  # columns in a message
 
 
 class Check(NamedTuple):
@@ -57,7 +57,7 @@ def verify(
     except InputError as error:
         return Check(None, f"{start} SQLite cannot stand in for it: {error}")
     ran = "The SQLite form of the rules was run instead"
-    check = _Checker(run, data, SQLite, ran, query, "data", control, stands_in=True).check()
+    check = _Checker(run, data, SQLite, ran, query, "data", control, is_substitute=True).check()
     return check._replace(message=f"{start} {check.message}")
 
 
@@ -71,15 +71,15 @@ class _Checker:
         program: str,
         table_name: str,
         control: Control,
-        stands_in: bool = False,
+        is_substitute: bool = False,
     ) -> None:
         self.model, self.reading, self.data, self.control = rule_list(run), run.reading, data, control
         self.new_engine = lambda: engine(table_name, control)
-        self.ran, self.program, self.stands_in = ran, program, stands_in
+        self.ran, self.program, self.is_substitute = ran, program, is_substitute
         self.columns = self.model.needed_columns()
         self.table = data.table.matching(self.columns)
         work_per_row = len(self.model.rules) + len(self.columns) + len(self.model.labels)
-        self.sample_size = max(FEWEST_ROWS, BUDGET // work_per_row)
+        self.sample_size = max(MIN_ROWS, BUDGET // work_per_row)
         self.sample = np.linspace(0, len(data) - 1, min(len(data), self.sample_size)).round().astype(np.intp)
 
     def check(self) -> Check:
@@ -114,9 +114,9 @@ class _Checker:
         if surplus and conversions:  # the other rows are not only a footer, or this cannot be told
             raise miscounted
         renamed = {
-            name: f"the header has {quoted(home)}"
-            for name, home in engine.found.items()
-            if engine.key(name) != engine.key(home)
+            name: f"the header has {quoted(header_name)}"
+            for name, header_name in engine.found.items()
+            if engine.key(name) != engine.key(header_name)
         }
         sample = np.union1d(self.sample, np.concatenate([self.sample[:0], *spellings])[: self.sample_size])
         last = "row" if surplus == 1 else f"{surplus:,} rows"
@@ -144,11 +144,11 @@ class _Checker:
         try:
             answers = engine.run(self.program, self.model.labels, rows, cleaned)
         except ProgramFailed as error:
-            return Check(None if self.stands_in else False, f"{ran}, and FAILS: {error}.")
+            return Check(None if self.is_substitute else False, f"{ran}, and FAILS: {error}.")
         if differing := sample[(answers != self.model.predict(table)).any(axis=1)].tolist():
             first = f"first in row {differing[0] + 1:,}"
             return Check(False, f"{ran}, and DIFFERS from the model on {len(differing):,}, {first}.", differing)
-        if as_it_is and not self.stands_in:
+        if as_it_is and not self.is_substitute:
             return Check(True, f"{ran}, and agrees with the model on each.")
         return Check(None, f"{ran}, and gave the model's answers.")
 
@@ -162,8 +162,8 @@ class _Checker:
         with suppress(InputError):
             reading = replace(own, ignore=(*own.ignore, *unread))
             written = read_for_model(path, reading, (), self.model.labels, (), self.control, given=given)
-            for name, home in match_names(list(columns), list(written.passed)).items():
-                raw, values = RawColumn(from_texts(list(written.passed[home]))), self.table.values(name)
+            for name, header_name in match_names(list(columns), list(written.passed)).items():
+                raw, values = RawColumn(from_texts(list(written.passed[header_name]))), self.table.values(name)
                 if len(written) == len(values) and (example := conversion(columns[name], raw, values, self.reading)):
                     yield name, example
 
@@ -177,6 +177,6 @@ def _first_of_each(raw: RawColumn, among: np.ndarray) -> np.ndarray:
 
 def _advice(what: str, examples: dict[str, str]) -> list[str]:
     """A sentence that names the columns, the first few with their example."""
-    first = ", ".join(f"{quoted(name)} ({example})" for name, example in islice(examples.items(), MOST_EXAMPLES))
-    others = list(examples)[MOST_EXAMPLES:]
-    return [f"{what}: {first}{f', {listed(others, MOST_NAMED)}' if others else ''}."] if examples else []
+    first = ", ".join(f"{quoted(name)} ({example})" for name, example in islice(examples.items(), MAX_EXAMPLES))
+    others = list(examples)[MAX_EXAMPLES:]
+    return [f"{what}: {first}{f', {listed(others, MAX_NAMED)}' if others else ''}."] if examples else []

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 
-from mlrule_gui.data.cells import BLANKS, fold, tidy
+from mlrule_gui.data.cells import BLANKS, UNCALCULATED, fold, tidy
 from mlrule_gui.engine.table import Column
 from mlrule_gui.export.sql.dialects import Dialect
 from mlrule_gui.export.typed_categories import ValueOutcomes, is_numeral, numbered_categories, typed_categories
@@ -13,10 +13,10 @@ def category_reading(cell: str, column: Column, outcomes: ValueOutcomes, dialect
     """An expression that spells the categories as the model does, as far as the column's tests can tell."""
     text = f"CAST({cell} AS TEXT)"
     wanted = {value for value, outcome in outcomes.by_category.items() if outcome != outcomes.on_unseen}
-    alike, trimmed = Counter(map(fold, column.values)), dialect.trimmed(text)
+    same, trimmed = Counter(map(fold, column.values)), dialect.trimmed(text)
     exact, respelt = [], []
     for value in column.values:
-        if tidy(value) in BLANKS or match_case or alike[fold(value)] > 1:
+        if tidy(value) in BLANKS or match_case or same[fold(value)] > 1:
             exact += [value] * (tidy(value) in BLANKS or tidy(value) != value)
         elif value in wanted:
             respelt += [(other, value) for other in _spellings(value)]
@@ -26,7 +26,7 @@ def category_reading(cell: str, column: Column, outcomes: ValueOutcomes, dialect
     if same_number := [value for value in column.values if is_numeral(value) and numbered[float(value)] != value]:
         cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, same_number))}) THEN {trimmed}")  # 007 beside 7
     if outcomes.on_missing != outcomes.on_unseen:
-        cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, sorted(BLANKS)))}) THEN NULL")
+        cases.append(f"WHEN {trimmed} IN ({', '.join(map(dialect.text, sorted(BLANKS - {UNCALCULATED})))}) THEN NULL")
         cases += [
             f"WHEN lower({text}) IN ('nan', '-nan') AND {dialect.has_type(cell, float)} THEN NULL"
         ] * dialect.has_nan

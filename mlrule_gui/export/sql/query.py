@@ -142,7 +142,7 @@ class _Query:
     def _name(self, column: str) -> str:
         return quoted(self.dialect.clipped(column))
 
-    def _reading(self, column: Column) -> str:
+    def _read_cell(self, column: Column) -> str:
         dialect, cell = self.dialect, f"{ROW}.{self._name(column.name)}"
         match column.kind:
             case "nominal":
@@ -160,7 +160,7 @@ class _Query:
 
     def text(self, table: str) -> str:
         dialect = self.dialect
-        inputs = {self._name(name): self._reading(column) for name, column in self.inputs.items()}
+        inputs = {self._name(name): self._read_cell(column) for name, column in self.inputs.items()}
         inputs = {name: reading for name, reading in inputs.items() if name in self.read}
         first = [*dialect.carried, *(f"{reading} AS {name}" for name, reading in inputs.items())]
         steps = [self._step(0, first or ["0 AS unused"], dialect.source.format(table=table))]

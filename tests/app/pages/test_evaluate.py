@@ -41,7 +41,7 @@ def test_only_a_perfect_score_reads_as_perfect():
 def test_held_out_scores_stand_beside_a_baseline_and_name_their_rows(app, page):
     text = app.text(page)
     assert "On 6 held-out rows, from tickets-test.csv, it gets every label right in 50.0% of the rows" in text
-    assert "finds 4 of 6 true labels, and raises 1 false alarm." in text
+    assert "finds 4 of 6 true labels, with 1 false positive." in text
     assert "gives every row no label gets 33.3%" in text and "†" not in text
     assert page.scores.headline.tiles["micro_f1"].value.text() == "72.7%"
     assert "Baseline: 0%" not in text
@@ -54,7 +54,7 @@ def test_held_out_scores_stand_beside_a_baseline_and_name_their_rows(app, page):
 
 def test_counts_lead_to_their_rows_by_mouse_and_by_keyboard(app, page):
     table = page.scores.labels
-    assert (cells(table, "False alarms"), cells(table, "Misses")) == (["1", "0", "0"], ["1", "1", "0"])
+    assert (cells(table, "False pos."), cells(table, "False neg.")) == (["1", "0", "0"], ["1", "1", "0"])
     app.click_cell(table, 1, 4)
     predictions = app.window.pages["predictions"]
     assert predictions.isVisible() and cells(predictions.browser.table, "ticket id") == ["T-1"]
@@ -99,7 +99,7 @@ def test_runs_are_compared_only_on_the_same_rows(app, page):
 def test_cross_validation_is_that_of_the_runs_settings_and_stays_with_them(app, page):
     run = app.learn(CompactSettings(max_rules=2))
     tab = click_tab(app, page.tabs, "Cross-validation")
-    app.type(tab.trial.folds, "3")
+    app.type(tab.controls.folds, "3")
     app.click("Cross-validate")
     examples = run.split.dataset.examples
     scores = [
@@ -111,21 +111,21 @@ def test_cross_validation_is_that_of_the_runs_settings_and_stays_with_them(app, 
     app.document.select_run(app.document.runs[0].key)
     app.settle()
     assert not tab.headline.isVisible()
-    app.type(tab.trial.folds, "99")
+    app.type(tab.controls.folds, "99")
     app.click("Cross-validate")
-    assert "too few for 99 folds" in app.notices[-1].text and tab.trial.start_button.isVisible()
+    assert "too few for 99 folds" in app.notices[-1].text and tab.controls.start_button.isVisible()
 
 
 TRIALS = pytest.mark.parametrize("title", ["Cross-validation", "Compare learners"])
 
 
-def run_trial(app, title, folds=2):
+def cross_validate(app, title, folds=2):
     """Returns the tab."""
     tab = click_tab(app, app.go("evaluate").tabs, title)
     if title == "Compare learners":
         app.pick_names(tab.learners, "Compact rule list", "No features")
-    app.type(tab.trial.folds, str(folds))
-    app.click(tab.trial.start_button)
+    app.type(tab.controls.folds, str(folds))
+    app.click(tab.controls.start_button)
     return tab
 
 
@@ -138,21 +138,25 @@ def reopened(make_app, path, title):
 @TRIALS
 def test_results_are_unsaved_work_and_come_back_with_the_project(app, make_app, page, tmp_path, title):
     path = app.save_as(tmp_path / "study.mlrule")
-    said = app.text(run_trial(app, title, folds=3))
-    assert "3 stratified folds" in said and app.window.isWindowModified()
+    text = app.text(cross_validate(app, title, folds=3))
+    assert "3 stratified folds" in text and app.window.isWindowModified()
     app.wait(lambda: any(load_project(copy).evaluations for copy in recovery.folder().glob("*.mlrule")))
     results = app.document.content.evaluations
     app.answers.append("Save")
     app.press("Ctrl+W")
     again, tab = reopened(make_app, path, title)
-    assert again.text(tab) == said and again.document.content.evaluations == results
-    assert tab.trial.folds.value() == 3 and tab.trial.export_button.isEnabled() and not again.window.isWindowModified()
+    assert again.text(tab) == text and again.document.content.evaluations == results
+    assert (
+        tab.controls.folds.value() == 3
+        and tab.controls.export_button.isEnabled()
+        and not again.window.isWindowModified()
+    )
 
 
 @TRIALS
 @pytest.mark.parametrize("gone", [False, True])
 def test_results_say_that_their_data_has_changed(app, make_app, page, tmp_path, title, gone):
-    run_trial(app, title)
+    cross_validate(app, title)
     path, data = app.save_as(tmp_path / "study.mlrule"), tmp_path / "tickets-train.csv"
     data.unlink() if gone else data.write_text("\n".join([HEADER, *training_lines(50)]))
     again, _ = reopened(make_app, path, title)
@@ -167,7 +171,7 @@ def test_a_further_file_comes_back_and_a_change_in_it_is_told(app, make_app, pag
     app.files.append(more)
     app.choose_from(tab.data_menu, "Add a file…")
     app.click(QApplication.activeModalWidget().open_button)
-    run_trial(app, "Compare learners")
+    cross_validate(app, "Compare learners")
     path = app.save_as(tmp_path / "study.mlrule")
     again, tab = reopened(make_app, path, "Compare learners")
     assert tab.data_button.text() == "2 data sets" and not tab.caveat.isVisible()
@@ -181,13 +185,13 @@ def test_a_further_file_comes_back_and_a_change_in_it_is_told(app, make_app, pag
 @TRIALS
 def test_two_windows_keep_the_results_of_both(app, make_app, page, tmp_path, title):
     other, _ = reopened(make_app, app.save_as(tmp_path / "study.mlrule"), title)
-    run_trial(other, title, folds=3)
+    cross_validate(other, title, folds=3)
     other.press("Ctrl+S")
-    tab = run_trial(app, title, folds=2)
+    tab = cross_validate(app, title, folds=2)
     app.answers.append("Keep both")
     app.press("Ctrl+S")
     assert "2 stratified folds" in app.text(tab) and len(load_project(tmp_path / "study.mlrule").evaluations) == 2
-    app.choose(tab.trial.picker, "Results 2")
+    app.choose(tab.controls.picker, "Results 2")
     assert "3 stratified folds" in app.text(tab)
 
 
@@ -195,9 +199,9 @@ def test_two_windows_keep_the_results_of_both(app, make_app, page, tmp_path, tit
 def test_results_that_lack_some_measures_come_back(app, make_app, page, tmp_path, title):
     app.open(tmp_path / "tickets-train.csv", replace(app.document.dataset.reading, labels=("spam",)))
     app.learn()
-    said = app.text(run_trial(app, title))
+    text = app.text(cross_validate(app, title))
     again, tab = reopened(make_app, app.save_as(tmp_path / "study.mlrule"), title)
-    assert again.text(tab) == said
+    assert again.text(tab) == text
     assert 0 < len(again.document.content.evaluations[0].comparison.results[0].measures) < 16
 
 
@@ -238,8 +242,8 @@ def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp
     app.files.append(tmp_path / "more.csv")
     app.choose_from(tab.data_menu, "Add a file…")
     app.click(QApplication.activeModalWidget().open_button)
-    app.type(tab.trial.folds, "3")
-    app.type(tab.trial.repeats, "2")
+    app.type(tab.controls.folds, "3")
+    app.type(tab.controls.repeats, "2")
     app.click("Compare")
     results = tab.results
     assert cells(results.table, "Data set") == ["tickets-train.csv"] * 3 + ["more.csv"] * 3
@@ -252,7 +256,7 @@ def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp
     assert "Decision tree" in [text.get_text() for text in results.sizes.figure.axes[0].get_legend().get_texts()]
     for entry, name in (("Means as CSV…", "a.csv"), ("Every fold as CSV…", "b.csv"), ("LaTeX tables…", "c.tex")):
         app.files.append(tmp_path / name)
-        app.choose_from(tab.trial.export_menu, entry)
+        app.choose_from(tab.controls.export_menu, entry)
     means, folds = (list(csv.DictReader((tmp_path / name).read_text().splitlines())) for name in ("a.csv", "b.csv"))
     assert (len(means), len(folds), means[0]["tested_against"]) == (6, 36, "No features")
     assert "Decision tree" in (tmp_path / "c.tex").read_text()
@@ -261,9 +265,9 @@ def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp
 def test_compare_says_in_words_what_the_reference_gains_or_costs(app, page):
     tab = click_tab(app, page.tabs, "Compare learners")
     app.pick_names(tab.learners, "Compact rule list", "No features")
-    app.type(tab.trial.folds, "3")
+    app.type(tab.controls.folds, "3")
     app.click("Compare")
-    rules, trivial = tab.results.summary.standings
+    rules, trivial = tab.results.analysis.summaries
     gap = f"{100 * (rules.means['micro_f1'] - trivial.means['micro_f1']):.1f} points"
     assert f"{gap} ahead of the best of the others, No features" in app.text(tab)
     app.choose(tab.results.reference, "No features")
@@ -287,11 +291,11 @@ def test_a_stop_and_a_failing_learner_keep_the_finished_results(app, page, monke
     tab = click_tab(app, page.tabs, "Compare learners")
     app.pick_names(tab.learners, "Compact rule list", "Neural net")
     app.click("Compare", settle=False)
-    app.wait(lambda: waiting.is_set() and "4 of 20 fits" in app.text(tab.trial))
-    app.press("Ctrl+.") if by_key else app.click(tab.trial.stop_button)
+    app.wait(lambda: waiting.is_set() and "4 of 20 fits" in app.text(tab.controls))
+    app.press("Ctrl+.") if by_key else app.click(tab.controls.stop_button)
     assert "±" in cells(tab.results.table, "Micro-F1")[0] and cells(tab.results.table, "Micro-F1")[1] == "failed"
     assert "Only 4 of 20 fits" in app.text(tab) and "out of order" in app.text(tab)
-    assert tab.trial.export_button.isEnabled()
+    assert tab.controls.export_button.isEnabled()
     app.open_sample()
     app.go("evaluate")
-    assert not tab.results.isVisible() and not tab.trial.export_button.isEnabled()
+    assert not tab.results.isVisible() and not tab.controls.export_button.isEnabled()

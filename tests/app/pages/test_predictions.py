@@ -72,7 +72,7 @@ def test_filters_search_and_sorting(app, page):
     assert ids(page) == ["T-1", "T-3", "T-6"] and "3 of 6 held-out rows" in app.text(page)
     app.choose(browser.label, "urgent")
     assert ids(page) == ["T-3", "T-6"] and page.detail.name.text() == "T-3"
-    app.choose(browser.outcome, "Misses")
+    app.choose(browser.outcome, "False negatives")
     assert ids(page) == ["T-6"]
     app.press("Ctrl+F")
     app.type(app.window.focusWidget(), "nothing like it", enter=False)
@@ -323,14 +323,14 @@ def test_filters_agree_with_plain_ones(app, seed):
     run = app.use(examples, random_list(seed, examples, rules=20).rules)
     listing = Listing.of(run, run.held_out)
     plain = {
-        "errors": lambda true, said: true != said,
-        "right": lambda true, said: true == said,
-        "fp": lambda true, said: said - true,
-        "fn": lambda true, said: true - said,
-        "tp": lambda true, said: true & said,
-        "support": lambda true, said: true,
-        "predicted": lambda true, said: said,
-        "not_predicted": lambda true, said: not said,
+        "errors": lambda true, predicted: true != predicted,
+        "right": lambda true, predicted: true == predicted,
+        "fp": lambda true, predicted: predicted - true,
+        "fn": lambda true, predicted: true - predicted,
+        "tp": lambda true, predicted: true & predicted,
+        "support": lambda true, predicted: true,
+        "predicted": lambda true, predicted: predicted,
+        "not_predicted": lambda true, predicted: not predicted,
     }
     for outcome in OUTCOMES:
         for label, scope in ((None, {0, 1, 2}), (1, {1})):

@@ -26,6 +26,12 @@ def test_the_corrected_test_is_the_plain_one_with_a_wider_variance():
     assert (corrected_p_value(np.zeros(5), 5), corrected_p_value(np.ones(5), 5)) == (1, 0)
 
 
+def test_a_size_of_one_has_a_singular_unit():
+    summary = comparison_of(a=[0.5, 0.6]).standings()[0]
+    texts = [summary._replace(size=size).size_text() for size in (0, 0.8, 1, 1.6)]
+    assert texts == ["0 conditions", "1 condition", "1 condition", "2 conditions"]
+
+
 def test_standings_give_means_spreads_and_verdicts():
     first, better, alike = comparison_of(a=[0.5, 0.6, 0.7], b=[0.7, 0.81, 0.9], c=[0.6, 0.5, 0.72]).standings()
     assert first.text("f1") == "0.600 ± 0.100"

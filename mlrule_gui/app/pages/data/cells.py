@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from mlrule_gui.app.pages.data.survey import USES, FileColumn, Survey
+from mlrule_gui.app.pages.data.profile import USES, DataProfile, FileColumn
 from mlrule_gui.app.state.roles import KINDS
 from mlrule_gui.app.widgets.cells import text_ranks
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
@@ -16,7 +16,7 @@ from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.table import Table
 
-MOST_LISTED = 60
+MAX_LISTED = 60
 
 
 def cell(table: Table, row: int, j: int) -> float:
@@ -33,31 +33,31 @@ def column_field(dataset: Dataset, name: str) -> Field:
         texts = dataset.passed[name]
         return Field(name, lambda i: str(texts[i]), lambda: text_ranks(texts), f"{name}\nShown, never learned from.")
     table = dataset.table
-    j, found = table.index[name], table.column(name)
+    j, feature = table.index[name], table.column(name)
 
     def token(i: int) -> str | None:
         value = cell(table, i, j)
         return "faint" if math.isnan(value) or (table.is_sparse and not value) else None
 
     def text(i: int) -> str:
-        return value_text(found, cell(table, i, j))
+        return value_text(feature, cell(table, i, j))
 
-    tip = f"{name}\n{KINDS[found.kind][0]}"
-    return Field(name, text, lambda: table.values(name), tip, found.kind == "numeric", color=token)
+    tip = f"{name}\n{KINDS[feature.kind][0]}"
+    return Field(name, text, lambda: table.values(name), tip, feature.kind == "numeric", color=token)
 
 
-def table_fields(survey: Survey, columns: Sequence[FileColumn]) -> Fields:
+def table_fields(profile: DataProfile, columns: Sequence[FileColumn]) -> Fields:
     """The row's number, id, use and labels, and then those of the columns that hold values."""
-    dataset, uses = survey.split.dataset, survey.uses
+    dataset, uses = profile.split.dataset, profile.uses
     tip = "Rules are learned from the training rows and scored on the held-out ones. Unknown labels leave a row out."
     first = [
         Field("Row", lambda i: f"{i + 1:,}", lambda: np.arange(len(uses)), numeric=True, color=lambda _: "muted"),
-        *(column_field(dataset, found.name) for found in survey.columns[:8] if found.role in ("id", "group")),
+        *(column_field(dataset, item.name) for item in profile.columns[:8] if item.role in ("id", "group")),
         _labels_field(dataset),
         Field("Used for", lambda i: USES[uses[i]], lambda: uses, tip, color=lambda _: "muted"),
         *([_stored_field(dataset.table)] if dataset.table.is_sparse else []),
     ]
-    names = [found.name for found in columns if found.role == "feature"]
+    names = [item.name for item in columns if item.role == "feature"]
     return Fields(
         len(first) + len(names), lambda k: first[k] if k < len(first) else column_field(dataset, names[k - len(first)])
     )
@@ -85,7 +85,7 @@ def _stored_field(table: Table) -> Field:
 
     def text(i: int) -> str:
         stored = slice(*matrix.indptr[i : i + 2])
-        cells = zip(matrix.indices[stored][:MOST_LISTED], matrix.data[stored], strict=False)
+        cells = zip(matrix.indices[stored][:MAX_LISTED], matrix.data[stored], strict=False)
         words = [f"{table.columns[j].name} = {value_text(table.columns[j], value)}" for j, value in cells]
         return ", ".join(word.removesuffix(" = 1") for word in words) + ", …" * (len(matrix.data[stored]) > len(words))
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.pages.data.cells import column_field
-from mlrule_gui.app.pages.data.survey import FileColumn, Survey
+from mlrule_gui.app.pages.data.profile import DataProfile, FileColumn
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.roles import KINDS, ROLES, with_kind, with_role
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, Label, column, panel, row, tooltip
@@ -25,33 +25,33 @@ if TYPE_CHECKING:
 FIRST_ROWS = 30
 
 
-def _first_values(survey: Survey, name: str) -> str:
-    dataset = survey.split.dataset
+def _first_values(profile: DataProfile, name: str) -> str:
+    dataset = profile.split.dataset
     if dataset.reading.labels and name in dataset.labels:
-        return f"yes in {survey.summary.frequencies[dataset.labels.index(name)]:,}"
+        return f"yes in {profile.summary.frequencies[dataset.labels.index(name)]:,}"
     if name not in dataset.passed and name not in dataset.table.index:
         return ""
     text = column_field(dataset, name).text
     return " · ".join([*dict.fromkeys(text(i)[:40] for i in range(min(len(dataset), FIRST_ROWS)))][:8])
 
 
-def _role_text(found: FileColumn) -> str:
-    return "Shown only" if found.kind == "text" else ROLES[found.role][0]
+def _role_text(item: FileColumn) -> str:
+    return "Shown only" if item.kind == "text" else ROLES[item.role][0]
 
 
 class ColumnsView(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._survey: Survey | None = None
+        self._profile: DataProfile | None = None
         self.table, self.plot = TableView(), PlotView("Values", 120)
         self.table.setAccessibleName("Columns")
         self.name, self.meaning = ElidedLabel(look="heading"), Label(look="small", wrap=True)
         self.role, self.kind = Combo("What the selected columns are for"), Combo("How their values are read")
         for combo, entries in ((self.role, ROLES), (self.kind, KINDS)):
-            for place, (key, (title, meaning)) in enumerate(entries.items()):
+            for index, (key, (title, meaning)) in enumerate(entries.items()):
                 combo.addItem(title, key)
-                combo.setItemData(place, tooltip(meaning), Qt.ItemDataRole.ToolTipRole)
+                combo.setItemData(index, tooltip(meaning), Qt.ItemDataRole.ToolTipRole)
         self.role.activated.connect(self._set_role)
         self.kind.activated.connect(self._set_kind)
         self.table.selectionModel().selectionChanged.connect(self.show_selection)
@@ -64,18 +64,18 @@ class ColumnsView(QWidget):
         side.setFixedWidth(330)
         self.setLayout(row(self.table, side, spacing=16, grow=self.table))
 
-    def set(self, survey: Survey, shown: np.ndarray) -> None:
-        """The selected columns stay so, although a new role moves them."""
-        names, columns = {found.name for found in self._selected()}, survey.columns
+    def set(self, profile: DataProfile, shown: np.ndarray) -> None:
+        """The selected columns stay selected, although a new role moves them."""
+        names, columns = {item.name for item in self._selected()}, profile.columns
         self.table.select(None)
-        self._survey = survey
+        self._profile = profile
 
         def token(j: int) -> str | None:
             role = _role_text(columns[j])
             return None if role == "Feature" else "accent" if role in ("Label", "Tags", "Class") else "muted"
 
         def kind(j: int) -> str:
-            return KINDS[found][0] if (found := columns[j].kind) else ""
+            return KINDS[key][0] if (key := columns[j].kind) else ""
 
         def sortable(title: str, text: Callable[[int], str], **look: Any) -> Field:
             return Field(title, text, lambda: np.array([text(j)[:40].casefold() for j in range(len(columns))]), **look)
@@ -87,8 +87,8 @@ class ColumnsView(QWidget):
             sortable("Column", lambda j: columns[j].name, width=190),
             sortable("Role", lambda j: _role_text(columns[j]), color=token, width=92),
             sortable("Type", kind, width=84),
-            Field("Missing", missing, lambda: np.array([found.missing for found in columns]), numeric=True, width=78),
-            Field("Values", lambda j: _first_values(survey, columns[j].name), color=lambda _: "muted", width=90),
+            Field("Missing", missing, lambda: np.array([item.missing for item in columns]), numeric=True, width=78),
+            Field("Values", lambda j: _first_values(profile, columns[j].name), color=lambda _: "muted", width=90),
         ]
         self.table.source.show(fields, shown)
         chosen = [j for j in shown.tolist() if columns[j].name in names]
@@ -98,17 +98,17 @@ class ColumnsView(QWidget):
 
     def show_selection(self) -> None:
         selected = self._selected()
-        roles, kinds = {found.role for found in selected}, {found.kind for found in selected}
+        roles, kinds = {item.role for item in selected}, {item.kind for item in selected}
         self.name.setText(selected[0].name if len(selected) == 1 else f"{len(selected) or 'No'} columns selected")
         self.role.choose(next(iter(roles)) if len(roles) == 1 else None)
         self.kind.choose(next(iter(kinds)) if len(kinds) == 1 else None)
         role, kind = self.role.currentData(), self.kind.currentData()
         self.meaning.setText(KINDS[kind][1] if kind else ROLES[role][1] if role else "")
         self.enable()
-        if self._survey is None or len(selected) != 1 or selected[0].kind in (None, "text"):
+        if self._profile is None or len(selected) != 1 or selected[0].kind in (None, "text"):
             self.plot.plot(None)
             return
-        dataset, name = self._survey.split.dataset, selected[0].name
+        dataset, name = self._profile.split.dataset, selected[0].name
 
         def make(dark: bool) -> "Figure":
             from mlrule_gui.plots.thresholds import plot_threshold
@@ -123,23 +123,23 @@ class ColumnsView(QWidget):
         self.plot.plot(make)
 
     def enable(self) -> None:
-        """Roles can change while no file is being read."""
+        """Enable the role and type boxes, unless a file is being read."""
         dataset = self._document.dataset
         ready = bool(dataset and dataset.path and self.table.selectionModel().hasSelection())
         self.role.setEnabled(ready and not self._document.loading.active)
         self.kind.setEnabled(self.role.isEnabled() and self.role.currentData() == "feature")
 
     def _selected(self) -> list[FileColumn]:
-        return [self._survey.columns[j] for j in self.table.selected_rows().tolist()] if self._survey else []
+        return [self._profile.columns[j] for j in self.table.selected_rows().tolist()] if self._profile else []
 
     def _set_role(self) -> None:
         role = self.role.currentData()
-        if names := [found.name for found in self._selected() if found.role != role]:
+        if names := [item.name for item in self._selected() if item.role != role]:
             self._read(lambda reading: with_role(reading, names, role))
 
     def _set_kind(self) -> None:
         kind = self.kind.currentData()
-        if names := [found.name for found in self._selected() if found.kind != kind]:
+        if names := [item.name for item in self._selected() if item.kind != kind]:
             self._read(lambda reading: with_kind(reading, names, kind))
 
     def _read(self, change: Callable[[Reading], Reading]) -> None:

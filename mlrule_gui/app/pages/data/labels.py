@@ -18,7 +18,7 @@ from mlrule_gui.plots.style import new_figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_PLOTTED = 15
+MAX_PLOTTED = 15
 
 
 def _figure(plot: str, summary: Summary) -> Make:
@@ -34,8 +34,8 @@ def _figure(plot: str, summary: Summary) -> Make:
 
 def _halves(*sides: QBoxLayout) -> QBoxLayout:
     made = row(*sides, spacing=20, margins=(0, 4, 0, 0))
-    for place in range(len(sides)):
-        made.setStretch(place, 1)
+    for position in range(len(sides)):
+        made.setStretch(position, 1)
     return made
 
 
@@ -68,7 +68,7 @@ class LabelsView(QWidget):
         self.setLayout(_halves(left, column(Label("Which labels go together", "strong"), self.cooccurrence)))
 
     def set(self, summary: Summary) -> None:
-        labels, many = summary.labels, len(summary.labels) > MOST_PLOTTED
+        labels, many = summary.labels, len(summary.labels) > MAX_PLOTTED
         name = Field(
             "Label",
             labels.__getitem__,

@@ -1,31 +1,31 @@
 """What was guessed or left out in reading a file, in sentences."""
 
-from mlrule_gui.app.pages.data.survey import Survey
+from mlrule_gui.app.pages.data.profile import DataProfile
 from mlrule_gui.plots.style import short
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs"}
-MOST_NAMED = 8
+MAX_NAMED = 8
 
 
 def _named(names: list[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(f"'{short(name, 40)}'" for name in names[:MOST_NAMED]) + more
+    more = f" and {len(names) - MAX_NAMED:,} more" if len(names) > MAX_NAMED else ""
+    return ", ".join(f"'{short(name, 40)}'" for name in names[:MAX_NAMED]) + more
 
 
-def remarks(survey: Survey) -> list[str]:
-    """What bears on the rules that will be learned."""
-    split, summary = survey.split, survey.summary
+def remarks(profile: DataProfile) -> list[str]:
+    """The notes that may affect the rules."""
+    split, summary = profile.split, profile.summary
     groups = {
         "Ignored": list(split.dataset.reading.ignore),
-        "With missing values, on which every test is false": [found.name for found in survey.columns if found.missing],
+        "With missing values, on which every test is false": [found.name for found in profile.columns if found.missing],
         "Labels that no row has": [summary.labels[q] for q in (summary.frequencies == 0).nonzero()[0]],
     }
     found = [f"{title}: {_named(names)}." for title, names in groups.items() if names]
     return [*split.dataset.notes, *filter(None, [split.remark]), *found]
 
 
-def how_read(survey: Survey) -> list[str]:
-    dataset, held_out = survey.split.dataset, survey.split.held_out
+def how_read(profile: DataProfile) -> list[str]:
+    dataset, held_out = profile.split.dataset, profile.split.held_out
     reading = dataset.reading
     facts = {
         "File": dataset.path,

@@ -8,7 +8,7 @@ from mlrule_gui.app.pages.data.cells import table_fields
 from mlrule_gui.app.pages.data.columns import ColumnsView
 from mlrule_gui.app.pages.data.labels import LabelsView, SetsView
 from mlrule_gui.app.pages.data.notes import how_read, remarks
-from mlrule_gui.app.pages.data.survey import Survey, survey
+from mlrule_gui.app.pages.data.profile import DataProfile, profile_data
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row, scrolled
 from mlrule_gui.app.widgets.panels import Card, Empty, Segmented, StatTile
@@ -39,7 +39,7 @@ class DataPage(Page):
         return None if self.document.split else self.no_data()
 
     def build(self) -> QLayout:
-        self.survey: Survey | None = None
+        self.profile: DataProfile | None = None
         self.tiles = {title: StatTile(title, tip=tip) for title, tip in TILES.items()}
         self.table, self.columns = TableView(), ColumnsView(self.document)
         self.table.setAccessibleName("Rows")
@@ -69,8 +69,8 @@ class DataPage(Page):
         self.view.chosen.connect(self._switch)
         self.search.textChanged.connect(self._show_columns)
         tiles = row(*self.tiles.values(), spacing=SPACING)
-        for place in range(tiles.count()):
-            tiles.setStretch(place, 1)
+        for index in range(tiles.count()):
+            tiles.setStretch(index, 1)
         return column(tiles, card, spacing=SPACING, margins=(MARGIN, SPACING, MARGIN, SPACING), grow=card)
 
     def main_widget(self) -> QWidget:
@@ -80,32 +80,32 @@ class DataPage(Page):
         split = self.document.split
         assert split
         if change & Change.DATA:
-            self.load(lambda _: survey(split), self._show)
+            self.load(lambda _: profile_data(split), self._show)
         self.columns.enable()
 
-    def _show(self, found: Survey) -> None:
-        old, self.survey = self.survey, found
-        if old is None or old.split.dataset.path != found.split.dataset.path:
+    def _show(self, profile: DataProfile) -> None:
+        old, self.profile = self.profile, profile
+        if old is None or old.split.dataset.path != profile.split.dataset.path:
             self.search.blockSignals(True)
             self.search.clear()
             self.search.blockSignals(False)
             self.table.select(None)
-        said = remarks(found)
-        self.remarks.setText("\n".join(f"•  {remark}" for remark in said) or "Nothing.")
-        self.reading.setText("\n".join(how_read(found)))
-        self.reread.setEnabled(found.split.dataset.path is not None)
-        self.footnote.setText(said[0] + f"  ({len(said) - 1} more under Notes)" * (len(said) > 1) if said else "")
-        self.view.buttons["Notes"].setText(f"Notes ({len(said)})" if said else "Notes")
-        self.labels.set(found.summary)
-        self.sets.set(found.summary)
-        self._show_tiles(found)
+        notes = remarks(profile)
+        self.remarks.setText("\n".join(f"•  {remark}" for remark in notes) or "Nothing.")
+        self.reading.setText("\n".join(how_read(profile)))
+        self.reread.setEnabled(profile.split.dataset.path is not None)
+        self.footnote.setText(notes[0] + f"  ({len(notes) - 1} more under Notes)" * (len(notes) > 1) if notes else "")
+        self.view.buttons["Notes"].setText(f"Notes ({len(notes)})" if notes else "Notes")
+        self.labels.set(profile.summary)
+        self.sets.set(profile.summary)
+        self._show_tiles(profile)
         self._show_columns()
         self._switch()
 
-    def _show_tiles(self, found: Survey) -> None:
-        dataset, summary = found.split.dataset, found.summary
+    def _show_tiles(self, profile: DataProfile) -> None:
+        dataset, summary = profile.split.dataset, profile.summary
         table, unknown = dataset.table, len(dataset) - summary.rows
-        numbers = sum(found.kind == "numeric" for found in table.columns)
+        numbers = sum(feature.kind == "numeric" for feature in table.columns)
         figures = (
             (f"{len(dataset):,}", f"{unknown:,} left out" if unknown else "all with known labels"),
             (f"{len(table.columns):,}", "mostly zeros" if table.is_sparse else f"{numbers:,} numeric"),
@@ -118,13 +118,13 @@ class DataPage(Page):
             tile.set(*figure)
 
     def _show_columns(self) -> None:
-        assert self.survey
-        wanted, columns = self.search.text().casefold(), self.survey.columns
-        shown = [j for j, found in enumerate(columns) if wanted in found.name.casefold()]
-        fields = table_fields(self.survey, [columns[j] for j in shown])
+        assert self.profile
+        wanted, columns = self.search.text().casefold(), self.profile.columns
+        shown = [j for j, item in enumerate(columns) if wanted in item.name.casefold()]
+        fields = table_fields(self.profile, [columns[j] for j in shown])
         self.table.horizontalHeader().setStretchLastSection(len(fields) < 40)  # it makes each resize visit every column
-        self.table.source.show(fields, len(self.survey.uses))
-        self.columns.set(self.survey, np.array(shown, dtype=np.intp))
+        self.table.source.show(fields, len(self.profile.uses))
+        self.columns.set(self.profile, np.array(shown, dtype=np.intp))
 
     def _switch(self) -> None:
         view = self.view.value

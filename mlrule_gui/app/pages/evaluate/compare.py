@@ -9,8 +9,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QLayout, QMenu, QSizePolicy, QStackedLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
-from mlrule_gui.app.pages.evaluate.standings import StandingsView
-from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures, outdated
+from mlrule_gui.app.pages.evaluate.comparison_view import ComparisonView
+from mlrule_gui.app.pages.evaluate.controls import (
+    CrossValidationControls,
+    dataset_name,
+    failure_message,
+    outdated_warning,
+)
 from mlrule_gui.app.state import recent
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets import files
@@ -50,19 +55,19 @@ class CompareTab(Page):
         self.data_button, self.data_menu = button("", tip="Add further files to compare on."), QMenu(self)
         attach_menu(self.data_button, self.data_menu)
         picking = row(Label("Learners", "muted"), self.learners, spacing=4)
-        self.trial = Trial(self.document, "Compare", picking, self.data_button)
-        self.trial.asked.connect(self._start)
-        self.trial.busy_changed.connect(self._update)
-        self.trial.other_picked.connect(self._show_results)
-        self.caveat, self.results = Banner(), StandingsView(self.worker(outlives_run=True))
-        self.results.shown.connect(self.trial.offer)
+        self.controls = CrossValidationControls(self.document, "Compare", picking, self.data_button)
+        self.controls.start_requested.connect(self._start)
+        self.controls.busy_changed.connect(self._update)
+        self.controls.results_picked.connect(self._show_results)
+        self.caveat, self.results = Banner(), ComparisonView(self.worker(outlives_run=True))
+        self.results.shown.connect(self.controls.set_exportable)
         self.results.shown.connect(self._update)
         self.document.was_reset.connect(lambda: self.results.set(None))
         self._idle, self._views = EmptyState(), QStackedLayout()
         self._views.addWidget(self._idle)
         self._views.addWidget(self.results)
         margins = (MARGIN, SPACING, MARGIN, MARGIN)
-        return column(self.trial, self.caveat, self._views, margins=margins, spacing=10, grow=self._views)
+        return column(self.controls, self.caveat, self._views, margins=margins, spacing=10, grow=self._views)
 
     def refresh(self, change: Change) -> None:
         self._names[:] = self._learner_specs()
@@ -71,17 +76,17 @@ class CompareTab(Page):
         self._list_data()
 
     def _show_results(self) -> None:
-        evaluation, datasets = self.trial.evaluation(None), list(self._datasets().values())
+        evaluation, datasets = self.controls.evaluation(None), list(self._datasets().values())
         if evaluation is not self._evaluation:
             self._evaluation = evaluation
             self.results.set(evaluation.comparison if evaluation else None)
             if not evaluation:
-                self.trial.offer(None)
-            elif not self.trial.busy:
+                self.controls.set_exportable(None)
+            elif not self.controls.busy:
                 self.learners.choose(name for name in evaluation.comparison.learners if name in self._names)
         if evaluation:
             self._checker.compute(
-                lambda _: (outdated(evaluation, datasets), failures(evaluation.comparison)), self._warn
+                lambda _: (outdated_warning(evaluation, datasets), failure_message(evaluation.comparison)), self._warn
             )
         else:
             self._checker.cancel()
@@ -114,12 +119,12 @@ class CompareTab(Page):
         self._update()
 
     def _update(self) -> None:
-        summary, busy, chosen = self.results.summary, self.trial.busy, self.learners.chosen
+        analysis, busy, chosen = self.results.analysis, self.controls.busy, self.learners.chosen
         self.learners.setToolTip(tooltip("\n".join(chosen) or "Pick the learners to compare."))
-        self.trial.start_button.setEnabled(bool(chosen and self._datasets()))
+        self.controls.start_button.setEnabled(bool(chosen and self._datasets()))
         for widget in (self.learners, self.data_button):
             widget.setEnabled(not busy)
-        self._views.setCurrentIndex(1 if summary else 0)
+        self._views.setCurrentIndex(1 if analysis else 0)
         if busy:
             self._idle.set(Empty("timer-sand", "Comparing…", "Results appear here as the folds finish."))
         else:
@@ -129,7 +134,7 @@ class CompareTab(Page):
 
     def _start(self) -> None:
         specs = {name: spec for name, spec in self._learner_specs().items() if name in self.learners.chosen}
-        self.trial.start(self._datasets(), specs)
+        self.controls.start(self._datasets(), specs)
 
     # Further files
 

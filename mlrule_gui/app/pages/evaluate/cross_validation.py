@@ -3,9 +3,14 @@
 from PySide6.QtWidgets import QLayout, QStackedLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
+from mlrule_gui.app.pages.evaluate.controls import (
+    CrossValidationControls,
+    dataset_name,
+    failure_message,
+    outdated_warning,
+)
 from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
 from mlrule_gui.app.pages.evaluate.scorecard import mean_text
-from mlrule_gui.app.pages.evaluate.trial import Trial, dataset_name, failures, outdated
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets.basics import Label, column, panel
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
@@ -33,18 +38,18 @@ class CrossValidationTab(Page):
 
     def build(self) -> QLayout:
         self._running: int | None = None  # the key of the run
-        self.trial = Trial(self.document, "Cross-validate")
-        self.trial.asked.connect(self._start)
-        self.trial.busy_changed.connect(self._update)
-        self.trial.other_picked.connect(self._update)
+        self.controls = CrossValidationControls(self.document, "Cross-validate")
+        self.controls.start_requested.connect(self._start)
+        self.controls.busy_changed.connect(self._update)
+        self.controls.results_picked.connect(self._update)
         self.caveat, self.summary, self.headline, self.measures = Banner(), Label(wrap=True), Headline(), MeasureTable()
         table = Card("", self.measures, padding=10)
         self._idle, self._views = EmptyState(), QStackedLayout()
         self._views.addWidget(self._idle)
         self._views.addWidget(panel(column(self.summary, self.headline, table, spacing=10, grow=table)))
-        self._adder = self.worker()
+        self._summariser = self.worker()
         margins = (MARGIN, SPACING, MARGIN, MARGIN)
-        return column(self.trial, self.caveat, self._views, margins=margins, spacing=10, grow=self._views)
+        return column(self.controls, self.caveat, self._views, margins=margins, spacing=10, grow=self._views)
 
     def refresh(self, change: Change) -> None:
         if change & Change.RUN:
@@ -56,25 +61,25 @@ class CrossValidationTab(Page):
             self._running = run.key
             name = f"{run.name} (run)" if run.name == _BASELINE else run.name
             specs: dict[str, LearnerSpec] = {name: run.run.settings, _BASELINE: "trivial"}
-            self.trial.start({dataset_name(run.split.dataset): run.split.dataset}, specs, run)
+            self.controls.start({dataset_name(run.split.dataset): run.split.dataset}, specs, run)
 
     def _update(self) -> None:
         if not (run := self.document.run):
             return
-        evaluation = self.trial.evaluation(run)
-        self.trial.offer(evaluation.comparison if evaluation else None)
-        self.trial.start_button.setEnabled(run.training is not None)
+        evaluation = self.controls.evaluation(run)
+        self.controls.set_exportable(evaluation.comparison if evaluation else None)
+        self.controls.start_button.setEnabled(run.training is not None)
         if evaluation:
             comparison, datasets = evaluation.comparison, [run.split.dataset] if run.split else []
-            self._adder.compute(
-                lambda _: (outdated(evaluation, datasets), comparison.standings()),
+            self._summariser.compute(
+                lambda _: (outdated_warning(evaluation, datasets), comparison.standings()),
                 lambda found: self._show(comparison, *found),
             )
             return
         self._warn()
-        self._adder.cancel()
+        self._summariser.cancel()
         self._views.setCurrentIndex(0)
-        if not self.trial.busy:
+        if not self.controls.busy:
             self._idle.set(Empty("shuffle-variant", "How steady is the score?", _ABOUT))
         elif self._running == run.key:
             self._idle.set(Empty("timer-sand", "Cross-validating…", "Results appear here as the folds finish."))
@@ -90,9 +95,9 @@ class CrossValidationTab(Page):
         else:
             self.caveat.say("Each fold learns afresh, so your edits play no part here." * bool(run and run.edits))
 
-    def _show(self, comparison: Comparison, stale: str, standings: list[LearnerSummary]) -> None:
-        own, baseline = standings
-        self._warn(stale, failures(comparison))
+    def _show(self, comparison: Comparison, stale: str, summaries: list[LearnerSummary]) -> None:
+        own, baseline = summaries
+        self._warn(stale, failure_message(comparison))
         size = f" The mean size is {own.size_text()}." if own.folds else ""
         self.summary.setText(f"{own.dataset}: {comparison.protocol()} Shown are means ± standard deviations.{size}")
         self.headline.set(lambda key: mean_text(own, key), lambda key: f"Baseline: {mean_text(baseline, key)}")

@@ -1,4 +1,4 @@
-"""The measures in plain words: the few that come first, and all of them."""
+"""Tiles for the four headline measures, and a table of all 16."""
 
 from collections.abc import Callable, Container
 from typing import Any
@@ -15,7 +15,7 @@ Text = Callable[[str], str]
 """From a measure's key to what is shown for it."""
 
 BASELINE_TIP = (
-    "For each measure, the best guess that gives all rows the same answer, chosen on the training rows. "
+    "For each measure, the best prediction that is the same for all rows, chosen on the training rows. "
     "For recall that may be every label, so judge recall together with precision."
 )
 UNINFORMATIVE = "Left out: on these rows it is the same for every model."
@@ -57,7 +57,7 @@ class MeasureTable(TableView):
             return UNINFORMATIVE if key in left_out else meaning(key)
 
         fields = [
-            field("Measure", lambda key: MEASURES[key].title, width=150),
+            field("Measure", lambda key: MEASURES[key].title, width=190),
             field(title, value, numeric=True, width=width),
             field("Baseline", baseline, tip=BASELINE_TIP, numeric=True, color=lambda _: "muted", width=width),
             field("What it means", explanation, color=lambda _: "muted"),

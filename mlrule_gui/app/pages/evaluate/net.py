@@ -1,4 +1,4 @@
-"""A net's training: its error by epoch, a measure against D, and the way to a list that imitates it."""
+"""A net's training: its error by epoch, a measure against D, and the button that learns a list to imitate it."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _ABOUT = (
-    "A net gives no reasons. A short rule list can learn to say what it says. "
+    "A net gives no reasons. A short rule list can learn to imitate it. "
     "The list becomes a run of its own, with how often the two agree on held-out rows."
 )
 

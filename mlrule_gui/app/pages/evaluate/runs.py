@@ -41,7 +41,7 @@ class _Entry(NamedTuple):
         except InputError:  # an edit has brought in a column that its rows lack; the Scores tab says so
             return cls(run)
         by_label = zip(run.model.labels, card.counts.f1, card.counts.empty, strict=True)
-        f1s = {("f1", label): float(f1) for label, f1, blank in by_label if not blank}
+        f1s = {("f1", label): float(f1) for label, f1, empty in by_label if not empty}
         return cls(run, card, rows.kind + rows.examples.fingerprint, {**card.values, **f1s})
 
 
@@ -79,50 +79,52 @@ class RunsTab(Page):
     def _show(self, entries: list[_Entry]) -> None:
         self._entries = {entry.run.key: entry for entry in entries}
         current = self._entries.get(self.document.run.key if self.document.run else 0, entries[-1])
-        anchor = current if current.card else next((entry for entry in entries if entry.card), current)
-        rivals = [entry for entry in entries if entry.card and entry.rows_id == anchor.rows_id]
+        reference = current if current.card else next((entry for entry in entries if entry.card), current)
+        comparable = [entry for entry in entries if entry.card and entry.rows_id == reference.rows_id]
         keys = [key for key in ORDER if any(key in entry.values for entry in entries)] or list(ORDER)
         lines = [
             _Line("Scored on", _rows_text),
             _Line("Size", _size_text),
             *(_Line(MEASURES[key].title, None, key, key) for key in keys),
-            *(_Line(f"F1 of {label}", None, ("f1", label)) for label in anchor.run.model.labels),
+            *(_Line(f"F1 of {label}", None, ("f1", label)) for label in reference.run.model.labels),
         ]
         fields = [_title_field(lines)]
-        fields += [_run_field(entry, lines, rivals) for entry in entries]
-        if card := anchor.card:
+        fields += [_run_field(entry, lines, comparable) for entry in entries]
+        if card := reference.card:
             baseline = {key: score_text(key, value) for key, value in card.baseline.items()}
-            texts = [str(card.rows), "a constant guess", *(baseline.get(str(line.key), "") for line in lines[2:])]
+            texts = [str(card.rows), "a constant prediction", *(baseline.get(str(line.key), "") for line in lines[2:])]
             fields.append(
                 Field("Baseline", texts.__getitem__, None, BASELINE_TIP, True, color=lambda _: "muted", width=140)
             )
-        self.table.source.show([*fields, Field("", lambda _: "", width=1)], len(lines))  # the last takes the slack
-        strangers = any(entry.card and entry.rows_id != anchor.rows_id for entry in entries)
-        text = f"Runs in grey were scored on other rows than '{anchor.run.name}', so they do not compare with it."
-        self.caveat.say(text * strangers, "warning")
-        self.key.setText(_key_text(entries, rivals))
+        self.table.source.show(
+            [*fields, Field("", lambda _: "", width=1)], len(lines)
+        )  # the last takes the spare width
+        has_incomparable = any(entry.card and entry.rows_id != reference.rows_id for entry in entries)
+        text = f"Runs in grey were scored on other rows than '{reference.run.name}', so they do not compare with it."
+        self.caveat.say(text * has_incomparable, "warning")
+        self.key.setText(_key_text(entries, comparable))
 
 
 def _title_field(lines: list[_Line]) -> Field:
     """Its tooltips say what the measures mean."""
 
-    def text(place: int) -> str:
-        title, _, key, _ = lines[place]
+    def text(index: int) -> str:
+        title, _, key, _ = lines[index]
         return f"{title}: {meaning(key)}" if isinstance(key, str) else title
 
     return Field("Run", text, paint=lambda painter, area, i: paint_text(painter, area, lines[i].title), width=190)
 
 
-def _run_field(entry: _Entry, lines: list[_Line], rivals: list[_Entry]) -> Field:
-    competes = any(entry is rival for rival in rivals)
+def _run_field(entry: _Entry, lines: list[_Line], comparable: list[_Entry]) -> Field:
+    is_comparable = any(entry is other for other in comparable)
 
     def is_best(line: _Line) -> bool:
         sign = MEASURES[line.measure].sign
-        merits = {id(rival): sign * rival.values[line.key] for rival in rivals if line.key in rival.values}
-        return len(set(merits.values())) > 1 and merits.get(id(entry)) == max(merits.values())
+        signed = {id(other): sign * other.values[line.key] for other in comparable if line.key in other.values}
+        return len(set(signed.values())) > 1 and signed.get(id(entry)) == max(signed.values())
 
-    def text(place: int) -> str:
-        line = lines[place]
+    def text(index: int) -> str:
+        line = lines[index]
         if line.fact:
             return line.fact(entry)
         if not (entry.card and line.key in entry.values):
@@ -133,8 +135,8 @@ def _run_field(entry: _Entry, lines: list[_Line], rivals: list[_Entry]) -> Field
             + dagger(entry.run, entry.card.rows)
         )
 
-    def color(place: int) -> str | None:
-        return "accent" if is_best(lines[place]) else None if competes else "muted"
+    def color(index: int) -> str | None:
+        return "accent" if is_best(lines[index]) else None if is_comparable else "muted"
 
     return Field(entry.run.name, text, numeric=True, color=color, width=176)
 
@@ -153,11 +155,11 @@ def _size_text(entry: _Entry) -> str:
     return f"{several(len(rules), 'rule')}, {several(conditions, 'condition')}"
 
 
-def _key_text(entries: list[_Entry], rivals: list[_Entry]) -> str:
+def _key_text(entries: list[_Entry], comparable: list[_Entry]) -> str:
     cards = [(entry.run, entry.card.rows) for entry in entries if entry.card]
     notes = {
         "Learn another run, with other settings or another learner, and it appears here.": len(entries) == 1,
-        f"{BEST} marks the best on these rows; Compare tells whether a lead is more than chance.": len(rivals) > 1,
+        f"{BEST} marks the best on these rows; Compare tells whether a lead is more than chance.": len(comparable) > 1,
         DAGGER_NOTE: any(dagger(*card) for card in cards),
         "Scores on training rows flatter a run.": any(rows.kind == "training" for _, rows in cards),
     }

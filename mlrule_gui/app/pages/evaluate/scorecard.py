@@ -1,4 +1,4 @@
-"""A run's scores on a set of rows, and what must be said along with them. This runs in a worker."""
+"""A run's scores on a set of rows, and the warnings that go with them. This runs in a worker."""
 
 from typing import NamedTuple
 
@@ -21,11 +21,11 @@ class Scorecard(NamedTuple):
     values: dict[str, float]  # the informative measures, as in `baseline`
     counts: measures.Counts  # per label
     baseline: dict[str, float]
-    fixed_answer: tuple[str, ...]  # the labels that the baseline gives every row for subset accuracy
+    baseline_labels: tuple[str, ...]  # the labels that the baseline gives every row for subset accuracy
 
     @classmethod
     def of(cls, run: NamedRun, rows: Rows) -> "Scorecard":
-        """The baseline takes its guesses from the training rows or, without them, from the scored rows."""
+        """The baseline is fitted on the training rows or, without them, on the scored rows."""
         model, table, truth = run.model, rows.examples.table, rows.examples.truth
         prediction, seen = model.predict(table), (run.training or rows).examples.truth
         return cls(
@@ -40,25 +40,25 @@ class Scorecard(NamedTuple):
     def summary(self) -> str:
         values, counts = self.values, self.counts
         exact = percent_text(values["subset_accuracy"])
-        said = f"On {self.rows.description}, it gets every label right in {exact} of the rows."
+        text = f"On {self.rows.description}, it gets every label right in {exact} of the rows."
         if true := int(counts.support.sum()):
-            tp, alarms = int(counts.tp.sum()), int(counts.fp.sum())
-            said += f" It finds {tp:,} of {true:,} true labels, and raises {several(alarms, 'false alarm')}."
-        names = [quoted(short(name)) for name in self.fixed_answer]
+            tp, fp = int(counts.tp.sum()), int(counts.fp.sum())
+            text += f" It finds {tp:,} of {true:,} true labels, with {several(fp, 'false positive')}."
+        names = [quoted(short(name)) for name in self.baseline_labels]
         answer = ", ".join(names) if len(names) < 5 else f"the same {len(names)} labels"
-        floor = percent_text(self.baseline["subset_accuracy"])
-        return f"{said} A constant guess that gives every row {answer or 'no label'} gets {floor} of the rows right."
+        baseline = percent_text(self.baseline["subset_accuracy"])
+        return f"{text} A baseline that gives every row {answer or 'no label'} gets {baseline} of the rows right."
 
     def beats_baseline(self, key: str) -> bool:
         return MEASURES[key].sign * (self.values[key] - self.baseline[key]) > 1e-12
 
 
-def mean_text(standing: LearnerSummary, key: str) -> str:
+def mean_text(summary: LearnerSummary, key: str) -> str:
     """Such as `68.3% ± 2.1%`."""
-    if not standing.has(key):
-        return standing.text(key)
-    spread = format(standing.stds[key], ".1%" if MEASURES[key].is_share else ".2f")
-    return score_text(key, standing.means[key]) + f" ± {spread}" * (standing.folds > 1)
+    if not summary.has(key):
+        return summary.text(key)
+    std = format(summary.stds[key], ".1%" if MEASURES[key].is_share else ".2f")
+    return score_text(key, summary.means[key]) + f" ± {std}" * (summary.folds > 1)
 
 
 def meaning(key: str) -> str:
@@ -67,7 +67,7 @@ def meaning(key: str) -> str:
 
 
 def caveat(run: NamedRun, rows: Rows) -> str:
-    """Why scores on these rows may flatter the run; empty if they do not."""
+    """Why scores on these rows may be optimistic; empty if they are not."""
     if dagger(run, rows):
         return DAGGER_NOTE
     if rows.kind == "training":

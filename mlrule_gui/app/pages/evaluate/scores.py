@@ -1,4 +1,4 @@
-"""Is it good enough? The run's measures beside a baseline, and each label's counts, which open their rows."""
+"""The run's measures beside a baseline, and each label's confusion counts. A click on a count shows its rows."""
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QRectF
@@ -14,7 +14,7 @@ from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, ro
 from mlrule_gui.app.widgets.leak_notice import LeakNotice
 from mlrule_gui.app.widgets.painting import Chip, paint_bar, paint_chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, Segmented
-from mlrule_gui.app.widgets.row_sets import LabelFilter, Sources
+from mlrule_gui.app.widgets.row_sets import LabelFilter, RowSetPicker
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.widgets.wording import dagger, percent_text, score_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
@@ -22,10 +22,10 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.net import Net
 
 _COUNTS = {
-    "support": ("True rows", "The rows that truly have the label."),
-    "tp": ("Hits", "Predicted and true."),
-    "fp": ("False alarms", "Predicted, but not true."),
-    "fn": ("Misses", "True, but not predicted."),
+    "support": ("Support", "The rows that truly have the label."),
+    "tp": ("True pos.", "True positives: predicted and true."),
+    "fp": ("False pos.", "False positives: predicted, but not true."),
+    "fn": ("False neg.", "False negatives: true, but not predicted."),
 }
 _RATES = {
     "precision": ("Precision", "Of the rows that are given the label, the share that truly have it."),
@@ -44,7 +44,7 @@ class ScoresTab(Page):
 
     def build(self) -> QLayout:
         self.card: Scorecard | None = None
-        self.sources, self.summary = Sources(), Label(wrap=True)
+        self.sources, self.summary = RowSetPicker(), Label(wrap=True)
         self.sources.chosen.connect(self._score)
         tip = "See on the Rules page what each further rule adds, and cut the list there."
         self.shorten = button(
@@ -90,7 +90,7 @@ class ScoresTab(Page):
             self.load(work, lambda found: self._show(*found))
 
     def _show(self, card: Scorecard, agreement: str) -> None:
-        self.card, run, marked = card, card.run, dagger(card.run, card.rows)
+        self.card, run, dagger_mark = card, card.run, dagger(card.run, card.rows)
         self.caveat.say(caveat(run, card.rows), "warning")
         self.agreement.say(agreement)
         self.shorten.setVisible(run.kind == "rules")
@@ -103,7 +103,7 @@ class ScoresTab(Page):
             return f"{verdict}: {score_text(key, card.baseline[key])}"
 
         def own(key: str) -> str:
-            return score_text(key, card.values[key]) + marked if key in card.values else "–"
+            return score_text(key, card.values[key]) + dagger_mark if key in card.values else "–"
 
         def baseline(key: str) -> str:
             return score_text(key, card.baseline[key]) if key in card.baseline else "–"
@@ -130,7 +130,7 @@ class ScoresTab(Page):
 
 
 def _agreement(run: NamedRun, net: NamedRun | None) -> str:
-    """For rules that imitate a net, how often they say what it says."""
+    """For rules that imitate a net, how often they agree with it."""
     if not (net and isinstance(net.model, Net) and run.training and not run.live):
         return ""
     from mlrule_gui.engine.neural.imitation import agreement, imitation_rows
@@ -141,7 +141,7 @@ def _agreement(run: NamedRun, net: NamedRun | None) -> str:
 
 
 def _label_fields(card: Scorecard) -> list[Field]:
-    labels, counts, marked = card.run.model.labels, card.counts, dagger(card.run, card.rows)
+    labels, counts, dagger_mark = card.run.model.labels, card.counts, dagger(card.run, card.rows)
     errors = counts.fp + counts.fn
     longest = int((counts.tp + errors).max())
     defined = {"precision": counts.tp + counts.fp > 0, "recall": counts.support > 0, "f1": ~counts.empty}
@@ -154,7 +154,11 @@ def _label_fields(card: Scorecard) -> list[Field]:
     def rate_field(name: str) -> Field:
         values, (title, tip) = np.where(defined[name], getattr(counts, name), np.nan), _RATES[name]
         return Field(
-            title + marked, lambda q: percent_text(values[q]) if defined[name][q] else "–", lambda: values, tip, True
+            title + dagger_mark,
+            lambda q: percent_text(values[q]) if defined[name][q] else "–",
+            lambda: values,
+            tip,
+            True,
         )
 
     def paint_label(painter: QPainter, area: QRectF, q: int) -> None:
@@ -169,10 +173,10 @@ def _label_fields(card: Scorecard) -> list[Field]:
         *map(count_field, _COUNTS),
         *map(rate_field, _RATES),
         Field(
-            "Hits and errors",
-            lambda q: f"{counts.tp[q]:,} hits, {errors[q]:,} errors",
+            "Right and wrong",
+            lambda q: f"{counts.tp[q]:,} true positives, {errors[q]:,} errors",
             lambda: errors,
-            "Hits are solid; false alarms and misses are hatched. Sorts by errors.",
+            "True positives are solid, and errors are hatched. Sorts by errors.",
             paint=paint_errors,
         ),
     ]

@@ -135,9 +135,9 @@ class ComparisonTab(LabTab):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(SPACING)
         grid.setRowStretch(1, 1)
-        for place, card in enumerate(self.cards.values()):
-            grid.addWidget(card, 0, place)
-            grid.setColumnStretch(place, 1)
+        for index, card in enumerate(self.cards.values()):
+            grid.addWidget(card, 0, index)
+            grid.setColumnStretch(index, 1)
         halves = row(spacing=SPACING)
         for pane in self.panes:
             halves.addWidget(pane, 1)

@@ -137,7 +137,7 @@ class CoveringTab(LabTab):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.bar.changed.connect(self.invalidate)
         self.player.moved.connect(self._go)
-        self.rules.currentRowChanged.connect(lambda place: self.player.go(place + 1))
+        self.rules.currentRowChanged.connect(lambda index: self.player.go(index + 1))
         type_size.changed.connect(self._resize_type)
         theme.changed.connect(self._resize_type)
         self._resize_type()

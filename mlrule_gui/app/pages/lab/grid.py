@@ -80,10 +80,10 @@ class PaintedGrid(QWidget):
                 self.fill(painter, self.cell(*self.at), edge="text", width=1.5)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if place := self._place_at(event.position()):
-            self._move_to(*place)
+        if position := self._cell_at(event.position()):
+            self._move_to(*position)
             shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            self.pressed.emit(*place, shifted or event.button() == Qt.MouseButton.RightButton)
+            self.pressed.emit(*position, shifted or event.button() == Qt.MouseButton.RightButton)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
@@ -94,9 +94,9 @@ class PaintedGrid(QWidget):
         else:
             event.ignore()
 
-    def _place_at(self, point: QPointF) -> tuple[int, int] | None:
-        places = ((row, column) for row in range(self.rows) for column in range(self.first_column, len(self.shares)))
-        return next((place for place in places if self.cell(*place).contains(point)), None)
+    def _cell_at(self, point: QPointF) -> tuple[int, int] | None:
+        positions = ((row, column) for row in range(self.rows) for column in range(self.first_column, len(self.shares)))
+        return next((position for position in positions if self.cell(*position).contains(point)), None)
 
     def _move_to(self, row: int, column: int) -> None:
         self.at = max(0, min(row, self.rows - 1)), max(self.first_column, min(column, len(self.shares) - 1))

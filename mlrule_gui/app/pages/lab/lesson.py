@@ -93,22 +93,22 @@ class LessonBar(QFrame):
     def __init__(self) -> None:
         super().__init__()
         set_look(self, "info")
-        self.place, self.title, self.text = 0, Prose(bold=True), Prose()
-        self._back = button("Back", lambda: self.turn_to(self.place - 1))
-        self._next = button("Next", lambda: self.turn_to(self.place + 1))
+        self.position, self.title, self.text = 0, Prose(bold=True), Prose()
+        self._back = button("Back", lambda: self.turn_to(self.position - 1))
+        self._next = button("Next", lambda: self.turn_to(self.position + 1))
         words, close = (
             column(self.title, self.text, spacing=1),
             icon_button("close", "End the lesson", self.closed.emit),
         )
         self.setLayout(row(words, 8, self._back, self._next, close, margins=(14, 6, 6, 6), grow=words))
 
-    def turn_to(self, place: int) -> None:
-        if place == len(LESSON):
+    def turn_to(self, index: int) -> None:
+        if index == len(LESSON):
             self.closed.emit()
             return
-        self.place, part = place, LESSON[place]
-        self.title.setText(f"{place + 1} of {len(LESSON)}.  {part.title}")
+        self.position, part = index, LESSON[index]
+        self.title.setText(f"{index + 1} of {len(LESSON)}.  {part.title}")
         self.text.setText(part.text)
-        self._back.setEnabled(place > 0)
-        self._next.setText("Finish" if place == len(LESSON) - 1 else "Next")
+        self._back.setEnabled(index > 0)
+        self._next.setText("Finish" if index == len(LESSON) - 1 else "Next")
         self.turned.emit(part)

@@ -42,10 +42,10 @@ class MatrixGrid(PaintedGrid):
         self.set_shape(len(problem.truth), [0.28 * (len(problem.labels) + 1), *[1.0] * len(problem.labels)])
         self.setToolTip(tooltip(f"{_HELP}\n\nLabels: {', '.join(problem.labels)}"))
 
-    def _flip(self, line: int, place: int, shifted: bool) -> None:
+    def _flip(self, line: int, index: int, shifted: bool) -> None:
         problem = self._state.exercise.problem
         flip = matrices.with_state_flipped if shifted else matrices.with_truth_flipped
-        self._state.set_problem(flip(problem, line, place - 1) if place else matrices.with_cover_flipped(problem, line))
+        self._state.set_problem(flip(problem, line, index - 1) if index else matrices.with_cover_flipped(problem, line))
 
     def paint_cell(self, painter: QPainter, rect: QRectF, row: int, column: int) -> None:
         problem, q = self._state.exercise.problem, column - 1

@@ -46,8 +46,8 @@ class SafetyGrid(PaintedGrid):
         self.survey, self.first_column = BruteForceResult(0, {}), 2
         self.set_shape(len(ROWS), [1.12, 0.82, *[1.0] * len(COLUMNS)])
 
-    def question(self, line: int, place: int) -> Question:
-        return Question(*ROWS[line], *COLUMNS[place - 2])
+    def question(self, line: int, index: int) -> Question:
+        return Question(*ROWS[line], *COLUMNS[index - 2])
 
     def point_at(self, question: Question) -> None:
         self._move_to(ROWS.index(question[:2]), COLUMNS.index(question[2:]) + 2)

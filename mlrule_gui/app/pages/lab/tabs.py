@@ -47,7 +47,7 @@ class LabTabs(QWidget):
         parts = (top, self.lesson, self.bar, self.note, self._stack)
         self.setLayout(column(*parts, margins=(MARGIN, 10, MARGIN, 10), grow=self._stack))
         self.tab_bar.chosen.connect(self.enter)
-        self.examples.activated.connect(lambda place: self.state.put(PRESETS[self.examples.itemData(place)]))
+        self.examples.activated.connect(lambda index: self.state.put(PRESETS[self.examples.itemData(index)]))
         self.bar.changed.connect(lambda: self.state.set_settings(**self.bar.form.values()))
         self.state.changed.connect(self._follow)
         self.state.loaded.connect(self._show_loaded)

@@ -86,9 +86,9 @@ class Browser(Card):
             self.table.verticalHeader().setDefaultSectionSize(self._row_height + second_line)
             self.table.source.show(_fields(listing), picks)
         header = self.table.horizontalHeader()
-        for place, field in enumerate(self.table.source.fields):
+        for position, field in enumerate(self.table.source.fields):
             if field.paint:
-                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
+                header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
         self._stack.setCurrentIndex(0 if len(picks) else 1)
         self.count.setText(f"{len(picks):,} of {listing.rows}" if len(picks) < len(listing) else str(listing.rows))
         self.legend.setVisible(listing.scored)
@@ -96,7 +96,7 @@ class Browser(Card):
     def offer_choices(self, listing: Listing) -> None:
         """Fill the filters' lists. Call `set_query` next."""
         outcomes = outcomes_for(listing)
-        if [self.outcome.itemData(place) for place in range(self.outcome.count())] != list(outcomes):
+        if [self.outcome.itemData(position) for position in range(self.outcome.count())] != list(outcomes):
             self.outcome.clear()
             for key, title in outcomes.items():
                 self.outcome.addItem(title, key)

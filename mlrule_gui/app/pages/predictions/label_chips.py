@@ -20,28 +20,28 @@ Miss (false negative): true, but not predicted."""
 
 def predicted_chips(labels: Sequence[str], predicted: np.ndarray, true: np.ndarray | None) -> list[Chip]:
     """Errors come first, so that they stay in view where not all chips fit."""
-    places = predicted.nonzero()[0].tolist()
+    indices = predicted.nonzero()[0].tolist()
     if true is None:
-        return [Chip(labels[q], q) for q in places]
-    return [Chip(labels[q], q, "hit" if true[q] else "false alarm") for q in sorted(places, key=true.__getitem__)]
+        return [Chip(labels[q], q) for q in indices]
+    return [Chip(labels[q], q, "hit" if true[q] else "false alarm") for q in sorted(indices, key=true.__getitem__)]
 
 
 def true_chips(labels: Sequence[str], predicted: np.ndarray, true: np.ndarray | None) -> list[Chip]:
-    places = [] if true is None else sorted(true.nonzero()[0].tolist(), key=predicted.__getitem__)
-    return [Chip(labels[q], q, "hit" if predicted[q] else "miss") for q in places]
+    indices = [] if true is None else sorted(true.nonzero()[0].tolist(), key=predicted.__getitem__)
+    return [Chip(labels[q], q, "hit" if predicted[q] else "miss") for q in indices]
 
 
 def chips_text(chips: Sequence[Chip]) -> str:
     return ", ".join(chip.name if chip.state == "present" else f"{chip.name} ({chip.state})" for chip in chips)
 
 
-def _ends(metrics: QFontMetricsF, chips: list[Chip]) -> np.ndarray:
+def _right_edges(metrics: QFontMetricsF, chips: list[Chip]) -> np.ndarray:
     return np.cumsum([chip_width(metrics, chip) + GAP for chip in chips])
 
 
 def in_lines(metrics: QFontMetricsF, chips: list[Chip], width: float) -> list[list[Chip]]:
     """Those that fit on one line, and then any others."""
-    fitting = max(1, int(np.searchsorted(_ends(metrics, chips[:20]), width - _SLACK)))
+    fitting = max(1, int(np.searchsorted(_right_edges(metrics, chips[:20]), width - _SLACK)))
     return [chips[:fitting], *filter(None, [chips[fitting:]])]
 
 
@@ -55,8 +55,8 @@ def paint_lines(painter: QPainter, area: QRectF, chips: list[Chip], otherwise: s
     pitch = line_pitch(metrics)
     lines = in_lines(metrics, chips, area.width()) if area.height() >= 2 * pitch else [chips]
     top = area.center().y() - len(lines) * pitch / 2
-    for place, line in enumerate(lines):
-        paint_chips(painter, QRectF(area.left(), top + place * pitch, area.width(), pitch), line, otherwise)
+    for index, line in enumerate(lines):
+        paint_chips(painter, QRectF(area.left(), top + index * pitch, area.width(), pitch), line, otherwise)
 
 
 class LabelLines(QWidget):
@@ -91,5 +91,7 @@ class LabelLines(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         chips = self._lines[min(int(event.position().y()) // self._pitch, len(self._lines) - 1)]
-        if (place := int(np.searchsorted(_ends(QFontMetricsF(self.font()), chips), event.position().x()))) < len(chips):
-            self.clicked.emit(chips[place].label)
+        if (index := int(np.searchsorted(_right_edges(QFontMetricsF(self.font()), chips), event.position().x()))) < len(
+            chips
+        ):
+            self.clicked.emit(chips[index].label)

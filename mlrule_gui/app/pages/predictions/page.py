@@ -21,7 +21,7 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import button, column, panel, row
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
-from mlrule_gui.app.widgets.row_sets import NEW, LabelFilter, Sources
+from mlrule_gui.app.widgets.row_sets import NEW, LabelFilter, RowSetPicker
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.learning import Control
@@ -41,7 +41,7 @@ class PredictionsPage(Page):
     follows = Change.RUN | Change.MODEL | Change.RULE | Change.EXAMPLE | Change.RESULTS
 
     def build(self) -> QLayout:
-        self.sources = Sources()
+        self.sources = RowSetPicker()
         self.sources.chosen.connect(self._switch)
         tip = "Apply this run to other rows. The file needs no labels, and its columns may be in any order."
         self.open_button = button("Predict a new file…", self._ask_file, icon="file-plus-outline", tip=tip)
@@ -233,7 +233,7 @@ class PredictionsPage(Page):
             self.news.say("")
             return
         notes = rows.dataset.notes[-4:]  # the warnings come last
-        said = [f"Predicted {rows}.", *notes, *([] if unseen else ["No value is new to the model."])]
+        sentences = [f"Predicted {rows}.", *notes, *([] if unseen else ["No value is new to the model."])]
         actions: dict[str, Callable[[], object]] = {}
         if unseen:
             actions["Show those rows"] = lambda: self._show(rows, Query(UNSEEN_VALUES))
@@ -241,7 +241,7 @@ class PredictionsPage(Page):
         if file and (path := rows.dataset.path) and _has_choices(path):
             given = replace(file.options, sheet=rows.dataset.reading.sheet)
             actions["Read it otherwise…"] = lambda: self._ask_reading(path, given)
-        self.news.say(" ".join(said), "warning" if unseen else "info", actions)
+        self.news.say(" ".join(sentences), "warning" if unseen else "info", actions)
 
     def _save(self) -> None:
         if listing := self.browser.listing:

@@ -18,9 +18,9 @@ class OutcomeFilter(NamedTuple):
 OUTCOMES = {
     "errors": OutcomeFilter("Wrong rows", lambda true, predicted: (true != predicted).any(axis=1)),
     "right": OutcomeFilter("Right rows", lambda true, predicted: (true == predicted).all(axis=1)),
-    "fp": OutcomeFilter("False alarms", lambda true, predicted: (predicted > true).any(axis=1)),
-    "fn": OutcomeFilter("Misses", lambda true, predicted: (predicted < true).any(axis=1)),
-    "tp": OutcomeFilter("Hits", lambda true, predicted: (predicted & true).any(axis=1)),
+    "fp": OutcomeFilter("False positives", lambda true, predicted: (predicted > true).any(axis=1)),
+    "fn": OutcomeFilter("False negatives", lambda true, predicted: (predicted < true).any(axis=1)),
+    "tp": OutcomeFilter("True positives", lambda true, predicted: (predicted & true).any(axis=1)),
     "support": OutcomeFilter("True labels", lambda true, _: true.any(axis=1)),
     "predicted": OutcomeFilter("Predicted", lambda _, predicted: predicted.any(axis=1), needs_truth=False),
     "not_predicted": OutcomeFilter("Not predicted", lambda _, predicted: ~predicted.any(axis=1), needs_truth=False),

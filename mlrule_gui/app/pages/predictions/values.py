@@ -25,8 +25,8 @@ from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.table import UNSEEN, Column
 from mlrule_gui.errors import InputError
 
-_MOST_FIELDS = 24
-_MOST_CHOICES = 200  # a column with more categories is typed into
+_MAX_FIELDS = 24
+_MAX_CHOICES = 200  # a column with more categories is typed into
 
 
 def parse(column: Column, text: str, day_first: bool | None = None) -> float:
@@ -53,11 +53,11 @@ class _Field:
         self.title = ElidedLabel(column.name)
         self.restore = icon_button("restore", f"Restore {column.name}", lambda: change(self.original))
         self.editor: Combo | QLineEdit
-        if column.kind == "nominal" and len(column.values) <= _MOST_CHOICES:
+        if column.kind == "nominal" and len(column.values) <= _MAX_CHOICES:
             combo = self.editor = Combo()
             self._codes = [*map(float, range(len(column.values))), math.nan, UNSEEN]
             combo.addItems([*column.values, "(missing)", "(an unseen value)"])
-            combo.activated.connect(lambda place: change(self._codes[place]))
+            combo.activated.connect(lambda index: change(self._codes[index]))
         else:
             line = self.editor = QLineEdit(placeholderText="missing")
 
@@ -114,10 +114,10 @@ class ValuesView(QWidget):
         if not (self.isVisible() and (case := self.case)):
             return
         values, rows = case.values, case.listing.rows
-        many = len(values.columns) > _MOST_FIELDS
+        many = len(values.columns) > _MAX_FIELDS
         wanted = self.search.text().strip().casefold() if many else ""
         names = [name for name in dict.fromkeys([*case.used, *values.index]) if wanted in name.casefold()]
-        shown = names[:_MOST_FIELDS]
+        shown = names[:_MAX_FIELDS]
         shown = [name for name in case.changes if name not in shown and wanted in name.casefold()] + shown
         if (columns := [values.column(name) for name in shown]) != [field.column for field in self.fields.values()]:
             self._lay_out(columns)
@@ -127,7 +127,7 @@ class ValuesView(QWidget):
         self.search.setVisible(many)
         more = len(names) - len(shown)
         self._more.setText(f"Search to see the other {more:,} columns." if more else "" if names else "No such column.")
-        passed = islice(rows.dataset.passed.items(), _MOST_FIELDS)
+        passed = islice(rows.dataset.passed.items(), _MAX_FIELDS)
         self._texts.setText("\n".join(f"{name}: {str(cells[rows.index[case.row]])[:500]}" for name, cells in passed))
 
     def _lay_out(self, columns: list[Column]) -> None:
@@ -137,8 +137,8 @@ class ValuesView(QWidget):
         self.fields = {column.name: self._field(column) for column in columns}
         before: QWidget = self.search
         for line, field in enumerate(self.fields.values()):
-            for place, widget in enumerate((field.title, field.editor, field.restore)):
-                self._grid.addWidget(widget, line, place)
+            for index, widget in enumerate((field.title, field.editor, field.restore)):
+                self._grid.addWidget(widget, line, index)
             QWidget.setTabOrder(before, field.editor)
             QWidget.setTabOrder(field.editor, before := field.restore)
 

@@ -13,7 +13,7 @@ from mlrule_gui.engine.analysis.why_not import WhyNot
 from mlrule_gui.engine.conditions import FeatureTest
 from mlrule_gui.plots.style import short
 
-_MOST_CONDITIONS = 20
+_MAX_CONDITIONS = 20
 
 
 class WhyView(QWidget):
@@ -89,7 +89,7 @@ class WhyView(QWidget):
         failed, values = case.walk.visits[index].failed, case.walk.row
         if not case.rules[index].body:
             self._answer.addWidget(Label("It has no condition.", "muted"))
-        for condition in sorted(case.rules[index].body, key=lambda test: test not in failed)[:_MOST_CONDITIONS]:
+        for condition in sorted(case.rules[index].body, key=lambda test: test not in failed)[:_MAX_CONDITIONS]:
             fails, text = condition in failed, str(condition)
             if isinstance(condition, FeatureTest):
                 text += f"  (it\N{NO-BREAK SPACE}is\N{NO-BREAK SPACE}{condition.value_in(values)})"

@@ -55,8 +55,10 @@ def move(document: Document, index: int, target: int) -> None:
 def add_rule(document: Document) -> None:
     """A rule that does nothing yet, above the selected one or else at the top, where it overrules the others."""
     if run := document.run:
-        place = document.rule or 0
-        document.edit([*run.rules[:place], Rule((), ()), *run.rules[place:]], f"Add rule {place + 1}", select=place)
+        position = document.rule or 0
+        document.edit(
+            [*run.rules[:position], Rule((), ()), *run.rules[position:]], f"Add rule {position + 1}", select=position
+        )
 
 
 class RuleActions:

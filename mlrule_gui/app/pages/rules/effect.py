@@ -79,10 +79,10 @@ class EffectStrip(QFrame):
         grid = QGridLayout()
         grid.setHorizontalSpacing(22)
         grid.setVerticalSpacing(0)
-        for place, line in enumerate(self.lines):
-            line.link.clicked.connect(lambda _, place=place: self._ask_rows(place))
+        for index, line in enumerate(self.lines):
+            line.link.clicked.connect(lambda _, index=index: self._ask_rows(index))
             for cell, widget in enumerate(line.widgets):
-                grid.addWidget(widget, place, cell)
+                grid.addWidget(widget, index, cell)
         top = row(self.what, self.since, self.undo, grow=self.what)
         self.setLayout(column(top, row(grid, None), self.no_rows, spacing=0, margins=(14, 6, 8, 4)))
         self.since.chosen.connect(self._choose)
@@ -103,9 +103,9 @@ class EffectStrip(QFrame):
         self.since.setVisible(previous is not None and len(run.edits) > 1)
         self.undo.setVisible(previous is not None)
         self.no_rows.setVisible(not row_sets)
-        for place, line in enumerate(self.lines):
+        for index, line in enumerate(self.lines):
             for widget in line.widgets:
-                widget.setVisible(place < len(row_sets))
+                widget.setVisible(index < len(row_sets))
         for line, rows in zip(self.lines, row_sets, strict=False):
             line.title.setText(rows.title + dagger(snapshot.run, rows))
             line.title.setToolTip(tooltip(DAGGER_NOTE if dagger(snapshot.run, rows) else ""))
@@ -121,6 +121,6 @@ class EffectStrip(QFrame):
         self.follow(self._snapshot)
         self.baseline_changed.emit()
 
-    def _ask_rows(self, place: int) -> None:
+    def _ask_rows(self, index: int) -> None:
         assert self._snapshot is not None
-        self.rows_asked.emit(self._snapshot.run.row_sets[place])
+        self.rows_asked.emit(self._snapshot.run.row_sets[index])

@@ -87,15 +87,15 @@ class Tab(QWidget):
     def follow(self, focus: Focus) -> None:
         self._wanted = focus
         if self.isVisible():
-            self._catch_up()
+            self._apply_pending()
         elif focus != self.focus:
             self.worker.cancel()
             self._interrupted = True
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._catch_up()
+        self._apply_pending()
 
-    def _catch_up(self) -> None:
+    def _apply_pending(self) -> None:
         old, focus = None if self._interrupted else self.focus, self._wanted
         if focus is None or focus == old or not self.applies(focus):
             return
@@ -149,15 +149,15 @@ class SidePane(Card):
         self.header.setSpacing(2)
         self.body.setSpacing(2)
         self._tabs = tabs
-        for place, tab in enumerate(tabs):
+        for index, tab in enumerate(tabs):
             tab.entry = self.tabs.tabBar()
             self.tabs.addTab(tab, tab.title)
-            self.tabs.setTabToolTip(place, tooltip(tab.tip))
+            self.tabs.setTabToolTip(index, tooltip(tab.tip))
 
     def follow(self, focus: Focus) -> None:
-        for place, tab in enumerate(self._tabs):
+        for index, tab in enumerate(self._tabs):
             tab.follow(focus)
-            if self.tabs.isTabVisible(place) != tab.applies(focus):
+            if self.tabs.isTabVisible(index) != tab.applies(focus):
                 if tab is self.tabs.currentWidget():
                     self.tabs.setCurrentIndex(0)
-                self.tabs.setTabVisible(place, tab.applies(focus))
+                self.tabs.setTabVisible(index, tab.applies(focus))

@@ -103,7 +103,7 @@ class Focus(NamedTuple):
     before: DecisionList | None = None  # the list that an edited one is compared with
 
     @property
-    def place(self) -> int:
+    def position(self) -> int:
         """The rule's index, for a tab that needs a rule."""
         assert self.rule is not None
         return self.rule

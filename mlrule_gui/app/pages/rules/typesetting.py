@@ -146,22 +146,22 @@ class Typesetter:
         link_width = self._width(link) + 2 * SPACE if conjunction else GAP
         count_width = link_width + self._width(Words(f"{len(items)} more", "muted"))
 
-        def room(place: int) -> float:
-            return width - (reserve + count_width * (place < len(items) - 1)) * (line == lines[-1])
+        def room(index: int) -> float:
+            return width - (reserve + count_width * (index < len(items) - 1)) * (line == lines[-1])
 
-        for place, (pieces, continues) in enumerate(items):
-            joined = place > 0 and not continues
+        for index, (pieces, continues) in enumerate(items):
+            joined = index > 0 and not continues
             start = x + link_width * joined
-            if place and start + sum(map(self._width, pieces)) > room(place):
+            if index and start + sum(map(self._width, pieces)) > room(index):
                 if line == lines[-1]:
-                    rest = sum(not item.continues for item in items[place:])
+                    rest = sum(not item.continues for item in items[index:])
                     words = " …" * continues + (f"  and {rest} more" if conjunction else f"  +{rest}") * bool(rest)
                     return [*placed, Placed(x, line, Words(words, "muted"))]
                 x, start, line = -SPACE, self._indent, line + 1
             if joined and conjunction:
                 placed.append(Placed(x + SPACE, line, link))
             x = start
-            for piece in self._fitted(pieces, room(place) - x):
+            for piece in self._fitted(pieces, room(index) - x):
                 placed.append(Placed(x, line, piece))
                 x += self._width(piece)
         return placed
@@ -170,11 +170,11 @@ class Typesetter:
         """Names are shortened first, since a value cut short would say something else."""
         item = list(item)
         for style, mode in (("name", Qt.TextElideMode.ElideMiddle), ("value", Qt.TextElideMode.ElideRight)):
-            for place, piece in reversed(list(enumerate(item))):
+            for index, piece in reversed(list(enumerate(item))):
                 excess = sum(map(self._width, item)) - room
                 if excess > 0 and isinstance(piece, Words) and piece.style == style:
                     wanted = max(self._width(piece) - excess, room / 3)
-                    item[place] = Words(self._metrics[style].elidedText(piece.text, mode, wanted), style)
+                    item[index] = Words(self._metrics[style].elidedText(piece.text, mode, wanted), style)
         return item
 
     def _width(self, piece: Piece) -> float:

@@ -1,1 +1,1 @@
-"""The page that greets a newcomer."""
+"""The Start page."""

@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
 
 from mlrule_gui.app.page import Page
-from mlrule_gui.app.pages.start.glimpse import Glimpse
+from mlrule_gui.app.pages.start.example_rules import ExampleRules
 from mlrule_gui.app.state import recent
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets.basics import (
@@ -54,9 +54,9 @@ class Tile(QPushButton):
         return self._content.sizeHint()
 
 
-def _tile(icon: str, title: str, text: str, invitation: str, clicked: Callable[[], object]) -> Tile:
+def _tile(icon: str, title: str, text: str, link_text: str, clicked: Callable[[], object]) -> Tile:
     head = row(Icon(icon, "accent", 24), Label(title, "heading"), None)
-    foot = row(Label(invitation, "accent"), Icon("arrow-right", "accent", 15), None, spacing=4)
+    foot = row(Label(link_text, "accent"), Icon("arrow-right", "accent", 15), None, spacing=4)
     return Tile(title, panel(column(head, Label(text, "muted", wrap=True), None, foot, spacing=6, margins=14)), clicked)
 
 
@@ -74,13 +74,13 @@ class StartPage(Page):
     file_chosen = Signal(object)
 
     def build(self) -> QWidget:
-        pitch = (
+        introduction = (
             "Open a table whose rows carry several labels. Get a short list of rules that predicts them, "
             "look into the reasons behind any rule or prediction, and export the list."
         )
-        words = column(None, Label("Rules you can read", "display"), Label(pitch, "muted", wrap=True), None)
+        words = column(None, Label("Rules you can read", "display"), Label(introduction, "muted", wrap=True), None)
         words.setContentsMargins(0, 0, 32, 0)
-        top = _halves(panel(words), Glimpse())
+        top = _halves(panel(words), ExampleRules())
 
         opener = button("Open a file…", lambda: self.document.ask("open"), icon="folder-open-outline", look="primary")
         formats = Label("CSV, Excel, Parquet or ARFF, or a saved model or project", "small")
@@ -89,16 +89,16 @@ class StartPage(Page):
             column(None, *(row(None, part, None) for part in parts), None, spacing=6, margins=14), "drop"
         )
         self._recent = column(spacing=0)
-        own = _halves(self.target, Card("Recent", self._recent))
+        own_files = _halves(self.target, Card("Recent", self._recent))
 
         tiles = [self._sample_tile(sample, icon) for sample, icon in zip(SAMPLES, _SAMPLE_ICONS, strict=False)]
         text = "How a rule's labels are searched, and when most of the search can be skipped. It needs no data."
-        tiles.append(_tile("flask-outline", "Pruning lesson", text, "Start the lesson", self._teach))
-        tries = column(Label("OR TRY IT FIRST", "section"), row(*tiles, spacing=12))
+        tiles.append(_tile("flask-outline", "Pruning lesson", text, "Start the lesson", self._open_lesson))
+        samples = column(Label("OR TRY IT FIRST", "section"), row(*tiles, spacing=12))
 
-        sheet = panel(column(top, 8, own, 4, tries, spacing=16))
-        sheet.setMaximumWidth(self.fontMetrics().height() * 66)
-        middle = row(None, sheet, None, spacing=0)
+        content = panel(column(top, 8, own_files, 4, samples, spacing=16))
+        content.setMaximumWidth(self.fontMetrics().height() * 66)
+        middle = row(None, content, None, spacing=0)
         middle.setStretch(1, 100)
         return scrolled(column(None, middle, None, margins=(24, 16, 24, 16), spacing=0))
 
@@ -116,11 +116,11 @@ class StartPage(Page):
             self.refresh(Change.ALL)
         super().showEvent(event)
 
-    def _teach(self) -> None:
+    def _open_lesson(self) -> None:
         self.document.go("lab", "lesson")
 
     def _sample_tile(self, sample: Sample, icon: str) -> Tile:
-        return _tile(icon, sample.title, sample.blurb, "Show its rules", lambda: self.sample_chosen.emit(sample))
+        return _tile(icon, sample.title, sample.description, "Show its rules", lambda: self.sample_chosen.emit(sample))
 
     def _recent_tile(self, path: Path) -> Tile:
         folder = ElidedLabel(str(path.parent), "small")

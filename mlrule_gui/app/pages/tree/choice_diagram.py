@@ -76,12 +76,12 @@ class ChoiceDiagram(Diagram):
         head, unscored = self._rule.head, self.explanation.unscored
         title = head_text(head) if len(head_text(head)) <= 18 else several(len(head), "label")
         root = Box("head", BoxKind.SCORED, short(title), f"{self.explanation.value:.4f}")
-        for place, change in enumerate(self.changes[: self._max_shown]):
-            box = Box(place, BoxKind.SCORED, change.title, _signed(change.gain), trend(change.gain, 0), change.label)
+        for index, change in enumerate(self.changes[: self._max_shown]):
+            box = Box(index, BoxKind.SCORED, change.title, _signed(change.gain), trend(change.gain, 0), change.label)
             why = "below the penalty" if change.gain > 0 else change.cells
             if not change.improves:
-                box.children = [Box((place,), BoxKind.PRUNED, change.verdict, why, step=place + 1)]
-            box.step, box.tag = place + 1, "would gain here" * change.improves
+                box.children = [Box((index,), BoxKind.PRUNED, change.verdict, why, step=index + 1)]
+            box.step, box.tag = index + 1, "would gain here" * change.improves
             root.children.append(box)
         if self.steps > self._max_shown:
             more = f"{self.steps - self._max_shown} more scored"
@@ -109,19 +109,19 @@ class ChoiceDiagram(Diagram):
         return "head"
 
     def details(self, key: Hashable) -> Details:
-        explanation, place = self.explanation, key[0] if isinstance(key, tuple) else key
-        if place == "head":
+        explanation, index = self.explanation, key[0] if isinstance(key, tuple) else key
+        if index == "head":
             weights = explanation.blend._asdict()
             measures = ", ".join(f"{weights[name]:.0%} {words}" for name, words in MEASURES.items() if weights[name])
             text = f"The rule reaches {several(explanation.rows, 'training row')}. "
             text += f"The score is the weighted mean of {measures}."
             title = short(head_text(self._rule.head), 120)
             return Details(title, text, sums=(f"Score of the whole list = {explanation.value:.4f}",))
-        if place == "more":
+        if index == "more":
             return Details("Further changes", "They are folded to save space. Click the fold, or press Enter.")
-        if not isinstance(place, int):
+        if not isinstance(index, int):
             return Details("The other labels", "None is right on more of the rule's rows than those that were scored.")
-        change = self.changes[place]
+        change = self.changes[index]
         sums = [f"Score now: {explanation.value:.4f}", f"With the change: {explanation.value + change.gain:.4f}"]
         sums.append(f"Difference ≈ {_signed(change.gain)}")
         if change.penalty:

@@ -51,8 +51,8 @@ class Explorer(QWidget):
             large_type_button(),
             spacing=2,
         )
-        for place in (1, 4):
-            pickers.setStretch(place, 1)
+        for position in (1, 4):
+            pickers.setStretch(position, 1)
         side = Card("", scrolled(column(self.inspector, None, divider(), self.heading, self.origin, spacing=6)))
         side.setFixedWidth(SIDE_WIDTH)
         main = row(self.panel, side, spacing=SPACING, grow=self.panel)

@@ -190,5 +190,5 @@ def _neighbour(tree: Layout, box: Box, key: Qt.Key) -> Box | None:
     if key == Qt.Key.Key_Right:
         return next(iter(box.children), None)
     column = [other for other, rect in tree.rects.items() if rect.left() == tree.rects[box].left()]
-    place = column.index(box) + (1 if key == Qt.Key.Key_Down else -1)
-    return column[place] if 0 <= place < len(column) else None
+    index = column.index(box) + (1 if key == Qt.Key.Key_Down else -1)
+    return column[index] if 0 <= index < len(column) else None

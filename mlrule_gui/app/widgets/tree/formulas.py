@@ -49,9 +49,9 @@ def formula_lines(worked: Arithmetic, settings: SeCoSettings, labels: tuple[str,
     else:
         unit = {"label": "label", "example": "row", "macro": "cell"}[worked.averaging]
         lines = [f"{name} of a {unit} = {_ratio(settings, NAMES)}"]
-        for place, term in enumerate(terms[:MAX_TERMS]):
+        for index, term in enumerate(terms[:MAX_TERMS]):
             if unit == "label":
-                label = short(labels[worked.labels[place]], 16)
+                label = short(labels[worked.labels[index]], 16)
                 lines.append(f"{label}: {_ratio(settings, term.counts)} = {fraction_text(term.value)}")
             else:
                 lines.append(_term_text(term, unit))

@@ -41,8 +41,8 @@ class CountTiles(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             width, height = (self.width() + 4) / 4, self.height()
-            for place, (count, (name, token)) in enumerate(zip(self.counts, CELL_LOOKS, strict=False)):
-                tile, text = QRectF(place * width, 0, width - 4, height), f"{count:,}"
+            for index, (count, (name, token)) in enumerate(zip(self.counts, CELL_LOOKS, strict=False)):
+                tile, text = QRectF(index * width, 0, width - 4, height), f"{count:,}"
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme.color(f"{token}_soft"))
                 painter.drawRoundedRect(tile, 6, 6)

@@ -27,8 +27,8 @@ class SearchDiagram(NodeTree, Diagram):
         self._boxes: dict[Hashable, Box] = {}
         self.close_all()
 
-    def _head(self, place: Place) -> Head:
-        return place if isinstance(place, tuple) else () if place == ROOT else self.nodes[place].head
+    def _head(self, position: Place) -> Head:
+        return position if isinstance(position, tuple) else () if position == ROOT else self.nodes[position].head
 
     def _span(self, head: Head) -> int:
         """The number of heads that start with this one, itself included."""
@@ -84,25 +84,25 @@ class SearchDiagram(NodeTree, Diagram):
         self._boxes = {box.key: box for box in root.walk()}
         return root
 
-    def _fill(self, box: Box, place: Place, owner: int, children: list[int]) -> None:
+    def _fill(self, box: Box, position: Place, owner: int, children: list[int]) -> None:
         """Add a box's branches. `owner` is the nearest recorded node at or above it; `children` are the next below."""
-        head, shown = self._head(place), self._shown(place) if isinstance(place, int) else children
+        head, shown = self._head(position), self._shown(position) if isinstance(position, int) else children
         hidden = sum(self._below[child] + (child < self.steps) for child in children)
         hidden -= sum(self._below[child] + (child < self.steps) for child in shown)
         why = self.narrated.why_pruned(self._pruned_at(owner)).brief
-        if self._by_prefix and not hidden and (self._whole or place in self._unfolded):
-            box.children = [self._unscored_box(each, place, owner, children) for each in self._extensions(head)]
+        if self._by_prefix and not hidden and (self._whole or position in self._unfolded):
+            box.children = [self._unscored_box(each, position, owner, children) for each in self._extensions(head)]
             box.why = why
             return
         for child in sorted(shown, key=self._position):
-            box.children.append(self._node_box(child, place))
+            box.children.append(self._node_box(child, position))
             # A head that was put together needs no fold of its own: its parent's has the same reason.
             if self._children[child] or self.nodes[child].added != NO_LABEL or not self._by_prefix:
                 self._fill(box.children[-1], child, child, self._children[child])
         drawn = sum(each.heads for child in box.children for each in child.walk())
         skipped = self._span(head) - 1 - drawn - hidden if self._by_prefix else 0
         fold = Box(
-            ("rest", place), BoxKind.PRUNED, "pruned", why, step=self._pruning_step(owner), heads=hidden + skipped
+            ("rest", position), BoxKind.PRUNED, "pruned", why, step=self._pruning_step(owner), heads=hidden + skipped
         )
         if hidden:
             fold.kind, fold.opens = BoxKind.FOLDED, True
@@ -213,33 +213,35 @@ class SearchDiagram(NodeTree, Diagram):
 
     def details(self, key: Hashable) -> Details:
         assert isinstance(key, tuple)
-        narrated, (what, place, *owner) = self.narrated, key
+        narrated, (what, position, *owner) = self.narrated, key
         if what == "rest":
-            return self._rest_details(key, place)
-        if place == ROOT:
+            return self._rest_details(key, position)
+        if position == ROOT:
             covered, rows = int(narrated.problem.covered.sum()), len(narrated.problem.covered)
             text = f"The body covers {covered:,} of {several(rows, 'row')}. There are {narrated.total()} heads for it."
             return Details("The empty head", f"{text} {METHODS[narrated.trace.method]}")
-        head = self._head(place)
+        head = self._head(position)
         if owner:
             pruned_at = self._pruned_at(owner[0])
             where = f" at {narrated.braced(pruned_at.head)}" if pruned_at else ""
             title = narrated.names(head)
             text = f"Never scored: it was pruned{where}. {narrated.why_pruned(pruned_at).full}"
         else:
-            title, text = self._about(place)
-            if not self.nodes[place].scored:
+            title, text = self._about(position)
+            if not self.nodes[position].scored:
                 return Details(title, text)
         worked = work_out(narrated.problem, head, narrated.settings)
         sums = formula_lines(worked, narrated.settings, narrated.problem.labels)
         return Details(title, text, worked.counts, sums, worked.labels, worked.cells)
 
-    def _rest_details(self, key: Hashable, place: Place) -> Details:
-        box, head = self._boxes.get(key), self._head(place)
+    def _rest_details(self, key: Hashable, position: Place) -> Details:
+        box, head = self._boxes.get(key), self._head(position)
         where = f"Heads that start with {self.narrated.braced(head)}" if head else "The other heads"
         if box is None or box.kind == BoxKind.FOLDED:
             return Details(where, "They are folded to save space. Click the fold, or press Enter, to see the best.")
         starts = [i for i, node in enumerate(self.nodes[: self.steps]) if node.head == head[: len(node.head)]]
-        owner = place if isinstance(place, int) else max(starts, key=lambda i: len(self.nodes[i].head), default=ROOT)
+        owner = (
+            position if isinstance(position, int) else max(starts, key=lambda i: len(self.nodes[i].head), default=ROOT)
+        )
         never = f"{count_text(box.heads)} {noun_for(box.heads, 'head')} never scored. " if box.heads else ""
         return Details(where, never + self.narrated.why_pruned(self._pruned_at(owner)).full)

@@ -72,8 +72,8 @@ class EditorTab(RuleTab):
             QTimer.singleShot(0, self, self.refresh_again)
         for line, condition in zip(self.conditions, rule.body, strict=False):
             line.set(condition, self._columns)
-        for place, line in enumerate(self.conditions):
-            line.setVisible(place < len(rule.body))
+        for index, line in enumerate(self.conditions):
+            line.setVisible(index < len(rule.body))
         used = {literal.label for literal in rule.head}
         self.add_label.names = [label for label in model.labels if label not in used]
         self.add_label.setText("Choose the class" if model.exclusive else "Add a label")
@@ -94,7 +94,7 @@ class EditorTab(RuleTab):
     @property
     def _rule(self) -> Rule:
         assert self.focus
-        return self.focus.snapshot.rule(self.focus.place)
+        return self.focus.snapshot.rule(self.focus.position)
 
     def _offer_subjects(self, focus: Focus) -> None:
         """A file that the model was not learned from may lack columns, and those cannot be tested."""
@@ -119,30 +119,30 @@ class EditorTab(RuleTab):
         if self.focus:
             change_rule(self.document, self.focus, what, **fields)
 
-    def _change_condition(self, place: int, condition: Condition | None) -> None:
+    def _change_condition(self, index: int, condition: Condition | None) -> None:
         if self.focus:
-            before, after = self._rule.body[:place], self._rule.body[place + 1 :]
+            before, after = self._rule.body[:index], self._rule.body[index + 1 :]
             if condition is None:
                 self._change("Remove a condition from", body=(*before, *after))
             else:
                 self._change("Change a condition of", body=(*before, condition, *after))
 
-    def _add_condition(self, place: int) -> None:
+    def _add_condition(self, index: int) -> None:
         def add(condition: Condition) -> None:
             self._just_added = True
             self._change("Add a condition to", body=(*self._rule.body, condition))
 
         assert self.focus
         terms, columns, rows = self._terms, self._columns, self.focus.snapshot.run.training or self.focus.rows
-        if place < len(terms):
+        if index < len(terms):
             table = rows.examples.table if rows else None
-            self.worker.compute(lambda _: initial_tests(terms[place], columns, table)[0], add)
+            self.worker.compute(lambda _: initial_tests(terms[index], columns, table)[0], add)
         else:
-            add(self._label_tests[place - len(terms)])
+            add(self._label_tests[index - len(terms)])
 
-    def _add_label(self, place: int) -> None:
+    def _add_label(self, index: int) -> None:
         assert self.focus
-        literal = LabelValue(self.add_label.names[place], 1)
+        literal = LabelValue(self.add_label.names[index], 1)
         if self.focus.snapshot.model.exclusive:
             self._change("Change the class of", head=(literal,))
         else:

@@ -37,9 +37,9 @@ class HeadEditor(QWidget):
         self._back = icon_button("chevron-left", "Earlier labels", lambda: self._turn(self._first - PAGE))
         self._next = icon_button("chevron-right", "Further labels", lambda: self._turn(self._first + PAGE))
         self.setLayout(column(self._none, *self.lines, row(self._range, None, self._back, self._next), spacing=4))
-        for place, line in enumerate(self.lines):
-            line.value.activated.connect(lambda value, place=place: self._change(place, value))
-            line.remove.clicked.connect(lambda _, place=place: self._change(place, None))
+        for index, line in enumerate(self.lines):
+            line.value.activated.connect(lambda value, index=index: self._change(index, value))
+            line.remove.clicked.connect(lambda _, index=index: self._change(index, None))
 
     def set(self, head: tuple[LabelValue, ...], label_index: Mapping[str, int]) -> None:
         added = head[:-1] == self._head
@@ -50,11 +50,11 @@ class HeadEditor(QWidget):
     def _turn(self, first: int) -> None:
         size = len(self._head)
         self._first = first = max(min(first, size - 1), 0) // PAGE * PAGE
-        for place, line in enumerate(self.lines, first):
-            line.setVisible(place < size)
-            if place < size:
-                line.chip.set([literal_chip(self._head[place], self._label_index)])
-                line.value.setCurrentIndex(self._head[place].value)
+        for index, line in enumerate(self.lines, first):
+            line.setVisible(index < size)
+            if index < size:
+                line.chip.set([literal_chip(self._head[index], self._label_index)])
+                line.value.setCurrentIndex(self._head[index].value)
         self._range.setText(f"Labels {first + 1} to {min(first + PAGE, size)} of {size}")
         self._back.setEnabled(first > 0)
         self._next.setEnabled(first + PAGE < size)
@@ -62,6 +62,6 @@ class HeadEditor(QWidget):
             widget.setVisible(size > PAGE)
 
     def _change(self, line: int, value: int | None) -> None:
-        place = self._first + line
-        kept = [] if value is None else [LabelValue(self._head[place].label, 1 if value else 0)]
-        self.changed.emit((*self._head[:place], *kept, *self._head[place + 1 :]))
+        index = self._first + line
+        kept = [] if value is None else [LabelValue(self._head[index].label, 1 if value else 0)]
+        self.changed.emit((*self._head[:index], *kept, *self._head[index + 1 :]))

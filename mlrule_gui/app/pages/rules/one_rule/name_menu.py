@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QMenu, QPush
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Label, column, panel, set_look, tooltip
 
-MOST_LISTED = 200
+MAX_LISTED = 200
 
 
 class NameMenu(QPushButton):
@@ -51,12 +51,12 @@ class NameMenu(QPushButton):
 
     def _fill(self) -> None:
         wanted = self.search.text().casefold()
-        found = (place for place, name in enumerate(self.names) if wanted in name.casefold())
-        self._listed = list(islice(found, MOST_LISTED))
+        found = (index for index, name in enumerate(self.names) if wanted in name.casefold())
+        self._listed = list(islice(found, MAX_LISTED))
         self.list.clear()
-        self.list.addItems([" ".join(self.names[place].split()) for place in self._listed])
+        self.list.addItems([" ".join(self.names[index].split()) for index in self._listed])
         self.list.setCurrentRow(0)
-        self._more.setVisible(len(self._listed) == MOST_LISTED)
+        self._more.setVisible(len(self._listed) == MAX_LISTED)
 
     def _choose(self) -> None:
         if self.popup.isVisible() and self.list.currentRow() >= 0:

@@ -33,8 +33,8 @@ GROUPS = {  # by the field of `RuleRows`
 
 
 def _has(ordered: np.ndarray, row: int) -> bool:
-    place = np.searchsorted(ordered, row)
-    return bool(place < len(ordered) and ordered[place] == row)
+    index = np.searchsorted(ordered, row)
+    return bool(index < len(ordered) and ordered[index] == row)
 
 
 def _value_field(column: Column, values: np.ndarray) -> Field:
@@ -53,10 +53,10 @@ class RowsTab(RuleTab):
 
     def refresh(self, focus: Focus) -> None:
         model, examples = focus.snapshot.model, focus.loaded.examples
-        terms, table = terms_of(model.rules[focus.place].body), examples.table
+        terms, table = terms_of(model.rules[focus.position].body), examples.table
 
         def work(control: Control) -> tuple[RuleRows, list[Field]]:
-            found = rule_rows(model, examples, focus.place, control)
+            found = rule_rows(model, examples, focus.position, control)
             return found, [_value_field(term.as_column(table.by_name), term.values(table)) for term in terms]
 
         def done(result: tuple[RuleRows, list[Field]]) -> None:
@@ -86,5 +86,5 @@ class RowsTab(RuleTab):
         ]
         for name, made in self.group.buttons.items():
             made.setText(no_mnemonic(f"{GROUPS[name].button} {len(getattr(found, name)):,}"))
-        title = f"{GROUPS[key].title} rule {focus.place + 1}"
+        title = f"{GROUPS[key].title} rule {focus.position + 1}"
         self.table.show_rows(RowFilter(focus.loaded, getattr(found, key), title), fields)

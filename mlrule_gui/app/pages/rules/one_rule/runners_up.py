@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def replayable(focus: Focus) -> bool:
     run = focus.snapshot.run
-    grown = isinstance(run.run.settings, GrowthSettings) and len(run.rules[focus.place].steps) > 1
+    grown = isinstance(run.run.settings, GrowthSettings) and len(run.rules[focus.position].steps) > 1
     return grown and run.training is not None and run.imitates is None and not run.live
 
 
@@ -37,7 +37,7 @@ def _replay(focus: Focus, control: Control) -> list[list[Alternative]]:
     assert run.training and isinstance(run.run.settings, GrowthSettings)
     if not kernels.wait_for("seco", control):
         return []
-    steps = runners_up(focus.snapshot.model, run.training.examples, run.run.settings, focus.place, control)
+    steps = runners_up(focus.snapshot.model, run.training.examples, run.run.settings, focus.position, control)
     focus.snapshot.rounding.prepare((other.condition for step in steps for other in step), control)
     return steps
 
@@ -75,7 +75,7 @@ class RunnersUp(QWidget):
         else:
             self.caption.setText(f"The best candidates at step {step}{', after your edits' * bool(snapshot.run.edits)}")
         conditions = [str(snapshot.rounding.condition(other.condition)) for other in found]
-        taken = [other.condition == snapshot.run.rules[self._focus.place].steps[step].condition for other in found]
+        taken = [other.condition == snapshot.run.rules[self._focus.position].steps[step].condition for other in found]
 
         def paint(painter: QPainter, area: QRectF, k: int) -> None:
             half = area.height() / 2

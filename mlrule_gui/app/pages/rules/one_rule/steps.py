@@ -46,17 +46,17 @@ class StepsTab(RuleTab):
 
     def refresh(self, focus: Focus) -> None:
         snapshot, rows = focus.snapshot, None if focus.snapshot.run.live else focus.rows
-        conditions = _conditions(snapshot.run.rules[focus.place])
+        conditions = _conditions(snapshot.run.rules[focus.position])
 
         def work(control: Control) -> list[StepCoverage]:
-            if snapshot.run.rules[focus.place].steps:
+            if snapshot.run.rules[focus.position].steps:
                 snapshot.rounding.prepare(conditions, control)
-            return narrowing(snapshot.model, rows.examples, focus.place, conditions, control) if rows else []
+            return narrowing(snapshot.model, rows.examples, focus.position, conditions, control) if rows else []
 
         self.load(work, lambda counts: self._show(focus, counts))
 
     def _show(self, focus: Focus, counts: list[StepCoverage]) -> None:
-        rule, rounding = focus.snapshot.run.rules[focus.place], focus.snapshot.rounding
+        rule, rounding = focus.snapshot.run.rules[focus.position], focus.snapshot.rounding
         conditions = [rounding.condition(test) if rule.steps else test for test in _conditions(rule)]
         texts = ["No condition yet", *map(str, conditions)]
         fields = [Field("Condition", texts.__getitem__, color=lambda k: None if k else "muted")]

@@ -48,7 +48,8 @@ class StopTab(RuleTab):
     def refresh(self, focus: Focus) -> None:
         model, examples = focus.snapshot.model, focus.loaded.examples
         self.load(
-            lambda control: stop_effect(model, examples, focus.place, control), lambda effect: self._show(focus, effect)
+            lambda control: stop_effect(model, examples, focus.position, control),
+            lambda effect: self._show(focus, effect),
         )
 
     def _show(self, focus: Focus, effect: StopEffect) -> None:

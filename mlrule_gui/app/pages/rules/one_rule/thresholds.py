@@ -61,7 +61,7 @@ def without_outliers(examples: Examples, term: Term, body: tuple[Condition, ...]
 
 
 def _tested(focus: Focus) -> list[Term]:
-    return terms_of(focus.snapshot.run.rules[focus.place].body)
+    return terms_of(focus.snapshot.run.rules[focus.position].body)
 
 
 class ThresholdsTab(RuleTab):
@@ -90,7 +90,7 @@ class ThresholdsTab(RuleTab):
         self.column.clear()
         self.column.addItems(list(map(str, terms)))
         self.column.setCurrentIndex(terms.index(term))
-        examples, rule = focus.loaded.examples, focus.snapshot.run.rules[focus.place]
+        examples, rule = focus.loaded.examples, focus.snapshot.run.rules[focus.position]
 
         def count(_: object) -> tuple[Distribution, int]:
             near = without_outliers(examples, term, rule.body)
@@ -107,12 +107,12 @@ class ThresholdsTab(RuleTab):
         self.hint.setText(f"{'Drag a dashed line to move that threshold.' * movable} {outside}".strip())
         self.hint.setVisible(bool(self.hint.text()))
         self.plot.setCursor(Qt.CursorShape.SizeHorCursor if movable else Qt.CursorShape.ArrowCursor)
-        self._draw(focus.snapshot.rule(focus.place).body, keep=same)
+        self._draw(focus.snapshot.rule(focus.position).body, keep=same)
 
     def _draw(self, body: tuple[Condition, ...], keep: bool = True) -> None:
         assert self._shown
         focus, values = self._shown
-        head = focus.snapshot.run.rules[focus.place].head
+        head = focus.snapshot.run.rules[focus.position].head
 
         def make(dark: bool) -> "Figure":
             from mlrule_gui.plots.thresholds import plot_threshold
@@ -133,13 +133,13 @@ class ThresholdsTab(RuleTab):
         """The thresholds in the plot, by their position in the body."""
         assert self._shown
         focus, values = self._shown
-        body = enumerate(focus.snapshot.rule(focus.place).body)
+        body = enumerate(focus.snapshot.rule(focus.position).body)
         return {k: test for k, test in body if isinstance(test, Threshold) and test.term == values.term}
 
     def _moved(self, x: float) -> tuple[Condition, ...]:
         assert self._shown and self._held is not None
         focus, values = self._shown
-        body = list(focus.snapshot.rule(focus.place).body)
+        body = list(focus.snapshot.rule(focus.position).body)
         body[self._held] = replace(self._bounds()[self._held], value=snapped(x, values))
         return tuple(body)
 

@@ -50,9 +50,9 @@ class ChangesTab(Tab):
         verdicts[changes.rows] = np.sign(changes.fixed - changes.broken)
 
         def chips(i: int) -> list[Chip]:
-            place = np.searchsorted(changes.rows, i)
-            flipped = np.flatnonzero(changes.before[place] != changes.after[place]).tolist()
-            return [Chip(labels[q], q, "present" if changes.after[place, q] else "absent") for q in flipped]
+            index = np.searchsorted(changes.rows, i)
+            flipped = np.flatnonzero(changes.before[index] != changes.after[index]).tolist()
+            return [Chip(labels[q], q, "present" if changes.after[index, q] else "absent") for q in flipped]
 
         fields = [
             Field(

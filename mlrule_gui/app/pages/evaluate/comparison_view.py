@@ -30,14 +30,14 @@ _TEST_KEY = (
 )
 
 
-class _Summary(NamedTuple):
+class _Analysis(NamedTuple):
     comparison: Comparison
     reference: str
-    standings: list[LearnerSummary]
+    summaries: list[LearnerSummary]
     rank_sums: dict[str, int]
 
 
-class StandingsView(Card):
+class ComparisonView(Card):
     shown = Signal(object, str)  # the comparison, and the learner that the others are tested against
 
     def __init__(self, worker: Worker) -> None:
@@ -57,14 +57,14 @@ class StandingsView(Card):
         for page in (self.table, self.test, panel(plots)):
             self._pages.addWidget(page)
         self.totals = Label(wrap=True, tip="Each learner's ranks on all 16 measures, added over the data sets.")
-        self.answer = Label(wrap=True)
+        self.conclusion = Label(wrap=True)
         head = row(self.views, None, self.every_measure, self.dataset, self.measure, self._against, self.reference)
         super().__init__(
-            "", column(head, self.answer, self._pages, self.totals, self.key, grow=self._pages), padding=10
+            "", column(head, self.conclusion, self._pages, self.totals, self.key, grow=self._pages), padding=10
         )
         self._worker = worker
         self._comparison: Comparison | None = None
-        self.summary: _Summary | None = None
+        self.analysis: _Analysis | None = None
         for key in ORDER:
             self.measure.addItem(MEASURES[key].title, key)
         names = {self.measure: "Measure", self.dataset: "Data set", self.reference: "Against", self.table: "Means"}
@@ -72,36 +72,36 @@ class StandingsView(Card):
             widget.setAccessibleName(name)
         for signal in (self.views.chosen, self.every_measure.clicked, self.measure.activated, self.dataset.activated):
             signal.connect(self._fill)
-        self.reference.activated.connect(self._add_up)
+        self.reference.activated.connect(self._summarise)
         self._show_tools()
 
     def set(self, comparison: Comparison | None) -> None:
         self._comparison = comparison
         if comparison is None:
             self._worker.cancel()
-            self.summary = None
+            self.analysis = None
             return
         for combo, names in ((self.reference, comparison.learners), (self.dataset, comparison.datasets)):
             if tuple(map(combo.itemText, range(combo.count()))) != names:
                 combo.clear()
                 combo.addItems(names)
-        if not self._worker.busy:  # else it catches up when it is done; restarting it each time might starve it
-            self._add_up()
+        if not self._worker.busy:  # else `_take` does it; restarted at each result, it might never finish
+            self._summarise()
 
-    def _add_up(self) -> None:
+    def _summarise(self) -> None:
         if comparison := self._comparison:
             reference = self.reference.currentText()
             self._worker.compute(
-                lambda _: _Summary(comparison, reference, comparison.standings(reference), comparison.rank_sums()),
+                lambda _: _Analysis(comparison, reference, comparison.standings(reference), comparison.rank_sums()),
                 self._take,
             )
 
-    def _take(self, summary: _Summary) -> None:
-        self.summary = summary
+    def _take(self, analysis: _Analysis) -> None:
+        self.analysis = analysis
         self._fill()
-        self.shown.emit(summary.comparison, summary.reference)
-        if summary.comparison is not self._comparison:
-            self._add_up()
+        self.shown.emit(analysis.comparison, analysis.reference)
+        if analysis.comparison is not self._comparison:
+            self._summarise()
 
     def _show_tools(self) -> None:
         self._pages.setCurrentIndex(view := self.views.value)
@@ -112,48 +112,49 @@ class StandingsView(Card):
             widget.setVisible(view != _PLOTS)
 
     def _fill(self) -> None:
-        if not self.summary:
+        if not self.analysis:
             return
-        comparison, reference, standings, rank_sums = self.summary
-        view, measure, several = self.views.value, self.measure.currentData(), len(comparison.datasets) > 1
+        comparison, reference, summaries, rank_sums = self.analysis
+        view, measure, many_datasets = self.views.value, self.measure.currentData(), len(comparison.datasets) > 1
         self._show_tools()
         totals = " · ".join(f"{learner} {total}" for learner, total in rank_sums.items())
         self.totals.setText(f"Rank sums over all data sets, best first: {totals}")
-        self.totals.setVisible(several and view == _TABLE and bool(totals))
-        self.answer.setText("" if several else _answer(standings, reference, HEADLINE[0]))
-        self.answer.setVisible(view == _TABLE and bool(self.answer.text()))
-        names = [Field("Data set", lambda i: standings[i].dataset, width=130)] * several
-        names.append(Field("Learner", lambda i: standings[i].learner, width=156))
+        self.totals.setVisible(many_datasets and view == _TABLE and bool(totals))
+        self.conclusion.setText("" if many_datasets else _conclusion(summaries, reference, HEADLINE[0]))
+        self.conclusion.setVisible(view == _TABLE and bool(self.conclusion.text()))
+        names = [Field("Data set", lambda i: summaries[i].dataset, width=130)] * many_datasets
+        names.append(Field("Learner", lambda i: summaries[i].learner, width=156))
         if view == _TABLE:
             keys = ORDER if self.every_measure.isChecked() else HEADLINE
-            self.table.source.show([*names, *_mean_fields(standings, keys)], len(standings))
+            self.table.source.show([*names, *_mean_fields(summaries, keys)], len(summaries))
             key = key_to_marks(comparison, reference)
         elif view == _TEST:
-            self.test.source.show([*names, *_test_fields(standings, measure, reference)], len(standings))
+            self.test.source.show([*names, *_test_fields(summaries, measure, reference)], len(summaries))
             key = _TEST_KEY
         else:
-            own = [standing for standing in standings if standing.dataset == self.dataset.currentText()]
+            own = [summary for summary in summaries if summary.dataset == self.dataset.currentText()]
             self.means.plot(lambda dark: _figure(own, measure, dark, by_size=False), keep=True)
             self.sizes.plot(lambda dark: _figure(own, measure, dark, by_size=True), keep=True)
             key = "Bars show one standard deviation."
-        self.key.setText(f"{'' if several else comparison.datasets[0] + ': '}{comparison.protocol()} {key}")
+        dataset = "" if many_datasets else f"{comparison.datasets[0]}: "
+        self.key.setText(f"{dataset}{comparison.protocol()} {key}")
 
 
-def _gap_text(key: str, gap: float, sign: str = "") -> str:
-    text = f"{100 * gap:{sign}.1f} points" if MEASURES[key].is_share else f"{gap:{sign}.2f}"
+def _difference_text(key: str, difference: float, sign: str = "") -> str:
+    text = f"{100 * difference:{sign}.1f} points" if MEASURES[key].is_share else f"{difference:{sign}.2f}"
     return text.replace("-", "−")
 
 
-def _answer(standings: list[LearnerSummary], reference: str, key: str) -> str:
-    """How the reference fares against its best rival on one data set. Empty until there is a test."""
-    rivals = [standing for standing in standings if standing.p_values]
-    if not rivals:
+def _conclusion(summaries: list[LearnerSummary], reference: str, key: str) -> str:
+    """How the reference compares with the best other learner on one data set. Empty until there is a test."""
+    others = [summary for summary in summaries if summary.p_values]
+    if not others:
         return ""
-    own = next(standing for standing in standings if standing.learner == reference)
-    best = max(rivals, key=lambda rival: MEASURES[key].sign * rival.differences[key])
-    gap = best.differences[key]
-    side = "behind" if MEASURES[key].sign * gap > 0 else "ahead of"
-    lead = f"{_gap_text(key, abs(gap))} {side}" if gap else "level with"
+    own = next(summary for summary in summaries if summary.learner == reference)
+    best = max(others, key=lambda other: MEASURES[key].sign * other.differences[key])
+    difference = best.differences[key]
+    side = "behind" if MEASURES[key].sign * difference > 0 else "ahead of"
+    lead = f"{_difference_text(key, abs(difference))} {side}" if difference else "level with"
     clear = "The difference is clear." if best.verdict(key) else "The paired test finds no clear difference."
     return (
         f"On {MEASURES[key].title}, {reference} ({own.size_text()}) is {lead} "
@@ -161,67 +162,72 @@ def _answer(standings: list[LearnerSummary], reference: str, key: str) -> str:
     )
 
 
-def _keys(standings: list[LearnerSummary], value: Callable[[LearnerSummary], float | None]) -> Callable[[], np.ndarray]:
-    return lambda: np.array([value(standing) for standing in standings], dtype=float)
+def _keys(summaries: list[LearnerSummary], value: Callable[[LearnerSummary], float | None]) -> Callable[[], np.ndarray]:
+    return lambda: np.array([value(summary) for summary in summaries], dtype=float)
 
 
-def _mean_field(standings: list[LearnerSummary], key: str) -> Field:
+def _mean_field(summaries: list[LearnerSummary], key: str) -> Field:
     return Field(
         MEASURES[key].title,
-        lambda i: mean_text(standings[i], key) + MARKS[standings[i].verdict(key)],
-        _keys(standings, lambda standing: standing.means.get(key)),
+        lambda i: mean_text(summaries[i], key) + MARKS[summaries[i].verdict(key)],
+        _keys(summaries, lambda summary: summary.means.get(key)),
         meaning(key),
         numeric=True,
-        color=lambda i: _TOKENS[standings[i].verdict(key)],
+        color=lambda i: _TOKENS[summaries[i].verdict(key)],
         width=128,
     )
 
 
-def _mean_fields(standings: list[LearnerSummary], measures: tuple[str, ...]) -> list[Field]:
-    ranks, sizes = _keys(standings, lambda own: own.rank_sum), _keys(standings, lambda own: own.size)
+def _mean_fields(summaries: list[LearnerSummary], measures: tuple[str, ...]) -> list[Field]:
+    ranks, sizes = _keys(summaries, lambda own: own.rank_sum), _keys(summaries, lambda own: own.size)
     rank_tip = "The sum of its ranks on all 16 measures. The lowest wins."
     return [
-        Field("Rank sum", lambda i: str(standings[i].rank_sum or "–"), ranks, rank_tip, numeric=True, width=86),
-        *(_mean_field(standings, key) for key in measures),
-        Field("Size", lambda i: standings[i].size_text(), sizes, "The mean size of its models."),
+        Field("Rank sum", lambda i: str(summaries[i].rank_sum or "–"), ranks, rank_tip, numeric=True, width=86),
+        *(_mean_field(summaries, key) for key in measures),
+        Field("Size", lambda i: summaries[i].size_text(), sizes, "The mean size of its models."),
     ]
 
 
-def _test_fields(standings: list[LearnerSummary], key: str, reference: str) -> list[Field]:
+def _test_fields(summaries: list[LearnerSummary], key: str, reference: str) -> list[Field]:
     def difference(i: int) -> str:
-        return _gap_text(key, standings[i].differences[key], "+") if standings[i].differences else "–"
+        return _difference_text(key, summaries[i].differences[key], "+") if summaries[i].differences else "–"
 
     def p_value(i: int) -> str:
-        p = standings[i].p_values.get(key, math.nan)
+        p = summaries[i].p_values.get(key, math.nan)
         return "–" if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
 
     def verdict(i: int) -> str:
-        if not standings[i].p_values:
-            return "The reference" if standings[i].learner == reference else "Too few folds to tell"
+        if not summaries[i].p_values:
+            return "The reference" if summaries[i].learner == reference else "Too few folds to tell"
         words = {1: "Better than", -1: "Worse than", 0: "No clear difference from"}
-        return f"{words[standings[i].verdict(key)]} {reference}"
+        return f"{words[summaries[i].verdict(key)]} {reference}"
 
-    gaps, ps = (
-        _keys(standings, lambda own: own.differences.get(key)),
-        _keys(standings, lambda own: own.p_values.get(key)),
+    differences, ps = (
+        _keys(summaries, lambda own: own.differences.get(key)),
+        _keys(summaries, lambda own: own.p_values.get(key)),
     )
     p_tip = "How often chance alone would give a difference this large."
     return [
         Field(
-            "Folds", lambda i: str(standings[i].folds), tip="The folds that it has finished.", numeric=True, width=60
+            "Folds", lambda i: str(summaries[i].folds), tip="The folds that it has finished.", numeric=True, width=60
         ),
-        _mean_field(standings, key),
+        _mean_field(summaries, key),
         Field(
-            "Difference", difference, gaps, f"Its value minus that of {reference}, on the same folds.", True, width=110
+            "Difference",
+            difference,
+            differences,
+            f"Its value minus that of {reference}, on the same folds.",
+            True,
+            width=110,
         ),
         Field("p", p_value, ps, p_tip, numeric=True, width=80),
-        Field("Verdict", verdict, color=lambda i: _TOKENS[standings[i].verdict(key)]),
+        Field("Verdict", verdict, color=lambda i: _TOKENS[summaries[i].verdict(key)]),
     ]
 
 
-def _figure(standings: list[LearnerSummary], measure: str, dark: bool, by_size: bool) -> "Figure":
+def _figure(summaries: list[LearnerSummary], measure: str, dark: bool, by_size: bool) -> "Figure":
     from mlrule_gui.plots.comparison import plot_means, plot_quality_and_size
 
     figure = new_figure(dark=dark)
-    (plot_quality_and_size if by_size else plot_means)(figure.add_subplot(), standings, dark, measure=measure)
+    (plot_quality_and_size if by_size else plot_means)(figure.add_subplot(), summaries, dark, measure=measure)
     return figure

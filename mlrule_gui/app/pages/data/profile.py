@@ -1,4 +1,4 @@
-"""All that the page says about a data set and that takes a pass over its rows. It is made in a worker."""
+"""The statistics of a data set that take a pass over its rows. They are computed in a worker."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -21,21 +21,21 @@ class FileColumn(NamedTuple):
     missing: int = 0
 
 
-class Survey(NamedTuple):
+class DataProfile(NamedTuple):
     split: Split
     summary: Summary
     columns: list[FileColumn]
     uses: np.ndarray  # per row, its position in `USES`
 
 
-def survey(split: Split) -> Survey:
+def profile_data(split: Split) -> DataProfile:
     dataset = split.dataset
     uses = np.full(len(dataset), USES.index("left out"), dtype=np.int8)
     for use, rows in enumerate((split.training, split.held_out)):
         if rows and rows.dataset is dataset:
             uses[rows.index] = use
     groups = {dataset.reading.group, *(split.holdout.method.groups if split.holdout.method else ())}
-    return Survey(split, summarise(dataset.examples), _columns(dataset, groups), uses)
+    return DataProfile(split, summarise(dataset.examples), _columns(dataset, groups), uses)
 
 
 def _columns(dataset: Dataset, groups: Collection[str | None]) -> list[FileColumn]:
@@ -47,7 +47,7 @@ def _columns(dataset: Dataset, groups: Collection[str | None]) -> list[FileColum
     return [
         *(FileColumn(name, "group" if name in groups else "id") for name in ids),
         *(single or (FileColumn(name, "label") for name in dataset.labels)),
-        *(FileColumn(found.name, "feature", found.kind, missing) for found, missing in features),
+        *(FileColumn(feature.name, "feature", feature.kind, missing) for feature, missing in features),
         *(FileColumn(name, "feature", "text") for name in dataset.passed if name not in ids),
         *(FileColumn(name, "ignore") for name in reading.ignore),
     ]

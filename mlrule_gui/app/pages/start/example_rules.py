@@ -14,7 +14,7 @@ _RULES = (
 )
 
 
-class Glimpse(QWidget):
+class ExampleRules(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("An example of three rules")
@@ -27,8 +27,8 @@ class Glimpse(QWidget):
         unit, middle = self._unit, Qt.AlignmentFlag.AlignVCenter
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for place, (body, chips, stops) in enumerate(_RULES):
-                box = QRectF(0.5, round(place * unit * 2.65) + 0.5, self.width() - 1, round(unit * 2.3))
+            for index, (body, chips, stops) in enumerate(_RULES):
+                box = QRectF(0.5, round(index * unit * 2.65) + 0.5, self.width() - 1, round(unit * 2.3))
                 painter.setPen(theme.color("border"))
                 painter.setBrush(theme.color("surface"))
                 painter.drawRoundedRect(box, 9, 9)

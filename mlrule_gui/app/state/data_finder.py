@@ -20,7 +20,7 @@ from mlrule_gui.run import Run
 T = TypeVar("T")
 
 
-class Finder:
+class DataFinder:
     """Reads each source once, from the first likely place that holds the same rows."""
 
     def __init__(self, folder: Path | None, control: Control, open_splits: Iterable[Split] = ()) -> None:
@@ -41,9 +41,9 @@ class Finder:
         split = self.split(source) if source.training else None
         if split and sources.learned_from(run, split):
             return split
-        path = split.dataset.path if split else next(self._places(source), None)
+        path = split.dataset.path if split else next(self._candidate_paths(source), None)
         if not path:
-            self.remarks.setdefault(source.path, _gone(source))
+            self.remarks.setdefault(source.path, _missing_message(source))
             return None
         try:
             found = sources.split_for(run, path, self._control)
@@ -83,7 +83,7 @@ class Finder:
         """`read` gives the file's content and its fingerprint."""
         subject = f"{_name(file)}, which you {purpose},"
         changed, remark = None, f"{subject} is no longer at {file.path}."
-        for path in self._places(file):
+        for path in self._candidate_paths(file):
             try:
                 found, fingerprint = read(path)
             except InputError as error:
@@ -96,17 +96,17 @@ class Finder:
         self.remarks[subject + file.path] = remark
         return changed
 
-    def _places(self, source: SavedSource | SavedFile) -> Iterator[Path]:
+    def _candidate_paths(self, source: SavedSource | SavedFile) -> Iterator[Path]:
         name, folder = _name(source), self._folder
         nearby = [folder / source.relative_path, folder / name] if folder else []
         samples = [Path(str(sample.path)) for sample in SAMPLES if Path(str(sample.path)).name == name]
-        places = [*nearby[:1], Path(source.path), *nearby[1:], *samples]
-        yield from dict.fromkeys(path.resolve() for path in places if os.path.isfile(path))  # noqa: PTH113 - never raises
+        paths = [*nearby[:1], Path(source.path), *nearby[1:], *samples]
+        yield from dict.fromkeys(path.resolve() for path in paths if os.path.isfile(path))  # noqa: PTH113 - never raises
 
     def _read(self, source: SavedSource) -> Split | None:
-        other_test = next(self._places(source.other_test_file), None) if source.other_test_file else None
-        changed, remark = None, _gone(source)
-        for path in self._places(source):
+        other_test = next(self._candidate_paths(source.other_test_file), None) if source.other_test_file else None
+        changed, remark = None, _missing_message(source)
+        for path in self._candidate_paths(source):
             test_path = load.test_file_beside(path) if source.test_file else other_test
             holdout = HoldoutChoice(test_path, source.share, source.seed, source.method)
             try:
@@ -119,7 +119,7 @@ class Finder:
                     self.remarks[source.path] = f"{path.name} has moved to {path.parent}. Its rows are the same."
                 return split
             if not changed:
-                changed, remark = split, _difference(source, split)
+                changed, remark = split, _change_message(source, split)
         self.remarks[source.path] = remark
         return changed
 
@@ -128,11 +128,11 @@ def _name(source: SavedSource | SavedFile) -> str:
     return PureWindowsPath(source.path).name  # it knows both kinds of slash
 
 
-def _gone(source: SavedSource) -> str:
+def _missing_message(source: SavedSource) -> str:
     return f"{_name(source)} is no longer at {source.path}. The runs are unharmed, but have no rows until it is found."
 
 
-def _difference(source: SavedSource, split: Split) -> str:
+def _change_message(source: SavedSource, split: Split) -> str:
     name, rows = _name(source), len(split.dataset)
     test_file = _name(source.other_test_file) if source.other_test_file else f"The test file beside {name}"
     if fingerprints(split)[0] == source.training:

@@ -33,12 +33,12 @@ _EXPORTS = {
 }
 
 
-class Trial(QWidget):
-    """`asked` is the user's wish to start. Its owner answers with `start`."""
+class CrossValidationControls(QWidget):
+    """The folds, repeats and seed, and the buttons. Its owner connects `start_requested` to a call of `start`."""
 
-    asked = Signal()
+    start_requested = Signal()
     busy_changed = Signal(bool)
-    other_picked = Signal()  # among several results for the same thing
+    results_picked = Signal()  # the user chose among results that several windows saved
 
     def __init__(self, document: Document, verb: str, *before: Item) -> None:
         super().__init__()
@@ -59,7 +59,7 @@ class Trial(QWidget):
             box.setFixedWidth(64)
             box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
             line.append(row(Label(title, "muted", tip=tip), box, spacing=4))
-        self.start_button = button(verb, self.asked.emit, icon="play")
+        self.start_button = button(verb, self.start_requested.emit, icon="play")
         self.stop_button = button("Stop", self.stop, icon="stop", tip="The fits that have finished are kept.")
         self.export_button, self.export_menu = button("Export results", tip="As CSV or LaTeX."), QMenu(self)
         for kind, (title, *_) in _EXPORTS.items():
@@ -70,14 +70,14 @@ class Trial(QWidget):
         self._progress = panel(row(self.bar, self.message, spacing=12, grow=self.bar))
         self.picker = Combo(characters=10)
         self.picker.setAccessibleName("Results")
-        self.picker.activated.connect(self.other_picked)
+        self.picker.activated.connect(self.results_picked)
         self._picking = panel(row(Label("Several windows saved results here.", "muted"), self.picker, None))
         self._picking.hide()
         self.setLayout(column(row(*line), self._progress, self._picking))
         self._worker.busy_changed.connect(self._show_busy)
         document.was_reset.connect(self._worker.cancel)
         self._show_busy(False)
-        self.offer(None)
+        self.set_exportable(None)
 
     @property
     def busy(self) -> bool:
@@ -140,18 +140,18 @@ class Trial(QWidget):
         self._worker.stop()
         self.message.setText("Stopping…")
 
-    def offer(self, comparison: Comparison | None, reference: str | None = None) -> None:
-        """Say which results Export writes."""
+    def set_exportable(self, comparison: Comparison | None, reference: str | None = None) -> None:
+        """Set the results that Export writes."""
         self._shown = (comparison, reference) if comparison else None
         self.export_button.setEnabled(comparison is not None)
 
     def _show_busy(self, busy: bool) -> None:
-        gone, come = (self.start_button, self.stop_button) if busy else (self.stop_button, self.start_button)
-        focused = gone.hasFocus()
-        come.show()
+        to_hide, to_show = (self.start_button, self.stop_button) if busy else (self.stop_button, self.start_button)
+        focused = to_hide.hasFocus()
+        to_show.show()
         if focused:
-            come.setFocus()
-        gone.hide()
+            to_show.setFocus()
+        to_hide.hide()
         for box in (self.folds, self.repeats, self.seed):
             box.setEnabled(not busy)
         self._progress.setVisible(busy)
@@ -179,7 +179,7 @@ def dataset_name(dataset: Dataset) -> str:
     return dataset.path.name if dataset.path else "The open data"
 
 
-def outdated(evaluation: Evaluation, datasets: Iterable[Dataset]) -> str:
+def outdated_warning(evaluation: Evaluation, datasets: Iterable[Dataset]) -> str:
     """A warning if the results are for other rows than these. It may hash them all, so it runs in a worker."""
     present = {dataset.examples.fingerprint for dataset in datasets}
     pairs = zip(evaluation.comparison.datasets, evaluation.fingerprints, strict=True)
@@ -188,7 +188,7 @@ def outdated(evaluation: Evaluation, datasets: Iterable[Dataset]) -> str:
     return ""
 
 
-def failures(comparison: Comparison) -> str:
+def failure_message(comparison: Comparison) -> str:
     """Each failing learner's first error."""
     errors: dict[str, str] = {}
     for result in comparison.results:
