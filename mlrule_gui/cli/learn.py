@@ -66,7 +66,7 @@ def learn(
     elif test is not None:  # read first, so that a bad file costs no learning
         held_out = read_for_model(test, training.reading, training.table.columns, training.labels)
         console.print_notes(held_out.notes)
-        if not held_out.known.any():
+        if not held_out.is_example.any():
             raise InputError(f"{test} has no row with known labels to score on.")
     control = Control(jobs)
     model = console.follow(learners.learn(training.examples, settings, control), control).model

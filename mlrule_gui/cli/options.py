@@ -37,6 +37,7 @@ READING_OPTIONS = {
     "ignore": ("A,B", "Columns to leave out."),
     "group": ("COLUMN", "An id, such as a customer's, whose rows stay on one side of every split. It is no feature."),
     "time": ("COLUMN", "A date or a running number. Scores then come from the latest rows."),
+    "weight": ("COLUMN", "How many rows each row counts as, or its survey weight. --weight= means no weights."),
     "split": ("HOW", "Choose held-out rows only this way: random, group or time. By default groups and time count."),
     "kinds": ("COLUMN=KIND", "Read a column as numeric, nominal, date or text. May be repeated."),
     "separator": ("SIGN", "What separates the cells, such as ';' or tab."),

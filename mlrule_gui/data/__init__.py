@@ -2,7 +2,7 @@
 
 1. `formats/`: bytes to named columns of cells.
 2. `layout/`: leaves out the rows that are no data, and merges those of one id.
-3. `roles`, `ids`, `labels`: what each column is for, and the labels.
+3. `roles`, `ids`, `labels`, `weights`: what each column is for, the labels, and the row weights.
 4. `kinds`, `feature_table`: the other columns as numbers, dates and categories.
 5. `training_rows` or, for a model that exists, `new_rows`: the Dataset.
 

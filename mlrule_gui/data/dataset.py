@@ -13,6 +13,7 @@ from mlrule_gui.engine.evaluation.leaks import Leak, find_leaks
 from mlrule_gui.engine.splits.splitter import Holdout
 from mlrule_gui.engine.splits.stratified import SplitRows
 from mlrule_gui.engine.table import UNSEEN, Examples, Table
+from mlrule_gui.engine.weights import weights_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Every row of a file. Rows with an unknown label stay here, but are no `examples`."""
+    """Every row of a file. Rows with an unknown label or a weight of 0 stay here, but are no `examples`."""
 
     table: Table
     labels: tuple[str, ...]
@@ -32,20 +33,32 @@ class Dataset:
     notes: tuple[str, ...] = ()  # what was guessed or left out, in plain words
     warnings: tuple[str, ...] = ()  # those of the notes that bear on a model's answers
     holdout: Holdout | None = None  # on the two parts that `split` gives: how the rows were divided
+    weights: np.ndarray | None = None  # how many rows each row counts as; None means all 1
 
     def __len__(self) -> int:
         return len(self.table)
 
     @cached_property
+    def is_example(self) -> np.ndarray:
+        return self.known if self.weights is None else self.known & (self.weights > 0)
+
+    @property
+    def weighting(self) -> str:
+        """For a caption, to follow "120 rows". It is empty without weights."""
+        if self.weights is None:
+            return ""
+        return f", weighted by '{self.reading.weight}'" if self.reading.weight else ", weighted"
+
+    @cached_property
     def examples(self) -> Examples:
         """The rows to fit and score on."""
-        every = Examples(self.table, self.labels, self.truth, exclusive=self.reading.target is not None)
-        known = every if self.known.all() else every.take(np.flatnonzero(self.known))
+        every = Examples(self.table, self.labels, self.truth, self.reading.target is not None, weights=self.weights)
+        known = every if self.is_example.all() else every.take(np.flatnonzero(self.is_example))
         return replace(known, find_splitter=partial(find_splitter, known, self._example_ids, self.reading))
 
     @cached_property
     def _example_ids(self) -> dict[str, np.ndarray]:
-        rows = slice(None) if self.known.all() else self.known
+        rows = slice(None) if self.is_example.all() else self.is_example
         return {name: self.passed[name][rows] for name in self.reading.ids or () if name in self.passed}
 
     @cached_property
@@ -67,7 +80,8 @@ class Dataset:
     def take(self, rows: np.ndarray) -> "Dataset":
         passed = {name: values[rows] for name, values in self.passed.items()}
         table, truth, known = self.table.take(rows), self.truth[rows], self.known[rows]
-        return replace(self, table=table, truth=truth, known=known, passed=passed, warnings=(), holdout=None)
+        part = replace(self, table=table, truth=truth, known=known, passed=passed, warnings=(), holdout=None)
+        return replace(part, weights=weights_of(rows, self.weights))
 
     def split(self, holdout: float = 0.25, seed: int = 0) -> tuple["Dataset", "Dataset"]:
         """The training and the held-out rows. Groups stay together, and where time matters the latest are held out."""
@@ -80,8 +94,8 @@ class Dataset:
         return training, held_out
 
     def split_rows(self, holdout: Holdout) -> SplitRows:
-        """Rows with an unknown label are on neither side."""
-        examples, rows = self.examples, np.flatnonzero(self.known)
+        """Rows that are no examples are on neither side."""
+        examples, rows = self.examples, np.flatnonzero(self.is_example)
         if (splitter := examples.splitter).method != holdout.method:
             splitter = splitter_for(examples.table, self._example_ids, self.reading, holdout.method)
         training, held_out = splitter.holdout(examples.truth, holdout.share, holdout.seed)

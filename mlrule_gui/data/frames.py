@@ -17,10 +17,11 @@ from mlrule_gui.data.formats.memory import InMemory, as_array, names_of, text_ce
 from mlrule_gui.data.input_warnings import empty_warnings, warn_of
 from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.labels import Labels, from_answers, from_classes, from_matrix
-from mlrule_gui.data.new_rows import features_for_model, locate_columns
+from mlrule_gui.data.new_rows import converter_for_model, features_for_model, locate_columns
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.data.roles import checked, resolved
 from mlrule_gui.data.training_rows import dataset_of
+from mlrule_gui.data.weights import VALID_WEIGHT, as_row_counts, first_invalid
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
@@ -64,7 +65,9 @@ def table_for_model(
         table, warnings = source.table, empty_warnings(source.table, tested)
     else:
         present, required = locate_columns(source, columns, needed)
-        table, _, warnings = features_for_model(source, reading or Reading(), Reading(), present, required)
+        reading = reading or Reading()
+        converter = converter_for_model(source, reading, Reading())
+        table, _, warnings = features_for_model(source, reading, converter, present, required)
     warn_of(warnings)
     return table
 
@@ -103,6 +106,24 @@ def labels_from(y: Any) -> Labels:
         except InputError as error:
             raise InputError(f"y, column {quoted(name)}: {error}") from None
     return from_answers(names, answers, rows)
+
+
+def weights_from(sample_weight: Any, known: np.ndarray, own: np.ndarray | None = None) -> np.ndarray | None:
+    """How many rows each row counts as: by `sample_weight`, or else by a Dataset's `own` weights."""
+    if sample_weight is None:
+        return own
+    if own is not None:
+        raise InputError("The Dataset has its own weights, so leave out sample_weight.")
+    given = np.asarray(sample_weight)
+    if given.shape != known.shape:
+        raise InputError(
+            f"sample_weight needs a number for each of {len(known):,} rows, but has the shape {given.shape}."
+        )
+    weights = pd.to_numeric(pd.Series(given, dtype=None if given.dtype.kind in "fiub" else str), errors="coerce")
+    weights = weights.to_numpy(np.float64, copy=True, na_value=np.nan)
+    if (row := first_invalid(weights)) is not None:
+        raise InputError(f"sample_weight, row {row}: {quoted(str(given[row]))} is no weight. {VALID_WEIGHT}")
+    return as_row_counts(weights, known, None)[0]
 
 
 def _labels_among(X: Any, y: Any) -> list[str]:

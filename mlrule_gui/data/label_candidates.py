@@ -47,7 +47,7 @@ class LabelsNeeded(InputError):
 def find_candidates(source: Source, reading: Reading) -> Candidates:
     """Judge each column by the rows that are loaded."""
     labels, tags, classes = [], [], []
-    taken = {*reading.ignore, *(reading.ids or ()), reading.group, reading.time}
+    taken = {*reading.ignore, *(reading.ids or ()), reading.group, reading.time, reading.weight}
     for name in source.names:
         if name in taken:
             continue

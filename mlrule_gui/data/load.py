@@ -44,16 +44,18 @@ def load_dataset(
     *,
     group: str | None = None,
     time: str | None = None,
+    weight: str | None = None,
     **options: Any,
 ) -> Dataset:
     """Read a CSV, TSV, Excel, Parquet or ARFF file.
 
     Name the labels with one of `labels` (yes/no columns), `tags` (a column that lists them) and `target` (a class
     column); an ARFF file may name its own. `ids` are kept for display, and `ignore` is dropped. Splits keep the rows
-    of one `group`, such as a customer, on one side, and hold out the latest rows by `time`. The `options` are the other
-    choices of `Reading`, such as `kinds`, `separator`, `decimal`, `header_row`, `header_rows`, `sheet` and `merge_by`.
+    of one `group`, such as a customer, on one side, and hold out the latest rows by `time`. A `weight` column says
+    how many rows each row counts as. The `options` are the other choices of `Reading`, such as `kinds`, `separator`,
+    `decimal`, `header_row`, `header_rows`, `sheet` and `merge_by`.
     """
-    options |= {"ids": ids, "ignore": ignore, "group": group, "time": time}
+    options |= {"ids": ids, "ignore": ignore, "group": group, "time": time, "weight": weight}
     return read(path, checked(options | {"labels": labels, "tags": tags, "target": target}))
 
 

@@ -7,19 +7,21 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from mlrule_gui.data.categories import Names
-from mlrule_gui.data.cells import CellError, as_written, distinct, fold, listed, quoted
+from mlrule_gui.data.cells import CellError, Cells, as_written, distinct, fold, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.feature_table import build_table, converter_for, merged
 from mlrule_gui.data.formats import open_source
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.input_warnings import empty_warnings, unseen_warnings
-from mlrule_gui.data.kinds import Feature
+from mlrule_gui.data.kinds import Converter, Feature
 from mlrule_gui.data.labels import Labels, read_labels
 from mlrule_gui.data.layout import keep_data_rows, merge_rows
 from mlrule_gui.data.lists import SEPARATORS, parser_for
+from mlrule_gui.data.locale import Locale
 from mlrule_gui.data.reading import FILE_CHOICES, Reading
 from mlrule_gui.data.roles import checked, resolved
 from mlrule_gui.data.watching import opening, watcher
+from mlrule_gui.data.weights import as_row_counts, read_weights
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError, suggestion
@@ -61,7 +63,14 @@ def read_for_model(
         else:
             partly = ["Only some of the labels have a column, so no row is scored."] if label_homes else []
             found = Labels.unknown(labels, source.rows, *partly)
-        table, notes, warnings = features_for_model(source, reading, given, present, required, control)
+        weight = reading.weight if given.weight is None else given.weight
+        weight = weight and match_names([weight], source.names).get(weight)
+        weight_cells = source.cells(weight) if weight else None
+        converter = converter_for_model(source, reading, given)
+        table, notes, warnings = features_for_model(source, reading, converter, present, required, control)
+        weights, weight_notes = _weights_for_scores(source, weight, weight_cells, converter.locale, found.known)
+        if weights is None and reading.weight and weight is None and found.known.any():
+            weight_notes = [f"There is no column {quoted(reading.weight)}, so the scores count each row once."]
         dropped = {*present, *label_homes, *given.ignore, *match_names(reading.ignore, source.names).values()}
         dropped -= set(given.ids or ())
         kept = (name for name in source.names if name not in dropped)
@@ -69,8 +78,24 @@ def read_for_model(
     source.release_all()
     ids = tuple(match_names(reading.ids or (), list(passed)).values()) if given.ids is None else given.ids
     dialect = dict.fromkeys(FILE_CHOICES) | source.dialect
-    reading, notes = replace(reading, ids=ids, **dialect), [*source.notes, *found.notes, *notes, *warnings]
-    return Dataset(table, found.names, found.truth, found.known, passed, reading, path, tuple(notes), tuple(warnings))
+    reading = replace(reading, ids=ids, weight=weight, **dialect)
+    all_notes = (*source.notes, *found.notes, *weight_notes, *notes, *warnings)
+    return Dataset(
+        table, found.names, found.truth, found.known, passed, reading, path, all_notes, tuple(warnings), weights=weights
+    )
+
+
+def _weights_for_scores(
+    source: Source, name: str | None, cells: Cells | None, locale: Locale, known: np.ndarray
+) -> tuple[np.ndarray | None, list[str]]:
+    """Predicting needs no weights, so faulty ones only keep the rows from being scored."""
+    if name == "" or not known.any():
+        return None, []
+    try:
+        weights = source.weights if name is None or cells is None else read_weights(source, name, cells, locale)
+        return as_row_counts(weights, known, name)
+    except InputError as error:
+        return np.zeros(source.rows), [f"No row is scored, as the weights cannot be used. {error}"]
 
 
 def _with_saved_choices(given: Reading, saved: Reading) -> Reading:
@@ -136,22 +161,27 @@ def _with_tag_layout(roles: Reading, source: Source, saved: Reading, given: Read
     return replace(roles, tag_separator=parser.separator, whole_tags=parser.whole, merge_by=merge_by, ignore=ignore)
 
 
+def converter_for_model(source: Source, reading: Reading, given: Reading) -> Converter:
+    """What this file leaves open is read as in the training file."""
+    match_case = reading.match_case or given.match_case
+    converter = converter_for(source, replace(given, match_case=match_case, units=reading.units))
+    converter.locale.day_first.fallback = reading.day_first
+    if source.dialect.get("separator") == reading.separator:
+        converter.locale.decimal.fallback = reading.decimal
+    return converter
+
+
 def features_for_model(
     source: Source,
     reading: Reading,
-    given: Reading,
+    converter: Converter,
     present: dict[str, Column],
     required: set[str],
     control: Control | None = None,
 ) -> tuple[Table, list[str], list[str]]:
     """The table, notes on how it was read, and warnings."""
     warnings: list[str] = []
-    match_case = reading.match_case or given.match_case
-    converter = converter_for(source, replace(given, match_case=match_case, units=reading.units))
     locale = converter.locale
-    locale.day_first.fallback = reading.day_first
-    if source.dialect.get("separator") == reading.separator:
-        locale.decimal.fallback = reading.decimal
 
     def convert(name: str) -> Feature | None:
         column = present[name]

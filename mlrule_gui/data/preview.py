@@ -22,6 +22,7 @@ from mlrule_gui.data.layout import keep_data_rows, merge_rows, with_tag_layout
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.data.roles import checked, find_ids, has_label_choice, resolved, with_declared_labels
 from mlrule_gui.data.watching import opening
+from mlrule_gui.data.weights import read_weights
 from mlrule_gui.errors import InputError
 
 PREVIEW_ROWS = 1000
@@ -30,7 +31,7 @@ PREVIEW_ROWS = 1000
 ID_CELLS = 1_000_000
 """Whether an id repeats shows only over many rows, so for that this many cells are read."""
 
-Role = Literal["feature", "label", "tags", "target", "id", "group", "ignore"]
+Role = Literal["feature", "label", "tags", "target", "id", "group", "weight", "ignore"]
 
 
 class ColumnPreview(NamedTuple):
@@ -111,7 +112,7 @@ def _describe(source: Source, reading: Reading, ids: tuple[str, ...], groups: li
     candidates = find_candidates(source, reading)
     ids = tuple(name for name in ids if name not in candidates.tags)
     groups = [name for name in groups if name in ids]
-    roles: dict[str | None, Role] = {reading.tags: "tags", reading.target: "target"}
+    roles: dict[str | None, Role] = {reading.tags: "tags", reading.target: "target", reading.weight: "weight"}
     for role, names in (("label", reading.labels or ()), ("ignore", reading.ignore), ("id", ids), ("group", groups)):
         roles |= dict.fromkeys(names, role)  # type: ignore[arg-type]
     converter = converter_for(source, reading)
@@ -140,3 +141,5 @@ def _describe(source: Source, reading: Reading, ids: tuple[str, ...], groups: li
         shown.proposal = with_likeliest_labels(shown.reading, source, candidates)
     labels = read_labels(source, reading, None)
     shown.labels, shown.notes = labels.names, shown.notes + labels.notes
+    if reading.weight:
+        read_weights(source, reading.weight, source.cells(reading.weight), converter.locale)  # to report a fault

@@ -25,6 +25,7 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     ignore: tuple[str, ...] = ()
     group: str | None = None  # an id whose rows stay on one side of every split; other ids that repeat count too
     time: str | None = None  # a date or a number that orders the rows, so that scores come from the latest
+    weight: str | None = None  # a column that says how many rows each row counts as; "" for no weights at all
     split: SplitBy | None = None  # by this alone; None keeps groups together and also heeds time, where it matters
     kinds: dict[str, Kind | None] = {}  # a column named here is never taken for an id
     separator: str | None = None
@@ -44,7 +45,7 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
 
     def without_roles(self) -> "Reading":
         roles = dict.fromkeys(("labels", "tags", "target", "ids", "merge_by", "whole_tags", "group", "time", "split"))
-        return msgspec.structs.replace(self, **roles, ignore=())
+        return msgspec.structs.replace(self, **roles, weight=None, ignore=())
 
     def as_saved(self) -> "Reading":
         """A Dataset's reading that was saved. The choices that version 1 lacked are set to what it did."""

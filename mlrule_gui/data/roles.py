@@ -54,8 +54,8 @@ def resolved(reading: Reading, source: Source) -> Reading:
 
     roles: dict[str, Any] = {}
     taken: dict[str, str] = {}
-    for option in ("labels", "tags", "target", "ids", "ignore"):
-        if (given := getattr(reading, option)) is not None:
+    for option in ("labels", "tags", "target", "ids", "ignore", "weight"):
+        if (given := getattr(reading, option)) is not None and (given or option != "weight"):
             found = {find(name, option) for name in ([given] if isinstance(given, str) else given)}
             if both := sorted(found & taken.keys()):
                 raise InputError(f"The column {quoted(both[0])} is named by both `{taken[both[0]]}` and `{option}`.")
@@ -75,7 +75,7 @@ def with_declared_labels(reading: Reading, source: Source) -> Reading:
     """Where the user names no labels, take the file's own, but for those that have been given another role."""
     if has_label_choice(reading) or (declared := source.declared_labels()) is None:
         return reading
-    labels = set(declared) - {*reading.ignore, *(reading.ids or ()), reading.group, reading.time}
+    labels = set(declared) - {*reading.ignore, *(reading.ids or ()), reading.group, reading.time, reading.weight}
     return replace(reading, labels=tuple(name for name in source.names if name in labels))
 
 
@@ -90,7 +90,7 @@ def find_ids(source: Source, reading: Reading, control: Control | None = None) -
     `ids` is empty, or the column's kind is given or declared by the file.
     """
     given = {*(reading.ids or ()), reading.group, *({reading.time} & {*reading.ignore})}
-    taken = {*reading.label_columns, *reading.ignore, *reading.kinds}
+    taken = {*reading.label_columns, *reading.ignore, *reading.kinds, reading.weight}
 
     def is_guessed(name: str) -> bool:
         poll(control)

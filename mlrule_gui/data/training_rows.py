@@ -11,6 +11,7 @@ from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.reading import Kind, Reading
 from mlrule_gui.data.roles import find_ids
+from mlrule_gui.data.weights import as_row_counts, read_weights
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.settings import Settings
@@ -23,7 +24,7 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
     if guessed := [name for name in ids if name not in (*(reading.ids or ()), reading.group, reading.time)]:
         notes.append(f"Taken as an id, and not learned from: {listed(guessed)}.")
     reading = replace(reading, ignore=tuple(name for name in reading.ignore if name not in ids))
-    taken = {*reading.label_columns, *reading.ignore, *ids}
+    taken = {*reading.label_columns, *reading.ignore, *ids, reading.weight}
     names = [name for name in source.names if name not in taken]
     check_size(rows=source.rows, labels=len(labels.names), stored=0 if source.is_sparse else source.rows * len(names))
     declared = {n for n in names if (kind := source.declared_kind(n)) and reading.kinds.get(n) in (kind, None)}
@@ -44,7 +45,11 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
     notes += [f"Free text, and not learned from: {listed(texts)}."] if texts else []
     if labels.names and (unknown := int(np.count_nonzero(~labels.known))):
         notes.append(f"Rows with an unknown label, left out of learning and scoring: {unknown:,}.")
-    kept = {*ids, *texts}
+    weights = source.weights if reading.weight is None else None
+    if reading.weight:
+        weights = read_weights(source, reading.weight, source.cells(reading.weight), converter.locale)
+    weights, weight_notes = as_row_counts(weights, labels.known, reading.weight)
+    kept = {*ids, *texts, reading.weight}
     passed = {name: as_written(source.cells(name)) for name in source.names if name in kept}
     source.release_all()
     reading = replace(
@@ -56,9 +61,11 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
         decimal=converter.locale.decimal.found,
         day_first=converter.locale.day_first.found,
     )
-    notes += converter.notes
+    notes += weight_notes + converter.notes
     notes += ["Numbers are read with a decimal comma."] if "," in converter.locale.decimal.seen else []
-    return Dataset(table, labels.names, labels.truth, labels.known, passed, reading, source.path, tuple(notes))
+    return Dataset(
+        table, labels.names, labels.truth, labels.known, passed, reading, source.path, tuple(notes), weights=weights
+    )
 
 
 def for_features(settings: Settings, data: Dataset) -> Settings:

@@ -6,6 +6,7 @@ MAX_ROWS = 5_000_000
 MAX_FEATURES = 100_000
 MAX_LABELS = 5_000
 MAX_VALUES = 500_000_000
+MAX_TOTAL_WEIGHT = 10**12  # of weights that count rows
 
 
 def check_size(*, rows: int = 0, features: int = 0, labels: int = 0, stored: int = 0) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.splits.splitter import Splitter
+from mlrule_gui.engine.weights import weights_of
 from mlrule_gui.errors import InputError, suggestion
 
 UNSEEN = -1.0
@@ -160,8 +161,13 @@ class Examples:
 
     def take(self, rows: np.ndarray) -> "Examples":
         find_splitter = partial(_splitter_of_part, self.find_splitter, rows)
-        weights = None if self.weights is None else self.weights[rows]
+        weights = weights_of(rows, self.weights)
         return Examples(self.table.take(rows), self.labels, self.truth[rows], self.exclusive, find_splitter, weights)
+
+    @cached_property
+    def weighted_count(self) -> int:
+        """How many rows these count as, to the nearest whole number."""
+        return len(self) if self.weights is None else round(self.weights.sum())
 
     @cached_property
     def splitter(self) -> Splitter:

@@ -1,6 +1,7 @@
 """The learners as scikit-learn estimators. Their parameters, and the text on them, come from the declared settings."""
 
 from pathlib import Path
+from typing import Any, Self
 
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.neural.settings import NeuralSettings
@@ -17,6 +18,14 @@ class RuleListClassifier(RuleClassifier, settings=CompactSettings):
     >>> print(RuleListClassifier(max_rules=3).fit(X, Y).rules_[0])
     IF x0 > 5 THEN y0, y1
     """
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:  # type: ignore[override]
+        """Learn from a DataFrame, an array or a sparse matrix and its labels, or from a `Dataset` alone.
+
+        `y` is rows × labels of 0/1, or one class per row. Rows with an unknown label (NaN) are left out.
+        Whole numbers in `sample_weight` count rows. Any others are scaled to add up to the effective sample size.
+        """
+        return self._fit(X, y, sample_weight)
 
 
 class SeCoClassifier(RuleClassifier, settings=SeCoSettings):

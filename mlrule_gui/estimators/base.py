@@ -1,5 +1,6 @@
 """What every estimator shares: it checks the input, maps columns by name, and leaves the rest to the engine."""
 
+import dataclasses
 import warnings
 from numbers import Integral
 from pathlib import Path
@@ -57,11 +58,20 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def from_run(cls, run: Run) -> Self:
         return cls(**asdict(run.settings))._adopt(run, [column.name for column in run.model.columns])
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, **unsupported: Any) -> Self:
         """Learn from a DataFrame, an array or a sparse matrix and its labels, or from a `Dataset` alone.
 
         `y` is rows × labels of 0/1, or one class per row. Rows with an unknown label (NaN) are left out.
         """
+        if unsupported.pop("sample_weight", None) is not None:  # scikit-learn takes a named parameter for support
+            raise InputError(
+                f"{type(self).__name__} cannot take sample_weight. Use RuleListClassifier, or leave it out."
+            )
+        for name in unsupported:
+            raise TypeError(f"fit() got an unexpected keyword argument '{name}'")
+        return self._fit(X, y, None)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> Self:
         settings = self._settings()
         classes, names = None, None
         if isinstance(X, Dataset):
@@ -76,6 +86,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 raise InputError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
         if not data.labels and len(data):
             raise InputError("There are no labels to learn.")
+        if sample_weight is not None:
+            data = dataclasses.replace(data, weights=frames.weights_from(sample_weight, data.known, data.weights))
         settings = for_features(settings, data)
         model = learners.fit(data.examples, settings, Control(self.n_jobs))
         own = () if classes is None else tuple(classes.tolist())
@@ -111,16 +123,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The share of rows that get every label right, among those whose labels are known."""
-        examples, known = self._examples(X, y)
+        examples, scored = self._examples(X, y, sample_weight)
         if self.model_.exclusive and not isinstance(X, Dataset):  # a class that the model never met counts as wrong
-            right = self.predict(X)[known] == np.asarray(y).ravel()[known]
+            right = self.predict(X)[scored] == np.asarray(y).ravel()[scored]
         else:
             right = (self.model_.predict(examples.table) == examples.truth).all(axis=1)
-        return float(np.average(right, weights=None if sample_weight is None else np.asarray(sample_weight)[known]))
+        return float(np.average(right, weights=examples.weights))
 
-    def evaluate(self, X: Any, y: Any = None) -> dict[str, float]:
+    def evaluate(self, X: Any, y: Any = None, sample_weight: Any = None) -> dict[str, float]:
         """All measures by key, on a `Dataset` or on X and y. One that is the same for every model there is NaN."""
-        examples, _ = self._examples(X, y)
+        examples, _ = self._examples(X, y, sample_weight)
         return dict.fromkeys(MEASURES, np.nan) | evaluate_model(self.model_, examples)
 
     def read(self, path: str | Path, **options: Any) -> Dataset:
@@ -229,8 +241,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         names = [f"x{j}" for j in range(self.n_features_in_)] if names is None else list(names)
         return frames.table_for_model(X, model.columns, model.needed_columns(), names, self._run.reading)
 
-    def _examples(self, X: Any, y: Any) -> tuple[Examples, np.ndarray]:
-        """The rows with known labels, and which those are. Labels are matched by name where they have names."""
+    def _examples(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Examples, np.ndarray]:
+        """The rows to score on, and which those are. Labels are matched by name where they have names."""
         table, model = self._table(X), self.model_
         if isinstance(X, Dataset) and y is None:
             names, truth, known, listed = X.labels, X.truth, X.known, X.reading.labels is None
@@ -242,12 +254,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 names = model.labels
         if len(truth) != len(table):
             raise InputError(f"X has {len(table):,} rows, but y has {len(truth):,}.")
-        if not known.any():
+        weights = frames.weights_from(sample_weight, known, X.weights if isinstance(X, Dataset) else None)
+        scored = known if weights is None else known & (weights > 0)
+        if not scored.any():
             raise InputError("There is no row with known labels to score on.")
         if names != model.labels:
             if not listed and (lacking := [label for label in model.labels if label not in names]):
                 raise InputError(f"The labels lack '{lacking[0]}', which the model predicts.")
             padded = np.pad(truth, ((0, 0), (0, 1)))  # a tag or a class that these rows lack is absent
             truth = padded[:, [names.index(label) if label in names else -1 for label in model.labels]]
-        every = Examples(table, model.labels, np.ascontiguousarray(truth), model.exclusive)
-        return (every if known.all() else every.take(known.nonzero()[0])), known
+        every = Examples(table, model.labels, np.ascontiguousarray(truth), model.exclusive, weights=weights)
+        return (every if scored.all() else every.take(scored.nonzero()[0])), scored

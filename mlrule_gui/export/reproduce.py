@@ -96,7 +96,7 @@ def shortened(job: Job, control: "Control | None" = None) -> Job:
 
     full = job.reading
     roles = Reading(labels=full.labels, tags=full.tags, target=full.target, ignore=full.ignore)
-    roles = replace(roles, group=full.group, time=full.time, split=full.split)
+    roles = replace(roles, group=full.group, time=full.time, split=full.split, weight=full.weight)
     for reading in (Reading(), roles):
         try:
             if read(job.path, reading, control).reading == full:

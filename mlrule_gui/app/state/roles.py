@@ -13,6 +13,7 @@ ROLES = {
     "target": ("Class", "One column that holds each row's single class."),
     "id": ("Id", "Names the row. It is shown and passed on, never learned from."),
     "group": ("Group", "An id that rows share, such as a customer's. They are held out together. Never learned from."),
+    "weight": ("Weight", "How many rows each row counts as, in learning and in scores: a count or a survey weight."),
     "ignore": ("Ignored", "Left out."),
 }
 """Each role's name and meaning."""
@@ -28,7 +29,7 @@ KINDS: dict[Kind, tuple[str, str]] = {
 def with_role(reading: Reading, names: Sequence[str], role: str) -> Reading:
     """Labels come from label columns, or tags, or a class. Columns that lose that job are ignored, since as features
     they would give the answer away."""
-    names = names[:1] if role in ("tags", "target", "group") else names
+    names = names[:1] if role in ("tags", "target", "group", "weight") else names
     moved = set(names)
     old = {"label": reading.labels or (), "tags": (reading.tags,), "target": (reading.target,)}
     groups = {
@@ -51,7 +52,8 @@ def with_role(reading: Reading, names: Sequence[str], role: str) -> Reading:
         ids=tuple(groups["id"]) or None,
         ignore=tuple(groups["ignore"]),
         group=names[0] if role == "group" else None if reading.group in moved else reading.group,
-        time=None if reading.time in moved and role in old else reading.time,
+        time=None if reading.time in moved and role in (*old, "weight") else reading.time,
+        weight=names[0] if role == "weight" else None if reading.weight in moved else reading.weight,
         kinds=dict.fromkeys(names) | kinds if role == "feature" else kinds,  # or it might be taken for an id again
         **({} if tags == reading.tags else dict.fromkeys(("tag_separator", "whole_tags", "merge_by"))),
     )
@@ -70,6 +72,7 @@ def limited_to(reading: Reading, columns: Collection[str]) -> Reading:
         target=reading.target if reading.target in columns else None,
         group=reading.group if reading.group in columns else None,
         time=reading.time if reading.time in columns else None,
+        weight=reading.weight if reading.weight in (*columns, "") else None,
         merge_by=reading.merge_by if reading.merge_by in (*columns, "") and reading.tags in columns else None,
         ids=kept(reading.ids),
         ignore=kept(reading.ignore) or (),

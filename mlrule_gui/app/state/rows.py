@@ -28,9 +28,9 @@ class Rows:
 
     @classmethod
     def of(cls, kind: str, dataset: Dataset, index: np.ndarray | None = None, origin: str = "") -> Rows:
-        """The given rows or, by default, all whose labels are known."""
+        """The given rows or, by default, all examples."""
         if index is None:
-            return cls(kind, dataset, np.flatnonzero(dataset.known), dataset.examples, origin)
+            return cls(kind, dataset, np.flatnonzero(dataset.is_example), dataset.examples, origin)
         return cls(kind, dataset, index, dataset.take(index).examples, origin)
 
     def __len__(self) -> int:
@@ -103,7 +103,7 @@ class Split:
         if test is not None:
             held_out = Rows.of("held-out", test, origin=f"from {test.path.name}" if test.path else "")
             return cls(dataset, choice._replace(method=None), Rows.of("training", dataset), held_out or None)
-        if not choice.share or np.count_nonzero(dataset.known) < 2:
+        if not choice.share or np.count_nonzero(dataset.is_example) < 2:
             return cls(dataset, choice._replace(method=None), Rows.of("training", dataset), None)
         method = choice.method or dataset.examples.splitter.method
         training, test_rows = dataset.split_rows(Holdout(choice.share, choice.seed, method))

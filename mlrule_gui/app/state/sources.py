@@ -45,7 +45,7 @@ def split_dataset(dataset: Dataset, choice: HoldoutChoice, control: Control) -> 
 
 def _test_rows(path: Path, dataset: Dataset, control: Control) -> Dataset:
     test = load.read_for_model(path, dataset.reading, dataset.table.columns, dataset.labels, None, control)
-    if not test.known.any():
+    if not test.is_example.any():
         raise InputError("It has no row with known labels.")
     if test.examples.fingerprint == dataset.examples.fingerprint:
         raise InputError("It holds the training rows.")

@@ -1,9 +1,10 @@
 """Dense and sparse ARFF. A file whose first row is sparse stays sparse."""
 
+import math
 import re
 from array import array
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property
 from itertools import islice
 from operator import call
@@ -97,7 +98,7 @@ class Arff(Source):
 
     def load(self, watch: Watch, limit: int | None = None) -> None:
         values, indices, ends = array("d"), array("i"), array("q", [0])
-        width, watched = len(self.names), 0
+        weights, width, watched = array("d"), len(self.names), 0
         with closing(self._lines()) as lines:  # type: ignore[type-var]
             self.is_sparse = next(lines, (0, ""))[1].startswith("{")
         if limit is None:
@@ -105,6 +106,7 @@ class Arff(Source):
         with closing(self._lines()) as lines:  # type: ignore[type-var]
             for number, line in islice(lines, limit):
                 try:
+                    line, weight = _split_weight(line)
                     places, row = self._row(line)
                 except Fault as fault:
                     raise self.error(f"line {number}", str(fault)) from None
@@ -115,6 +117,7 @@ class Arff(Source):
                     given = dict(zip(places, row, strict=True))
                     row = [given.get(place, 0.0) for place in range(width)]
                 values.fromlist(row)
+                weights.append(weight)
                 self._line_of.append(number)
                 if len(values) + len(self._line_of) > watched:
                     watched += 50_000
@@ -122,6 +125,7 @@ class Arff(Source):
                     check_size(stored=len(values))
         self.rows = len(self._line_of)
         watch(self.rows)
+        self.weights = np.frombuffer(weights) if weights.count(1) < self.rows else None
         self.table = Table(tuple(map(_column, self.names, self._attributes)), self._matrix(values, indices, ends))
 
     def _refuse_early(self, watch: Watch) -> None:
@@ -149,13 +153,6 @@ class Arff(Source):
 
     def _row(self, line: str) -> tuple[list[int] | None, list[float]]:
         """The attributes that a line gives (None for all) and their values."""
-        if line.endswith("}") and (weight := _WEIGHT.search(line, max(0, len(line) - 40))):
-            if not re.fullmatch(r"1(\.0*)?", weight[1]):
-                raise Fault(
-                    f"the row has the weight {weight[1]}. The learners count each row once, so they would not honour "
-                    "it. Remove the weights, or repeat the rows."
-                )
-            line = line[: line.rindex("{")].rstrip(", \t")
         places, tokens = self._entries(line) if line.startswith("{") else (None, self._values(line))
         try:
             return places, list(
@@ -199,6 +196,16 @@ class Arff(Source):
         if len(set(places)) < len(places):
             raise Fault("the row gives an index twice.")
         return places, words[1::2]
+
+
+def _split_weight(line: str) -> tuple[str, float]:
+    """A row without the weight that may follow it, as in `4,road,{3}`, and that weight."""
+    if not line.endswith("}") or not (match := _WEIGHT.search(line, max(0, len(line) - 40))):
+        return line, 1.0
+    with suppress(ValueError):
+        if 0 <= (weight := float(match[1])) < math.inf:
+            return line[: line.rindex("{")].rstrip(", \t"), weight
+    raise Fault(f"{quoted(match[1])} is no weight. A weight must be a finite number, 0 or more.")
 
 
 def _column(name: str, attribute: Attribute) -> Column:

@@ -26,6 +26,7 @@ class Source(ABC):
     is_sparse = False
     strings: AbstractSet[str] = frozenset()  # the columns of `table` that are text
     table: Table | None = None  # the columns whose kinds the format declares
+    weights: np.ndarray | None = None  # per row, if the format gives them apart from the columns
 
     def __init__(self, path: Path) -> None:
         self.path = path

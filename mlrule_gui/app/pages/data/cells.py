@@ -28,9 +28,11 @@ def cell(table: Table, row: int, j: int) -> float:
 
 
 def column_field(dataset: Dataset, name: str) -> Field:
-    """The field of a feature, an id or free text."""
+    """The field of a feature, an id, the weights or free text."""
     if name in dataset.passed:
-        texts = dataset.passed[name]
+        texts, weights = dataset.passed[name], dataset.weights
+        if name == dataset.reading.weight and weights is not None:
+            return Field(name, lambda i: str(texts[i]), lambda: weights, f"{name}\nThe row's weight.", numeric=True)
         return Field(name, lambda i: str(texts[i]), lambda: text_ranks(texts), f"{name}\nShown, never learned from.")
     table = dataset.table
     j, feature = table.index[name], table.column(name)
@@ -54,6 +56,7 @@ def table_fields(profile: DataProfile, columns: Sequence[FileColumn]) -> Fields:
         Field("Row", lambda i: f"{i + 1:,}", lambda: np.arange(len(uses)), numeric=True, color=lambda _: "muted"),
         *(column_field(dataset, item.name) for item in profile.columns[:8] if item.role in ("id", "group")),
         _labels_field(dataset),
+        *([column_field(dataset, dataset.reading.weight)] if dataset.reading.weight else []),
         Field("Used for", lambda i: USES[uses[i]], lambda: uses, tip, color=lambda _: "muted"),
         *([_stored_field(dataset.table)] if dataset.table.is_sparse else []),
     ]

@@ -47,8 +47,9 @@ def _columns(dataset: Dataset, groups: Collection[str | None]) -> list[FileColum
     return [
         *(FileColumn(name, "group" if name in groups else "id") for name in ids),
         *(single or (FileColumn(name, "label") for name in dataset.labels)),
+        *([FileColumn(reading.weight, "weight")] if reading.weight else []),
         *(FileColumn(feature.name, "feature", feature.kind, missing) for feature, missing in features),
-        *(FileColumn(name, "feature", "text") for name in dataset.passed if name not in ids),
+        *(FileColumn(name, "feature", "text") for name in dataset.passed if name not in (*ids, reading.weight)),
         *(FileColumn(name, "ignore") for name in reading.ignore),
     ]
 
