@@ -1,6 +1,6 @@
 """A small file of made-up tickets with rules given by hand, so that a test knows each row's walk."""
 
-from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import Category, LabelIs, Threshold
@@ -40,7 +40,7 @@ def open_tickets(app, folder, rules=RULES):
     split = app.open(folder / "tickets-train.csv", Reading(labels=LABELS))
     examples = split.training.examples
     run = Run.of(DecisionList.of(rules, examples).counted(examples), CompactSettings(), split.dataset)
-    app.document.put(NamedRun(app.document.new_key(), "Given rules", run, split), show=True)
+    app.document.put(NamedRun(new_key(), "Given rules", run, split), show=True)
     app.settle()
     return app.document.run
 

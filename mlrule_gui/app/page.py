@@ -1,7 +1,7 @@
 """What every page shares: it is built when first needed, and refreshed only while it is visible."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
@@ -68,7 +68,7 @@ class Page(QWidget):
         shown = self.content and self.content.isVisible()
         (self.main_widget() if shown else self).setFocus()
 
-    def receive(self, payload: object) -> None:
+    def receive(self, payload: Any) -> None:
         """Take what another page sent with `document.go`. It is called after `refresh`, and after `load` is done."""
 
     def empty(self) -> Empty | None:
@@ -79,7 +79,8 @@ class Page(QWidget):
         if document.run:
             wanted, have = ("rules", "a neural net") if document.run.kind == "net" else ("nets", "a rule list")
             text = f"This run is {have}. Pick another run in the side bar, or see how this one does."
-            return Empty("swap-horizontal", f"This page shows {wanted}", text, {"Evaluate it": self._evaluate})
+            actions = {"Evaluate it": lambda: document.go("evaluate")}
+            return Empty("swap-horizontal", f"This page shows {wanted}", text, actions)
         if document.learning.active:
             text = "Results appear here as they are found."
             if kernels.compiling():
@@ -137,9 +138,6 @@ class Page(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._apply_pending()
-
-    def _evaluate(self) -> None:
-        self.document.go("evaluate")
 
     def _note_theme(self) -> None:
         self._note(Change.THEME)

@@ -15,7 +15,7 @@ from mlrule_gui.app.pages import PAGES
 from mlrule_gui.app.state import recovery
 from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.rows import HoldoutChoice, Split
-from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets import questions
 from mlrule_gui.app.widgets.plot import PlotView
@@ -71,7 +71,7 @@ class Driver:
             training = split.training.examples
             model = DecisionList.of(rules, training).counted(training)
             run = Run(CompactSettings(), model, fingerprint=training.fingerprint, training_rows=len(training))
-            self.document.put(NamedRun(self.document.new_key(), "Given rules", run, split), show=True)
+            self.document.put(NamedRun(new_key(), "Given rules", run, split), show=True)
         self.settle()
         return self.document.run
 

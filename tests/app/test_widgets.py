@@ -1,3 +1,5 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
@@ -6,7 +8,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.page import Page
+from mlrule_gui.app.pages import PAGES
 from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.navigation import ActionName, PageName
 from mlrule_gui.app.theme import saved_mode, theme
 from mlrule_gui.app.widgets import questions
 from mlrule_gui.app.widgets.basics import Label, tooltip
@@ -117,3 +121,8 @@ def test_a_page_works_only_while_visible_and_hides_another_runs_content(app):
 def test_a_question_is_answered_from_the_keyboard(app, key, answer):
     QTimer.singleShot(0, lambda: QTest.keyClick(QApplication.activeModalWidget(), key))
     assert ask(app.window, "Save?", "", "Save", "Don't save") == answer
+
+
+def test_every_page_and_action_that_can_be_named_exists(app):
+    assert tuple(PAGES) == get_args(PageName)
+    assert set(get_args(ActionName)) <= app.window.commands.actions.keys()

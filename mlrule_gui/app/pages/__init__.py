@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
+from mlrule_gui.app.state.navigation import PageName
+
 if TYPE_CHECKING:
     from mlrule_gui.app.page import Page
 
@@ -15,7 +17,7 @@ class Entry(NamedTuple):
     side_bar: bool = True
 
 
-PAGES = {
+PAGES: dict[PageName, Entry] = {
     "start": Entry("Start", "home-outline", "Samples and recent files.", "StartPage", side_bar=False),
     "data": Entry("Data", "table", "The table, its labels and each column's role.", "DataPage"),
     "rules": Entry("Rules", "format-list-numbered", "Read and edit the decision list.", "RulesPage"),
@@ -26,5 +28,5 @@ PAGES = {
 }
 
 
-def page_class(key: str) -> "type[Page]":
+def page_class(key: PageName) -> "type[Page]":
     return getattr(import_module(f"{__name__}.{key}.page"), PAGES[key].class_name)

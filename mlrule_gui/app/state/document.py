@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from PySide6.QtCore import QObject, Signal
 
@@ -15,7 +15,8 @@ from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.history import History, Step
 from mlrule_gui.app.state.learning import Learning, LearningJob
 from mlrule_gui.app.state.loading import Loading
-from mlrule_gui.app.state.runs import NamedRun, new_key
+from mlrule_gui.app.state.navigation import ActionName, LabPayload, PageName, PredictionsPayload, RulesPayload
+from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.worker import Worker
 
 if TYPE_CHECKING:
@@ -34,8 +35,6 @@ class Document(QObject):
     navigated = Signal(str, object)
     action_asked = Signal(str)
     was_reset = Signal()
-
-    new_key = staticmethod(new_key)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -128,12 +127,20 @@ class Document(QObject):
     def fail(self, error: BaseException) -> None:
         self.noticed.emit(Notice.of(error))
 
-    def go(self, page: str, payload: object = None) -> None:
+    @overload
+    def go(self, page: PageName) -> None: ...
+    @overload
+    def go(self, page: Literal["predictions"], payload: PredictionsPayload) -> None: ...
+    @overload
+    def go(self, page: Literal["rules"], payload: RulesPayload) -> None: ...
+    @overload
+    def go(self, page: Literal["lab"], payload: LabPayload) -> None: ...
+    def go(self, page: PageName, payload: object = None) -> None:
         """Show a page, and hand the payload to its `receive`."""
         self.navigated.emit(page, payload)
 
-    def ask(self, action: str) -> None:
-        """Trigger one of the window's actions, such as "open", "attach", "learn" or "export"."""
+    def ask(self, action: ActionName) -> None:
+        """Trigger one of the window's actions, if it is enabled."""
         self.action_asked.emit(action)
 
     # Selection

@@ -34,7 +34,7 @@ class ProjectState(QObject):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.disposable: set[int] = set()  # keys of runs that need no saving unless edited: samples and opened models
+        self._disposable: set[int] = set()
         self._document = document
         self._file: ProjectFile | None = None
         self._saved = document.revision
@@ -54,7 +54,7 @@ class ProjectState(QObject):
     @property
     def unsaved(self) -> bool:
         content = self._document.content
-        own_runs = any(run.key not in self.disposable or run.edits for run in content.runs)
+        own_runs = any(run.key not in self._disposable or run.edits for run in content.runs)
         worth_keeping = self._file or own_runs or content.evaluations or content.compared or content.new_files
         return bool(worth_keeping) and self._document.revision != self._saved
 
@@ -62,6 +62,11 @@ class ProjectState(QObject):
     def lost_file(self) -> str:
         """The path of a data file that the project names and that could not be read."""
         return next((source.path for source in self._still_lost().values()), "")
+
+    def mark_disposable(self, key: int) -> None:
+        """The run is a sample's or an opened model, so it needs no saving unless it is edited."""
+        self._disposable.add(key)
+        self.changed.emit()
 
     # Saving
 

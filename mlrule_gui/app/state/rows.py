@@ -65,14 +65,6 @@ class Example(NamedTuple):
     row: int  # in `rows.examples`
 
 
-class RowFilter(NamedTuple):
-    """Asks the Predictions page to show only some rows."""
-
-    rows: Rows
-    picks: np.ndarray  # indices into `rows.examples`
-    title: str  # such as "Decided by rule 3"
-
-
 SHARES = (0.25, 0.1, 0.5)
 """The shares of the rows that the window offers to hold out."""
 

@@ -1,7 +1,6 @@
-"""The choice among a run's sets of rows, and requests for some of them."""
+"""The choice among a run's sets of rows."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import no_mnemonic
@@ -17,14 +16,6 @@ _TIPS = {
     "training": "The rows that it learned from.",
     NEW: "The new file that was given to predict.",
 }
-
-
-class LabelFilter(NamedTuple):
-    """Asks the Predictions page for the rows with an outcome such as "fn", on one label or on any."""
-
-    rows: Rows
-    outcome: str
-    label: int | None = None
 
 
 class RowSetPicker(Segmented):

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from mlrule_gui.app.pages import PAGES
 from mlrule_gui.app.state import recent
 from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.navigation import ActionName
 from mlrule_gui.app.theme import Mode, theme
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import no_mnemonic, tooltip
@@ -73,7 +74,7 @@ class Commands(QObject):
         self.actions["quit"].setMenuRole(QAction.MenuRole.QuitRole)
         self.actions["about"].setMenuRole(QAction.MenuRole.AboutRole)
 
-    def trigger(self, name: str) -> None:
+    def trigger(self, name: ActionName) -> None:
         if self._commands[name].enabled():
             self._commands[name].call()
 
@@ -98,7 +99,7 @@ class Commands(QObject):
         def finished() -> object:
             return document.run and not document.run.live
 
-        pages = {
+        pages: dict[str, _Command] = {
             key: _Command(entry.title, partial(self.page_chosen.emit, key), keys=(f"Ctrl+{number}",), icon=entry.icon)
             for number, (key, entry) in enumerate(PAGES.items(), 1)
         }
@@ -132,7 +133,7 @@ class Commands(QObject):
             "script": _Command("Copy as P&ython", partial(self._copy, "script"), finished, icon="language-python"),
             "side_bar": _Command("Show or hide the side &bar", self.side_bar_toggled.emit, keys=("Ctrl+B",)),
             "full_screen": _Command("&Full screen", self._toggle_full_screen, keys=("F11",)),
-            "lesson": _Command("Pruning &lesson", partial(document.go, "lab", "lesson")),
+            "lesson": _Command("Pruning &lesson", lambda: document.go("lab", "lesson")),
             "keys": _Command(
                 "&Keyboard shortcuts", lambda: help_dialogs.show_keys(window, self.actions.values()), keys=("F1",)
             ),

@@ -80,7 +80,7 @@ class FileActions:
         def learn() -> None:
             self._side_bar.learner.set(LEARNERS[DEFAULT_LEARNER].settings())
             if (key := self._side_bar.learn()) is not None:
-                self.project.disposable.add(key)
+                self.project.mark_disposable(key)
             document.go("rules")
 
         self.after_saving(lambda: document.loading.open_data(sample.path, sample.reading, learn, confirm=self._guard()))
@@ -164,7 +164,7 @@ class FileActions:
 
     def _opened_model(self, path: Path) -> None:
         if run := self._document.run:
-            self.project.disposable.add(run.key)
+            self.project.mark_disposable(run.key)
         self._opened(path)
 
     def _opened(self, path: Path, reading: Reading | None = None) -> None:
@@ -174,7 +174,6 @@ class FileActions:
 
     def _show_content(self) -> None:
         run = self._document.run
-        self.project.changed.emit()
         self._document.go("data" if not run else "rules" if run.kind == "rules" else "evaluate")
 
     # Saving

@@ -12,6 +12,7 @@ from mlrule_gui.app.pages import PAGES, page_class
 from mlrule_gui.app.pages.start.page import StartPage
 from mlrule_gui.app.state.changes import Change, Notice
 from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.navigation import PageName
 from mlrule_gui.app.widgets.basics import column, panel, row, set_look
 from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.app.window import help_dialogs
@@ -29,9 +30,9 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.document = document = Document(self)
-        self.page_key = "start"
+        self.page_key: PageName = "start"
         self._start = StartPage(document)
-        self.pages: dict[str, Page] = {"start": self._start}
+        self.pages: dict[PageName, Page] = {"start": self._start}
         self._wants_side_bar, self._was_painted, self._may_close = True, False, False
         self.side_bar, self.status, self.tabs = SideBar(document), StatusBar(document), PageTabs()
         self.banner, self.recovery_offer = Banner(closable=True), Banner(closable=True)
@@ -73,7 +74,7 @@ class MainWindow(QMainWindow):
             room = self.screen().availableSize()
             self.resize(min(room.width(), 1440), min(room.height() - 30, 900))
 
-    def go(self, key: str, payload: object = None) -> None:
+    def go(self, key: PageName, payload: object = None) -> None:
         if key not in self.pages:
             self.pages[key] = page_class(key)(self.document)
             self._stack.addWidget(self.pages[key])
@@ -84,7 +85,7 @@ class MainWindow(QMainWindow):
         if payload is not None:
             self.pages[key].deliver(payload)
 
-    def enter(self, key: str) -> None:
+    def enter(self, key: PageName) -> None:
         """Go to a page and give it the focus, or the next arrow key would change a setting in the side bar."""
         self.go(key)
         self.pages[key].take_focus()

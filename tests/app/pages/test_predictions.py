@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.query import OUTCOMES, Query
 from mlrule_gui.app.pages.predictions.values import parse
-from mlrule_gui.app.state.rows import Example, RowFilter
+from mlrule_gui.app.state.navigation import RowFilter
+from mlrule_gui.app.state.rows import Example
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.table import Column

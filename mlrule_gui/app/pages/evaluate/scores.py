@@ -9,12 +9,13 @@ from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
 from mlrule_gui.app.pages.evaluate.scorecard import Scorecard, caveat
 from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.navigation import LabelFilter
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row
 from mlrule_gui.app.widgets.leak_notice import LeakNotice
 from mlrule_gui.app.widgets.painting import Chip, paint_bar, paint_chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, Segmented
-from mlrule_gui.app.widgets.row_sets import LabelFilter, RowSetPicker
+from mlrule_gui.app.widgets.row_sets import RowSetPicker
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.widgets.wording import dagger, percent_text, score_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.pages.deferred import DeferredPage
 from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.navigation import LabPayload
 
 
 class LabPage(DeferredPage):
@@ -20,6 +21,5 @@ class LabPage(DeferredPage):
     def main_widget(self) -> QWidget:
         return self.tabs.main_widget()
 
-    def receive(self, payload: object) -> None:
-        """It takes "lesson", or an `Exercise`."""
+    def receive(self, payload: LabPayload) -> None:
         self.tabs.receive(payload)

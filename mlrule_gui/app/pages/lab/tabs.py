@@ -12,6 +12,7 @@ from mlrule_gui.app.pages.lab.search_tab import SearchTab
 from mlrule_gui.app.pages.lab.setting_bar import SettingBar
 from mlrule_gui.app.pages.lab.state import LabState
 from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.navigation import LabPayload
 from mlrule_gui.app.widgets.basics import Combo, button, column, row
 from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button, type_size
@@ -57,10 +58,10 @@ class LabTabs(QWidget):
         type_size.changed.connect(self._follow)
         self.enter("search")
 
-    def receive(self, payload: object) -> None:
+    def receive(self, payload: LabPayload) -> None:
         if isinstance(payload, Exercise):
             self.state.load(payload)
-        elif payload == "lesson":
+        else:
             self._teach(True)
 
     def main_widget(self) -> QWidget:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedLayout
 from mlrule_gui.app.pages.predictions import label_chips
 from mlrule_gui.app.pages.predictions.listing import Listing, label_set_keys
 from mlrule_gui.app.pages.predictions.query import Query, outcomes_for
-from mlrule_gui.app.state.rows import RowFilter
+from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, column, row, tooltip
 from mlrule_gui.app.widgets.painting import Chip, Chips

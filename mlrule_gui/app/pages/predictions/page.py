@@ -15,13 +15,14 @@ from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Query, outcomes_for
 from mlrule_gui.app.pages.predictions.reading_dialog import ReadingDialog
 from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.navigation import LabelFilter, PredictionsPayload, RowFilter
 from mlrule_gui.app.state.new_file import NewFile
-from mlrule_gui.app.state.rows import Example, RowFilter, Rows
+from mlrule_gui.app.state.rows import Example, Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import button, column, panel, row
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
-from mlrule_gui.app.widgets.row_sets import NEW, LabelFilter, RowSetPicker
+from mlrule_gui.app.widgets.row_sets import NEW, RowSetPicker
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.learning import Control
@@ -95,10 +96,10 @@ class PredictionsPage(Page):
         if change & Change.RULE:
             self.detail.walk.table.select(self.document.rule)
 
-    def receive(self, payload: object) -> None:
+    def receive(self, payload: PredictionsPayload) -> None:
         if isinstance(payload, Path):
             self._read(payload, Reading())
-        elif isinstance(payload, RowFilter | LabelFilter | Example) and payload.rows in self._offered():
+        elif payload.rows in self._offered():
             if isinstance(payload, RowFilter):
                 self._given_for = _logic(self._run)
                 self._show(payload.rows, Query(given=payload._replace(picks=np.asarray(payload.picks, dtype=np.intp))))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlrule_gui.app.pages.predictions.listing import Listing
-from mlrule_gui.app.state.rows import RowFilter
+from mlrule_gui.app.state.navigation import RowFilter
 
 
 class OutcomeFilter(NamedTuple):

@@ -20,6 +20,7 @@ from mlrule_gui.app.pages.rules.whole_list.changes import ChangesTab
 from mlrule_gui.app.pages.rules.whole_list.length import LengthTab
 from mlrule_gui.app.pages.rules.whole_list.shape import FlowTab, GraphTab, StatisticsTab
 from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.navigation import RulesPayload
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import button, column, icon_button, row
 from mlrule_gui.app.widgets.leak_notice import LeakNotice
@@ -139,9 +140,8 @@ class RulesPage(Page):
         self.commands.update()
         self.new_rule.setEnabled(run.editable)
 
-    def receive(self, payload: object) -> None:
-        if payload == "length":
-            self._open(self.list_pane, self.length)
+    def receive(self, payload: RulesPayload) -> None:
+        self._open(self.list_pane, self.length)
 
     @property
     def rows(self) -> Rows | None:

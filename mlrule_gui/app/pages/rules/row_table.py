@@ -7,7 +7,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from mlrule_gui.app.state.document import Document
-from mlrule_gui.app.state.rows import Example, RowFilter
+from mlrule_gui.app.state.navigation import RowFilter
+from mlrule_gui.app.state.rows import Example
 from mlrule_gui.app.widgets.basics import button
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
@@ -50,4 +51,5 @@ class RowTable(TableView):
         return Example(self._shown.rows, row)
 
     def _open_all(self) -> None:
-        self._document.go("predictions", self._shown)
+        if self._shown:
+            self._document.go("predictions", self._shown)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout
 from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.row_table import RowTable, chips_field
 from mlrule_gui.app.pages.rules.snapshot import Focus
-from mlrule_gui.app.state.rows import RowFilter
+from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.widgets.basics import column, no_mnemonic, row
 from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.table import Field

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.snapshot import Focus
-from mlrule_gui.app.state.rows import RowFilter
+from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.widgets.basics import Label, button, column, panel, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView

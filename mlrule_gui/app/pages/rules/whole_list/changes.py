@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLayout
 from mlrule_gui.app.pages.rules.pane import Tab
 from mlrule_gui.app.pages.rules.row_table import RowTable
 from mlrule_gui.app.pages.rules.snapshot import Focus, predict
-from mlrule_gui.app.state.rows import RowFilter
+from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.widgets.basics import Label, column, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field

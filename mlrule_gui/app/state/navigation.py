@@ -1,0 +1,35 @@
+"""What `Document.go` and `Document.ask` take: the pages, what each can be asked to show, and the window's actions."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from mlrule_gui.app.state.rows import Example, Rows
+
+if TYPE_CHECKING:
+    from mlrule_gui.engine.lab.matrices import Exercise
+
+PageName = Literal["start", "data", "rules", "tree", "predictions", "evaluate", "lab"]
+ActionName = Literal["open", "attach", "reading", "learn", "stop", "remove", "predict"]
+
+
+class RowFilter(NamedTuple):
+    """Some rows, chosen by the sender."""
+
+    rows: Rows
+    picks: np.ndarray  # indices into `rows.examples`
+    title: str  # such as "Decided by rule 3"
+
+
+class LabelFilter(NamedTuple):
+    """The rows with an outcome such as "fn", on one label or on any."""
+
+    rows: Rows
+    outcome: str
+    label: int | None = None
+
+
+PredictionsPayload = RowFilter | LabelFilter | Example | Path  # a path is a file to predict
+RulesPayload = Literal["length"]  # the tab of quality against length
+LabPayload: TypeAlias = "Exercise | Literal['lesson']"
