@@ -1,6 +1,7 @@
 """The error and the warning that users are meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -15,6 +16,20 @@ class InputError(ValueError):
 def require(holds: bool, otherwise: str) -> None:
     if not holds:
         raise InputError(otherwise)
+
+
+def require_known(what: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise InputError(f"There is no {what} '{name}'.{suggestion(name, known)} Known: {', '.join(known)}.")
+
+
+@contextmanager
+def error_prefix(prefix: str) -> Iterator[None]:
+    """Puts the prefix, which says where the fault lies, before the message of an `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{prefix} {error}") from None
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

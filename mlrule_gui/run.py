@@ -36,6 +36,11 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         learned_from = training.reading, examples.fingerprint, len(examples)
         return cls(settings, model, *learned_from, stopped_early, holdout=training.holdout)
 
+    def rule_list(self) -> DecisionList:
+        if not isinstance(self.model, DecisionList):
+            raise InputError("This model is a neural net, which has no rules. Learn a rule list to read or export.")
+        return self.model
+
     def holdout_in(self, data: "Dataset", seed: int = 0) -> Holdout | None:
         """How `data` was divided for learning, if this run was learned from a part of it.
 

@@ -4,6 +4,7 @@ import argparse
 import signal
 import sys
 from collections.abc import Sequence
+from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,8 +35,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def open_window(file: Path | None = None) -> "MainWindow":
     """Set up the application, and show its window."""
-    from importlib.resources import files
-
     from PySide6.QtCore import QSettings
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from importlib import metadata
 
 import typer
 
@@ -28,9 +29,7 @@ for command in (info, learn, predict, evaluate, explain, export, compare):
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"mlrule {version('mlrule-gui')}")
+        print(f"mlrule {metadata.version('mlrule-gui')}")
         raise typer.Exit
 
 

@@ -14,7 +14,7 @@ from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, measure_n
 from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, LearnerSpec
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.plurals import several
-from mlrule_gui.errors import InputError, suggestion
+from mlrule_gui.errors import InputError, require_known, suggestion
 from mlrule_gui.export import atomic
 
 if TYPE_CHECKING:
@@ -86,8 +86,7 @@ def _is_learner(word: str) -> bool:
 def _learner_spec(text: str) -> LearnerSpec:
     key, *assignments = (part.strip() for part in text.split(":"))
     key = key.lower()
-    if key not in KNOWN:
-        raise InputError(f"There is no learner '{key}'.{suggestion(key, KNOWN)} Known: {', '.join(KNOWN)}.")
+    require_known("learner", key, KNOWN)
     if key in SKLEARN_LEARNERS:
         if assignments:
             raise InputError(f"{key} takes no settings.")

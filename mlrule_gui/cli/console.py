@@ -9,6 +9,7 @@ import sys
 import time
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mlrule_gui.data.reading import Reading
@@ -79,8 +80,6 @@ def follow(steps: Iterable[Step], control: "Control", kept: str = "the model so 
 
     The steps run in a thread, since Python cannot see Ctrl-C while it runs a compiled kernel.
     """
-    from concurrent.futures import ThreadPoolExecutor, wait
-
     from numba.core.event import install_recorder
 
     line = _ProgressLine()

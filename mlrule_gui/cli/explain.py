@@ -34,10 +34,9 @@ def explain(
     """Show what each rule does for one row, and what would change a label."""
     from mlrule_gui.engine.analysis.row import walk_row
     from mlrule_gui.engine.analysis.why_not import why_not
-    from mlrule_gui.export.formats import rule_list
 
     run, rows = open_rows(model, data, reading)
-    rules, index = rule_list(run), _find_row(rows, row, key)
+    rules, index = run.rule_list(), _find_row(rows, row, key)
     answers = [why_not(rules, rows.table, index, name) for name in label or ()]
     walk = walk_row(rules, rows.table, index)
     ids = "".join(f", {name} {rows.passed[name][index]}" for name in rows.reading.ids or ())

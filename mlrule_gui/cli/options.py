@@ -13,7 +13,7 @@ import typer
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.settings import Setting, Settings
-from mlrule_gui.errors import InputError, suggestion
+from mlrule_gui.errors import InputError, require_known
 from mlrule_gui.export.reproduce import split_names
 
 Command = Callable[..., None]
@@ -87,10 +87,7 @@ def with_settings(command: Command) -> Command:
 
 def settings_for(learner: str, values: Mapping[str, Any]) -> Settings:
     """The learner's settings, from the options' texts."""
-    if learner not in LEARNERS:
-        raise InputError(
-            f"There is no learner '{learner}'.{suggestion(learner, LEARNERS)} Known: {', '.join(LEARNERS)}."
-        )
+    require_known("learner", learner, LEARNERS)
     own = {setting.name: setting for setting in LEARNERS[learner].settings.describe()}
     for name in (name for name in values if name not in own):
         owners = " or ".join(key for key, other in LEARNERS.items() if name in other.settings.__struct_fields__)

@@ -6,7 +6,10 @@ import platform
 import sys
 from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 ENGINE = Path(__file__).parent
 
@@ -22,10 +25,6 @@ def package_of(source: Path) -> Path:
 @cache
 def cache_folder(package: Path) -> Path:
     """The folder for a package's kernels. They call one another, so its name rests on all of the package's source."""
-    from importlib.metadata import version  # the app's first picture need not wait for these
-
-    from platformdirs import user_cache_path
-
     sources = [ENGINE / "jit.py", ENGINE / "kernel_cache.py", ENGINE / "warmup.py", *sorted(package.rglob("*.py"))]
     facts = [str(package), sys.version, version("numba"), *(path.read_bytes() for path in sources)]
     name = f"{package.name}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:12]}"

@@ -1,9 +1,6 @@
 """A comparison as CSV and LaTeX. `reference` is the learner that the others are tested against: the first, if None."""
 
-import csv
-import io
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
 from mlrule_gui.engine.evaluation.results import SIGNIFICANCE, Comparison, LearnerSummary
@@ -49,7 +46,7 @@ def to_csv(comparison: Comparison, reference: str | None = None) -> str:
         values = (part.get(key) for key in MEASURES for part in (row.means, stds, row.p_values))
         first = (row.dataset, row.learner, row.folds, len(row.errors), row.rank_sum, *sizes, reference)
         lines.append([*first, *values, *(row.errors[:1] or [""])])  # type: ignore[list-item]
-    return _csv(lines)
+    return escaping.csv_text(lines)
 
 
 def folds_to_csv(comparison: Comparison) -> str:
@@ -60,7 +57,7 @@ def folds_to_csv(comparison: Comparison) -> str:
          *map(fit.measures.get, MEASURES), fit.error)
         for fit in comparison.results
     )  # fmt: skip
-    return _csv([header, *lines])
+    return escaping.csv_text([header, *lines])
 
 
 def to_latex(comparison: Comparison, reference: str | None = None, measures: Sequence[str] = HEADLINE) -> str:
@@ -107,15 +104,3 @@ def _latex_table(header: list[str], blocks: list[list[list[str]]]) -> str:
 
     top = f"\\begin{{longtable}}{{l{'r' * (len(header) - 1)}}}\n\\toprule\n{lines([header])}\\midrule\n\\endhead\n"
     return top + "\\midrule\n".join(map(lines, blocks)) + "\\bottomrule\n\\end{longtable}"
-
-
-def _csv(lines: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_csv_cell, line) for line in lines)
-    return text.getvalue()
-
-
-def _csv_cell(value: object) -> object:
-    if isinstance(value, str):
-        return escaping.spreadsheet(value)
-    return None if isinstance(value, float) and math.isnan(value) else value

@@ -1,12 +1,9 @@
 """A rule list to be read: as text, Markdown, CSV and LaTeX. Thresholds have all their digits."""
 
-import csv
-import io
 from typing import NamedTuple
 
 from mlrule_gui.engine.conditions import body_text
 from mlrule_gui.engine.rules import DecisionList, head_text
-from mlrule_gui.engine.table import Table
 from mlrule_gui.export import escaping
 
 HOW_TO_READ = (
@@ -95,12 +92,11 @@ class RuleRecord(NamedTuple):
         return str(self.rule), self.body, self.head + self.remarks, stop, f"{self.right:,}", f"{self.wrong:,}"
 
 
-def records(model: DecisionList, table: Table | None = None) -> list[RuleRecord]:
-    """With `table`, thresholds are as short as its rows allow."""
+def records(model: DecisionList) -> list[RuleRecord]:
     return [
         RuleRecord(
             rule=number,
-            body=body_text(rule.body, table),
+            body=body_text(rule.body),
             head=head_text(rule.head),
             stops=rule.stops,
             enabled=rule.enabled,
@@ -114,10 +110,10 @@ def records(model: DecisionList, table: Table | None = None) -> list[RuleRecord]
     ]
 
 
-def rule_lines(model: DecisionList, table: Table | None = None) -> list[str]:
+def rule_lines(model: DecisionList) -> list[str]:
     width = len(str(len(model.rules)))
     return [
-        f"{record.rule:>{width}}. {escaping.printable(rule.text(table))}{record.remarks}"
+        f"{record.rule:>{width}}. {escaping.printable(rule.text())}{record.remarks}"
         for rule, record in zip(model.rules, records(model), strict=True)
     ]
 
@@ -134,13 +130,11 @@ def to_markdown(model: DecisionList) -> str:
 
 def to_csv(model: DecisionList) -> str:
     """The last column says which rows `right` and `wrong` are from."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([*RuleRecord._fields, "counted_on"])
+    rows: list[list[object]] = [[*RuleRecord._fields, "counted_on"]]
     for rule, record in zip(model.rules, records(model), strict=True):
-        cells = [escaping.spreadsheet(cell) if isinstance(cell, str) else int(cell) for cell in record]  # type: ignore
-        writer.writerow([*cells, "training rows" if rule.counts or not rule.head else "not counted"])
-    return text.getvalue()
+        cells = [cell if isinstance(cell, str) else int(cell) for cell in record]  # type: ignore
+        rows.append([*cells, "training rows" if rule.counts or not rule.head else "not counted"])
+    return escaping.csv_text(rows)
 
 
 def to_latex(model: DecisionList) -> str:

@@ -1,7 +1,12 @@
 """Escapes users' text for terminals, spreadsheets, Markdown and LaTeX."""
 
+import csv
+import io
+import math
 import re
 import unicodedata
+from collections.abc import Iterable
+from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?")
@@ -32,6 +37,19 @@ def spreadsheet(text: str) -> str:
     """With an apostrophe in front, if a spreadsheet would take it for a formula."""
     risky = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{text}" if risky and not _NUMBER.fullmatch(text) else text
+
+
+def csv_text(rows: Iterable[Iterable[object]], **dialect: Any) -> str:
+    """CSV that is safe to open in a spreadsheet. None and NaN are empty cells."""
+
+    def cell(value: object) -> object:
+        if isinstance(value, str):
+            return spreadsheet(value)
+        return None if isinstance(value, float) and math.isnan(value) else value
+
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(map(cell, row) for row in rows)
+    return text.getvalue()
 
 
 def markdown(text: str) -> str:

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mlrule_gui.errors import InputError, suggestion
+from mlrule_gui.errors import require_known
 
 if TYPE_CHECKING:
-    from mlrule_gui.engine.rules import DecisionList
     from mlrule_gui.engine.table import Examples
     from mlrule_gui.run import Run
 
@@ -34,7 +33,7 @@ class Format(NamedTuple):
     has_training_counts: bool = False
 
     def render(self, run: "Run", options: Options | None = None) -> str:
-        rule_list(run)
+        run.rule_list()
         module, function = self.writer.split(":")
         return getattr(import_module(f"{__package__}.{module}"), function)(*self.arguments(run, options or Options()))
 
@@ -55,7 +54,7 @@ FORMATS = {
         ".html",
         "One file with the rules, scores and plots, for readers without the app.",
         "report:to_html",
-        lambda run, options: (run, options),
+        lambda run, options: (run, options.title, options.examples, options.rows_name),
     ),
     "python": Format(
         "Python",
@@ -77,16 +76,9 @@ FORMATS = {
 
 
 def find_format(name: str) -> Format:
-    if name.lower() not in FORMATS:
-        raise InputError(f"There is no format '{name}'.{suggestion(name, FORMATS)} Known: {', '.join(FORMATS)}.")
+    require_known("format", name.lower(), FORMATS)
     return FORMATS[name.lower()]
 
 
 def format_of_suffix(suffix: str) -> str | None:
     return next((name for name, known in FORMATS.items() if known.suffix == suffix.lower()), None)
-
-
-def rule_list(run: "Run") -> "DecisionList":
-    if run.settings.learner == "neural":
-        raise InputError("This model is a neural net, which has no rules. Learn a rule list to read or export.")
-    return run.model  # type: ignore[return-value]

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from mlrule_gui.engine.rules import DecisionList
-from mlrule_gui.errors import InputError
+from mlrule_gui.errors import InputError, error_prefix
 from mlrule_gui.export import atomic
 from mlrule_gui.export.validation import check_run
 from mlrule_gui.run import Run
@@ -16,14 +16,14 @@ VERSION = 2
 LINE_WIDTH = 120
 
 
-class _Header(msgspec.Struct):
+class Header(msgspec.Struct):
     """What every version of every format starts with."""
 
     format: str
     version: int
 
 
-class _ModelFile(_Header, forbid_unknown_fields=True):
+class _ModelFile(Header, forbid_unknown_fields=True):
     run: Run
 
 
@@ -45,10 +45,8 @@ def encode_run(run: Run) -> bytes:
 def decode_run(content: bytes, name: str = "The file") -> Run:
     """The run in a model file's bytes. It is validated."""
     run = decode_versioned(content, _ModelFile, name, format=FORMAT, version=VERSION, what="model").run
-    try:
+    with error_prefix(f"{name} is damaged."):
         check_run(run)
-    except InputError as error:
-        raise InputError(f"{name} is damaged. {error}") from None
     return run
 
 
@@ -63,7 +61,7 @@ def decode_versioned(content: bytes, schema: type, name: str, *, format: str, ve
     """Decode JSON that has `format` and `version` keys, telling foreign, newer and damaged files apart."""
     content = content.removeprefix(b"\xef\xbb\xbf")  # some editors add a byte order mark
     try:
-        header = msgspec.json.decode(content, type=_Header)
+        header = msgspec.json.decode(content, type=Header)
         if header.format == format and 1 <= header.version <= version:
             return msgspec.json.decode(content, type=schema)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:

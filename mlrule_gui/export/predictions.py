@@ -18,7 +18,6 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import NO_RULE, DecisionList
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic, escaping
-from mlrule_gui.export.formats import rule_list
 from mlrule_gui.run import Run
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_575, 16_384, 32_767
@@ -63,7 +62,7 @@ def save_predictions(
 def _frame(run: Run, data: Dataset, explain: bool, labelled: bool | np.bool_) -> pd.DataFrame:
     """Of columns with one name, a prediction keeps it, or else the one further left."""
     labels = run.model.labels
-    prediction, reasons = _explained(rule_list(run), data) if explain else (run.model.predict(data.table), {})
+    prediction, reasons = _explained(run.rule_list(), data) if explain else (run.model.predict(data.table), {})
     truth = _true_labels(data, labels) if labelled else {}
     taken = set(labels)
     before = {_unique_name(name, taken): values for name, values in data.passed.items()}

@@ -11,9 +11,9 @@ from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.evaluation.results import Comparison
 from mlrule_gui.engine.learners import AnySettings
 from mlrule_gui.engine.splits.splitter import SplitMethod
-from mlrule_gui.errors import InputError
+from mlrule_gui.errors import InputError, error_prefix
 from mlrule_gui.export import atomic
-from mlrule_gui.export.model_file import decode_versioned, read_bytes
+from mlrule_gui.export.model_file import Header, decode_versioned
 from mlrule_gui.export.validation import check_run
 from mlrule_gui.run import Run
 
@@ -83,9 +83,7 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     new_files: tuple[SavedFile, ...] = ()
 
 
-class _ProjectFile(msgspec.Struct, forbid_unknown_fields=True):
-    format: str
-    version: int
+class _ProjectFile(Header, forbid_unknown_fields=True):
     project: Project
 
 
@@ -93,14 +91,6 @@ def save_project(project: Project, path: str | Path) -> None:
     chunks = _encoded_chunks(project)
     with atomic.writing(path) as file:
         file.writelines(chunks)
-
-
-def load_project(path: str | Path) -> Project:
-    return decode_project(read_bytes(path), Path(path).name)
-
-
-def encode_project(project: Project) -> bytes:
-    return b"".join(_encoded_chunks(project))
 
 
 def _encoded_chunks(project: Project) -> list[bytes]:
@@ -121,10 +111,8 @@ def _encoded_chunks(project: Project) -> list[bytes]:
 
 def decode_project(content: bytes, name: str = "The file") -> Project:
     project = decode_versioned(content, _ProjectFile, name, format=FORMAT, version=VERSION, what="project").project
-    try:
+    with error_prefix(f"{name} is damaged."):
         _check(project)
-    except InputError as error:
-        raise InputError(f"{name} is damaged. {error}") from None
     return project
 
 
@@ -133,10 +121,8 @@ def _check(project: Project) -> None:
         if index is not None and index >= among:
             raise InputError(f"It refers to {what} that it does not hold.")
     for saved in project.runs:
-        try:
+        with error_prefix(f"Run '{saved.name}':"):
             _check_saved(saved)
-        except InputError as error:
-            raise InputError(f"Run '{saved.name}': {error}") from None
     for evaluation in project.evaluations:
         _check_evaluation(evaluation)
 

@@ -21,7 +21,6 @@ from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.export.documents import HOW_TO_READ, records
 from mlrule_gui.export.escaping import printable
-from mlrule_gui.export.formats import Options, rule_list
 from mlrule_gui.plots.style import label_colour, new_figure
 from mlrule_gui.run import Run
 
@@ -32,19 +31,19 @@ HEADLINES = {
 }
 
 
-def to_html(run: Run, options: Options) -> str:
-    model = rule_list(run)
-    examples = options.examples if options.examples is not None and len(options.examples) else None
+def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> str:
+    """Without examples, it has no scores. `rows_name` says which rows they are."""
+    model = run.rule_list()
     changed = run.settings.changed()
     return _template("report.html").render(
-        title=options.title,
+        title=title,
         run=run,
         size=statistics(model),
         learner=LEARNERS[run.settings.learner].title,
         settings=[(item.title, changed[item.name]) for item in run.settings.describe() if item.name in changed],
         edited=sum(rule.origin == "edited" for rule in model.rules),
         how_to_read=HOW_TO_READ,
-        rows_name=options.rows_name,
+        rows_name=rows_name,
         graph=_dependency_plot(model),
         **{"rules": _rules(model), "scored": None} | (_scores_and_plots(run, model, examples) if examples else {}),
     )

@@ -8,7 +8,7 @@ from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Column
-from mlrule_gui.errors import InputError, require
+from mlrule_gui.errors import error_prefix, require
 from mlrule_gui.run import Model, Run
 
 MAX_COUNT = 2**53
@@ -42,10 +42,8 @@ def _check_list(model: DecisionList) -> None:
     require(all(0 <= rate <= 1 for rate in model.unset_rates), "An unset rate is not between 0 and 1.")
     columns, labels = {column.name: column for column in model.columns}, set(model.labels)
     for number, rule in enumerate(model.rules, 1):
-        try:
+        with error_prefix(f"Rule {number}:"):
             _check_rule(rule, columns, labels)
-        except InputError as error:
-            raise InputError(f"Rule {number}: {error}") from None
 
 
 def _check_rule(rule: Rule, columns: Mapping[str, Column], labels: set[str]) -> None:

@@ -9,10 +9,10 @@ import pytest
 from PySide6.QtGui import QAction
 
 from mlrule_gui.app.state import recovery, sources
+from mlrule_gui.app.state.versions import read_project
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.export import project_file
-from mlrule_gui.export.project_file import load_project
 from tests.export.test_project_file import FIXTURE, mutants
 
 
@@ -160,13 +160,13 @@ def test_work_comes_back_after_a_kill(app, make_app, work, saved_meanwhile):
     assert again.window.isWindowModified() and again.window.file_actions.project.path == path
     again.answers.append("Keep both")
     again.press("Ctrl+S")
-    assert (len(again.questions), len(load_project(path).runs)) == ((1, 3) if saved_meanwhile else (0, 2))
+    assert (len(again.questions), len(read_project(path)[0].runs)) == ((1, 3) if saved_meanwhile else (0, 2))
     again.window.close()
     assert recovery.abandoned_copy() is None
 
 
 def saved_runs(path):
-    return [(saved.name, saved.run.settings.max_rules) for saved in load_project(path).runs]
+    return [(saved.name, saved.run.settings.max_rules) for saved in read_project(path)[0].runs]
 
 
 @pytest.fixture
@@ -203,7 +203,7 @@ def test_keeping_both_keeps_a_removal_and_both_edits_of_one_run(app, rivals):
     other.press("Ctrl+S")
     app.answers.append("Keep both")
     app.press("Ctrl+S")
-    assert sorted(len(saved.run.model.rules) for saved in load_project(path).runs if saved.edits) == [0, 2]
+    assert sorted(len(saved.run.model.rules) for saved in read_project(path)[0].runs if saved.edits) == [0, 2]
     other.pick_run("Compact rule list 2")
     other.press("Del")
     other.answers.append("Keep both")
@@ -289,7 +289,7 @@ def test_an_edit_during_a_load_is_not_dropped_unasked(app, work, hold, what, ans
     gate.set()
     app.settle()
     assert app.questions == ["Save your work to study.mlrule?"]
-    assert ("Delete rule 1" in load_project(path).runs[0].edits) == (answer == "Save")
+    assert ("Delete rule 1" in read_project(path)[0].runs[0].edits) == (answer == "Save")
     still_open = any("Delete rule 1" in run.edits for run in app.document.runs)
     assert still_open == (answer is None or (what, answer) == ("project", "Save"))
 

@@ -19,7 +19,6 @@ from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.rules import LabelValue, Rule
-from mlrule_gui.plots.style import new_figure
 from tests.tables import random_examples
 
 ask = questions.ask  # the fixtures put a stand-in there
@@ -74,15 +73,14 @@ def test_a_form_gives_back_every_preset(app, learner):
 
 
 def test_a_plot_follows_the_theme_reports_clicks_and_is_saved(app, tmp_path):
-    def make(dark):
-        figure = new_figure(dark=dark)
-        figure.set_layout_engine("none")
-        figure.add_axes((0, 0, 1, 1), xlim=(0, 10), ylim=(0, 3)).set_axis_off()
-        return figure
+    def draw(ax, dark):
+        ax.figure.set_layout_engine("none")
+        ax.set(position=(0, 0, 1, 1), xlim=(0, 10), ylim=(0, 3))
+        ax.set_axis_off()
 
     view, clicks = shown(app, PlotView()), []
     view.pressed.connect(lambda x, y: clicks.append((x, y)))
-    view.plot(make)
+    view.plot(draw)
     app.menu("Dark")
     assert saved_mode() == "dark" and view.grab().toImage().pixelColor(5, 5) == theme.color("surface")
     app.click(view, QPoint(100, 100))

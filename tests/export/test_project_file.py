@@ -12,14 +12,21 @@ from mlrule_gui.errors import InputError
 from mlrule_gui.export.project_file import (
     Evaluation,
     SavedFile,
+    _encoded_chunks,
     decode_project,
-    encode_project,
-    load_project,
     save_project,
 )
 
 FIXTURE = Path(__file__).parent / "fixtures" / "version-1.mlrule"
 ODD_VALUES = [None, -1, 0, 7, 2**70, 0.5, 1e308, True, "", "\0", "size", [], {}, [[]], [0, 1], {"kind": "net"}]
+
+
+def load_project(path):
+    return decode_project(path.read_bytes())
+
+
+def encode_project(project):
+    return b"".join(_encoded_chunks(project))
 
 
 def with_results():

@@ -106,7 +106,7 @@ class Learning(QObject):
         self._begin(job)
         return job.key
 
-    def relearn_after(self, count: int, *, guided: bool = True) -> None:
+    def relearn_after(self, count: int) -> None:
         """Keep the current run's first rules and learn the rest anew, as one undo step."""
         run = self._content().run
         if self.active or not (run and run.editable and run.split and run.training):
@@ -115,7 +115,7 @@ class Learning(QObject):
         if not LEARNERS[settings.learner].continues:
             settings = LEARNERS[DEFAULT_LEARNER].settings()  # type: ignore[assignment]
         rules, what = run.rules[:count], f"Keep {several(count, 'rule')} and learn the rest"
-        kept = replace(run.edited(rules, what, guided), counted=True)
+        kept = replace(run.edited(rules, what, guided=True), counted=True)
         produce = partial(learn, run.training.examples, settings, keep=rules)
         self._begin(LearningJob(run.key, run.name, settings, run.split, produce, run, kept))
 

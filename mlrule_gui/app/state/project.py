@@ -18,6 +18,7 @@ from mlrule_gui.app.state.versions import ProjectFile, SaveConflict, Version, re
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
+from mlrule_gui.export.atomic import check_target
 
 if TYPE_CHECKING:
     from mlrule_gui.app.state.restoring import Restored
@@ -77,7 +78,6 @@ class ProjectState(QObject):
 
         def work(_: Control) -> None:
             from mlrule_gui.app.state.saving import to_project
-            from mlrule_gui.export.atomic import check_target
 
             check_target(path, [*content.data_files(), *(source.path for source in lost.values())])
             file.write(to_project(content, lost, path.parent))

@@ -50,10 +50,7 @@ class NamedRun:
     @property
     def decision_list(self) -> DecisionList:
         """The model, for code that has seen that its kind is "rules"."""
-        from mlrule_gui.engine.rules import DecisionList
-
-        assert isinstance(self.model, DecisionList)
-        return self.model
+        return self.run.rule_list()
 
     @property
     def rules(self) -> tuple[Rule, ...]:

@@ -51,7 +51,7 @@ class Card(QFrame):
 class Banner(QFrame):
     """A message across a pane, hidden while it has none. Levels: info, success, warning and error."""
 
-    def __init__(self, text: str = "", level: str = "info", *, closable: bool = False) -> None:
+    def __init__(self, *, closable: bool = False) -> None:
         super().__init__()
         self.setProperty("banner", True)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -61,7 +61,7 @@ class Banner(QFrame):
         closer = [icon_button("close", "Dismiss", self.hide)] if closable else []
         margins = (10, 5, 6, 5) if closable else (10, 8, 10, 8)
         self.setLayout(row(self._icon, self.label, self._actions, *closer, margins=margins, grow=self.label))
-        self.say(text, level)
+        self.say("")
 
     def inset(self, sides: int, top: int) -> None:
         """Keep a margin, which goes when the banner does."""
@@ -173,14 +173,14 @@ class Segmented(QFrame):
 class StatTile(QFrame):
     """One figure with its name, and a small note under it."""
 
-    def __init__(self, title: str, value: str = "–", note: str = "", *, tip: str = "") -> None:
+    def __init__(self, title: str, *, tip: str = "") -> None:
         super().__init__()
         set_look(self, "card")
         self.setToolTip(tooltip(tip))
         self.title, self.value, self.note = Label(title, "small"), Label(look="title"), ElidedLabel(look="small")
         self.setLayout(column(self.title, self.value, self.note, spacing=1, margins=(14, 10, 14, 10)))
         self.layout().setAlignment(Qt.AlignmentFlag.AlignTop)  # type: ignore[union-attr]
-        self.set(value, note)
+        self.set("–")
 
     def set(self, value: str, note: str = "") -> None:
         self.value.setText(value)

@@ -22,12 +22,14 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.export import atomic
+from mlrule_gui.plots.style import new_figure
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Make = Callable[[bool], "Figure"]
-"""Builds a figure, dark or light. It runs in a worker."""
+Draw = Callable[["Axes", bool], object]
+"""Draws on the axes, dark or light. It runs in a worker, so that is where to import from `plots`."""
 
 matplotlib_lock = threading.RLock()
 """Held by whoever draws with matplotlib, whose font and text caches are not safe across threads."""
@@ -40,13 +42,18 @@ class _Picture(NamedTuple):
     figure: "Figure"
 
 
-def _render(make: Make, dark: bool, size: QSize, ratio: float) -> _Picture:
+def _figure(draw: Draw, dark: bool, size: QSize) -> "Figure":
+    figure = new_figure(size.width() / _DPI, size.height() / _DPI, dark)
+    draw(figure.add_subplot(), dark)
+    return figure
+
+
+def _render(draw: Draw, dark: bool, size: QSize, ratio: float) -> _Picture:
     with matplotlib_lock:
         from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-        figure = make(dark)
+        figure = _figure(draw, dark, size)
         figure.set_dpi(_DPI * ratio)
-        figure.set_size_inches(size.width() / _DPI, size.height() / _DPI)
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
         pixels = canvas.buffer_rgba()
@@ -55,11 +62,9 @@ def _render(make: Make, dark: bool, size: QSize, ratio: float) -> _Picture:
     return _Picture(image, figure)
 
 
-def _save(make: Make, size: QSize, path: Path) -> None:
+def _save(draw: Draw, size: QSize, path: Path) -> None:
     with matplotlib_lock, atomic.writing(path) as file:
-        figure = make(False)
-        figure.set_size_inches(size.width() / _DPI, size.height() / _DPI)
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=200)
+        _figure(draw, False, size).savefig(file, format=path.suffix[1:].lower(), dpi=200)
 
 
 class PlotView(QWidget):
@@ -74,12 +79,12 @@ class PlotView(QWidget):
         self.setAccessibleName(name)
         self.setMinimumSize(160, height)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._make: Make | None = None
+        self._draw: Draw | None = None
         self._picture: _Picture | None = None
         self._stale = False
         self._drawer, self._saver = Worker(self), Worker(self)
         self._timer = QTimer(self, singleShot=True, interval=30)
-        self._timer.timeout.connect(self._draw)
+        self._timer.timeout.connect(self._redraw)
         theme.changed.connect(self._invalidate)
 
     @property
@@ -91,10 +96,10 @@ class PlotView(QWidget):
     def settled(self) -> bool:
         return not self._timer.isActive()
 
-    def plot(self, make: Make | None, *, keep: bool = False) -> None:
+    def plot(self, draw: Draw | None, *, keep: bool = False) -> None:
         """Show another figure, or none. With `keep`, the old one stays until then, as suits a live curve."""
-        self._make = make
-        if not (keep and make):
+        self._draw = draw
+        if not (keep and draw):
             self._drawer.cancel()
             self._picture = None
             self.update()
@@ -102,25 +107,25 @@ class PlotView(QWidget):
 
     def _invalidate(self) -> None:
         self._stale = True
-        if self._make and self.isVisible() and not self._timer.isActive():
+        if self._draw and self.isVisible() and not self._timer.isActive():
             self._timer.start()
 
-    def _draw(self) -> None:
-        if (make := self._make) and self._stale and self.isVisible() and not self._drawer.busy:
+    def _redraw(self) -> None:
+        if (draw := self._draw) and self._stale and self.isVisible() and not self._drawer.busy:
             self._stale = False
             dark, size, ratio = theme.dark, self.size(), self.devicePixelRatioF()
-            self._drawer.compute(lambda _: _render(make, dark, size, ratio), self._show)
+            self._drawer.compute(lambda _: _render(draw, dark, size, ratio), self._show)
 
     def _show(self, picture: _Picture) -> None:
         self._picture = picture
         self.update()
-        self._draw()
+        self._redraw()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             if self._picture:
                 painter.drawImage(0, 0, self._picture.image)
-            elif self._make:
+            elif self._draw:
                 painter.setPen(theme.color("faint"))
                 painter.drawText(QRectF(self.rect()), Qt.AlignmentFlag.AlignCenter, "Drawing…")
 
@@ -156,6 +161,6 @@ class PlotView(QWidget):
             menu.popup(event.globalPos())
 
     def save(self) -> None:
-        make, size = self._make, self.size()
-        if make and (path := files.ask_save(self, "Save picture", f"{self.accessibleName()}.png", files.PICTURES)):
-            self._saver.compute(lambda _: _save(make, size, path), lambda _: None)
+        draw, size = self._draw, self.size()
+        if draw and (path := files.ask_save(self, "Save picture", f"{self.accessibleName()}.png", files.PICTURES)):
+            self._saver.compute(lambda _: _save(draw, size, path), lambda _: None)

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import tooltip
 from mlrule_gui.app.worker import Worker
+from mlrule_gui.export.escaping import csv_text
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -247,11 +248,10 @@ class TableView(QTableView):
 
     def selected_text(self) -> str:
         """The first selected lines, as cells for a spreadsheet."""
-        from mlrule_gui.app.widgets.clipboard import cells_text
-
         fields = list(self.source.fields)
         rows = self.selected_rows()[: max(1, _MAX_COPIED // max(len(fields), 1))].tolist()
-        return cells_text([[field.title for field in fields], *([field.text(row) for field in fields] for row in rows)])
+        lines = [[field.title for field in fields], *([field.text(row) for field in fields] for row in rows)]
+        return csv_text(lines, delimiter="\t", lineterminator="\n")
 
     def selected_rows(self) -> np.ndarray:
         """The source rows of all selected lines, in their order on screen."""

@@ -38,7 +38,7 @@ _REPRODUCTIONS = {
     "command": _Choice("Command to relearn", ".txt", "Learns this run again from a terminal, with no display."),
     "script": _Choice("Script to relearn", ".py", "Learns this run again from Python or a notebook."),
 }
-_CHOICES = {key: _Choice(known.title, known.suffix, known.summary) for key, known in FORMATS.items()} | _REPRODUCTIONS
+_CHOICES = FORMATS | _REPRODUCTIONS
 _ICONS = {
     "text": "text",
     "markdown": "language-markdown-outline",

@@ -1,6 +1,7 @@
 """The dialogs that only inform: keys, the version, and the details of a failure."""
 
 from collections.abc import Iterable
+from importlib.metadata import version
 
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QWidget
@@ -33,8 +34,6 @@ def show_keys(parent: QWidget, actions: Iterable[QAction]) -> None:
 
 
 def show_about(parent: QWidget) -> None:
-    from importlib.metadata import version
-
     text = (
         f"Version {version('mlrule-gui')}. It learns multi-label decision lists, and lets you look inside them.\n\n"
         "Built with Qt for Python. The icons are Material Design Icons."

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from mlrule_gui.errors import InputError, suggestion
+from mlrule_gui.errors import require_known
 
 MeasureKey = Literal[
     "hamming_loss", "subset_accuracy", "accuracy", "precision", "recall", "f1",
@@ -58,6 +58,5 @@ RANKING = ("ranking_loss", "one_error", "coverage", "average_precision")
 def measure_named(name: str) -> Measure:
     """The measure with this key, in any letter case and with hyphens or underscores."""
     key = name.strip().lower().replace("-", "_")
-    if key not in MEASURES:
-        raise InputError(f"There is no measure '{name}'.{suggestion(key, MEASURES)} Known: {', '.join(MEASURES)}.")
+    require_known("measure", key, MEASURES)
     return MEASURES[key]

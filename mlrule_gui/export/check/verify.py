@@ -20,7 +20,7 @@ from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 from mlrule_gui.export.check.conversions import conversion, plain_values
 from mlrule_gui.export.check.engines import CannotLoad, DuckDB, Engine, ProgramFailed, Python, RawColumn, SQLite
-from mlrule_gui.export.formats import Options, find_format, rule_list
+from mlrule_gui.export.formats import Options, find_format
 from mlrule_gui.export.sql.query import find_dialect
 from mlrule_gui.run import Run
 
@@ -73,7 +73,7 @@ class _Checker:
         control: Control,
         is_substitute: bool = False,
     ) -> None:
-        self.model, self.reading, self.data, self.control = rule_list(run), run.reading, data, control
+        self.model, self.reading, self.data, self.control = run.rule_list(), run.reading, data, control
         self.new_engine = lambda: engine(table_name, control)
         self.ran, self.program, self.is_substitute = ran, program, is_substitute
         self.columns = self.model.needed_columns()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.state import recovery
 from mlrule_gui.app.state.rows import HoldoutChoice
+from mlrule_gui.app.state.versions import read_project
 from mlrule_gui.app.widgets.wording import percent_text
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation import compare as comparing
@@ -16,7 +17,6 @@ from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.splits.stratified import k_folds
-from mlrule_gui.export.project_file import load_project
 from tests.tables import random_examples
 from tests.tickets import HEADER, RULES, cells, click_tab, open_tickets, training_lines
 
@@ -140,7 +140,7 @@ def test_results_are_unsaved_work_and_come_back_with_the_project(app, make_app, 
     path = app.save_as(tmp_path / "study.mlrule")
     text = app.text(cross_validate(app, title, folds=3))
     assert "3 stratified folds" in text and app.window.isWindowModified()
-    app.wait(lambda: any(load_project(copy).evaluations for copy in recovery.folder().glob("*.mlrule")))
+    app.wait(lambda: any(read_project(copy)[0].evaluations for copy in recovery.folder().glob("*.mlrule")))
     results = app.document.content.evaluations
     app.answers.append("Save")
     app.press("Ctrl+W")
@@ -190,7 +190,7 @@ def test_two_windows_keep_the_results_of_both(app, make_app, page, tmp_path, tit
     tab = cross_validate(app, title, folds=2)
     app.answers.append("Keep both")
     app.press("Ctrl+S")
-    assert "2 stratified folds" in app.text(tab) and len(load_project(tmp_path / "study.mlrule").evaluations) == 2
+    assert "2 stratified folds" in app.text(tab) and len(read_project(tmp_path / "study.mlrule")[0].evaluations) == 2
     app.choose(tab.controls.picker, "Results 2")
     assert "3 stratified folds" in app.text(tab)
 

@@ -17,10 +17,9 @@ from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.data.reading import Reading
 from mlrule_gui.engine.analysis.summary import distribution
 from mlrule_gui.errors import InputError
-from mlrule_gui.plots.style import new_figure
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.ax import Axes
 
 FIRST_ROWS = 30
 
@@ -110,17 +109,14 @@ class ColumnsView(QWidget):
             return
         dataset, name = self._profile.split.dataset, selected[0].name
 
-        def make(dark: bool) -> "Figure":
+        def draw(ax: "Axes", dark: bool) -> None:
             from mlrule_gui.plots.thresholds import plot_threshold
 
-            figure = new_figure(dark=dark)
-            axes = figure.add_subplot()
-            plot_threshold(axes, distribution(dataset.examples, name), (), dark)
-            if legend := axes.get_legend():
+            plot_threshold(ax, distribution(dataset.examples, name), (), dark)
+            if legend := ax.get_legend():
                 legend.remove()
-            return figure
 
-        self.plot.plot(make)
+        self.plot.plot(draw)
 
     def enable(self) -> None:
         """Enable the role and type boxes, unless a file is being read."""

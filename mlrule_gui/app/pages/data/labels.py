@@ -10,26 +10,23 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Label, column, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
-from mlrule_gui.app.widgets.plot import Make, PlotView
+from mlrule_gui.app.widgets.plot import Draw, PlotView
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.analysis.summary import Summary
-from mlrule_gui.plots.style import new_figure
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 MAX_PLOTTED = 15
 
 
-def _figure(plot: str, summary: Summary) -> Make:
-    def make(dark: bool) -> "Figure":
+def _label_plot(plot: str, summary: Summary) -> Draw:
+    def draw(ax: "Axes", dark: bool) -> None:
         from mlrule_gui.plots import labels
 
-        figure = new_figure(dark=dark)
-        getattr(labels, plot)(figure.add_subplot(), summary, dark)
-        return figure
+        getattr(labels, plot)(ax, summary, dark)
 
-    return make
+    return draw
 
 
 def _halves(*sides: QBoxLayout) -> QBoxLayout:
@@ -79,8 +76,8 @@ class LabelsView(QWidget):
         self.table.source.show([name, *_count_fields(summary.frequencies, summary.rows)], order)
         self.table.setVisible(many)
         self.frequencies.setVisible(not many)
-        self.frequencies.plot(_figure("plot_frequencies", summary))
-        self.cooccurrence.plot(_figure("plot_cooccurrence", summary))
+        self.frequencies.plot(_label_plot("plot_frequencies", summary))
+        self.cooccurrence.plot(_label_plot("plot_cooccurrence", summary))
 
 
 class SetsView(QWidget):
@@ -103,4 +100,4 @@ class SetsView(QWidget):
         labels = Field("Labels", lambda k: ", ".join(sets[k].labels) or "no label", paint=paint)
         counts = np.array([found.rows for found in sets], dtype=np.int64)
         self.table.source.show([labels, *_count_fields(counts, summary.rows)], len(sets))
-        self.sizes.plot(_figure("plot_set_sizes", summary))
+        self.sizes.plot(_label_plot("plot_set_sizes", summary))

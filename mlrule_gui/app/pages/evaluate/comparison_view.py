@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -17,10 +18,9 @@ from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
 from mlrule_gui.engine.evaluation.results import SIGNIFICANCE, Comparison, LearnerSummary
 from mlrule_gui.export.comparison import MARKS, key_to_marks
-from mlrule_gui.plots.style import new_figure
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 _TABLE, _TEST, _PLOTS = range(3)
 _TOKENS = {1: "right", -1: "wrong", 0: None}
@@ -133,8 +133,8 @@ class ComparisonView(Card):
             key = _TEST_KEY
         else:
             own = [summary for summary in summaries if summary.dataset == self.dataset.currentText()]
-            self.means.plot(lambda dark: _figure(own, measure, dark, by_size=False), keep=True)
-            self.sizes.plot(lambda dark: _figure(own, measure, dark, by_size=True), keep=True)
+            self.means.plot(partial(_draw, own, measure, by_size=False), keep=True)
+            self.sizes.plot(partial(_draw, own, measure, by_size=True), keep=True)
             key = "Bars show one standard deviation."
         dataset = "" if many_datasets else f"{comparison.datasets[0]}: "
         self.key.setText(f"{dataset}{comparison.protocol()} {key}")
@@ -225,9 +225,7 @@ def _test_fields(summaries: list[LearnerSummary], key: str, reference: str) -> l
     ]
 
 
-def _figure(summaries: list[LearnerSummary], measure: str, dark: bool, by_size: bool) -> "Figure":
+def _draw(summaries: list[LearnerSummary], measure: str, ax: "Axes", dark: bool, *, by_size: bool) -> None:
     from mlrule_gui.plots.comparison import plot_means, plot_quality_and_size
 
-    figure = new_figure(dark=dark)
-    (plot_quality_and_size if by_size else plot_means)(figure.add_subplot(), summaries, dark, measure=measure)
-    return figure
+    (plot_quality_and_size if by_size else plot_means)(ax, summaries, dark, measure=measure)

@@ -20,6 +20,7 @@ from mlrule_gui.engine.evaluation.learner_specs import LearnerSpec
 from mlrule_gui.engine.evaluation.results import Comparison
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export import atomic
+from mlrule_gui.export.comparison import folds_to_csv, to_csv, to_latex
 from mlrule_gui.export.project_file import Evaluation
 
 if TYPE_CHECKING:
@@ -166,8 +167,6 @@ class CrossValidationControls(QWidget):
         inputs = self._document.data_files()
 
         def save(_: Control) -> None:
-            from mlrule_gui.export.comparison import folds_to_csv, to_csv, to_latex
-
             atomic.check_target(path, inputs)
             text = folds_to_csv(shown[0]) if kind == "folds" else (to_latex if kind == "latex" else to_csv)(*shown)
             atomic.write_text(path, text)

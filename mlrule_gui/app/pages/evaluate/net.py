@@ -1,6 +1,7 @@
 """A net's training: its error by epoch, a measure against D, and the button that learns a list to imitate it."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLayout
@@ -13,11 +14,12 @@ from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control, Progress
+from mlrule_gui.engine.neural.imitation import explain_with_rules
 from mlrule_gui.engine.neural.net import Net
-from mlrule_gui.plots.style import new_figure, say
+from mlrule_gui.plots.style import say
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 _ABOUT = (
     "A net gives no reasons. A short rule list can learn to imitate it. "
@@ -61,7 +63,7 @@ class NetTab(Page):
             self.measure.choose(scaling if (scaling := getattr(run.run.settings, "scaling", "")) in MEASURES else "g")
         drawn, self._drawn = self._drawn, (net, run.live)
         if change & Change.RUN or not drawn or drawn[0] is not net:
-            self.errors.plot(lambda dark: _errors_figure(net, dark), keep=not change & Change.RUN)
+            self.errors.plot(partial(_draw_errors, net), keep=not change & Change.RUN)
         if change & Change.RUN or not drawn or (drawn[0].search, drawn[1]) != (net.search, run.live):
             self._plot_search()
 
@@ -69,7 +71,7 @@ class NetTab(Page):
         if self._drawn and self.document.run:
             (net, live), measure = self._drawn, self.measure.currentData()
             pending = live and not net.search and isinstance(getattr(self.document.run.run.settings, "scaling", 0), str)
-            self.search.plot(lambda dark: _search_figure(net, measure, pending and net.scaling is not None, dark))
+            self.search.plot(partial(_draw_search, net, measure, pending and net.scaling is not None))
 
     def _explain(self) -> None:
         run, settings = self.document.run, CompactSettings()
@@ -78,8 +80,6 @@ class NetTab(Page):
         held_out = run.held_out.examples.table if run.held_out else None
 
         def produce(control: Control) -> Iterator[Progress]:
-            from mlrule_gui.engine.neural.imitation import explain_with_rules
-
             return (
                 step.progress for step in explain_with_rules(net, training.examples.table, control, settings, held_out)
             )
@@ -87,20 +87,16 @@ class NetTab(Page):
         self.document.learning.add_run(f"Rules for {run.name}", settings, run.split, produce, imitates=run.key)
 
 
-def _errors_figure(net: Net, dark: bool) -> "Figure":
+def _draw_errors(net: Net, ax: "Axes", dark: bool) -> None:
     from mlrule_gui.plots.nets import plot_errors
 
-    figure = new_figure(dark=dark)
-    plot_errors(figure.add_subplot(), net, dark)
-    return figure
+    plot_errors(ax, net, dark)
 
 
-def _search_figure(net: Net, measure: str, pending: bool, dark: bool) -> "Figure":
+def _draw_search(net: Net, measure: str, pending: bool, ax: "Axes", dark: bool) -> None:
     from mlrule_gui.plots.nets import plot_search
 
-    figure = new_figure(dark=dark)
     if pending:
-        say(figure.add_subplot(), "This appears once D is chosen.", dark)
+        say(ax, "This appears once D is chosen.", dark)
     else:
-        plot_search(figure.add_subplot(), net, dark, measure=measure)
-    return figure
+        plot_search(ax, net, dark, measure=measure)

@@ -20,6 +20,7 @@ from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.widgets.wording import dagger, percent_text, score_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.neural.imitation import agreement, imitation_rows
 from mlrule_gui.engine.neural.net import Net
 
 _COUNTS = {
@@ -134,8 +135,6 @@ def _agreement(run: NamedRun, net: NamedRun | None) -> str:
     """For rules that imitate a net, how often they agree with it."""
     if not (net and isinstance(net.model, Net) and run.training and not run.live):
         return ""
-    from mlrule_gui.engine.neural.imitation import agreement, imitation_rows
-
     rows = imitation_rows(net.model, run.training.examples.table, run.held_out.examples.table if run.held_out else None)
     found = f"{agreement(run.decision_list, *rows)}{dagger(run, run.held_out) if run.held_out else ''}"
     return f"This list imitates '{net.name}'. {found} The scores below are against the true labels."

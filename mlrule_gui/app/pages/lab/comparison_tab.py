@@ -28,14 +28,12 @@ from mlrule_gui.engine.seco.settings import SEARCHES, SeCoSettings
 from mlrule_gui.plots import style
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 GROWTH = "growth"
 
 
-def growth_figure(means: Mapping[str, list[float]], scale: float, dark: bool) -> "Figure":
-    figure = style.new_figure(dark=dark)
-    ax = figure.add_subplot()
+def draw_growth(means: Mapping[str, list[float]], scale: float, ax: "Axes", dark: bool) -> None:
     colours = style.style_axes(ax, dark, grid="y")
     looks = (
         (colours.muted, "o", "-"),
@@ -51,9 +49,8 @@ def growth_figure(means: Mapping[str, list[float]], scale: float, dark: bool) ->
     ax.yaxis.set_major_formatter("{x:,.0f}")
     style.count_axis(ax.xaxis, 10)
     ax.legend(loc="upper left", frameon=False, labelcolor=colours.text)
-    for text in figure.findobj(lambda artist: hasattr(artist, "set_fontsize")):
+    for text in ax.findobj(lambda artist: hasattr(artist, "set_fontsize")):
         text.set(fontsize=9 * scale)  # type: ignore[call-arg]
-    return figure
 
 
 class SearchCard(Card):
@@ -179,4 +176,4 @@ class ComparisonTab(LabTab):
         self._means = self._means if means is None else means
         self.panes[0].setHidden(type_size.large)  # large type needs the whole width
         for pane in self.panes:
-            pane.plot.plot(partial(growth_figure, self._means, type_size.scale) if self._means else None)
+            pane.plot.plot(partial(draw_growth, self._means, type_size.scale) if self._means else None)

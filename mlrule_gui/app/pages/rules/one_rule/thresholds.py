@@ -20,10 +20,10 @@ from mlrule_gui.engine.conditions import Condition, Term, Threshold, terms_of
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import head_text
 from mlrule_gui.engine.table import Examples
-from mlrule_gui.plots.style import new_figure, short
+from mlrule_gui.plots.style import short
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 OUTLYING = 3  # times the interquartile range, as in a box plot
 
@@ -114,20 +114,12 @@ class ThresholdsTab(RuleTab):
         focus, values = self._shown
         head = focus.snapshot.run.rules[focus.position].head
 
-        def make(dark: bool) -> "Figure":
+        def draw(ax: "Axes", dark: bool) -> None:
             from mlrule_gui.plots.thresholds import plot_threshold
 
-            figure = new_figure(dark=dark)
-            plot_threshold(
-                figure.add_subplot(),
-                values,
-                body,
-                dark,
-                head=short(head_text(head), 20) if head else "All rows",
-            )
-            return figure
+            plot_threshold(ax, values, body, dark, head=short(head_text(head), 20) if head else "All rows")
 
-        self.plot.plot(make, keep=keep)
+        self.plot.plot(draw, keep=keep)
 
     def _bounds(self) -> dict[int, Threshold]:
         """The thresholds in the plot, by their position in the body."""

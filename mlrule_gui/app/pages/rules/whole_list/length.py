@@ -16,10 +16,9 @@ from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text
 from mlrule_gui.engine.analysis.length import CURVES, LengthCurve, quality_by_length
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
-from mlrule_gui.plots.style import new_figure
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 
 class _Shown(NamedTuple):
@@ -99,14 +98,12 @@ class LengthTab(Tab):
         self.relearn.setEnabled(focus.snapshot.run.training is not None)
         self.cut_previewed.emit(kept if self.isVisible() else None)
 
-        def make(dark: bool) -> "Figure":
+        def draw(ax: "Axes", dark: bool) -> None:
             from mlrule_gui.plots.lists import plot_length
 
-            figure = new_figure(dark=dark)
-            plot_length(figure.add_subplot(), curve, dark, training=training, cut=kept, measures=SCORES)
-            return figure
+            plot_length(ax, curve, dark, training=training, cut=kept, measures=SCORES)
 
-        self.plot.plot(make, keep=keep)
+        self.plot.plot(draw, keep=keep)
 
     def _cut(self) -> None:
         if self._is_current():

@@ -10,10 +10,9 @@ from mlrule_gui.app.widgets.basics import Label, column, divider, row, scrolled
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.engine.analysis.coverage import Flow, coverage, flow
 from mlrule_gui.engine.analysis.structure import STATISTIC_WORDS, Statistics, statistics
-from mlrule_gui.plots.style import new_figure
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 
 class FlowTab(Tab):
@@ -45,14 +44,12 @@ class FlowTab(Tab):
         assert found
         selected = rule if rule is not None and rule < len(found.arrives) else None
 
-        def make(dark: bool) -> "Figure":
+        def draw(ax: "Axes", dark: bool) -> None:
             from mlrule_gui.plots.lists import plot_flow
 
-            figure = new_figure(dark=dark)
-            plot_flow(figure.add_subplot(), found, dark, selected)
-            return figure
+            plot_flow(ax, found, dark, selected)
 
-        self.plot.plot(make, keep=keep)
+        self.plot.plot(draw, keep=keep)
 
 
 class GraphTab(Tab):
@@ -69,14 +66,12 @@ class GraphTab(Tab):
     def refresh(self, focus: Focus) -> None:
         model = focus.snapshot.model
 
-        def make(dark: bool) -> "Figure":
+        def draw(ax: "Axes", dark: bool) -> None:
             from mlrule_gui.plots.dependencies import plot_dependencies
 
-            figure = new_figure(dark=dark)
-            plot_dependencies(figure.add_subplot(), model, dark)
-            return figure
+            plot_dependencies(ax, model, dark)
 
-        self.plot.plot(make, keep=focus.snapshot.run.key == self._run_key)
+        self.plot.plot(draw, keep=focus.snapshot.run.key == self._run_key)
         self._run_key = focus.snapshot.run.key
 
 
