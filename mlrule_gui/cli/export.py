@@ -49,7 +49,7 @@ def export(
     run, rows = (load_run(model), None) if data is None else open_rows(model, data, reading)
     if data is not None and rows is not None and chosen is FORMATS["html"]:
         held_out = held_out_rows(run, rows, split_seed)
-        name_of_rows = f"rows of {data.name}"
+        name_of_rows = f"rows of {data.name}{rows.weighting}"
         if held_out is not None and held_out.holdout:
             name_of_rows = f"held-out {name_of_rows}, {held_out.holdout.method}"
         options = options._replace(examples=(held_out or rows).examples, rows_name=name_of_rows)

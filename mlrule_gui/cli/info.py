@@ -26,7 +26,8 @@ def info(data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
                 "rows": len(dataset),
                 "features": [column.name for column in dataset.table.columns],
                 "labels": frequencies,
-                "labelled_rows": summary.rows,
+                "labelled_rows": len(dataset.examples),
+                "weighted_rows": summary.rows,
                 "kinds": {column.name: column.kind for column in dataset.table.columns},
                 "passed": list(dataset.passed),
                 "cardinality": summary.cardinality,
@@ -38,7 +39,9 @@ def info(data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
         )
         return
     kinds = Counter(column.kind for column in dataset.table.columns)
-    console.say(f"Rows: {len(dataset):,}, of which {summary.rows:,} have known labels")
+    console.say(f"Rows: {len(dataset):,}, of which {dataset.known.sum():,} have known labels")
+    if dataset.weighting:
+        console.say(f"Counts and shares are of {several(summary.rows, 'row')}{dataset.weighting}")
     console.say(f"Features: {', '.join(f'{count:,} {kind}' for kind, count in kinds.items()) or 'none'}")
     if dataset.passed:
         console.say(f"Passed through: {', '.join(dataset.passed)}")
@@ -48,5 +51,6 @@ def info(data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
     )
     console.say(f"Held-out rows would be {method}")
     console.say()
-    rows = ([label, f"{count:,}", f"{count / max(summary.rows, 1):.1%}"] for label, count in frequencies.items())
+    by_label = zip(frequencies.items(), summary.shares, strict=True)
+    rows = ([label, f"{count:,}", f"{share:.1%}"] for (label, count), share in by_label)
     console.print_table(["Label", "Rows", "Share"], rows)

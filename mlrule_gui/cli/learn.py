@@ -76,7 +76,7 @@ def learn(
     run = Run.of(model, settings, training, stopped_early=control.stopped)  # type: ignore[arg-type]
     if output is not None:
         save_run(run, output)
-    _print_model(run, [rows.table for rows in (training, held_out) if rows is not None])
+    _print_model(run, training, [rows.table for rows in (training, held_out) if rows is not None])
     _print_scores(run, training, held_out, "held-out rows" if holdout else f"rows of {test and test.name}")
     console.note(f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it.")
     if control.stopped:
@@ -92,7 +92,7 @@ def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> 
         raise InputError("--split-seed needs --holdout.")
 
 
-def _print_model(run: "Run", tables: list["Table"]) -> None:
+def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None:
     """Thresholds are rounded as far as no row of the tables changes sides."""
     from mlrule_gui.engine.analysis.rounding import Rounding
     from mlrule_gui.engine.analysis.structure import statistics
@@ -109,22 +109,27 @@ def _print_model(run: "Run", tables: list["Table"]) -> None:
         size = statistics(run.model)
         what = f"{several(size.rules, 'rule')} with {several(size.conditions, 'condition')}"
         print(end="\n" * bool(size.rules))
-    console.say(f"{what}, learned from {several(run.training_rows, 'row')}{', stopped early' * run.stopped_early}.")
+    rows = several(training.examples.weighted_count, "row") + training.weighting
+    console.say(f"{what}, learned from {rows}{', stopped early' * run.stopped_early}.")
 
 
 def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", name: str) -> None:
     from mlrule_gui.engine.evaluation.leaks import find_leaks, leak_warning
-    from mlrule_gui.engine.evaluation.measures import baseline, evaluate
+    from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline
 
     def scores(rows: "Dataset") -> dict[str, float]:
-        return evaluate(rows.examples.truth, run.model.predict(rows.examples.table))
+        return evaluate(rows.examples.truth, run.model.predict(rows.examples.table), weights=rows.examples.weights)
 
-    columns = {several(run.training_rows, "training row"): scores(training)}
+    columns = {several(training.examples.weighted_count, "training row"): scores(training)}
     if held_out is not None and len(held_out.examples):
-        columns[f"{len(held_out.examples):,} {name}"] = scores(held_out)
-        columns["Constant baseline"] = baseline(training.examples.truth, held_out.examples.truth, run.model.exclusive)
+        columns[f"{held_out.examples.weighted_count:,} {name}"] = scores(held_out)
+        columns["Constant baseline"] = evaluate_baseline(training.examples, held_out.examples)
     console.say()
     console.print_scores(columns, HEADLINE)
+    if weighted := [rows for rows in (training, held_out) if rows is not None and rows.weighting]:
+        which = "the rows" if held_out is None or len(weighted) == 2 else f"the {name}"
+        which = "the training rows" if held_out is not None and not held_out.weighting else which
+        console.say(f"Scores are on {which}{weighted[0].weighting}.")
     if run.holdout:
         console.say(f"The held-out rows are {run.holdout.method}.")
     if leaks := find_leaks(training.examples, (column.name for column in run.model.needed_columns())):

@@ -59,7 +59,8 @@ def evaluate(
     reading: Reading,
 ) -> None:
     """Score a model on rows whose labels are known."""
-    from mlrule_gui.engine.evaluation.measures import baseline, evaluate_model, label_counts
+    from mlrule_gui.engine.evaluation.measures import evaluate_baseline, evaluate_model, label_counts
+    from mlrule_gui.engine.weights import whole
 
     run, rows = open_rows(model, data, reading)
     if not len(examples := rows.examples):
@@ -72,22 +73,28 @@ def evaluate(
         examples = kept_out.examples
     scores = evaluate_model(run.model, examples)
     how = f", {kept_out.holdout.method}" if held_out and kept_out and kept_out.holdout else ""
-    source = f"Scores on {several(len(examples), 'held-out row' if held_out else 'row')} of {data.name}{how}."
+    scored = several(examples.weighted_count, "held-out row" if held_out else "row")
+    source = f"Scores on {scored} of {data.name}{rows.weighting}{how}."
     if examples.fingerprint == run.fingerprint:
         source += " The model was learned from these rows."
     elif kept_out is not None and not held_out:
-        source += f" The model was learned from {run.training_rows:,} of them; --held-out scores only the others."
+        learned_from = (
+            examples.weighted_count - kept_out.examples.weighted_count if rows.weighting else run.training_rows
+        )
+        source += f" The model was learned from {learned_from:,} of them; --held-out scores only the others."
     if as_json:
         console.note(source)
         console.print_json({key: value for key, value in scores.items() if MEASURES[key].is_share})
         return
     console.say(source)
     console.say()
-    baseline_scores = baseline(examples.truth, examples.truth, run.model.exclusive)
+    baseline_scores = evaluate_baseline(examples, examples)
     console.print_scores({"Model": scores, "Constant baseline": baseline_scores}, scores)
     console.say()
-    counts = label_counts(examples.truth, run.model.predict(examples.table))
-    numbers = [[f"{count:,}" for count in column] for column in (counts.support, counts.tp, counts.fn, counts.fp)]
+    counts = label_counts(examples.truth, run.model.predict(examples.table), examples.weights)
+    numbers = [
+        [f"{count:,}" for count in whole(column)] for column in (counts.support, counts.tp, counts.fn, counts.fp)
+    ]
     table = zip(run.model.labels, *numbers, (f"{value:.4f}" for value in counts.f1), strict=True)
     console.print_table(["Label", "Support", "True pos.", "False neg.", "False pos.", "F1"], table)
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.splits.splitter import Splitter
-from mlrule_gui.engine.weights import weights_of
+from mlrule_gui.engine.weights import weights_of, whole
 from mlrule_gui.errors import InputError, suggestion
 
 UNSEEN = -1.0
@@ -166,8 +166,8 @@ class Examples:
 
     @cached_property
     def weighted_count(self) -> int:
-        """How many rows these count as, to the nearest whole number."""
-        return len(self) if self.weights is None else round(self.weights.sum())
+        """How many rows these count as, as a whole number."""
+        return len(self) if self.weights is None else whole(self.weights.sum())
 
     @cached_property
     def splitter(self) -> Splitter:

@@ -1,5 +1,7 @@
 """Counting rows that have weights. Everywhere, weights of None mean that each row counts once."""
 
+from typing import Any
+
 import numpy as np
 
 
@@ -11,6 +13,11 @@ def weights_of(rows: np.ndarray | slice, weights: np.ndarray | None) -> np.ndarr
     return None if weights is None else weights[rows]
 
 
+def weighted_sum(values: np.ndarray, weights: np.ndarray | None) -> Any:
+    """Over the first axis, which runs over the rows."""
+    return values.sum(axis=0) if weights is None else np.einsum("i,i...->...", weights, values)
+
+
 def total_weight(rows: np.ndarray, weights: np.ndarray | None) -> float:
     """Of the rows that are given by their indices or by a mask."""
     if weights is not None:
@@ -18,11 +25,12 @@ def total_weight(rows: np.ndarray, weights: np.ndarray | None) -> float:
     return int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)
 
 
+def whole(counts: Any) -> Any:
+    """A weighted count, or an array of them, as it is shown: the nearest whole number, but never 0 for some rows."""
+    rounded = np.maximum(np.rint(counts), counts > 0).astype(np.int64)
+    return rounded if rounded.ndim else int(rounded)
+
+
 def count_rows(rows: np.ndarray, weights: np.ndarray | None) -> int:
-    """The total weight as it is shown: a whole number of rows."""
-    return round(total_weight(rows, weights))
-
-
-def whole(counts: np.ndarray) -> np.ndarray:
-    """Weighted counts as they are shown."""
-    return np.rint(counts).astype(np.int64)
+    """Their total weight, as it is shown."""
+    return whole(total_weight(rows, weights))

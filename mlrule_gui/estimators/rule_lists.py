@@ -42,7 +42,8 @@ class RuleClassifier(Classifier):
         `dialect` (sqlite, duckdb or postgresql) and `table` are for SQL. The report is scored on the Dataset `data`.
         """
         examples = None if data is None else self._examples(data, None)[0]
-        text = find_format(format).render(self.run_, Options(dialect, table, title, examples))
+        rows_name = "rows" + getattr(data, "weighting", "")
+        text = find_format(format).render(self.run_, Options(dialect, table, title, examples, rows_name))
         if path is not None:
             atomic.write_text(path, text)
         return text

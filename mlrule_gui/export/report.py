@@ -15,10 +15,11 @@ from mlrule_gui.engine.analysis.length import quality_by_length
 from mlrule_gui.engine.analysis.structure import dependencies, shared_heads, statistics
 from mlrule_gui.engine.analysis.summary import summarise
 from mlrule_gui.engine.conditions import body_phrases
-from mlrule_gui.engine.evaluation.measures import MEASURES, baseline, evaluate, informative, label_counts
+from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate, evaluate_baseline, informative, label_counts
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.weights import whole
 from mlrule_gui.export.documents import HOW_TO_READ, records
 from mlrule_gui.export.escaping import printable
 from mlrule_gui.plots.style import label_colour, new_figure
@@ -74,22 +75,22 @@ def _scores_and_plots(run: Run, model: DecisionList, examples: Examples) -> dict
     from mlrule_gui.plots.lists import plot_flow, plot_length
 
     prediction, counts, summary = model.predict(examples.table), coverage(model, examples), summarise(examples)
-    scores = informative(evaluate(examples.truth, prediction), examples.truth)
-    baseline_scores = baseline(examples.truth, examples.truth, model.exclusive)
-    by_label = label_counts(examples.truth, prediction)
+    scores = informative(evaluate(examples.truth, prediction, weights=examples.weights), examples.truth)
+    baseline_scores = evaluate_baseline(examples, examples)
+    by_label = label_counts(examples.truth, prediction, examples.weights)
     rules = [rule | {"right": c.right, "wrong": c.wrong} for rule, c in zip(_rules(model), counts, strict=True)]
     label_rows = zip(model.labels, by_label.tp, by_label.fp, by_label.fn, strict=True)
     height = 3.0 if len(model.labels) <= 8 else 4.2
     return {
         "rules": rules,
-        "scored": len(examples),
+        "scored": examples.weighted_count,
         "on_training_rows": examples.fingerprint == run.fingerprint,
         "headlines": [(scores[key], words, baseline_scores[key]) for key, words in HEADLINES.items() if key in scores],
         "measures": [(MEASURES[key], value, baseline_scores[key]) for key, value in scores.items()],
-        "labels": [(label, label_colour(q), *map(int, rest)) for q, (label, *rest) in enumerate(label_rows)],
+        "labels": [(label, label_colour(q), *rest) for q, (label, *rest) in enumerate(label_rows)],
         "plots": {
             "length": _svg(plot_length, quality_by_length(model, examples)),
-            "flow": _svg(plot_flow, flow(counts, len(examples))),
+            "flow": _svg(plot_flow, flow(counts, examples.weighted_count)),
             "frequencies": _svg(plot_frequencies, summary, height),
             "cooccurrence": _svg(plot_cooccurrence, summary, height),
         },
@@ -125,5 +126,5 @@ def _template(name: str) -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"text": printable, "count": "{:,}".format, "percent": "{:.1%}".format}
+    environment.filters |= {"text": printable, "count": lambda count: f"{whole(count):,}", "percent": "{:.1%}".format}
     return environment.get_template(name)

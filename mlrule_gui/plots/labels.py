@@ -25,7 +25,7 @@ def plot_frequencies(ax: Axes, summary: Summary, dark: bool = False, most: int =
     shown = commonest(summary, most)
     counts = summary.frequencies[shown]
     bars = ax.barh(range(len(shown)), counts, height=0.68, color=[label_colour(q, dark) for q in shown])
-    texts = [f"{count:,} · {_percent(count / summary.rows)}" for count in counts]
+    texts = [f"{count:,} · {_percent(share)}" for count, share in zip(counts, summary.shares[shown], strict=True)]
     ax.bar_label(bars, texts, padding=4, color=colours.muted, fontsize=8.5)
     ax.set_yticks(range(len(shown)), [short(summary.labels[q]) for q in shown], color=colours.text, **PLAIN)
     ax.set(xticks=[], xlim=(0, max(counts[0], 1) * 1.3), ylim=(max(len(shown), 5) - 0.4, -0.6))
@@ -42,7 +42,8 @@ def plot_cooccurrence(ax: Axes, summary: Summary, dark: bool = False, most: int 
         return
     colours = style_axes(ax, dark)
     shown = commonest(summary, most)
-    shares = summary.cooccurrence[shown][:, shown].toarray() / np.maximum(summary.frequencies[shown], 1)[:, None]
+    both = summary.cooccurrence[shown][:, shown].toarray()
+    shares = both / np.where(both.diagonal() > 0, both.diagonal(), 1)[:, None]
     np.fill_diagonal(shares, np.nan)
     top = max(np.nanmax(shares), 0.1)
     scale = LinearSegmentedColormap.from_list("share", [colours.grid, colours.accent])

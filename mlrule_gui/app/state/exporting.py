@@ -28,7 +28,9 @@ def export(named: NamedRun, format: str, dialect: str, table: str) -> Exported:
         of_file = f" of {rows.dataset.path.name}" if rows.dataset.path else ""
         of_file += f", {named.split.record.method}" if named.split and named.split.record and rows.origin else ""
         guided = ", which guided edits to the list" * (named.guided and rows is named.held_out)
-        options = options._replace(examples=rows.examples, rows_name=f"{rows.kind} rows{of_file}{guided}")
+        options = options._replace(
+            examples=rows.examples, rows_name=f"{rows.kind} rows{of_file}{rows.dataset.weighting}{guided}"
+        )
     text = FORMATS[format].render(run, options)
     if FORMATS[format].has_training_counts and named.held_out:
         return Exported(

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.splits.splitter import Holdout, SplitMethod
+from mlrule_gui.engine.weights import count_rows
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
@@ -37,7 +38,19 @@ class Rows:
         return len(self.index)
 
     def __str__(self) -> str:
-        return several(len(self), f"{self.kind} row")
+        """As counts and scores see them, such as "120 held-out rows, weighted by 'count'"."""
+        return self.in_words(self.examples.weighted_count) + self.weighting
+
+    def in_words(self, count: int) -> str:
+        return several(count, f"{self.kind} row")
+
+    @property
+    def weighting(self) -> str:
+        return "" if self.examples.weights is None else self.dataset.weighting
+
+    def count(self, picks: np.ndarray) -> int:
+        """How many rows some of them count as."""
+        return count_rows(picks, self.examples.weights)
 
     @property
     def description(self) -> str:

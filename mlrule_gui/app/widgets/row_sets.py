@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import no_mnemonic
 from mlrule_gui.app.widgets.panels import Segmented
+from mlrule_gui.app.widgets.table import Field
 from mlrule_gui.plots.style import short
 
 NEW = "new"
@@ -16,6 +17,14 @@ _TIPS = {
     "training": "The rows that it learned from.",
     NEW: "The new file that was given to predict.",
 }
+
+
+def weight_fields(rows: Rows) -> list[Field]:
+    """For a table that lists the rows: a column of their weights, if they have any."""
+    if (weights := rows.examples.weights) is None:
+        return []
+    tip = "How many rows this one counts as, in counts and scores."
+    return [Field("Weight", lambda i: f"{weights[i]:,.2f}".removesuffix(".00"), lambda: weights, tip, True, width=72)]
 
 
 class RowSetPicker(Segmented):

@@ -13,6 +13,7 @@ from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Firing, Rule, Walk
 from mlrule_gui.engine.table import Examples, Table
+from mlrule_gui.engine.weights import count_rows
 
 
 class RuleRows(NamedTuple):
@@ -27,7 +28,7 @@ class RuleRows(NamedTuple):
 
 
 class Coverage(NamedTuple):
-    """A rule's counts of rows, as `RuleRows` defines them, and its place in the flow."""
+    """A rule's weighted counts of rows, as `RuleRows` defines them, and its place in the flow."""
 
     matches: int
     fires: int
@@ -52,35 +53,36 @@ class Flow(NamedTuple):
 
 def coverage(model: DecisionList, rows: Examples | Table, control: Control | None = None) -> list[Coverage]:
     """Per rule, its counts on these rows."""
-    table, truth = table_and_truth(rows)
+    table, truth, weights = unpacked(rows)
     walk = model.start(table)
-    counts, arrives = [], len(table)
+    counts, arrives = [], count_rows(walk.active, weights)
     for rule in until_stopped(model.rules, control):
-        found = _apply(walk, rule, truth)
-        ends = len(found.fires) if rule.stops else 0
-        groups = found.matches, found.fires, found.decides, found.right, found.wrong
-        matches, fires, decides, right, wrong = map(len, groups)
+        found = _apply(walk, rule, truth, weights)
+        groups = found.matches, found.fires, found.decides, found.wrong
+        matches, fires, decides, wrong = (count_rows(group, weights) for group in groups)
+        right = 0 if truth is None else decides - wrong  # by difference, so that rounded counts add up
+        ends = arrives - count_rows(walk.active, weights) if rule.stops else 0
         counts.append(Coverage(matches, fires, decides, right, wrong, found.literals, arrives, ends))
         arrives -= ends
     return counts
 
 
 def rule_rows(model: DecisionList, rows: Examples | Table, index: int, control: Control | None = None) -> RuleRows:
-    table, truth = table_and_truth(rows)
-    return _apply(walk_to(model, table, index, control), model.rules[index], truth)
+    table, truth, weights = unpacked(rows)
+    return _apply(walk_to(model, table, index, control), model.rules[index], truth, weights)
 
 
 def flow(counts: list[Coverage], rows: int) -> Flow:
-    """The flow that the result of `coverage` on this many rows implies."""
+    """The flow that the result of `coverage` implies. `rows` is their `weighted_count`."""
     arrives = np.array([count.arrives for count in counts], dtype=np.int64)
     ends = np.array([count.ends for count in counts], dtype=np.int64)
     goes_on = np.array([0 if count.ends else count.decides for count in counts], dtype=np.int64)
     return Flow(rows, arrives, ends, goes_on, arrives - ends - goes_on, rows - int(ends.sum()))
 
 
-def table_and_truth(rows: Examples | Table) -> tuple[Table, np.ndarray | None]:
-    """Examples must have the model's labels, in the model's order."""
-    return (rows.table, rows.truth) if isinstance(rows, Examples) else (rows, None)
+def unpacked(rows: Examples | Table) -> tuple[Table, np.ndarray | None, np.ndarray | None]:
+    """The table, the truth and the weights. Examples must have the model's labels, in the model's order."""
+    return (rows.table, rows.truth, rows.weights) if isinstance(rows, Examples) else (rows, None, None)
 
 
 def until_stopped(rules: Iterable[Rule], control: Control | None) -> Iterator[Rule]:
@@ -95,7 +97,7 @@ def walk_to(model: DecisionList, table: Table, index: int, control: Control | No
     return walk
 
 
-def _apply(walk: Walk, rule: Rule, truth: np.ndarray | None) -> RuleRows:
+def _apply(walk: Walk, rule: Rule, truth: np.ndarray | None, weights: np.ndarray | None) -> RuleRows:
     matches = np.ones(len(walk.table), dtype=bool)
     for condition in rule.body:
         matches &= walk.holds(condition)
@@ -104,7 +106,8 @@ def _apply(walk: Walk, rule: Rule, truth: np.ndarray | None) -> RuleRows:
     if truth is None:
         return RuleRows(matches.nonzero()[0], firing.rows, decides, decides[:0], decides[:0], ())
     errors = _errors(walk, rule, firing, truth)
-    literals = tuple((len(rows) - len(bad), len(bad)) for rows, bad in zip(firing.written, errors, strict=False))
+    cells = ([count_rows(part, weights) for part in pair] for pair in zip(firing.written, errors, strict=False))
+    literals = tuple((written - bad, bad) for written, bad in cells)
     wrong = _union(errors, len(matches))
     right = np.setdiff1d(decides, wrong, assume_unique=True)
     return RuleRows(matches.nonzero()[0], firing.rows, decides, right, wrong, literals)

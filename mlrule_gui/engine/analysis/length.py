@@ -9,6 +9,7 @@ from mlrule_gui.engine.evaluation.measures import Counts
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.weights import total_weight, weighted_sum
 
 CURVES = {
     "micro_f1": "Micro-F1",
@@ -26,19 +27,20 @@ class LengthCurve(NamedTuple):
 
 
 def quality_by_length(model: DecisionList, examples: Examples, control: Control | None = None) -> LengthCurve:
-    truth = examples.truth
-    positives = truth.sum(axis=0, dtype=np.int64)
+    truth, weights = examples.truth, examples.weights
+    positives = weighted_sum(truth, weights).astype(np.float64)
+    total = max(len(truth), 1) if weights is None else weights.sum()
     tp, fp = np.zeros_like(positives), np.zeros_like(positives)
     errors = truth.sum(axis=1, dtype=np.int32)  # per row; nothing is predicted yet
 
     def scores() -> tuple[float, ...]:
         fn = positives - tp
-        labels = Counts(tp, fp, fn, len(truth) - positives - fp)
+        labels = Counts(tp, fp, fn, total - positives - fp)
         return (
             float(Counts(*(count.sum() for count in labels)).f1),
             labels.f1.sum() / max(np.count_nonzero(positives), 1),
-            1 - np.count_nonzero(errors) / max(len(truth), 1),
-            1 - (fp + fn).sum() / max(truth.size, 1),
+            1 - total_weight(errors != 0, weights) / total,
+            1 - (fp + fn).sum() / (total * max(len(positives), 1)),
         )
 
     walk = model.start(examples.table)
@@ -48,8 +50,8 @@ def quality_by_length(model: DecisionList, examples: Examples, control: Control 
             if value:
                 q = walk.label_index[label]
                 true = truth[rows, q].astype(np.int32)
-                tp[q] += true.sum()
-                fp[q] += len(rows) - true.sum()
+                tp[q] += total_weight(rows[true == 1], weights)
+                fp[q] += total_weight(rows[true == 0], weights)
                 errors[rows] += 1 - 2 * true
         points.append(scores())
     conditions = np.cumsum([0, *(len(rule.body) * rule.enabled for rule in model.rules)])

@@ -10,11 +10,12 @@ from mlrule_gui.engine.conditions import Condition
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.weights import total_weight
 
 
 class StepCoverage(NamedTuple):
-    rows: int  # that reach the rule, and meet the conditions so far
-    agreeing: int  # of those, the rows in which the whole head is true
+    rows: float  # that reach the rule, and meet the conditions so far
+    agreeing: float  # of those, the rows in which the whole head is true
 
 
 def narrowing(
@@ -28,5 +29,5 @@ def narrowing(
     left, counts = walk.active, []
     for condition in (None, *conditions):
         left = left if condition is None else left & walk.holds(condition)
-        counts.append(StepCoverage(int(np.count_nonzero(left)), int(np.count_nonzero(left & agrees))))
+        counts.append(StepCoverage(total_weight(left, examples.weights), total_weight(left & agrees, examples.weights)))
     return counts

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.analysis.coverage import table_and_truth, until_stopped, walk_to
+from mlrule_gui.engine.analysis.coverage import unpacked, until_stopped, walk_to
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Walk
 from mlrule_gui.engine.table import Examples, Table
+from mlrule_gui.engine.weights import count_rows
 
 
 class Prevented(NamedTuple):
@@ -40,7 +41,7 @@ class StopEffect(NamedTuple):
 
 
 def stop_effect(model: DecisionList, rows: Examples | Table, index: int, control: Control | None = None) -> StopEffect:
-    table, truth = table_and_truth(rows)
+    table, truth, weights = unpacked(rows)
     walk = walk_to(model, table, index, control)
     ended = walk.apply(replace(model.rules[index], stops=True)).rows
     unstopped = Walk(walk.table.take(ended), model.labels)
@@ -54,7 +55,10 @@ def stop_effect(model: DecisionList, rows: Examples | Table, index: int, control
         for (label, value), written in zip(rule.head, unstopped.apply(rule).written, strict=True):
             if value and len(written):
                 changed[written] = True
-                tp = 0 if truth is None else int(truth[ended[written], walk.label_index[label]].sum())
-                fp = 0 if truth is None else len(written) - tp
-                prevented.append(Prevented(later, label, len(written), tp, fp))
+                added = ended[written]
+                count, tp, fp = count_rows(added, weights), 0, 0
+                if truth is not None:
+                    tp = count_rows(added[truth[added, walk.label_index[label]] == 1], weights)
+                    fp = count - tp
+                prevented.append(Prevented(later, label, count, tp, fp))
     return StopEffect(index, ended, ended[changed], prevented)

@@ -48,6 +48,7 @@ def compare(
     plan = Comparison(tuple(datasets), tuple(specs), folds, repeats, seed)
     _check(plan, datasets, specs)
     plan = replace(plan, methods=tuple(examples.splitter.method for examples in datasets.values()))
+    plan = replace(plan, weighted=tuple(name for name, examples in datasets.items() if examples.weights is not None))
     folds_of = {name: (0, _make_folds(name, examples, folds, seed, 0)) for name, examples in datasets.items()}
     grid = product(range(repeats), range(folds), datasets, specs)
     jobs = [FoldResult(dataset, learner, repeat, fold) for repeat, fold, dataset, learner in grid]
@@ -132,7 +133,7 @@ def _score(
             from mlrule_gui.engine.evaluation.sklearn_learners import fit_predict
 
             prediction, scores, size, unit = fit_predict(spec, training, test.table, seed)
-            measures = evaluate(test.truth, prediction, scores)
+            measures = evaluate(test.truth, prediction, scores, test.weights)
         else:
             model = fit(training, spec, control)
             measures = evaluate_model(model, test)

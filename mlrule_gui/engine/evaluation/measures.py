@@ -2,6 +2,7 @@
 
 0/0 counts as 0, but a row that is rightly given no label scores 1. A label that no row has stays out of macro
 means. Ranking measures leave out the rows with no true label, and count tied scores against the model.
+With `weights`, each row counts as that many rows.
 """
 
 from collections.abc import Iterator
@@ -13,18 +14,19 @@ from scipy import sparse
 from mlrule_gui.engine.evaluation import constant_predictors
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, RANKING, Measure
 from mlrule_gui.engine.table import Examples, Table
+from mlrule_gui.engine.weights import total_weight, weighted_sum, weights_of
 from mlrule_gui.errors import InputError
 
 __all__ = [
-    "HEADLINE", "MEASURES", "Counts", "Measure", "baseline", "commonest_labels", "evaluate", "evaluate_model",
-    "informative", "label_counts", "most_probable", "row_counts",
+    "HEADLINE", "MEASURES", "Counts", "Measure", "baseline", "commonest_labels", "evaluate", "evaluate_baseline",
+    "evaluate_model", "informative", "label_counts", "most_probable", "row_counts",
 ]  # fmt: skip
 
 BLOCK_CELLS = 1 << 18
 
 
 class Counts(NamedTuple):
-    """Confusion counts, one entry per label (or per row)."""
+    """Confusion counts, one entry per label (or per row). Those of weighted rows are floats."""
 
     tp: np.ndarray
     fp: np.ndarray
@@ -32,7 +34,7 @@ class Counts(NamedTuple):
     tn: np.ndarray
 
     @classmethod
-    def of(cls, tp: np.ndarray, true: np.ndarray, predicted: np.ndarray, total: int) -> "Counts":
+    def of(cls, tp: np.ndarray, true: np.ndarray, predicted: np.ndarray, total: float) -> "Counts":
         return cls(tp, predicted - tp, true - tp, total - true - predicted + tp)
 
     @property
@@ -61,8 +63,16 @@ class Counts(NamedTuple):
         return self.support + self.fp == 0
 
 
-def label_counts(truth: np.ndarray, prediction: np.ndarray) -> Counts:
-    return _counts(truth, prediction, per="label")
+def label_counts(truth: np.ndarray, prediction: np.ndarray, weights: np.ndarray | None = None) -> Counts:
+    if weights is None:
+        return _counts(truth, prediction, per="label")
+    _require_same_shape(truth, prediction)
+    parts = []
+    for block in _blocks(truth):  # each count is a sum of its own, since a difference of floats is not exactly 0
+        true, predicted = truth[block] != 0, prediction[block] != 0
+        cells = true & predicted, ~true & predicted, true & ~predicted, ~true & ~predicted
+        parts.append([weighted_sum(outcome, weights[block]) for outcome in cells])
+    return Counts(*np.sum(parts, axis=0))
 
 
 def row_counts(truth: np.ndarray, prediction: np.ndarray) -> Counts:
@@ -70,7 +80,12 @@ def row_counts(truth: np.ndarray, prediction: np.ndarray) -> Counts:
 
 
 def evaluate(
-    truth: np.ndarray, prediction: np.ndarray, scores: np.ndarray | None = None, *, paper_macro: bool = False
+    truth: np.ndarray,
+    prediction: np.ndarray,
+    scores: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
+    *,
+    paper_macro: bool = False,
 ) -> dict[str, float]:
     """The measures by key, in the order of `MEASURES`; without scores, the four ranking measures are left out.
 
@@ -79,10 +94,10 @@ def evaluate(
     """
     _require_rows(truth)
     rows = row_counts(truth, prediction)
-    values = _set_measures(rows, label_counts(truth, prediction), paper_macro)
+    values = _set_measures(rows, label_counts(truth, prediction, weights), weights, paper_macro)
     if scores is not None:
-        sums = sum(_ranking_sums(truth[block], scores[block]) for block in _blocks(truth))
-        values |= zip(RANKING, _ratio(sums, np.count_nonzero(rows.support)), strict=True)
+        sums = sum(_ranking_sums(truth[block], scores[block], weights_of(block, weights)) for block in _blocks(truth))
+        values |= zip(RANKING, _ratio(sums, total_weight(rows.support > 0, weights)), strict=True)
     return {key: float(values[key]) for key in MEASURES if key in values}
 
 
@@ -107,7 +122,7 @@ class Predictor(Protocol):
 
 def evaluate_model(model: Predictor, examples: Examples) -> dict[str, float]:
     """A model's informative measures, on examples that have its labels in its order."""
-    values = evaluate(examples.truth, model.predict(examples.table), model.scores(examples.table))
+    values = evaluate(examples.truth, model.predict(examples.table), model.scores(examples.table), examples.weights)
     return informative(values, examples.truth)
 
 
@@ -118,28 +133,40 @@ def most_probable(probabilities: np.ndarray, exclusive: bool = False) -> np.ndar
     return (probabilities > 0.5).view(np.uint8)
 
 
-def baseline(training_truth: np.ndarray, truth: np.ndarray, exclusive: bool = False) -> dict[str, float]:
+def baseline(
+    training_truth: np.ndarray,
+    truth: np.ndarray,
+    exclusive: bool = False,
+    training_weights: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
+) -> dict[str, float]:
     """Each informative measure of the constant prediction that does best on that measure on the training rows."""
     _require_rows(truth)
     training = _sparse(training_truth)
     scored = training if truth is training_truth else _sparse(truth)
+    training_weights = _or_ones(training_weights, len(training_truth))
     values, by_constant = {}, {}
     for measures_of, constants in (
-        (_constant_set_measures, constant_predictors.best_sets(training, exclusive)),
-        (_constant_ranking_measures, constant_predictors.best_rankings(training)),
+        (_constant_set_measures, constant_predictors.best_sets(training, training_weights, exclusive)),
+        (_constant_ranking_measures, constant_predictors.best_rankings(training, training_weights)),
     ):
         for key, constant in constants.items():
             if constant.tobytes() not in by_constant:  # measures often share their best constant
-                by_constant[constant.tobytes()] = measures_of(scored, constant)
+                by_constant[constant.tobytes()] = measures_of(scored, constant, weights)
             values[key] = float(by_constant[constant.tobytes()][key])
     return informative({key: values[key] for key in MEASURES}, truth)
 
 
-def commonest_labels(truth: np.ndarray, exclusive: bool = False) -> np.ndarray:
+def evaluate_baseline(training: Examples, examples: Examples) -> dict[str, float]:
+    """The `baseline` that is fitted on the training rows, and scored on the examples."""
+    return baseline(training.truth, examples.truth, training.exclusive, training.weights, examples.weights)
+
+
+def commonest_labels(truth: np.ndarray, exclusive: bool = False, weights: np.ndarray | None = None) -> np.ndarray:
     """The indices of the labels that the baseline predicts for subset accuracy."""
     if exclusive:
-        return truth.sum(axis=0).argmax(keepdims=True)
-    return constant_predictors.commonest_set(_sparse(truth)).nonzero()[0]
+        return weighted_sum(truth, weights).argmax(keepdims=True)
+    return constant_predictors.commonest_set(_sparse(truth), _or_ones(weights, len(truth))).nonzero()[0]
 
 
 def _require_rows(truth: np.ndarray) -> None:
@@ -147,16 +174,28 @@ def _require_rows(truth: np.ndarray) -> None:
         raise InputError("There is no row with known labels to score on.")
 
 
-def _set_measures(rows: Counts, labels: Counts, paper_macro: bool = False) -> dict[str, Any]:
+def _require_same_shape(truth: np.ndarray, prediction: np.ndarray) -> None:
+    if truth.shape != prediction.shape:
+        raise InputError(f"The labels have the shape {truth.shape}, and the predictions {prediction.shape}.")
+
+
+def _or_ones(weights: np.ndarray | None, rows: int) -> np.ndarray:
+    return np.ones(rows) if weights is None else weights
+
+
+def _set_measures(
+    rows: Counts, labels: Counts, weights: np.ndarray | None, paper_macro: bool = False
+) -> dict[str, Any]:
     """All but the ranking measures."""
     pooled = Counts(*(count.sum() for count in labels))
+    empty_rows = np.average(rows.empty, weights=weights)
     values = {
         "hamming_loss": (pooled.fp + pooled.fn) / sum(pooled),
-        "subset_accuracy": np.mean(rows.fp + rows.fn == 0),
-        "accuracy": rows.jaccard.mean() + (empty_rows := rows.empty.mean()),
+        "subset_accuracy": np.average(rows.fp + rows.fn == 0, weights=weights),
+        "accuracy": np.average(rows.jaccard, weights=weights) + empty_rows,
     }
     for name in ("precision", "recall", "f1"):
-        values[name] = getattr(rows, name).mean() + empty_rows
+        values[name] = np.average(getattr(rows, name), weights=weights) + empty_rows
         values[f"micro_{name}"] = getattr(pooled, name)
         by_label = getattr(labels, name)
         macro = np.mean(by_label + labels.empty) if paper_macro else _ratio(by_label.sum(), np.sum(labels.support > 0))
@@ -164,17 +203,21 @@ def _set_measures(rows: Counts, labels: Counts, paper_macro: bool = False) -> di
     return values
 
 
-def _constant_set_measures(truth: sparse.csr_array, constant: np.ndarray) -> dict[str, Any]:
-    (rows, labels), support = truth.shape, truth.sum(axis=0).astype(np.int64)
+def _constant_set_measures(truth: sparse.csr_array, constant: np.ndarray, weights: np.ndarray | None) -> dict[str, Any]:
+    row_weights, labels = _or_ones(weights, truth.shape[0]), truth.shape[1]
+    rows, support = row_weights.sum(), row_weights @ truth
     by_row = Counts.of(truth @ constant.astype(np.int64), np.diff(truth.indptr), constant.sum(), labels)
-    return _set_measures(by_row, Counts.of(support * constant, support, rows * constant, rows))
+    return _set_measures(by_row, Counts.of(support * constant, support, rows * constant, rows), weights)
 
 
-def _constant_ranking_measures(truth: sparse.csr_array, ranking: np.ndarray) -> dict[str, Any]:
+def _constant_ranking_measures(
+    truth: sparse.csr_array, ranking: np.ndarray, weights: np.ndarray | None
+) -> dict[str, Any]:
     ranked = truth[:, ranking].sorted_indices()
-    firsts = ranked.indptr[:-1][np.diff(ranked.indptr) > 0]
-    sums = _sums_over_rows(ranked.indices + 1, np.arange(1, ranked.nnz + 1), firsts, len(ranking))
-    return dict(zip(RANKING, _ratio(sums, len(firsts)), strict=True))
+    has_true = np.diff(ranked.indptr) > 0
+    entries = ranked.indices + 1, np.arange(1, ranked.nnz + 1), ranked.indptr[:-1][has_true]
+    sums = _sums_over_rows(*entries, len(ranking), weights_of(has_true, weights))
+    return dict(zip(RANKING, _ratio(sums, total_weight(has_true, weights)), strict=True))
 
 
 def _sparse(truth: np.ndarray) -> sparse.csr_array:
@@ -185,7 +228,7 @@ def _sparse(truth: np.ndarray) -> sparse.csr_array:
 
 
 def _ratio(part: Any, whole: Any) -> np.ndarray:
-    return part / np.maximum(whole, 1)
+    return part / (whole + (whole == 0))
 
 
 def _blocks(matrix: np.ndarray) -> Iterator[slice]:
@@ -195,8 +238,7 @@ def _blocks(matrix: np.ndarray) -> Iterator[slice]:
 
 
 def _counts(truth: np.ndarray, prediction: np.ndarray, per: str) -> Counts:
-    if truth.shape != prediction.shape:
-        raise InputError(f"The labels have the shape {truth.shape}, and the predictions {prediction.shape}.")
+    _require_same_shape(truth, prediction)
     parts = []
     for block in _blocks(truth):
         true, predicted = truth[block] != 0, prediction[block] != 0
@@ -208,7 +250,7 @@ def _counts(truth: np.ndarray, prediction: np.ndarray, per: str) -> Counts:
     return Counts.of(tp, true, predicted, truth.shape[per == "row"])
 
 
-def _ranking_sums(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _ranking_sums(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     """Ranking loss, one-error, coverage and average precision, summed over the rows that have a true label."""
     width = truth.shape[1]
     order = (np.argsort(-scores, axis=1) + width * np.arange(len(truth))[:, None]).ravel()
@@ -218,24 +260,26 @@ def _ranking_sums(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
     tie_ends, true_places = np.flatnonzero(ends_tie), np.flatnonzero(truth.ravel()[order] != 0)
     firsts = np.flatnonzero(np.diff(true_places // width, prepend=-1))
     ends = tie_ends[np.searchsorted(tie_ends, true_places)]
-    return _sums_over_rows(ends % width + 1, np.searchsorted(true_places, ends, side="right"), firsts, width)
+    entries = ends % width + 1, np.searchsorted(true_places, ends, side="right"), firsts
+    return _sums_over_rows(*entries, width, weights_of(true_places[firsts] // width, weights))
 
 
-def _sums_over_rows(above: np.ndarray, true_so_far: np.ndarray, firsts: np.ndarray, width: int) -> np.ndarray:
+def _sums_over_rows(
+    above: np.ndarray, true_so_far: np.ndarray, firsts: np.ndarray, width: int, weights: np.ndarray | None
+) -> np.ndarray:
     """The sums of the ranking measures, from an entry per true label: row by row, and best first.
 
     `above` counts the row's labels that score at least as high. `true_so_far` counts the true ones among them, and all
-    true labels of earlier rows. `firsts` is where each row's entries begin.
+    true labels of earlier rows. `firsts` is where each row's entries begin, and `weights` are those rows'.
     """
     if not len(above):
         return np.zeros(4)
     sizes = np.diff(firsts, append=len(above))
     true_above = true_so_far - np.repeat(firsts, sizes)
-    return np.array(
-        [
-            _ratio(np.add.reduceat(above - true_above, firsts), sizes * (width - sizes)).sum(),
-            np.count_nonzero(above[firsts] > true_above[firsts]),
-            (above[firsts + sizes - 1] - 1).sum(),
-            (np.add.reduceat(true_above / above, firsts) / sizes).sum(),
-        ]
+    by_row = (
+        _ratio(np.add.reduceat(above - true_above, firsts), sizes * (width - sizes)),
+        above[firsts] > true_above[firsts],
+        above[firsts + sizes - 1] - 1,
+        np.add.reduceat(true_above / above, firsts) / sizes,
     )
+    return np.array([weighted_sum(values, weights) for values in by_row])

@@ -83,6 +83,7 @@ class Comparison(msgspec.Struct, frozen=True):
     seed: int
     results: tuple[FoldResult, ...] = ()
     methods: tuple[SplitMethod, ...] = ()  # per data set, how its rows were split into folds
+    weighted: tuple[str, ...] = ()  # the data sets whose rows have weights
 
     @property
     def planned(self) -> int:
@@ -93,7 +94,7 @@ class Comparison(msgspec.Struct, frozen=True):
         return len(self.results) == self.planned
 
     def protocol(self) -> str:
-        """The folds, repeats and seed, in one or two sentences."""
+        """The folds, repeats and seed, in a few sentences."""
         repeated = f", repeated {self.repeats} times" if self.repeats > 1 else ""
         partial = "" if self.complete else f" Only {len(self.results):,} of {self.planned:,} fits have finished."
         descriptions = {
@@ -103,7 +104,9 @@ class Comparison(msgspec.Struct, frozen=True):
             how = "; ".join(f"{description} for {name}" for name, description in descriptions.items())
         else:
             how = next(iter(descriptions.values()), _fold_text(self.folds, SplitMethod()))
-        return f"Held-out rows of {how}{repeated}, with seed {self.seed}.{partial}"
+        which = "" if self.weighted == self.datasets else f" of {', '.join(self.weighted)}"
+        weighted = f" The rows{which} are weighted." if self.weighted else ""
+        return f"Held-out rows of {how}{repeated}, with seed {self.seed}.{weighted}{partial}"
 
     def standings(self, reference: str | None = None) -> list[LearnerSummary]:
         """By data set and then by learner, each tested against `reference`: by default, the first learner."""

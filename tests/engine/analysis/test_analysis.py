@@ -120,7 +120,7 @@ def test_summary(labels):
     assert (summary.cooccurrence.toarray() == truth.T @ truth).all()
     assert (summary.cardinality, summary.density) == pytest.approx((truth.sum(axis=1).mean(), truth.mean()))
     assert summary.distinct_sets == len(sets)
-    assert all(sets[tuple(y in found for y in examples.labels)] == rows for found, rows in summary.commonest_sets)
+    assert all(sets[tuple(y in found for y in examples.labels)] == rows for found, rows, _ in summary.commonest_sets)
     assert summary.sizes.tolist() == np.bincount(truth.sum(axis=1)).tolist()
     assert summarise(examples.take(np.arange(0))).distinct_sets == 0
 

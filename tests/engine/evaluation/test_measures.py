@@ -125,7 +125,7 @@ def test_the_baseline_is_the_best_of_all_constant_guesses(seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(20))
 def test_of_many_labels_no_single_change_betters_the_jaccard_guess(seed):
     truth = random_truth(np.random.default_rng(seed), 14)
-    constant = best_sets(csr_array(truth), exclusive=False)["accuracy"]
+    constant = best_sets(csr_array(truth), np.ones(len(truth)), exclusive=False)["accuracy"]
     neighbours = [
         evaluate(truth, np.tile(other, (len(truth), 1)))["accuracy"] for other in constant ^ np.eye(14, dtype=bool)
     ]

@@ -36,7 +36,7 @@ def _halves(*sides: QBoxLayout) -> QBoxLayout:
     return made
 
 
-def _count_fields(counts: np.ndarray, rows: int) -> list[Field]:
+def _count_fields(counts: np.ndarray, shares: np.ndarray) -> list[Field]:
     most = max(counts.max(initial=0), 1)
 
     def paint(painter: QPainter, area: QRectF, k: int) -> None:
@@ -44,7 +44,7 @@ def _count_fields(counts: np.ndarray, rows: int) -> list[Field]:
         painter.fillRect(bar, theme.color("accent", 0.75))
 
     def share(k: int) -> str:
-        return f"{counts[k] / max(rows, 1):.1%}"
+        return f"{shares[k]:.1%}"
 
     return [
         Field("Rows", lambda k: f"{counts[k]:,}", lambda: counts, numeric=True, width=74),
@@ -61,10 +61,12 @@ class LabelsView(QWidget):
         self.frequencies, self.table = PlotView("Label frequencies"), TableView(stretch=0)
         self.cooccurrence = PlotView("Label co-occurrence")
         self.table.setAccessibleName("Label frequencies")
-        left = column(Label("How often each label occurs", "strong"), self.frequencies, self.table)
+        self.caption = Label(look="strong", wrap=True)
+        left = column(self.caption, self.frequencies, self.table)
         self.setLayout(_halves(left, column(Label("Which labels go together", "strong"), self.cooccurrence)))
 
-    def set(self, summary: Summary) -> None:
+    def set(self, summary: Summary, weighting: str) -> None:
+        self.caption.setText(f"How often each label occurs{weighting}")
         labels, many = summary.labels, len(summary.labels) > MAX_PLOTTED
         name = Field(
             "Label",
@@ -73,7 +75,7 @@ class LabelsView(QWidget):
             paint=lambda painter, area, q: paint_chips(painter, area, [Chip(labels[q], q)]),
         )
         order = np.argsort(-summary.frequencies, kind="stable")
-        self.table.source.show([name, *_count_fields(summary.frequencies, summary.rows)], order)
+        self.table.source.show([name, *_count_fields(summary.frequencies, summary.shares)], order)
         self.table.setVisible(many)
         self.frequencies.setVisible(not many)
         self.frequencies.plot(_label_plot("plot_frequencies", summary))
@@ -89,15 +91,17 @@ class SetsView(QWidget):
         halves.setStretch(0, 2)
         self.setLayout(halves)
 
-    def set(self, summary: Summary) -> None:
+    def set(self, summary: Summary, weighting: str) -> None:
         sets, index = summary.commonest_sets, {label: q for q, label in enumerate(summary.labels)}
 
         def paint(painter: QPainter, area: QRectF, k: int) -> None:
             paint_chips(painter, area, [Chip(label, index[label]) for label in sets[k].labels], otherwise="no label")
 
         some = len(sets) < summary.distinct_sets
-        self.caption.setText(f"The {len(sets)} commonest of {summary.distinct_sets:,} sets" if some else "Every set")
+        which = f"The {len(sets)} commonest of {summary.distinct_sets:,} sets" if some else "Every set"
+        self.caption.setText(which + weighting)
         labels = Field("Labels", lambda k: ", ".join(sets[k].labels) or "no label", paint=paint)
         counts = np.array([found.rows for found in sets], dtype=np.int64)
-        self.table.source.show([labels, *_count_fields(counts, summary.rows)], len(sets))
+        shares = np.array([label_set.share for label_set in sets])
+        self.table.source.show([labels, *_count_fields(counts, shares)], len(sets))
         self.sizes.plot(_label_plot("plot_set_sizes", summary))

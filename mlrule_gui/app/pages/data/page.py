@@ -15,7 +15,7 @@ from mlrule_gui.app.widgets.panels import Card, Empty, Segmented, StatTile
 from mlrule_gui.app.widgets.table import TableView
 
 TILES = {
-    "Rows": "All rows of the file. Those with an unknown label are left out of learning and scoring.",
+    "Rows": "All rows of the file. Those with an unknown label or a weight of 0 are left out of learning and scoring.",
     "Features": "The columns that rules may test.",
     "Labels": "What rules predict. A row may have any number of them.",
     "Cardinality": "The mean number of labels in a row.",
@@ -96,18 +96,19 @@ class DataPage(Page):
         self.reread.setEnabled(profile.split.dataset.path is not None)
         self.footnote.setText(notes[0] + f"  ({len(notes) - 1} more under Notes)" * (len(notes) > 1) if notes else "")
         self.view.buttons["Notes"].setText(f"Notes ({len(notes)})" if notes else "Notes")
-        self.labels.set(profile.summary)
-        self.sets.set(profile.summary)
+        self.labels.set(profile.summary, profile.split.dataset.weighting)
+        self.sets.set(profile.summary, profile.split.dataset.weighting)
         self._show_tiles(profile)
         self._show_columns()
         self._switch()
 
     def _show_tiles(self, profile: DataProfile) -> None:
         dataset, summary = profile.split.dataset, profile.summary
-        table, unknown = dataset.table, len(dataset) - summary.rows
+        table, unknown = dataset.table, len(dataset) - len(dataset.examples)
+        of_rows = [f"{unknown:,} left out"] * bool(unknown) + [f"count as {summary.rows:,}"] * bool(dataset.weighting)
         numbers = sum(feature.kind == "numeric" for feature in table.columns)
         figures = (
-            (f"{len(dataset):,}", f"{unknown:,} left out" if unknown else "all with known labels"),
+            (f"{len(dataset):,}", ", ".join(of_rows) or "all with known labels"),
             (f"{len(table.columns):,}", "mostly zeros" if table.is_sparse else f"{numbers:,} numeric"),
             (f"{len(dataset.labels):,}", "one class a row" if dataset.reading.target else "to predict"),
             (f"{summary.cardinality:.2f}", "labels per row"),

@@ -10,6 +10,7 @@ from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
 from mlrule_gui.engine.evaluation.results import LearnerSummary
 from mlrule_gui.engine.phrases import quoted
 from mlrule_gui.engine.plurals import several
+from mlrule_gui.engine.weights import whole
 from mlrule_gui.plots.style import short
 
 ORDER = (*HEADLINE, *(key for key in MEASURES if key not in HEADLINE))
@@ -26,23 +27,24 @@ class Scorecard(NamedTuple):
     @classmethod
     def of(cls, run: NamedRun, rows: Rows) -> "Scorecard":
         """The baseline is fitted on the training rows or, without them, on the scored rows."""
-        model, table, truth = run.model, rows.examples.table, rows.examples.truth
-        prediction, seen = model.predict(table), (run.training or rows).examples.truth
+        model, examples, seen = run.model, rows.examples, (run.training or rows).examples
+        table, truth, weights = examples.table, examples.truth, examples.weights
+        prediction = model.predict(table)
         return cls(
             run,
             rows,
-            measures.informative(measures.evaluate(truth, prediction, model.scores(table)), truth),
-            measures.label_counts(truth, prediction),
-            measures.baseline(seen, truth, model.exclusive),
-            tuple(model.labels[q] for q in measures.commonest_labels(seen, model.exclusive)),
+            measures.informative(measures.evaluate(truth, prediction, model.scores(table), weights), truth),
+            measures.label_counts(truth, prediction, weights),
+            measures.evaluate_baseline(seen, examples),
+            tuple(model.labels[q] for q in measures.commonest_labels(seen.truth, model.exclusive, seen.weights)),
         )
 
     def summary(self) -> str:
         values, counts = self.values, self.counts
         exact = percent_text(values["subset_accuracy"])
         text = f"On {self.rows.description}, it gets every label right in {exact} of the rows."
-        if true := int(counts.support.sum()):
-            tp, fp = int(counts.tp.sum()), int(counts.fp.sum())
+        if true := whole(counts.support.sum()):
+            tp, fp = whole(counts.tp.sum()), whole(counts.fp.sum())
             text += f" It finds {tp:,} of {true:,} true labels, with {several(fp, 'false positive')}."
         names = [quoted(short(name)) for name in self.baseline_labels]
         answer = ", ".join(names) if len(names) < 5 else f"the same {len(names)} labels"

@@ -22,6 +22,7 @@ from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.imitation import agreement, imitation_rows
 from mlrule_gui.engine.neural.net import Net
+from mlrule_gui.engine.weights import whole
 
 _COUNTS = {
     "support": ("Support", "The rows that truly have the label."),
@@ -142,12 +143,12 @@ def _agreement(run: NamedRun, net: NamedRun | None) -> str:
 
 def _label_fields(card: Scorecard) -> list[Field]:
     labels, counts, dagger_mark = card.run.model.labels, card.counts, dagger(card.run, card.rows)
-    errors = counts.fp + counts.fn
-    longest = int((counts.tp + errors).max())
+    tp, errors = whole(counts.tp), whole(counts.fp + counts.fn)
+    longest = int((tp + errors).max())
     defined = {"precision": counts.tp + counts.fp > 0, "recall": counts.support > 0, "f1": ~counts.empty}
 
     def count_field(name: str) -> Field:
-        values, (title, tip) = getattr(counts, name), _COUNTS[name]
+        values, (title, tip) = whole(getattr(counts, name)), _COUNTS[name]
         field = Field(title, lambda q: f"{values[q]:,}", lambda: values, tip, numeric=True)
         return field._replace(color=lambda q: "accent" if values[q] else "faint")
 
@@ -166,7 +167,7 @@ def _label_fields(card: Scorecard) -> list[Field]:
 
     def paint_errors(painter: QPainter, area: QRectF, q: int) -> None:
         track = QRectF(area.left(), area.center().y() - 4, area.width(), 8)
-        paint_bar(painter, track, counts.tp[q], errors[q], longest)
+        paint_bar(painter, track, tp[q], errors[q], longest)
 
     return [
         Field("Label", labels.__getitem__, lambda: np.char.lower(labels), paint=paint_label, width=170),
@@ -174,7 +175,7 @@ def _label_fields(card: Scorecard) -> list[Field]:
         *map(rate_field, _RATES),
         Field(
             "Right and wrong",
-            lambda q: f"{counts.tp[q]:,} true positives, {errors[q]:,} errors",
+            lambda q: f"{tp[q]:,} true positives, {errors[q]:,} errors",
             lambda: errors,
             "True positives are solid, and errors are hatched. Sorts by errors.",
             paint=paint_errors,

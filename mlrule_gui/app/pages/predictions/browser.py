@@ -15,6 +15,7 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, column, row, tooltip
 from mlrule_gui.app.widgets.painting import Chip, Chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
+from mlrule_gui.app.widgets.row_sets import weight_fields
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.plots.style import short
 
@@ -90,7 +91,9 @@ class Browser(Card):
             if field.paint:
                 header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
         self._stack.setCurrentIndex(0 if len(picks) else 1)
-        self.count.setText(f"{len(picks):,} of {listing.rows}" if len(picks) < len(listing) else str(listing.rows))
+        rows = listing.rows
+        listed = f"{len(picks):,} of " * (len(picks) < len(rows)) + rows.in_words(len(rows))
+        self.count.setText(listed + f", counting as {rows.count(picks):,}" * bool(rows.weighting))
         self.legend.setVisible(listing.scored)
 
     def offer_choices(self, listing: Listing) -> None:
@@ -135,7 +138,7 @@ def _fields(listing: Listing) -> list[Field]:
         field = Field(title, text, lambda: counts, tip, numeric=True, width=84)
         return field._replace(color=lambda row: token if counts[row] else "faint")
 
-    fields = [Field(listing.id_column or "Row", listing.rows.name, listing.name_keys)]
+    fields = [Field(listing.id_column or "Row", listing.rows.name, listing.name_keys), *weight_fields(listing.rows)]
     if listing.scored:
         fields.append(
             label_field("True", label_chips.true_chips, listing.truth, "The labels that the file gives the row.")

@@ -248,7 +248,7 @@ class PredictionsPage(Page):
         if listing := self.browser.listing:
             stem = listing.rows.dataset.path.stem if listing.rows.dataset.path else "rows"
             if path := files.ask_save(self, "Save predictions", f"{stem}-predictions.csv", _SAVED_AS):
-                saved = f"Saved the predictions for {listing.rows} to {path.name}."
+                saved = f"Saved the predictions for {listing.rows.in_words(len(listing))} to {path.name}."
                 self._saver.compute(lambda _: listing.save(path), lambda _: self.document.notify(saved))
 
     def _enable(self) -> None:

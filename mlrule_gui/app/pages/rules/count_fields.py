@@ -44,7 +44,7 @@ def _rows_bar(snapshot: Snapshot, results: ListResults, rows: Rows) -> Field:
         found = results[rows].coverage[index] if rows in results else None
         return None if found is None else (found.right, found.wrong)
 
-    tip = f"The {rows} that the rule decides. A row is right if every label that the rule sets in it is right."
+    tip = f"Of the {rows}, those that the rule decides. A row is right if every label that it sets there is right."
     if dagger(snapshot.run, rows):
         return _bar(f"{rows.title}{DAGGER}", f"{tip}\n{DAGGER_NOTE}", counts_of)
     return _bar(rows.title, tip, counts_of)

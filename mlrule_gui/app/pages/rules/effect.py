@@ -35,7 +35,7 @@ def _effects(
     found: list[Effect] = []
     for rows in row_sets:
         old, new, truth = predict(before, rows, control), predict(after, rows, control), rows.examples.truth
-        changes = changed_predictions(old, new, truth)
+        changes = changed_predictions(old, new, truth, rows.examples.weights)
         found = [*found, Effect(scores_of(old, rows), scores_of(new, rows), len(changes.rows), changes_text(changes))]
         yield found
 
@@ -107,7 +107,7 @@ class EffectStrip(QFrame):
             for widget in line.widgets:
                 widget.setVisible(index < len(row_sets))
         for line, rows in zip(self.lines, row_sets, strict=False):
-            line.title.setText(rows.title + dagger(snapshot.run, rows))
+            line.title.setText(rows.title + ", weighted" * bool(rows.weighting) + dagger(snapshot.run, rows))
             line.title.setToolTip(tooltip(DAGGER_NOTE if dagger(snapshot.run, rows) else ""))
             line.show(None)
         self._worker.follow(lambda control: _effects(before, after, row_sets, control), self._show, self._show)

@@ -11,6 +11,7 @@ from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.state.rows import Example
 from mlrule_gui.app.widgets.basics import button
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
+from mlrule_gui.app.widgets.row_sets import weight_fields
 from mlrule_gui.app.widgets.table import Field, TableView
 
 
@@ -43,7 +44,8 @@ class RowTable(TableView):
         if self._shown and self._shown.rows is not shown.rows:
             self.select(None)
         self._shown = shown
-        self.source.show([Field("Row", shown.rows.name, lambda: shown.rows.index), *fields], shown.picks)
+        first = [Field("Row", shown.rows.name, lambda: shown.rows.index), *weight_fields(shown.rows)]
+        self.source.show([*first, *fields], shown.picks)
         self.link.setEnabled(len(shown.picks) > 0)
 
     def _example(self, row: int) -> Example:

@@ -34,7 +34,8 @@ def predict(model: DecisionList, rows: Rows, control: Control) -> np.ndarray:
 def scores_of(prediction: np.ndarray, rows: Rows) -> dict[str, float]:
     """Those of `SCORES` that are informative on the rows."""
     truth = rows.examples.truth
-    return {key: value for key, value in informative(evaluate(truth, prediction), truth).items() if key in SCORES}
+    scores = informative(evaluate(truth, prediction, weights=rows.examples.weights), truth)
+    return {key: value for key, value in scores.items() if key in SCORES}
 
 
 class ListResult(NamedTuple):

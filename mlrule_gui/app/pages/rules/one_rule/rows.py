@@ -85,6 +85,6 @@ class RowsTab(RuleTab):
             *value_fields,
         ]
         for name, made in self.group.buttons.items():
-            made.setText(no_mnemonic(f"{GROUPS[name].button} {len(getattr(found, name)):,}"))
+            made.setText(no_mnemonic(f"{GROUPS[name].button} {focus.loaded.count(getattr(found, name)):,}"))
         title = f"{GROUPS[key].title} rule {focus.position + 1}"
         self.table.show_rows(RowFilter(focus.loaded, getattr(found, key), title), fields)

@@ -12,6 +12,7 @@ from mlrule_gui.engine.analysis.narrowing import StepCoverage, narrowing
 from mlrule_gui.engine.conditions import Condition
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import Rule
+from mlrule_gui.engine.weights import whole
 
 ORIGINS = {
     "searched": "Grown one condition at a time, while that made it better.",
@@ -66,7 +67,7 @@ class StepsTab(RuleTab):
         if counts:
             precisions = [f"{count.agreeing / count.rows:.0%}" if count.rows else "–" for count in counts]
             tip = f"Of the {focus.rows}, those that reach the rule and meet the conditions so far."
-            fields.append(Field("Rows", lambda k: f"{counts[k].rows:,}", tip=tip, numeric=True, width=68))
+            fields.append(Field("Rows", lambda k: f"{whole(counts[k].rows):,}", tip=tip, numeric=True, width=68))
             tip = "The share of those rows in which the whole head is true."
             fields.append(Field("Precision", precisions.__getitem__, tip=tip, numeric=True, width=76))
         synthetic = f" {rule.synthetic:,} synthetic rows took part in the choice, but only real rows are counted here."

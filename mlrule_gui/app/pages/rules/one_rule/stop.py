@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.snapshot import Focus
-from mlrule_gui.app.state.navigation import RowFilter
+from mlrule_gui.app.state.navigation import RowFilter, Rows
 from mlrule_gui.app.widgets.basics import Label, button, column, panel, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
@@ -15,13 +15,13 @@ from mlrule_gui.engine.analysis.stops import StopEffect, stop_effect
 from mlrule_gui.engine.plurals import several
 
 
-def _sentence(effect: StopEffect) -> str:
+def _sentence(effect: StopEffect, rows: Rows) -> str:
     if not len(effect.ended):
         return "So its STOP changes nothing here."
     if not len(effect.changed):
         return "No later rule would have added a label to them, so its STOP changes no prediction here."
     saved, lost = several(effect.fp_avoided, "false alarm"), several(effect.tp_lost, "right label")
-    added = f"Without STOP, later rules would add labels to {len(effect.changed):,} of them."
+    added = f"Without STOP, later rules would add labels to {rows.count(effect.changed):,} of them."
     return f"{added} The stop saves {saved} and costs {lost}."
 
 
@@ -55,8 +55,8 @@ class StopTab(RuleTab):
     def _show(self, focus: Focus, effect: StopEffect) -> None:
         self._rows, self._effect = focus.loaded, effect
         items, label_index = effect.prevented, focus.snapshot.label_index
-        self.ends.setText(f"It ends {len(effect.ended):,} of the {focus.loaded}.")
-        self.prevents.setText(_sentence(effect))
+        self.ends.setText(f"It ends {focus.loaded.count(effect.ended):,} of the {focus.loaded}.")
+        self.prevents.setText(_sentence(effect, focus.loaded))
 
         def number(title: str, name: str, tip: str, shift: int = 0) -> Field:
             values = np.array([getattr(item, name) + shift for item in items])

@@ -49,7 +49,7 @@ def snapped(x: float, values: Distribution) -> float:
 def without_outliers(examples: Examples, term: Term, body: tuple[Condition, ...]) -> Examples:
     """A term's columns, less the rows so far from the rest and from the thresholds that they would squash the plot."""
     table = examples.table.conform([examples.table.column(name) for name in term.columns])
-    values, alone = term.values(table), Examples(table, examples.labels, examples.truth)
+    values, alone = term.values(table), Examples(table, examples.labels, examples.truth, weights=examples.weights)
     known = values[np.isfinite(values)]
     if term.as_column(table.by_name).kind != "numeric" or not len(known):
         return alone
@@ -94,7 +94,7 @@ class ThresholdsTab(RuleTab):
 
         def count(_: object) -> tuple[Distribution, int]:
             near = without_outliers(examples, term, rule.body)
-            return distribution(near, term, rule.head), len(examples) - len(near)
+            return distribution(near, term, rule.head), examples.weighted_count - near.weighted_count
 
         self.load(count, lambda found: self._show(focus, *found))
 

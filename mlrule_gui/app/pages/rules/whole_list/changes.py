@@ -19,7 +19,7 @@ COLORS = {1: "right", 0: "muted", -1: "wrong"}
 
 
 def changes_text(changes: Changes) -> str:
-    rows = len(changes.rows)
+    rows = changes.changed
     if not rows:
         return "No row changed"
     return f"{several(rows, 'row')} changed: {changes.better:,} better, {changes.worse:,} worse"
@@ -40,7 +40,8 @@ class ChangesTab(Tab):
         def work(control: Control) -> Changes:
             assert focus.before
             before, after = (predict(model, focus.loaded, control) for model in (focus.before, focus.snapshot.model))
-            return changed_predictions(before, after, focus.loaded.examples.truth)
+            examples = focus.loaded.examples
+            return changed_predictions(before, after, examples.truth, examples.weights)
 
         self.load(work, lambda changes: self._show(focus, changes))
 

@@ -28,7 +28,7 @@ class FlowTab(Tab):
 
     def refresh(self, focus: Focus) -> None:
         model, examples = focus.snapshot.model, focus.loaded.examples
-        self.load(lambda control: flow(coverage(model, examples, control), len(examples)), self._show)
+        self.load(lambda control: flow(coverage(model, examples, control), examples.weighted_count), self._show)
 
     def outline_selected(self) -> None:
         """Outline the selected rule's bar."""
