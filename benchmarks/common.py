@@ -21,8 +21,8 @@ THESIS_SETS = ("emotions", "birds", "genbase", "medical", "scene")
 LABELS = tuple(f"label{number}" for number in range(20))  # of the generated CSV
 
 
-def load(name: str, part: str, folder: Path = DATA, **reading: object) -> "Dataset":
-    return mlrule_gui.load_dataset(folder / name / f"{name}-{part}.arff", **reading)
+def load(name: str, part: str, folder: Path = DATA, **options: object) -> "Dataset":
+    return mlrule_gui.load_dataset(folder / name / f"{name}-{part}.arff", **options)
 
 
 def seconds(job: Callable[[], object], repeats: int = 3) -> float:

@@ -100,15 +100,15 @@ def work(app: TimedApp, path: Path) -> None:
 
     from mlrule_gui.app.pages import PAGES
     from mlrule_gui.app.state.rows import Example
-    from mlrule_gui.data.reading import Reading
+    from mlrule_gui.data.read_options import ReadOptions
     from mlrule_gui.engine.learners import LEARNERS
 
     window, document, measure = app.window, app.document, app.measure
     app.wait(lambda: app.painted)
     app.settle()
-    reading = Reading() if path.suffix == ".arff" else Reading(labels=LABELS)
+    read_options = ReadOptions() if path.suffix == ".arff" else ReadOptions(labels=LABELS)
     print(f"\n| {path.name} | Seconds | Longest stall, ms |\n|---|--:|--:|")
-    measure("Load", lambda: document.loading.open_data(path, reading, lambda: window.go("data")))
+    measure("Load", lambda: document.loading.open_data(path, read_options, lambda: window.go("data")))
     measure("Learn", lambda: document.ask("learn"))
     measure("Pick a rule", lambda: document.select_rule(1))
     measure("Pick a row", lambda: document.select_example(Example(document.run.training, 5)))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learners import AnySettings
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.rules import DecisionList
@@ -23,7 +23,7 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     settings: AnySettings
     model: Model
-    reading: Reading = Reading()
+    read_options: ReadOptions = msgspec.field(name="reading", default=ReadOptions())
     fingerprint: str = ""  # of the training rows
     training_rows: int = 0
     stopped_early: bool = False
@@ -33,7 +33,7 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @classmethod
     def of(cls, model: Model, settings: AnySettings, training: "Dataset", stopped_early: bool = False) -> "Run":
         examples = training.examples
-        learned_from = training.reading, examples.fingerprint, len(examples)
+        learned_from = training.read_options, examples.fingerprint, len(examples)
         return cls(settings, model, *learned_from, stopped_early, holdout=training.holdout)
 
     def rule_list(self) -> DecisionList:

@@ -117,7 +117,7 @@ def test_a_dataset_keeps_its_roles_and_a_pickle_no_rows():
     data = load_dataset(SAMPLES[1].path, tags="handling")
     model = RuleListClassifier().fit(data)
     assert len(pickle.dumps(model)) < data.table.matrix.nbytes / 2
-    assert (model.run_.reading, model.run_.fingerprint) == (data.reading, data.examples.fingerprint)
+    assert (model.run_.read_options, model.run_.fingerprint) == (data.read_options, data.examples.fingerprint)
     assert model.evaluate(model.read(data.path)) == model.evaluate(data.X, data.Y)
     assert "Scored on 600" in model.export("html", data=data)
 

@@ -1,7 +1,7 @@
 """A small file of made-up tickets with rules given by hand, so that a test knows each row's walk."""
 
 from mlrule_gui.app.state.runs import NamedRun, new_key
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import Category, LabelIs, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
@@ -37,7 +37,7 @@ def open_tickets(app, folder, rules=RULES):
     """Open the file, whose test file is held out, and return a run of the rules."""
     (folder / "tickets-train.csv").write_text("\n".join([HEADER, *training_lines()]))
     (folder / "tickets-test.csv").write_text("\n".join([HEADER, *HELD_OUT]))
-    split = app.open(folder / "tickets-train.csv", Reading(labels=LABELS))
+    split = app.open(folder / "tickets-train.csv", ReadOptions(labels=LABELS))
     examples = split.training.examples
     run = Run.of(DecisionList.of(rules, examples).counted(examples), CompactSettings(), split.dataset)
     app.document.put(NamedRun(new_key(), "Given rules", run, split), show=True)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.options import Jobs, all_names, settings_for, with_reading
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.cli.options import Jobs, all_names, settings_for, with_read_options
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, measure_named
 from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, LearnerSpec
 from mlrule_gui.engine.learners import LEARNERS
@@ -28,7 +28,7 @@ LEARNERS_HELP = (
 )
 
 
-@with_reading
+@with_read_options
 def compare(
     data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="One or more data files.")],
     learners: Annotated[list[str] | None, typer.Option(metavar="A,B", help=LEARNERS_HELP)] = None,
@@ -44,7 +44,7 @@ def compare(
     ] = None,
     jobs: Jobs = -1,
     *,
-    reading: Reading,
+    read_options: ReadOptions,
 ) -> None:
     """Cross-validate learners on the same folds.
 
@@ -67,7 +67,7 @@ def compare(
 
     control = Control(jobs)
     plan = {"folds": folds, "repeats": repeats, "seed": seed}
-    steps = engine.compare(_read_all(data, reading), specs, control, scheduler=scheduler, **plan)
+    steps = engine.compare(_read_all(data, read_options), specs, control, scheduler=scheduler, **plan)
     comparison = console.follow(steps, control, "the finished folds are kept").comparison
     _print(comparison, shown)
     texts = export.to_csv(comparison), export.folds_to_csv(comparison), export.to_latex(comparison, measures=shown)
@@ -104,13 +104,13 @@ def _learner_spec(text: str) -> LearnerSpec:
     return settings_for(key, values)
 
 
-def _read_all(paths: list[Path], reading: Reading) -> "dict[str, Examples]":
+def _read_all(paths: list[Path], read_options: ReadOptions) -> "dict[str, Examples]":
     """By the files' stems, or by their paths where stems repeat."""
     from mlrule_gui.data.load import read
 
     stems, datasets = Counter(path.stem for path in paths), {}
     for path in dict.fromkeys(paths):
-        dataset = read(path, reading)
+        dataset = read(path, read_options)
         console.print_notes(f"{path.name}: {note}" for note in dataset.notes)
         datasets[path.stem if stems[path.stem] == 1 else str(path)] = dataset.examples
     return datasets

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.export.escaping import printable
 
@@ -69,8 +69,8 @@ def print_scores(columns: Mapping[str, Mapping[str, float]], keys: Iterable[str]
 
 
 def in_options(message: str) -> str:
-    """A message that names a field of `Reading`, as in `day_first`, with the option in its place."""
-    fields = "|".join(Reading.__struct_fields__)
+    """A message that names a field of `ReadOptions`, as in `day_first`, with the option in its place."""
+    fields = "|".join(ReadOptions.__struct_fields__)
     message = message.replace("Set `day_first` to true or false", "Give --day-first or --no-day-first")
     return re.sub(f"`({fields})`", lambda match: "--" + match[1].replace("_", "-").replace("kinds", "kind"), message)
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.options import Data, ModelFile, with_reading
+from mlrule_gui.cli.options import Data, ModelFile, with_read_options
 from mlrule_gui.cli.predict import open_rows
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _MAX_NAMED = 20
 
 
-@with_reading
+@with_read_options
 def explain(
     model: ModelFile,
     data: Data,
@@ -29,17 +29,17 @@ def explain(
         typer.Option("--why-not", "--why", metavar="LABEL", help="Say what would flip this label. May be repeated."),
     ] = None,
     *,
-    reading: Reading,
+    read_options: ReadOptions,
 ) -> None:
     """Show what each rule does for one row, and what would change a label."""
     from mlrule_gui.engine.analysis.row import walk_row
     from mlrule_gui.engine.analysis.why_not import why_not
 
-    run, rows = open_rows(model, data, reading)
+    run, rows = open_rows(model, data, read_options)
     rules, index = run.rule_list(), _find_row(rows, row, key)
     answers = [why_not(rules, rows.table, index, name) for name in label or ()]
     walk = walk_row(rules, rows.table, index)
-    ids = "".join(f", {name} {rows.passed[name][index]}" for name in rows.reading.ids or ())
+    ids = "".join(f", {name} {rows.passed[name][index]}" for name in rows.read_options.ids or ())
     console.say(f"Row {index + 1:,}{ids}")
     console.say(f"Predicted: {', '.join(f'{y} (rule {walk.set_by[y] + 1})' for y in walk.predicted) or 'no label'}")
     if rows.known[index]:
@@ -59,7 +59,7 @@ def _find_row(rows: "Dataset", number: int | None, key: str | None) -> int:
         if not 1 <= number <= len(rows):
             raise InputError(f"There is no row {number}. The file has {len(rows):,} rows of data, counted from 1.")
         return number - 1
-    columns = rows.reading.ids or rows.passed
+    columns = rows.read_options.ids or rows.passed
     found = sorted({int(k) for name in columns for k in (rows.passed[name] == key).nonzero()[0]})
     if not found:
         raise InputError(f"No rows have the id '{key}'. Use --row, or name the id column with --ids.")

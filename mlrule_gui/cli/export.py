@@ -7,15 +7,15 @@ from typing import Annotated
 import typer
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.options import ModelFile, SplitSeed, with_reading
+from mlrule_gui.cli.options import ModelFile, SplitSeed, with_read_options
 from mlrule_gui.cli.predict import held_out_rows, open_rows
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic
 from mlrule_gui.export.formats import DIALECT_TITLES, FORMATS, Options, find_format, format_of_suffix
 
 
-@with_reading
+@with_read_options
 def export(
     model: ModelFile,
     format: Annotated[
@@ -34,7 +34,7 @@ def export(
     ] = None,
     split_seed: SplitSeed = None,
     *,
-    reading: Reading,
+    read_options: ReadOptions,
 ) -> None:
     """Write the rules as text, a table, a report, Python or SQL."""
     from mlrule_gui.export.model_file import load_run
@@ -46,7 +46,7 @@ def export(
     chosen, options = find_format(name), Options(dialect, table, title)
     if output is not None:
         atomic.check_target(output, [model, data])
-    run, rows = (load_run(model), None) if data is None else open_rows(model, data, reading)
+    run, rows = (load_run(model), None) if data is None else open_rows(model, data, read_options)
     if data is not None and rows is not None and chosen is FORMATS["html"]:
         held_out = held_out_rows(run, rows, split_seed)
         name_of_rows = f"rows of {data.name}{rows.weighting}"

@@ -3,19 +3,19 @@
 from collections import Counter
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.options import AsJson, Data, with_reading
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.cli.options import AsJson, Data, with_read_options
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.plurals import several
 
 
-@with_reading
-def info(data: Data, as_json: AsJson = False, *, reading: Reading) -> None:
+@with_read_options
+def info(data: Data, as_json: AsJson = False, *, read_options: ReadOptions) -> None:
     """Show how a file is read: its rows, features and labels."""
     from mlrule_gui.data.load import read
     from mlrule_gui.engine.analysis.summary import summarise
     from mlrule_gui.engine.evaluation.leaks import leak_warning
 
-    dataset = read(data, reading)
+    dataset = read(data, read_options)
     summary = summarise(dataset.examples)
     frequencies = dict(zip(dataset.labels, summary.frequencies.tolist(), strict=True))
     console.print_notes([*dataset.notes, *filter(None, [leak_warning(dataset.leaks)])])

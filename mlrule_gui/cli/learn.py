@@ -7,8 +7,8 @@ import typer
 from msgspec.structs import replace
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.options import Data, Jobs, SplitSeed, settings_for, with_reading, with_settings
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.cli.options import Data, Jobs, SplitSeed, settings_for, with_read_options, with_settings
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine import learners
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE
 from mlrule_gui.engine.plurals import several
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @with_settings
-@with_reading
+@with_read_options
 def learn(
     data: Data,
     output: Annotated[
@@ -38,7 +38,7 @@ def learn(
     split_seed: SplitSeed = None,
     jobs: Jobs = -1,
     *,
-    reading: Reading,
+    read_options: ReadOptions,
     values: dict[str, Any],
 ) -> None:
     """Learn a model, and print its rules and scores.
@@ -56,7 +56,7 @@ def learn(
     from mlrule_gui.export.model_file import save_run
     from mlrule_gui.run import Run
 
-    training, held_out = read(data, reading), None
+    training, held_out = read(data, read_options), None
     console.print_notes([*training.notes, *filter(None, [settings.caution()])])
     if not training.labels:
         raise InputError("There are no labels to learn. Name them with --labels, --tags or --target.")
@@ -64,7 +64,7 @@ def learn(
     if holdout:
         training, held_out = training.split(holdout, split_seed or 0)
     elif test is not None:  # read first, so that a bad file costs no learning
-        held_out = read_for_model(test, training.reading, training.table.columns, training.labels)
+        held_out = read_for_model(test, training.read_options, training.table.columns, training.labels)
         console.print_notes(held_out.notes)
         if not held_out.is_example.any():
             raise InputError(f"{test} has no row with known labels to score on.")

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.settings import Setting, Settings
 from mlrule_gui.errors import InputError, require_known
@@ -29,7 +29,7 @@ SplitSeed = Annotated[
     typer.Option(metavar="N", min=0, help="The seed of `learn --holdout`; the model records it. [default: 0]"),
 ]
 
-READING_OPTIONS = {
+READ_OPTIONS = {
     "labels": ("A,B", "The label columns, which hold 1/0, yes/no, true/false or x/blank."),
     "tags": ("COLUMN", "A column that lists each row's labels."),
     "target": ("COLUMN", "A column with one class per row."),
@@ -54,21 +54,21 @@ READING_OPTIONS = {
     "merge_by": ("COLUMN", "An id whose rows become one row with all their tags. --merge-by= means none."),
     "match_case": ("", "Keep categories apart that differ only in letter case."),
 }
-"""Per choice of `Reading`: a word for its value, and its help."""
+"""Per choice of `ReadOptions`: a word for its value, and its help."""
 
 NAME_LISTS = ("labels", "ids", "ignore", "list_columns", "whole_tags")
 
 
-def with_reading(command: Command) -> Command:
-    """Give the command an option per choice of `Reading`, in place of its parameter `reading`."""
+def with_read_options(command: Command) -> Command:
+    """Give the command an option per choice of `ReadOptions`, in place of its parameter `read_options`."""
     types = {"kinds": list[str], "header_row": int, "header_rows": int}
     types |= dict.fromkeys(("day_first", "match_case", "skip_notes"), bool)
     types |= dict.fromkeys(NAME_LISTS, list[str])
     options = {
         name: _option(name, types.get(name, str), word, text, "--kind" if name == "kinds" else None)
-        for name, (word, text) in READING_OPTIONS.items()
+        for name, (word, text) in READ_OPTIONS.items()
     }
-    return _with_options(command, "reading", options, _reading)
+    return _with_options(command, "read_options", options, _read_options)
 
 
 def with_settings(command: Command) -> Command:
@@ -138,7 +138,7 @@ def default_text(setting: Setting) -> str:
     return "none" if setting.default in (None, ()) else str(setting.default).lower()
 
 
-def _reading(given: dict[str, Any]) -> Reading:
+def _read_options(given: dict[str, Any]) -> ReadOptions:
     from mlrule_gui.data.roles import checked
 
     given |= {name: all_names(given[name]) for name in NAME_LISTS if name in given}

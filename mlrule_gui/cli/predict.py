@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.options import AsJson, Data, ModelFile, SplitSeed, with_reading
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.cli.options import AsJson, Data, ModelFile, SplitSeed, with_read_options
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from mlrule_gui.run import Run
 
 
-@with_reading
+@with_read_options
 def predict(
     model: ModelFile,
     data: Data,
@@ -31,14 +31,14 @@ def predict(
         bool, typer.Option("--explain", help="Add the predicted labels' names and deciding rules.")
     ] = False,
     *,
-    reading: Reading,
+    read_options: ReadOptions,
 ) -> None:
     """Write each row's ids and a 0/1 column per label."""
     from mlrule_gui.export import predictions
 
     if output is not None:
         atomic.check_target(output, [model, data])
-    run, rows = open_rows(model, data, reading)
+    run, rows = open_rows(model, data, read_options)
     if output is None:
         predictions.write_csv(predictions.prediction_frame(run, rows, explain), sys.stdout.buffer)
     else:
@@ -46,7 +46,7 @@ def predict(
         console.note(f"Wrote {several(len(rows), 'row')} to {output}.")
 
 
-@with_reading
+@with_read_options
 def evaluate(
     model: ModelFile,
     data: Data,
@@ -56,13 +56,13 @@ def evaluate(
     ] = False,
     split_seed: SplitSeed = None,
     *,
-    reading: Reading,
+    read_options: ReadOptions,
 ) -> None:
     """Score a model on rows whose labels are known."""
     from mlrule_gui.engine.evaluation.measures import evaluate_baseline, evaluate_model, label_counts
     from mlrule_gui.engine.weights import whole
 
-    run, rows = open_rows(model, data, reading)
+    run, rows = open_rows(model, data, read_options)
     if not len(examples := rows.examples):
         raise InputError(f"{data} has no row with known labels to score on. `mlrule predict` needs none.")
     kept_out = held_out_rows(run, rows, split_seed)
@@ -105,11 +105,11 @@ def held_out_rows(run: "Run", rows: "Dataset", seed: int | None) -> "Dataset | N
     return None if holdout is None else rows.parts(holdout)[1]
 
 
-def open_rows(model: Path, data: Path, reading: Reading) -> tuple["Run", "Dataset"]:
+def open_rows(model: Path, data: Path, read_options: ReadOptions) -> tuple["Run", "Dataset"]:
     from mlrule_gui.export.model_file import load_run
     from mlrule_gui.export.predictions import read_rows
 
     run = load_run(model)
-    rows = read_rows(run, data, reading)
+    rows = read_rows(run, data, read_options)
     console.print_notes(rows.notes)
     return run, rows

@@ -6,5 +6,5 @@
 4. `kinds`, `feature_table`: the other columns as numbers, dates and categories.
 5. `training_rows` or, for a model that exists, `new_rows`: the Dataset.
 
-`reading` holds the choices for all steps. Single values are parsed in `numbers`, `dates`, `answers` and `lists`.
+`options` holds the choices for all steps. Single values are parsed in `numbers`, `dates`, `answers` and `lists`.
 """

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlrule_gui.data.reading import Kind
+from mlrule_gui.data.read_options import Kind
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import date_text, number_text
 from mlrule_gui.engine.threads import Result, ThreadPool

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.splitting import find_splitter, splitter_for
 from mlrule_gui.engine.evaluation.leaks import Leak, find_leaks
 from mlrule_gui.engine.splits.splitter import Holdout
@@ -28,7 +28,7 @@ class Dataset:
     truth: np.ndarray  # rows × labels, uint8; it means nothing where `known` is false
     known: np.ndarray  # per row: are all its labels known?
     passed: dict[str, np.ndarray] = field(default_factory=dict)  # ids and free text as written; never learned from
-    reading: Reading = field(default_factory=Reading)
+    read_options: ReadOptions = field(default_factory=ReadOptions)
     path: Path | None = None
     notes: tuple[str, ...] = ()  # what was guessed or left out, in plain words
     warnings: tuple[str, ...] = ()  # those of the notes that bear on a model's answers
@@ -47,19 +47,21 @@ class Dataset:
         """For a caption, to follow "120 rows". It is empty without weights."""
         if self.weights is None:
             return ""
-        return f", weighted by '{self.reading.weight}'" if self.reading.weight else ", weighted"
+        return f", weighted by '{self.read_options.weight}'" if self.read_options.weight else ", weighted"
 
     @cached_property
     def examples(self) -> Examples:
         """The rows to fit and score on."""
-        every = Examples(self.table, self.labels, self.truth, self.reading.target is not None, weights=self.weights)
+        every = Examples(
+            self.table, self.labels, self.truth, self.read_options.target is not None, weights=self.weights
+        )
         known = every if self.is_example.all() else every.take(np.flatnonzero(self.is_example))
-        return replace(known, find_splitter=partial(find_splitter, known, self._example_ids, self.reading))
+        return replace(known, find_splitter=partial(find_splitter, known, self._example_ids, self.read_options))
 
     @cached_property
     def _example_ids(self) -> dict[str, np.ndarray]:
         rows = slice(None) if self.is_example.all() else self.is_example
-        return {name: self.passed[name][rows] for name in self.reading.ids or () if name in self.passed}
+        return {name: self.passed[name][rows] for name in self.read_options.ids or () if name in self.passed}
 
     @cached_property
     def unseen(self) -> dict[str, int]:
@@ -97,7 +99,7 @@ class Dataset:
         """Rows that are no examples are on neither side."""
         examples, rows = self.examples, np.flatnonzero(self.is_example)
         if (splitter := examples.splitter).method != holdout.method:
-            splitter = splitter_for(examples.table, self._example_ids, self.reading, holdout.method)
+            splitter = splitter_for(examples.table, self._example_ids, self.read_options, holdout.method)
         training, held_out = splitter.holdout(examples.truth, holdout.share, holdout.seed)
         return rows[training], rows[held_out]
 
@@ -112,4 +114,4 @@ class Dataset:
         """0/1 per label, and NaN in rows whose labels are unknown. With a `target`, one column of classes."""
         from mlrule_gui.data.to_frames import labels_frame
 
-        return labels_frame(self.labels, self.truth, self.known, self.reading.target)
+        return labels_frame(self.labels, self.truth, self.known, self.read_options.target)

@@ -10,16 +10,16 @@ from mlrule_gui.data.cells import CellError, in_parallel
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.kinds import Converter, Feature
 from mlrule_gui.data.locale import Ambiguous, Locale
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Table
 
 
-def converter_for(source: Source, reading: Reading) -> Converter:
+def converter_for(source: Source, options: ReadOptions) -> Converter:
     locale = Locale(point_is_decimal=source.point_is_decimal)
-    locale.decimal.given, locale.day_first.given = reading.decimal, reading.day_first
-    return Converter(locale, reading.match_case, reading.units)
+    locale.decimal.given, locale.day_first.given = options.decimal, options.day_first
+    return Converter(locale, options.match_case, options.units)
 
 
 def in_two_passes(names: Sequence[str], locale: Locale, convert: Callable[[str], None]) -> None:

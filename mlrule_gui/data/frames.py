@@ -18,7 +18,7 @@ from mlrule_gui.data.input_warnings import empty_warnings, warn_of
 from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.labels import Labels, from_answers, from_classes, from_matrix
 from mlrule_gui.data.new_rows import converter_for_model, features_for_model, locate_columns
-from mlrule_gui.data.reading import Kind, Reading
+from mlrule_gui.data.read_options import Kind, ReadOptions
 from mlrule_gui.data.roles import checked, resolved
 from mlrule_gui.data.training_rows import dataset_of
 from mlrule_gui.data.weights import VALID_WEIGHT, as_row_counts, first_invalid
@@ -35,16 +35,16 @@ def dataset_from(X: Any, y: Any, ids: Sequence[str] | None = None) -> Dataset:
     if len(labels.truth) != source.rows:
         raise InputError(f"X has {source.rows:,} rows, but y has {len(labels.truth):,}.")
     if ids is None and not source.is_frame and len(source.table.columns) == len(source.names):  # nothing to guess
-        data = Dataset(source.table, labels.names, labels.truth, labels.known, reading=Reading(ids=()))
+        data = Dataset(source.table, labels.names, labels.truth, labels.known, read_options=ReadOptions(ids=()))
     else:
         roles = {"ids": ids, "kinds": _numerals(source), "ignore": _labels_among(X, y)}
         data = dataset_of(source, resolved(checked(roles), source), labels)
     if y.ndim == 1:
         name = getattr(y, "name", None)
-        reading = msgspec.structs.replace(data.reading, target="class" if name is None else str(name))
+        options = msgspec.structs.replace(data.read_options, target="class" if name is None else str(name))
     else:
-        reading = msgspec.structs.replace(data.reading, labels=labels.names)
-    return replace(data, reading=reading, path=None)
+        options = msgspec.structs.replace(data.read_options, labels=labels.names)
+    return replace(data, read_options=options, path=None)
 
 
 def table_for_model(
@@ -52,7 +52,7 @@ def table_for_model(
     columns: Sequence[Column],
     needed: Iterable[Column | str] | None = None,
     names: Sequence[str] | None = None,
-    reading: Reading | None = None,
+    options: ReadOptions | None = None,
 ) -> Table:
     """New rows, coded as the model's `columns` declare. The `needed` ones (by default all) must be there.
 
@@ -65,9 +65,9 @@ def table_for_model(
         table, warnings = source.table, empty_warnings(source.table, tested)
     else:
         present, required = locate_columns(source, columns, needed)
-        reading = reading or Reading()
-        converter = converter_for_model(source, reading, Reading())
-        table, _, warnings = features_for_model(source, reading, converter, present, required)
+        options = options or ReadOptions()
+        converter = converter_for_model(source, options, ReadOptions())
+        table, _, warnings = features_for_model(source, options, converter, present, required)
     warn_of(warnings)
     return table
 

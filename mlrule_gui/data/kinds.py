@@ -27,7 +27,7 @@ from mlrule_gui.data.column_names import named_like_date, named_like_event, name
 from mlrule_gui.data.dates import looks_like_date, numbered_dates, parse_dates, plain_dates
 from mlrule_gui.data.locale import Locale, Parsed
 from mlrule_gui.data.numbers import looks_like_number, parse_numbers, plain_numbers, read_numbers
-from mlrule_gui.data.reading import Kind
+from mlrule_gui.data.read_options import Kind
 from mlrule_gui.engine.phrases import date_text, number_text
 from mlrule_gui.engine.table import Column
 

@@ -10,7 +10,7 @@ from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.lists import guess_parser
 from mlrule_gui.data.numbers import looks_like_number
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.errors import InputError
 
 _TAG_NAMES = {"tag", "tags", "labels", "categories", "topics", "keywords", "genres"}
@@ -44,10 +44,10 @@ class LabelsNeeded(InputError):
         return type(self), (self.file, self.candidates)
 
 
-def find_candidates(source: Source, reading: Reading) -> Candidates:
+def find_candidates(source: Source, options: ReadOptions) -> Candidates:
     """Judge each column by the rows that are loaded."""
     labels, tags, classes = [], [], []
-    taken = {*reading.ignore, *(reading.ids or ()), reading.group, reading.time, reading.weight}
+    taken = {*options.ignore, *(options.ids or ()), options.group, options.time, options.weight}
     for name in source.names:
         if name in taken:
             continue
@@ -61,17 +61,17 @@ def find_candidates(source: Source, reading: Reading) -> Candidates:
     return Candidates(tuple(labels), tuple(tags), tuple(classes))
 
 
-def with_likeliest_labels(reading: Reading, source: Source, candidates: Candidates) -> Reading:
+def with_likeliest_labels(options: ReadOptions, source: Source, candidates: Candidates) -> ReadOptions:
     """A column whose name says so; or else tags, or yes/no columns that stand side by side, or the last class."""
     labels, tags, classes = candidates
     if named := [name for name in tags if fold(name) in _TAG_NAMES]:
-        return replace(reading, tags=named[-1])
+        return replace(options, tags=named[-1])
     if named := [name for name in classes if fold(name) in _TARGET_NAMES]:
-        return replace(reading, target=named[-1])
+        return replace(options, target=named[-1])
     if tags:
-        return replace(reading, tags=tags[-1])
+        return replace(options, tags=tags[-1])
     if not labels:
-        return replace(reading, target=classes[-1]) if classes else reading
+        return replace(options, target=classes[-1]) if classes else options
     places = {name: place for place, name in enumerate(source.names)}
     runs: dict[int, list[str]] = {}
     for rank, name in enumerate(labels):
@@ -83,7 +83,7 @@ def with_likeliest_labels(reading: Reading, source: Source, candidates: Candidat
         is_named = len(run) == 1 and fold(run[0]) in _TARGET_NAMES
         return is_named, varying * (1 if after else _END_WEIGHT), -min(before + 1, after)
 
-    return replace(reading, labels=tuple(max(runs.values(), key=likelihood)))
+    return replace(options, labels=tuple(max(runs.values(), key=likelihood)))
 
 
 def _values(source: Source, name: str) -> list[str]:

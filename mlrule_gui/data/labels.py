@@ -20,7 +20,7 @@ from mlrule_gui.data.feature_table import picked
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.kinds import Converter
 from mlrule_gui.data.lists import ListParser
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.limits import MAX_LABELS, check_size
@@ -39,34 +39,34 @@ class Labels(NamedTuple):
 
 
 def read_labels(
-    source: Source, reading: Reading, control: Control | None, names: Sequence[str] | None = None
+    source: Source, options: ReadOptions, control: Control | None, names: Sequence[str] | None = None
 ) -> Labels:
-    """With `names`, the labels are a model's. For tags, the reading must say how they are listed."""
-    if reading.tags is not None:
-        codes, texts = distinct(source.cells(reading.tags))
-        parser = ListParser(reading.tag_separator or ";", reading.whole_tags or ())
-        return _from_tags(codes, texts, parser, reading.match_case, names)
-    if reading.target is not None:
-        converter, cells = Converter(match_case=reading.match_case), source.cells(reading.target)
+    """With `names`, the labels are a model's. For tags, the options must say how they are listed."""
+    if options.tags is not None:
+        codes, texts = distinct(source.cells(options.tags))
+        parser = ListParser(options.tag_separator or ";", options.whole_tags or ())
+        return _from_tags(codes, texts, parser, options.match_case, names)
+    if options.target is not None:
+        converter, cells = Converter(match_case=options.match_case), source.cells(options.target)
         if names is not None:
             return from_classes(names, converter.values_for(Column("", "nominal", tuple(names)), cells))
         _refuse_far_too_many(len(cells.unique()))
-        column, codes = converter.categories(reading.target, cells)
+        column, codes = converter.categories(options.target, cells)
         return from_classes(column.values, codes)._replace(notes=tuple(converter.notes))
-    if source.table is not None and reading.labels:
-        block = picked(source.table, reading.labels)
+    if source.table is not None and options.labels:
+        block = picked(source.table, options.labels)
         coded_as_bits = all(column.kind == "numeric" or column.values == ("0", "1") for column in block.columns)
-        if coded_as_bits and (labels := from_matrix(names or reading.labels, block.matrix)):
+        if coded_as_bits and (labels := from_matrix(names or options.labels, block.matrix)):
             return labels
     answers = []
-    for name in reading.labels or ():
+    for name in options.labels or ():
         poll(control)
         try:
             answers.append(read_answers(source.cells(name), name))
         except CellError as fault:
             raise source.located(name, fault) from None
         source.release(name)
-    return from_answers(names or reading.labels or (), answers, source.rows)
+    return from_answers(names or options.labels or (), answers, source.rows)
 
 
 def from_matrix(names: Sequence[str], cells: np.ndarray | sparse.sparray) -> Labels | None:

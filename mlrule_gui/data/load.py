@@ -15,7 +15,7 @@ from mlrule_gui.data.labels import read_labels
 from mlrule_gui.data.layout import keep_data_rows, merge_rows, with_tag_layout
 from mlrule_gui.data.new_rows import read_for_model
 from mlrule_gui.data.preview import Preview, preview, preview_rows
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.roles import checked, has_label_choice, resolved, with_declared_labels
 from mlrule_gui.data.training_rows import dataset_of
 from mlrule_gui.data.watching import Stopped, opening, poll, watcher
@@ -50,9 +50,9 @@ def load_dataset(
     """Read a CSV, TSV, Excel, Parquet or ARFF file.
 
     Name the labels with one of `labels` (yes/no columns), `tags` (a column that lists them) and `target` (a class
-    column); an ARFF file may name its own. `ids` are kept for display, and `ignore` is dropped. Splits keep the rows
-    of one `group`, such as a customer, on one side, and hold out the latest rows by `time`. A `weight` column says
-    how many rows each row counts as. The `options` are the other choices of `Reading`, such as `kinds`, `separator`,
+    column); an ARFF file may name its own. `ids` are kept for display, and `ignore` is dropped. Splits keep the rows of
+    one `group`, such as a customer, on one side, and hold out the latest rows by `time`. A `weight` column says how
+    many rows each row counts as. The `options` are the other choices of `ReadOptions`, such as `kinds`, `separator`,
     `decimal`, `header_row`, `header_rows`, `sheet` and `merge_by`.
     """
     options |= {"ids": ids, "ignore": ignore, "group": group, "time": time, "weight": weight}
@@ -60,26 +60,26 @@ def load_dataset(
 
 
 def read(
-    path: str | Path, reading: Reading | None = None, control: Control | None = None, *, need_labels: bool = True
+    path: str | Path, options: ReadOptions | None = None, control: Control | None = None, *, need_labels: bool = True
 ) -> Dataset:
     """Raises `Stopped` if the control stops. Without `need_labels`, a file whose labels nobody names has none."""
     with opening(path) as path:
-        reading = checked(asdict(reading or Reading()))
-        source = open_source(path, reading, reading.label_columns)
-        reading = with_declared_labels(resolved(reading, source), source)
-        if need_labels and not has_label_choice(reading):
+        options = checked(asdict(options or ReadOptions()))
+        source = open_source(path, options, options.label_columns)
+        options = with_declared_labels(resolved(options, source), source)
+        if need_labels and not has_label_choice(options):
             source.load(lambda rows: poll(control), preview_rows(source))
-            keep_data_rows(source, reading)
-            raise LabelsNeeded(path.name, find_candidates(source, reading))
-        features = len(source.names) - len({*reading.label_columns, *reading.ignore, *(reading.ids or ())})
-        source.load(watcher(source, features, len(reading.labels or ()), control))
-        keep_data_rows(source, reading)
-        reading = with_tag_layout(reading, source)
-        merge_rows(source, reading)
-        found = read_labels(source, reading, control)
-        if (reading.tags or reading.target) and not found.names:
-            raise InputError(f"{path.name}: the column {listed(reading.label_columns)} is empty, so it has no labels.")
-        return dataset_of(source, reading, found, control)
+            keep_data_rows(source, options)
+            raise LabelsNeeded(path.name, find_candidates(source, options))
+        features = len(source.names) - len({*options.label_columns, *options.ignore, *(options.ids or ())})
+        source.load(watcher(source, features, len(options.labels or ()), control))
+        keep_data_rows(source, options)
+        options = with_tag_layout(options, source)
+        merge_rows(source, options)
+        found = read_labels(source, options, control)
+        if (options.tags or options.target) and not found.names:
+            raise InputError(f"{path.name}: the column {listed(options.label_columns)} is empty, so it has no labels.")
+        return dataset_of(source, options, found, control)
 
 
 def test_file_beside(path: str | Path) -> Path | None:

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from mlrule_gui.data.cells import CellError
-from mlrule_gui.data.reading import Kind, Mark
+from mlrule_gui.data.read_options import Kind, Mark
 
 Choice = TypeVar("Choice")
 

@@ -18,7 +18,7 @@ from mlrule_gui.data.labels import Labels, read_labels
 from mlrule_gui.data.layout import keep_data_rows, merge_rows
 from mlrule_gui.data.lists import SEPARATORS, parser_for
 from mlrule_gui.data.locale import Locale
-from mlrule_gui.data.reading import FILE_CHOICES, Reading
+from mlrule_gui.data.read_options import FILE_CHOICES, ReadOptions
 from mlrule_gui.data.roles import checked, resolved
 from mlrule_gui.data.watching import opening, watcher
 from mlrule_gui.data.weights import as_row_counts, read_weights
@@ -29,30 +29,30 @@ from mlrule_gui.errors import InputError, suggestion
 
 def read_for_model(
     path: str | Path,
-    reading: Reading,
+    options: ReadOptions,
     columns: Sequence[Column],
     labels: Sequence[str],
     needed: Iterable[Column | str] | None = None,
     control: Control | None = None,
     *,
-    given: Reading | None = None,
+    given: ReadOptions | None = None,
 ) -> Dataset:
-    """Read new rows for a model with these `columns` and `labels`, which was trained under `reading`.
+    """Read new rows for a model with these `columns` and `labels`, which was trained under `options`.
 
     The table has those of the columns that the file has; the `needed` ones (by default all) must be among them. Every
     other column but the labels and the ignored ones is `passed`. `given` holds the user's choices for this file.
     """
-    given = _with_saved_choices(checked(asdict(given or Reading())), reading)
+    given = _with_saved_choices(checked(asdict(given or ReadOptions())), options)
     with opening(path) as path:
-        expected = [*(column.name for column in columns), *reading.label_columns, *(reading.ids or ())]
-        source = open_source(path, given, expected, reading)
+        expected = [*(column.name for column in columns), *options.label_columns, *(options.ids or ())]
+        source = open_source(path, given, expected, options)
         given = resolved(given, source)
         present, required = locate_columns(source, columns, needed)
-        roles, label_homes = _label_roles(source, reading, given, labels, present)
+        roles, label_homes = _label_roles(source, options, given, labels, present)
         source.load(watcher(source, len(present), len(labels), control))
         keep_data_rows(source, given, keep_blank=len(source.names) == len(present))  # a real row has its id or labels
         if roles.tags is not None:
-            roles = _with_tag_layout(roles, source, reading, given, labels)
+            roles = _with_tag_layout(roles, source, options, given, labels)
             merge_rows(source, roles)
         shown = {name: as_written(source.cells(name)) for name in given.ids or ()}  # converting frees the cells
         if roles.label_columns:
@@ -63,25 +63,25 @@ def read_for_model(
         else:
             partly = ["Only some of the labels have a column, so no row is scored."] if label_homes else []
             found = Labels.unknown(labels, source.rows, *partly)
-        weight = reading.weight if given.weight is None else given.weight
+        weight = options.weight if given.weight is None else given.weight
         weight = weight and match_names([weight], source.names).get(weight)
         weight_cells = source.cells(weight) if weight else None
-        converter = converter_for_model(source, reading, given)
-        table, notes, warnings = features_for_model(source, reading, converter, present, required, control)
+        converter = converter_for_model(source, options, given)
+        table, notes, warnings = features_for_model(source, options, converter, present, required, control)
         weights, weight_notes = _weights_for_scores(source, weight, weight_cells, converter.locale, found.known)
-        if weights is None and reading.weight and weight is None and found.known.any():
-            weight_notes = [f"There is no column {quoted(reading.weight)}, so the scores count each row once."]
-        dropped = {*present, *label_homes, *given.ignore, *match_names(reading.ignore, source.names).values()}
+        if weights is None and options.weight and weight is None and found.known.any():
+            weight_notes = [f"There is no column {quoted(options.weight)}, so the scores count each row once."]
+        dropped = {*present, *label_homes, *given.ignore, *match_names(options.ignore, source.names).values()}
         dropped -= set(given.ids or ())
         kept = (name for name in source.names if name not in dropped)
         passed = {name: shown[name] if name in shown else as_written(source.cells(name)) for name in kept}
     source.release_all()
-    ids = tuple(match_names(reading.ids or (), list(passed)).values()) if given.ids is None else given.ids
+    ids = tuple(match_names(options.ids or (), list(passed)).values()) if given.ids is None else given.ids
     dialect = dict.fromkeys(FILE_CHOICES) | source.dialect
-    reading = replace(reading, ids=ids, weight=weight, **dialect)
+    options = replace(options, ids=ids, weight=weight, **dialect)
     all_notes = (*source.notes, *found.notes, *weight_notes, *notes, *warnings)
     return Dataset(
-        table, found.names, found.truth, found.known, passed, reading, path, all_notes, tuple(warnings), weights=weights
+        table, found.names, found.truth, found.known, passed, options, path, all_notes, tuple(warnings), weights=weights
     )
 
 
@@ -98,7 +98,7 @@ def _weights_for_scores(
         return np.zeros(source.rows), [f"No row is scored, as the weights cannot be used. {error}"]
 
 
-def _with_saved_choices(given: Reading, saved: Reading) -> Reading:
+def _with_saved_choices(given: ReadOptions, saved: ReadOptions) -> ReadOptions:
     """A new file's header and notes are guessed anew, unless the model was learned with such guesses turned off."""
     is_version_1 = saved.as_saved().header_rows != saved.header_rows
     saved = saved.as_saved()
@@ -131,12 +131,12 @@ def locate_columns(
 
 
 def _label_roles(
-    source: Source, reading: Reading, given: Reading, labels: Sequence[str], present: dict[str, Column]
-) -> tuple[Reading, list[str]]:
+    source: Source, options: ReadOptions, given: ReadOptions, labels: Sequence[str], present: dict[str, Column]
+) -> tuple[ReadOptions, list[str]]:
     """Where this file has the model's labels, if it has them all; and the columns that hold any."""
     spare = [name for name in source.names if name not in present]
-    roles = Reading(match_case=reading.match_case)
-    choice = given if given.labels is not None or given.label_columns else reading
+    roles = ReadOptions(match_case=options.match_case)
+    choice = given if given.labels is not None or given.label_columns else options
     if choice.tags is not None and (home := match_names([choice.tags], spare).get(choice.tags)):
         return replace(roles, tags=home), [home]
     if choice.target is not None and (home := match_names([choice.target], spare).get(choice.target)):
@@ -149,7 +149,9 @@ def _label_roles(
     return replace(roles, labels=tuple(homes) if len(homes) == len(labels) else ()), homes
 
 
-def _with_tag_layout(roles: Reading, source: Source, saved: Reading, given: Reading, labels: Sequence[str]) -> Reading:
+def _with_tag_layout(
+    roles: ReadOptions, source: Source, saved: ReadOptions, given: ReadOptions, labels: Sequence[str]
+) -> ReadOptions:
     """The separator is the one that brings out the model's labels. Rows are merged as they were for learning."""
     assert roles.tags is not None
     separators = [given.tag_separator] if given.tag_separator else [saved.tag_separator or ";", *SEPARATORS]
@@ -161,19 +163,19 @@ def _with_tag_layout(roles: Reading, source: Source, saved: Reading, given: Read
     return replace(roles, tag_separator=parser.separator, whole_tags=parser.whole, merge_by=merge_by, ignore=ignore)
 
 
-def converter_for_model(source: Source, reading: Reading, given: Reading) -> Converter:
+def converter_for_model(source: Source, options: ReadOptions, given: ReadOptions) -> Converter:
     """What this file leaves open is read as in the training file."""
-    match_case = reading.match_case or given.match_case
-    converter = converter_for(source, replace(given, match_case=match_case, units=reading.units))
-    converter.locale.day_first.fallback = reading.day_first
-    if source.dialect.get("separator") == reading.separator:
-        converter.locale.decimal.fallback = reading.decimal
+    match_case = options.match_case or given.match_case
+    converter = converter_for(source, replace(given, match_case=match_case, units=options.units))
+    converter.locale.day_first.fallback = options.day_first
+    if source.dialect.get("separator") == options.separator:
+        converter.locale.decimal.fallback = options.decimal
     return converter
 
 
 def features_for_model(
     source: Source,
-    reading: Reading,
+    options: ReadOptions,
     converter: Converter,
     present: dict[str, Column],
     required: set[str],
@@ -192,7 +194,7 @@ def features_for_model(
             if column.kind == "nominal" and column.name in required:
                 warnings.extend(unseen_warnings(name, cells, values))
             if column.kind == "numeric":
-                _check_unit(values, converter.units.get(column.name, ""), column.name, reading)
+                _check_unit(values, converter.units.get(column.name, ""), column.name, options)
             return Feature(column, values)
         except CellError as fault:
             if column.name in required or locale.can_wait(fault):
@@ -212,12 +214,12 @@ def features_for_model(
     return table, converter.notes, warnings + empty_warnings(table, filter(required.__contains__, table.index))
 
 
-def _check_unit(values: np.ndarray, unit: str, name: str, reading: Reading) -> None:
+def _check_unit(values: np.ndarray, unit: str, name: str, options: ReadOptions) -> None:
     """Refuse numbers that may be on another scale than in training. A workbook or a frame holds 15% as 0.15."""
-    learned, suspects = reading.units.get(name, ""), ~np.isnan(values)
+    learned, suspects = options.units.get(name, ""), ~np.isnan(values)
     if learned == "%" and not unit:
         suspects, cause = np.abs(values) > 1, "from percentages. Write 15% as 15% or 0.15, not as 15."
-    elif unit == "%" and not learned and reading.separator is not None:
+    elif unit == "%" and not learned and options.separator is not None:
         cause = "from numbers without %. Write 15% as its training file would: as 15 or as 0.15."
     elif unit and learned and _singular(unit) != _singular(learned):
         cause = f"in {quoted(learned)}, not in {quoted(unit)}. Convert the numbers."

@@ -24,7 +24,7 @@ from mlrule_gui.data.cells import (
     quoted,
 )
 from mlrule_gui.data.locale import Locale, Parsed
-from mlrule_gui.data.reading import Mark
+from mlrule_gui.data.read_options import Mark
 
 _MARKS: tuple[Mark, Mark] = (".", ",")
 _MAGNITUDES = {

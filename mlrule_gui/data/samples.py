@@ -4,14 +4,14 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 
 
 class Sample(NamedTuple):
     title: str
     description: str
     path: Path
-    reading: Reading
+    read_options: ReadOptions
 
 
 _FOLDER = Path(str(files("mlrule_gui.resources") / "samples"))
@@ -21,18 +21,18 @@ SAMPLES = (
         "Support tickets",
         "Which tickets are urgent, about billing, technical, to escalate or spam? 800 made-up rows.",
         _FOLDER / "support_tickets.csv",
-        Reading(labels=("urgent", "billing", "technical", "escalate", "spam")),
+        ReadOptions(labels=("urgent", "billing", "technical", "escalate", "spam")),
     ),
     Sample(
         "Parcels",
         "What handling does a parcel need, from chilled to insured? 600 made-up rows with a column of tags.",
         _FOLDER / "parcels.csv",
-        Reading(tags="handling"),
+        ReadOptions(tags="handling"),
     ),
     Sample(
         "Machine checks",
         "Which repairs follow from a machine's readings? 700 made-up rows, some with gaps.",
         _FOLDER / "machine_checks.csv",
-        Reading(labels=("change oil", "clean cooler", "fix leak", "new bearing", "shut down", "check later")),
+        ReadOptions(labels=("change oil", "clean cooler", "fix leak", "new bearing", "shut down", "check later")),
     ),
 )

@@ -10,7 +10,7 @@ from mlrule_gui.data.column_names import named_like_birth_or_expiry, named_like_
 from mlrule_gui.data.ids import group_numbers
 from mlrule_gui.data.kinds import FEW, Converter
 from mlrule_gui.data.locale import Convention, Locale
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.splits.copies import copy_numbers
 from mlrule_gui.engine.splits.splitter import SplitMethod, Splitter
 from mlrule_gui.engine.splits.trends import dependence_p_value, orders_the_rows
@@ -29,38 +29,38 @@ LONGEST_CYCLE = 53
 Passed = Mapping[str, np.ndarray]
 
 
-def find_splitter(examples: Examples, passed: Passed, reading: Reading) -> Splitter:
-    """The split that the reading asks for, with what it leaves open guessed. `passed` has the `examples`' ids."""
-    by_group, by_time = (reading.split in (None, choice) for choice in ("group", "time"))
-    names, copies, groups = _find_groups(examples, passed, reading) if by_group else ((), False, None)
-    time = (reading.time or _find_time(examples, groups)) if by_time else None
-    if reading.split == "group" and groups is None and reading.group is None:
+def find_splitter(examples: Examples, passed: Passed, options: ReadOptions) -> Splitter:
+    """The split that the options ask for, with what they leave open guessed. `passed` has the `examples`' ids."""
+    by_group, by_time = (options.split in (None, choice) for choice in ("group", "time"))
+    names, copies, groups = _find_groups(examples, passed, options) if by_group else ((), False, None)
+    time = (options.time or _find_time(examples, groups)) if by_time else None
+    if options.split == "group" and groups is None and options.group is None:
         raise InputError("No id repeats, so the rows cannot be split by group. Name the column with `group`.")
-    if reading.split == "time" and time is None:
+    if options.split == "time" and time is None:
         raise InputError("Name the date or the running number that orders the rows, with `time`.")
-    times = None if time is None else _times(examples.table, passed, reading, time)
+    times = None if time is None else _times(examples.table, passed, options, time)
     return Splitter(SplitMethod(names, copies, time), groups, times)
 
 
-def splitter_for(table: Table, passed: Passed, reading: Reading, method: SplitMethod) -> Splitter:
+def splitter_for(table: Table, passed: Passed, options: ReadOptions, method: SplitMethod) -> Splitter:
     """Follows a recorded method, and guesses nothing."""
     groups = copy_numbers(table) if method.copies else None
     for name in method.groups:
         if name not in passed:
             raise InputError(f"The rows were grouped by {quoted(name)}, which is no id of this table.")
         groups = _joined(groups, group_numbers(_cells(passed[name])))
-    times = None if method.time is None else _times(table, passed, reading, method.time)
+    times = None if method.time is None else _times(table, passed, options, method.time)
     return Splitter(method, _joined(groups, None), times)
 
 
 def _find_groups(
-    examples: Examples, passed: Passed, reading: Reading
+    examples: Examples, passed: Passed, options: ReadOptions
 ) -> tuple[tuple[str, ...], bool, np.ndarray | None]:
     """The ids that group the rows, whether copies do, and each row's group."""
-    ids = [reading.group] if reading.group else [name for name in reading.ids or () if name != reading.time]
+    ids = [options.group] if options.group else [name for name in options.ids or () if name != options.time]
     found = {name: group_numbers(_cells(passed[name])) for name in ids if name in passed}
     repeated = {  # an id that is the same in all rows says nothing
-        name: numbers for name, numbers in found.items() if numbers is not None and (numbers.any() or reading.group)
+        name: numbers for name, numbers in found.items() if numbers is not None and (numbers.any() or options.group)
     }
     names = sorted(repeated, key=lambda name: -_label_agreement(repeated[name], examples.truth))
     used: list[str | None] = []
@@ -135,11 +135,11 @@ def _cells(texts: np.ndarray) -> Cells:
     return from_texts(texts.tolist())
 
 
-def _times(table: Table, passed: Passed, reading: Reading, name: str) -> np.ndarray:
+def _times(table: Table, passed: Passed, options: ReadOptions, name: str) -> np.ndarray:
     """A row without a time counts as the earliest, so it is never held out."""
     if name in passed:
-        decimal = Convention("numeric", reading.decimal, complete=True)
-        converter = Converter(Locale(decimal, Convention("date", reading.day_first, complete=True)))
+        decimal = Convention("numeric", options.decimal, complete=True)
+        converter = Converter(Locale(decimal, Convention("date", options.day_first, complete=True)))
         try:
             column, values = converter.convert(name, _cells(passed[name])) or (None, None)
         except CellError as fault:

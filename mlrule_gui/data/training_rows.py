@@ -1,4 +1,4 @@
-"""Rows to learn from: each column's role and kind is guessed, unless the reading gives it."""
+"""Rows to learn from: each column's role and kind is guessed, unless the options give it."""
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.feature_table import build_table, converter_for, merged
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.labels import Labels
-from mlrule_gui.data.reading import Kind, Reading
+from mlrule_gui.data.read_options import Kind, ReadOptions
 from mlrule_gui.data.roles import find_ids
 from mlrule_gui.data.weights import as_row_counts, read_weights
 from mlrule_gui.engine.learning import Control
@@ -17,23 +17,23 @@ from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.settings import Settings
 
 
-def dataset_of(source: Source, reading: Reading, labels: Labels, control: Control | None = None) -> Dataset:
-    """The reading's names must be resolved, and the source loaded."""
+def dataset_of(source: Source, options: ReadOptions, labels: Labels, control: Control | None = None) -> Dataset:
+    """The options' names must be resolved, and the source loaded."""
     notes = [*source.notes, *labels.notes]
-    ids = find_ids(source, reading, control)
-    if guessed := [name for name in ids if name not in (*(reading.ids or ()), reading.group, reading.time)]:
+    ids = find_ids(source, options, control)
+    if guessed := [name for name in ids if name not in (*(options.ids or ()), options.group, options.time)]:
         notes.append(f"Taken as an id, and not learned from: {listed(guessed)}.")
-    reading = replace(reading, ignore=tuple(name for name in reading.ignore if name not in ids))
-    taken = {*reading.label_columns, *reading.ignore, *ids, reading.weight}
+    options = replace(options, ignore=tuple(name for name in options.ignore if name not in ids))
+    taken = {*options.label_columns, *options.ignore, *ids, options.weight}
     names = [name for name in source.names if name not in taken]
     check_size(rows=source.rows, labels=len(labels.names), stored=0 if source.is_sparse else source.rows * len(names))
-    declared = {n for n in names if (kind := source.declared_kind(n)) and reading.kinds.get(n) in (kind, None)}
-    converter = converter_for(source, reading)
+    declared = {n for n in names if (kind := source.declared_kind(n)) and options.kinds.get(n) in (kind, None)}
+    converter = converter_for(source, options)
     table = converted = build_table(
         source,
         [name for name in names if name not in declared],
         converter.locale,
-        lambda name: converter.convert(name, source.cells(name), reading.kinds.get(name)),
+        lambda name: converter.convert(name, source.cells(name), options.kinds.get(name)),
         control,
     )
     if source.table is not None:
@@ -45,15 +45,15 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
     notes += [f"Free text, and not learned from: {listed(texts)}."] if texts else []
     if labels.names and (unknown := int(np.count_nonzero(~labels.known))):
         notes.append(f"Rows with an unknown label, left out of learning and scoring: {unknown:,}.")
-    weights = source.weights if reading.weight is None else None
-    if reading.weight:
-        weights = read_weights(source, reading.weight, source.cells(reading.weight), converter.locale)
-    weights, weight_notes = as_row_counts(weights, labels.known, reading.weight)
-    kept = {*ids, *texts, reading.weight}
+    weights = source.weights if options.weight is None else None
+    if options.weight:
+        weights = read_weights(source, options.weight, source.cells(options.weight), converter.locale)
+    weights, weight_notes = as_row_counts(weights, labels.known, options.weight)
+    kept = {*ids, *texts, options.weight}
     passed = {name: as_written(source.cells(name)) for name in source.names if name in kept}
     source.release_all()
-    reading = replace(
-        reading,
+    options = replace(
+        options,
         **source.dialect,
         ids=ids,
         kinds=kinds,
@@ -64,7 +64,7 @@ def dataset_of(source: Source, reading: Reading, labels: Labels, control: Contro
     notes += weight_notes + converter.notes
     notes += ["Numbers are read with a decimal comma."] if "," in converter.locale.decimal.seen else []
     return Dataset(
-        table, labels.names, labels.truth, labels.known, passed, reading, source.path, tuple(notes), weights=weights
+        table, labels.names, labels.truth, labels.known, passed, options, source.path, tuple(notes), weights=weights
     )
 
 
@@ -72,7 +72,7 @@ def for_features(settings: Settings, data: Dataset) -> Settings:
     """The settings, with forbidden columns spelled as the features are. An id or an ignored column needs no ban."""
     if not (forbidden := getattr(settings, "forbid", ())):
         return settings
-    unused = {*data.passed, *data.reading.ignore}
+    unused = {*data.passed, *data.read_options.ignore}
     names = Names({*data.table.index, *unused})
     found = (names.find(name) or name for name in forbidden)
     return replace(settings, forbid=tuple(name for name in found if name not in unused))

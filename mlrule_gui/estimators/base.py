@@ -92,7 +92,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         model = learners.fit(data.examples, settings, Control(self.n_jobs))
         own = () if classes is None else tuple(classes.tolist())
         own = own if all(isinstance(value, bool | int | float | str) for value in own) else ()
-        run = Run(settings, model, data.reading, "", len(data.examples), False, own, data.holdout)  # type: ignore
+        run = Run(settings, model, data.read_options, "", len(data.examples), False, own, data.holdout)  # type: ignore
         self._adopt(run, names, data.examples, classes)
         if not isinstance(X, Dataset):
             self.n_features_in_ = X.shape[1]  # with its ids and free text
@@ -239,13 +239,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 "as input."
             )
         names = [f"x{j}" for j in range(self.n_features_in_)] if names is None else list(names)
-        return frames.table_for_model(X, model.columns, model.needed_columns(), names, self._run.reading)
+        return frames.table_for_model(X, model.columns, model.needed_columns(), names, self._run.read_options)
 
     def _examples(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Examples, np.ndarray]:
         """The rows to score on, and which those are. Labels are matched by name where they have names."""
         table, model = self._table(X), self.model_
         if isinstance(X, Dataset) and y is None:
-            names, truth, known, listed = X.labels, X.truth, X.known, X.reading.labels is None
+            names, truth, known, listed = X.labels, X.truth, X.known, X.read_options.labels is None
         else:
             y = self._target(y)
             names, truth, known, _ = frames.labels_from(y)

@@ -61,7 +61,7 @@ FORMATS = {
         ".py",
         "A predict function that needs no other package.",
         "python:to_python",
-        lambda run, options: (run.model, run.reading),
+        lambda run, options: (run.model, run.read_options),
         runs=True,
     ),
     "sql": Format(
@@ -69,7 +69,7 @@ FORMATS = {
         ".sql",
         "One SELECT that adds a column per label to a table.",
         "sql.query:to_sql",
-        lambda run, options: (run.model, options.dialect, options.table, run.reading),
+        lambda run, options: (run.model, options.dialect, options.table, run.read_options),
         runs=True,
     ),
 }

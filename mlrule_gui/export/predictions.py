@@ -13,7 +13,7 @@ import pandas as pd
 
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.load import read_for_model
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import NO_RULE, DecisionList
 from mlrule_gui.errors import InputError
@@ -25,10 +25,12 @@ BLOCK = 20_000  # rows written at once: pandas holds the GIL while it handles th
 REASONS = ("predicted labels", "deciding rules", "stopped by rule")
 
 
-def read_rows(run: Run, path: str | Path, given: Reading | None = None, control: Control | None = None) -> Dataset:
+def read_rows(run: Run, path: str | Path, given: ReadOptions | None = None, control: Control | None = None) -> Dataset:
     """A file's rows for the run's model. Labels are optional, and only the columns that it tests are needed."""
     model = run.model
-    return read_for_model(path, run.reading, model.columns, model.labels, model.needed_columns(), control, given=given)
+    return read_for_model(
+        path, run.read_options, model.columns, model.labels, model.needed_columns(), control, given=given
+    )
 
 
 def prediction_frame(run: Run, data: Dataset, explain: bool = False) -> pd.DataFrame:

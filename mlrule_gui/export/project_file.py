@@ -7,7 +7,7 @@ from typing import Annotated
 
 import msgspec
 
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.results import Comparison
 from mlrule_gui.engine.learners import AnySettings
 from mlrule_gui.engine.splits.splitter import SplitMethod
@@ -29,7 +29,7 @@ class SavedFile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
 
     path: _Path
     relative_path: _Path
-    reading: Reading
+    read_options: ReadOptions = msgspec.field(name="reading")
     fingerprint: str  # of its rows
     run: _Index | None = None  # a run that predicts it
 
@@ -39,7 +39,7 @@ class SavedSource(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     path: _Path
     relative_path: _Path  # from the project's folder, with forward slashes; empty if there is no relative path
-    reading: Reading
+    read_options: ReadOptions = msgspec.field(name="reading")
     test_file: bool  # the held-out rows are those of the test file beside it
     share: Annotated[float, msgspec.Meta(ge=0, lt=1)]
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**32 - 1)]

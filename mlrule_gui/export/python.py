@@ -7,7 +7,7 @@ from typing import assert_never
 
 from mlrule_gui.data.cells import BLANKS, MISSING_WORDS, UNCALCULATED
 from mlrule_gui.data.locale import GROUPED
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.conditions import Category, ColumnTerm, Condition, LabelIs, Missing, NothingYet, Term, Threshold
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Column
@@ -106,8 +106,8 @@ IMPORTS = {
 }
 
 
-def to_python(model: DecisionList, reading: Reading | None = None) -> str:
-    reading = reading or Reading()
+def to_python(model: DecisionList, read_options: ReadOptions | None = None) -> str:
+    read_options = read_options or ReadOptions()
     columns = {column.name: column for column in model.needed_columns()}
     kinds = [kind for kind in READERS if any(column.kind == kind for column in columns.values())]
     tests = defaultdict(list)  # by column
@@ -127,13 +127,13 @@ def to_python(model: DecisionList, reading: Reading | None = None) -> str:
         _constant("MISSING_WORDS", MISSING_WORDS - {UNCALCULATED.lower()}),
     ]
     if "numeric" in kinds:
-        constants += [f"DECIMAL_COMMA = {reading.decimal == ','}  # in the table that the rules were learned from"]
+        constants += [f"DECIMAL_COMMA = {read_options.decimal == ','}  # in the table that the rules were learned from"]
         constants += [f'GROUPED = re.compile("{GROUPED}")']
-    if percentages := [name for name in columns if reading.units.get(name) == "%"]:
+    if percentages := [name for name in columns if read_options.units.get(name) == "%"]:
         constants += [f"# Give these as fractions, 0.15 for 15%: {ascii(percentages)[1:-1]}"]
     if "nominal" in kinds:
         constants += ["# Words that mean a missing category.", _constant("MISSING_CATEGORIES", BLANKS - {UNCALCULATED})]
-        constants += [f"MATCH_CASE = {reading.match_case}", f'NUMERAL = re.compile("{NUMERAL}")']
+        constants += [f"MATCH_CASE = {read_options.match_case}", f'NUMERAL = re.compile("{NUMERAL}")']
     top = "\n".join([TOP, *imports, "", *constants, ""]) if kinds else TOP
     return "\n\n".join([top, predict, *helpers])
 

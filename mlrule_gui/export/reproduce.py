@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learners import DEFAULT_LEARNER
 from mlrule_gui.engine.settings import Settings
 from mlrule_gui.errors import InputError
@@ -33,7 +33,7 @@ class Job(NamedTuple):
     """How a run was learned. One that was edited, continued or stopped early cannot be made again this way."""
 
     path: str | Path
-    reading: Reading  # as the user gave it, or as the Dataset has it
+    read_options: ReadOptions  # as the user gave it, or as the Dataset has it
     settings: Settings
     holdout: float | None = None  # as for `Dataset.split`; None learns from all rows
     seed: int = 0  # of that split
@@ -57,7 +57,7 @@ def _quoted_for_windows(word: str) -> str:
 
 
 def arguments(job: Job) -> list[str]:
-    values: dict[str, Any] = _given(job.reading)
+    values: dict[str, Any] = _given(job.read_options)
     if job.settings.learner != DEFAULT_LEARNER:
         values["learner"] = job.settings.learner
     values |= job.settings.changed()
@@ -77,7 +77,7 @@ def as_python(job: Job) -> str:
     lines = [
         f"from mlrule_gui import {estimator}, load_dataset",
         "",
-        _call("data = load_dataset", [repr(str(job.path))], _given(job.reading)),
+        _call("data = load_dataset", [repr(str(job.path))], _given(job.read_options)),
     ]
     if job.holdout:
         lines.append(f"train, test = data.split(holdout={job.holdout!r}, seed={job.seed!r})")
@@ -94,13 +94,13 @@ def shortened(job: Job, control: "Control | None" = None) -> Job:
     """The job without the guesses that the file leads to anyway. It reads the file again, so use it in a worker."""
     from mlrule_gui.data.load import read
 
-    full = job.reading
-    roles = Reading(labels=full.labels, tags=full.tags, target=full.target, ignore=full.ignore)
+    full = job.read_options
+    roles = ReadOptions(labels=full.labels, tags=full.tags, target=full.target, ignore=full.ignore)
     roles = replace(roles, group=full.group, time=full.time, split=full.split, weight=full.weight)
-    for reading in (Reading(), roles):
+    for read_options in (ReadOptions(), roles):
         try:
-            if read(job.path, reading, control).reading == full:
-                return job._replace(reading=reading)
+            if read(job.path, read_options, control).read_options == full:
+                return job._replace(read_options=read_options)
         except InputError:
             continue
     return job
@@ -115,9 +115,9 @@ def _join_names(names: Iterable[str]) -> str:
     return ",".join('"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name for name in names)
 
 
-def _given(reading: Reading) -> dict[str, Any]:
-    defaults = asdict(Reading())
-    return {name: value for name, value in asdict(reading).items() if value != defaults[name] and name != "units"}
+def _given(read_options: ReadOptions) -> dict[str, Any]:
+    defaults = asdict(ReadOptions())
+    return {name: value for name, value in asdict(read_options).items() if value != defaults[name] and name != "units"}
 
 
 def _option(name: str, value: Any) -> list[str]:

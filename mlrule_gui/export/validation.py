@@ -19,7 +19,7 @@ def check_run(run: Run) -> None:
     check_model(run.model)
     require((run.settings.learner == "neural") == isinstance(run.model, Net), "Its settings are another learner's.")
     require(0 <= run.training_rows <= MAX_COUNT, "Its number of training rows is impossible.")
-    require(run.reading.header_row is None or run.reading.header_row >= 1, "Its header row is impossible.")
+    require(run.read_options.header_row is None or run.read_options.header_row >= 1, "Its header row is impossible.")
     require(len(run.classes) in (0, len(run.model.labels)), "It needs one class per label.")
 
 

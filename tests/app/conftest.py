@@ -51,16 +51,16 @@ class Driver:
             self.wait(quiet)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
-    def open(self, path, reading=None):
+    def open(self, path, options=None):
         """Open a data file, without the preview."""
-        self.document.loading.open_data(Path(path), reading, lambda: self.window.go("data"))
+        self.document.loading.open_data(Path(path), options, lambda: self.window.go("data"))
         self.settle()
         return self.document.split
 
     def open_sample(self, place=0):
         from mlrule_gui.data.samples import SAMPLES
 
-        return self.open(SAMPLES[place].path, SAMPLES[place].reading)
+        return self.open(SAMPLES[place].path, SAMPLES[place].read_options)
 
     def use(self, examples, rules=None, share=0.25):
         """Show made-up `Examples` and, if rules are given, a run of them. No learner or reader is needed."""

@@ -16,7 +16,7 @@ from mlrule_gui.export.formats import FORMATS, Options
 
 @pytest.fixture
 def learned(app, tmp_path):
-    app.open(shutil.copy(SAMPLES[0].path, tmp_path / "my tickets.csv"), SAMPLES[0].reading)
+    app.open(shutil.copy(SAMPLES[0].path, tmp_path / "my tickets.csv"), SAMPLES[0].read_options)
     app.learn()
     return app
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.state.roles import with_role
 from mlrule_gui.app.window.import_dialog import ImportDialog
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.phrases import date_text
 from mlrule_gui.export.model_file import encode_run
@@ -185,9 +185,9 @@ def test_changing_roles_later_keeps_the_runs(app):
 
 
 def test_former_labels_never_turn_into_features():
-    reading = with_role(Reading(labels=("a", "b"), ids=("c",)), ["c"], "target")
-    assert reading == Reading(target="c", ignore=("a", "b"))
-    assert with_role(reading, ["a"], "label") == Reading(labels=("a",), ignore=("b", "c"))
+    options = with_role(ReadOptions(labels=("a", "b"), ids=("c",)), ["c"], "target")
+    assert options == ReadOptions(target="c", ignore=("a", "b"))
+    assert with_role(options, ["a"], "label") == ReadOptions(labels=("a",), ignore=("b", "c"))
 
 
 def test_a_dropped_arff_opens_at_once_with_its_test_file(app, tmp_path):
@@ -236,7 +236,7 @@ def test_rows_that_a_model_may_have_seen_are_not_called_held_out(app, tmp_path):
     app.menu("Save model")
     other = tmp_path / "other.csv"
     other.write_text("\n".join(SAMPLES[0].path.read_text().splitlines()[:101]))
-    app.open(other, SAMPLES[0].reading)
+    app.open(other, SAMPLES[0].read_options)
     drop(app, tmp_path / "model.json")
     assert [str(rows) for rows in app.document.run.row_sets] == ["100 loaded rows"]
 

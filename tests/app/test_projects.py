@@ -21,7 +21,7 @@ def work(app, tmp_path):
     """A folder with data, and a window with an edited run and a later one on another split."""
     folder = tmp_path / "work"
     folder.mkdir()
-    app.open(shutil.copy(SAMPLES[0].path, folder / "tickets.csv"), SAMPLES[0].reading)
+    app.open(shutil.copy(SAMPLES[0].path, folder / "tickets.csv"), SAMPLES[0].read_options)
     first = app.learn()
     app.document.edit(first.rules[:3], "Cut after rule 3")
     app.choose(app.window.side_bar.holdout, "50% of the rows")
@@ -41,7 +41,7 @@ def content(document):
         return [(rows.kind, rows.index.tolist()) for rows in run.row_sets]
 
     runs = [(run.name, run.run, run.learned, run.edits, run.guided, rows(run)) for run in document.runs]
-    return runs, document.run.name, document.split.holdout, document.dataset.reading
+    return runs, document.run.name, document.split.holdout, document.dataset.read_options
 
 
 def test_a_project_keeps_roles_runs_and_edits(app, work):

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QFileDialog, QLin
 from mlrule_gui.app import worker
 from mlrule_gui.app.pages import PAGES
 from mlrule_gui.app.state.rows import Example
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learners import LEARNERS
 
 STEPS = int(os.environ.get("MLRULE_WALK_STEPS", 200))
@@ -24,7 +24,9 @@ SEED = int(os.environ.get("MLRULE_WALK_SEED", 0))
 GROUPS = [tuple(f"{group}{suffix}" for suffix in ("<b>", " & $x$", "3")) for group in ("Ash", "Oak")]
 KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Space, Qt.Key.Key_Return]
 KEYS += [Qt.Key.Key_Delete, Qt.Key.Key_End, Qt.Key.Key_Tab]
-COMMANDS = "undo redo revert stop remove rename export save save_model command script predict attach reading lesson"
+COMMANDS = (
+    "undo redo revert stop remove rename export save save_model command script predict attach read_options lesson"
+)
 
 
 def write_table(path, rng):
@@ -65,12 +67,12 @@ class Walker:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         return action.__name__
 
-    def reading(self):
+    def read_options(self):
         labels, others = self.rng.sample(GROUPS, 2)
-        return Reading(labels=labels, ignore=others)
+        return ReadOptions(labels=labels, ignore=others)
 
     def open_data(self):
-        self.app.document.loading.open_data(self.table, self.reading())
+        self.app.document.loading.open_data(self.table, self.read_options())
         self.pause()
 
     def open_saved(self):
@@ -78,7 +80,7 @@ class Walker:
             self.app.window.file_actions.open(self.rng.choice(saved))
 
     def relabel(self):
-        self.app.document.loading.set_reading(self.reading())
+        self.app.document.loading.set_read_options(self.read_options())
         self.pause()
         self.learn()
 

@@ -4,11 +4,11 @@ import pandas as pd
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.state import exporting
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.export.model_file import save_run
 from tests.dependent_rows import customers, leaky, saved, spells
 
-FLAG = Reading(labels=("flag",))
+FLAG = ReadOptions(labels=("flag",))
 
 
 def choose_split(app, group="Nothing: each row on its own", time="Nothing: at random"):

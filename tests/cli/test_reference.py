@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from mlrule_gui.cli.options import READING_OPTIONS
+from mlrule_gui.cli.options import READ_OPTIONS
 from mlrule_gui.cli.reference import settings_page
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -12,5 +12,5 @@ def test_the_settings_page_is_current():
     assert written == settings_page(), "Run: python -m mlrule_gui.cli.reference > docs/settings.md"
 
 
-def test_every_choice_of_a_reading_has_an_option():
-    assert set(READING_OPTIONS) == set(Reading.__struct_fields__) - {"units"}
+def test_every_read_option_is_an_option_of_the_commands():
+    assert set(READ_OPTIONS) == set(ReadOptions.__struct_fields__) - {"units"}

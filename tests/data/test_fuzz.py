@@ -83,7 +83,7 @@ def test_damaged_files(write, name):
         path = write(damaged(original, rng), name)
         outcome(lambda path: load_dataset(path, labels=LABELS), path)
         outcome(lambda path: load_dataset(path, **{rng.choice(["tags", "target"]): "region"}), path)
-        outcome(lambda path: read_for_model(path, model.reading, model.table.columns, model.labels, []), path)
+        outcome(lambda path: read_for_model(path, model.read_options, model.table.columns, model.labels, []), path)
         shown = preview(path)
         assert shown.problem or shown.rows
 

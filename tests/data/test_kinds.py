@@ -128,7 +128,7 @@ def test_a_value_that_does_not_fit_is_refused(column, written):
 def test_a_doubtful_column_follows_the_others(write):
     data = load_dataset(write("a;b;c;d;y\n1.234;01/02/2024;2,5;25/12/2024;1\n"), labels="y")
     assert (cells(data.table, "a"), cells(data.table, "b")) == ([1234], ["2024-02-01"])
-    assert (data.reading.decimal, data.reading.day_first) == (",", True)
+    assert (data.read_options.decimal, data.read_options.day_first) == (",", True)
 
 
 @pytest.mark.parametrize(
@@ -183,7 +183,7 @@ def test_ids(column, name, written, is_id):
 def test_free_text_is_kept_for_display_unless_told_otherwise(column):
     notes = [f"note {row % 30}" for row in range(40)]
     data = column(*notes)
-    assert (contents(data)["v"], data.table.columns, data.reading.kinds) == (notes, (), {"v": "text"})
+    assert (contents(data)["v"], data.table.columns, data.read_options.kinds) == (notes, (), {"v": "text"})
     assert len(column(*notes, kinds={"v": "nominal"}).table.column("v").values) == 30
 
 
@@ -196,7 +196,7 @@ def test_a_blank_or_a_row_pasted_twice_leaves_an_id_an_id(column, slip):
 
 def test_an_id_that_often_repeats_is_no_feature(column):
     data = column(*(k // 2 for k in range(60)), name="customer_id", ids=None)
-    assert (data.table.columns, data.reading.ids) == ((), ("customer_id",))
+    assert (data.table.columns, data.read_options.ids) == ((), ("customer_id",))
 
 
 @pytest.mark.parametrize(

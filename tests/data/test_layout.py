@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from mlrule_gui import InputError, load_dataset
 from mlrule_gui.data.load import preview, read, read_for_model
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from tests.data.files import cells, contents, label_rows
 
 TAGS = ["far", "fragile", "heavy"]
@@ -79,7 +79,7 @@ def table(tmp_path):
 
 
 def for_model(data, path, **given):
-    return read_for_model(path, data.reading, data.table.columns, data.labels, given=Reading(**given))
+    return read_for_model(path, data.read_options, data.table.columns, data.labels, given=ReadOptions(**given))
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
@@ -89,9 +89,9 @@ def test_each_layout_gives_the_plain_table(table, rows, name):
     data = load_dataset(path, tags="tags")
     assert (list(data.labels), contents(data)) == (TAGS, EXPECTED)
     assert contents(for_model(data, path)) == EXPECTED
-    again = read(path, data.reading.as_saved())
-    assert (contents(again), again.reading) == (EXPECTED, data.reading)
-    shown = preview(path, Reading(tags="tags"))
+    again = read(path, data.read_options.as_saved())
+    assert (contents(again), again.read_options) == (EXPECTED, data.read_options)
+    shown = preview(path, ReadOptions(tags="tags"))
     assert (shown.problem, len(shown.rows), list(shown.labels)) == (None, 40, TAGS)
 
 
@@ -147,7 +147,7 @@ def test_sparse_last_rows_are_data(table):
 def test_a_customers_orders_are_not_merged(table):
     rows = [[f"C{n // 3}", n * 7 % 11, "glass", TAGS[n % 3]] for n in range(90)]
     data = load_dataset(table([["customer id", *HEADER[1:]], *rows]), tags="tags")
-    assert (len(data), data.reading.merge_by) == (90, "")
+    assert (len(data), data.read_options.merge_by) == (90, "")
 
 
 def test_rows_are_merged_in_any_order_and_despite_an_ignored_column(table):
@@ -165,10 +165,10 @@ def test_each_guess_can_be_overruled(table):
     assert [len(load_dataset(noted, tags="tags", skip_notes=skip)) for skip in (None, False)] == [40, 41]
 
 
-def test_a_reading_of_version_1_reads_its_file_as_it_did(table):
+def test_read_options_of_version_1_read_their_file_as_they_did(table):
     rows = [[*row[:3], row[3] and f"{row[3].title()}, too"] for row in LONG]
     path = table([HEADER, ["Parcel ID", "kg", "Material", ""], *rows, ["Made on a Monday", "", "", ""]])
-    saved = Reading(tags="tags", ids=("parcel id",), kinds={"weight": "nominal"}, header_row=1, tag_separator=",")
+    saved = ReadOptions(tags="tags", ids=("parcel id",), kinds={"weight": "nominal"}, header_row=1, tag_separator=",")
     data = read(path, saved.as_saved())
     assert (len(data), data.labels) == (len(LONG) + 2, ("Far", "Fragile", "Heavy", "too"))
     assert contents(read_for_model(path, saved, data.table.columns, data.labels)) == contents(data)

@@ -83,4 +83,4 @@ def test_a_new_file_may_list_the_tags_in_another_way(write, tmp_path):
     data = load_dataset(tmp_path / "t.parquet", tags="t")
     assert (data.labels, label_rows(data)) == (("Food, Drink", "Toys"), ["10", "11", "00"])
     path = write('v,t\n1,"Food, Drink"\n2,"Toys, Food, Drink"\n3,\n')
-    assert label_rows(read_for_model(path, data.reading, data.table.columns, data.labels)) == ["10", "11", "00"]
+    assert label_rows(read_for_model(path, data.read_options, data.table.columns, data.labels)) == ["10", "11", "00"]

@@ -7,7 +7,7 @@ from mlrule_gui.data.formats import delimited
 from mlrule_gui.data.formats.arff import Arff
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.load import LabelsNeeded, Stopped, preview, read, test_file_beside
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine import limits
 from mlrule_gui.engine.learning import Control
 from tests.data.files import LABELS, TICKETS, contents, csv_text
@@ -21,12 +21,12 @@ def test_without_labels_the_candidates_are_listed(write):
     assert read(path, need_labels=False).truth.shape == load_dataset(path, labels=[]).truth.shape == (4, 0)
 
 
-def test_the_filled_reading_gives_the_same_data(write):
+def test_the_filled_options_give_the_same_data(write):
     path = write("Title\n" + csv_text(separator=";").replace(".", ","))
     data = load_dataset(path, labels=LABELS)
-    again = read(path, data.reading)
-    assert (data.reading.separator, data.reading.decimal, data.reading.header_row) == (";", ",", 2)
-    assert (contents(again), again.reading) == (TICKETS, data.reading)
+    again = read(path, data.read_options)
+    assert (data.read_options.separator, data.read_options.decimal, data.read_options.header_row) == (";", ",", 2)
+    assert (contents(again), again.read_options) == (TICKETS, data.read_options)
 
 
 def test_roles(write):
@@ -65,7 +65,7 @@ def test_reading_can_be_stopped(write):
     control = Control()
     control.stop()
     with pytest.raises(Stopped):
-        read(write(csv_text()), Reading(labels=("urgent",)), control)
+        read(write(csv_text()), ReadOptions(labels=("urgent",)), control)
 
 
 def test_too_many_rows_are_refused_before_any_is_kept(write, monkeypatch):

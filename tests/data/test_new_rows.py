@@ -3,7 +3,7 @@ import pytest
 from mlrule_gui import InputError, load_dataset
 from mlrule_gui.data import load
 from mlrule_gui.data.load import read_for_model
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.table import Column
 from tests.data.files import LABELS, TICKETS, cells, contents, csv_text, label_rows
 
@@ -12,7 +12,9 @@ from tests.data.files import LABELS, TICKETS, cells, contents, csv_text, label_r
 def next_month(write):
     def next_month(text, name="next.csv", needed=None, given=None, training=None, **roles):
         data = load_dataset(write(training or csv_text()), **(roles or {"labels": LABELS}))
-        return read_for_model(write(text, name), data.reading, data.table.columns, data.labels, needed, given=given)
+        return read_for_model(
+            write(text, name), data.read_options, data.table.columns, data.labels, needed, given=given
+        )
 
     return next_month
 
@@ -31,7 +33,7 @@ def test_columns_are_found_by_name_in_another_dialect(next_month):
         "agent": ["007", "1,50"],
         "ID": ["N1", "N2"],
     }
-    assert (data.unseen, data.reading.ids, data.labels) == ({"region": 1}, ("ID",), tuple(LABELS))
+    assert (data.unseen, data.read_options.ids, data.labels) == ({"region": 1}, ("ID",), tuple(LABELS))
     assert "is false: 'Mars'" in data.notes[-1]
 
 
@@ -56,7 +58,9 @@ def test_tags_and_classes(next_month):
     assert (label_rows(tagged), "'new'" in tagged.notes[0]) == (["01", "00"], True)
     assert label_rows(next_month("t,v\n,1\n,2\n", training=training, tags="t")) == [None, None]
     assert label_rows(next_month("t,v\nb,1\nnew,2\n", training=training, target="t")) == ["01", "00"]
-    assert label_rows(next_month("v,found\n1,a\n", training=training, given=Reading(tags="found"), tags="t")) == ["10"]
+    assert label_rows(next_month("v,found\n1,a\n", training=training, given=ReadOptions(tags="found"), tags="t")) == [
+        "10"
+    ]
 
 
 def test_a_row_of_missing_values_is_kept_unless_it_is_filler(next_month):
@@ -65,11 +69,11 @@ def test_a_row_of_missing_values_is_kept_unless_it_is_filler(next_month):
     assert cells(next_month('amount\n""\n3\n', needed=[]).table, "amount") == [None, 3]
 
 
-def test_the_saved_reading_settles_doubts(next_month):
+def test_the_saved_options_settle_doubts(next_month):
     training = "d;v;y\n13/01/2024;1,5;1\n"
     data = next_month("d;v\n01/02/2024;1.234\n", training=training, labels="y")
     assert (cells(data.table, "d"), cells(data.table, "v")) == (["2024-02-01"], [1234])
-    data = next_month("d,v\n01/02/2024,1.234\n", training=training, given=Reading(day_first=False), labels="y")
+    data = next_month("d,v\n01/02/2024,1.234\n", training=training, given=ReadOptions(day_first=False), labels="y")
     assert (cells(data.table, "d"), cells(data.table, "v")) == (["2024-01-02"], [1.234])
 
 
@@ -89,7 +93,7 @@ def test_an_arff_file_is_recoded(next_month, rows):
 def test_ids_may_name_a_feature_a_label_or_an_ignored_column(next_month):
     roles = {"labels": LABELS, "ignore": ["opened"]}
     assert "opened" not in next_month(csv_text(), **roles).passed
-    data = next_month(csv_text(), given=Reading(ids=("region", "opened", LABELS[0])), **roles)
+    data = next_month(csv_text(), given=ReadOptions(ids=("region", "opened", LABELS[0])), **roles)
     assert {"region", "opened", LABELS[0]} <= data.passed.keys()
     assert "region" in data.table.index and data.known.any()
 
@@ -99,7 +103,7 @@ def test_a_chosen_encoding_and_separator_serve_the_next_file(write, encoding, se
     first = write("city~y\nМосква~1\nКазань~0\nКазань~0\n", encoding="cp1251")
     data = load_dataset(first, labels=["y"], encoding="cp1251", separator="~")
     second = write(f"ref{separator}city\n1{separator}Москва\n", "next.csv", encoding)
-    rows = read_for_model(second, data.reading, data.table.columns, data.labels)
+    rows = read_for_model(second, data.read_options, data.table.columns, data.labels)
     assert contents(rows)["city"] == ["Москва"]
 
 
@@ -146,7 +150,7 @@ def test_a_code_is_known_without_its_leading_zero(next_month):
     ],
 )
 def test_a_column_is_read_as_the_model_recorded_it(write, column, unit, written, read):
-    reading = Reading(labels=("y",), kinds={column.name: column.kind}, units={column.name: unit} if unit else {})
+    options = ReadOptions(labels=("y",), kinds={column.name: column.kind}, units={column.name: unit} if unit else {})
     path = write(f"{column.name},y\n" + "".join(f"{text},1\n" for text in written))
-    assert cells(read_for_model(path, reading, [column], ["y"]).table, column.name) == read
-    assert cells(load.read(path, reading).table, column.name) == read  # as for a project
+    assert cells(read_for_model(path, options, [column], ["y"]).table, column.name) == read
+    assert cells(load.read(path, options).table, column.name) == read  # as for a project

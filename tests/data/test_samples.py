@@ -18,15 +18,15 @@ def test_the_files_are_what_the_script_writes(tmp_path):
 
 @each_sample
 def test_a_sample_is_as_described(sample):
-    data = read(sample.path, sample.reading)
+    data = read(sample.path, sample.read_options)
     assert f"{len(data.examples)} made-up rows" in sample.description
-    assert len(data.reading.ids) == len(data.passed) == 1
-    assert preview(sample.path).proposal.label_columns == sample.reading.label_columns
+    assert len(data.read_options.ids) == len(data.passed) == 1
+    assert preview(sample.path).proposal.label_columns == sample.read_options.label_columns
 
 
 @each_sample
 def test_a_sample_shows_heads_label_conditions_and_stops(sample):
-    data = read(sample.path, sample.reading).split()[0]
+    data = read(sample.path, sample.read_options).split()[0]
     rules = SeCoClassifier(heuristic="precision").fit(data.X, data.Y).rules_
     assert any(len(rule.head) > 1 for rule in rules)
     assert any(isinstance(test, LabelIs) for rule in rules for test in rule.body)

@@ -3,7 +3,7 @@ import pytest
 
 from mlrule_gui import InputError, RuleListClassifier, load_dataset
 from mlrule_gui.data.load import preview
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 
 ARFF = "@relation 'r: -C -1'\n@attribute km numeric\n@attribute y {0,1}\n@data\n"
 
@@ -21,7 +21,7 @@ def test_whole_numbers_count_rows_and_the_column_is_passed_through(weighted):
     data = weighted(3, 0, "1,200", "2.0")
     assert data.examples.weights.tolist() == [3, 1200, 2] and data.known.all()
     assert list(data.table.index) == ["plan"] and data.passed["count"][2] == "1,200"
-    assert (data.reading.weight, data.reading.ids) == ("count", ())
+    assert (data.read_options.weight, data.read_options.ids) == ("count", ())
     assert "taken as counts: 3 rows count as 1,205" in data.notes[0] and "weight 0" in data.notes[1]
     assert sum(len(part) for part in data.split(0.5)) == 3
 
@@ -39,7 +39,7 @@ def test_survey_weights_add_up_to_the_effective_sample_size(weighted, scale):
 def test_a_bad_weight_is_refused_by_row(weighted, tmp_path, cell):
     with pytest.raises(InputError, match=r"line 3, column 'count'.*A weight must be"):
         weighted(1, cell, 2)
-    assert "line 3" in preview(tmp_path / "data.csv", Reading(labels=("y",), weight="count")).problem
+    assert "line 3" in preview(tmp_path / "data.csv", ReadOptions(labels=("y",), weight="count")).problem
 
 
 def test_other_refusals(weighted):

@@ -45,7 +45,7 @@ def opened(path, content=None, **options):
         tests += [Threshold(column.name, ">", cut, column.kind == "date") for cut in cuts]
     rules = tuple(Rule((test,), (LabelValue(f"y{k}", 1),)) for k, test in enumerate(tests))
     model = DecisionList(data.table.columns, tuple(f"y{k}" for k in range(len(rules))), rules)
-    return structs.replace(run_of(model), reading=data.reading), data
+    return structs.replace(run_of(model), read_options=data.read_options), data
 
 
 def check(engine, run, data, table="data", control=None):
@@ -200,7 +200,7 @@ def test_duckdb_reads_the_named_file_alone(tmp_path):
     run, data = opened(tmp_path / "rows[1].csv", PLAIN)
     assert check("duckdb", run, data).passed
     with engines.DuckDB("data", Control()) as engine:
-        engine.load(data.path, data.reading, [])
+        engine.load(data.path, data.read_options, [])
         with pytest.raises(engines.ProgramFailed, match="Permission"):
             engine.run(f"FROM read_csv('{tmp_path / 'rows1.csv'}')", ["y"], np.arange(1), {})
 
@@ -234,7 +234,7 @@ def test_cells_are_loaded_as_the_sqlite3_program_imports_them(tmp_path):
     commands = [".import --csv rows.csv data", "SELECT typeof(b), hex(a), hex(b) FROM data"]
     imported = subprocess.run(["sqlite3", ":memory:", *commands], cwd=tmp_path, capture_output=True, text=True).stdout
     with engines.SQLite("data", Control()) as engine:
-        engine.load(path, opened(tmp_path / "plain.csv", PLAIN)[1].reading, ["a", "b"])
+        engine.load(path, opened(tmp_path / "plain.csv", PLAIN)[1].read_options, ["a", "b"])
         rows = zip(*(engine.column(name).texts.to_pylist() for name in "ab"), strict=True)
     assert imported.lower().split() == [
         f"{'null' if b is None else 'text'}|{a.encode().hex()}|{(b or '').encode().hex()}" for a, b in rows

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from mlrule_gui.data.categories import category_codes
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.conditions import Category, Missing, NothingYet, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column, Table
@@ -43,14 +43,14 @@ def connect(target):
     return sqlite3.connect(":memory:").cursor() if target == "sqlite" else DUCKDB.cursor()
 
 
-def answers(target, model, types, rows, table="data", reading=None):
+def answers(target, model, types, rows, table="data", read_options=None):
     """What the export predicts for rows of plain values, in columns of the given SQL types."""
     if target == "python":
         module = {}
-        exec(to_python(model, reading), module)
+        exec(to_python(model, read_options), module)
         found = [module["predict"](dict(zip(types, row, strict=True))) for row in rows]
         return [[int(label in labels) for label in model.labels] for labels in found]
-    query = to_sql(model, target, table, reading)
+    query = to_sql(model, target, table, read_options)
     database = connect(target)
     database.execute(f"CREATE TEMP TABLE {quoted(table)} ({', '.join(f'{quoted(n)} {t}' for n, t in types.items())})")
     marks = ", ".join(f"${k + 1}" if target == "postgresql" else "?" for k in range(len(types)))
@@ -152,13 +152,17 @@ def test_spellings_that_a_file_merges_are_merged(target):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_point_that_may_part_thousands_is_refused(target):
-    model, german = one_rule_each(Column("x"), Threshold("x", ">", 0.5)), Reading(decimal=",")
+    model, german = one_rule_each(Column("x"), Threshold("x", ">", 0.5)), ReadOptions(decimal=",")
     assert answers(target, model, {"x": "TEXT"}, [("1.600",)]) == [[1]]
-    assert answers(target, model, {"x": "DOUBLE PRECISION"}, [(1.625,)], reading=german) == [[1]]
-    assert answers(target, model, {"x": "TEXT"}, [("0.125",), ("1.6",), ("True",)], reading=german) == [[0], [1], [1]]
+    assert answers(target, model, {"x": "DOUBLE PRECISION"}, [(1.625,)], read_options=german) == [[1]]
+    assert answers(target, model, {"x": "TEXT"}, [("0.125",), ("1.6",), ("True",)], read_options=german) == [
+        [0],
+        [1],
+        [1],
+    ]
     for text in ("1.600", "-12.000", "15%", "1.234,5"):
         with pytest.raises(Exception, match=text):
-            answers(target, model, {"x": "TEXT"}, [(text,)], reading=german)
+            answers(target, model, {"x": "TEXT"}, [(text,)], read_options=german)
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -257,18 +261,18 @@ def typed_table(target, texts, kind):
 @pytest.mark.parametrize(("values", "kind"), [(values, kind) for values, kinds in TYPED_CATEGORIES for kind in kinds])
 def test_a_category_is_found_whatever_type_its_column_has(target, match_case, values, kind):
     """The query gets the typed column, and the Python function the rows that the database hands over."""
-    column, reading = Column("c", "nominal", values), Reading(match_case=match_case)
+    column, read_options = Column("c", "nominal", values), ReadOptions(match_case=match_case)
     tests = [*(Category("c", (value,)) for value in values), Category("c", values[:1], negated=True), Missing("c")]
     model = one_rule_each(column, *tests)
     expected = model.predict(Table((column,), np.array([*range(len(values)), np.nan])[:, None])).tolist()
     database = typed_table(target, values, kind)
-    query = to_sql(model, target, reading=reading).removesuffix(";\n")
+    query = to_sql(model, target, read_options=read_options).removesuffix(";\n")
     found = database.execute(f"SELECT {', '.join(answer_names(model, DIALECTS[target]))} FROM ({query}) AS q")
     assert list(map(list, found.fetchall())) == expected
     database.execute("SELECT c FROM data")
     frame = database.df() if target == "duckdb" and kind not in ("DECIMAL(20, 0)", "TIMETZ") else None  # unfit for it
     rows = database.fetchall() if frame is None else [(value,) for value in frame["c"].array]
-    assert answers("python", model, {"c": ""}, rows, reading=reading) == expected
+    assert answers("python", model, {"c": ""}, rows, read_options=read_options) == expected
 
 
 @pytest.mark.parametrize("target", TARGETS)

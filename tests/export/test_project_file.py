@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.results import Comparison, FoldResult
 from mlrule_gui.engine.splits.splitter import SplitMethod
 from mlrule_gui.errors import InputError
@@ -31,7 +31,7 @@ def encode_project(project):
 
 def with_results():
     """The fixture, with all that later versions have added."""
-    project, file = load_project(FIXTURE), SavedFile("/gone/version-1.csv", "version-1.csv", Reading(), "rows", 0)
+    project, file = load_project(FIXTURE), SavedFile("/gone/version-1.csv", "version-1.csv", ReadOptions(), "rows", 0)
     results = tuple(FoldResult("data", name, 0, fold, {"micro_f1": 0.5}, 3) for name in "ab" for fold in range(2))
     compared = Evaluation(
         Comparison(("data",), ("a", "b"), 2, 1, 0, results, (SplitMethod(("id",), time="day"),)), ("rows",)
@@ -65,7 +65,7 @@ def mutants(count, seed):
 def test_a_version_1_file_still_opens():
     project = load_project(FIXTURE)
     source, run = project.sources[project.source], project.runs[project.current]
-    assert (source.relative_path, source.reading.labels, source.share) == ("version-1.csv", ("big", "red"), 0.25)
+    assert (source.relative_path, source.read_options.labels, source.share) == ("version-1.csv", ("big", "red"), 0.25)
     assert (run.name, run.edits, run.guided) == ("First try", ("Remove rule 2",), True)
     assert [str(rule) for rule in run.run.model.rules] == ["IF size > 10 THEN big"]
     assert len(run.learned.model.rules) == 2

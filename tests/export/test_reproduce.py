@@ -12,7 +12,7 @@ import pytest
 
 from mlrule_gui.cli import main
 from mlrule_gui.data.load import read
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learners import LEARNERS, fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export import reproduce
@@ -47,7 +47,7 @@ def path(tmp_path, monkeypatch):
 
 
 def learned(job):
-    data = read(job.path, job.reading)
+    data = read(job.path, job.read_options)
     training = data.split(job.holdout, job.seed)[0] if job.holdout else data
     return encode_run(Run.of(fit(training.examples, job.settings, Control(2)), job.settings, training))
 
@@ -55,14 +55,14 @@ def learned(job):
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("variant", ["as given", "with guesses", "shortened"])
 def test_both_reproduce_the_model_file(path, learner, variant):
-    job = reproduce.Job(path, Reading(labels=LABELS), LEARNERS[learner].settings.checked(SETTINGS[learner]))
+    job = reproduce.Job(path, ReadOptions(labels=LABELS), LEARNERS[learner].settings.checked(SETTINGS[learner]))
     job = job._replace(holdout=0.3, seed=5) if variant == "as given" else job._replace(test=path)
     expected = learned(job)
     if variant != "as given":
-        job = job._replace(reading=read(path, job.reading).reading)
+        job = job._replace(read_options=read(path, job.read_options).read_options)
     if variant == "shortened":
         job = reproduce.shortened(job)
-        assert job.reading == Reading(labels=LABELS)
+        assert job.read_options == ReadOptions(labels=LABELS)
     with pytest.raises(SystemExit, match="0"):
         main(reproduce.arguments(job._replace(output="command.json")))
     exec(reproduce.as_python(job), {})
@@ -71,15 +71,15 @@ def test_both_reproduce_the_model_file(path, learner, variant):
 
 @pytest.mark.skipif(os.name == "nt", reason="a POSIX shell")
 def test_the_command_survives_a_shell(path):
-    job = reproduce.Job(path, Reading(target=LABELS[1], ids=(), ignore=(LABELS[0],)), LEARNERS["seco"].settings())
+    job = reproduce.Job(path, ReadOptions(target=LABELS[1], ids=(), ignore=(LABELS[0],)), LEARNERS["seco"].settings())
     command = reproduce.as_command(job).replace("mlrule", f"{shlex.quote(sys.executable)} -m mlrule_gui.cli", 1)
     subprocess.run(command, shell=True, check=True, capture_output=True)
     assert Path("model.json").read_bytes() == learned(job)
 
 
 def test_any_names_survive_a_list_option():
-    job = reproduce.Job("data.csv", Reading(labels=(*HOSTILE, "", "a,b")), LEARNERS["compact"].settings())
-    assert reproduce.split_names(reproduce.arguments(job)[3]) == job.reading.labels
+    job = reproduce.Job("data.csv", ReadOptions(labels=(*HOSTILE, "", "a,b")), LEARNERS["compact"].settings())
+    assert reproduce.split_names(reproduce.arguments(job)[3]) == job.read_options.labels
 
 
 @pytest.mark.parametrize(
@@ -100,9 +100,13 @@ def test_words_are_quoted_for_windows(word, quoted):
 def test_the_command_carries_a_files_layout(path, merge_by):
     rows = [f'P{n},{n},a,,"{tag}"' for n in range(30) for tag in ("Glass, china", "Toys")[: 1 + n % 2]]
     path.write_text("\n".join(["id,kg,seen,seen,tag", "ID,Weight,Seen,Seen,Tag", *rows, "", "Made in May"]))
-    reading = read(path, Reading(tags="tag", merge_by=merge_by)).reading
-    assert (reading.header_rows, reading.list_columns, reading.whole_tags) == (2, ("seen",), ("Glass, china",))
-    job = reproduce.Job(path, reading, LEARNERS["br"].settings())
+    read_options = read(path, ReadOptions(tags="tag", merge_by=merge_by)).read_options
+    assert (read_options.header_rows, read_options.list_columns, read_options.whole_tags) == (
+        2,
+        ("seen",),
+        ("Glass, china",),
+    )
+    job = reproduce.Job(path, read_options, LEARNERS["br"].settings())
     with pytest.raises(SystemExit, match="0"):
         main(reproduce.arguments(job))
     assert Path(job.output).read_bytes() == learned(job)

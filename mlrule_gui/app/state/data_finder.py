@@ -59,7 +59,7 @@ class DataFinder:
 
     def compared(self, file: SavedFile) -> Dataset | None:
         def read(path: Path) -> tuple[Dataset, str]:
-            dataset = load.read(path, file.reading.as_saved(), self._control)
+            dataset = load.read(path, file.read_options.as_saved(), self._control)
             return dataset, dataset.examples.fingerprint
 
         return self._read_file(file, read, "added for comparing learners")
@@ -71,7 +71,7 @@ class DataFinder:
             errors = []
             for run in runs:
                 try:
-                    found = NewFile.read(run, path, file.reading, self._control)
+                    found = NewFile.read(run, path, file.read_options, self._control)
                     return found, found.rows.examples.fingerprint
                 except InputError as error:
                     errors.append(error)
@@ -110,7 +110,7 @@ class DataFinder:
             test_path = load.test_file_beside(path) if source.test_file else other_test
             holdout = HoldoutChoice(test_path, source.share, source.seed, source.method)
             try:
-                split = sources.read_split(path, source.reading.as_saved(), holdout, self._control)
+                split = sources.read_split(path, source.read_options.as_saved(), holdout, self._control)
             except InputError as error:
                 remark = remark if changed else f"{path.name} cannot be read as it was when you saved. {error}"
                 continue

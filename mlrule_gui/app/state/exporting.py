@@ -54,9 +54,15 @@ def reproduction(named: NamedRun, language: str, control: Control) -> Exported:
         raise InputError("This list imitates a net, which no command does. Save it as a model instead.")
     if not (split and split.training and (path := split.dataset.path)):
         raise InputError("The rows that this model was learned from are not open, so no command can be made for it.")
-    learned, (test, share, seed, method), reading = named.learned or named.run, split.holdout, split.dataset.reading
-    reading = replace(reading, split="random") if split.is_outdated and method == SplitMethod() else reading
-    job = reproduce.Job(path, reading, learned.settings, share if method else None, seed, test)
+    learned, (test, share, seed, method), read_options = (
+        named.learned or named.run,
+        split.holdout,
+        split.dataset.read_options,
+    )
+    read_options = (
+        replace(read_options, split="random") if split.is_outdated and method == SplitMethod() else read_options
+    )
+    job = reproduce.Job(path, read_options, learned.settings, share if method else None, seed, test)
     if path.is_file() and path.stat().st_size < _REREAD_BYTES:
         job = reproduce.shortened(job, control)
     text = reproduce.as_command(job) if language == "command" else reproduce.as_python(job)
@@ -69,6 +75,6 @@ def reproduction(named: NamedRun, language: str, control: Control) -> Exported:
         return Exported(
             text, "You stopped this run early. This learns to the end, so its model will differ.", "warning"
         )
-    if (learned.reading, learned.holdout) != (reading, split.record):
+    if (learned.read_options, learned.holdout) != (read_options, split.record):
         return Exported(text, "It learns from the same rows, with the same settings.")
     return Exported(text, "It writes the same model file as Save model does, byte for byte.")

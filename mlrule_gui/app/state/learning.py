@@ -49,7 +49,7 @@ class LearningJob:
 
         assert self.split.training
         examples = self.split.training.examples
-        learned_from = self.split.dataset.reading, examples.fingerprint, len(examples)
+        learned_from = self.split.dataset.read_options, examples.fingerprint, len(examples)
         if kernels.wait_for(self.settings.learner, control):
             for progress in self.produce(control):
                 run = Run(self.settings, progress.model, *learned_from, control.stopped, holdout=self.split.record)

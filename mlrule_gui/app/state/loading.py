@@ -13,7 +13,7 @@ from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.rows import HoldoutChoice, Split
 from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.worker import Worker
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 
 if TYPE_CHECKING:
     from mlrule_gui.engine.learning import Control
@@ -70,7 +70,7 @@ class Loading(QObject):
     def open_data(
         self,
         path: Path,
-        reading: Reading | None = None,
+        options: ReadOptions | None = None,
         then: Then = None,
         failed: Failed = None,
         confirm: Confirm = without_asking,
@@ -78,17 +78,17 @@ class Loading(QObject):
         """Start afresh with a data file."""
         self.run(
             f"Reading {path.name}…",
-            lambda control: _sources().read_split(path, reading, None, control),
+            lambda control: _sources().read_split(path, options, None, control),
             lambda split: confirm(lambda: self._report(self.data_opened, split, then)),
             failed,
         )
 
-    def set_reading(self, reading: Reading, then: Then = None, failed: Failed = None) -> None:
+    def set_read_options(self, options: ReadOptions, then: Then = None, failed: Failed = None) -> None:
         """Read the file again with other roles or types. Earlier runs keep the data that they were learned from."""
         if (old := self._content().split) and (path := old.dataset.path):
             self.run(
                 f"Reading {path.name}…",
-                lambda control: _sources().read_split(path, reading, old.holdout._replace(method=None), control),
+                lambda control: _sources().read_split(path, options, old.holdout._replace(method=None), control),
                 lambda split: self._report(self.split_changed, split, then),
                 failed or self._abandon,
             )

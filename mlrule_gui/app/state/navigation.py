@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.lab.matrices import Exercise
 
 PageName = Literal["start", "data", "rules", "tree", "predictions", "evaluate", "lab"]
-ActionName = Literal["open", "attach", "reading", "learn", "stop", "remove", "predict"]
+ActionName = Literal["open", "attach", "read_options", "learn", "stop", "remove", "predict"]
 
 
 class RowFilter(NamedTuple):

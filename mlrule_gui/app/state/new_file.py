@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mlrule_gui.app.state.rows import Rows
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Examples
 from mlrule_gui.errors import InputError
@@ -16,11 +16,11 @@ from mlrule_gui.run import Run
 @dataclass(frozen=True, eq=False)
 class NewFile:
     run: Run  # that it was read for
-    options: Reading  # the user's choices for this file, such as its sheet
+    options: ReadOptions  # the user's choices for this file, such as its sheet
     rows: Rows  # all of them, also those without known labels
 
     @classmethod
-    def read(cls, run: Run, path: Path, options: Reading, control: Control) -> "NewFile":
+    def read(cls, run: Run, path: Path, options: ReadOptions, control: Control) -> "NewFile":
         """This runs in a worker."""
         from mlrule_gui.export.predictions import read_rows
 
@@ -36,7 +36,9 @@ class NewFile:
 
 def same_schema(one: Run, other: Run) -> bool:
     """Whether a file that was read for one run suits the other too."""
-    schemas = [(len(run.model.columns), run.model.labels, run.model.exclusive, run.reading) for run in (one, other)]
+    schemas = [
+        (len(run.model.columns), run.model.labels, run.model.exclusive, run.read_options) for run in (one, other)
+    ]
     return schemas[0] == schemas[1] and all(map(_read_alike, one.model.columns, other.model.columns))
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import msgspec
 from PySide6.QtCore import QSettings
 
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 
 MAX_FILES = 8
 
 
 class Recent(msgspec.Struct, frozen=True):
     path: str
-    reading: Reading | None = None
+    read_options: ReadOptions | None = msgspec.field(name="reading", default=None)
 
 
 def files() -> list[Recent]:
@@ -23,13 +23,13 @@ def files() -> list[Recent]:
         return []
 
 
-def add(path: Path, reading: Reading | None = None) -> None:
-    entry = Recent(str(path.resolve()), reading)
+def add(path: Path, options: ReadOptions | None = None) -> None:
+    entry = Recent(str(path.resolve()), options)
     _store([entry, *(other for other in files() if other.path != entry.path)][:MAX_FILES])
 
 
-def reading_of(path: Path) -> Reading | None:
-    return next((entry.reading for entry in files() if entry.path == str(path.resolve())), None)
+def read_options_of(path: Path) -> ReadOptions | None:
+    return next((entry.read_options for entry in files() if entry.path == str(path.resolve())), None)
 
 
 def clear() -> None:

@@ -1,10 +1,10 @@
-"""Changes a reading, one choice at a time."""
+"""Changes read options, one choice at a time."""
 
 from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from mlrule_gui.data.reading import Kind, Reading
+from mlrule_gui.data.read_options import Kind, ReadOptions
 
 ROLES = {
     "feature": ("Feature", "Rules may test it."),
@@ -26,15 +26,15 @@ KINDS: dict[Kind, tuple[str, str]] = {
 }
 
 
-def with_role(reading: Reading, names: Sequence[str], role: str) -> Reading:
+def with_role(options: ReadOptions, names: Sequence[str], role: str) -> ReadOptions:
     """Labels come from label columns, or tags, or a class. Columns that lose that job are ignored, since as features
     they would give the answer away."""
     names = names[:1] if role in ("tags", "target", "group", "weight") else names
     moved = set(names)
-    old = {"label": reading.labels or (), "tags": (reading.tags,), "target": (reading.target,)}
+    old = {"label": options.labels or (), "tags": (options.tags,), "target": (options.target,)}
     groups = {
         key: [name for name in members if name is not None and name not in moved]
-        for key, members in (old | {"id": reading.ids or (), "ignore": reading.ignore}).items()
+        for key, members in (old | {"id": options.ids or (), "ignore": options.ignore}).items()
     }
     if role in old:
         for other in old:
@@ -42,43 +42,43 @@ def with_role(reading: Reading, names: Sequence[str], role: str) -> Reading:
                 groups["ignore"] += groups[other]
                 groups[other] = []
     groups.setdefault("id" if role == "group" else role, []).extend(names)
-    kinds = {name: kind for name, kind in reading.kinds.items() if name not in moved or role == "feature"}
+    kinds = {name: kind for name, kind in options.kinds.items() if name not in moved or role == "feature"}
     tags, target = (next(iter(groups[key]), None) for key in ("tags", "target"))
     return replace(
-        reading,
+        options,
         labels=None if tags or target else tuple(groups["label"]),
         tags=tags,
         target=target,
         ids=tuple(groups["id"]) or None,
         ignore=tuple(groups["ignore"]),
-        group=names[0] if role == "group" else None if reading.group in moved else reading.group,
-        time=None if reading.time in moved and role in (*old, "weight") else reading.time,
-        weight=names[0] if role == "weight" else None if reading.weight in moved else reading.weight,
+        group=names[0] if role == "group" else None if options.group in moved else options.group,
+        time=None if options.time in moved and role in (*old, "weight") else options.time,
+        weight=names[0] if role == "weight" else None if options.weight in moved else options.weight,
         kinds=dict.fromkeys(names) | kinds if role == "feature" else kinds,  # or it might be taken for an id again
-        **({} if tags == reading.tags else dict.fromkeys(("tag_separator", "whole_tags", "merge_by"))),
+        **({} if tags == options.tags else dict.fromkeys(("tag_separator", "whole_tags", "merge_by"))),
     )
 
 
-def limited_to(reading: Reading, columns: Collection[str]) -> Reading:
+def limited_to(options: ReadOptions, columns: Collection[str]) -> ReadOptions:
     """Without the names that the file lacks, as it may when it was last read some time ago."""
 
     def kept(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
         return names and (tuple(name for name in names if name in columns) or None)
 
     return replace(
-        reading,
-        labels=kept(reading.labels),
-        tags=reading.tags if reading.tags in columns else None,
-        target=reading.target if reading.target in columns else None,
-        group=reading.group if reading.group in columns else None,
-        time=reading.time if reading.time in columns else None,
-        weight=reading.weight if reading.weight in (*columns, "") else None,
-        merge_by=reading.merge_by if reading.merge_by in (*columns, "") and reading.tags in columns else None,
-        ids=kept(reading.ids),
-        ignore=kept(reading.ignore) or (),
-        kinds={name: kind for name, kind in reading.kinds.items() if name in columns},
+        options,
+        labels=kept(options.labels),
+        tags=options.tags if options.tags in columns else None,
+        target=options.target if options.target in columns else None,
+        group=options.group if options.group in columns else None,
+        time=options.time if options.time in columns else None,
+        weight=options.weight if options.weight in (*columns, "") else None,
+        merge_by=options.merge_by if options.merge_by in (*columns, "") and options.tags in columns else None,
+        ids=kept(options.ids),
+        ignore=kept(options.ignore) or (),
+        kinds={name: kind for name, kind in options.kinds.items() if name in columns},
     )
 
 
-def with_kind(reading: Reading, names: Sequence[str], kind: Kind) -> Reading:
-    return replace(reading, kinds=reading.kinds | dict.fromkeys(names, kind))
+def with_kind(options: ReadOptions, names: Sequence[str], kind: Kind) -> ReadOptions:
+    return replace(options, kinds=options.kinds | dict.fromkeys(names, kind))

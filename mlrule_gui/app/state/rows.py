@@ -67,7 +67,7 @@ class Rows:
 
     def name(self, row: int) -> str:
         """A row's id or, without one, its number."""
-        ids = [name for name in self.dataset.reading.ids or () if name in self.dataset.passed]
+        ids = [name for name in self.dataset.read_options.ids or () if name in self.dataset.passed]
         return str(self.dataset.passed[ids[0]][self.index[row]]) if ids else f"Row {self.number(row):,}"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.rows import Split
 from mlrule_gui.app.state.runs import NamedRun
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.splits.splitter import SplitMethod
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.export.project_file import Project, SavedFile, SavedRun, SavedSource
@@ -44,8 +44,8 @@ def to_project(content: Content, lost: LostSources, folder: Path | None) -> Proj
             },
         )
 
-    def saved_file(path: Path, reading: Reading, examples: Examples, run: int | None = None) -> SavedFile:
-        return SavedFile(str(path), _relative(path, folder), reading, examples.fingerprint, run)
+    def saved_file(path: Path, options: ReadOptions, examples: Examples, run: int | None = None) -> SavedFile:
+        return SavedFile(str(path), _relative(path, folder), options, examples.fingerprint, run)
 
     source, runs = position_of(content.split, None), tuple(map(saved, content.runs))
     in_use = {id(evaluation) for run in (None, *content.runs) for evaluation in content.evaluations_of(run)}
@@ -60,7 +60,9 @@ def to_project(content: Content, lost: LostSources, folder: Path | None) -> Proj
         runs=runs,
         current=indices.get(content.current or 0),
         evaluations=tuple(evaluation for evaluation in content.evaluations if id(evaluation) in in_use),
-        compared=tuple(saved_file(data.path, data.reading, data.examples) for data in content.compared if data.path),
+        compared=tuple(
+            saved_file(data.path, data.read_options, data.examples) for data in content.compared if data.path
+        ),
         new_files=tuple(new_files),
     )
 
@@ -72,9 +74,11 @@ def source_of(split: Split, folder: Path | None) -> SavedSource | None:
     beside = test_path is not None and test_path == split.test_beside
     test = None
     if test_path and split.held_out and not beside:
-        test = SavedFile(str(test_path), _relative(test_path, folder), Reading(), split.held_out.examples.fingerprint)
+        test = SavedFile(
+            str(test_path), _relative(test_path, folder), ReadOptions(), split.held_out.examples.fingerprint
+        )
     training, held_out = fingerprints(split)
-    file = str(path), _relative(path, folder), dataset.reading
+    file = str(path), _relative(path, folder), dataset.read_options
     return SavedSource(*file, beside, share, seed, len(dataset), training, held_out, method or SplitMethod(), test)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from mlrule_gui.app.state.rows import HoldoutChoice, Rows, Split
 from mlrule_gui.data import load
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.errors import InputError
@@ -14,9 +14,9 @@ from mlrule_gui.export.model_file import load_run
 from mlrule_gui.run import Run
 
 
-def read_split(path: Path, reading: Reading | None, choice: HoldoutChoice | None, control: Control) -> Split:
+def read_split(path: Path, options: ReadOptions | None, choice: HoldoutChoice | None, control: Control) -> Split:
     """Without a choice, a test file beside the data is used if there is one."""
-    dataset = load.read(path.resolve(), reading or Reading(), control)
+    dataset = load.read(path.resolve(), options or ReadOptions(), control)
     return split_dataset(dataset, choice or HoldoutChoice(load.test_file_beside(path.resolve())), control)
 
 
@@ -44,7 +44,7 @@ def split_dataset(dataset: Dataset, choice: HoldoutChoice, control: Control) -> 
 
 
 def _test_rows(path: Path, dataset: Dataset, control: Control) -> Dataset:
-    test = load.read_for_model(path, dataset.reading, dataset.table.columns, dataset.labels, None, control)
+    test = load.read_for_model(path, dataset.read_options, dataset.table.columns, dataset.labels, None, control)
     if not test.is_example.any():
         raise InputError("It has no row with known labels.")
     if test.examples.fingerprint == dataset.examples.fingerprint:
@@ -72,7 +72,7 @@ def attach(run: Run, path: Path, control: Control) -> tuple[Split, Split | None]
     if split.training or not split.held_out:
         return split, split
     try:
-        return split, read_split(path, run.reading.as_saved(), None, control)
+        return split, read_split(path, run.read_options.as_saved(), None, control)
     except InputError:
         return split, None
 
@@ -80,7 +80,7 @@ def attach(run: Run, path: Path, control: Control) -> tuple[Split, Split | None]
 def split_for(run: Run, path: Path, control: Control) -> Split:
     """A file's rows for a model: divided as they were for learning if it was learned from them, else all as one."""
     try:
-        dataset = load.read(path.resolve(), run.reading.as_saved(), control)
+        dataset = load.read(path.resolve(), run.read_options.as_saved(), control)
     except InputError:
         pass  # not the training file, but it may still have the columns that the model needs
     else:
@@ -94,7 +94,7 @@ def split_for(run: Run, path: Path, control: Control) -> Split:
             return split
     model = run.model
     needed = model.needed_columns()
-    dataset = load.read_for_model(path.resolve(), run.reading, model.columns, model.labels, needed, control)
+    dataset = load.read_for_model(path.resolve(), run.read_options, model.columns, model.labels, needed, control)
     return Split(dataset, HoldoutChoice(share=0), None, Rows.of("loaded", dataset) or None)
 
 

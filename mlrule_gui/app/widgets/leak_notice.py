@@ -55,6 +55,9 @@ class LeakNotice(Banner):
     def _learn_without(self, run: NamedRun, column: str) -> None:
         document = self._document
         if run.split and not (document.learning.active or document.loading.active):
-            reading, name = with_role(run.split.dataset.reading, [column], "ignore"), f"Without {short(column, 24)}"
+            options, name = (
+                with_role(run.split.dataset.read_options, [column], "ignore"),
+                f"Without {short(column, 24)}",
+            )
             settings = run.run.settings
-            document.loading.set_reading(reading, lambda: document.learning.start(settings, name))
+            document.loading.set_read_options(options, lambda: document.learning.start(settings, name))

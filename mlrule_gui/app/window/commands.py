@@ -40,7 +40,7 @@ class _Command(NamedTuple):
 
 
 _MENUS = {
-    "&File": "open recent samples reading - save save_as save_model - export - close quit",
+    "&File": "open recent samples read_options - save save_as save_model - export - close quit",
     "&Edit": "undo redo revert",
     "&Run": "learn stop - rename remove - predict attach - save_model export command script",
     "&View": f"{' '.join(PAGES)} - side_bar theme full_screen",
@@ -105,7 +105,9 @@ class Commands(QObject):
         }
         return pages | {
             "open": _Command("&Open…", file_actions.ask_open, keys=("Ctrl+O",), icon="folder-open-outline"),
-            "reading": _Command("C&hange how the data is read…", file_actions.change_reading, lambda: document.split),
+            "read_options": _Command(
+                "C&hange how the data is read…", file_actions.change_read_options, lambda: document.split
+            ),
             "save": _Command("&Save project", file_actions.save, anything, ("Ctrl+S",), "content-save-outline"),
             "save_as": _Command("Save project &as…", file_actions.save_as, anything, ("Ctrl+Shift+S",)),
             "save_model": _Command("Save &model…", self._save_model, finished),

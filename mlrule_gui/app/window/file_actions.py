@@ -16,7 +16,7 @@ from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.app.window.import_dialog import ImportDialog
 from mlrule_gui.app.window.side_bar import SideBar
 from mlrule_gui.data.formats import format_of
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.samples import Sample
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
 from mlrule_gui.errors import InputError
@@ -83,7 +83,9 @@ class FileActions:
                 self.project.mark_disposable(key)
             document.go("rules")
 
-        self.after_saving(lambda: document.loading.open_data(sample.path, sample.reading, learn, confirm=self._guard()))
+        self.after_saving(
+            lambda: document.loading.open_data(sample.path, sample.read_options, learn, confirm=self._guard())
+        )
 
     def ask_attach(self) -> None:
         if self.project.lost_file:
@@ -95,10 +97,12 @@ class FileActions:
         if path := files.ask_open(self._window, "Open rows to predict"):
             self._document.go("predictions", path)
 
-    def change_reading(self) -> None:
+    def change_read_options(self) -> None:
         document = self._document
         if (dataset := document.dataset) and dataset.path:
-            ImportDialog(self._window, document, dataset.path, dataset.reading, document.loading.set_reading).open()
+            ImportDialog(
+                self._window, document, dataset.path, dataset.read_options, document.loading.set_read_options
+            ).open()
 
     def locate(self) -> None:
         if (lost := self.project.lost_file) and (path := files.ask_open(self._window, f"Find {Path(lost).name}")):
@@ -142,16 +146,16 @@ class FileActions:
     def _open_data(self, path: Path) -> None:
         document = self._document
 
-        def load(reading: Reading, done: Callable[[], object], failed: Callable[[Exception], object]) -> None:
+        def load(options: ReadOptions, done: Callable[[], object], failed: Callable[[Exception], object]) -> None:
             guard = self._guard()
 
             def confirm(replace_work: Callable[[], object]) -> None:
                 done()  # the preview closes before any question is asked
                 guard(replace_work)
 
-            document.loading.open_data(path, reading, lambda: self._opened(path, reading), failed, confirm)
+            document.loading.open_data(path, options, lambda: self._opened(path, options), failed, confirm)
 
-        known = recent.reading_of(path) or Reading()
+        known = recent.read_options_of(path) or ReadOptions()
 
         def preview(error: Exception | None = None) -> None:
             if error and not isinstance(error, InputError):
@@ -167,8 +171,8 @@ class FileActions:
             self.project.mark_disposable(run.key)
         self._opened(path)
 
-    def _opened(self, path: Path, reading: Reading | None = None) -> None:
-        recent.add(path, reading)
+    def _opened(self, path: Path, options: ReadOptions | None = None) -> None:
+        recent.add(path, options)
         files.remember(path)
         self._show_content()
 

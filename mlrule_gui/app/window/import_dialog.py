@@ -25,14 +25,14 @@ from mlrule_gui.app.widgets.table import Field, Fields, TableView
 from mlrule_gui.app.window.import_options import OPTIONS, ImportOptions, in_dialog_words
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.formats import format_of
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.plots.style import short
 
 if TYPE_CHECKING:
     from mlrule_gui.data.preview import Preview
 
-Load = Callable[[Reading, Callable[[], object], Callable[[Exception], object]], object]
+Load = Callable[[ReadOptions, Callable[[], object], Callable[[Exception], object]], object]
 """Reads the whole file, and then calls one of the two callbacks."""
 
 _ROLE, _KIND = 1, 2
@@ -40,7 +40,7 @@ _NOTES_LENGTH = 400  # some three lines; the tooltip has the rest
 _LABELS = ("label", "tags", "target")
 
 
-def _look(path: Path, chosen: Reading) -> tuple[Reading, Preview]:
+def _look(path: Path, chosen: ReadOptions) -> tuple[ReadOptions, Preview]:
     """The choices, with the likeliest labels if they name none, and the file as they would read it."""
     from mlrule_gui.data.preview import preview
 
@@ -54,9 +54,9 @@ def _look(path: Path, chosen: Reading) -> tuple[Reading, Preview]:
 
 
 class ImportDialog(Dialog):
-    def __init__(self, parent: QWidget, document: Document, path: Path, reading: Reading, load: Load) -> None:
+    def __init__(self, parent: QWidget, document: Document, path: Path, options: ReadOptions, load: Load) -> None:
         super().__init__(parent, f"Open {path.name}", 1140, 640)
-        self._document, self._path, self._load, self.reading = document, path, load, reading
+        self._document, self._path, self._load, self.read_options = document, path, load, options
         self._shown: Preview | None = None
         self._typed: set[str] = set()  # the columns whose type the user has set here
         self._loading = False
@@ -96,7 +96,7 @@ class ImportDialog(Dialog):
         foot = row(words, button("Cancel", self.reject), self.open_button, grow=words)
         self.setLayout(column(head, self.options, card, self.problem, foot, spacing=12, margins=20, grow=card))
         self.columns.setFocus()
-        self._choose(reading)
+        self._choose(options)
 
     def done(self, result: int) -> None:
         if self._loading:
@@ -112,39 +112,41 @@ class ImportDialog(Dialog):
 
     # Choices
 
-    def _choose(self, reading: Reading) -> None:
-        self.reading, path = reading, self._path
-        self._worker.compute(lambda _: _look(path, reading), self._show)
+    def _choose(self, options: ReadOptions) -> None:
+        self.read_options, path = options, self._path
+        self._worker.compute(lambda _: _look(path, options), self._show)
 
     def _set_option(self, name: str, value: object) -> None:
-        reading = replace(self.reading, **{name: value})
-        if OPTIONS[name].regroups and value != getattr(self._shown.reading if self._shown else Reading(), name):
-            reading = reading.without_roles()
+        options = replace(self.read_options, **{name: value})
+        if OPTIONS[name].regroups and value != getattr(
+            self._shown.read_options if self._shown else ReadOptions(), name
+        ):
+            options = options.without_roles()
             self._typed.clear()
             later = list(OPTIONS)[list(OPTIONS).index(name) + 1 :]  # these rest on the changed one
-            reading = replace(reading, **{other: None for other in ("header_rows", "list_columns") if other in later})
+            options = replace(options, **{other: None for other in ("header_rows", "list_columns") if other in later})
         elif name == "tag_separator":
-            reading = replace(reading, whole_tags=None)
-        self._choose(replace(reading, kinds={n: k for n, k in reading.kinds.items() if n in self._typed or not k}))
+            options = replace(options, whole_tags=None)
+        self._choose(replace(options, kinds={n: k for n, k in options.kinds.items() if n in self._typed or not k}))
 
     def _selected(self) -> list[str]:
         return [self._shown.columns[position].name for position in self.columns.selected_rows()] if self._shown else []
 
-    def _with_guessed_roles(self) -> Reading:
+    def _with_guessed_roles(self) -> ReadOptions:
         """The guessed ids and a file's own labels are fixed once the user touches a role."""
         assert self._shown
-        reading, found = self.reading, self._shown.reading
-        labels = reading.labels if reading.label_columns or reading.labels == () else found.labels
-        return replace(reading, labels=labels, ids=found.ids if reading.ids is None else reading.ids)
+        options, found = self.read_options, self._shown.read_options
+        labels = options.labels if options.label_columns or options.labels == () else found.labels
+        return replace(options, labels=labels, ids=found.ids if options.ids is None else options.ids)
 
     def _set_role(self, role: str) -> None:
         """Several columns such as Q3_1 and Q3_2 become one column of tags, Q3."""
         if names := self._selected():
-            reading = self._with_guessed_roles()
+            options = self._with_guessed_roles()
             if role == "tags" and len(names) > 1 and (stem := _common_stem(names)):
-                lists = (*(self._shown.reading.list_columns or ()), stem) if self._shown else (stem,)
-                reading, names = replace(with_role(reading, names, "feature"), list_columns=lists), [stem]
-            self._choose(with_role(reading, names, role))
+                lists = (*(self._shown.read_options.list_columns or ()), stem) if self._shown else (stem,)
+                options, names = replace(with_role(options, names, "feature"), list_columns=lists), [stem]
+            self._choose(with_role(options, names, role))
 
     def _set_kind(self, kind: Any) -> None:
         if names := self._selected():
@@ -162,11 +164,11 @@ class ImportDialog(Dialog):
         wanted, columns = self.search.text().casefold(), self._shown.columns if self._shown else ()
         return np.flatnonzero([wanted in entry.name.casefold() for entry in columns])
 
-    def _show(self, result: tuple[Reading, Preview]) -> None:
-        self.reading, shown = result
+    def _show(self, result: tuple[ReadOptions, Preview]) -> None:
+        self.read_options, shown = result
         first, self._shown = self._shown is None, shown
         columns, rows = shown.columns, shown.rows
-        self.options.show_choices(self.reading, shown.reading, shown)
+        self.options.show_choices(self.read_options, shown.read_options, shown)
 
         def role(j: int) -> str:
             unused = (columns[j].role, columns[j].kind) == ("feature", "text")
@@ -195,9 +197,9 @@ class ImportDialog(Dialog):
         labels = [entry.name for entry in columns if entry.role in _LABELS]
         features = sum(entry.role == "feature" and entry.kind != "text" for entry in columns)
         predicted = ", ".join(labels[:8]) + f" and {len(labels) - 8:,} more" * (len(labels) > 8)
-        if labels and not shown.reading.labels:
+        if labels and not shown.read_options.labels:
             found = "  ·  ".join(short(name, 40) for name in shown.labels[:20])
-            origin = f"{'tags' if shown.reading.tags else 'classes'} in {predicted}"
+            origin = f"{'tags' if shown.read_options.tags else 'classes'} in {predicted}"
             predicted = f"{found}  ({origin})" if found else origin
         self.summary.setText(f"Predict: {predicted or 'nothing yet'}")
         notes = [f"From {several(features, 'feature')}.", *map(in_dialog_words, shown.notes)]
@@ -213,7 +215,7 @@ class ImportDialog(Dialog):
 
     def _enable(self) -> None:
         shown = self._shown
-        ready = bool(shown and shown.reading.label_columns and not shown.problem)
+        ready = bool(shown and shown.read_options.label_columns and not shown.problem)
         self.open_button.setEnabled(ready and not (self._worker.busy or self._loading))
         self.open_button.setText("Reading…" if self._loading else "Open")
         for widget in (self.options, self.columns):
@@ -228,7 +230,7 @@ class ImportDialog(Dialog):
 
         self._loading = True
         self._enable()
-        self._load(self.reading, opened, self._refuse)
+        self._load(self.read_options, opened, self._refuse)
 
     def _complain(self, problem: str) -> None:
         """Where it is a doubt between two readings, offer both."""

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from mlrule_gui.app.widgets.basics import Combo, Label, column, panel
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.plurals import several
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ def in_dialog_words(message: str) -> str:
 
 
 class ImportOptions(QWidget):
-    chosen = Signal(str, object)  # a field of Reading, and its value
+    chosen = Signal(str, object)  # a field of ReadOptions, and its value
 
     def __init__(self, file_format: str) -> None:
         super().__init__()
@@ -132,9 +132,9 @@ class ImportOptions(QWidget):
         self._grid.setSpacing(10)
         for index in range(_PER_LINE):
             self._grid.setColumnStretch(index, 1)
-        self.show_choices(Reading(), Reading(), None)
+        self.show_choices(ReadOptions(), ReadOptions(), None)
 
-    def show_choices(self, chosen: Reading, found: Reading, shown: Preview | None) -> None:
+    def show_choices(self, chosen: ReadOptions, found: ReadOptions, shown: Preview | None) -> None:
         """Choices that have no bearing on this file are hidden."""
         lists = shown.candidate_lists if shown else ()
         for name, combo in self.combos.items():

@@ -45,7 +45,9 @@ class SideBar(QFrame):
         self.split_method = Label(look="small", wrap=True)
         self.split_button = icon_button("pencil-outline", "Change how held-out rows are chosen", self._choose_split)
         self._split_line = panel(row(self.split_method, self.split_button, spacing=2, grow=self.split_method))
-        self.reading_button = icon_button("table-cog", "Change how the file is read", lambda: document.ask("reading"))
+        self.read_options_button = icon_button(
+            "table-cog", "Change how the file is read", lambda: document.ask("read_options")
+        )
         self.learner = LearnerBox()
         self.learn_button = button("Learn", self._press, icon="play", look="primary")
         self.learn_button.setMinimumHeight(34)
@@ -61,7 +63,7 @@ class SideBar(QFrame):
         self._settings = scrolled(
             column(
                 Label("DATA", "section"),
-                column(row(self.file_name, self.reading_button, grow=self.file_name), self.shape, spacing=0),
+                column(row(self.file_name, self.read_options_button, grow=self.file_name), self.shape, spacing=0),
                 column(row(title, self.holdout, spacing=6, grow=self.holdout), self._split_line, spacing=0),
                 4,
                 Label("LEARNER", "section"),
@@ -113,7 +115,7 @@ class SideBar(QFrame):
     def _show_data(self) -> None:
         split = self._document.split
         self.holdout.clear()
-        for widget in (self.holdout, self.reading_button):
+        for widget in (self.holdout, self.read_options_button):
             widget.setEnabled(split is not None)
         self._split_line.setVisible(bool(split and split.training))
         if not split:
@@ -148,7 +150,7 @@ class SideBar(QFrame):
     def _choose_split(self) -> None:
         if split := self._document.split:
             dialog = SplitDialog(self, split)
-            dialog.accepted.connect(lambda: self._document.loading.set_reading(dialog.reading()))
+            dialog.accepted.connect(lambda: self._document.loading.set_read_options(dialog.read_options()))
             dialog.open()
 
     def _show_status(self) -> None:

@@ -13,7 +13,7 @@ from mlrule_gui.app.widgets.dialog import Dialog
 
 if TYPE_CHECKING:
     from mlrule_gui.app.state.rows import Split
-    from mlrule_gui.data.reading import Reading
+    from mlrule_gui.data.read_options import ReadOptions
 
 _AUTOMATIC = (
     "Rows with one id stay together, as do duplicates. If labels change over time, the latest rows are held out."
@@ -26,8 +26,8 @@ class SplitDialog(Dialog):
     def __init__(self, parent: QWidget, split: Split) -> None:
         super().__init__(parent, "How held-out rows are chosen", 480)
         dataset, method = split.dataset, split.holdout.method
-        self._reading = reading = dataset.reading
-        ids, features = list(reading.ids or ()), dataset.table.columns
+        self._read_options = options = dataset.read_options
+        ids, features = list(options.ids or ()), dataset.table.columns
         self.group = _choice("Group by", "Nothing: each row on its own", [*ids, *(found.name for found in features)])
         ordered = [found.name for kind in ("date", "numeric") for found in features if found.kind == kind]
         self.time = _choice("The latest by", "Nothing: at random", [*ordered, *ids])
@@ -37,7 +37,7 @@ class SplitDialog(Dialog):
         self.automatic = QCheckBox("Choose automatically")
         for choice in (self.group, self.time):
             self.automatic.toggled.connect(choice.setDisabled)
-        self.automatic.setChecked(not (reading.split or reading.group or reading.time or split.is_outdated))
+        self.automatic.setChecked(not (options.split or options.group or options.time or split.is_outdated))
         self.apply = button("Apply", self.accept, look="primary")
         self.apply.setDefault(True)
         parts = [column(self.automatic, Label(_AUTOMATIC, "small", wrap=True), spacing=2)]
@@ -49,15 +49,15 @@ class SplitDialog(Dialog):
         )
         self.resize(self.width(), self.heightForWidth(self.width()))
 
-    def reading(self) -> Reading:
-        reading = replace(self._reading, group=None, time=None, split=None)
+    def read_options(self) -> ReadOptions:
+        options = replace(self._read_options, group=None, time=None, split=None)
         if self.automatic.isChecked():
-            return reading
+            return options
         group, time = self.group.currentData(), self.time.currentData()
-        reading = with_role(reading, [group], "group") if group is not None else reading
+        options = with_role(options, [group], "group") if group is not None else options
         if group is None:
-            return replace(reading, time=time, split="random" if time is None else "time")
-        return replace(reading, time=time, split="group" if time is None else None)
+            return replace(options, time=time, split="random" if time is None else "time")
+        return replace(options, time=time, split="group" if time is None else None)
 
 
 def _choice(title: str, nothing: str, names: list[str]) -> Combo:

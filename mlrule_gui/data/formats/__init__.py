@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mlrule_gui.data.formats.suffixes import PACKED_SUFFIXES, SUFFIXES, format_of, unpacked_name
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,9 +14,11 @@ if TYPE_CHECKING:
 __all__ = ["PACKED_SUFFIXES", "SUFFIXES", "format_of", "open_source", "unpacked_name"]
 
 
-def open_source(path: Path, reading: Reading, expected: Sequence[str] = (), usual: Reading | None = None) -> "Source":
-    """Read as far as the column names. The `expected` names and a model's `usual` reading guide the guesses."""
-    usual = usual or Reading()
+def open_source(
+    path: Path, options: ReadOptions, expected: Sequence[str] = (), usual: ReadOptions | None = None
+) -> "Source":
+    """Read as far as the column names. The `expected` names and a model's `usual` options guide the guesses."""
+    usual = usual or ReadOptions()
     if not path.is_file():
         raise InputError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
     if not path.stat().st_size:
@@ -27,7 +29,7 @@ def open_source(path: Path, reading: Reading, expected: Sequence[str] = (), usua
         case "workbook":
             from mlrule_gui.data.formats.workbook import Workbook
 
-            return Workbook(path, reading, expected, usual)
+            return Workbook(path, options, expected, usual)
         case "parquet":
             from mlrule_gui.data.formats.parquet import Parquet
 
@@ -35,7 +37,7 @@ def open_source(path: Path, reading: Reading, expected: Sequence[str] = (), usua
         case "arff":
             from mlrule_gui.data.formats.arff import Arff
 
-            return Arff(path, reading)
+            return Arff(path, options)
     from mlrule_gui.data.formats.delimited import Delimited
 
-    return Delimited(path, reading, expected, usual)
+    return Delimited(path, options, expected, usual)

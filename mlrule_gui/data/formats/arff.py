@@ -20,7 +20,7 @@ from mlrule_gui.data.formats.arff_header import QUOTED, Attribute, Fault, decode
 from mlrule_gui.data.formats.source import Source, Watch
 from mlrule_gui.data.formats.suffixes import unpacked_name
 from mlrule_gui.data.formats.text import guess_encoding, open_text
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.row_counter import counts_rows
 from mlrule_gui.engine.limits import MAX_FEATURES, MAX_LABELS, check_size
 from mlrule_gui.engine.plurals import several
@@ -35,9 +35,9 @@ _WEIGHT = re.compile(r"[,\s}]\s*\{\s*([-+.\deE]+)\s*\}$")
 class Arff(Source):
     table: Table
 
-    def __init__(self, path: Path, reading: Reading) -> None:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
         super().__init__(path)
-        self.encoding = reading.encoding or guess_encoding(path)
+        self.encoding = options.encoding or guess_encoding(path)
         self.dialect = {"encoding": self.encoding}
         self._relation, self._data_line = "", 0
         self._attributes: list[Attribute] = []

@@ -19,7 +19,7 @@ from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_name
 from mlrule_gui.data.formats.source import Watch
 from mlrule_gui.data.formats.spreadsheet import MAX_FOOTER_ROWS, Spreadsheet
 from mlrule_gui.data.formats.text import guess_encoding, open_text
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.limits import MAX_FEATURES, MAX_LABELS, check_size
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
@@ -48,20 +48,20 @@ class _Head(NamedTuple):
 
 
 class Delimited(Spreadsheet):
-    def __init__(self, path: Path, reading: Reading, expected: Sequence[str], usual: Reading) -> None:
+    def __init__(self, path: Path, options: ReadOptions, expected: Sequence[str], usual: ReadOptions) -> None:
         super().__init__(path)
-        self.encoding = reading.encoding or guess_encoding(path, usual.encoding)
-        lines = self._first_lines((reading.header_row or 1) + (reading.header_rows or 1) + 8)
+        self.encoding = options.encoding or guess_encoding(path, usual.encoding)
+        lines = self._first_lines((options.header_row or 1) + (options.header_rows or 1) + 8)
         self._line_length = sum(map(len, lines)) / max(len(lines), 1)
         wanted = {fold(name) for name in expected}
         declared = re.fullmatch(r'"?sep=(.)"?\s*', "".join(lines[:1]), re.IGNORECASE)
         common = "\t,;|" if ".tsv" in path.name.lower() else ",;\t|"
-        marks = dict.fromkeys(reading.separator or (declared[1] if declared else common + (usual.separator or "")))
-        heads = [self._head(lines, mark, reading.header_row, wanted) for mark in marks]
+        marks = dict.fromkeys(options.separator or (declared[1] if declared else common + (usual.separator or "")))
+        heads = [self._head(lines, mark, options.header_row, wanted) for mark in marks]
         self.separator, rows, starts, names_row = max(heads, key=lambda head: _fit(head, wanted))
         if not rows or not "".join(rows[names_row]).strip():
-            raise self.error(f"line {reading.header_row or 1}", "there are no column names here.")
-        header = self.read_header(rows, names_row, reading, expected, usual, lambda index: f"line {starts[index] + 1}")
+            raise self.error(f"line {options.header_row or 1}", "there are no column names here.")
+        header = self.read_header(rows, names_row, options, expected, usual, lambda index: f"line {starts[index] + 1}")
         self._header_end = starts[header.stop]
         self._named = max(number for row in rows[header.start : header.stop] for number in _named(row[: self._width]))
         self._padded = self.separator == " " or f"{self.separator} " in lines[starts[header.start + 1] - 1]
@@ -69,7 +69,7 @@ class Delimited(Spreadsheet):
         self._lines = array("q")  # per row, the line on which it begins
         self.point_is_decimal = self.separator == ","
         self.dialect |= {"separator": self.separator, "header_row": starts[header.start] + 1, "encoding": self.encoding}
-        if self.encoding == "cp1252" and not reading.encoding:
+        if self.encoding == "cp1252" and not options.encoding:
             self.notes.append("The file is not UTF-8, and is read as cp1252. If letters look wrong, set `encoding`.")
         if above := starts[header.start]:
             self.notes.append(f"The column names are on line {above + 1}; the lines above are left out.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mlrule_gui.data.cells import MISSING_WORDS, fold, tidy
 from mlrule_gui.data.dates import looks_like_date
 from mlrule_gui.data.numbers import looks_like_number
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 
 SEARCHED_ROWS = 60
 MAX_HEADER_ROWS = 20
@@ -62,12 +62,12 @@ def find_names_row(rows: Rows, expected: set[str]) -> int:
     return first
 
 
-def header_extent(rows: Rows, index: int, reading: Reading, usual: Reading) -> range:
-    """The rows of the header that includes `rows[index]`, where the reading does not give them."""
-    if reading.header_rows != 1 and not reading.header_row and index and _completes(rows[index - 1], rows[index]):
+def header_extent(rows: Rows, index: int, options: ReadOptions, usual: ReadOptions) -> range:
+    """The rows of the header that includes `rows[index]`, where the options do not give them."""
+    if options.header_rows != 1 and not options.header_row and index and _completes(rows[index - 1], rows[index]):
         index -= 1
-    if reading.header_rows:
-        return range(index, index + reading.header_rows)
+    if options.header_rows:
+        return range(index, index + options.header_rows)
     end = index + 1
     candidates = [
         other for other in range(end, min(index + MAX_HEADER_ROWS, len(rows))) if "".join(rows[other]).strip()

@@ -13,7 +13,7 @@ from mlrule_gui.data.answers import ABSENT, EMPTY, PRESENT, answer_state
 from mlrule_gui.data.cells import UNCALCULATED, UNKNOWNS, Cells, distinct, fold, tidy
 from mlrule_gui.data.formats.header import Heading, Rows, is_value
 from mlrule_gui.data.lists import list_text
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 
 _GLUE = "\x1f"
 
@@ -30,19 +30,19 @@ Lists = dict[str, list[Member]]
 
 
 def chosen_lists(
-    columns: Sequence[Heading], rows: Rows, reading: Reading, expected: Sequence[str], usual: Reading
+    columns: Sequence[Heading], rows: Rows, options: ReadOptions, expected: Sequence[str], usual: ReadOptions
 ) -> Lists:
-    """Those that the reading gives. Or else the tags, a model's `usual` lists, and those that the first rows show."""
-    if reading.list_columns is not None:
-        return _named_lists(columns, reading.list_columns and (*reading.list_columns, *(usual.list_columns or ())))
-    wanted, ignored = set(map(fold, expected)), set(map(fold, reading.ignore))
+    """Those that the options give. Or else the tags, a model's `usual` lists, and those that the first rows show."""
+    if options.list_columns is not None:
+        return _named_lists(columns, options.list_columns and (*options.list_columns, *(usual.list_columns or ())))
+    wanted, ignored = set(map(fold, expected)), set(map(fold, options.ignore))
     lists = {
         name: members
         for name, members in candidate_lists(columns).items()
         if fold(name) in ignored
         or (_holds_list(members, rows) and wanted.isdisjoint(fold(member.option) for member in members))
     }
-    return lists | _named_lists(columns, [*(usual.list_columns or ()), *filter(None, [reading.tags])])
+    return lists | _named_lists(columns, [*(usual.list_columns or ()), *filter(None, [options.tags])])
 
 
 def candidate_lists(columns: Sequence[Heading]) -> Lists:

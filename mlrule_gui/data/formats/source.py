@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from mlrule_gui.data.cells import CellError, Cells, blank, quoted, tidy
-from mlrule_gui.data.reading import Kind
+from mlrule_gui.data.read_options import Kind
 from mlrule_gui.engine.table import Table
 from mlrule_gui.errors import InputError
 
@@ -32,7 +32,7 @@ class Source(ABC):
         self.path = path
         self.names: list[str] = []
         self.rows = 0
-        self.dialect: dict[str, Any] = {}  # fields of Reading, as found
+        self.dialect: dict[str, Any] = {}  # fields of ReadOptions, as found
         self.notes: list[str] = []
         self._columns: dict[str, Cells] = {}
         self._width = 0  # the columns in the file

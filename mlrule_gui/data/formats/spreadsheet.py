@@ -10,7 +10,7 @@ from mlrule_gui.data.cells import Cells, fold, listed, quoted
 from mlrule_gui.data.formats.header import Rows, header_extent, headings, unique_names
 from mlrule_gui.data.formats.list_columns import Lists, candidate_lists, chosen_lists, joined
 from mlrule_gui.data.formats.source import Source
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.errors import InputError
 
 MAX_FOOTER_ROWS = 30
@@ -36,25 +36,25 @@ class Spreadsheet(Source):
         self,
         rows: Rows,
         names_row: int,
-        reading: Reading,
+        options: ReadOptions,
         expected: Sequence[str],
-        usual: Reading,
+        usual: ReadOptions,
         place: Callable[[int], str],
     ) -> range:
         """Name the columns from a table's first rows, and return those that are its header."""
-        extent = header_extent(rows, names_row, reading, usual)
+        extent = header_extent(rows, names_row, options, usual)
         where = place(extent.start)
         if extent.stop > len(rows):
             raise self.error(where, f"the header cannot have {len(extent):,} rows.")
         columns = headings(rows[extent.start : extent.stop])
         self.candidate_lists = tuple(candidate_lists(columns))
-        self._lists = lists = chosen_lists(columns, rows[extent.stop :], reading, expected, usual)
-        if lacking := [name for name in reading.list_columns or () if fold(name) not in map(fold, lists)]:
+        self._lists = lists = chosen_lists(columns, rows[extent.stop :], options, expected, usual)
+        if lacking := [name for name in options.list_columns or () if fold(name) not in map(fold, lists)]:
             raise self.error(where, f"no columns share the name {quoted(lacking[0])}, which `list_columns` has.")
         self._name_columns_and_lists(unique_names(columns), where)
         cells = (rows[extent.start][place] for place in self._places)
         self.written_names = {n: cell for n, cell in zip(self.names, cells, strict=True) if cell and n not in lists}
-        self.dialect |= {"header_rows": len(extent), "list_columns": tuple(lists) or reading.list_columns}
+        self.dialect |= {"header_rows": len(extent), "list_columns": tuple(lists) or options.list_columns}
         if len(extent) > 1:
             self.notes.append(f"The header has {len(extent)} rows.")
         if lists:

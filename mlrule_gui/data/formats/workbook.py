@@ -19,7 +19,7 @@ from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_name
 from mlrule_gui.data.formats.source import Watch
 from mlrule_gui.data.formats.spreadsheet import Spreadsheet
 from mlrule_gui.data.formats.xlsx import prepared
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.phrases import number_text
 from mlrule_gui.errors import InputError
 
@@ -57,20 +57,20 @@ def _sheet(path: Path, name: str, *version: int) -> _Sheet:
 
 
 class Workbook(Spreadsheet):
-    def __init__(self, path: Path, reading: Reading, expected: Sequence[str], usual: Reading) -> None:
+    def __init__(self, path: Path, options: ReadOptions, expected: Sequence[str], usual: ReadOptions) -> None:
         super().__init__(path)
         sheets = sheet_names(path)
         names = tuple(sorted(sheets, key=lambda name: name != usual.sheet))
-        if reading.sheet is not None:
-            if (found := Names(sheets).find(reading.sheet)) is None:
-                raise InputError(f"{path.name} has no sheet {quoted(reading.sheet)}. It has {listed(sheets)}.")
+        if options.sheet is not None:
+            if (found := Names(sheets).find(options.sheet)) is None:
+                raise InputError(f"{path.name} has no sheet {quoted(options.sheet)}. It has {listed(sheets)}.")
             names = (found,)
         wanted = {fold(name) for name in expected}
         best: tuple[int, ...] = ()
         for name in names:  # the first with the expected columns, or else with a table
             sheet = _sheet(path, name, path.stat().st_mtime_ns, path.stat().st_size)
-            rows = list(islice(_rows(sheet), (reading.header_row or 0) + SEARCHED_ROWS))
-            index = reading.header_row - 1 if reading.header_row else find_names_row(rows, wanted)
+            rows = list(islice(_rows(sheet), (options.header_row or 0) + SEARCHED_ROWS))
+            index = options.header_row - 1 if options.header_row else find_names_row(rows, wanted)
             if index >= len(rows) or not "".join(rows[index]).strip():
                 continue
             is_table = sum(map(bool, rows[index])) > 1 and len(rows) > index + 1
@@ -80,14 +80,14 @@ class Workbook(Spreadsheet):
             if best == (len(wanted), True, True):
                 break
         if not best:
-            where = f"in row {reading.header_row}" if reading.header_row else f"in {listed(names)}"
+            where = f"in row {options.header_row}" if options.header_row else f"in {listed(names)}"
             raise InputError(f"{path.name} has no column names {where}.")
-        header = self.read_header(head, names_row, reading, expected, usual, self._sheet_row)
+        header = self.read_header(head, names_row, options, expected, usual, self._sheet_row)
         if any(UNCALCULATED in row for row in head[header.start : header.stop]):
             raise self.error(self._sheet_row(header.start), "a column's name is a formula that has no stored value.")
         self._header_end = header.stop
         self.dialect |= {"sheet": self._sheet.cells.name, "header_row": header.start + 1}
-        self._with_roles = (*reading.label_columns, *(reading.ids or ()), reading.group, reading.time)
+        self._with_roles = (*options.label_columns, *(options.ids or ()), options.group, options.time)
         if len(names) > 1:
             self.notes.append(f"Of the {len(sheets)} sheets, {quoted(self._sheet.cells.name)} is read.")
         if header.start:

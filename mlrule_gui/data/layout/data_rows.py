@@ -11,7 +11,7 @@ from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.formats.spreadsheet import MAX_FOOTER_ROWS, Spreadsheet
 from mlrule_gui.data.locale import Locale
 from mlrule_gui.data.numbers import plain_numbers
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 
@@ -21,13 +21,13 @@ _COMPARED_ROWS = 200
 _NAME_WORDS = 3  # a column with longer cells holds sentences, among which a note does not stand out
 
 
-def keep_data_rows(source: Source, reading: Reading, keep_blank: bool = False) -> None:
+def keep_data_rows(source: Source, options: ReadOptions, keep_blank: bool = False) -> None:
     """Some rows must remain. With `keep_blank`, a row of bare separators is a row of missing values."""
     if isinstance(source, Spreadsheet) and source.rows:
         filled = _filled_rows(source)
         keep = filled | keep_blank
-        source.dialect["skip_notes"] = reading.skip_notes is not False
-        if reading.skip_notes is not False:
+        source.dialect["skip_notes"] = options.skip_notes is not False
+        if options.skip_notes is not False:
             keep[_header_repeats(source)] = False
             if (start := _footer_start(source, filled)) is not None:
                 first = quoted(next(filter(str.strip, _texts(source, start, 1)[0])))

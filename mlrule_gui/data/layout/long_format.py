@@ -11,7 +11,7 @@ from mlrule_gui.data.column_names import named_like_id
 from mlrule_gui.data.formats.header import is_value
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.lists import ListParser
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.errors import InputError
 
 _FEW = 20
@@ -47,18 +47,18 @@ class _Groups(NamedTuple):
         return (codes != codes[self.filled_rows(cells)][self.of_row]) & ~blank(cells)
 
 
-def guess_merge_column(source: Source, reading: Reading, parser: ListParser) -> str:
+def guess_merge_column(source: Source, options: ReadOptions, parser: ListParser) -> str:
     """The id whose rows each give it another tag, and are otherwise alike. "" if there is none.
 
     If a few of those rows differ, it is still returned, so that `merge_rows` points them out.
     """
-    assert reading.tags is not None
-    tag_codes, tags = distinct(source.cells(reading.tags))
+    assert options.tags is not None
+    tag_codes, tags = distinct(source.cells(options.tags))
     has_several = np.array([len(parser.split(text)) > 1 for text in tags])
     if source.table is not None or 3 * has_several[tag_codes].sum() > source.rows:
         return ""
-    others = [name for name in source.names if name != reading.tags and name not in reading.ignore]
-    named = [name for name in others if name in (*(reading.ids or ()), reading.group) or named_like_id(name)]
+    others = [name for name in source.names if name != options.tags and name not in options.ignore]
+    named = [name for name in others if name in (*(options.ids or ()), options.group) or named_like_id(name)]
     for name in dict.fromkeys(named + others[:1]):
         if name not in named and (has_several.any() or any(map(is_value, as_written(source.cells(name)[:_FEW])))):
             continue
@@ -78,32 +78,32 @@ def guess_merge_column(source: Source, reading: Reading, parser: ListParser) -> 
     return ""
 
 
-def merge_rows(source: Source, reading: Reading) -> None:
+def merge_rows(source: Source, options: ReadOptions) -> None:
     """Merge the rows that share a value of `merge_by`. They may differ only in their tags and in ignored columns."""
-    if not reading.merge_by:
+    if not options.merge_by:
         return
-    if reading.tags is None or source.table is not None:
+    if options.tags is None or source.table is not None:
         raise InputError("`merge_by` needs `tags`, and a text table, a workbook or a Parquet file.")
-    parser = ListParser(reading.tag_separator or ";", reading.whole_tags or ())
-    groups, merged = _Groups.by(source.cells(reading.merge_by)), {}
+    parser = ListParser(options.tag_separator or ";", options.whole_tags or ())
+    groups, merged = _Groups.by(source.cells(options.merge_by)), {}
     if len(groups.first_rows) == source.rows:
         return
     for name in source.names:
         cells = source.cells(name)
-        if name not in (reading.tags, reading.merge_by, *reading.ignore) and (wrong := groups.conflicts(cells)).any():
+        if name not in (options.tags, options.merge_by, *options.ignore) and (wrong := groups.conflicts(cells)).any():
             row = int(wrong.argmax())
             here, earlier = as_written(cells.take([row, groups.filled_rows(cells)[groups.of_row[row]]]))
             cause = (
                 f"{quoted(here)} differs from {quoted(earlier)} in an earlier row of the same "
-                f"{quoted(reading.merge_by)}, so the rows cannot be merged into one with all their tags. "
+                f"{quoted(options.merge_by)}, so the rows cannot be merged into one with all their tags. "
                 'Correct it, ignore the column, or set `merge_by` to "" to keep the rows apart.'
             )
             raise source.located(name, CellError(row, cause))
         merged[name] = cells.take(groups.filled_rows(cells))
-    merged[reading.tags] = _listed_tags(source.cells(reading.tags), groups, parser)
+    merged[options.tags] = _listed_tags(source.cells(options.tags), groups, parser)
     counts = f"{source.rows:,} rows become {len(groups.first_rows):,}"
     source.notes.append(
-        f"Rows with the same {quoted(reading.merge_by)} are merged into one with all their tags: {counts}."
+        f"Rows with the same {quoted(options.merge_by)} are merged into one with all their tags: {counts}."
     )
     source.keep_rows(groups.first_rows, merged)
 

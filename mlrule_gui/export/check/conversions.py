@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from mlrule_gui.data.categories import category_codes
 from mlrule_gui.data.cells import MISSING_WORDS, Cells, distinct, floats, quoted
 from mlrule_gui.data.locale import GROUPED
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.table import UNSEEN, Column
 from mlrule_gui.export.check.engines import RawColumn
@@ -25,10 +25,10 @@ _DAY, _TIME = "[0-9]{4}-[0-9]{2}-[0-9]{2}", "[T ][0-9]{2}:[0-9]{2}(:[0-9]{2})?"
 _LARGEST = np.finfo(np.float64).max
 
 
-def conversion(column: Column, raw: RawColumn, values: np.ndarray, reading: Reading) -> str | None:
+def conversion(column: Column, raw: RawColumn, values: np.ndarray, read_options: ReadOptions) -> str | None:
     """An example of what to convert, unless each raw cell plainly is the model's value in that row."""
     if column.kind == "nominal":
-        plain = _codes(column, raw, reading.match_case)
+        plain = _codes(column, raw, read_options.match_case)
         wrong = (plain != values) & ~(np.isnan(plain) & np.isnan(values))
     else:
         texts = pc.utf8_trim(raw.texts, " ").fill_null("")
@@ -36,7 +36,7 @@ def conversion(column: Column, raw: RawColumn, values: np.ndarray, reading: Read
         wrong = np.clip(plain, -_LARGEST, _LARGEST) != np.clip(values, -_LARGEST, _LARGEST)
         missing = np.flatnonzero(np.isnan(values))
         wrong[missing] = ~_is_missing(texts.take(missing))
-        if column.kind == "numeric" and reading.decimal == "," and not raw.is_typed:
+        if column.kind == "numeric" and read_options.decimal == "," and not raw.is_typed:
             wrong |= _matches(texts, f"^{GROUPED}$").to_numpy()
     if not wrong.any():
         return None

@@ -17,7 +17,7 @@ import pyarrow as pa
 from mlrule_gui.data.cells import Cells
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.new_rows import match_names
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export.sql.dialects import DIALECTS, quoted
@@ -59,7 +59,7 @@ class Engine(ABC):
         self._resources.close()
 
     @abstractmethod
-    def load(self, path: Path, reading: Reading, wanted: Sequence[str]) -> None:
+    def load(self, path: Path, read_options: ReadOptions, wanted: Sequence[str]) -> None:
         """Raises `CannotLoad`, also if a wanted column is not found."""
 
     @abstractmethod
@@ -93,15 +93,15 @@ class _TextEngine(Engine):
         self._cells: dict[str, Cells] = {}
 
     @abstractmethod
-    def _open(self, path: Path, reading: Reading) -> Any:
+    def _open(self, path: Path, read_options: ReadOptions) -> Any:
         """The file's lines."""
 
-    def load(self, path: Path, reading: Reading, wanted: Sequence[str]) -> None:
+    def load(self, path: Path, read_options: ReadOptions, wanted: Sequence[str]) -> None:
         if format_of(path) != "delimited":
             raise CannotLoad(f"{self.reader} reads only CSV files")
-        separator = reading.separator or ","
+        separator = read_options.separator or ","
         try:
-            with self._open(path, reading) as file:
+            with self._open(path, read_options) as file:
                 records = csv.reader(file, delimiter=separator)
                 header = next(records, [])
                 self._find(wanted, header)
@@ -142,8 +142,8 @@ class Python(_TextEngine):
     def key(self, name: str) -> str:
         return name
 
-    def _open(self, path: Path, reading: Reading) -> Any:
-        encoding = reading.encoding or "utf-8"
+    def _open(self, path: Path, read_options: ReadOptions) -> Any:
+        encoding = read_options.encoding or "utf-8"
         return path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="")
 
     def run(self, program: str, labels: Sequence[str], rows: np.ndarray, cleaned: Columns) -> np.ndarray:
@@ -164,11 +164,11 @@ class Python(_TextEngine):
 class SQLite(_TextEngine):
     title, reader = "SQLite", ".import --csv"
 
-    def _open(self, path: Path, reading: Reading) -> Any:
+    def _open(self, path: Path, read_options: ReadOptions) -> Any:
         return path.open(encoding="utf-8-sig", newline="\n")
 
-    def load(self, path: Path, reading: Reading, wanted: Sequence[str]) -> None:
-        super().load(path, reading, wanted)
+    def load(self, path: Path, read_options: ReadOptions, wanted: Sequence[str]) -> None:
+        super().load(path, read_options, wanted)
         keys = list(map(self.key, self.header))
         if twice := [name for name, header_name in self.found.items() if keys.count(self.key(header_name)) > 1]:
             raise CannotLoad(f"{self.reader} renames '{twice[0]}', as another column has that name in some letter case")
@@ -237,7 +237,7 @@ class DuckDB(Engine):
             poll(self.control)
             raise fault(start + str(error).partition("\n")[0][:200].rstrip(". ")) from None
 
-    def load(self, path: Path, reading: Reading, wanted: Sequence[str]) -> None:
+    def load(self, path: Path, read_options: ReadOptions, wanted: Sequence[str]) -> None:
         if (kind := format_of(path)) not in ("delimited", "parquet"):
             raise CannotLoad("DuckDB by itself reads only CSV and Parquet files")
         self.reader = "read_parquet" if kind == "parquet" else "read_csv"

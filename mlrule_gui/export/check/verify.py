@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from mlrule_gui.data.cells import distinct, from_texts, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.new_rows import match_names, read_for_model
-from mlrule_gui.data.reading import FILE_CHOICES, Reading
+from mlrule_gui.data.read_options import FILE_CHOICES, ReadOptions
 from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
@@ -73,7 +73,7 @@ class _Checker:
         control: Control,
         is_substitute: bool = False,
     ) -> None:
-        self.model, self.reading, self.data, self.control = run.rule_list(), run.reading, data, control
+        self.model, self.read_options, self.data, self.control = run.rule_list(), run.read_options, data, control
         self.new_engine = lambda: engine(table_name, control)
         self.ran, self.program, self.is_substitute = ran, program, is_substitute
         self.columns = self.model.needed_columns()
@@ -96,7 +96,7 @@ class _Checker:
 
     def _on_file(self, engine: Engine, path: Path) -> Check:
         """Only the columns that need converting or renaming are replaced by cleaned ones."""
-        engine.load(path, self.data.reading, [column.name for column in self.columns])
+        engine.load(path, self.data.read_options, [column.name for column in self.columns])
         rows = np.arange(engine.rows) if engine.rows == len(self.data) else np.flatnonzero(~engine.blank_rows())
         surplus = len(rows) - len(self.data)
         miscounted = CannotLoad(f"{engine.reader} finds {several(len(rows), 'row')}, and the model {len(self.data):,}")
@@ -108,7 +108,7 @@ class _Checker:
             raw = engine.column(column.name)
             raw = raw if engine.rows == len(rows) else raw._replace(texts=raw.texts.take(rows))
             values = self.table.values(column.name)
-            if example := conversion(column, raw, values, self.reading):
+            if example := conversion(column, raw, values, self.read_options):
                 conversions[column.name] = example
             spellings.append(_first_of_each(raw, np.isnan(values) | (column.kind == "nominal")))
         if surplus and conversions:  # the other rows are not only a footer, or this cannot be told
@@ -157,14 +157,16 @@ class _Checker:
         columns = {column.name: column for column in self.columns if column.kind != "nominal"}
         if not columns or self.table.is_sparse:
             return
-        own, unread = self.data.reading, tuple(self.data.table.index.keys() - columns.keys())
-        given = Reading(**{name: getattr(own, name) for name in FILE_CHOICES})
+        own, unread = self.data.read_options, tuple(self.data.table.index.keys() - columns.keys())
+        given = ReadOptions(**{name: getattr(own, name) for name in FILE_CHOICES})
         with suppress(InputError):
-            reading = replace(own, ignore=(*own.ignore, *unread))
-            written = read_for_model(path, reading, (), self.model.labels, (), self.control, given=given)
+            read_options = replace(own, ignore=(*own.ignore, *unread))
+            written = read_for_model(path, read_options, (), self.model.labels, (), self.control, given=given)
             for name, header_name in match_names(list(columns), list(written.passed)).items():
                 raw, values = RawColumn(from_texts(list(written.passed[header_name]))), self.table.values(name)
-                if len(written) == len(values) and (example := conversion(columns[name], raw, values, self.reading)):
+                if len(written) == len(values) and (
+                    example := conversion(columns[name], raw, values, self.read_options)
+                ):
                     yield name, example
 
 

@@ -9,7 +9,7 @@ from mlrule_gui.export.sql.dialects import Dialect
 from mlrule_gui.export.typed_categories import ValueOutcomes, is_numeral, numbered_categories, typed_categories
 
 
-def category_reading(cell: str, column: Column, outcomes: ValueOutcomes, dialect: Dialect, match_case: bool) -> str:
+def read_category(cell: str, column: Column, outcomes: ValueOutcomes, dialect: Dialect, match_case: bool) -> str:
     """An expression that spells the categories as the model does, as far as the column's tests can tell."""
     text = f"CAST({cell} AS TEXT)"
     wanted = {value for value, outcome in outcomes.by_category.items() if outcome != outcomes.on_unseen}

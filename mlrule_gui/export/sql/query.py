@@ -8,13 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import assert_never
 
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.conditions import Category, ColumnTerm, Condition, LabelIs, Missing, NothingYet, Term, Threshold
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import InputError, suggestion
-from mlrule_gui.export.sql.categories import category_reading
+from mlrule_gui.export.sql.categories import read_category
 from mlrule_gui.export.sql.dialects import DIALECTS, ROW, Dialect, joined, quoted, select
 from mlrule_gui.export.typed_categories import ValueOutcomes
 
@@ -25,11 +25,13 @@ PREAMBLE = """\
 """
 
 
-def to_sql(model: DecisionList, dialect: str = "sqlite", table: str = "data", reading: Reading | None = None) -> str:
+def to_sql(
+    model: DecisionList, dialect: str = "sqlite", table: str = "data", read_options: ReadOptions | None = None
+) -> str:
     target = find_dialect(dialect)
     _check_names(model, target, table)
-    query = _Query(model, target, reading or Reading())
-    has_percentages = any(query.reading.units.get(column.name) == "%" for column in model.needed_columns())
+    query = _Query(model, target, read_options or ReadOptions())
+    has_percentages = any(query.read_options.units.get(column.name) == "%" for column in model.needed_columns())
     hint = "-- Columns of percentages must hold fractions: 0.15 for 15%.\n" * has_percentages
     return PREAMBLE.format(title=target.title) + hint + query.text(target.table(table)) + ";\n"
 
@@ -79,8 +81,8 @@ def _check_names(model: DecisionList, dialect: Dialect, table: str) -> None:
 class _Query:
     """Its keys are quoted column names: the tested columns, one state per label, and the stop."""
 
-    def __init__(self, model: DecisionList, dialect: Dialect, reading: Reading) -> None:
-        self.model, self.dialect, self.reading = model, dialect, reading
+    def __init__(self, model: DecisionList, dialect: Dialect, read_options: ReadOptions) -> None:
+        self.model, self.dialect, self.read_options = model, dialect, read_options
         self.tests: dict[str, list[Condition]] = defaultdict(list)  # by column
         self.inputs = {column.name: column for column in model.needed_columns()}
         wanted = ["stop", *(f"rule for {label}" for label in model.labels)]
@@ -147,12 +149,12 @@ class _Query:
         match column.kind:
             case "nominal":
                 outcomes = ValueOutcomes.of(column, self.tests[column.name])
-                return category_reading(cell, column, outcomes, dialect, self.reading.match_case)
+                return read_category(cell, column, outcomes, dialect, self.read_options.match_case)
             case "date":
                 return dialect.as_time(cell)
             case "numeric":
                 number = dialect.as_number(cell)
-                if self.reading.decimal != ",":
+                if self.read_options.decimal != ",":
                     return number
                 error = dialect.error(f"CAST({cell} AS TEXT)", "the point may part thousands", "DOUBLE PRECISION")
                 return f"CASE WHEN {dialect.is_grouped(cell)}\n      THEN {error}\n      ELSE {number} END"
@@ -161,8 +163,8 @@ class _Query:
     def text(self, table: str) -> str:
         dialect = self.dialect
         inputs = {self._name(name): self._read_cell(column) for name, column in self.inputs.items()}
-        inputs = {name: reading for name, reading in inputs.items() if name in self.read}
-        first = [*dialect.carried, *(f"{reading} AS {name}" for name, reading in inputs.items())]
+        inputs = {name: cell for name, cell in inputs.items() if name in self.read}
+        first = [*dialect.carried, *(f"{cell} AS {name}" for name, cell in inputs.items())]
         steps = [self._step(0, first or ["0 AS unused"], dialect.source.format(table=table))]
         states: dict[str, None] = {}
         for step in range(1, len(self.cases) + 1):

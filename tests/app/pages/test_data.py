@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 from scipy import sparse
 
 from mlrule_gui.app.widgets.cells import text_ranks
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.table import Column, Examples, Table
 from tests.app.pages.rules_kit import column_of, plot_texts
 from tests.lists import awkward_examples
@@ -25,7 +25,7 @@ T-6,31,invoice,2,1,1
 @pytest.fixture
 def page(app, tmp_path):
     (tmp_path / "tickets.csv").write_text(CSV)
-    app.open(tmp_path / "tickets.csv", Reading(labels=("urgent", "billing")))
+    app.open(tmp_path / "tickets.csv", ReadOptions(labels=("urgent", "billing")))
     return app.go("data")
 
 

@@ -197,7 +197,7 @@ def test_two_windows_keep_the_results_of_both(app, make_app, page, tmp_path, tit
 
 @TRIALS
 def test_results_that_lack_some_measures_come_back(app, make_app, page, tmp_path, title):
-    app.open(tmp_path / "tickets-train.csv", replace(app.document.dataset.reading, labels=("spam",)))
+    app.open(tmp_path / "tickets-train.csv", replace(app.document.dataset.read_options, labels=("spam",)))
     app.learn()
     text = app.text(cross_validate(app, title))
     again, tab = reopened(make_app, app.save_as(tmp_path / "study.mlrule"), title)

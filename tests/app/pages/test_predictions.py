@@ -213,7 +213,7 @@ def test_a_new_file_is_unsaved_work_and_comes_back_with_the_project(app, make_ap
 
 def test_a_new_file_outlasts_a_look_at_a_run_with_other_labels(app, page, tmp_path):
     predict(app, tmp_path / "june.csv")
-    app.document.loading.set_reading(replace(app.document.dataset.reading, labels=("spam",)))
+    app.document.loading.set_read_options(replace(app.document.dataset.read_options, labels=("spam",)))
     app.settle()
     app.learn()
     assert not page.sources.buttons["new"].isVisible()

@@ -193,7 +193,7 @@ SETS = {  # training rows, test rows, features, labels, sparse
 def test_public_sets(shared, name):
     path = shared / "data" / name / f"{name}-train.arff"
     train = load_dataset(path)
-    test = read_for_model(test_file_beside(path), train.reading, train.table.columns, train.labels)
+    test = read_for_model(test_file_beside(path), train.read_options, train.table.columns, train.labels)
     assert (len(train), len(test.examples), len(train.table.columns), len(train.labels), train.table.is_sparse) == SETS[
         name
     ]

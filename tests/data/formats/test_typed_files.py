@@ -32,15 +32,15 @@ def test_the_table_is_found_in_a_workbook(workbook, corner, rows):
     path = workbook(corner, Empty=[], Cover=[["Report"]], Data=[["Tickets"], [], HEADER, *rows[:2], [], *rows[2:]])
     data = load_dataset(path, labels=LABELS)
     assert contents(data) == TICKETS
-    assert (data.reading.sheet, data.reading.header_row) == ("Data", corner[0] + 3)
-    assert (preview(path).sheets, preview(path).reading.sheet) == (("Empty", "Cover", "Data"), "Data")
+    assert (data.read_options.sheet, data.read_options.header_row) == ("Data", corner[0] + 3)
+    assert (preview(path).sheets, preview(path).read_options.sheet) == (("Empty", "Cover", "Data"), "Data")
 
 
 def test_a_sheet_can_be_chosen_and_is_preferred_next_time(workbook):
     path = workbook(May=[HEADER, *TYPED[:3]], June=[HEADER, *TYPED])
     assert len(load_dataset(path, labels=LABELS)) == 3
     data = load_dataset(path, labels=LABELS, sheet="june")
-    assert len(read_for_model(path, data.reading, data.table.columns, data.labels)) == len(data) == 4
+    assert len(read_for_model(path, data.read_options, data.table.columns, data.labels)) == len(data) == 4
     with pytest.raises(InputError, match=r"no sheet 'July'\. It has 'May', 'June'"):
         load_dataset(path, labels=LABELS, sheet="July")
 

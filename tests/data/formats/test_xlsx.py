@@ -31,7 +31,7 @@ def test_a_stray_space_changes_nothing(book, place):
     path = book(**{place: " "})
     data = load_dataset(path, labels="y")
     assert contents(data) == CLEAN
-    assert len(read_for_model(path, data.reading, data.table.columns, data.labels)) == 3
+    assert len(read_for_model(path, data.read_options, data.table.columns, data.labels)) == 3
 
 
 def test_a_cell_beyond_a_gap_keeps_its_row_number(book):
@@ -52,8 +52,8 @@ def test_a_formula_without_a_value_is_refused(book, stored, place, where, role):
 def test_such_a_formula_does_no_harm_in_a_column_that_is_not_used(book):
     data, path = load_dataset(book("clean.xlsx"), labels="y"), book(B3=("=A3*10", ""))
     assert len(load_dataset(path, labels="y", ignore="total")) == 3
-    assert "no stored value" in preview(path, data.reading).problem
-    model = data.reading, data.table.columns, data.labels
+    assert "no stored value" in preview(path, data.read_options).problem
+    model = data.read_options, data.table.columns, data.labels
     assert list(read_for_model(path, *model, needed=["price"]).table.index) == ["price"]
     with pytest.raises(InputError, match="row 3, column 'total': the formula has no stored value"):
         read_for_model(path, *model)

@@ -31,7 +31,7 @@ def column_field(dataset: Dataset, name: str) -> Field:
     """The field of a feature, an id, the weights or free text."""
     if name in dataset.passed:
         texts, weights = dataset.passed[name], dataset.weights
-        if name == dataset.reading.weight and weights is not None:
+        if name == dataset.read_options.weight and weights is not None:
             return Field(name, lambda i: str(texts[i]), lambda: weights, f"{name}\nThe row's weight.", numeric=True)
         return Field(name, lambda i: str(texts[i]), lambda: text_ranks(texts), f"{name}\nShown, never learned from.")
     table = dataset.table
@@ -56,7 +56,7 @@ def table_fields(profile: DataProfile, columns: Sequence[FileColumn]) -> Fields:
         Field("Row", lambda i: f"{i + 1:,}", lambda: np.arange(len(uses)), numeric=True, color=lambda _: "muted"),
         *(column_field(dataset, item.name) for item in profile.columns[:8] if item.role in ("id", "group")),
         _labels_field(dataset),
-        *([column_field(dataset, dataset.reading.weight)] if dataset.reading.weight else []),
+        *([column_field(dataset, dataset.read_options.weight)] if dataset.read_options.weight else []),
         Field("Used for", lambda i: USES[uses[i]], lambda: uses, tip, color=lambda _: "muted"),
         *([_stored_field(dataset.table)] if dataset.table.is_sparse else []),
     ]

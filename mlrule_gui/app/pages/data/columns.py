@@ -14,7 +14,7 @@ from mlrule_gui.app.state.roles import KINDS, ROLES, with_kind, with_role
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, Label, column, panel, row, tooltip
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.analysis.summary import distribution
 from mlrule_gui.errors import InputError
 
@@ -26,7 +26,7 @@ FIRST_ROWS = 30
 
 def _first_values(profile: DataProfile, name: str) -> str:
     dataset = profile.split.dataset
-    if dataset.reading.labels and name in dataset.labels:
+    if dataset.read_options.labels and name in dataset.labels:
         return f"yes in {profile.summary.frequencies[dataset.labels.index(name)]:,}"
     if name not in dataset.passed and name not in dataset.table.index:
         return ""
@@ -131,18 +131,18 @@ class ColumnsView(QWidget):
     def _set_role(self) -> None:
         role = self.role.currentData()
         if names := [item.name for item in self._selected() if item.role != role]:
-            self._read(lambda reading: with_role(reading, names, role))
+            self._read(lambda options: with_role(options, names, role))
 
     def _set_kind(self) -> None:
         kind = self.kind.currentData()
         if names := [item.name for item in self._selected() if item.kind != kind]:
-            self._read(lambda reading: with_kind(reading, names, kind))
+            self._read(lambda options: with_kind(options, names, kind))
 
-    def _read(self, change: Callable[[Reading], Reading]) -> None:
+    def _read(self, change: Callable[[ReadOptions], ReadOptions]) -> None:
         document = self._document
         assert document.dataset
-        if (reading := change(document.dataset.reading)).label_columns:
-            document.loading.set_reading(reading)
+        if (options := change(document.dataset.read_options)).label_columns:
+            document.loading.set_read_options(options)
         else:
             document.fail(InputError("Rules need something to predict. First give that role to another column."))
             self.show_selection()

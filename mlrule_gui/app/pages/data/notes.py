@@ -16,7 +16,7 @@ def remarks(profile: DataProfile) -> list[str]:
     """The notes that may affect the rules."""
     split, summary = profile.split, profile.summary
     groups = {
-        "Ignored": list(split.dataset.reading.ignore),
+        "Ignored": list(split.dataset.read_options.ignore),
         "With missing values, on which every test is false": [found.name for found in profile.columns if found.missing],
         "Labels that no row has": [summary.labels[q] for q in (summary.frequencies == 0).nonzero()[0]],
     }
@@ -26,20 +26,20 @@ def remarks(profile: DataProfile) -> list[str]:
 
 def how_read(profile: DataProfile) -> list[str]:
     dataset, held_out = profile.split.dataset, profile.split.held_out
-    reading = dataset.reading
+    options = dataset.read_options
     facts = {
         "File": dataset.path,
         "Held-out rows": held_out and held_out.origin,
-        "Sheet": reading.sheet,
-        "Text encoding": reading.encoding,
-        "Cells are separated by": reading.separator and SEPARATORS.get(reading.separator, repr(reading.separator)),
-        "Column names are in row": reading.header_row,
-        "Rows of the header": (reading.header_rows or 1) > 1 and reading.header_rows,
-        "Read as one list from several columns": _named(list(reading.list_columns or ())),
-        "Rows are merged by": reading.merge_by,
-        "Decimal mark": reading.decimal and ("comma" if reading.decimal == "," else "point"),
-        "Dates begin with": None if reading.day_first is None else "the day" if reading.day_first else "the month",
-        "Tags are separated by": reading.tag_separator and repr(reading.tag_separator),
-        "Tags that hold the separator": _named(list(reading.whole_tags or ())),
+        "Sheet": options.sheet,
+        "Text encoding": options.encoding,
+        "Cells are separated by": options.separator and SEPARATORS.get(options.separator, repr(options.separator)),
+        "Column names are in row": options.header_row,
+        "Rows of the header": (options.header_rows or 1) > 1 and options.header_rows,
+        "Read as one list from several columns": _named(list(options.list_columns or ())),
+        "Rows are merged by": options.merge_by,
+        "Decimal mark": options.decimal and ("comma" if options.decimal == "," else "point"),
+        "Dates begin with": None if options.day_first is None else "the day" if options.day_first else "the month",
+        "Tags are separated by": options.tag_separator and repr(options.tag_separator),
+        "Tags that hold the separator": _named(list(options.whole_tags or ())),
     }
     return [f"{title}: {value}" for title, value in facts.items() if value]

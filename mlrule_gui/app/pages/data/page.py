@@ -44,14 +44,14 @@ class DataPage(Page):
         self.table, self.columns = TableView(), ColumnsView(self.document)
         self.table.setAccessibleName("Rows")
         self.labels, self.sets = LabelsView(), SetsView()
-        self.remarks, self.reading = Label(wrap=True), Label(look="muted", wrap=True)
-        self.reread = button("Change how it is read…", lambda: self.document.ask("reading"))
+        self.remarks, self.how_read = Label(wrap=True), Label(look="muted", wrap=True)
+        self.reread = button("Change how it is read…", lambda: self.document.ask("read_options"))
         notes = column(
             Label("Guessed or left out", "strong"),
             self.remarks,
             12,
             Label("How the file was read", "strong"),
-            self.reading,
+            self.how_read,
             row(self.reread, None),
             None,
             margins=4,
@@ -92,7 +92,7 @@ class DataPage(Page):
             self.table.select(None)
         notes = remarks(profile)
         self.remarks.setText("\n".join(f"•  {remark}" for remark in notes) or "Nothing.")
-        self.reading.setText("\n".join(how_read(profile)))
+        self.how_read.setText("\n".join(how_read(profile)))
         self.reread.setEnabled(profile.split.dataset.path is not None)
         self.footnote.setText(notes[0] + f"  ({len(notes) - 1} more under Notes)" * (len(notes) > 1) if notes else "")
         self.view.buttons["Notes"].setText(f"Notes ({len(notes)})" if notes else "Notes")
@@ -110,7 +110,7 @@ class DataPage(Page):
         figures = (
             (f"{len(dataset):,}", ", ".join(of_rows) or "all with known labels"),
             (f"{len(table.columns):,}", "mostly zeros" if table.is_sparse else f"{numbers:,} numeric"),
-            (f"{len(dataset.labels):,}", "one class a row" if dataset.reading.target else "to predict"),
+            (f"{len(dataset.labels):,}", "one class a row" if dataset.read_options.target else "to predict"),
             (f"{summary.cardinality:.2f}", "labels per row"),
             (f"{summary.density:.1%}", "of answers are yes"),
             (f"{summary.distinct_sets:,}", "distinct"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlrule_gui.app.state.rows import Split
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.reading import Kind
+from mlrule_gui.data.read_options import Kind
 from mlrule_gui.engine.analysis.summary import Summary, summarise
 from mlrule_gui.engine.table import Table
 
@@ -34,23 +34,23 @@ def profile_data(split: Split) -> DataProfile:
     for use, rows in enumerate((split.training, split.held_out)):
         if rows and rows.dataset is dataset:
             uses[rows.index] = use
-    groups = {dataset.reading.group, *(split.holdout.method.groups if split.holdout.method else ())}
+    groups = {dataset.read_options.group, *(split.holdout.method.groups if split.holdout.method else ())}
     return DataProfile(split, summarise(dataset.examples), _columns(dataset, groups), uses)
 
 
 def _columns(dataset: Dataset, groups: Collection[str | None]) -> list[FileColumn]:
     """What is predicted comes first, since a wide table would bury it."""
-    reading, table = dataset.reading, dataset.table
-    ids = reading.ids or ()
-    single = [FileColumn(name, role) for name, role in ((reading.tags, "tags"), (reading.target, "target")) if name]
+    options, table = dataset.read_options, dataset.table
+    ids = options.ids or ()
+    single = [FileColumn(name, role) for name, role in ((options.tags, "tags"), (options.target, "target")) if name]
     features = zip(table.columns, _missing(table), strict=True)
     return [
         *(FileColumn(name, "group" if name in groups else "id") for name in ids),
         *(single or (FileColumn(name, "label") for name in dataset.labels)),
-        *([FileColumn(reading.weight, "weight")] if reading.weight else []),
+        *([FileColumn(options.weight, "weight")] if options.weight else []),
         *(FileColumn(feature.name, "feature", feature.kind, missing) for feature, missing in features),
-        *(FileColumn(name, "feature", "text") for name in dataset.passed if name not in (*ids, reading.weight)),
-        *(FileColumn(name, "ignore") for name in reading.ignore),
+        *(FileColumn(name, "feature", "text") for name in dataset.passed if name not in (*ids, options.weight)),
+        *(FileColumn(name, "ignore") for name in options.ignore),
     ]
 
 

@@ -23,7 +23,7 @@ from mlrule_gui.app.widgets.basics import Label, attach_menu, button, column, no
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
 from mlrule_gui.app.widgets.picker import NamePicker
 from mlrule_gui.app.window.import_dialog import ImportDialog
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, LearnerSpec
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.learning import Control
@@ -146,11 +146,11 @@ class CompareTab(Page):
             self.document.fail(InputError(f"{path.name} is the open data, which takes part anyway."))
             return
 
-        def load(reading: Reading, done: Callable[[], object], failed: Callable[[Exception], object]) -> None:
+        def load(options: ReadOptions, done: Callable[[], object], failed: Callable[[Exception], object]) -> None:
             def read(control: Control) -> Dataset:
                 from mlrule_gui.data import load
 
-                return load.read(path, reading, control)
+                return load.read(path, options, control)
 
             def add(found: Dataset) -> None:
                 done()
@@ -160,7 +160,7 @@ class CompareTab(Page):
 
             self.document.loading.run(f"Reading {path.name}…", read, add, failed)
 
-        ImportDialog(self, self.document, path, recent.reading_of(path) or Reading(), load).open()
+        ImportDialog(self, self.document, path, recent.read_options_of(path) or ReadOptions(), load).open()
 
     def _remove(self, dataset: Dataset) -> None:
         self.document.set_compared(other for other in self.document.content.compared if other is not dataset)

@@ -67,7 +67,7 @@ class Listing:
     @property
     def id_column(self) -> str | None:
         dataset = self.rows.dataset
-        return next((name for name in dataset.reading.ids or () if name in dataset.passed), None)
+        return next((name for name in dataset.read_options.ids or () if name in dataset.passed), None)
 
     def true_labels(self, row: int) -> np.ndarray | None:
         return self.truth[row] if self.known[row] else None

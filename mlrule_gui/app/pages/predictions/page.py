@@ -13,7 +13,7 @@ from mlrule_gui.app.pages.predictions.browser import Browser
 from mlrule_gui.app.pages.predictions.detail import Detail
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Query, outcomes_for
-from mlrule_gui.app.pages.predictions.reading_dialog import ReadingDialog
+from mlrule_gui.app.pages.predictions.read_options_dialog import ReadOptionsDialog
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.navigation import LabelFilter, PredictionsPayload, RowFilter
 from mlrule_gui.app.state.new_file import NewFile
@@ -24,7 +24,7 @@ from mlrule_gui.app.widgets.basics import button, column, panel, row
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
 from mlrule_gui.app.widgets.row_sets import NEW, RowSetPicker
 from mlrule_gui.data.formats import format_of
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
 
@@ -98,7 +98,7 @@ class PredictionsPage(Page):
 
     def receive(self, payload: PredictionsPayload) -> None:
         if isinstance(payload, Path):
-            self._read(payload, Reading())
+            self._read(payload, ReadOptions())
         elif payload.rows in self._offered():
             if isinstance(payload, RowFilter):
                 self._given_for = _logic(self._run)
@@ -199,7 +199,7 @@ class PredictionsPage(Page):
     def _ask_file(self) -> None:
         self.document.ask("predict")
 
-    def _read(self, path: Path, given: Reading) -> None:
+    def _read(self, path: Path, given: ReadOptions) -> None:
         run = self._run
 
         def done(file: NewFile) -> None:
@@ -210,7 +210,7 @@ class PredictionsPage(Page):
         def failed(error: Exception) -> None:
             self._show(self._rows, self._query)
             if isinstance(error, InputError) and _has_choices(path) and self.isVisible():
-                self._ask_reading(path, given).complain(str(error))
+                self._ask_read_options(path, given).complain(str(error))
             else:
                 self.document.fail(error)
 
@@ -218,8 +218,8 @@ class PredictionsPage(Page):
         self._show_idle(Empty("timer-sand", f"Reading {path.name}…", "", {"Cancel": self._cancel_reading}))
         self._reader.compute(lambda control: NewFile.read(run.run, path, given, control), done, failed)
 
-    def _ask_reading(self, path: Path, given: Reading) -> ReadingDialog:
-        dialog = ReadingDialog(self, self.document, path, given, lambda chosen: self._read(path, chosen))
+    def _ask_read_options(self, path: Path, given: ReadOptions) -> ReadOptionsDialog:
+        dialog = ReadOptionsDialog(self, self.document, path, given, lambda chosen: self._read(path, chosen))
         dialog.open()
         return dialog
 
@@ -240,8 +240,8 @@ class PredictionsPage(Page):
             actions["Show those rows"] = lambda: self._show(rows, Query(UNSEEN_VALUES))
         file = self.document.content.new_file_for(listing.run)
         if file and (path := rows.dataset.path) and _has_choices(path):
-            given = replace(file.options, sheet=rows.dataset.reading.sheet)
-            actions["Read it otherwise…"] = lambda: self._ask_reading(path, given)
+            given = replace(file.options, sheet=rows.dataset.read_options.sheet)
+            actions["Read it otherwise…"] = lambda: self._ask_read_options(path, given)
         self.news.say(" ".join(sentences), "warning" if unseen else "info", actions)
 
     def _save(self) -> None:

@@ -20,7 +20,7 @@ from mlrule_gui.app.widgets.basics import (
     set_look,
     tooltip,
 )
-from mlrule_gui.data.reading import Reading
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.table import UNSEEN, Column
 from mlrule_gui.errors import InputError
@@ -147,9 +147,9 @@ class ValuesView(QWidget):
             self.tried.emit({column.name: value})
 
         def typed(text: str) -> None:
-            reading = self.case.listing.run.run.reading if self.case else Reading()
+            options = self.case.listing.run.run.read_options if self.case else ReadOptions()
             try:
-                change(parse(column, text, reading.day_first))
+                change(parse(column, text, options.day_first))
             except InputError as error:
                 self._say(str(error), "wrong")
 

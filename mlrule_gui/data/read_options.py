@@ -12,8 +12,8 @@ FILE_CHOICES = ("sheet", "separator", "header_row", "header_rows", "skip_notes",
 """The choices that find the table in a file. They may differ from one of a model's files to the next."""
 
 
-class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """None, or a column left out of `kinds`, means "guess". A Dataset's reading has the guesses filled in.
+class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """None, or a column left out of `kinds`, means "guess". A Dataset's options have the guesses filled in.
 
     `decimal` and `day_first` settle values that can be read both ways, and stay None if nothing in the file shows them.
     """
@@ -43,18 +43,18 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     match_case: bool = False  # keep categories apart that differ only in letter case
     units: dict[str, str] = {}  # found, never chosen: what the numbers of a column were written with, such as %
 
-    def without_roles(self) -> "Reading":
+    def without_roles(self) -> "ReadOptions":
         roles = dict.fromkeys(("labels", "tags", "target", "ids", "merge_by", "whole_tags", "group", "time", "split"))
         return msgspec.structs.replace(self, **roles, weight=None, ignore=())
 
-    def as_saved(self) -> "Reading":
-        """A Dataset's reading that was saved. The choices that version 1 lacked are set to what it did."""
-        reading = self
+    def as_saved(self) -> "ReadOptions":
+        """A Dataset's options that were saved. The choices that version 1 lacked are set to what it did."""
+        options = self
         if self.header_row is not None and self.header_rows is None:
-            reading = msgspec.structs.replace(reading, header_rows=1, skip_notes=False, list_columns=())
+            options = msgspec.structs.replace(options, header_rows=1, skip_notes=False, list_columns=())
         if self.tag_separator is not None and self.whole_tags is None:
-            reading = msgspec.structs.replace(reading, whole_tags=(), merge_by="")
-        return reading
+            options = msgspec.structs.replace(options, whole_tags=(), merge_by="")
+        return options
 
     @property
     def label_columns(self) -> tuple[str, ...]:

@@ -17,16 +17,16 @@ from mlrule_gui.app.widgets.table import Field, Fields, TableView
 from mlrule_gui.app.window.import_options import ImportOptions, in_dialog_words
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.formats import format_of
-from mlrule_gui.data.reading import FILE_CHOICES, Reading
+from mlrule_gui.data.read_options import FILE_CHOICES, ReadOptions
 from mlrule_gui.engine.learning import Control
 
 if TYPE_CHECKING:
     from mlrule_gui.data.preview import Preview
 
 
-class ReadingDialog(Dialog):
+class ReadOptionsDialog(Dialog):
     def __init__(
-        self, parent: QWidget, document: Document, path: Path, given: Reading, read: Callable[[Reading], object]
+        self, parent: QWidget, document: Document, path: Path, given: ReadOptions, read: Callable[[ReadOptions], object]
     ) -> None:
         super().__init__(parent, f"Predict {path.name}", 1140, 520)
         self._path, self._worker = path, Worker(self, document.fail)
@@ -46,7 +46,7 @@ class ReadingDialog(Dialog):
     def complain(self, problem: str) -> None:
         self._problem.say(in_dialog_words(problem), "error")
 
-    def _choose(self, given: Reading) -> None:
+    def _choose(self, given: ReadOptions) -> None:
         self._given = self._shown = given
         path = self._path
         self.complain("")
@@ -61,7 +61,7 @@ class ReadingDialog(Dialog):
     def _show(self, shown: Preview) -> None:
         """The layout in view is the one that is used. The spelling of numbers and dates is left to the whole file."""
         columns, rows = shown.columns, shown.rows
-        self._shown = replace(self._given, **{name: getattr(shown.reading, name) for name in FILE_CHOICES})
+        self._shown = replace(self._given, **{name: getattr(shown.read_options, name) for name in FILE_CHOICES})
         self.options.show_choices(self._given, self._shown, shown)
         self.rows.source.show(Fields(len(columns), lambda j: Field(columns[j].name, lambda i: rows[i][j])), len(rows))
         if shown.problem and not rows:
