@@ -47,14 +47,16 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         A run that records no holdout may be from a version-1 file. Those were split at random, with the `seed`.
         """
         rows = len(data.examples)
-        if not 0 < self.training_rows < rows:
+        if not (self.holdout or 0 < self.training_rows < rows):
             return None
         holdout = self.holdout or Holdout(_simplest_share(rows - self.training_rows, rows), seed)
         try:
             training, _ = data.split_rows(holdout)
         except InputError:  # it lacks a column that the split went by
             return None
-        same = len(training) == self.training_rows and data.take(training).examples.fingerprint == self.fingerprint
+        same = (
+            len(training.rows) == self.training_rows and data.take(*training).examples.fingerprint == self.fingerprint
+        )
         return holdout if same else None
 
 

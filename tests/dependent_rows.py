@@ -1,5 +1,7 @@
 """Made-up tables whose rows depend on one another. No label can be predicted for a new row, unless it says so."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
@@ -42,3 +44,10 @@ def leaky(seed, rows=400):
 def saved(frame, folder, name="data.csv"):
     frame.to_csv(folder / name, index=False)
     return folder / name
+
+
+def counts():
+    """A table of counts. The flag is set in 90 of each 100 rows of the basic plan, and in 10 of the others."""
+    cells = product(["north", "south", "east", "west"], ["basic", "plus"], ["web", "shop", "phone"], [1, 0])
+    frame = pd.DataFrame(cells, columns=["region", "plan", "channel", "flag"])
+    return frame.assign(count=np.where((frame["plan"] == "basic") == frame["flag"], 90, 10))

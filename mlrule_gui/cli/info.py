@@ -33,7 +33,12 @@ def info(data: Data, as_json: AsJson = False, *, read_options: ReadOptions) -> N
                 "cardinality": summary.cardinality,
                 "density": summary.density,
                 "distinct_label_sets": summary.distinct_sets,
-                "split": {"groups": method.groups, "duplicates": method.copies, "time": method.time},
+                "split": {
+                    "groups": method.groups,
+                    "duplicates": method.copies,
+                    "time": method.time,
+                    "counts": method.counts,
+                },
                 "leaks": dict(dataset.leaks),
             }
         )

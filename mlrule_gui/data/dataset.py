@@ -10,8 +10,8 @@ import numpy as np
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.splitting import find_splitter, splitter_for
 from mlrule_gui.engine.evaluation.leaks import Leak, find_leaks
+from mlrule_gui.engine.splits.counts import Part, divided_holdout
 from mlrule_gui.engine.splits.splitter import Holdout
-from mlrule_gui.engine.splits.stratified import SplitRows
 from mlrule_gui.engine.table import UNSEEN, Examples, Table
 from mlrule_gui.engine.weights import weights_of
 
@@ -79,11 +79,12 @@ class Dataset:
         """The features that alone give a label away."""
         return find_leaks(self.examples)
 
-    def take(self, rows: np.ndarray) -> "Dataset":
+    def take(self, rows: np.ndarray, weights: np.ndarray | None = None) -> "Dataset":
+        """The rows at the given indices, with their own weights or with these."""
         passed = {name: values[rows] for name, values in self.passed.items()}
         table, truth, known = self.table.take(rows), self.truth[rows], self.known[rows]
         part = replace(self, table=table, truth=truth, known=known, passed=passed, warnings=(), holdout=None)
-        return replace(part, weights=weights_of(rows, self.weights))
+        return replace(part, weights=weights_of(rows, self.weights) if weights is None else weights)
 
     def split(self, holdout: float = 0.25, seed: int = 0) -> tuple["Dataset", "Dataset"]:
         """The training and the held-out rows. Groups stay together, and where time matters the latest are held out."""
@@ -92,16 +93,19 @@ class Dataset:
     def parts(self, holdout: Holdout) -> tuple["Dataset", "Dataset"]:
         """The training and the held-out rows of a recorded split."""
         record = holdout if holdout.share else None
-        training, held_out = (replace(self.take(rows), holdout=record) for rows in self.split_rows(holdout))
+        training, held_out = (replace(self.take(*part), holdout=record) for part in self.split_rows(holdout))
         return training, held_out
 
-    def split_rows(self, holdout: Holdout) -> SplitRows:
+    def split_rows(self, holdout: Holdout) -> tuple[Part, Part]:
         """Rows that are no examples are on neither side."""
         examples, rows = self.examples, np.flatnonzero(self.is_example)
+        if holdout.method.counts and holdout.share:
+            parts = divided_holdout(examples.weights, holdout.share, holdout.seed)
+            return Part(rows[parts[0].rows], parts[0].weights), Part(rows[parts[1].rows], parts[1].weights)
         if (splitter := examples.splitter).method != holdout.method:
             splitter = splitter_for(examples.table, self._example_ids, self.read_options, holdout.method)
         training, held_out = splitter.holdout(examples.truth, holdout.share, holdout.seed)
-        return rows[training], rows[held_out]
+        return Part(rows[training]), Part(rows[held_out])
 
     @cached_property
     def X(self) -> "pd.DataFrame":

@@ -12,6 +12,7 @@ from mlrule_gui.data.kinds import FEW, Converter
 from mlrule_gui.data.locale import Convention, Locale
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.splits.copies import copy_numbers
+from mlrule_gui.engine.splits.counts import is_table_of_counts
 from mlrule_gui.engine.splits.splitter import SplitMethod, Splitter
 from mlrule_gui.engine.splits.trends import dependence_p_value, orders_the_rows
 from mlrule_gui.engine.table import Examples, Table
@@ -33,13 +34,16 @@ def find_splitter(examples: Examples, passed: Passed, options: ReadOptions) -> S
     """The split that the options ask for, with what they leave open guessed. `passed` has the `examples`' ids."""
     by_group, by_time = (options.split in (None, choice) for choice in ("group", "time"))
     names, copies, groups = _find_groups(examples, passed, options) if by_group else ((), False, None)
-    time = (options.time or _find_time(examples, groups)) if by_time else None
+    counts = options.split is None and not names and options.group is None and is_table_of_counts(examples)
+    if counts:  # its rows are equal by design
+        copies, groups = False, None
+    time = (options.time or _find_time(examples, groups, counts)) if by_time else None
     if options.split == "group" and groups is None and options.group is None:
         raise InputError("No id repeats, so the rows cannot be split by group. Name the column with `group`.")
     if options.split == "time" and time is None:
         raise InputError("Name the date or the running number that orders the rows, with `time`.")
     times = None if time is None else _times(examples.table, passed, options, time)
-    return Splitter(SplitMethod(names, copies, time), groups, times)
+    return Splitter(SplitMethod(names, copies, time, counts and time is None), groups, times)
 
 
 def splitter_for(table: Table, passed: Passed, options: ReadOptions, method: SplitMethod) -> Splitter:
@@ -101,10 +105,10 @@ def _joined(one: np.ndarray | None, other: np.ndarray | None) -> np.ndarray | No
     return np.argsort(np.argsort(first_rows))[numbers]
 
 
-def _find_time(examples: Examples, groups: np.ndarray | None) -> str | None:
+def _find_time(examples: Examples, groups: np.ndarray | None, has_counts: bool) -> str | None:
     """The time column on which the labels depend most clearly, if they do."""
     table = examples.table
-    p_values = {}
+    p_values, counts = {}, examples.weights if has_counts else None
     rows = np.arange(len(table))
     if groups is not None:  # a group's rows agree anyway, so one at random stands for them
         shuffled = np.random.default_rng(0).permutation(rows)
@@ -112,7 +116,7 @@ def _find_time(examples: Examples, groups: np.ndarray | None) -> str | None:
     for name, is_certain in _time_candidates(table).items():
         values = table.values(name)[rows]
         if 2 * np.count_nonzero(np.isnan(values)) <= len(values):
-            p_values[name] = dependence_p_value(values, examples.truth[rows], spells_only=not is_certain)
+            p_values[name] = dependence_p_value(values, examples.truth[rows], spells_only=not is_certain, counts=counts)
     best = min(p_values, key=p_values.__getitem__, default=None)
     return best if best is not None and p_values[best] < SIGNIFICANCE else None
 

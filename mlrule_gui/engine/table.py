@@ -159,9 +159,10 @@ class Examples:
     def __len__(self) -> int:
         return len(self.truth)
 
-    def take(self, rows: np.ndarray) -> "Examples":
+    def take(self, rows: np.ndarray, weights: np.ndarray | None = None) -> "Examples":
+        """The rows at the given indices, with their own weights or with these."""
         find_splitter = partial(_splitter_of_part, self.find_splitter, rows)
-        weights = weights_of(rows, self.weights)
+        weights = weights_of(rows, self.weights) if weights is None else weights
         return Examples(self.table.take(rows), self.labels, self.truth[rows], self.exclusive, find_splitter, weights)
 
     @cached_property

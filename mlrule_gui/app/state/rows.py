@@ -14,6 +14,7 @@ from mlrule_gui.engine.weights import count_rows
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
+    from mlrule_gui.engine.splits.counts import Part
     from mlrule_gui.engine.table import Examples
 
 
@@ -28,11 +29,11 @@ class Rows:
     origin: str = ""  # how held-out rows were chosen, such as "grouped by 'customer id'"
 
     @classmethod
-    def of(cls, kind: str, dataset: Dataset, index: np.ndarray | None = None, origin: str = "") -> Rows:
+    def of(cls, kind: str, dataset: Dataset, part: Part | None = None, origin: str = "") -> Rows:
         """The given rows or, by default, all examples."""
-        if index is None:
+        if part is None:
             return cls(kind, dataset, np.flatnonzero(dataset.is_example), dataset.examples, origin)
-        return cls(kind, dataset, index, dataset.take(index).examples, origin)
+        return cls(kind, dataset, part.rows, dataset.take(*part).examples, origin)
 
     def __len__(self) -> int:
         return len(self.index)

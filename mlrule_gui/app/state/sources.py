@@ -84,10 +84,10 @@ def split_for(run: Run, path: Path, control: Control) -> Split:
     except InputError:
         pass  # not the training file, but it may still have the columns that the model needs
     else:
-        if len(dataset.examples) == run.training_rows:
-            choice = HoldoutChoice(load.test_file_beside(path.resolve()), share=0)
-        elif holdout := run.holdout_in(dataset):
+        if holdout := run.holdout_in(dataset):
             choice = HoldoutChoice(None, holdout.share, holdout.seed, holdout.method)
+        elif len(dataset.examples) == run.training_rows:
+            choice = HoldoutChoice(load.test_file_beside(path.resolve()), share=0)
         else:
             choice = None
         if choice and learned_from(run, split := split_dataset(dataset, choice, control)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,16 @@ from mlrule_gui.engine.evaluation.workers import WorkerCrash, Workers, workers_f
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.splits.counts import Part, divided_fold
 from mlrule_gui.engine.splits.splitter import Splitter
 from mlrule_gui.engine.splits.stratified import SplitRows
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError
 
 MAX_FITS = 100_000
+
+Folds = Callable[[int], tuple[Part, Part]]
+"""From a fold's number to its training and its held-out rows."""
 
 
 class ComparisonProgress(NamedTuple):
@@ -94,18 +98,25 @@ def _check(plan: Comparison, datasets: Mapping[str, Examples], specs: Mapping[st
     if plan.planned > MAX_FITS:
         raise InputError(f"This comparison needs {plan.planned:,} fits, and the limit is {MAX_FITS:,}.")
     for name, examples in datasets.items():
-        if len(examples) < plan.folds:
-            raise InputError(f"{name} has {len(examples):,} rows with known labels: too few for {plan.folds:,} folds.")
+        if (rows := examples.weighted_count if examples.splitter.method.counts else len(examples)) < plan.folds:
+            raise InputError(f"{name} has {rows:,} rows with known labels: too few for {plan.folds:,} folds.")
     for spec in specs.values():
         if isinstance(spec, str) and spec not in SKLEARN_LEARNERS:
             raise InputError(f"There is no scikit-learn learner '{spec}'. Known: {', '.join(SKLEARN_LEARNERS)}.")
 
 
-def _make_folds(name: str, examples: Examples, folds: int, seed: int, repeat: int) -> Callable[[int], SplitRows]:
+def _make_folds(name: str, examples: Examples, folds: int, seed: int, repeat: int) -> Folds:
+    if examples.splitter.method.counts:
+        return partial(divided_fold, examples.weights, folds, seed, repeat)
     try:
-        return examples.splitter.folds(examples.truth, folds, seed, repeat)
+        return partial(_whole_rows, examples.splitter.folds(examples.truth, folds, seed, repeat))
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _whole_rows(fold_rows: Callable[[int], SplitRows], fold: int) -> tuple[Part, Part]:
+    training, test = fold_rows(fold)
+    return Part(training), Part(test)
 
 
 def _without_caches(examples: Examples) -> Examples:
@@ -122,13 +133,13 @@ def _score(
     index: int,
     job: FoldResult,
     examples: Examples,
-    fold_rows: Callable[[int], SplitRows],
+    folds: Folds,
     spec: LearnerSpec,
     seed: int,
     control: Control,
 ) -> tuple[int, FoldResult]:
     try:
-        training, test = map(_without_caches(examples).take, fold_rows(job.fold))
+        training, test = starmap(_without_caches(examples).take, folds(job.fold))
         if isinstance(spec, str):
             from mlrule_gui.engine.evaluation.sklearn_learners import fit_predict
 

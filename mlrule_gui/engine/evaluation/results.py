@@ -68,6 +68,8 @@ class LearnerSummary(NamedTuple):
 
 
 def _fold_text(folds: int, method: SplitMethod) -> str:
+    if method.counts:
+        return f"{folds} folds, {method}"
     if method.time is None:
         return f"{folds} stratified folds, {method}"
     return f"{folds} consecutive periods, {method}, each learned from the rows before it"

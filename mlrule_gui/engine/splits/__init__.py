@@ -5,5 +5,6 @@
 | `splitter.py` | A split's method, and the splits and folds that follow it |
 | `stratified.py` | Random splits that give each part its share of every label |
 | `by_time.py` | Splits that hold out the latest rows |
+| `counts.py` | Splits that divide the counts in a table of counts |
 | `copies.py`, `trends.py` | Tests for duplicated rows, and for labels that depend on time |
 """

@@ -17,7 +17,7 @@ def copy_numbers(table: Table) -> np.ndarray | None:
     Chance is judged as if the columns were independent. Rows that it would make equal anyway stay apart, since new
     rows will repeat them too.
     """
-    _, first, numbers, counts = np.unique(_row_hashes(table), True, True, True)
+    _, first, numbers, counts = np.unique(row_hashes(table), True, True, True)
     if len(counts) == len(table):
         return None
     chance_twins = len(counts) * np.exp(_log_frequencies(table, first))  # per distinct row, the equal rows to expect
@@ -29,7 +29,7 @@ def copy_numbers(table: Table) -> np.ndarray | None:
     return np.where(copied[numbers], numbers, len(counts) + np.arange(len(table)))
 
 
-def _row_hashes(table: Table) -> np.ndarray:
+def row_hashes(table: Table) -> np.ndarray:
     matrix = table.matrix
     if not isinstance(matrix, np.ndarray):
         cells = _mix(_mix(matrix.indices.astype(np.uint64) + np.uint64(1)) + _bits(matrix.data)) * (matrix.data != 0)

@@ -19,9 +19,12 @@ class SplitMethod(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     groups: tuple[str, ...] = ()  # rows that share a value in one of these columns stay on one side
     copies: bool = False  # so do rows with equal features
     time: str | None = None  # the latest rows by this column are held out
+    counts: bool = False  # each row's count is divided between the sides; a `Splitter` itself moves only whole rows
 
     def __str__(self) -> str:
         """Follows "held-out rows, "."""
+        if self.counts:
+            return "drawn at random from the counts"
         parts = [] if self.time is None else [f"the latest by '{self.time}'"]
         if self.groups:
             parts.append("grouped by " + " and ".join(f"'{name}'" for name in self.groups))

@@ -21,24 +21,29 @@ def orders_the_rows(matrix: np.ndarray, fewest_values: int) -> np.ndarray:
     return ordered
 
 
-def dependence_p_value(values: np.ndarray, truth: np.ndarray, spells_only: bool = False) -> float:
+def dependence_p_value(
+    values: np.ndarray, truth: np.ndarray, spells_only: bool = False, counts: np.ndarray | None = None
+) -> float:
     """The p-value of "the labels' rates are the same at all values", corrected for the number of tests.
 
     With `spells_only`, a rate that rises and then falls, or the reverse, is allowed for: that is how a label depends
-    on a measurement such as an age. What remains are labels that come and go in spells.
+    on a measurement such as an age. What remains are labels that come and go in spells. A row stands for as many
+    observations as its entry in `counts`.
     """
     from scipy.special import chdtrc
 
     known = np.flatnonzero(~np.isnan(values))
     order = known[np.argsort(values[known], kind="stable")]
-    _, starts, sizes = np.unique(values[order], return_index=True, return_counts=True)
+    _, starts, value_of_row = np.unique(values[order], return_index=True, return_inverse=True)
+    counts = np.ones(len(order)) if counts is None else counts[order]
+    sizes = np.bincount(value_of_row, counts)
     positives = truth.sum(axis=0, dtype=np.int64)
     p_values = []
     for label in np.argsort(np.abs(2 * positives - len(truth)), kind="stable")[:MOST_LABELS] if len(sizes) > 1 else ():
-        rates = np.add.reduceat(truth[order, label].astype(np.float64), starts) / sizes  # per distinct value
+        rates = np.add.reduceat(truth[order, label] * counts, starts) / sizes  # per distinct value
         mean = np.average(rates, weights=sizes)
         expected = _one_peak_fit(rates, sizes) if spells_only else np.full(len(rates), mean)
-        for periods in (count for count in RESOLUTIONS if min(mean, 1 - mean) * len(order) >= 2 * count):
+        for periods in (count for count in RESOLUTIONS if min(mean, 1 - mean) * sizes.sum() >= 2 * count):
             period = starts * periods // len(order)
             surplus = np.bincount(period, sizes * (rates - expected))
             variance = np.bincount(period, sizes * expected * (1 - expected))

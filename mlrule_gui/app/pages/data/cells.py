@@ -52,6 +52,7 @@ def table_fields(profile: DataProfile, columns: Sequence[FileColumn]) -> Fields:
     """The row's number, id, use and labels, and then those of the columns that hold values."""
     dataset, uses = profile.split.dataset, profile.uses
     tip = "Rules are learned from the training rows and scored on the held-out ones. Unknown labels leave a row out."
+    tip += " A row is used for both if its count is divided between them." * bool(dataset.weighting)
     first = [
         Field("Row", lambda i: f"{i + 1:,}", lambda: np.arange(len(uses)), numeric=True, color=lambda _: "muted"),
         *(column_field(dataset, item.name) for item in profile.columns[:8] if item.role in ("id", "group")),

@@ -11,7 +11,7 @@ from mlrule_gui.data.read_options import Kind
 from mlrule_gui.engine.analysis.summary import Summary, summarise
 from mlrule_gui.engine.table import Table
 
-USES = ("training", "held-out", "left out")
+USES = ("training", "held-out", "both", "left out")
 
 
 class FileColumn(NamedTuple):
@@ -33,7 +33,7 @@ def profile_data(split: Split) -> DataProfile:
     uses = np.full(len(dataset), USES.index("left out"), dtype=np.int8)
     for use, rows in enumerate((split.training, split.held_out)):
         if rows and rows.dataset is dataset:
-            uses[rows.index] = use
+            uses[rows.index] = np.where(uses[rows.index] == USES.index("training"), USES.index("both"), use)
     groups = {dataset.read_options.group, *(split.holdout.method.groups if split.holdout.method else ())}
     return DataProfile(split, summarise(dataset.examples), _columns(dataset, groups), uses)
 
