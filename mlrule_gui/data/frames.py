@@ -59,17 +59,24 @@ def table_for_model(
     A frame's columns are found by name. Those of an array are taken to be `names`, by default the `columns`.
     Unseen categories and empty columns give an `InputWarning`.
     """
-    source = InMemory(X, names or [column.name for column in columns])
+    options = options or ReadOptions()
+    source = InMemory(_widened(X) if options.widen_float32 else X, names or [column.name for column in columns])
     if source.table.columns == tuple(columns):
         tested = (column if isinstance(column, str) else column.name for column in needed or ())
         table, warnings = source.table, empty_warnings(source.table, tested)
     else:
         present, required = locate_columns(source, columns, needed)
-        options = options or ReadOptions()
         converter = converter_for_model(source, options, ReadOptions())
         table, _, warnings = features_for_model(source, options, converter, present, required)
     warn_of(warnings)
     return table
+
+
+def _widened(X: Any) -> Any:
+    X = as_array(X, "X")
+    if isinstance(X, pd.DataFrame):
+        return X.astype(dict.fromkeys(X.select_dtypes(np.float32), np.float64))
+    return X.astype(np.float64) if X.dtype == np.float32 else X
 
 
 def classes_of(y: Any) -> np.ndarray | None:

@@ -42,6 +42,7 @@ class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     merge_by: str | None = None  # an id whose rows become one row with all their tags; "" for none
     match_case: bool = False  # keep categories apart that differ only in letter case
     units: dict[str, str] = {}  # found, never chosen: what the numbers of a column were written with, such as %
+    widen_float32: bool = False  # never chosen: a 32-bit 0.2 is 0.20000000298, as a version-1 model learned it
 
     def without_roles(self) -> "ReadOptions":
         roles = dict.fromkeys(("labels", "tags", "target", "ids", "merge_by", "whole_tags", "group", "time", "split"))
@@ -55,6 +56,13 @@ class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
         if self.tag_separator is not None and self.whole_tags is None:
             options = msgspec.structs.replace(options, whole_tags=(), merge_by="")
         return options
+
+    def from_version_1(self) -> "ReadOptions":
+        """Only data without a header row, such as Parquet or a DataFrame, can have held 32-bit floats."""
+        return msgspec.structs.replace(self, widen_float32=self.header_row is None)
+
+    def for_new_runs(self) -> "ReadOptions":
+        return msgspec.structs.replace(self, widen_float32=False)
 
     @property
     def label_columns(self) -> tuple[str, ...]:

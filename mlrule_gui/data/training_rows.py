@@ -58,6 +58,7 @@ def dataset_of(source: Source, options: ReadOptions, labels: Labels, control: Co
         ids=ids,
         kinds=kinds,
         units=converter.units,
+        widen_float32=source.widens_float32,
         decimal=converter.locale.decimal.found,
         day_first=converter.locale.day_first.found,
     )

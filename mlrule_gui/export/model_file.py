@@ -44,10 +44,16 @@ def encode_run(run: Run) -> bytes:
 
 def decode_run(content: bytes, name: str = "The file") -> Run:
     """The run in a model file's bytes. It is validated."""
-    run = decode_versioned(content, _ModelFile, name, format=FORMAT, version=VERSION, what="model").run
+    file = decode_versioned(content, _ModelFile, name, format=FORMAT, version=VERSION, what="model")
+    run = from_version_1(file.run) if file.version == 1 else file.run
     with error_prefix(f"{name} is damaged."):
         check_run(run)
     return run
+
+
+def from_version_1(saved: Any) -> Any:
+    """A run or a project's source, with options that read its data as version 1 did."""
+    return msgspec.structs.replace(saved, read_options=saved.read_options.from_version_1())
 
 
 def read_bytes(path: str | Path) -> bytes:

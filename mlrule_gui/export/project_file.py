@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
+from msgspec.structs import replace
 
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.results import Comparison
@@ -13,7 +14,7 @@ from mlrule_gui.engine.learners import AnySettings
 from mlrule_gui.engine.splits.splitter import SplitMethod
 from mlrule_gui.errors import InputError, error_prefix
 from mlrule_gui.export import atomic
-from mlrule_gui.export.model_file import Header, decode_versioned
+from mlrule_gui.export.model_file import Header, decode_versioned, from_version_1
 from mlrule_gui.export.validation import check_run
 from mlrule_gui.run import Run
 
@@ -100,7 +101,7 @@ def _encoded_chunks(project: Project) -> list[bytes]:
     """
     _check(project)
     gap = b"\0"  # JSON never holds this byte
-    frame = _ProjectFile(FORMAT, VERSION, msgspec.structs.replace(project, runs=[msgspec.Raw(gap)]))
+    frame = _ProjectFile(FORMAT, VERSION, replace(project, runs=[msgspec.Raw(gap)]))
     try:
         start, end = msgspec.json.encode(frame).split(gap)
         runs = [piece for saved in project.runs for piece in (b",", msgspec.json.encode(saved))]
@@ -110,10 +111,19 @@ def _encoded_chunks(project: Project) -> list[bytes]:
 
 
 def decode_project(content: bytes, name: str = "The file") -> Project:
-    project = decode_versioned(content, _ProjectFile, name, format=FORMAT, version=VERSION, what="project").project
+    file = decode_versioned(content, _ProjectFile, name, format=FORMAT, version=VERSION, what="project")
+    project = _from_version_1(file.project) if file.version == 1 else file.project
     with error_prefix(f"{name} is damaged."):
         _check(project)
     return project
+
+
+def _from_version_1(project: Project) -> Project:
+    runs = tuple(
+        replace(saved, run=from_version_1(saved.run), learned=saved.learned and from_version_1(saved.learned))
+        for saved in project.runs
+    )
+    return replace(project, sources=tuple(map(from_version_1, project.sources)), runs=runs)
 
 
 def _check(project: Project) -> None:

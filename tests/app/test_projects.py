@@ -8,12 +8,14 @@ import threading
 import pytest
 from PySide6.QtGui import QAction
 
-from mlrule_gui.app.state import recovery, sources
+from mlrule_gui.app.state import exporting, recovery, sources
 from mlrule_gui.app.state.versions import read_project
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.export import project_file
 from tests.export.test_project_file import FIXTURE, mutants
+from tests.float32_rows import SIZES, write_files
 
 
 @pytest.fixture
@@ -319,6 +321,25 @@ def test_an_edit_during_the_save_before_closing_is_not_dropped_unasked(app, work
 def test_a_version_1_project_finds_its_rows_unchanged(app):
     app.open_file(FIXTURE)
     assert [str(rows) for rows in app.document.run.row_sets] == ["5 held-out rows", "15 training rows"]
+
+
+@pytest.mark.parametrize("saved_as", ["project", "project, saved again", "model"])
+def test_version_1_runs_keep_their_32_bit_floats_and_new_runs_get_decimals(app, tmp_path, saved_as):
+    data, model, project = write_files(tmp_path)
+    app.open_file(model if saved_as == "model" else project)
+    if saved_as == "model":
+        app.files.append(data)
+        app.menu("Open its data")
+    elif saved_as == "project, saved again":
+        app.open_file(app.save_as(tmp_path / "again.mlrule"))
+    old = app.document.run
+    assert [str(rows) for rows in old.row_sets] == ["15 held-out rows", "45 training rows"]
+    assert all((old.model.predict(rows.examples.table) == rows.examples.truth).all() for rows in old.row_sets)
+    assert not [notice for notice in app.notices if notice.level != "info" and "has moved" not in notice.text]
+    assert "widen" not in exporting.reproduction(old, "command", Control()).text
+    new = app.learn()
+    assert new.split.dataset.table.values("size").tolist() == SIZES.tolist()
+    assert new.held_out.index.tolist() == old.held_out.index.tolist() and not new.run.read_options.widen_float32
 
 
 def test_a_mutated_project_opens_or_gets_a_message(app, tmp_path):

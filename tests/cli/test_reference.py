@@ -13,4 +13,4 @@ def test_the_settings_page_is_current():
 
 
 def test_every_read_option_is_an_option_of_the_commands():
-    assert set(READ_OPTIONS) == set(ReadOptions.__struct_fields__) - {"units"}
+    assert set(READ_OPTIONS) == set(ReadOptions.__struct_fields__) - {"units", "widen_float32"}

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.dependent_rows import customers, leaky, saved, spells
+from tests.float32_rows import write_files
 
 
 @pytest.mark.parametrize(
@@ -53,3 +54,9 @@ def test_a_model_file_names_no_untested_categories_and_still_finds_its_rows(mlru
     assert "doctor" in Path("m.json").read_text() and "Brandt" not in Path("m.json").read_text()
     scored = mlrule(f"evaluate m.json data.{suffix} --held-out")
     assert "100 held-out rows" in scored.out and "never met" not in scored.err
+
+
+def test_a_version_1_model_of_32_bit_floats_finds_its_held_out_rows(mlrule, tmp_path):
+    write_files(tmp_path)
+    printed = mlrule("evaluate v1_float32.json float32.parquet --held-out --json")
+    assert "15 held-out rows" in printed.err and json.loads(printed.out)["subset_accuracy"] == 1

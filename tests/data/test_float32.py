@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from mlrule_gui import RuleListClassifier, load_dataset
+from mlrule_gui import RuleListClassifier, load_dataset, load_model
 from mlrule_gui.data.float32 import as_float64
 from mlrule_gui.data.frames import dataset_from
 from tests.data.files import cells
+from tests.float32_rows import FRAME, write_files
 
 DECIMALS = [0.2, 0.7, None, 3.0, 1.2345679e8]
 X = np.array([DECIMALS], np.float32).T
@@ -47,3 +48,12 @@ def test_parquet_and_csv_give_the_same_answers(tmp_path):
     typed, text = (load_dataset(tmp_path / name, labels="y") for name in ("t.parquet", "t.csv"))
     assert cells(typed.table, "x") == cells(text.table, "x")
     assert RuleListClassifier().fit(text).predict(frame[["x"]]).ravel().tolist() == frame["y"].tolist()
+
+
+def test_a_version_1_model_reads_them_as_it_did_also_once_saved_again(tmp_path):
+    data, saved, _ = write_files(tmp_path)
+    load_model(saved).save(tmp_path / "again.json")
+    for model in map(load_model, (saved, tmp_path / "again.json")):
+        assert str(model.rules_[0].body[0]) == "size > 0.2"  # which its rows of 0.2 passed, as 0.20000000298
+        for rows in (model.read(data), FRAME[["size"]], FRAME[["size"]].to_numpy()):
+            assert model.predict(rows)[:, 0].tolist() == FRAME["large"].tolist()

@@ -36,6 +36,9 @@ class DataFinder:
         self._known.append((source, split := self._read(source)))
         return split
 
+    def for_new_runs(self, source: SavedSource) -> Split | None:
+        return (split := self.split(source)) and sources.for_new_runs(split, self._control)
+
     def rows_for(self, run: Run, source: SavedSource) -> Split | None:
         """Where the file has changed, all its rows count as merely loaded: none is known to be held out any more."""
         split = self.split(source) if source.training else None
@@ -110,7 +113,8 @@ class DataFinder:
             test_path = load.test_file_beside(path) if source.test_file else other_test
             holdout = HoldoutChoice(test_path, source.share, source.seed, source.method)
             try:
-                split = sources.read_split(path, source.read_options.as_saved(), holdout, self._control)
+                dataset = load.read(path, source.read_options.as_saved(), self._control)
+                split = sources.split_dataset(dataset, holdout, self._control)
             except InputError as error:
                 remark = remark if changed else f"{path.name} cannot be read as it was when you saved. {error}"
                 continue

@@ -54,14 +54,10 @@ def reproduction(named: NamedRun, language: str, control: Control) -> Exported:
         raise InputError("This list imitates a net, which no command does. Save it as a model instead.")
     if not (split and split.training and (path := split.dataset.path)):
         raise InputError("The rows that this model was learned from are not open, so no command can be made for it.")
-    learned, (test, share, seed, method), read_options = (
-        named.learned or named.run,
-        split.holdout,
-        split.dataset.read_options,
-    )
-    read_options = (
-        replace(read_options, split="random") if split.is_outdated and method == SplitMethod() else read_options
-    )
+    learned, (test, share, seed, method) = named.learned or named.run, split.holdout
+    read_options = split.dataset.read_options.for_new_runs()
+    if split.is_outdated and method == SplitMethod():
+        read_options = replace(read_options, split="random")
     job = reproduce.Job(path, read_options, learned.settings, share if method else None, seed, test)
     if path.is_file() and path.stat().st_size < _REREAD_BYTES:
         job = reproduce.shortened(job, control)

@@ -46,7 +46,7 @@ def relocated(content: Content, lost: LostSources, path: Path, control: Control)
     """The parts of the content whose data was lost, with their rows read from `path`."""
     finder = DataFinder(None, control)
     moved = {key: structs.replace(source, path=str(path.resolve()), relative_path="") for key, source in lost.items()}
-    split = finder.split(moved[None]) if None in moved else None
+    split = finder.for_new_runs(moved[None]) if None in moved else None
     runs = [replace(run, split=finder.rows_for(run.run, moved[run.key])) for run in content.runs if run.key in moved]
     found = {None: split} | {run.key: run.split for run in runs}
     still_lost = {key: source for key, source in lost.items() if not found[key]}
@@ -58,7 +58,7 @@ def _restore(project: Project, finder: DataFinder, skipped: Mapping[int, int | N
     keys = [skipped.get(index) or new_key() for index in range(len(project.runs))]
     lost: LostSources = {}
     split = None
-    if project.source is not None and not (split := finder.split(project.sources[project.source])):
+    if project.source is not None and not (split := finder.for_new_runs(project.sources[project.source])):
         lost[None] = project.sources[project.source]
     runs = []
     for index, (key, saved) in enumerate(zip(keys, project.runs, strict=True)):

@@ -15,9 +15,17 @@ from mlrule_gui.run import Run
 
 
 def read_split(path: Path, options: ReadOptions | None, choice: HoldoutChoice | None, control: Control) -> Split:
-    """Without a choice, a test file beside the data is used if there is one."""
-    dataset = load.read(path.resolve(), options or ReadOptions(), control)
+    """The rows for new runs. Without a choice, a test file beside the data is used if there is one."""
+    dataset = load.read(path.resolve(), options and options.for_new_runs(), control)
     return split_dataset(dataset, choice or HoldoutChoice(load.test_file_beside(path.resolve())), control)
+
+
+def for_new_runs(split: Split, control: Control) -> Split:
+    """The split itself, unless its file was read in the way of version 1, which only that version's runs need."""
+    dataset = split.dataset
+    if dataset.path and dataset.read_options.widen_float32:
+        return read_split(dataset.path, dataset.read_options, split.holdout, control)
+    return split
 
 
 def split_dataset(dataset: Dataset, choice: HoldoutChoice, control: Control) -> Split:
@@ -70,7 +78,7 @@ def attach(run: Run, path: Path, control: Control) -> tuple[Split, Split | None]
     """The file's rows for a model, and for later runs if it can be learned from as the model's own file was."""
     split = split_for(run, path, control)
     if split.training or not split.held_out:
-        return split, split
+        return split, for_new_runs(split, control) if split.training else None
     try:
         return split, read_split(path, run.read_options.as_saved(), None, control)
     except InputError:

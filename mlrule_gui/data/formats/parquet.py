@@ -16,17 +16,23 @@ from mlrule_gui.errors import InputError
 
 
 class Parquet(Source):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, widen_float32: bool) -> None:
         super().__init__(path)
         with self._opened() as file:
             self.name_columns(file.schema_arrow.names, "schema")
+            self.widens_float32 = widen_float32 and bool({pa.float16(), pa.float32()} & set(file.schema_arrow.types))
 
     def load(self, watch: Watch, limit: int | None = None) -> None:
         with self._opened() as file:
             if limit is None:
                 watch(file.metadata.num_rows)
             batches = islice(file.iter_batches(limit or 1 << 16, use_threads=False), 1 if limit else None)
-            self.store(([simplified(column) for column in batch.columns] for batch in batches if self.names), watch)
+            self.store((list(map(self._cells, batch.columns)) for batch in batches if self.names), watch)
+
+    def _cells(self, array: pa.Array) -> pa.Array:
+        if self.widens_float32 and pa.types.is_floating(array.type):
+            return array.cast(pa.float64())
+        return simplified(array)
 
     def _place(self, row: int) -> str:
         return f"row {row + 1}"

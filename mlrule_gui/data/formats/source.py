@@ -24,6 +24,7 @@ class Source(ABC):
 
     point_is_decimal = True
     is_sparse = False
+    widens_float32 = False
     strings: AbstractSet[str] = frozenset()  # the columns of `table` that are text
     table: Table | None = None  # the columns whose kinds the format declares
     weights: np.ndarray | None = None  # per row, if the format gives them apart from the columns
