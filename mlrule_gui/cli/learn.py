@@ -126,10 +126,10 @@ def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", n
         columns["Constant baseline"] = evaluate_baseline(training.examples, held_out.examples)
     console.say()
     console.print_scores(columns, HEADLINE)
-    if weighted := [rows for rows in (training, held_out) if rows is not None and rows.weighting]:
-        which = "the rows" if held_out is None or len(weighted) == 2 else f"the {name}"
-        which = "the training rows" if held_out is not None and not held_out.weighting else which
-        console.say(f"Scores are on {which}{weighted[0].weighting}.")
+    by_name = {"training rows": training.weighting, name: held_out.weighting if held_out else ""}
+    for weighting in dict.fromkeys(filter(None, by_name.values())):
+        which = " and the ".join(rows for rows, own in by_name.items() if own == weighting)
+        console.say(f"The {which} are {weighting.removeprefix(', ')}.")
     if run.holdout:
         console.say(f"The held-out rows are {run.holdout.method}.")
     if leaks := find_leaks(training.examples, (column.name for column in run.model.needed_columns())):
