@@ -1,4 +1,5 @@
 from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.export.model_file import save_run
 from tests.app.pages.rules_kit import column_of
 from tests.dependent_rows import counts, saved
@@ -27,3 +28,9 @@ def test_a_column_becomes_the_weight_and_the_pages_count_by_it(app, make_app, tm
     reopened.open(path, ReadOptions(labels=("flag",)))
     reopened.open_file(tmp_path / "model.json")
     assert str(reopened.document.run.held_out) == CAPTION
+
+
+def test_a_learner_without_weights_says_so(app, tmp_path):
+    app.open(saved(counts(), tmp_path), ReadOptions(labels=("flag",), weight="count"))
+    app.learn(SeCoSettings())
+    assert "cannot learn from weighted rows" in app.text() and not app.document.runs

@@ -3,7 +3,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from tests.dependent_rows import counts
+from mlrule_gui import load_dataset
+from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.export.reproduce import Job, as_command, shortened
+from tests.dependent_rows import counts, saved
 
 
 def test_counts_score_as_their_rows_written_out(mlrule):
@@ -38,3 +41,9 @@ def test_learners_without_weights_say_so(mlrule):
     assert "cannot learn from weighted rows" in mlrule(f"learn {data} --learner seco", status=2).err
     compared = mlrule(f"compare {data} --learners tree,seco --folds 2 -j 1", status=1)
     assert "The rows are weighted." in compared.out and "cannot learn from weighted rows" in compared.err
+
+
+def test_a_copied_command_keeps_the_weights(tmp_path):
+    data = load_dataset(saved(counts(), tmp_path), labels=["flag"], weight="count")
+    job = shortened(Job(data.path, data.read_options, CompactSettings()))
+    assert "--labels flag --weight count --output" in as_command(job)

@@ -49,6 +49,11 @@ class Rows:
     def weighting(self) -> str:
         return "" if self.examples.weights is None else self.dataset.weighting
 
+    @property
+    def brief(self) -> str:
+        """For a narrow place."""
+        return f"{self.examples.weighted_count:,} {self.kind}, weighted" if self.weighting else str(self)
+
     def count(self, picks: np.ndarray) -> int:
         """How many rows some of them count as."""
         return count_rows(picks, self.examples.weights)

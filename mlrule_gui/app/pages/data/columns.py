@@ -27,7 +27,7 @@ FIRST_ROWS = 30
 def _first_values(profile: DataProfile, name: str) -> str:
     dataset = profile.split.dataset
     if dataset.read_options.labels and name in dataset.labels:
-        return f"yes in {profile.summary.frequencies[dataset.labels.index(name)]:,}"
+        return f"yes in {profile.summary.frequencies[dataset.labels.index(name)]:,}{dataset.weighting}"
     if name not in dataset.passed and name not in dataset.table.index:
         return ""
     text = column_field(dataset, name).text

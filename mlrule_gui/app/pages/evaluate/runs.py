@@ -93,12 +93,12 @@ class RunsTab(Page):
         if card := reference.card:
             baseline = {key: score_text(key, value) for key, value in card.baseline.items()}
             texts = [
-                _scored_on(card),
+                card.rows.brief,
                 "a constant prediction",
                 *(baseline.get(str(line.key), "") for line in lines[2:]),
             ]
             fields.append(
-                Field("Baseline", texts.__getitem__, None, BASELINE_TIP, True, color=lambda _: "muted", width=140)
+                Field("Baseline", texts.__getitem__, None, BASELINE_TIP, True, color=lambda _: "muted", width=176)
             )
         self.table.source.show(
             [*fields, Field("", lambda _: "", width=1)], len(lines)
@@ -145,14 +145,9 @@ def _run_field(entry: _Entry, lines: list[_Line], comparable: list[_Entry]) -> F
     return Field(entry.run.name, text, numeric=True, color=color, width=176)
 
 
-def _scored_on(card: Scorecard) -> str:
-    rows = card.rows
-    return f"{rows.examples.weighted_count:,} {rows.kind}, weighted" if rows.weighting else str(rows)
-
-
 def _rows_text(entry: _Entry) -> str:
     if entry.card:
-        return f"{_scored_on(entry.card)}{dagger(entry.run, entry.card.rows)}"
+        return f"{entry.card.rows.brief}{dagger(entry.run, entry.card.rows)}"
     return "still learning" if entry.run.live else "no rows"
 
 

@@ -81,7 +81,7 @@ class ListCard(Card):
             return
         scores, flatters = results[rows].scores, bool(dagger(snapshot.run, rows))
         words = [f"{MEASURES[key].title} {percent_text(scores[key])}" for key in SCORES if key in scores]
-        where, briefly = (f" on {text}{DAGGER * flatters}" for text in (rows.description, rows))
+        where, briefly = (f" on {text}{DAGGER * flatters}" for text in (rows.description, rows.brief))
         helps = [f"{MEASURES[key].title}: {MEASURES[key].help}" for key in SCORES if key in scores]
         self.scores.say(
             " · ".join(words) + where,
