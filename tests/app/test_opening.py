@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.state.roles import with_role
-from mlrule_gui.app.window.import_dialog import ImportDialog
+from mlrule_gui.app.widgets.import_dialog import ImportDialog
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.phrases import date_text

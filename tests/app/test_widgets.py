@@ -124,3 +124,17 @@ def test_a_question_is_answered_from_the_keyboard(app, key, answer):
 def test_every_page_and_action_that_can_be_named_exists(app):
     assert tuple(PAGES) == get_args(PageName)
     assert set(get_args(ActionName)) <= app.window.commands.actions.keys()
+
+
+def test_the_side_bar_shows_each_learners_basic_settings_whole_also_while_learning(app):
+    app.open_sample()
+    bar = app.window.side_bar
+    bar.progress.show()
+    bar.message.show()
+    for height in (560, 690):  # the scroll bar of the low window narrows the text, and must go again
+        app.window.resize(1280, height)
+        app.settle()
+    for learner in LEARNERS.values():
+        bar.learner.set(learner.settings())
+        app.settle()
+        assert bar.learner.more.visibleRegion().boundingRect() == bar.learner.more.rect(), learner.title

@@ -226,7 +226,8 @@ class _FittedArea(QScrollArea):
     def sizeHint(self) -> QSize:
         inner = self.widget()
         assert inner
-        return QSize(self.width(), max(inner.heightForWidth(self.width()), inner.minimumSizeHint().height()))
+        width = self.viewport().width()  # beside a scroll bar, text wraps more
+        return QSize(self.width(), max(inner.heightForWidth(width), inner.minimumSizeHint().height()))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:

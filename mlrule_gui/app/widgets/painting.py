@@ -19,7 +19,7 @@ class Chip(NamedTuple):
 
     name: str
     label: int  # its position among the labels
-    state: Literal["present", "absent", "hit", "false alarm", "miss"] = "present"
+    state: Literal["present", "absent", "true positive", "false positive", "false negative"] = "present"
 
     @property
     def text(self) -> str:
@@ -39,9 +39,9 @@ def paint_chip(painter: QPainter, corner: QPointF, chip: Chip) -> QRectF:
     metrics = QFontMetricsF(painter.font())
     height, color = chip_height(metrics), theme.label_color(chip.label)
     box = QRectF(corner.x(), corner.y(), chip_width(metrics, chip), height)
-    hollow = chip.state in ("absent", "miss")
-    outline = {"absent": QPen(theme.color("outline")), "false alarm": QPen(theme.color("wrong"))}
-    outline["miss"] = QPen(theme.color("wrong"), 1, Qt.PenStyle.DashLine)
+    hollow = chip.state in ("absent", "false negative")
+    outline = {"absent": QPen(theme.color("outline")), "false positive": QPen(theme.color("wrong"))}
+    outline["false negative"] = QPen(theme.color("wrong"), 1, Qt.PenStyle.DashLine)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(outline.get(chip.state, QPen(Qt.PenStyle.NoPen)))
@@ -60,9 +60,9 @@ def _paint_mark(painter: QPainter, centre: QPointF, radius: float, state: str, c
 
     painter.setPen(QPen(color, radius / 2, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin))
     painter.setBrush(QBrush(color) if state == "present" else QBrush())
-    if state == "hit":
+    if state == "true positive":
         painter.drawPolyline([at(-1, 0.1), at(-0.3, 0.8), at(1, -0.8)])
-    elif state == "false alarm":
+    elif state == "false positive":
         painter.drawLines([at(-0.8, -0.8), at(0.8, 0.8), at(-0.8, 0.8), at(0.8, -0.8)])
     elif state == "absent":
         painter.drawLine(at(-0.9, 0), at(0.9, 0))

@@ -12,8 +12,8 @@ from mlrule_gui.app.state.loading import Confirm, Then
 from mlrule_gui.app.state.project import SUFFIX, ProjectState
 from mlrule_gui.app.state.versions import SaveConflict
 from mlrule_gui.app.widgets import files, questions
+from mlrule_gui.app.widgets.import_dialog import ImportDialog
 from mlrule_gui.app.widgets.panels import Banner
-from mlrule_gui.app.window.import_dialog import ImportDialog
 from mlrule_gui.app.window.side_bar import SideBar
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.read_options import ReadOptions

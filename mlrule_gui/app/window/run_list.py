@@ -86,7 +86,7 @@ class RunList(QListWidget):
         super().__init__()
         self._document = document
         self.setAccessibleName("Runs")
-        self.setMinimumHeight(self.fontMetrics().height() * 6)
+        self.setMinimumHeight(self.fontMetrics().height() * 4)
         self.setItemDelegate(_Delegate(self, document))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)

@@ -60,8 +60,8 @@ def predict(app, path, text=NEXT_MONTH):
 def test_held_out_rows_come_first_and_tell_their_errors_apart_in_words(app, page):
     table = page.browser.table
     assert "6 held-out rows" in app.text(page)
-    assert cells(table, "True")[0] == "billing (miss), urgent (hit)"
-    assert cells(table, "Predicted")[2] == "urgent (false alarm)"
+    assert cells(table, "True")[0] == "billing (false negative), urgent (true positive)"
+    assert cells(table, "Predicted")[2] == "urgent (false positive)"
     assert cells(table, "Errors") == ["1", "0", "1", "0", "0", "1"]
     app.click("Training rows")
     assert len(ids(page)) == 48 and page.detail.name.text() == "A-0"
@@ -118,7 +118,7 @@ def test_why_urgent_and_not_billing_and_one_click_tries_the_smallest_change(app,
     assert "Rule 3 comes nearest" in app.text(why) and "amount from 80 to 101" in app.text(why)
     app.click("Try it")
     assert predicted(page) == ["billing", "urgent"] and "What if amount = 101? That adds billing." in app.text(page)
-    assert cells(page.browser.table, "Predicted")[0] == "urgent (hit)"
+    assert cells(page.browser.table, "Predicted")[0] == "urgent (true positive)"
     app.click("Reset")
     assert predicted(page) == ["urgent"]
     app.choose(why.label, "spam")
@@ -271,7 +271,7 @@ def test_a_model_without_its_data_predicts_a_file_with_some_labels(make_app, tmp
     assert "Nothing to predict yet" in app.text(page)
     text = "ticket id,topic,hours,links,amount,urgent,billing,spam\nM-1,login,99,0,1,0,0,0\nM-2,login,99,0,1,?,?,?\n"
     predict(app, tmp_path / "june.csv", text)
-    assert cells(page.browser.table, "Predicted") == ["urgent (false alarm)", "urgent"]
+    assert cells(page.browser.table, "Predicted") == ["urgent (false positive)", "urgent"]
     app.choose(page.browser.outcome, "Wrong rows")
     assert ids(page) == ["M-1"]
 

@@ -20,9 +20,9 @@ from mlrule_gui.app.state import recent
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import Label, attach_menu, button, column, no_mnemonic, row, tooltip
+from mlrule_gui.app.widgets.import_dialog import ImportDialog
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
 from mlrule_gui.app.widgets.picker import NamePicker
-from mlrule_gui.app.window.import_dialog import ImportDialog
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, LearnerSpec
 from mlrule_gui.engine.learners import LEARNERS

@@ -174,7 +174,7 @@ def _mean_field(summaries: list[LearnerSummary], key: str) -> Field:
         meaning(key),
         numeric=True,
         color=lambda i: _TOKENS[summaries[i].verdict(key)],
-        width=128,
+        width=max(128, 8 * len(MEASURES[key].title)),
     )
 
 

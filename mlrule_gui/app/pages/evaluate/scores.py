@@ -179,5 +179,6 @@ def _label_fields(card: Scorecard) -> list[Field]:
             lambda: errors,
             "True positives are solid, and errors are hatched. Sorts by errors.",
             paint=paint_errors,
+            width=120,
         ),
     ]

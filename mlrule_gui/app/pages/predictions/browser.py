@@ -145,7 +145,7 @@ def _fields(listing: Listing) -> list[Field]:
         )
     fields.append(label_field("Predicted", label_chips.predicted_chips, listing.prediction, "The labels that it gets."))
     if listing.scored:
-        fields.append(count_field("Errors", listing.errors, "The row's false alarms and misses.", "wrong"))
+        fields.append(count_field("Errors", listing.errors, "The row's false positives and false negatives.", "wrong"))
     elif listing.set_by is not None:
 
         def rules(row: int) -> str:

@@ -66,7 +66,7 @@ class Case(NamedTuple):
         return self.listing.true_labels(self.row)
 
     def default_label(self) -> int:
-        """The label that a user is likeliest to ask about: a miss, else a false alarm, else one that it did not get."""
+        """The label to ask about first: a false negative, else a false positive, else one that it did not get."""
         predicted, true = self.prediction, self.truth
         interest = (1 - predicted) if true is None else 3 * (true > predicted) + 2 * (predicted > true) + predicted
         return int(interest.argmax())

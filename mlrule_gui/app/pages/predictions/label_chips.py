@@ -1,4 +1,4 @@
-"""A row's labels as chips that tell hits, false alarms and misses apart."""
+"""A row's labels as chips that tell true positives, false positives and false negatives apart."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,14 @@ from mlrule_gui.app.widgets.basics import tooltip
 from mlrule_gui.app.widgets.painting import GAP, Chip, chip_height, chip_width, paint_chips
 
 _SLACK = 24  # what `paint_chips` keeps free for a "+3"
-LEGEND = (Chip("hit", 11, "hit"), Chip("false alarm", 11, "false alarm"), Chip("miss", 11, "miss"))
-LEGEND_TIP = """Hit (true positive): predicted and true.
-False alarm (false positive): predicted, but not true.
-Miss (false negative): true, but not predicted."""
+LEGEND = (
+    Chip("true pos.", 11, "true positive"),
+    Chip("false pos.", 11, "false positive"),
+    Chip("false neg.", 11, "false negative"),
+)
+LEGEND_TIP = """True positive: predicted and true.
+False positive: predicted, but not true.
+False negative: true, but not predicted."""
 
 
 def predicted_chips(labels: Sequence[str], predicted: np.ndarray, true: np.ndarray | None) -> list[Chip]:
@@ -23,12 +27,15 @@ def predicted_chips(labels: Sequence[str], predicted: np.ndarray, true: np.ndarr
     indices = predicted.nonzero()[0].tolist()
     if true is None:
         return [Chip(labels[q], q) for q in indices]
-    return [Chip(labels[q], q, "hit" if true[q] else "false alarm") for q in sorted(indices, key=true.__getitem__)]
+    return [
+        Chip(labels[q], q, "true positive" if true[q] else "false positive")
+        for q in sorted(indices, key=true.__getitem__)
+    ]
 
 
 def true_chips(labels: Sequence[str], predicted: np.ndarray, true: np.ndarray | None) -> list[Chip]:
     indices = [] if true is None else sorted(true.nonzero()[0].tolist(), key=predicted.__getitem__)
-    return [Chip(labels[q], q, "hit" if predicted[q] else "miss") for q in indices]
+    return [Chip(labels[q], q, "true positive" if predicted[q] else "false negative") for q in indices]
 
 
 def chips_text(chips: Sequence[Chip]) -> str:

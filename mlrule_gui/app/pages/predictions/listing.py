@@ -25,7 +25,7 @@ class Listing:
     prediction: np.ndarray  # rows × labels
     set_by: np.ndarray | None  # rows × labels; a net has no rules
     known: np.ndarray  # per row: are its true labels known?
-    errors: np.ndarray  # per row, its false alarms and misses; NaN where its labels are unknown
+    errors: np.ndarray  # per row, its false positives and false negatives; NaN where its labels are unknown
     unseen: np.ndarray  # per row, its values that the model never met
 
     @classmethod

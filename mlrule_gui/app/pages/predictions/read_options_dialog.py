@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QWidget
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row
 from mlrule_gui.app.widgets.dialog import Dialog
+from mlrule_gui.app.widgets.import_options import ImportOptions, in_dialog_words
 from mlrule_gui.app.widgets.panels import Banner, Card
 from mlrule_gui.app.widgets.table import Field, Fields, TableView
-from mlrule_gui.app.window.import_options import ImportOptions, in_dialog_words
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.read_options import FILE_CHOICES, ReadOptions

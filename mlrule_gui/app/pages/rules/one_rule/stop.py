@@ -20,7 +20,7 @@ def _sentence(effect: StopEffect, rows: Rows) -> str:
         return "So its STOP changes nothing here."
     if not len(effect.changed):
         return "No later rule would have added a label to them, so its STOP changes no prediction here."
-    saved, lost = several(effect.fp_avoided, "false alarm"), several(effect.tp_lost, "right label")
+    saved, lost = several(effect.fp_avoided, "false positive"), several(effect.tp_lost, "right label")
     added = f"Without STOP, later rules would add labels to {rows.count(effect.changed):,} of them."
     return f"{added} The stop saves {saved} and costs {lost}."
 

@@ -20,9 +20,9 @@ from mlrule_gui.app.state.roles import KINDS, ROLES, limited_to, with_kind, with
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, attach_menu, button, column, row, tooltip
 from mlrule_gui.app.widgets.dialog import Dialog
+from mlrule_gui.app.widgets.import_options import OPTIONS, ImportOptions, in_dialog_words
 from mlrule_gui.app.widgets.panels import Banner, Card, Segmented
 from mlrule_gui.app.widgets.table import Field, Fields, TableView
-from mlrule_gui.app.window.import_options import OPTIONS, ImportOptions, in_dialog_words
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.read_options import ReadOptions
