@@ -104,8 +104,10 @@ class Icon(QWidget):
 class Combo(QComboBox):
     """Long entries do not widen it, and the wheel changes it only while it has the focus."""
 
-    def __init__(self, tip: str = "", characters: int = 8) -> None:
+    def __init__(self, tip: str = "", characters: int = 8, *, name: str = "") -> None:
+        """`name` is for screen readers."""
         super().__init__()
+        self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(characters)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

@@ -64,9 +64,7 @@ class ImportDialog(Dialog):
         self._worker.busy_changed.connect(self._enable)
         self.options = ImportOptions(format_of(path))
         self.options.chosen.connect(self._set_option)
-        self.columns, self.rows = TableView(), TableView()
-        self.columns.setAccessibleName("Columns")
-        self.rows.setAccessibleName("First rows")
+        self.columns, self.rows = TableView(name="Columns"), TableView(name="First rows")
         self.columns.clicked.connect(self._click_cell)
         self.columns.selectionModel().selectionChanged.connect(self._enable)
         self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
@@ -118,9 +116,8 @@ class ImportDialog(Dialog):
 
     def _set_option(self, name: str, value: object) -> None:
         options = replace(self.read_options, **{name: value})
-        if OPTIONS[name].regroups and value != getattr(
-            self._shown.read_options if self._shown else ReadOptions(), name
-        ):
+        shown = self._shown.read_options if self._shown else ReadOptions()
+        if OPTIONS[name].regroups and value != getattr(shown, name):
             options = options.without_roles()
             self._typed.clear()
             later = list(OPTIONS)[list(OPTIONS).index(name) + 1 :]  # these rest on the changed one

@@ -55,9 +55,6 @@ class LeakNotice(Banner):
     def _learn_without(self, run: NamedRun, column: str) -> None:
         document = self._document
         if run.split and not (document.learning.active or document.loading.active):
-            options, name = (
-                with_role(run.split.dataset.read_options, [column], "ignore"),
-                f"Without {short(column, 24)}",
-            )
-            settings = run.run.settings
+            options = with_role(run.split.dataset.read_options, [column], "ignore")
+            settings, name = run.run.settings, f"Without {short(column, 24)}"
             document.loading.set_read_options(options, lambda: document.learning.start(settings, name))

@@ -173,9 +173,10 @@ class TableView(QTableView):
     picked = Signal(int)  # the user moved to this source row
     opened = Signal(int)  # by a double click or Enter
 
-    def __init__(self, stretch: int | None = None) -> None:
-        """`stretch` is the column that takes the spare width; by default, the last."""
+    def __init__(self, stretch: int | None = None, *, name: str = "") -> None:
+        """`stretch` is the column that takes the spare width; by default, the last. `name` is for screen readers."""
         super().__init__()
+        self.setAccessibleName(name)
         self.selected: int | None = None
         self._stretch, self._quiet = stretch, False
         self._titles: tuple[object, ...] = ()

@@ -146,8 +146,7 @@ class ExportDialog(Dialog):
         run, (key, dialect, table) = self._run, self._choices()
         self.check.say("Running it on your rows…")
         self._maker.compute(
-            lambda control: exporting.check(run, key, dialect, table, control),
-            lambda result: self.check.say(*result),
+            lambda control: exporting.check(run, key, dialect, table, control), lambda result: self.check.say(*result)
         )
 
     def _offer(self, text: str) -> None:

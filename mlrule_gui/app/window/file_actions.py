@@ -98,11 +98,9 @@ class FileActions:
             self._document.go("predictions", path)
 
     def change_read_options(self) -> None:
-        document = self._document
-        if (dataset := document.dataset) and dataset.path:
-            ImportDialog(
-                self._window, document, dataset.path, dataset.read_options, document.loading.set_read_options
-            ).open()
+        if (dataset := self._document.dataset) and dataset.path:
+            load = self._document.loading.set_read_options
+            ImportDialog(self._window, self._document, dataset.path, dataset.read_options, load).open()
 
     def locate(self) -> None:
         if (lost := self.project.lost_file) and (path := files.ask_open(self._window, f"Find {Path(lost).name}")):

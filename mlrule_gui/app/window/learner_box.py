@@ -25,9 +25,7 @@ class LearnerBox(QWidget):
         self._remembered: dict[str, Settings] = {}  # each learner's settings, while another is chosen
         self._changed: dict[str, set[str]] = {}  # by learner, the settings that the user has changed and no run has yet
         self._run_settings: Settings | None = None  # of the selected run
-        self.choice, self.preset = Combo(), Combo("A ready-made choice of settings.")
-        self.choice.setAccessibleName("Learner")
-        self.preset.setAccessibleName("Preset")
+        self.choice, self.preset = Combo(name="Learner"), Combo("A ready-made choice of settings.", name="Preset")
         self.preset.setPlaceholderText("Your own settings")
         for index, (key, learner) in enumerate(LEARNERS.items()):
             self.choice.addItem(learner.title, key)

@@ -38,8 +38,7 @@ class SideBar(QFrame):
         self.setFixedWidth(self.fontMetrics().height() * 17)
         self._document = document
         self.file_name, self.shape = ElidedLabel(look="heading"), Label(look="small", wrap=True)
-        self.holdout = Combo(_HELD_OUT)
-        self.holdout.setAccessibleName("Held-out rows")
+        self.holdout = Combo(_HELD_OUT, name="Held-out rows")
         self.holdout.activated.connect(self._choose_holdout)
         self._holdouts: list[HoldoutChoice] = []
         self.split_method = Label(look="small", wrap=True)

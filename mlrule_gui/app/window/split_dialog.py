@@ -61,8 +61,7 @@ class SplitDialog(Dialog):
 
 
 def _choice(title: str, nothing: str, names: list[str]) -> Combo:
-    choice = Combo()
-    choice.setAccessibleName(title)
+    choice = Combo(name=title)
     choice.addItem(nothing, None)
     for name in names:
         choice.addItem(" ".join(name.split()), name)

@@ -43,8 +43,7 @@ class ColumnsView(QWidget):
         super().__init__()
         self._document = document
         self._profile: DataProfile | None = None
-        self.table, self.plot = TableView(), PlotView("Values", 120)
-        self.table.setAccessibleName("Columns")
+        self.table, self.plot = TableView(name="Columns"), PlotView("Values", 120)
         self.name, self.meaning = ElidedLabel(look="heading"), Label(look="small", wrap=True)
         self.role, self.kind = Combo("What the selected columns are for"), Combo("How their values are read")
         for combo, entries in ((self.role, ROLES), (self.kind, KINDS)):

@@ -58,9 +58,8 @@ class LabelsView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.frequencies, self.table = PlotView("Label frequencies"), TableView(stretch=0)
+        self.frequencies, self.table = PlotView("Label frequencies"), TableView(stretch=0, name="Label frequencies")
         self.cooccurrence = PlotView("Label co-occurrence")
-        self.table.setAccessibleName("Label frequencies")
         self.caption = Label(look="strong", wrap=True)
         left = column(self.caption, self.frequencies, self.table)
         self.setLayout(_halves(left, column(Label("Which labels go together", "strong"), self.cooccurrence)))

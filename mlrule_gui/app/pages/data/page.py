@@ -41,8 +41,7 @@ class DataPage(Page):
     def build(self) -> QLayout:
         self.profile: DataProfile | None = None
         self.tiles = {title: StatTile(title, tip=tip) for title, tip in TILES.items()}
-        self.table, self.columns = TableView(), ColumnsView(self.document)
-        self.table.setAccessibleName("Rows")
+        self.table, self.columns = TableView(name="Rows"), ColumnsView(self.document)
         self.labels, self.sets = LabelsView(), SetsView()
         self.remarks, self.how_read = Label(wrap=True), Label(look="muted", wrap=True)
         self.reread = button("Change how it is read…", lambda: self.document.ask("read_options"))

@@ -10,12 +10,7 @@ from PySide6.QtWidgets import QLayout, QMenu, QSizePolicy, QStackedLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.comparison_view import ComparisonView
-from mlrule_gui.app.pages.evaluate.controls import (
-    CrossValidationControls,
-    dataset_name,
-    failure_message,
-    outdated_warning,
-)
+from mlrule_gui.app.pages.evaluate.controls import CrossValidationControls, caveat_for, dataset_name
 from mlrule_gui.app.state import recent
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets import files
@@ -85,16 +80,10 @@ class CompareTab(Page):
             elif not self.controls.busy:
                 self.learners.choose(name for name in evaluation.comparison.learners if name in self._names)
         if evaluation:
-            self._checker.compute(
-                lambda _: (outdated_warning(evaluation, datasets), failure_message(evaluation.comparison)), self._warn
-            )
+            self._checker.compute(lambda _: caveat_for(evaluation, datasets), lambda found: self.caveat.say(*found))
         else:
             self._checker.cancel()
             self.caveat.say("")
-
-    def _warn(self, found: tuple[str, str]) -> None:
-        stale, failed = found
-        self.caveat.say(f"{stale}\n{failed}".strip(), "error" if failed else "warning")
 
     def _learner_specs(self) -> dict[str, LearnerSpec]:
         """Each learner with its defaults, scikit-learn's, and the settings of each run that changed some."""

@@ -69,8 +69,7 @@ class CrossValidationControls(QWidget):
         self.message, self.bar = Label(look="muted"), QProgressBar(textVisible=False)
         line += [self.start_button, self.stop_button, None, self.export_button]
         self._progress = panel(row(self.bar, self.message, spacing=12, grow=self.bar))
-        self.picker = Combo(characters=10)
-        self.picker.setAccessibleName("Results")
+        self.picker = Combo(characters=10, name="Results")
         self.picker.activated.connect(self.results_picked)
         self._picking = panel(row(Label("Several windows saved results here.", "muted"), self.picker, None))
         self._picking.hide()
@@ -178,19 +177,17 @@ def dataset_name(dataset: Dataset) -> str:
     return dataset.path.name if dataset.path else "The open data"
 
 
-def outdated_warning(evaluation: Evaluation, datasets: Iterable[Dataset]) -> str:
-    """A warning if the results are for other rows than these. It may hash them all, so it runs in a worker."""
+def caveat_for(evaluation: Evaluation, datasets: Iterable[Dataset]) -> tuple[str, str]:
+    """A banner's text and level, if the results are for other rows than these or if learners failed.
+
+    It may hash all the rows, so it runs in a worker.
+    """
     present = {dataset.examples.fingerprint for dataset in datasets}
     pairs = zip(evaluation.comparison.datasets, evaluation.fingerprints, strict=True)
-    if names := ", ".join(name for name, fingerprint in pairs if fingerprint not in present):
-        return f"These results are for {names} as it was earlier. That data has since changed, or is no longer open."
-    return ""
-
-
-def failure_message(comparison: Comparison) -> str:
-    """Each failing learner's first error."""
-    errors: dict[str, str] = {}
-    for result in comparison.results:
+    names = ", ".join(name for name, fingerprint in pairs if fingerprint not in present)
+    outdated = f"These results are for {names} as it was earlier. That data has since changed, or is no longer open."
+    errors: dict[str, str] = {}  # each learner's first
+    for result in evaluation.comparison.results:
         if result.error:
             errors.setdefault(result.learner, f"{result.learner} failed on {result.dataset}: {result.error[:200]}")
-    return "\n".join(list(errors.values())[:3])
+    return "\n".join([outdated] * bool(names) + list(errors.values())[:3]), "error" if errors else "warning"

@@ -3,12 +3,7 @@
 from PySide6.QtWidgets import QLayout, QStackedLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
-from mlrule_gui.app.pages.evaluate.controls import (
-    CrossValidationControls,
-    dataset_name,
-    failure_message,
-    outdated_warning,
-)
+from mlrule_gui.app.pages.evaluate.controls import CrossValidationControls, caveat_for, dataset_name
 from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
 from mlrule_gui.app.pages.evaluate.scorecard import mean_text
 from mlrule_gui.app.state.changes import Change
@@ -72,7 +67,7 @@ class CrossValidationTab(Page):
         if evaluation:
             comparison, datasets = evaluation.comparison, [run.split.dataset] if run.split else []
             self._summariser.compute(
-                lambda _: (outdated_warning(evaluation, datasets), comparison.standings()),
+                lambda _: (caveat_for(evaluation, datasets), comparison.standings()),
                 lambda found: self._show(comparison, *found),
             )
             return
@@ -86,18 +81,18 @@ class CrossValidationTab(Page):
         else:
             self._idle.set(Empty("timer-sand", "Another run is being cross-validated", "Wait for it, or press Stop."))
 
-    def _warn(self, stale: str = "", failed: str = "") -> None:
+    def _warn(self, text: str = "", level: str = "") -> None:
         run = self.document.run
-        if stale or failed:
-            self.caveat.say(f"{stale}\n{failed}".strip(), "error" if failed else "warning")
+        if text:
+            self.caveat.say(text, level)
         elif run and run.imitates is not None:
             self.caveat.say("Each fold learns from the true labels, so this scores the settings, not the imitation.")
         else:
             self.caveat.say("Each fold learns afresh, so your edits play no part here." * bool(run and run.edits))
 
-    def _show(self, comparison: Comparison, stale: str, summaries: list[LearnerSummary]) -> None:
+    def _show(self, comparison: Comparison, caveat: tuple[str, str], summaries: list[LearnerSummary]) -> None:
         own, baseline = summaries
-        self._warn(stale, failure_message(comparison))
+        self._warn(*caveat)
         size = f" The mean size is {own.size_text()}." if own.folds else ""
         self.summary.setText(f"{own.dataset}: {comparison.protocol()} Shown are means ± standard deviations.{size}")
         self.headline.set(lambda key: mean_text(own, key), lambda key: f"Baseline: {mean_text(baseline, key)}")

@@ -33,8 +33,7 @@ class NetTab(Page):
 
     def build(self) -> QLayout:
         self.errors, self.search = PlotView("Training error"), PlotView("Measure against D")
-        self.measure = Combo("The measure to draw against D.", 14)
-        self.measure.setAccessibleName("Measure")
+        self.measure = Combo("The measure to draw against D.", 14, name="Measure")
         self.measure.addItem("Rank sum", "g")
         for key, measure in MEASURES.items():
             self.measure.addItem(measure.title, key)

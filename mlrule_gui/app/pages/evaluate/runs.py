@@ -92,11 +92,7 @@ class RunsTab(Page):
         fields += [_run_field(entry, lines, comparable) for entry in entries]
         if card := reference.card:
             baseline = {key: score_text(key, value) for key, value in card.baseline.items()}
-            texts = [
-                card.rows.brief,
-                "a constant prediction",
-                *(baseline.get(str(line.key), "") for line in lines[2:]),
-            ]
+            texts = [card.rows.brief, "a constant prediction", *(baseline.get(str(line.key), "") for line in lines[2:])]
             fields.append(
                 Field("Baseline", texts.__getitem__, None, BASELINE_TIP, True, color=lambda _: "muted", width=176)
             )

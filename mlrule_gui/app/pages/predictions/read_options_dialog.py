@@ -30,8 +30,7 @@ class ReadOptionsDialog(Dialog):
     ) -> None:
         super().__init__(parent, f"Predict {path.name}", 1140, 520)
         self._path, self._worker = path, Worker(self, document.fail)
-        self.options, self.rows, self._problem = ImportOptions(format_of(path)), TableView(), Banner()
-        self.rows.setAccessibleName("First rows")
+        self.options, self.rows, self._problem = ImportOptions(format_of(path)), TableView(name="First rows"), Banner()
         self.options.chosen.connect(lambda name, value: self._choose(replace(self._given, **{name: value})))
         self.predict_button = button("Predict", self.accept, look="primary")
         self.predict_button.setDefault(True)

@@ -17,8 +17,7 @@ from mlrule_gui.app.widgets.table import Field, TableView
 class ScoresView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.summary, self.table = Label(look="muted", wrap=True), TableView(stretch=1)
-        self.table.setAccessibleName("Scores and thresholds")
+        self.summary, self.table = Label(look="muted", wrap=True), TableView(stretch=1, name="Scores and thresholds")
         self.setLayout(column(self.summary, self.table, margins=(0, 8, 0, 0), spacing=6, grow=self.table))
 
     def show_case(self, case: Case) -> None:

@@ -26,8 +26,7 @@ class WhyView(QWidget):
         self._worker, self._stale = worker, False
         self._labels: tuple[str, ...] = ()
         self.question = Label(look="strong")
-        self.label = Combo("Ask about any label.", 12)
-        self.label.setAccessibleName("The label to ask about")
+        self.label = Combo("Ask about any label.", 12, name="The label to ask about")
         self.label.activated.connect(self._ask)
         self._answer = column(spacing=6, margins=(0, 2, 6, 0))
         area = scrolled(column(self._answer, None))

@@ -30,10 +30,8 @@ class Explorer(QWidget):
         self._asked: tuple[int, int, tuple[Rule, ...]] | None = None  # the run, the rule, and the rules that matter
         self._chosen_search: str | None = None
         self._preparer, self._sender = Worker(self, document.fail), Worker(self, document.fail)
-        self.rules = Combo("The rule whose head is explained.")
-        self.steps = Combo("A body grows one condition at a time, and has a best head after each.")
-        self.rules.setAccessibleName("Rule")
-        self.steps.setAccessibleName("Step")
+        self.rules = Combo("The rule whose head is explained.", name="Rule")
+        self.steps = Combo("A body grows one condition at a time, and has a best head after each.", name="Step")
         self.searches = Segmented(SEARCHES, SEARCH_TIPS)
         self.rule_text, self.origin, self.heading = ElidedLabel(look="muted"), Prose(look="muted"), Prose(bold=True)
         self.panel, self.inspector = TreePanel(document, self.searches), Inspector()

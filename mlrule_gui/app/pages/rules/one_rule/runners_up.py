@@ -45,8 +45,7 @@ def _replay(focus: Focus, control: Control) -> list[list[Alternative]]:
 class RunnersUp(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.caption, self.table = Label(look="section", wrap=True), TableView(stretch=0)
-        self.table.setAccessibleName("Runners-up")
+        self.caption, self.table = Label(look="section", wrap=True), TableView(stretch=0, name="Runners-up")
         self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 16)
         self.setLayout(column(self.caption, self.table, spacing=0))
         self._worker = Worker(self, document.fail)

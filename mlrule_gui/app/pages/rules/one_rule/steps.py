@@ -33,10 +33,9 @@ class StepsTab(RuleTab):
     def build(self) -> QLayout:
         self.origin, self.steps, self.runners_up = (
             Label(look="muted", wrap=True),
-            TableView(stretch=0),
+            TableView(stretch=0, name="Steps"),
             RunnersUp(self.document),
         )
-        self.steps.setAccessibleName("Steps")
         self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.steps.picked.connect(self.runners_up.show_step)
         tree = button("Show its search tree", lambda: self.document.go("tree"), icon="arrow-right", look="link")

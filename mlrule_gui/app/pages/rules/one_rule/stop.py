@@ -34,8 +34,7 @@ class StopTab(RuleTab):
 
     def build(self) -> QLayout:
         self.ends, self.prevents = Label(look="strong", wrap=True), Label(wrap=True)
-        self.table = TableView(stretch=1)
-        self.table.setAccessibleName("Labels that later rules would have added")
+        self.table = TableView(stretch=1, name="Labels that later rules would have added")
         self.table.opened.connect(lambda line: self.document.select_rule(self._effect.prevented[line].rule))
         self.ended = button("Rows it ends", lambda: self._open("ended", "Ended by"), icon="arrow-right", look="link")
         self.changed = button(
