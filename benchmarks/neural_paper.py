@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from scipy import sparse
 
 from benchmarks.common import load
-from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.settings import PAPER, NeuralSettings

@@ -21,7 +21,8 @@ from mlrule_gui.data.input_warnings import empty_warnings, warn_of
 from mlrule_gui.data.roles import checked
 from mlrule_gui.data.training_rows import for_features
 from mlrule_gui.engine import learners
-from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate_model
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.measures import evaluate_model
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Examples, Table

@@ -15,7 +15,8 @@ from mlrule_gui.engine.analysis.length import quality_by_length
 from mlrule_gui.engine.analysis.structure import dependencies, shared_heads, statistics
 from mlrule_gui.engine.analysis.summary import summarise
 from mlrule_gui.engine.conditions import body_phrases
-from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate, evaluate_baseline, informative, label_counts
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline, informative, label_counts
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples

@@ -1,11 +1,9 @@
 """Reads files in the background, and signals the result to the document. A failure changes nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
@@ -14,9 +12,7 @@ from mlrule_gui.app.state.rows import HoldoutChoice, Split
 from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.read_options import ReadOptions
-
-if TYPE_CHECKING:
-    from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.learning import Control
 
 T = TypeVar("T")
 Then = Callable[[], object] | None

@@ -205,6 +205,14 @@ def row(*items: Item, spacing: int = 8, margins: Margins = 0, grow: Item = None)
     return _fill(QHBoxLayout(), items, spacing, margins, grow)
 
 
+def even_row(*items: QWidget | QLayout, spacing: int = 12, margins: Margins = 0) -> QHBoxLayout:
+    """Side by side, with equal shares of the room."""
+    box = row(*items, spacing=spacing, margins=margins)
+    for index in range(len(items)):
+        box.setStretch(index, 1)
+    return box
+
+
 def column(*items: Item, spacing: int = 8, margins: Margins = 0, grow: Item = None) -> QVBoxLayout:
     return _fill(QVBoxLayout(), items, spacing, margins, grow)
 

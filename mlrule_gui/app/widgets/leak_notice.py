@@ -1,9 +1,5 @@
 """Warns, beside a run's score, of a column that gives a label away."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.roles import with_role
 from mlrule_gui.app.state.runs import NamedRun
@@ -11,12 +7,8 @@ from mlrule_gui.app.widgets.basics import no_mnemonic
 from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.data.samples import SAMPLES
-from mlrule_gui.engine.evaluation.leaks import find_leaks, leak_warning
+from mlrule_gui.engine.evaluation.leaks import Leak, find_leaks, leak_warning
 from mlrule_gui.plots.style import short
-
-if TYPE_CHECKING:
-    from mlrule_gui.engine.evaluation.leaks import Leak
-
 
 _SAMPLE_PATHS = {sample.path.resolve() for sample in SAMPLES}  # their labels were made from their columns
 

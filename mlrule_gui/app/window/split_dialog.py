@@ -1,19 +1,13 @@
 """Lets the user say how the held-out rows are chosen."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from mlrule_gui.app.state.roles import with_role
+from mlrule_gui.app.state.rows import Split
 from mlrule_gui.app.widgets.basics import Combo, Label, button, column, row
 from mlrule_gui.app.widgets.dialog import Dialog
-
-if TYPE_CHECKING:
-    from mlrule_gui.app.state.rows import Split
-    from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.data.read_options import ReadOptions
 
 _AUTOMATIC = (
     "Rows with one id stay together, as do duplicates. If labels change over time, the latest rows are held out."

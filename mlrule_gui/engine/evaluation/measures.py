@@ -12,15 +12,10 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.evaluation import constant_predictors
-from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, RANKING, Measure
+from mlrule_gui.engine.evaluation.catalogue import MEASURES, RANKING
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.engine.weights import total_weight, weighted_sum, weights_of
 from mlrule_gui.errors import InputError
-
-__all__ = [
-    "HEADLINE", "MEASURES", "Counts", "Measure", "baseline", "commonest_labels", "evaluate", "evaluate_baseline",
-    "evaluate_model", "informative", "label_counts", "most_probable", "row_counts",
-]  # fmt: skip
 
 BLOCK_CELLS = 1 << 18
 

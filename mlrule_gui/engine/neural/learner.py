@@ -6,7 +6,8 @@ from collections.abc import Generator, Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.evaluation.measures import MEASURES, evaluate
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.neural.encoding import choose_inputs, encode_all
 from mlrule_gui.engine.neural.net import Layer, Net, Outputs, ScalingSearch

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from mlrule_gui.engine.evaluation.measures import MEASURES, most_probable
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.measures import most_probable
 from mlrule_gui.engine.evaluation.statistics import ranks
 from mlrule_gui.engine.neural.inputs import NUMBER, Inputs
 from mlrule_gui.engine.table import Column, Table

@@ -44,7 +44,6 @@ class RawColumn(NamedTuple):
 class Engine(ABC):
     """Use it in a `with` block. Without `load`, it runs on cleaned rows alone."""
 
-    title: str
     reader: str  # what loads the file
     rows: int  # after `load`, as is the next
     found: dict[str, str]  # each wanted column's name in the file
@@ -137,7 +136,7 @@ class _TextEngine(Engine):
 
 
 class Python(_TextEngine):
-    title, reader = "Python", "csv.DictReader"
+    reader = "csv.DictReader"
 
     def key(self, name: str) -> str:
         return name
@@ -162,7 +161,7 @@ class Python(_TextEngine):
 
 
 class SQLite(_TextEngine):
-    title, reader = "SQLite", ".import --csv"
+    reader = ".import --csv"
 
     def _open(self, path: Path, read_options: ReadOptions) -> Any:
         return path.open(encoding="utf-8-sig", newline="\n")
@@ -199,7 +198,7 @@ class SQLite(_TextEngine):
 class DuckDB(Engine):
     """It may read the one file, and neither installs nor loads an extension."""
 
-    title, reader = "DuckDB", "read_csv"
+    reader = "read_csv"
 
     def __init__(self, table: str, control: Control) -> None:
         import duckdb

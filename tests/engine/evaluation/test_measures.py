@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 from sklearn import metrics
 
 from mlrule_gui.engine.evaluation import measures
-from mlrule_gui.engine.evaluation.catalogue import RANKING, MeasureKey, measure_named
+from mlrule_gui.engine.evaluation.catalogue import MEASURES, RANKING, MeasureKey, measure_named
 from mlrule_gui.engine.evaluation.constant_predictors import best_sets
-from mlrule_gui.engine.evaluation.measures import MEASURES, baseline, evaluate, informative, label_counts
+from mlrule_gui.engine.evaluation.measures import baseline, evaluate, informative, label_counts
 from mlrule_gui.errors import InputError
 
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import Label, column, row
+from mlrule_gui.app.widgets.basics import Label, column, even_row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.plot import Draw, PlotView
 from mlrule_gui.app.widgets.table import Field, TableView
@@ -27,13 +27,6 @@ def _label_plot(plot: str, summary: Summary) -> Draw:
         getattr(labels, plot)(ax, summary, dark)
 
     return draw
-
-
-def _halves(*sides: QBoxLayout) -> QBoxLayout:
-    made = row(*sides, spacing=20, margins=(0, 4, 0, 0))
-    for position in range(len(sides)):
-        made.setStretch(position, 1)
-    return made
 
 
 def _count_fields(counts: np.ndarray, shares: np.ndarray) -> list[Field]:
@@ -62,7 +55,8 @@ class LabelsView(QWidget):
         self.cooccurrence = PlotView("Label co-occurrence")
         self.caption = Label(look="strong", wrap=True)
         left = column(self.caption, self.frequencies, self.table)
-        self.setLayout(_halves(left, column(Label("Which labels go together", "strong"), self.cooccurrence)))
+        right = column(Label("Which labels go together", "strong"), self.cooccurrence)
+        self.setLayout(even_row(left, right, spacing=20, margins=(0, 4, 0, 0)))
 
     def set(self, summary: Summary, weighting: str) -> None:
         self.caption.setText(f"How often each label occurs{weighting}")
@@ -86,7 +80,8 @@ class SetsView(QWidget):
         super().__init__()
         self.caption, self.table, self.sizes = Label(look="strong"), TableView(stretch=0), PlotView("Labels per row")
         self.table.setAccessibleName("Label sets")
-        halves = _halves(column(self.caption, self.table), column(Label("Labels per row", "strong"), self.sizes))
+        left, right = column(self.caption, self.table), column(Label("Labels per row", "strong"), self.sizes)
+        halves = even_row(left, right, spacing=20, margins=(0, 4, 0, 0))
         halves.setStretch(0, 2)
         self.setLayout(halves)
 

@@ -10,7 +10,7 @@ from mlrule_gui.app.pages.data.labels import LabelsView, SetsView
 from mlrule_gui.app.pages.data.notes import how_read, remarks
 from mlrule_gui.app.pages.data.profile import DataProfile, profile_data
 from mlrule_gui.app.state.changes import Change
-from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row, scrolled
+from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, even_row, row, scrolled
 from mlrule_gui.app.widgets.panels import Card, Empty, Segmented, StatTile
 from mlrule_gui.app.widgets.table import TableView
 
@@ -67,9 +67,7 @@ class DataPage(Page):
         card.header.insertWidget(0, self.view)
         self.view.chosen.connect(self._switch)
         self.search.textChanged.connect(self._show_columns)
-        tiles = row(*self.tiles.values(), spacing=SPACING)
-        for index in range(tiles.count()):
-            tiles.setStretch(index, 1)
+        tiles = even_row(*self.tiles.values())
         return column(tiles, card, spacing=SPACING, margins=(MARGIN, SPACING, MARGIN, SPACING), grow=card)
 
     def main_widget(self) -> QWidget:

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.pages.evaluate.scorecard import ORDER, meaning
-from mlrule_gui.app.widgets.basics import row
+from mlrule_gui.app.widgets.basics import even_row
 from mlrule_gui.app.widgets.panels import StatTile
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
@@ -33,11 +33,9 @@ class Headline(QWidget):
         self.tiles = {
             key: StatTile(f"{words} · {MEASURES[key].title}", tip=meaning(key)) for key, words in _PLAIN.items()
         }
-        layout = row(spacing=12)
         for tile in self.tiles.values():
             tile.setMinimumWidth(150)
-            layout.addWidget(tile, 1)
-        self.setLayout(layout)
+        self.setLayout(even_row(*self.tiles.values()))
 
     def set(self, value: Text, note: Text) -> None:
         for key, tile in self.tiles.items():

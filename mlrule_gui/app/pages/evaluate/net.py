@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.state.changes import Change
-from mlrule_gui.app.widgets.basics import Combo, Label, button, column, row
+from mlrule_gui.app.widgets.basics import Combo, Label, button, column, even_row, row
 from mlrule_gui.app.widgets.panels import Card
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.engine.compact.settings import CompactSettings
@@ -41,11 +41,10 @@ class NetTab(Page):
         self.status, self.about = Label(look="muted"), Label(wrap=True)
         self.explain = button("Explain with rules", self._explain, icon="format-list-numbered")
         self._drawn: tuple[Net, bool] | None = None
-        plots = row(spacing=SPACING)
         tip = "The mean error of a training row in each pass over the rows. It should fall, and then level off."
-        plots.addWidget(Card("Training error", self.errors, self.status, tip=tip), 1)
+        errors = Card("Training error", self.errors, self.status, tip=tip)
         tip = "D weighs the thresholds' part of the error. Each value is tried on inner folds of the training rows."
-        plots.addWidget(Card("Choosing D", self.search, self.measure, tip=tip), 1)
+        plots = even_row(errors, Card("Choosing D", self.search, self.measure, tip=tip))
         explaining = Card("", row(self.about, self.explain, spacing=SPACING, grow=self.about))
         return column(plots, explaining, margins=(MARGIN, SPACING, MARGIN, MARGIN), spacing=SPACING, grow=plots)
 

@@ -12,7 +12,7 @@ from mlrule_gui.app.page import SPACING
 from mlrule_gui.app.pages.lab.state import LabState
 from mlrule_gui.app.pages.lab.tab import LabTab
 from mlrule_gui.app.state.document import Document
-from mlrule_gui.app.widgets.basics import column, icon_button, panel, row, tooltip
+from mlrule_gui.app.widgets.basics import column, even_row, icon_button, panel, row, tooltip
 from mlrule_gui.app.widgets.panels import Card, Segmented
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.widgets.tree.canvas import Canvas
@@ -135,10 +135,7 @@ class ComparisonTab(LabTab):
         for index, card in enumerate(self.cards.values()):
             grid.addWidget(card, 0, index)
             grid.setColumnStretch(index, 1)
-        halves = row(spacing=SPACING)
-        for pane in self.panes:
-            halves.addWidget(pane, 1)
-        grid.addLayout(halves, 1, 0, 1, len(self.cards))
+        grid.addLayout(even_row(*self.panes), 1, 0, 1, len(self.cards))
         state.changed.connect(self.invalidate)
         type_size.changed.connect(self._draw)
         self._draw()

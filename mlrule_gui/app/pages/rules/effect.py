@@ -15,7 +15,7 @@ from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.changes import changed_predictions
-from mlrule_gui.engine.evaluation.measures import MEASURES
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import DecisionList

@@ -11,7 +11,7 @@ from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, tooltip
 from mlrule_gui.app.widgets.panels import Card, Empty, EmptyState
 from mlrule_gui.app.widgets.wording import DAGGER, DAGGER_NOTE, dagger, percent_text
-from mlrule_gui.engine.evaluation.measures import MEASURES
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.plurals import several
 
 ORDER = "Rules are tried from the top."

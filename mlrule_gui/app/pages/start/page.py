@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from mlrule_gui.app.page import Page
 from mlrule_gui.app.pages.start.example_rules import ExampleRules
@@ -18,6 +18,7 @@ from mlrule_gui.app.widgets.basics import (
     button,
     clear,
     column,
+    even_row,
     panel,
     row,
     scrolled,
@@ -60,13 +61,6 @@ def _tile(icon: str, title: str, text: str, link_text: str, clicked: Callable[[]
     return Tile(title, panel(column(head, Label(text, "muted", wrap=True), None, foot, spacing=6, margins=14)), clicked)
 
 
-def _halves(left: QWidget, right: QWidget) -> QHBoxLayout:
-    line = row(spacing=12)
-    line.addWidget(left, 1)
-    line.addWidget(right, 1)
-    return line
-
-
 class StartPage(Page):
     kinds = ()
     follows = Change.DATA | Change.RUNS
@@ -80,7 +74,7 @@ class StartPage(Page):
         )
         words = column(None, Label("Rules you can read", "display"), Label(introduction, "muted", wrap=True), None)
         words.setContentsMargins(0, 0, 32, 0)
-        top = _halves(panel(words), ExampleRules())
+        top = even_row(panel(words), ExampleRules())
 
         opener = button("Open a file…", lambda: self.document.ask("open"), icon="folder-open-outline", look="primary")
         formats = Label("CSV, Excel, Parquet or ARFF, or a saved model or project", "small")
@@ -89,7 +83,7 @@ class StartPage(Page):
             column(None, *(row(None, part, None) for part in parts), None, spacing=6, margins=14), "drop"
         )
         self._recent = column(spacing=0)
-        own_files = _halves(self.target, Card("Recent", self._recent))
+        own_files = even_row(self.target, Card("Recent", self._recent))
 
         tiles = [self._sample_tile(sample, icon) for sample, icon in zip(SAMPLES, _SAMPLE_ICONS, strict=False)]
         text = "How a rule's labels are searched, and when most of the search can be skipped. It needs no data."
