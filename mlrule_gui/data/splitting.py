@@ -11,7 +11,7 @@ from mlrule_gui.data.ids import group_numbers
 from mlrule_gui.data.kinds import FEW, Converter
 from mlrule_gui.data.locale import Convention, Locale
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine.splits.copies import copy_numbers
+from mlrule_gui.engine.splits.copies import copy_groups, copy_numbers
 from mlrule_gui.engine.splits.counts import is_table_of_counts
 from mlrule_gui.engine.splits.splitter import SplitMethod, Splitter
 from mlrule_gui.engine.splits.trends import dependence_p_value, orders_the_rows
@@ -48,7 +48,7 @@ def find_splitter(examples: Examples, passed: Passed, options: ReadOptions) -> S
 
 def splitter_for(table: Table, passed: Passed, options: ReadOptions, method: SplitMethod) -> Splitter:
     """Follows a recorded method, and guesses nothing."""
-    groups = copy_numbers(table) if method.copies else None
+    groups = copy_groups(copy_numbers(table)) if method.copies else None
     for name in method.groups:
         if name not in passed:
             raise InputError(f"The rows were grouped by {quoted(name)}, which is no id of this table.")
@@ -69,7 +69,10 @@ def _find_groups(
     names = sorted(repeated, key=lambda name: -_label_agreement(repeated[name], examples.truth))
     used: list[str | None] = []
     groups = None
-    for name, numbers in [*((name, repeated[name]) for name in names), (None, copy_numbers(examples.table))]:
+    for name, numbers in [
+        *((name, repeated[name]) for name in names),
+        (None, copy_groups(copy_numbers(examples.table))),
+    ]:
         if numbers is None:
             continue
         joint = _joined(groups, numbers)

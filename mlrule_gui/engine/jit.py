@@ -78,3 +78,25 @@ def larger(_typing: Any, one: Any, other: Any) -> Any:
         return builder.call(maximum, args, fastmath=("nnan", "nsz"))
 
     return types.float64(types.float64, types.float64), generate
+
+
+@intrinsic
+def add_four(_typing: Any, sums: Any, row: Any, amounts: Any, source_row: Any) -> Any:
+    """`sums[row] += amounts[source_row]` as one vector instruction, for C-ordered float64 arrays of four columns."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.DoubleType(), 4)
+
+        def address(array: int, index: int) -> Any:
+            data = context.make_array(signature.args[array])(context, builder, args[array]).data
+            place = context.cast(builder, args[index], signature.args[index], types.int64)
+            return builder.gep(builder.bitcast(data, vector.as_pointer()), [place], source_etype=vector)
+
+        target = address(0, 1)
+        old, amount = (builder.load(pointer, align=8, typ=vector) for pointer in (target, address(2, 3)))
+        builder.store(builder.fadd(old, amount), target, align=8)
+        return context.get_dummy_value()
+
+    if sums.layout == amounts.layout == "C":
+        return types.void(sums, row, amounts, source_row), generate
+    return None

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine.conditions import UNSET, Condition, FeatureTest, LabelTest, body_text, columns_of
 from mlrule_gui.engine.phrases import quoted
+from mlrule_gui.engine.rates import Prior, RateEstimator
 from mlrule_gui.engine.table import Column, Examples, Table
+from mlrule_gui.engine.weights import count_rows
 
 NO_RULE = -1
 
@@ -22,6 +24,29 @@ class LabelValue(NamedTuple):
 
     def __str__(self) -> str:
         return self.label if self.value else f"not {self.label}"
+
+
+class Rate(NamedTuple):
+    """The estimated share of the rows that a rule decides which have the label."""
+
+    label: str
+    value: float
+
+
+class ScoredLabel(NamedTuple):
+    """A label in a `HeadSearch`."""
+
+    label: str
+    rate: float  # on the rows of the search, which may be synthetic
+    cut: float  # a label with a lower rate stays out of the head
+    gain: float | None  # of the whole list's objective; None if it is below the cut, or the rule stops
+
+
+class HeadSearch(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How the default learner chose a head among several labels. Each was scored on its own."""
+
+    labels: tuple[ScoredLabel, ...]  # the head's, and the nearest others
+    penalty: float  # what a label must gain, unless the rule stops
 
 
 def head_text(head: Iterable[LabelValue]) -> str:
@@ -47,6 +72,9 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     proven: bool = True  # False if a head search ran out of budget
     synthetic: int = 0  # the number of synthetic rows that took part in choosing it
     counts: tuple[tuple[int, int], ...] = ()  # per literal, the training cells that it set right and wrong
+    rates: tuple[Rate, ...] = ()  # of the head's labels and, if it stops, of other labels; if none, see `confidences`
+    rows: int = 0  # with `rates`: the training rows that reach it and match its body
+    head_search: HeadSearch | None = None
 
     def __str__(self) -> str:
         return self.text()
@@ -60,8 +88,14 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     def depends_on_labels(self) -> bool:
         return any(isinstance(condition, LabelTest) for condition in self.body)
 
+    def rate_of(self, label: str) -> float:
+        """For a rule with rates. A class that it does not name never occurred in its rows."""
+        return next((value for name, value in self.rates if name == label), 0.0)
+
     def confidences(self) -> list[float]:
-        """Per literal, the Laplace-smoothed share of its training cells that it set right."""
+        """Per literal, the chance that it is right: by its rate, or else its Laplace-smoothed counts."""
+        if self.rates:
+            return [self.rate_of(label) if value else 1 - self.rate_of(label) for label, value in self.head]
         return [(right + 1) / (right + wrong + 2) for right, wrong in self.counts or [(0, 0)] * len(self.head)]
 
 
@@ -104,16 +138,21 @@ class Walk:
             self.active[rows] = False
         return Firing(rows, written)
 
-    def count(self, rule: Rule, firing: Firing, truth: np.ndarray) -> tuple[tuple[int, int], ...]:
-        """Per literal, the cells that it set right and wrong. `truth` is labels × rows."""
+    def count(self, rule: Rule, firing: Firing, examples: Examples) -> tuple[tuple[int, int], ...]:
+        """Per literal, the cells that it set right and wrong."""
         counts = []
         for (label, value), rows in zip(rule.head, firing.written, strict=True):
-            ones = int(np.count_nonzero(truth[self.label_index[label]][rows]))
-            counts.append((ones, len(rows) - ones) if value else (len(rows) - ones, ones))
+            is_true = examples.truth_by_label[self.label_index[label]][rows] != 0
+            ones, zeros = (count_rows(part, examples.weights) for part in (rows[is_true], rows[~is_true]))
+            counts.append((ones, zeros) if value else (zeros, ones))
         return tuple(counts)
 
-    def unset_rates(self, truth: np.ndarray) -> tuple[float, ...]:
-        """Per label, the share of 1s among the cells that are still unset. `truth` is labels × rows."""
+    def unset_rates(self, examples: Examples) -> tuple[float, ...]:
+        """Per label, the share of 1s among the cells that are still unset."""
+        truth = examples.truth_by_label
+        if examples.weights is not None:
+            unset = self.states == UNSET
+            return tuple(((unset * truth) @ examples.weights / np.maximum(unset @ examples.weights, 1e-9)).tolist())
         unset = np.packbits(self.states == UNSET, axis=1)
         ones = np.bitwise_count(unset & np.packbits(truth, axis=1)).sum(axis=1)
         return tuple((ones / np.maximum(np.bitwise_count(unset).sum(axis=1), 1)).tolist())
@@ -209,11 +248,38 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         for rule, firing in self.firings(walk):
             for (label, value), rows, confidence in zip(rule.head, firing.written, rule.confidences(), strict=True):
                 scores[walk.label_index[label], rows] = confidence if value else 1 - confidence
+            if rule.stops and rule.rates:
+                labels, rates = zip(*((walk.label_index[label], rate) for label, rate in rule.rates), strict=True)
+                cells = np.ix_(labels, firing.rows)
+                scores[cells] = np.where(walk.states[cells] == UNSET, np.array(rates)[:, None], scores[cells])
         return scores.T
 
     def counted(self, examples: Examples) -> "DecisionList":
-        """The same list with the counts that its confidences rest on, taken from these training rows."""
+        """The same list with its counts taken from these training rows. Rates are renewed where counts have changed."""
+        if any(rule.rates for rule in self.rules):
+            fresh = self.rated(examples)
+            pairs = zip(self.rules, fresh.rules, strict=True)
+            rules = tuple(
+                old if old.rates and (old.counts, old.rows) == (new.counts, new.rows) else new for old, new in pairs
+            )
+            return self if rules == self.rules and self.unset_rates else replace(fresh, rules=rules)
         walk = self.start(examples.table)
-        truth = examples.truth_by_label
-        rules = tuple(replace(rule, counts=walk.count(rule, firing, truth)) for rule, firing in self.firings(walk))
-        return replace(self, rules=rules, unset_rates=walk.unset_rates(truth))
+        rules = tuple(replace(rule, counts=walk.count(rule, firing, examples)) for rule, firing in self.firings(walk))
+        return replace(self, rules=rules, unset_rates=walk.unset_rates(examples))
+
+    def rated(self, examples: Examples, prior: Prior = Prior()) -> "DecisionList":  # noqa: B008 - it is immutable
+        """The same list with counts and rates from these training rows."""
+        walk, rules, estimate = self.start(examples.table), [], RateEstimator(examples, prior)
+        for rule, firing in self.firings(walk):
+            rates = {}
+            if rule.stops:
+                values, is_telling = estimate.of_cells(firing.rows, walk.states[:, firing.rows] == UNSET)
+                rates = {self.labels[q]: values[q] for q in np.flatnonzero(is_telling)}
+            for (label, _), rows in zip(rule.head, firing.written, strict=True):
+                rates[label] = estimate.of_label(walk.label_index[label], rows)
+            own = tuple(Rate(label, round(float(rate), 6)) for label, rate in rates.items())
+            counts, count = walk.count(rule, firing, examples), count_rows(firing.rows, examples.weights)
+            rules.append(replace(rule, counts=counts, rates=own, rows=count))
+        rest = np.flatnonzero(walk.active)
+        unset_rates = estimate.of_cells(rest, walk.states[:, rest] == UNSET)[0] * (not self.exclusive)
+        return replace(self, rules=tuple(rules), unset_rates=tuple(unset_rates.round(6).tolist()))

@@ -112,14 +112,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Rows × labels: the confidence that each applies.
 
-        Classes come in the order of `classes_`, and add up to 1, with the predicted one on top.
+        Classes come in the order of `classes_`, and add up to 1. The predicted one is on top, unless the rules carry
+        rates: then a cost, a budget or the aim may choose a rarer class, and the rates are given as they are.
         """
         table = self._table(X)
         scores = self.model_.scores(table).clip(TINY, 1 - TINY)
         if not self.model_.exclusive:
             return scores
-        rows, winners = np.arange(len(table)), (2.0 * self.model_.predict(table) + scores).argmax(axis=1)
-        scores[rows, winners] = scores.max(axis=1) * (1 + 1e-9)
+        if not any(rule.rates for rule in getattr(self.model_, "rules", ())):
+            rows, winners = np.arange(len(table)), (2.0 * self.model_.predict(table) + scores).argmax(axis=1)
+            scores[rows, winners] = scores.max(axis=1) * (1 + 1e-9)
         return (scores / scores.sum(axis=1, keepdims=True))[:, self._label_order]
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:

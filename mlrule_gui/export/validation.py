@@ -54,6 +54,9 @@ def _check_rule(rule: Rule, columns: Mapping[str, Column], labels: set[str]) -> 
     _check_distinct((label for label, _ in rule.head), "the label")
     require(len(rule.counts) in (0, len(rule.head)), "it needs one pair of counts per label of its head.")
     require(all(0 <= count <= MAX_COUNT for pair in rule.counts for count in pair), "a count is impossible.")
+    for label, rate in (*rule.rates, *(found[:2] for found in (rule.head_search.labels if rule.head_search else ()))):
+        require(label in labels and 0 <= rate <= 1, f"its rate of '{label}' is impossible.")
+    require(0 <= rule.rows <= MAX_COUNT, "its number of rows is impossible.")
     require(all(math.isfinite(step.value) for step in rule.steps), "a step's value is not a finite number.")
 
 

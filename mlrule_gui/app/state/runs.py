@@ -85,7 +85,7 @@ class NamedRun:
     def edited(self, rules: Iterable[Rule], what: str, guided: bool) -> NamedRun:
         """With other rules, not yet counted. A changed rule has lost its counts."""
         unchanged = set(self.rules)
-        rules = tuple(rule if rule in unchanged else structs.replace(rule, counts=()) for rule in rules)
+        rules = tuple(rule if rule in unchanged else structs.replace(rule, counts=(), rates=()) for rule in rules)
         return replace(
             self.with_model(structs.replace(self.with_all_categories(), rules=rules)),
             learned=self.learned or self.run,

@@ -1,1 +1,29 @@
-"""The default learner: a short list chosen from a pool of rules."""
+"""The default learner: a short decision list whose rules carry rates.
+
+A tier is the set of rows on which one rule decides one label. All its rows get the same rate, and the list maximises
+their log-likelihood less a penalty per condition, in the spirit of minimum description length (Rissanen 1978).
+Predictions come last, from a cut on the rates.
+
+    if the table is small and dense, and a forest beats a trial list on held-out rows:
+        add synthetic rows, labelled by the forest
+    for penalties from high to low:
+        for each tier:
+            grow conditions that split it best
+            search the best head and place for them, and insert the rule if it nearly pays
+        for each rule:
+            take it out, refit each condition against the other rules, and search its head and place again
+            put it back if it pays
+    set the thresholds on all rows, and estimate the rates on the real ones
+    predict a label where its rate reaches the cut; under a budget, split the last tier to fit
+
+    learner.py           those steps, in order
+    constants.py         the tuned numbers, with their reasons
+    sample.py            the rows and columns to search on; binning.py ranks and bins them
+    synthetic.py         the synthetic rows; forest.py labels them
+    search.py            the rounds: growing and revising rules
+    working_list.py      the list under construction and its penalties; tiers.py keeps its sums
+    condition_search.py  the best condition for some rows
+    head_search.py       the best head and place for a body; likelihood.py says what a tier is worth
+    finishing.py         from the working list to rules; thresholds.py and folding.py tidy them
+    cuts.py              from rates to predictions; budget.py limits how many rows are flagged
+"""

@@ -1,174 +1,156 @@
-"""Columns cut into a few bins each, so that a condition is a feature and a mask of the bins that it accepts."""
+"""Features as ranks of their values, and in coarse bins, on which they are compared quickly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.bits import pack, unpack
-from mlrule_gui.engine.compact.crew import SeededCrew
+from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.thresholds import shortest
 from mlrule_gui.engine.conditions import Category, FeatureTest, Missing, Threshold
-from mlrule_gui.engine.jit import kernel_lean, stopped
+from mlrule_gui.engine.jit import kernel, kernel_lean
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.table import Column, Examples
+from mlrule_gui.engine.table import Column, Table
 
-MAX_BINS = 62  # with the bin of missing values, a mask fits a positive int64
-NUMERIC_BINS = 48
-STRIKING = 8  # cases that a range must lack, against their usual rate, for its end to be a border
-# Bins are narrower towards both ends, where rare labels tend to lie.
-QUANTILES = (1 - np.cos(np.linspace(0, np.pi, NUMERIC_BINS + 1)[1:-1])) / 2
+_BLOCK_CELLS = 1_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class BinnedFeature:
-    """A binned column. Bin `size` holds the missing values.
-
-    A numeric bin holds the values up to its mark. A nominal bin holds the category whose code is its mark.
-    The bin after the last mark holds all other values.
-    """
+class Feature(NamedTuple):
+    """A column whose cells are replaced by their rank in `values`. The rank after the last means missing."""
 
     column: Column
-    marks: np.ndarray
+    values: np.ndarray  # distinct, and in order
 
     @property
-    def size(self) -> int:
-        return len(self.marks) + 1
+    def is_unordered(self) -> bool:
+        return self.column.kind == "nominal" and len(self.values) > 2
 
-    def test(self, mask: int) -> FeatureTest:
-        """The condition that accepts the bins of the mask."""
-        name, missing = self.column.name, 1 << self.size
-        if mask in (missing, missing - 1):
-            return Missing(name, negated=mask != missing)
-        if self.column.kind != "nominal":
-            cut = mask.bit_length() if mask & 1 else (mask & -mask).bit_length() - 1
-            return Threshold(name, "<=" if mask & 1 else ">", float(self.marks[cut - 1]), self.column.kind == "date")
-        negated = bool(mask >> len(self.marks))
-        named = [self.column.values[code] for b, code in enumerate(self.marks) if (mask >> b & 1) != negated]
-        others = [value for value in self.column.values if value not in named]
-        if 0 < len(others) < len(named) + negated:
-            named, negated = others, not negated
-        return Category(name, tuple(named), negated)
+    def condition(self, accepted: np.ndarray) -> FeatureTest:
+        """The condition that holds on the accepted ranks."""
+        column, known = self.column, accepted[:-1]
+        if accepted[-1] or known.all():
+            return Missing(column.name, negated=not accepted[-1])
+        if column.kind == "nominal":
+            negated = 2 * np.count_nonzero(known) > len(known)
+            names = tuple(column.values[int(code)] for code in self.values[known != negated])
+            return Category(column.name, names, bool(negated))
+        cut, is_date = int((known != known[0]).argmax()), column.kind == "date"
+        value = shortest(float(self.values[cut - 1]), float(self.values[cut]), is_date)
+        return Threshold(column.name, "<=" if known[0] else ">", value, is_date)
 
 
-class Borders(NamedTuple):
-    """Finds the values past which a label is always true, or never. A bin across one would call for patch rules."""
-
-    words: np.ndarray  # per row, a bit for each of the commonest labels where it is true, and one where it is false
-    rates: np.ndarray  # per bit
-
-    @classmethod
-    def of(cls, truth: np.ndarray) -> "Borders":
-        """`truth` is labels × rows."""
-        common = truth[np.argsort(-truth.sum(axis=1, dtype=np.int64), kind="stable")[:32]] != 0
-        flags = np.vstack([common, ~common])
-        return cls(pack(flags.T)[:, 0], flags.mean(axis=1))
-
-    def marks(self, values: np.ndarray, known: np.ndarray) -> list[float]:
-        """The most striking first. `known` is the values in order, without the missing ones."""
-        words = self.words[np.argsort(values)[: len(known)]]
-        found: list[tuple[float, float]] = []
-        for step in (1, -1):
-            seen = np.bitwise_or.accumulate(words[::step])
-            places = np.flatnonzero(seen[1:] != seen[:-1]) + 1  # where a bit first appears, from this end
-            new_bits = unpack((seen[places] ^ seen[places - 1])[:, None])[:, : len(self.rates)]
-            firsts = known[::step][places]
-            below = np.searchsorted(known, firsts, "left" if step == 1 else "right")
-            expected = (below if step == 1 else len(known) - below) * (new_bits * self.rates).max(axis=1)
-            found += zip(-expected[expected > STRIKING], known[below - 1][expected > STRIKING], strict=True)
-        return list(dict.fromkeys(mark for _, mark in sorted(set(found))))
+def rank_columns(
+    table: Table, columns: Sequence[Column], weights: np.ndarray, control: Control
+) -> tuple[list[Feature], np.ndarray]:
+    """The features that can divide the rows, and their ranks as features × rows."""
+    features, blocks = [], [np.zeros((0, len(table)), np.uint16)]
+    step = max(1, _BLOCK_CELLS // len(table))
+    for start in range(0, len(columns), step):
+        if control.stopped:
+            break
+        part = columns[start : start + step]
+        places = [table.index[column.name] for column in part]
+        cells = table.by_column[:, places].T.toarray() if table.is_sparse else table.matrix.T[places]
+        cells = np.ascontiguousarray(cells)
+        distinct, ranks = np.sort(cells), np.empty(cells.shape, np.uint16)
+        sizes = _rank(cells, distinct, ranks)
+        useful = ranks.min(axis=1) < ranks.max(axis=1)
+        for f in np.flatnonzero(useful).tolist():
+            if part[f].kind == "nominal" and sizes[f] > 2 and _is_mostly_unique(ranks[f], weights, sizes[f]):
+                useful[f] = False
+            else:
+                features.append(Feature(part[f], distinct[f, : sizes[f]].copy()))
+        blocks.append(ranks[useful])
+    return features, np.concatenate(blocks)
 
 
-def bin_columns(
-    examples: Examples, columns: Sequence[Column], crew: SeededCrew
-) -> tuple[list[BinnedFeature], np.ndarray]:
-    """The features that can split the rows, and their bins as features × rows."""
-    table, borders = examples.table, Borders.of(examples.truth_by_label)
-
-    def cut(column: Column) -> list[tuple[BinnedFeature, np.ndarray]]:
-        if crew.control.stopped:
-            return []
-        values = table.values(column.name)
-        missing = np.isnan(values)
-        parts = _nominal(values, missing) if column.kind == "nominal" else _numeric(values, missing, borders)
-        for marks, bins in parts:
-            bins[missing] = len(marks) + 1
-        return [(BinnedFeature(column, marks), bins) for marks, bins in parts if bins.min() < bins.max()]
-
-    cuts = crew.map(cut, columns) if len(table) > 10_000 else map(cut, columns)  # short ones would hold the GIL
-    found = [part for parts in cuts for part in parts]
-    codes = np.zeros((len(found), len(table)), dtype=np.uint8)
-    for row, (_, bins) in zip(codes, found, strict=True):
-        if not crew.control.stopped:
-            row[:] = bins
-    return [feature for feature, _ in found], codes
+def _is_mostly_unique(ranks: np.ndarray, weights: np.ndarray, size: int) -> bool:
+    counts = np.bincount(ranks, weights)[:size]
+    return bool(2 * np.count_nonzero(counts < 2) > counts.sum())
 
 
-def _numeric(values: np.ndarray, missing: np.ndarray, borders: Borders) -> list[tuple[np.ndarray, np.ndarray]]:
-    known = np.sort(values[~missing])
-    marks = known[:-1][known[:-1] < known[1:]]
-    if len(marks) >= NUMERIC_BINS:  # half the weight goes by distinct values, or one common value would take all bins
-        ranks = np.searchsorted(known, marks, "right") / len(known) + np.arange(1, len(marks) + 1) / (len(marks) + 1)
-        marks = marks[np.searchsorted(ranks[:-1], 2 * QUANTILES)]
-        marks = np.union1d(marks, borders.marks(values, known)[: MAX_BINS - NUMERIC_BINS])
-    if len(marks) and marks[0] == -np.inf:  # a threshold is finite
-        marks[0] = shortest(-np.inf, float(known[known > -np.inf][0]))
-    marks = marks[np.isfinite(marks)]
-    return [(marks, np.searchsorted(marks, values).astype(np.uint8))]
+@kernel
+def _rank(cells: np.ndarray, ordered: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Moves each feature's distinct values to the front of `ordered`, and returns their numbers."""
+    sizes = np.zeros(len(cells), np.int64)
+    for f in range(len(cells)):
+        values, size = ordered[f], 0
+        for value in values:
+            if value == value and (size == 0 or value > values[size - 1]):
+                values[size] = value
+                size += 1
+        sizes[f] = size
+        for row in range(cells.shape[1]):
+            value, low, span = cells[f, row], 0, size
+            while span > 1:  # the value lies in values[low : low + span]
+                half = span >> 1
+                low += half * (values[low + half] <= value)
+                span -= half
+            ranks[f, row] = low if value == value else size
+    return sizes
 
 
-def _nominal(values: np.ndarray, missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """A column of many categories makes several features. One where most rows have their own value makes none."""
-    codes = np.where(missing, 0, values + 1).astype(np.intp)  # 0 is no category
-    counts = np.bincount(codes)[1:]
-    if np.count_nonzero(counts == 1) * 2 > counts.sum():
-        return []
-    shared = (counts > 1).nonzero()[0]
-    parts = []
-    for start in range(0, len(shared), MAX_BINS - 1):
-        marks = shared[start : start + MAX_BINS - 1]
-        bin_of = np.full(len(counts) + 1, len(marks), dtype=np.uint8)
-        bin_of[marks + 1] = np.arange(len(marks))
-        parts.append((marks, bin_of[codes]))
-    return parts
+class BinnedData(NamedTuple):
+    """All features' ranks are numbered in one sequence, and so are their bins. The last of each is for missing."""
 
-
-class Grid(NamedTuple):
-    """Binned rows for kernels. The bins of all features are numbered in one sequence."""
-
-    codes: np.ndarray  # features × rows
-    nominal: np.ndarray  # per feature
-    first_bin: np.ndarray  # per feature, and one past the end
-    usual: np.ndarray  # per feature, the commonest bin, which `entries` leaves out so that sparse rows stay short
+    ranks: np.ndarray  # features × rows
+    unordered: np.ndarray  # per feature; such a feature has a bin per rank
+    first_rank: np.ndarray  # per feature, and one past the end
+    first_bin: np.ndarray  # likewise
+    bin_of: np.ndarray  # per rank
+    common_bin: np.ndarray  # per feature; `entries` leaves it out, so that sparse rows stay short
     row_start: np.ndarray
-    entries: np.ndarray  # row by row, the numbers of its bins
+    entries: np.ndarray  # row by row, its bins
 
     @classmethod
-    def of(cls, features: Sequence[BinnedFeature], codes: np.ndarray, control: Control) -> "Grid":
-        """After a stop, the entries are all 0."""
-        nominal = np.array([feature.column.kind == "nominal" for feature in features], dtype=bool)
-        first_bin = np.cumsum([0] + [feature.size + 1 for feature in features], dtype=np.int64)
-        usual = np.array([np.bincount(bins[:: len(bins) // 512 + 1]).argmax() for bins in codes], dtype=np.uint8)
-        row_start = np.zeros(codes.shape[1] + 1, dtype=np.int64)
-        for start in range(0, len(codes), 255):
-            unusual = codes[start : start + 255] != usual[start : start + 255, None]
-            row_start[1:] += unusual.view(np.uint8).sum(axis=0, dtype=np.uint8)
-        row_start = row_start.cumsum()
-        grid = cls(codes, nominal, first_bin, usual, row_start, np.zeros(row_start[-1], dtype=np.uint32))
-        _list_entries(grid, row_start.copy(), control.flag)
-        return grid
+    def of(cls, features: Sequence[Feature], ranks: np.ndarray) -> "BinnedData":
+        unordered = np.array([feature.is_unordered for feature in features], bool)
+        first_rank = np.cumsum([0] + [len(feature.values) + 1 for feature in features], dtype=np.int64)
+        first_bin, common_bin = np.zeros_like(first_rank), np.zeros(len(features), np.uint32)
+        bin_of, row_start = np.zeros(first_rank[-1], np.uint32), np.zeros(ranks.shape[1] + 1, np.int64)
+        data = cls(ranks, unordered, first_rank, first_bin, bin_of, common_bin, row_start, np.zeros(0, np.uint32))
+        _assign_bins(data, constants.BINS)
+        np.cumsum(row_start, out=row_start)
+        data = data._replace(entries=np.empty(row_start[-1], np.uint32))
+        _list_entries(data, row_start.copy())
+        return data
+
+
+@kernel
+def _assign_bins(data: BinnedData, bins: int) -> None:
+    """Fills in all but `entries`, and leaves each row's number of entries in `row_start`.
+
+    Bins are narrower towards both ends, where rare labels tend to lie. Distinct values count as much as rows do, or
+    one common value would take all bins.
+    """
+    for f in range(len(data.ranks)):
+        ranks, bin_of = data.ranks[f], data.bin_of[data.first_rank[f] : data.first_rank[f + 1]]
+        size, counts = len(bin_of) - 1, np.zeros(len(bin_of), np.int64)
+        for rank in ranks:
+            counts[rank] += 1
+        current, below, in_bin, most, next_edge = data.first_bin[f] - 1, 0, 0, -1, 0.0
+        for rank in range(size + 1):
+            quantile = (below / max(len(ranks) - counts[size], 1) + rank / max(size, 1)) / 2
+            if rank == size or size <= bins or data.unordered[f] or quantile >= next_edge:
+                step = int(np.arccos(max(1 - 2 * quantile, -1.0)) / np.pi * bins + 1e-9) + 1
+                current, in_bin, next_edge = current + 1, 0, (1 - np.cos(step * np.pi / bins)) / 2
+            bin_of[rank] = current
+            below += counts[rank]
+            in_bin += counts[rank]
+            if in_bin > most:
+                most, data.common_bin[f] = in_bin, current
+        data.first_bin[f + 1] = current + 1
+        for row in range(len(ranks)):
+            data.row_start[row + 1] += bin_of[ranks[row]] != data.common_bin[f]
 
 
 @kernel_lean
-def _list_entries(grid: Grid, ends: np.ndarray, flag: np.ndarray) -> None:
-    codes, entries = grid.codes, grid.entries
-    for block in range(0, codes.shape[1], 256):
-        if stopped(flag):
-            return
-        for f in range(len(codes)):
-            usual, first = grid.usual[f], grid.first_bin[f]
-            for row in range(block, min(block + 256, codes.shape[1])):
-                if codes[f, row] != usual:
-                    entries[ends[row]] = first + codes[f, row]
+def _list_entries(data: BinnedData, ends: np.ndarray) -> None:
+    for block in range(0, data.ranks.shape[1], 256):  # whose rows' entries stay in the cache
+        for f in range(len(data.ranks)):
+            first, common = data.first_rank[f], data.common_bin[f]
+            for row in range(block, min(block + 256, data.ranks.shape[1])):
+                own = data.bin_of[first + data.ranks[f, row]]
+                if own != common:
+                    data.entries[ends[row]] = own
                     ends[row] += 1

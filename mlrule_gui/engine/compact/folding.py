@@ -42,4 +42,8 @@ def _folds(rules: list[Rule], group: list[Rule], predicted: np.ndarray, done: Wa
             and own.any()
             and np.array_equal(predicted[done.label_index[label], rows], own)
         ):
-            yield [*rest[: index + 1], replace(group[0], body=(LabelIs(label, 1), *shared)), *rest[index + 1 :]]
+            yield [
+                *rest[: index + 1],
+                replace(group[0], body=(LabelIs(label, 1), *shared), head_search=None),
+                *rest[index + 1 :],
+            ]

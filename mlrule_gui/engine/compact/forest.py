@@ -1,28 +1,60 @@
-"""A forest of randomised trees that keeps no tree: the rows to be labelled go down each one while it grows."""
+"""Extremely randomised trees (Geurts, Ernst and Wehenkel 2006). None is kept: other rows go down each as it grows."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from mlrule_gui.engine.compact.binning import Grid
-from mlrule_gui.engine.compact.crew import SeededCrew
+from mlrule_gui.engine.compact import constants
+from mlrule_gui.engine.compact.sample import Sample
+from mlrule_gui.engine.compact.tiers import FULL
 from mlrule_gui.engine.jit import kernel, kernel_inline, stopped
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.threads import ThreadPool
 
 
-def find_twins(grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: SeededCrew) -> np.ndarray:
-    """Trees × `asked` rows, which are binned alike: the real row whose labels the tree gives to each."""
-    lists = sparse.csr_array(truth)
-    starts, labels = lists.indptr.astype(np.int64), lists.indices.astype(np.int64)
-    tries = int(len(grid.codes) ** 0.5) + 4
+class Votes(NamedTuple):
+    rates: np.ndarray  # rows × labels; for a real row, from the trees that did not see its group
+    trees: np.ndarray  # per row, how many voted
+    importances: np.ndarray  # per feature
 
-    def grow(state: np.ndarray) -> np.ndarray:
-        rows, queries = np.arange(len(truth)), np.arange(asked.shape[1])
-        twins, tallies = np.zeros_like(queries), np.zeros((3, truth.shape[1] + 1), dtype=np.int64)
-        _grow(grid, starts, labels, rows, asked, queries, twins, tallies, tries, state, crew.control.flag)
-        return twins
 
-    return np.array(crew.map(grow, crew.rng.integers(2**63, size=(trees, 1), dtype=np.uint64)))
+class _Rows(NamedTuple):
+    ranks: np.ndarray  # features × rows, the real ones first
+    unordered: np.ndarray
+    weights: np.ndarray
+    label_start: np.ndarray  # per real row, where its labels begin in `labels`
+    labels: np.ndarray
+
+
+def vote(sample: Sample, ranks: np.ndarray, control: Control) -> Votes:
+    """`ranks` are those of the sample's rows, followed by the synthetic ones."""
+    real, label_count = sample.targets.shape
+    truth, rng = sparse.csr_array(sample.targets), np.random.default_rng(0)
+    unordered = np.array([feature.is_unordered for feature in sample.features])
+    label_lists = truth.indptr.astype(np.int64), truth.indices.astype(np.int64)
+    rows = _Rows(ranks, unordered, sample.real_rows / sample.real_rows.mean(), *label_lists)
+    in_bag = np.zeros((constants.TREES, ranks.shape[1]), bool)
+    in_bag[:, :real] = sample.draws(constants.TREES, min(constants.IN_BAG, constants.TREE_ROWS / real))
+    asked = ~in_bag | (in_bag.mean(axis=0) > 0.95)  # a row that stands for many is never left out, and needs not be
+    seeds, tries = rng.integers(2**63, size=(constants.TREES, 1), dtype=np.uint64), int(len(ranks) ** 0.5) + 4
+    votes = np.zeros(
+        (control.threads, ranks.shape[1], label_count), np.uint16
+    )  # whole numbers add up alike in any order
+    gains = np.zeros((constants.TREES, len(ranks)))
+
+    def grow(tree: int, thread: int) -> None:
+        training, queries = np.flatnonzero(in_bag[tree]), np.flatnonzero(asked[tree])
+        _grow(
+            rows, training, queries, tries, constants.LEAF_ROWS, seeds[tree], votes[thread], gains[tree], control.flag
+        )
+
+    with ThreadPool(control.threads) as pool:
+        pool.map_with_thread(grow, range(constants.TREES))
+    trees = np.maximum(np.count_nonzero(asked, axis=0), 1)
+    return Votes(
+        votes.sum(axis=0, dtype=np.float32) / (FULL * trees[:, None].astype(np.float32)), trees, gains.sum(axis=0)
+    )
 
 
 @kernel_inline
@@ -33,85 +65,88 @@ def _draw(state: np.ndarray, bound: Any) -> Any:
 
 
 @kernel_inline
-def _partition(rows: np.ndarray, codes: np.ndarray, mask: int) -> int:
-    """Move the rows that pass to the front, and count them."""
+def _random_rank(ranks: np.ndarray, rows: np.ndarray, state: np.ndarray) -> Any:
+    return np.int64(ranks[rows[_draw(state, len(rows))]])
+
+
+@kernel_inline
+def _partition(rows: np.ndarray, ranks: np.ndarray, low: int, high: int) -> int:
+    """Move the rows with a rank from `low` to `high` to the front, and count them."""
     passed = 0
     for i in range(len(rows)):
         row = rows[i]
         rows[i] = rows[passed]
         rows[passed] = row
-        passed += mask >> codes[row] & 1
+        passed += (low <= ranks[row]) & (ranks[row] <= high)
     return passed
-
-
-@kernel_inline
-def _random_test(grid: Grid, rows: np.ndarray, state: np.ndarray) -> tuple[int, Any]:
-    """A test between two of the rows, on a feature that is unusual in the first. It refuses the usual bin."""
-    one, two = rows[_draw(state, len(rows))], rows[_draw(state, len(rows))]
-    length = grid.row_start[one + 1] - grid.row_start[one]
-    if not length:
-        return _draw(state, len(grid.usual)), 0
-    entry = grid.entries[grid.row_start[one] + _draw(state, length)]
-    f, past = 0, len(grid.usual)
-    while past - f > 1:
-        middle = (f + past) // 2
-        f, past = (middle, past) if grid.first_bin[middle] <= entry else (f, middle)
-    own, other = np.int64(grid.codes[f, one]), np.int64(grid.codes[f, two])
-    other = other if other != own else np.int64(grid.usual[f])
-    mask = 1 << own if grid.nominal[f] else (2 << min(own, other) + _draw(state, abs(own - other))) - 1
-    return f, ~mask if mask >> grid.usual[f] & 1 else mask
 
 
 @kernel
 def _grow(
-    grid: Grid,
-    starts: np.ndarray,
-    labels: np.ndarray,
-    rows: np.ndarray,
-    asked: np.ndarray,
+    data: _Rows,
+    training: np.ndarray,
     queries: np.ndarray,
-    twins: np.ndarray,
-    tallies: np.ndarray,
     tries: int,
+    leaf_rows: int,
     state: np.ndarray,
+    votes: np.ndarray,
+    gains: np.ndarray,
     flag: np.ndarray,
 ) -> None:
-    """Split until the labels agree, by the best Gini gain of some random tests. A query's twin is a row of its leaf."""
-    total, passing, present = tallies[0], tallies[1], tallies[2]
-    stack = [(0, len(rows), 0, len(queries))]
-    while stack and not stopped(flag):
-        start, end, first, last = stack.pop()
-        node, size, kinds, ones = rows[start:end], end - start, 0, 0
+    """Split by the best Gini gain of some random tests, each of which parts two of the node's rows."""
+    totals, passing, present = (
+        np.zeros(votes.shape[1]),
+        np.zeros(votes.shape[1]),
+        np.empty(votes.shape[1] + 1, np.int64),
+    )
+    scratch, stack = np.empty_like(training), np.empty((len(training) + 1, 4), np.int64)
+    stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = 0, len(training), 0, len(queries)
+    depth = 1 if len(training) else 0
+    while depth and not stopped(flag):
+        depth -= 1
+        start, end, first, last = stack[depth, 0], stack[depth, 1], stack[depth, 2], stack[depth, 3]
+        node, weight, kinds, ones = training[start:end], 0.0, 0, 0
         for row in node:
-            for k in range(starts[row], starts[row + 1]):
-                present[kinds] = labels[k]
-                kinds += total[labels[k]] == 0
-                total[labels[k]] += 1
-                ones += 1
-        best, feature, mask = -1.0, 0, 0
-        for _ in range(tries if ones < kinds * size else 0):
-            f, tried = _random_test(grid, node, state)
-            codes, passed, inside, outside = grid.codes[f], 0, 0, 0
-            for row in node:
-                if tried >> codes[row] & 1:
-                    passed += 1
-                    for k in range(starts[row], starts[row + 1]):
-                        passing[labels[k]] += 1
-            for q in present[:kinds]:
-                inside += passing[q] * passing[q]
-                outside += (total[q] - passing[q]) * (total[q] - passing[q])
-                passing[q] = 0
-            if 0 < passed < size and inside / passed + outside / (size - passed) > best:
-                best, feature, mask = inside / passed + outside / (size - passed), f, tried
+            weight += data.weights[row]
+            for k in range(data.label_start[row], data.label_start[row + 1]):
+                present[kinds] = data.labels[k]
+                kinds, ones = kinds + (totals[data.labels[k]] == 0), ones + 1
+                totals[data.labels[k]] += data.weights[row]
+        purity = 0.0
         for q in present[:kinds]:
-            total[q] = 0
-        if best < 0:
-            for query in queries[first:last]:
-                twins[query] = node[_draw(state, size)]
-            continue
-        middle = start + _partition(node, grid.codes[feature], mask)
-        between = first + _partition(queries[first:last], asked[feature], mask)
-        if first < between:
-            stack.append((start, middle, first, between))
-        if between < last:
-            stack.append((middle, end, between, last))
+            purity += totals[q] ** 2 / weight
+        best, feature, best_low, best_high = -1.0, 0, 0, 0
+        for _ in range(tries if ones < kinds * len(node) and len(node) > leaf_rows else 0):
+            f = _draw(state, len(data.ranks))
+            ranks = data.ranks[f]
+            one = other = _random_rank(ranks, node, state)
+            for _ in range(8):
+                other = other if other != one else _random_rank(ranks, node, state)
+            if other == one:
+                continue
+            low, high = (one, one) if data.unordered[f] else (0, min(one, other) + _draw(state, abs(one - other)))
+            count = 0
+            for row in node:
+                scratch[count] = row
+                count += (low <= ranks[row]) & (ranks[row] <= high)
+            passed = inside = outside = 0.0
+            for row in scratch[:count]:
+                passed += data.weights[row]
+                for k in range(data.label_start[row], data.label_start[row + 1]):
+                    passing[data.labels[k]] += data.weights[row]
+            for q in present[:kinds]:
+                inside, outside = inside + passing[q] ** 2, outside + (totals[q] - passing[q]) ** 2
+                passing[q] = 0
+            if inside / passed + outside / (weight - passed) > best:
+                best, feature, best_low, best_high = inside / passed + outside / (weight - passed), f, low, high
+        for q in present[:kinds]:
+            for query in queries[first:last] if best < 0 else queries[:0]:
+                votes[query, q] += np.uint16(FULL * totals[q] / weight + 0.5)
+            totals[q] = 0
+        if best >= 0:
+            gains[feature] += best - purity
+            middle = start + _partition(node, data.ranks[feature], best_low, best_high)
+            between = first + _partition(queries[first:last], data.ranks[feature], best_low, best_high)
+            for part in ((start, middle, first, between), (middle, end, between, last)):
+                stack[depth, 0], stack[depth, 1], stack[depth, 2], stack[depth, 3] = part
+                depth += part[2] < part[3]  # a node that no query reaches need not grow

@@ -1,179 +1,301 @@
-"""Builds the list in rounds: propose rules, insert the best, revise every rule, and drop those that do not pay."""
+"""Builds the list in rounds: split tiers to propose rules, insert those that pay, and revise every rule."""
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from mlrule_gui.engine.bits import unpack
-from mlrule_gui.engine.compact.binning import Grid
-from mlrule_gui.engine.compact.bodies import Workspace
-from mlrule_gui.engine.compact.crew import SeededCrew
-from mlrule_gui.engine.compact.evidence import chances, surprise
-from mlrule_gui.engine.compact.objective import (
-    DEFAULT_RANK,
-    FALLBACK,
-    MAX_HEAD,
-    MAX_TESTS,
-    PLAIN,
-    STOPS,
-    Sheet,
-    Slate,
+from mlrule_gui.engine.compact import constants
+from mlrule_gui.engine.compact.binning import BinnedData
+from mlrule_gui.engine.compact.condition_search import (
+    POSITIVES,
+    WEIGHT,
+    Criterion,
+    Effort,
+    best_condition,
+    total_of,
+    worth_of,
 )
-from mlrule_gui.engine.compact.pool import Pool
-from mlrule_gui.engine.compact.refit import LUCK, Terms, refit
+from mlrule_gui.engine.compact.sample import Sample
+from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.engine.compact.tiers import DEFAULT, reachable_rows, tier_rows
+from mlrule_gui.engine.compact.working_list import Body, Candidate, RankCondition, WorkingList
+from mlrule_gui.engine.learning import Control
 
-PROPOSALS = 24  # per round, and more with many labels
-MODE_SHARES = (0.5, 0.3, 0.2)  # of the proposals: plain, stopping, fallback
-WHOLE_SET_SHARE = 0.4  # of the last two: those that start from a row's whole label set
-FIRST_PRICE = 8  # times the final one, so that the broad rules come first
-OVERGROWTH = 1.2
-FLUKE_ROWS = 8  # a rule that is worth this many whole rows is no fluke, though all its worth may lie in stopping
+ChooseCuts = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""From the tiers' weights and rates, as rules × labels, to each label's cut."""
 
 
-class Limits(NamedTuple):
-    rules: int
-    conditions: int
-    exclusive: bool
-    columns: int  # that the features were chosen from
+@dataclass
+class Proposal:
+    """Conditions that split a tier."""
+
+    slot: int
+    label: int
+    body: Body
+    weight: float  # of the tier when they were grown
+    positives: float
+    gain: float  # as last evaluated, or else as grown
 
 
 class Search:
-    def __init__(self, grid: Grid, sheet: Sheet, price: float, limits: Limits, crew: SeededCrew) -> None:
-        self.grid, self.sheet, self.price, self.limits, self.crew = grid, sheet, price, limits, crew
-        self.pool = pool = Pool(sheet, price)
-        self.scratch = [(Slate.of(sheet), Slate.of(sheet), Workspace.of(grid)) for _ in range(crew.control.threads)]
-        if limits.exclusive and sheet.active.any():
-            (default,) = pool.order = list(pool.allocate(1))
-            pool.set_head(default, [int((np.bitwise_count(sheet.wanted & sheet.active) @ sheet.weights).argmax())])
-            pool.drafts[default]["mode"], pool.drafts[default]["rank"] = STOPS, DEFAULT_RANK
+    def __init__(
+        self,
+        sample: Sample,
+        exclusive: bool,
+        settings: CompactSettings,
+        room: float,
+        has_default_rule: bool,
+        cuts: ChooseCuts,
+        control: Control,
+    ) -> None:
+        """`room` is the most rules that the list may have, with its default rule if it always has one."""
+        self.data, self.list = (
+            BinnedData.of(sample.features, sample.ranks),
+            WorkingList(sample, exclusive, settings.min_coverage),
+        )
+        self.room, self.max_conditions = room, settings.max_conditions or math.inf
+        self._has_default_rule, self._choose_cuts, self._control = has_default_rule, cuts, control
+        self._sums = np.zeros((len(sample.weights), 4))
+        cells_per_row = max(1.0, len(self.data.entries) / len(sample.weights))
+        self._effort = Effort(
+            max(constants.HISTOGRAM_ROWS, int(constants.HISTOGRAM_CELLS / cells_per_row)), constants.SHORTLIST
+        )
+        self._grown: dict[tuple[int, int], list[Proposal]] = {}  # by slot and label
+        self._constant_errors = self.list.squared_errors()
+        self._constant_loss = self.list.losses().sum()
+        self._factor = 1.0
+        self._evidence = constants.TAUGHT_EVIDENCE if self.list.is_taught else 1.0
 
-    def run(self, rounds: int) -> Iterator[float]:
-        """Yield the share of the work done after each round. The first half lowers the price and raises the length."""
-        pool, limits, control = self.pool, self.limits, self.crew.control
+    def run(self) -> Iterator[float]:
+        """Yields the share of the work done after each round."""
+        rounds = round(math.log2(constants.FIRST_FACTOR))
         for done in range(rounds):
-            pool.price = self.price * FIRST_PRICE ** max(0, 1 - 2 * done / rounds)
-            room = math.ceil(limits.rules * OVERGROWTH * min(1, 2 * (done + 1) / rounds))
-            pool.insert(self._propose(), room, control)
-            self._lift()
-            for _ in range(2 if done == rounds - 1 else 1):
-                self._revise()
-                if not control.stopped or len(pool.order) > limits.rules:
-                    pool.prune(limits.rules)
-            if control.stopped:
-                return
-            yield (done + 1) / rounds
+            if self._may_go_on():
+                self._round(constants.FIRST_FACTOR / 2**done)
+                yield (done + 1) / (rounds + 2)
+        yield from self._settle(1.0, (rounds + 1) / (rounds + 2))
+        if not (self.list.is_taught or self._control.stopped):
+            self._evidence = min(max(self._typical_noise() / constants.NOISE_FREE, constants.NOISE_FREE_EVIDENCE), 1.0)
+            self.list.tiers = self.list.tiers._replace(prior=self.list.tiers.prior * self._evidence)
+            yield from self._overgrow()
+        self._enforce_limits()
 
-    def evidence(self, slot: int) -> float:
-        """In nats, how far the rule lies beyond what searching would find in noise."""
-        draft = self.pool.drafts[slot]
-        return surprise(self.sheet, draft, self.pool.matches[slot]) - chances(self.grid, self.limits.columns, draft)
+    def _settle(self, factor: float, done: float) -> Iterator[float]:
+        """Go on at this part of the penalties while that helps, and then prune at the whole."""
+        while self._may_go_on():
+            gain = self._round(factor)
+            yield done
+            if gain < constants.SETTLED:
+                break
+        for _ in range(1 + (factor < 1)):
+            self._set_penalties(1.0)
+            self._revise_all()
 
-    def drop_flukes(self) -> None:
-        """Drop the rules that are credible only through cells that other rules predict as well, the least first."""
-        pool = self.pool
+    def _overgrow(self) -> Iterator[float]:
+        """Some rules pay only once others are there. But so many may fit noise, so the shortest description is kept."""
+        working = self.list
+        self._set_penalties(1.0)
+        choices = [(self._constant_loss, []), (working.description_length(), working.in_order())]
+        yield from self._settle(constants.OVERGROWTH_FACTOR, 1.0)
+        if (shortest := min(choices, key=lambda choice: choice[0]))[0] < working.description_length():
+            working.restore(shortest[1])
 
-        def own_evidence(slot: int) -> float:
-            pool.quality(pool.without(slot))
-            draft = pool.drafts[slot]
-            found = surprise(self.sheet, draft, pool.matches[slot], pool.slate)
-            return found - chances(self.grid, self.limits.columns, draft)
+    def _may_go_on(self) -> bool:
+        """Under a limit, somewhat more rules are found than may stay."""
+        return not self._control.stopped and len(self.list.rules) <= 1.5 * self.room + 1
 
-        if math.isclose(pool.quality(pool.order), 1):  # no error, so no noise to fit
-            return
-        for slot in sorted(pool.order, key=own_evidence):
-            if pool.drafts[slot]["tests"] and not self.crew.control.stopped and own_evidence(slot) < 0:
-                worth = pool.quality(pool.order) - pool.quality(pool.without(slot))
-                if worth * self.sheet.rows < FLUKE_ROWS:
-                    pool.order = pool.without(slot)
+    def _typical_noise(self) -> float:
+        """The median share of a label's error that is left, if the labels that rules explain hold most of it."""
+        before, after = self._constant_errors, self.list.squared_errors()
+        shares = after[after < before / 2] / before[after < before / 2]
+        return float(np.median(shares)) if 2 * before[after < before / 2].sum() > before.sum() else 1.0
 
-    def _propose(self) -> list[tuple[float, int]]:
-        """New rules for labels that the list misses, each with its value."""
-        pool, sheet, rng = self.pool, self.sheet, self.crew.rng
-        now = pool.quality(pool.order)
-        missed = sheet.wanted & sheet.active
-        missed[pool.slate.used] &= ~pool.slate.predicted[pool.slate.used]
-        need = np.bitwise_count(missed) @ sheet.weights
-        need = np.sqrt(need * (1 + sheet.blend.macro_f1 * need.mean() / np.maximum(sheet.counts[0], 1)))
-        if not need.any():
-            return []
-        count = PROPOSALS + min(int(np.count_nonzero(need)) // 2, self.limits.rules)
-        ends = need.cumsum()
-        labels = np.searchsorted(ends, (np.arange(count) + 1 - rng.random()) / count * ends[-1])
-        modes = [STOPS] * count if self.limits.exclusive else rng.choice(3, size=count, p=MODE_SHARES)
-        slots = pool.allocate(count)
-        for slot, label, mode in zip(slots, labels.tolist(), modes, strict=True):
-            head = [label]
-            if mode != PLAIN and rng.random() < WHOLE_SET_SHARE:
-                word, bit = divmod(int(rng.choice(unpack(missed[label]).nonzero()[0])), 64)
-                head = (sheet.wanted[:, word] >> np.uint64(bit) & 1).nonzero()[0][:MAX_HEAD].tolist()
-            pool.set_head(slot, head)
-            pool.drafts[slot]["mode"] = mode
-            pool.drafts[slot]["rank"] = rng.uniform(0.7 if mode == FALLBACK else 0, 1)
-        values = self._refit([(slot, pool.order) for slot in slots], is_new=True)
-        return [offer for offer in zip(values, slots, strict=True) if offer[0] > now and self._credible(offer[1])]
+    def _set_penalties(self, factor: float) -> None:
+        self._factor, self.list.plain_rules_only = factor, factor > constants.PLAIN_RULES_ABOVE
+        self.list.set_penalties(
+            factor * self._evidence, factor * (constants.TAUGHT_READING if self.list.is_taught else 1.0)
+        )
+        if self.list.is_multi_label:
+            tiers, order = self.list.tiers, self.list.order
+            self.list.cuts = self._choose_cuts(tiers.tier_weights[order], tiers.rates(order))
 
-    def _credible(self, slot: int) -> bool:
-        return not self.pool.drafts[slot]["tests"] or self.evidence(slot) > 0
+    def _round(self, factor: float) -> float:
+        """Returns the share of the loss that it removed."""
+        working, loss = self.list, self.list.losses().sum()
+        self._set_penalties(factor)
+        parents, added = {slot: rule.body for slot, rule in working.rules.items()}, False
+        for proposal in self._proposals():
+            if self._control.stopped or len(working.rules) > 3 * self.room + 1:
+                break
+            body, label, parent = proposal.body, proposal.label, parents.get(proposal.slot, ())
+            rule = working.evaluate(body, label)
+            if parent and len(parent + body) <= self.max_conditions:
+                rule = max(rule, working.evaluate(parent + body, label), key=_value)
+                if rule.value > (constants.PROMISING - 1) * rule.penalty:
+                    rule = self._shortened(rule)
+            penalty = working.penalties.of(body, label)[0]
+            proposal.gain = penalty * (1 + rule.value / rule.penalty)
+            if rule.value > (constants.TRIAL - 1) * rule.penalty:
+                is_kept = self._revise(working.insert(rule))
+                added, proposal.gain = added or is_kept, 0.0 if is_kept else penalty * constants.PROMISING * 0.99
+        if added:
+            self._revise_all()
+        return float(1 - working.losses().sum() / loss) if loss > 0 else 0.0
 
-    def _lift(self) -> None:
-        """If other rules spend conditions on avoiding a one-test rule, stop with it first. Revising then drops them."""
-        pool = self.pool
-        drafts = pool.drafts[pool.order]
-        in_use = np.arange(MAX_TESTS) < drafts["tests"][:, None]
-        for slot, draft in zip(list(pool.order), drafts, strict=True):
-            if draft["tests"] != 1 or self.crew.control.stopped:
-                continue
-            same_feature = in_use & (drafts["features"] == draft["features"][0])
-            if (avoiding := np.count_nonzero(drafts["masks"][same_feature] & draft["masks"][0] == 0)) > 1:
-                enough = pool.quality(pool.order) - pool.price * avoiding
-                pool.drafts[slot]["mode"] = STOPS
-                if pool.quality(order := [slot, *pool.without(slot)]) > enough:
-                    pool.order = order
-                else:
-                    pool.drafts[slot]["mode"] = draft["mode"]
+    def _proposals(self) -> list[Proposal]:
+        """The most promising first. Only some tiers are split anew in one round: those with the highest loss."""
+        working, tiers, proposals = self.list, self.list.tiers, []
+        room = working.losses() / np.add(working.penalties.evidence, working.penalties.reading)
+        budget = constants.NEW_PROPOSALS + working.label_count
+        worth_trying = np.argwhere(room > 1)
+        for position, label in worth_trying[np.argsort(-room[room > 1], kind="stable")].tolist():
+            slot = working.order[position]
+            weight, positives = tiers.tier_weights[slot, label], tiers.tier_positives[slot, label]
+            known = self._grown.get((slot, label), [])
+            if not known or _has_changed(known[0], weight, positives):
+                if budget <= 0 or self._control.stopped:
+                    continue
+                known = self._grown[slot, label] = [
+                    self._grow(slot, label, way) for way in self._directions(slot, label)
+                ]
+                budget -= len(known)
+            proposals += [proposal for proposal in known if proposal.body]
+        promises = [proposal.gain / working.penalties.of(proposal.body, proposal.label)[0] for proposal in proposals]
+        return [proposals[k] for k in np.argsort(promises, kind="stable")[::-1] if promises[k] > constants.PROMISING]
 
-    def _revise(self) -> None:
-        """Refit each rule against the others, whole and with one label split off. Take what improves the list."""
-        pool, rng = self.pool, self.crew.rng
-        spare = iter(pool.allocate(3 * len(pool.order)))
-        changes = []  # a rule, and the drafts that would replace it; the last of them is refitted
-        for old in reversed(pool.order):  # a lifted rule pays only after the later ones have changed
-            whole, rest, single = next(spare), next(spare), next(spare)
-            for slot in (whole, rest, single):
-                pool.copy(old, slot)
-            changes.append((old, [whole]))
-            if len(head := pool.head(old)) > 1:
-                pool.set_head(single, [head.pop(rng.integers(len(head)))])
-                pool.set_head(rest, head)
-                pool.drafts[single]["mode"] = PLAIN
-                pool.drafts[single]["rank"] *= 1 - 1e-6
-                changes.append((old, [rest, single]))
+    def _directions(self, slot: int, label: int) -> tuple[float, ...]:
+        """With several labels, only a split that could change a prediction is worth growing."""
+        working, tiers = self.list, self.list.tiers
+        if working.label_count == 1:
+            return 1.0, -1.0
+        is_predicted = tiers.tier_positives[slot, label] >= working.cuts[label] * tiers.tier_weights[slot, label]
+        return (-1.0,) if working.is_multi_label and is_predicted and slot != DEFAULT else (1.0,)
 
-        def replaced(old: int, new: list[int]) -> list[int]:
-            order = pool.without(old)
-            for slot in new:
-                order = pool.placed(slot, order)
-            return order
+    def _grow(self, slot: int, label: int, direction: float) -> Proposal:
+        """With several labels, a part whose rate is still below the cut is split again."""
+        working = self.list
+        rows = tier_rows(working.tiers, slot, label, self._sums)
+        weight, positives = self._totals(rows)
+        proposal = Proposal(slot, label, (), weight, positives, 0.0)
+        while True:
+            body, gain = self._split(rows, label, direction, self.max_conditions - len(proposal.body))
+            proposal.body, proposal.gain = proposal.body + body, proposal.gain + gain
+            if not (body and working.is_multi_label and direction > 0):
+                break
+            rows = rows[working.cover(body)[rows]]
+            weight, positives = self._totals(rows)
+            is_hopeless = proposal.gain * self._factor < constants.TRIAL * working.penalties.of(proposal.body, label)[0]
+            if positives >= working.cuts[label] * weight or is_hopeless:
+                break
+        if direction < 0:  # of two equal splits, the one that raises a rate is tried first
+            proposal.gain -= constants.NEGATION * working.penalties.evidence[label] / self._factor
+        return proposal
 
-        values = self._refit([(new[-1], replaced(old, new[:-1])) for old, new in changes], is_new=False)
-        now = before = pool.quality(pool.order)
-        for (old, new), hoped in zip(changes, values, strict=True):
-            if old in pool.order and hoped > before - pool.charge(old) and not self.crew.control.stopped:
-                order = replaced(old, new)
-                value = pool.quality(order)
-                if value - now > sum(map(pool.charge, new)) - pool.charge(old) and self._credible(new[-1]):
-                    pool.order, now = order, value
+    def _split(self, rows: np.ndarray, label: int, direction: float, most: float) -> tuple[Body, float]:
+        """Add conditions greedily while they gain. Returns as many as are likely to pay in the end, and their gain."""
+        penalties, goal, (weight, positives) = self.list.penalties, self._criterion(label), self._totals(rows)
+        start = last = worth_of(rows, self._sums, goal._replace(min_rows=0.0))
+        goal = goal._replace(direction=direction, tier_weight=weight, tier_positives=positives)
+        least = constants.PROMISING * (penalties.evidence[label] + penalties.reading[label]) / self._factor
+        body: Body = ()
+        best, best_value = (body, 0.0), -math.inf
+        while len(body) < most:
+            condition, worth = self._best_condition(rows, goal)
+            if condition is None or worth + condition.penalty <= last + least:
+                break
+            body, last, rows = (*body, condition), worth + condition.penalty, rows[condition.cover[rows]]
+            if (value := last - start - constants.TRIAL * penalties.of(body, label)[0] / self._factor) > best_value:
+                best, best_value = (body, last - start), value
+        return best
 
-    def _refit(self, jobs: list[tuple[int, list[int]]], is_new: bool) -> list[float]:
-        """Refit each slot against its other rules."""
-        pool, crew, grid, sheet = self.pool, self.crew, self.grid, self.sheet
-        terms = Terms(pool.price, self.limits.conditions, self.limits.exclusive, is_new)
-        luck, flag = crew.rng.random((len(jobs), LUCK)), crew.control.flag
+    def _totals(self, rows: np.ndarray) -> tuple[float, float]:
+        total = total_of(rows, self._sums)
+        return total[WEIGHT], total[POSITIVES]
 
-        def work(i: int, thread: int) -> float:
-            slot, others, scratch = jobs[i][0], np.array(jobs[i][1], dtype=np.int64), self.scratch[thread]
-            return refit(grid, sheet, pool.drafts, pool.matches, others, slot, terms, luck[i], scratch, flag)
+    def _revise_all(self) -> None:
+        for slot in self.list.order[-2::-1]:
+            if not self._control.stopped:
+                self._revise(slot)
 
-        return crew.map_with_thread(work, range(len(jobs)))
+    def _revise(self, slot: int) -> bool:
+        """Take a rule out, refit it against the others, and put it back where it does best, if it pays."""
+        working = self.list
+        labels = working.rules[slot].head_labels()[: constants.BODY_LABELS]
+        rates = working.tiers.rates(slice(None), labels)
+        old, position = working.remove(slot)
+        reachable = reachable_rows(
+            working.tiers, slot, position, labels, np.log(np.dstack([1 - rates, rates])), self._sums
+        )
+        goal = self._criterion(old.label)._replace(rate=rates[slot, 0])
+        rule, body = working.evaluate(old.body, old.label), self._refitted(old.body, old.label, reachable, goal)
+        if body is not old.body:
+            rule = max(rule, working.evaluate(body, old.label), key=_value)
+        if (rule := self._shortened(rule)).value > 0:
+            working.insert(rule)
+        return rule.value > 0
+
+    def _refitted(self, body: Body, label: int, reachable: np.ndarray, goal: Criterion) -> Body:
+        """Replace each condition in turn by the best one given the others, and add more while they pay."""
+        penalty, place = self.list.penalties.evidence[label] + self.list.penalties.reading[label], 0
+        while place <= len(body) and place < self.max_conditions:
+            rows = (self.list.cover(body[:place] + body[place + 1 :]) & reachable).nonzero()[0]
+            if place < len(body):
+                now = worth_of(rows[body[place].cover[rows]], self._sums, goal) - body[place].penalty
+            else:
+                now = worth_of(rows, self._sums, goal) + penalty
+            condition, worth = self._best_condition(rows, goal)
+            if condition is not None and worth > now + 1e-6:
+                body = (*body[:place], condition, *body[place + 1 :])
+            place += 1
+        return body
+
+    def _shortened(self, rule: Candidate) -> Candidate:
+        """Without the conditions that do not pay."""
+        for dropped in rule.body:
+            if len(rule.body) > 1:
+                shorter = tuple(condition for condition in rule.body if condition is not dropped)
+                other = self.list.evaluate(shorter, rule.label)
+                rule = other if other.value >= rule.value or other.surplus > rule.surplus else rule
+        return rule
+
+    def _enforce_limits(self) -> None:
+        """Drop the least valuable rules until the rest fit, and any that earlier rules have left too few rows."""
+        working = self.list
+        while (
+            working.rules and len(working.rules) + (self._has_default_rule or working.needs_default_rule()) > self.room
+        ):
+            working.remove(min(working.rules, key=lambda slot: working.rules[slot].value))
+            if len(working.rules) < 1.2 * self.room + 3:
+                self._revise_all()
+        while small := [slot for slot in working.order[:-1] if working.coverage(slot) < working.min_coverage]:
+            working.remove(small[0])
+
+    def _criterion(self, label: int) -> Criterion:
+        """With the penalties of the last rounds, since a condition keeps its own."""
+        tiers, penalties = self.list.tiers, self.list.penalties
+        choice, set_penalty = (
+            penalties.choice[label] / self._factor,
+            penalties.reading[label] / self._factor * constants.SET_SIZE,
+        )
+        return Criterion(tiers.base_rates[label], tiers.prior, choice, set_penalty, self.list.min_coverage - 1e-6)
+
+    def _best_condition(self, rows: np.ndarray, goal: Criterion) -> tuple[RankCondition | None, float]:
+        feature, accepted, worth, penalty = best_condition(self.data, rows, self._sums, goal, self._effort)
+        if feature < 0:
+            return None, worth
+        return RankCondition(feature, accepted, penalty, accepted.take(self.data.ranks[feature])), worth
+
+
+def _value(rule: Candidate) -> float:
+    return rule.value
+
+
+def _has_changed(known: Proposal, weight: float, positives: float) -> bool:
+    """Whether a tier differs enough to be split anew."""
+    rarer = min(positives, weight - positives)
+    return (
+        abs(known.weight - weight) > constants.CHANGED * weight
+        or abs(known.positives - positives) > constants.CHANGED * rarer
+    )

@@ -1,89 +1,83 @@
-"""Synthetic rows for a small table: crossings of similar real rows, labelled by a forest."""
+"""Enlarges a small table with synthetic rows, which a forest labels: model compression (Buciluă et al. 2006)."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.compact import forest
-from mlrule_gui.engine.compact.binning import Grid
-from mlrule_gui.engine.compact.crew import SeededCrew
-from mlrule_gui.engine.compact.objective import Blend
-from mlrule_gui.engine.jit import kernel_lean, stopped
+from mlrule_gui.engine.compact import constants, forest
+from mlrule_gui.engine.compact.sample import Sample
+from mlrule_gui.engine.compact.tiers import FULL
+from mlrule_gui.engine.learning import Control
 
-NEIGHBOURS = 5
-MATES = 2_000  # neighbours are looked for among this many rows
-CHUNK = 256
-VOTE_ROWS = 1_024  # labelled between two looks at the stop flag
+_PARENTS, _MATES = 2_000, 1_000  # neighbours are found for this many rows, among that many
+
+
+def suits(sample: Sample) -> bool:
+    ranks = sample.ranks
+    if ranks.shape[1] not in constants.TAUGHT_ROWS or not len(ranks) or sample.step > 1 or not sample.unset.all():
+        return False
+    return bool(np.mean(ranks[:, :500] != np.roll(ranks[:, :500], 1, axis=1)) > constants.DENSE)
 
 
 class Teacher(NamedTuple):
-    """Turns a forest's votes into labels."""
-
-    break_even: float  # the share of votes from which a label pays
-    whole_sets: bool  # give the label set that most trees give, with the votes as a tie-break
+    sample: Sample
+    ranks: np.ndarray  # of the real rows and then the synthetic ones
+    votes: forest.Votes
+    row_errors: np.ndarray  # per real row: squared, out of bag, and less the part that comes from having few trees
+    noise_share: float  # of a constant guess's error, the share that the forest leaves
 
     @classmethod
-    def of(cls, blend: Blend, f1: float, exclusive: bool) -> "Teacher":
-        """A label pays from a chance of one half under Hamming accuracy, and of half the F1 within reach under F1."""
-        f1_weight = blend.micro_f1 + blend.macro_f1
-        return cls((f1_weight * max(f1, 0.2) + 1 - f1_weight) / 2, exclusive or blend.subset == max(blend))
+    def of(cls, sample: Sample, control: Control) -> "Teacher":
+        ranks, real = np.hstack([sample.ranks, _crossings(sample)]), len(sample.weights)
+        votes = forest.vote(sample, ranks, control)
+        rates, trees = votes.rates[:real], votes.trees[:real, None]
+        errors = ((rates - sample.targets / FULL) ** 2 - rates * (1 - rates) / np.maximum(trees - 1, 1)).sum(axis=1)
+        return cls(
+            sample,
+            ranks,
+            votes,
+            errors,
+            max(0.0, sample.weights @ errors / (sample.weights @ sample.constant_errors())),
+        )
 
-    def labels(self, grid: Grid, truth: np.ndarray, asked: np.ndarray, trees: int, crew: SeededCrew) -> np.ndarray:
-        """Rows × labels. Label by label, it gives those that pay, and the likeliest unless none is expected."""
-        twins = forest.find_twins(grid, truth, asked, trees, crew)
-        sets = np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1].ravel()
-        labels = np.zeros((asked.shape[1], truth.shape[1]), dtype=bool)
-        for start in range(0, len(labels), VOTE_ROWS):
-            if not crew.control.stopped:
-                labels[start : start + VOTE_ROWS] = self._vote(truth, sets, twins[:, start : start + VOTE_ROWS])
-        return labels
+    @property
+    def out_of_bag_rates(self) -> np.ndarray:
+        return self.votes.rates[: len(self.sample.weights)]
 
-    def _vote(self, truth: np.ndarray, sets: np.ndarray, twins: np.ndarray) -> np.ndarray:
-        """`sets` numbers the real rows' label sets."""
-        votes = sum(truth[rows] for rows in twins) / np.float32(len(twins))
-        if self.whole_sets:
-            given = sets[twins]
-            support = [(given == sets[rows]).sum(axis=0) + (truth[rows] * (votes - 0.5)).sum(axis=1) for rows in twins]
-            return truth[twins[np.argmax(support, axis=0), np.arange(twins.shape[1])]]
-        top = np.arange(truth.shape[1]) == votes.argmax(axis=1, keepdims=True)
-        return (votes >= self.break_even) | (top & (votes.sum(axis=1, keepdims=True) > 0.5))
+    def enlarged(self, cuts: np.ndarray | None) -> Sample:
+        """A synthetic row's targets are the forest's rates, sharpened around the `cuts` if there are any."""
+        sample, count = self.sample, constants.SYNTHETIC_ROWS
+        rates = self.votes.rates[len(sample.weights) :]
+        if cuts is not None:
+            runner_up, top = np.sort(rates, axis=1)[:, -2:].T[:, :, None]
+            usual_labels = np.count_nonzero(sample.targets) / np.count_nonzero(sample.targets.any(axis=1))
+            is_top = (rates == top) & (rates.sum(axis=1, keepdims=True) > usual_labels / 2)  # of a row that has some
+            margins = np.where(is_top, np.maximum(rates - cuts, top - runner_up), rates - cuts)
+            rates = (0.5 + constants.SHARPNESS * margins).clip(0, 1)
+        kept = np.sort(np.argsort(-self.votes.importances, kind="stable")[: constants.TAUGHT_FEATURES])
+        share = constants.SYNTHETIC_SHARE
+        return sample._replace(
+            features=[sample.features[f] for f in kept],
+            ranks=self.ranks[kept],
+            targets=np.vstack([sample.targets, np.rint(rates * FULL).astype(np.uint8)]),
+            unset=np.ones((self.ranks.shape[1], rates.shape[1]), bool),
+            weights=np.append(sample.weights * (1 - share), np.full(count, sample.weights.sum() * share / count)),
+            real_rows=np.append(sample.real_rows, np.zeros(count)),
+            synthetic_rows=count,
+        )
 
 
-def crossings(grid: Grid, count: int, crew: SeededCrew) -> np.ndarray:
+def _crossings(sample: Sample) -> np.ndarray:
     """Features × rows. Each takes every value from a real row or from one of its nearest neighbours, at random."""
-    codes, rng = grid.codes, crew.rng
-    rows = codes.shape[1]
-    scale = 255 // np.maximum(codes.max(axis=1, keepdims=True), 1)
-    points = np.ascontiguousarray((codes * scale).T)
-    pool = rng.permutation(rows)[:MATES]
-    others = points[pool]
-
-    def nearest(start: int) -> np.ndarray:
-        distances = np.zeros((len(points[start : start + CHUNK]), len(pool)), dtype=np.int64)
-        _distances(points[start : start + CHUNK], others, distances, crew.control.flag)
-        keys = distances * rows + pool  # ties go the same way on every machine
-        return np.sort(np.partition(keys, NEIGHBOURS, axis=1)[:, : NEIGHBOURS + 1], axis=1)[:, 1:] % rows
-
-    neighbours = np.vstack(crew.map(nearest, range(0, rows, CHUNK)))
-    parents = np.resize(rng.permutation(rows), count)
-    mates = neighbours[parents, rng.integers(NEIGHBOURS, size=count)]
-    crossed = np.zeros((len(codes), count), dtype=np.uint8)
-    for start in range(0, len(codes), CHUNK):
-        if not crew.control.stopped:
-            one, two = (codes[start : start + CHUNK].take(picks, axis=1) for picks in (parents, mates))
-            crossed[start : start + CHUNK] = one + (two - one) * rng.integers(2, size=one.shape, dtype=bool)
-    return crossed
-
-
-@kernel_lean
-def _distances(points: np.ndarray, others: np.ndarray, distances: np.ndarray, flag: np.ndarray) -> None:
-    """Squared Euclidean distances. The casts keep the sums in 32-bit lanes."""
-    for i in range(len(points)):
-        if stopped(flag):
-            return
-        for j in range(len(others)):
-            total = np.int32(0)
-            for f in range(points.shape[1]):
-                step = np.int32(np.int32(points[i, f]) - np.int32(others[j, f]))
-                total = np.int32(total + np.int32(step * step))
-            distances[i, j] = total
+    ranks, rng, count = sample.ranks, np.random.default_rng(0), constants.SYNTHETIC_ROWS
+    points = np.rint(ranks.T * (60 / ranks.max(axis=1))).astype(np.float32)  # small whole numbers give exact distances
+    order = rng.permutation(len(points))
+    parents, mates = order[:_PARENTS], order[:_MATES]
+    distances = (points[mates] ** 2).sum(axis=1) - 2 * points[parents] @ points[mates].T
+    keys = distances.astype(np.int64) * len(points) + mates  # ties go the same way on every machine
+    nearest = np.sort(np.partition(keys, constants.NEIGHBOURS, axis=1)[:, : constants.NEIGHBOURS + 1]) % len(points)
+    shares = sample.weights[parents].cumsum()
+    picks = np.searchsorted(shares, (np.arange(count) + 0.5) / count * shares[-1])
+    others = nearest[picks, 1 + rng.integers(constants.NEIGHBOURS, size=count)]
+    one, two = ranks.take(parents[picks], axis=1), ranks.take(others, axis=1)
+    return one + (two - one) * rng.integers(2, size=one.shape, dtype=bool)

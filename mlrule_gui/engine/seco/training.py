@@ -25,7 +25,7 @@ class TrainingState:
     def add(self, rule: Rule) -> Firing:
         """Append a rule, and write its head into the open cells that it covers."""
         firing, self.last_written = self.walk.apply(rule), []
-        self.rules.append(replace(rule, counts=self.walk.count(rule, firing, self.examples.truth_by_label)))
+        self.rules.append(replace(rule, counts=self.walk.count(rule, firing, self.examples)))
         for (label, value), rows in zip(rule.head, firing.written, strict=True):
             q = self.walk.label_index[label]
             self.label_rows[q, value] = pack(self.walk.states[q] == value)
@@ -43,5 +43,5 @@ class TrainingState:
         return Progress(DecisionList.of(self.rules, self.examples), fraction, several(len(self.rules), "rule"))
 
     def finished(self) -> Progress:
-        rates = self.walk.unset_rates(self.examples.truth_by_label)
+        rates = self.walk.unset_rates(self.examples)
         return self.progress(1.0)._replace(model=replace(DecisionList.of(self.rules, self.examples), unset_rates=rates))

@@ -11,22 +11,29 @@ LARGEST_SHARE = 0.1
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def copy_numbers(table: Table) -> np.ndarray | None:
-    """A number per row, equal for copies; None if the table has no more equal rows than chance would give.
+def copy_numbers(table: Table, weights: np.ndarray | None = None) -> np.ndarray | None:
+    """A number per row: equal for copies, and -1 for other rows. None if no more rows are equal than chance would give.
 
-    Chance is judged as if the columns were independent. Rows that it would make equal anyway stay apart, since new
-    rows will repeat them too.
+    Chance is judged as if the columns were independent. Rows that it would make equal anyway are no copies, since new
+    rows will repeat them too. A row with a weight counts as that many equal rows.
     """
-    _, first, numbers, counts = np.unique(row_hashes(table), True, True, True)
-    if len(counts) == len(table):
+    weights = np.ones(len(table)) if weights is None else weights
+    _, first, numbers = np.unique(row_hashes(table), return_index=True, return_inverse=True)
+    counts = np.bincount(numbers, weights)
+    if counts.max(initial=0) < 2:
         return None
-    chance_twins = len(counts) * np.exp(_log_frequencies(table, first))  # per distinct row, the equal rows to expect
-    rare = (chance_twins < 1) & (counts <= max(2, LARGEST_SHARE * len(table)))
-    copied = rare & (counts > 1)
+    chance_twins = len(counts) * np.exp(_log_frequencies(table, weights, first))  # per distinct row
+    rare = (chance_twins < 1) & (counts <= max(2, LARGEST_SHARE * counts.sum()))
+    copied = rare & (counts >= 2)
     expected = chance_twins[rare].sum()
     if np.count_nonzero(copied) <= 2 * expected + 3 * np.sqrt(expected):  # a wide margin, as columns do correlate
         return None
-    return np.where(copied[numbers], numbers, len(counts) + np.arange(len(table)))
+    return np.where(copied[numbers], numbers, -1)
+
+
+def copy_groups(copies: np.ndarray | None) -> np.ndarray | None:
+    """The `copy_numbers`, with a number of its own for each row that is no copy."""
+    return None if copies is None else np.where(copies >= 0, copies, copies.max() + 1 + np.arange(len(copies)))
 
 
 def row_hashes(table: Table) -> np.ndarray:
@@ -51,16 +58,16 @@ def _mix(hashes: np.ndarray) -> np.ndarray:
     return hashes ^ (hashes >> np.uint64(29))
 
 
-def _log_frequencies(table: Table, rows: np.ndarray) -> np.ndarray:
+def _log_frequencies(table: Table, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """For the given rows, the sum over the columns of the log of their value's share among all rows."""
     if not isinstance(table.matrix, np.ndarray):  # only zero or not
         present = sparse.csr_array(table.matrix != 0, dtype=np.float64)
-        share = (present.sum(axis=0) / len(table)).clip(1e-12, 1 - 1e-12)
+        share = (weights @ present / weights.sum()).clip(1e-12, 1 - 1e-12)
         return np.log1p(-share).sum() + present[rows] @ (np.log(share) - np.log1p(-share))
     total = np.zeros(len(rows))
     for values in table.matrix.T:
-        _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-        total += np.log(counts / len(table))[places[rows]]
+        _, places = np.unique(values, return_inverse=True)
+        total += np.log(np.bincount(places, weights) / weights.sum())[places[rows]]
         if total.max() < -3 * np.log(len(table)):  # further columns can only lower it
             break
     return total

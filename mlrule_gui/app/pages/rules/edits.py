@@ -32,7 +32,7 @@ def change_rule(document: Document, focus: Focus, what: str, **fields: Any) -> N
         without_counts(run.rules[index]) == without_counts(snapshot.run.rules[index])
         and replace(shown, **fields) != shown
     ):
-        changed = replace(shown, **fields, origin="edited", steps=(), proven=True, synthetic=0)
+        changed = replace(shown, **fields, origin="edited", steps=(), proven=True, synthetic=0, head_search=None)
         document.edit([*run.rules[:index], changed, *run.rules[index + 1 :]], f"{what} rule {index + 1}")
 
 

@@ -30,7 +30,7 @@ BY_HAND = "This rule was written or changed by hand."
 
 
 def uncounted(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
-    return tuple(replace(rule, counts=()) for rule in rules)
+    return tuple(replace(rule, counts=(), rates=(), rows=0) for rule in rules)
 
 
 def present_first(rule: Rule) -> tuple[LabelValue, ...]:

@@ -1,0 +1,126 @@
+"""Flags the tiers with the highest rates until a budget is used up, and splits the one that does not fit."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from mlrule_gui.engine.compact.cuts import predicting, with_default_rule, without_idle_default
+from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.engine.compact.thresholds import shortest
+from mlrule_gui.engine.conditions import UNSET, Category, FeatureTest, Missing, Threshold
+from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
+from mlrule_gui.engine.table import Column, Examples
+
+_FILLED = 0.97  # of the budget; the rest is not worth a further rule
+_MAX_SPLITS = 3
+_COMPARED_ROWS = 20_000  # columns are compared on about this many of a tier's rows
+
+
+class _Tier(NamedTuple):
+    rate: float
+    position: int  # of its rule
+    label: str
+    rows: np.ndarray
+
+
+class _Part(NamedTuple):
+    """Of a tier. One that fits the room beats any that does not."""
+
+    fits: bool
+    merit: float  # its positives if it fits, and else its rate
+    condition: FeatureTest
+
+
+class Budget:
+    def __init__(self, examples: Examples, columns: Sequence[Column], settings: CompactSettings, start: int) -> None:
+        """Rules before `start` stay as they are."""
+        self._examples, self._columns, self._settings, self._start = examples, columns, settings, start
+        self._weights = np.ones(len(examples)) if examples.weights is None else examples.weights
+
+    def apply(self, model: DecisionList, labels: Sequence[str], share: float) -> DecisionList:
+        """At most this share of the rows gets any of the labels. With a cost too, only tiers that repay it do."""
+        model, weights = with_default_rule(model, 0), self._weights
+        rules, costs = list(model.rules), self._settings.costs(labels)
+        kept = replace(model, rules=model.rules[: self._start]).predict(self._examples.table)
+        flagged = kept[:, [model.labels.index(label) for label in labels]].sum(axis=1) > 0
+        budget, splits = share * weights.sum() + 1e-9, list[tuple[int, Rule]]()
+        for rate, index, label, rows in sorted(self._tiers(model, labels), key=lambda tier: -tier.rate):
+            room, rows = budget - weights[flagged].sum(), rows[~flagged[rows]]
+            is_wanted = room > (1 - _FILLED) * budget and rate >= 1 / (1 + costs.get(label, math.inf))
+            is_flagged = is_wanted and weights[rows].sum() <= room
+            rules[index] = predicting(model, rules[index], label, is_flagged)
+            flagged[rows] = is_flagged
+            most = min(_MAX_SPLITS, (self._settings.max_rules or math.inf) - len(rules) + (not rules[-1].head))
+            while is_wanted and not is_flagged and room > (1 - _FILLED) * budget and len(splits) < most:
+                body, part = self._split(rules[index].body, rows, label, room)
+                if not len(part):
+                    break
+                splits.append((index, Rule(body, (LabelValue(label, 1),), model.exclusive, "selected")))
+                flagged[part], room, rows = True, room - weights[part].sum(), np.setdiff1d(rows, part)
+        for index, rule in sorted(splits, key=lambda split: split[0])[::-1]:
+            rules.insert(index, rule)
+        return without_idle_default(replace(model, rules=tuple(rules)))
+
+    def _tiers(self, model: DecisionList, labels: Sequence[str]) -> Iterator[_Tier]:
+        walk = model.start(self._examples.table)
+        for index, rule in enumerate(model.rules):
+            rows, rates = np.flatnonzero(walk.reaches(rule.body)), dict(rule.rates)
+            decided = labels if rule.stops or not rule.body else [label for label, _ in rule.head if label in labels]
+            for label in decided if index >= self._start else ():
+                q = walk.label_index[label]
+                yield _Tier(rates.get(label, model.unset_rates[q]), index, label, rows[walk.states[q, rows] == UNSET])
+            walk.apply(rule)
+
+    def _split(self, body: tuple, rows: np.ndarray, label: str, room: float) -> tuple[tuple, np.ndarray]:
+        """The body with further conditions, and those of the rows that they leave; none if no part fits."""
+        table, truth = self._examples.table, self._examples.truth_by_label[self._examples.labels.index(label)]
+
+        def best_part(column: Column, among: np.ndarray) -> _Part | None:
+            share = self._weights[among].sum() / self._weights[rows].sum()
+            return _best_part(
+                column, table.values(column.name)[among], truth[among], self._weights[among], room * share
+            )
+
+        while self._weights[rows].sum() > room:
+            some = rows[:: len(rows) // _COMPARED_ROWS + 1]
+            parts = [(part[:2], column) for column in self._columns if (part := best_part(column, some))]
+            part = best_part(max(parts, key=lambda found: found[0])[1], rows) if parts else None
+            if part is None or len(body) >= (self._settings.max_conditions or math.inf):
+                return body, rows[:0]
+            body, rows = (*body, part.condition), rows[part.condition.holds(table)[rows]]
+        return body, rows if self._weights[rows].sum() >= self._settings.min_coverage else rows[:0]
+
+
+def _best_part(column: Column, values: np.ndarray, truth: np.ndarray, weights: np.ndarray, room: float) -> _Part | None:
+    distinct, places = np.unique(values, return_inverse=True)
+    sizes, positives = np.bincount(places, weights), np.bincount(places, weights * truth)
+    known, parts = np.flatnonzero(~np.isnan(distinct)), []
+
+    def merits(sizes: np.ndarray, positives: np.ndarray) -> np.ndarray:
+        return np.where(sizes <= room, 1 + positives + 1e-6 * sizes, positives / (sizes + 1))
+
+    if len(distinct) < 2:
+        return None
+    if len(known) < len(distinct):
+        parts.append(_Part(sizes[-1] <= room, merits(sizes[-1:], positives[-1:])[0], Missing(column.name)))
+    is_nominal, is_date = column.kind == "nominal", column.kind == "date"
+    for order in (
+        [known[np.argsort(-(positives / (sizes + 1))[known], kind="stable")]] if is_nominal else [known, known[::-1]]
+    ):
+        if len(order) > 1:
+            totals = sizes[order].cumsum()[:-1]
+            found = merits(totals, positives[order].cumsum()[:-1])
+            last = int(found.argmax())
+            if is_nominal:
+                condition: FeatureTest = Category(
+                    column.name, tuple(column.values[int(code)] for code in np.sort(distinct[order[: last + 1]]))
+                )
+            else:
+                low, high = np.sort(distinct[order[last : last + 2]]).tolist()
+                value = shortest(low, high, is_date)
+                condition = Threshold(column.name, "<=" if order is known else ">", value, is_date)
+            parts.append(_Part(totals[last] <= room, found[last], condition))
+    return max(parts, key=lambda part: part[:2], default=None)

@@ -1,0 +1,88 @@
+"""The learner's tuned numbers, each with its reason. `python -m benchmarks.ablation` measures what they are worth."""
+
+# A condition's penalty, in nats, is the evidence that it needs plus what it costs to read. The evidence is the log of
+# the number of conditions that were tried, which is about what the best of them gains on pure noise.
+
+READING = 0.002
+"""The share of the remaining loss that a condition must remove, so that more rows do not mean a longer list."""
+
+RARE_LABEL = 50.0
+"""That share is taken of at most this many times a label's own loss, so that a rare label can pay it."""
+
+RULE, SET_SIZE = 1.5, 0.15
+"""What it costs to read a rule, and each doubling of a set of categories, in conditions."""
+
+LITERAL, NEGATION, STOP, EMPTY_HEAD = 0.25, 0.5, 0.2, 1.0
+"""The penalties of a further label, of a rule that lowers a rate, of STOP, and of STOP alone, in conditions."""
+
+NOISE_FREE, NOISE_FREE_EVIDENCE = 0.02, 0.2
+"""If rules leave less than this share of a typical label's error, there is no noise, and less evidence does."""
+
+# The search's schedule.
+
+FIRST_FACTOR, OVERGROWTH_FACTOR = 16.0, 0.5
+"""Penalties start this much higher, so that broad rules come first. Last, a longer list is tried at lower ones."""
+
+PLAIN_RULES_ABOVE = 2.0
+"""While the factor is higher, no rule stops or lowers a rate. Else the list gets stuck in a form that reads badly."""
+
+TRIAL = 0.6
+"""A new rule is tried if it earns this part of its penalty, since revising it may yet make it pay."""
+
+# With several labels, a short list cannot afford rules that change a rate but no prediction.
+
+LIKELIHOOD_WEIGHT, DECISION_WEIGHT, DECISION_WIDTH = 0.5, 5.0, 0.1
+"""The objective's parts: log-likelihood, and cost-weighted errors whose kink at the cut is smoothed to this width."""
+
+HAMMING_WEIGHT = {"balanced": 6.0, "micro-f1": 0.0, "macro-f1": 0.0, "subset": 20.0, "hamming": 1e6}
+"""Per aim, the weight of Hamming accuracy beside F1 in choosing the cut."""
+
+LOWEST_F1 = 0.25
+"""The best cut for F1 is half the F1, so at an F1 of 0 false alarms would be free."""
+
+# Synthetic rows.
+
+TAUGHT_ROWS = range(60, 12_001)
+"""Fewer rows teach a forest nothing, and more need no help."""
+
+DENSE = 0.2
+"""The least share of cells in which two rows differ. Crossing sparse rows, as of word counts, gains nothing."""
+
+NOISY, FOREST_SIGNAL, FOREST_TOLERANCE = 0.3, 0.97, 1.05
+"""A forest teaches if the trial list leaves more than this share of the error, the forest leaves less than that
+share, and its error is at most so many times the list's."""
+
+TREES, IN_BAG, TREE_ROWS, LEAF_ROWS = 64, 0.8, 3_000, 3
+"""The forest: each tree sees this share of the rows, but no more than so many, and splits no node of so few."""
+
+SYNTHETIC_ROWS, SYNTHETIC_SHARE, NEIGHBOURS, TAUGHT_FEATURES = 6_000, 0.85, 5, 96
+"""Their number, their share of the weight, the neighbours to cross with, and the forest's best features to keep."""
+
+SHARPNESS, SHARPENED_CUT = 4.0, 0.43
+"""With several labels, the forest's rates are spread out around the cut, which leaves its decisions to be learned."""
+
+TAUGHT_EVIDENCE, TAUGHT_READING = 0.1, 0.55
+"""Synthetic labels hold little noise, so these parts of the penalties do."""
+
+FOREST_PRIOR = 25.0
+"""A rule was chosen for its rate, which flatters it. So this many rows of the forest's rate are added to its own,
+times the odds of the error that the forest leaves."""
+
+# Limits on work. They change the time far more than the list.
+
+SAMPLE_ROWS, RARE_ROWS = 32_000, 8_000
+"""A longer table is searched on a sample, of which this many rows are there for the rarest labels."""
+
+MAX_FEATURES, MAX_DENSE_CELLS = 4_000, 40_000_000
+"""A wider table is searched on the columns that correlate best with a label."""
+
+BINS, HISTOGRAM_ROWS, HISTOGRAM_CELLS, SHORTLIST = 24, 800, 40_000, 3
+"""Features are compared in so many bins, on so many rows or cells if that is more. The best few then get all rows."""
+
+HEAD_LABELS, BODY_LABELS = 64, 12
+"""A head search scores the labels that occur under the body, or this many. A body is refitted for the best few."""
+
+NEW_PROPOSALS, CHANGED, PROMISING, SETTLED = 16, 0.1, 0.35, 0.01
+"""A round splits this many tiers more than there are labels, and a tier again once it has changed by this share.
+Conditions that earn less than this part of their penalty are not followed up. A round that removes less than this
+share of the loss is the last."""
