@@ -18,6 +18,9 @@ LITERAL, NEGATION, STOP, EMPTY_HEAD = 0.25, 0.5, 0.2, 1.0
 NOISE_FREE, NOISE_FREE_EVIDENCE = 0.02, 0.2
 """If rules leave less than this share of a typical label's error, there is no noise, and less evidence does."""
 
+SIGNAL = 2.5
+"""To count as more than chance, a list must beat a constant guess by this many nats, and a forest by standard errors."""
+
 # The search's schedule.
 
 FIRST_FACTOR, OVERGROWTH_FACTOR = 16.0, 0.5
@@ -48,9 +51,8 @@ TAUGHT_ROWS = range(60, 12_001)
 DENSE = 0.2
 """The least share of cells in which two rows differ. Crossing sparse rows, as of word counts, gains nothing."""
 
-NOISY, FOREST_SIGNAL, FOREST_TOLERANCE = 0.3, 0.97, 1.05
-"""A forest teaches if the trial list leaves more than this share of the error, the forest leaves less than that
-share, and its error is at most so many times the list's."""
+NOISY, FOREST_TOLERANCE = 0.3, 1.05
+"""A forest teaches if the trial list leaves more than this share of the error, and it errs at most so much more."""
 
 TREES, IN_BAG, TREE_ROWS, LEAF_ROWS = 64, 0.8, 3_000, 3
 """The forest: each tree sees this share of the rows, but no more than so many, and splits no node of so few."""

@@ -1,18 +1,18 @@
-"""Replaces rules that repeat the reasons for another label with one rule that asks for that label."""
+"""Shortens a multi-label list by saying once what several rules repeat. No prediction on the training rows changes."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.conditions import LabelIs
+from mlrule_gui.engine.conditions import FeatureTest, LabelIs
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule, Walk
 from mlrule_gui.engine.table import Examples
 
 
 def folded(keep: tuple[Rule, ...], rules: list[Rule], examples: Examples, control: Control) -> list[Rule]:
-    """The rules, with each fold that changes no prediction on the examples."""
+    """A stopping rule stands for a condition that others repeat, and a label stands for the reasons for it."""
 
     def walk(tried: list[Rule]) -> Walk:
         return DecisionList.of([*keep, *tried], examples).walk(examples.table)
@@ -21,12 +21,37 @@ def folded(keep: tuple[Rule, ...], rules: list[Rule], examples: Examples, contro
         return rules
     done = walk(rules)
     predicted = done.states == 1
+    for rule in [rule for rule in rules if len(rule.body) == 1]:
+        tried = _stopping_first(rule, rules, done) if rule in rules and not control.stopped else None
+        if tried and np.array_equal(walk(tried).states == 1, predicted):
+            rules = tried
+    done = walk(rules)
     for head in dict.fromkeys(rule.head for rule in rules):
         group = [rule for rule in rules if rule.head == head and not (rule.stops or rule.depends_on_labels)]
         if len(group) > 1 and not control.stopped:
             folds = (tried for tried in _folds(rules, group, predicted, done) if not control.stopped)
             rules = next((tried for tried in folds if np.array_equal(walk(tried).states == 1, predicted)), rules)
     return rules
+
+
+def _stopping_first(first: Rule, rules: list[Rule], done: Walk) -> list[Rule] | None:
+    """With that rule on top and stopping, if at least two other rules then need no condition to avoid its rows."""
+    (test,) = first.body
+    on_its_term = {
+        other
+        for rule in rules
+        for other in rule.body
+        if len(rule.body) > 1 and isinstance(other, FeatureTest) and other.columns == test.columns
+    }
+    opposites = {other for other in on_its_term if (done.holds(other) != done.holds(test)).all()}
+    if sum(not opposites.isdisjoint(rule.body) for rule in rules) < 2:
+        return None
+    others = [
+        replace(rule, body=tuple(c for c in rule.body if c not in opposites) or rule.body)
+        for rule in rules
+        if rule != first
+    ]
+    return [replace(first, stops=True, head_search=None), *others]
 
 
 def _folds(rules: list[Rule], group: list[Rule], predicted: np.ndarray, done: Walk) -> Iterator[list[Rule]]:

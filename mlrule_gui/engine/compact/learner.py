@@ -80,9 +80,7 @@ class _Fit:
             return None
         teacher = synthetic.Teacher.of(sample, self.control)
         keeps_up = held_out @ teacher.row_errors < constants.FOREST_TOLERANCE * list_error
-        return (
-            teacher if keeps_up and teacher.noise_share < constants.FOREST_SIGNAL and not self.control.stopped else None
-        )
+        return teacher if keeps_up and teacher.has_signal() and not self.control.stopped else None
 
     def _search(self, sample: Sample, cuts: ChooseCuts, start: float, end: float) -> Generator[Progress, None, Search]:
         """An earlier search's list is shown until this one is half done."""

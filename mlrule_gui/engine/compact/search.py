@@ -97,7 +97,10 @@ class Search:
         """Some rules pay only once others are there. But so many may fit noise, so the shortest description is kept."""
         working = self.list
         self._set_penalties(1.0)
-        choices = [(self._constant_loss, []), (working.description_length(), working.in_order())]
+        choices = [
+            (self._constant_loss - constants.SIGNAL * self._evidence, []),
+            (working.description_length(), working.in_order()),
+        ]
         yield from self._settle(constants.OVERGROWTH_FACTOR, 1.0)
         if (shortest := min(choices, key=lambda choice: choice[0]))[0] < working.description_length():
             working.restore(shortest[1])

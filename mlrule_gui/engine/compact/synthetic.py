@@ -40,6 +40,11 @@ class Teacher(NamedTuple):
             max(0.0, sample.weights @ errors / (sample.weights @ sample.constant_errors())),
         )
 
+    def has_signal(self) -> bool:
+        """Whether it beats a constant guess beyond chance, by a paired test."""
+        weights, gains = self.sample.weights, self.sample.constant_errors() - self.row_errors
+        return bool(weights @ gains > constants.SIGNAL * np.sqrt(weights @ gains**2))
+
     @property
     def out_of_bag_rates(self) -> np.ndarray:
         return self.votes.rates[: len(self.sample.weights)]

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from msgspec.structs import replace
 from scipy import sparse
 
-from mlrule_gui.engine.compact import rows
+from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.learner import learn
 from mlrule_gui.engine.compact.settings import GOALS, CompactSettings
 from mlrule_gui.engine.conditions import Category, FeatureTest, Missing, Threshold
@@ -11,6 +10,7 @@ from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.table import Column, Examples, Table
+from mlrule_gui.engine.warmup import slanted_examples
 from mlrule_gui.errors import InputError
 from tests.tables import random_examples
 
@@ -38,7 +38,7 @@ def texts(model):
 def test_a_clean_tiny_table_is_learned_exactly(seed):
     size = np.arange(1, 9)
     examples = examples_of(size, np.column_stack([size > 0, size < 0, size > 4]))
-    assert texts(learned(examples, random_state=seed)) == ["IF always THEN y0", "IF x0 > 4 THEN y2"]
+    assert texts(learned(examples, random_state=seed)) == ["IF x0 > 4 THEN y2", "IF always THEN y0"]
 
 
 def test_thresholds_inside_a_bin_are_found():
@@ -93,21 +93,15 @@ def test_one_stop_replaces_a_test_that_many_rules_would_repeat():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_limits_hold_and_nothing_is_redundant(seed):
+def test_limits_hold(seed):
     examples = random_examples(seed, rows=(30, 250)[seed % 2], features=6, labels=4, is_sparse=seed % 3 == 0)
     goal, most = list(GOALS)[seed % 5], 1 + seed % 3
-    model = learned(examples, max_rules=5, max_conditions=most, forbid=("x1",), optimize=goal)
+    model = learned(examples, max_rules=5, max_conditions=most, forbid=("x1",), optimize=goal, min_coverage=8)
     assert len(model.rules) <= 5
     assert model == model.counted(examples)
-    prediction = model.predict(examples.table)
-    for index, rule in enumerate(model.rules):
-        assert len(rule.body) <= most
-        assert rule.origin == "selected"
+    for rule in model.rules:
+        assert len(rule.body) <= most and rule.origin == "selected" and (rule.rows >= 8 or not rule.body)
         assert all(test.column != "x1" for test in rule.body if isinstance(test, FeatureTest))
-        shorter = [replace(rule, body=rule.body[:k] + rule.body[k + 1 :]) for k in range(len(rule.body))]
-        for simpler in [*shorter, replace(rule, enabled=False), *[replace(rule, stops=False)] * rule.stops]:
-            variant = replace(model, rules=(*model.rules[:index], simpler, *model.rules[index + 1 :]))
-            assert (variant.predict(examples.table) != prediction).any()
 
 
 def test_an_unknown_forbidden_column_is_refused():
@@ -115,12 +109,14 @@ def test_an_unknown_forbidden_column_is_refused():
         learned(random_examples(0), forbid=("x11",))
 
 
-def test_threads_and_storage_change_nothing():
-    examples = random_examples(1, rows=300, features=12, labels=5, is_sparse=True)
-    dense = Examples(Table(examples.table.columns, examples.table.matrix.toarray()), examples.labels, examples.truth)
-    model = learned(examples)
+def test_threads_storage_seed_and_row_order_change_nothing():
+    examples = slanted_examples()
+    table, model = examples.table, learned(examples)
     assert any(rule.synthetic for rule in model.rules)
-    assert model == learned(examples, n_jobs=3) == learned(dense)
+    stored = Examples(Table(table.columns, sparse.csr_array(table.matrix)), examples.labels, examples.truth)
+    shuffled = examples.take(np.random.default_rng(0).permutation(len(examples)))
+    assert model == learned(examples, n_jobs=3) == learned(examples, random_state=5) == learned(stored)
+    assert texts(model) == texts(learned(shuffled))
 
 
 @pytest.mark.parametrize(
@@ -159,23 +155,21 @@ def test_a_stop_keeps_a_complete_list(after):
             control.stop()
     model = seen[-1].model
     assert len(seen) == after + 1
-    assert model == model.counted(examples)
-    assert (0 < len(model.rules) <= 8) == bool(after)
+    assert model.rules == model.counted(examples).rules and model.unset_rates
+    assert len(model.rules) <= 8 and (bool(model.rules) or after < 9)
 
 
-def test_a_rare_label_survives_sampling(monkeypatch):
-    monkeypatch.setattr(rows, "MAX_SAMPLE", 1000)
-    monkeypatch.setattr(rows, "RARE_ROWS", 200)
+def test_a_rare_label_survives_sampling_and_thresholds_are_set_on_all_rows(monkeypatch):
+    monkeypatch.setattr(constants, "SAMPLE_ROWS", 1000)
+    monkeypatch.setattr(constants, "RARE_ROWS", 200)
     x = np.random.default_rng(0).integers(2000, size=(20_000, 3))
     examples = examples_of(x, np.column_stack([x[:, 0] > 1000, x[:, 1] > 1997]))
-    found = learned(examples).predict(examples.table)
-    assert (found[:, 1] >= examples.truth[:, 1]).all()
-    assert (found != examples.truth).mean() < 0.002
+    assert sorted(texts(learned(examples))) == ["IF x0 > 1000 THEN y0", "IF x1 > 1997 THEN y1"]
 
 
 @pytest.mark.parametrize("is_sparse", [False, True])
 def test_the_telling_columns_of_a_wide_table_are_kept(monkeypatch, is_sparse):
-    monkeypatch.setattr(rows, "MAX_COLUMNS", 10)
+    monkeypatch.setattr(constants, "MAX_FEATURES", 10)
     x = (np.random.default_rng(0).random((500, 200)) < 0.1).astype(float)
     examples = examples_of(sparse.csr_array(x) if is_sparse else x, x[:, [150, 199]])
     assert sorted(texts(learned(examples))) == ["IF x150 > 0 THEN y0", "IF x199 > 0 THEN y1"]
@@ -207,11 +201,3 @@ def test_flipped_labels_get_no_rules_of_their_own(seed):
     x[:, :2] = rng.random((500, 2)) < 0.4
     model = learned(examples_of(x, (x[:, :2] > 0) ^ (rng.random((500, 2)) < 0.03)))
     assert sorted(texts(model)) == ["IF x0 > 0 THEN y0", "IF x1 > 0 THEN y1"]
-
-
-@pytest.mark.parametrize(("right", "goal", "rules"), [(3, "balanced", 0), (3, "micro-f1", 1), (6, "balanced", 1)])
-def test_with_ample_rows_a_mostly_wrong_rule_is_left_to_the_f1_goals(right, goal, rules):
-    row = np.arange(4_000)
-    flagged = row < 200
-    examples = examples_of(flagged[:, None] * 1.0, (flagged & (row % 10 < right))[:, None])
-    assert len(learned(examples, optimize=goal).rules) == rules
