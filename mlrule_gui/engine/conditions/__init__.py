@@ -1,7 +1,10 @@
 """The conditions that make up a rule's body.
 
 A condition either tests a term, such as a column, or tests what earlier rules have predicted. Each kind of term and of
-test defines in one class how it is evaluated, read, checked and edited. docs/architecture.md says how to add one.
+test defines in one class how it is evaluated, read, checked and edited.
+
+To add a kind, write its class and put it in the union at the end of its file. mypy then names the exports that lack
+it. It does not name the learners: none uses a new kind until its search builds one. See docs/architecture.md.
 
     terms.py     what is tested: `Term`
     features.py  the tests of a term: `FeatureTest`

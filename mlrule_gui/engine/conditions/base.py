@@ -44,7 +44,7 @@ class BaseCondition(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkn
 
     @abstractmethod
     def operators(self) -> dict[str, Self]:
-        """The same condition under each of its operators, by the operator's name in the editor."""
+        """The same condition under each of its operators. The keys are shown in the editor's menu, such as "is not"."""
 
     def operand(self, columns: Mapping[str, Column]) -> TextOperand[Self] | SetOperand[Self] | None:
         """What follows the operator in the editor."""

@@ -31,7 +31,7 @@ class BaseFeatureTest(BaseCondition, frozen=True):
     @classmethod
     @abstractmethod
     def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self | None:
-        """A test to start editing from, given some known values; None if this kind does not suit the column."""
+        """A test to start editing from, or None if it does not suit the column. `sample` may be empty."""
 
     @abstractmethod
     def accepts(self, values: np.ndarray, column: Column) -> np.ndarray:
@@ -39,7 +39,10 @@ class BaseFeatureTest(BaseCondition, frozen=True):
 
     @abstractmethod
     def boundaries(self, column: Column) -> Iterable[float]:
-        """The term's values at or beside which the answer may change. "Why not?" and the chart use them."""
+        """The term's values at or beside which the answer may change.
+
+        "Why not?" tries them and their neighbours, and the Thresholds chart shades the accepted parts between them.
+        """
 
     @abstractmethod
     def check_against(self, column: Column) -> None:

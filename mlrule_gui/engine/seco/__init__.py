@@ -12,11 +12,15 @@
         if nearly all its rows are now fully covered: make it a stopping rule, and remove its rows
         else: remove the fully covered rows, unless they are re-inserted  covering/removal.py
 
+That is the search with multi-label heads and a beam of width 1. With single-label heads, and in the baselines, the head
+is fixed first and a body is grown for it. body_search/next_rule.py has both ways.
+
 Michael Rapp, "A Separate-and-Conquer Algorithm for Learning Multi-Label Head Rules", master's thesis, TU Darmstadt,
 2016. "Alg." numbers in this package are his.
 
 A *cell* is one label of one row. It is *open* until a rule sets it. A *literal* is `label = value`, and a *head* is a
 set of literals. `q` is a label's index. TP, FP, FN and TN count cells; a right `label = 0` is a TP too.
+A kernel's `flag` is raised when the user stops the fit.
 
     explain/               the searches, run again for the Search tree page and the lab
     covering/              the outer loops: this learner, binary relevance and label powerset

@@ -8,4 +8,7 @@ fixed_head.py      the refinement loop for a fixed head, and
 fixed_scan.py      its scan. They find what `beam` and `scan` would, faster (see docs/benchmarks.md).
 index.py           the table as posting lists and sorted columns, and the numbering of conditions
 coverage.py        a set of covered rows, mapped into that index
+
+The scans know a condition only by its number. `index.condition_of` turns that into one of `engine/conditions`: a
+`Threshold`, a `Category` with one value, or a `LabelIs`. No other kind is searched.
 """

@@ -37,7 +37,7 @@ class CandidateRule(NamedTuple):
 class _Refinement(NamedTuple):
     value: float
     tp: int
-    key: int
+    key: int  # with `location`, the new condition: see `condition_of`
     location: int
     shard: "_Shard"
 
@@ -71,6 +71,7 @@ class BeamSearch:
         return root if root.tp and np.count_nonzero(rows) >= self.training.settings.min_coverage else None
 
     def grow(self, root: CandidateRule) -> CandidateRule:
+        """Add conditions for as long as one gives a better rule. Returns the best rule seen."""
         width, max_conditions = self.training.settings.beam_width, self.training.settings.max_conditions or np.inf
         best, beam = root, [root]
         # Invariant: the rules in the beam are equally long, cover different rows and beat their parents.
@@ -126,7 +127,8 @@ class _Shard:
     def __init__(self, training: TrainingState, part: int, parts: int) -> None:
         self.training, self.part, self.parts = training, part, parts
         self.index = build_index(training.examples.table, training.control.flag, part, parts)
-        self.coverage, self.base = CoveredRows.empty(self.index), CoveredRows.empty(self.index)
+        self.coverage = CoveredRows.empty(self.index)  # of the rule that is being refined
+        self.base = CoveredRows.empty(self.index)  # of the empty body
         self.listed = np.empty((2, len(training.examples) + 2), dtype=np.uint32)
         self.stack = np.empty(MAX_DEPTH, dtype=INTERVAL)
 

@@ -72,7 +72,10 @@ def value_rank(index: Index, position: int) -> int:
 
 
 def condition_of(key: int, location: int, index: Index, examples: Examples) -> Condition:
-    """`location` is the position just above a sorted column's threshold, or `~p` for posting list `p`."""
+    """The condition that a key stands for. A threshold lies midway between two covered values.
+
+    `location` is the position just above a sorted column's threshold, or `~p` for posting list `p`.
+    """
     j, place, above = split_key(key)
     if j >= index.features:
         return LabelIs(examples.labels[j - index.features], 1 if place else 0)

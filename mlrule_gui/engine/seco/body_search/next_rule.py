@@ -52,6 +52,7 @@ class FixedHeadFinder:
     """Grows a body for each given literal, on the rows where its label is open.
 
     Literal `2q` is `label q = 1`, and `2q + 1` is `label q = 0`. Among equal rules, the lowest literal wins.
+    `label_tests` are numbered the other way round: see `TrainingState.label_tests`.
     """
 
     def __init__(self, training: TrainingState, pool: ThreadPool) -> None:

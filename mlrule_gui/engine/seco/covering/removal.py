@@ -54,7 +54,7 @@ class Covering(TrainingState):
             self._to_learn[rows] -= 1 if self.settings.targets == "both" else self.examples.truth_by_label[q][rows]
         covered = firing.rows[before[firing.rows]]
         is_partial = self._to_learn[covered] > 0
-        partial, tau = covered[is_partial], self._max_partial
+        partial, tau = covered[is_partial], self._max_partial  # τ: the share that may stay partially covered
         if may_stop and self.settings.stopping_rules and len(partial) * tau.denominator <= len(covered) * tau.numerator:
             self.rules[-1] = replace(self.rules[-1], stops=True)
             self.walk.active[firing.rows] = False
