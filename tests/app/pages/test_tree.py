@@ -1,14 +1,19 @@
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from mlrule_gui.app.widgets.tree.diagram import BoxKind
+from mlrule_gui.app.widgets.tree.layout import UNSCORED
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.seco.settings import BinaryRelevanceSettings, PowersetSettings, SeCoSettings
+from mlrule_gui.engine.table import Column, Examples, Table
 from tests.tables import random_examples
 
 NOW = "Best head for this body now"
+THESIS = "The thesis's search for this body"
 
 
 def explore(app, settings, labels=6):
@@ -88,27 +93,60 @@ def test_a_written_rule_that_covers_nothing(app):
     numeric = next(column.name for column in examples.table.columns if column.kind == "numeric")
     app.use(examples, [Rule((Threshold(numeric, ">", 1e9),), (LabelValue("y0", 1),))])
     app.go("tree")
-    assert "by hand" in app.text() and "0 training rows" in app.text()
-    app.click("Automatic")
     assert "by hand" in app.text() and "this body has no head" in app.text()
     app.click("Open in the lab")
     assert "this body has no head" in app.window.pages["lab"].tabs.tab("search").panel.caption.text()
 
 
-def test_a_compact_rule_shows_what_each_change_does_to_the_list(app):
-    run, explorer = explore(app, CompactSettings())
-    rule, canvas = explorer.explained.rule, explorer.panel.canvas
-    assert explorer.heading.text() == "How this head was chosen" and "whole list" in explorer.origin.text()
-    changes = {box.title: box for box in canvas.tree.root.children}
-    assert {f"drop {label}" for label, _ in rule.head} < changes.keys() and len(changes) == 7
-    app.click(canvas, canvas.rect_of(changes[f"drop {rule.head[0].label}"]).center().toPoint())
-    assert "sets {} right, {} wrong".format(*rule.counts[0]) in app.text()
+def planted(truth_of, labels):
+    x = np.random.default_rng(0).integers(0, 10, (400, 3)).astype(float)
+    table = Table(tuple(Column(f"x{k}", "numeric") for k in range(3)), x)
+    return Examples(table, labels, np.column_stack(truth_of(x)).astype(np.uint8))
+
+
+def shown(explorer):
+    assert not any(box.kind in UNSCORED for box in explorer.panel.canvas.tree.rects)
+    return {box.title: box for box in explorer.panel.canvas.tree.root.children}
+
+
+def test_a_default_rule_shows_the_search_that_its_learner_recorded(app):
+    labels = ("a", "b", *(f"rare{k}" for k in range(18)))
+    app.use(planted(lambda x: [x[:, 0] > 6] * 2 + [np.arange(400) == k for k in range(18)], labels))
+    run, explorer = app.learn(CompactSettings()), app.go("tree").explorer
+    record, boxes, canvas = explorer.explained.rule.head_search, shown(explorer), explorer.panel.canvas
+    assert explorer.heading.text() == "How this head was chosen"
+    assert list(boxes) == [*(each.label for each in record.labels), f"{20 - len(record.labels)} more, not listed"]
+    assert {name for name, box in boxes.items() if box.joins} == {"a", "b"}
+    app.click(canvas, canvas.rect_of(boxes["a"]).center().toPoint())
+    assert "In the head. Its rate reaches its cut" in app.text() and ("synthetic" in app.text()) == bool(
+        explorer.explained.rule.synthetic
+    )
     app.click("Decompose")
-    assert explorer.heading.text() == NOW and "not by a head search" in app.text()
-    app.click("Whole list")
-    app.document.edit([*run.rules[1:], run.rules[0]], "Move rule 1", select=0)
+    assert explorer.heading.text() == THESIS
+    app.click("As learned")
+    rule = explorer.explained.rule
+    app.document.edit([replace(rule, synthetic=1234), replace(rule, origin="edited"), *run.rules], "Edit", select=0)
     app.settle()
-    assert "have changed since" in explorer.origin.text()
+    assert "1,234 synthetic rows" in app.text() and "have changed since" in app.text()
+    app.click("Next rule")
+    assert explorer.heading.text() == THESIS and "As learned" not in app.text() and best_of(explorer)
+
+
+def test_with_one_label_the_head_follows_from_rate_and_cut(app):
+    app.use(planted(lambda x: [x[:, 0] > 6], ("a",)))
+    run, explorer = app.learn(CompactSettings(miss_cost=3)), app.go("tree").explorer
+    assert shown(explorer)["a"].value == f"rate {run.rules[0].rate_of('a'):.1%} ≥ cut 25.0%"
+
+
+def test_with_classes_the_head_is_the_likeliest(app, tmp_path):
+    path = tmp_path / "classes.csv"
+    path.write_text("x,class\n" + "".join(f"{k % 12},{'abc'[k % 12 // 4]}\n" for k in range(300)))
+    app.open(path, ReadOptions(target="class"))
+    app.learn(CompactSettings())
+    explorer = app.go("tree").explorer
+    ((label, _),) = explorer.explained.rule.head
+    assert shown(explorer)[label].value == f"rate {explorer.explained.rule.rate_of(label):.1%}"
+    assert "names the likeliest" in app.text() and "favours another" not in app.text()
 
 
 def test_an_empty_list_points_to_the_lab(app):

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from mlrule_gui.app import kernels
-from mlrule_gui.app.pages.tree.choice_diagram import ChoiceDiagram
+from mlrule_gui.app.pages.tree.head_diagram import HeadDiagram
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.tree.diagram import Diagram
 from mlrule_gui.app.widgets.tree.formulas import setting_text
 from mlrule_gui.app.widgets.tree.narration import NarratedSearch
 from mlrule_gui.app.widgets.tree.numbers import decimal_text
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
-from mlrule_gui.engine.compact.explain import explain_head
+from mlrule_gui.engine.analysis.tiers import cut_for
+from mlrule_gui.engine.compact.cuts import flagged_label
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.lab.matrices import Exercise, submatrix_for_lab
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.seco.covering.removal import Covering
 from mlrule_gui.engine.seco.explain import replay
@@ -24,9 +26,9 @@ from mlrule_gui.engine.seco.settings import SEARCHES, SeCoSettings
 from mlrule_gui.engine.table import Examples
 
 MAX_NAMED = 6
-WHOLE_LIST = "list"  # in place of a search
+AS_LEARNED = "learned"  # in place of one of the thesis's searches
 CHOSEN, NOW = "How this head was chosen", "Best head for this body now"
-BY_HAND = "This rule was written or changed by hand."
+THESIS = "The thesis's search for this body"
 
 
 def uncounted(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
@@ -56,6 +58,7 @@ class ExplainedRule:
     same_rows: bool  # as the list was learned from
     replayed: bool  # the searches that are shown are those that the learner ran
     origin: str  # how the head was chosen, and so what a head search can tell of it
+    as_learned: HeadDiagram | None  # the default learner's own choice, if the rule tells it
 
     @classmethod
     def of(cls, run: NamedRun, index: int, control: Control) -> "ExplainedRule | None":
@@ -82,7 +85,8 @@ class ExplainedRule:
             steps = [f"{decimal_text(step.value)} with {text}" for text, step in zip(steps, rule.steps, strict=True)]
         text = replace(rule, head=present_first(rule)[:MAX_NAMED], stops=False).text(table)
         text += f" and {len(rule.head) - MAX_NAMED} more" * (len(rule.head) > MAX_NAMED) + " STOP" * rule.stops
-        return cls(run, index, examples, covering, settings, text, tuple(steps), same_rows, not obstacle, origin)
+        own = _as_learned(run, rule, examples.weighted_count if same_rows else run.run.training_rows)
+        return cls(run, index, examples, covering, settings, text, tuple(steps), same_rows, not obstacle, origin, own)
 
     @property
     def rule(self) -> Rule:
@@ -91,36 +95,37 @@ class ExplainedRule:
     def problem(self, step: int) -> HeadProblem:
         return replay.head_problem(self.covering, replay.stages(self.rule)[step])
 
-    @property
-    def judged_by_list(self) -> bool:
-        """Whether its learner judges a head by what it does to the whole list."""
-        return isinstance(self.run.run.settings, CompactSettings)
-
-    def choices(self, control: Control) -> ChoiceDiagram | None:
-        settings = self.run.run.settings
-        if not isinstance(settings, CompactSettings) or not kernels.wait_for("compact", control):
-            return None
-        explanation = explain_head(self.run.decision_list, self.index, self.examples, settings, control)
-        return ChoiceDiagram(explanation, self.rule, self.examples.labels)
-
-    def story(self, search: str, diagram: Diagram | None) -> tuple[str, str]:
+    def story(self, search: str) -> tuple[str, str]:
         """A heading and a few sentences on what the tree of this search has to do with the rule."""
-        if search == WHOLE_LIST:
-            if self.rule.origin != "selected":
-                return "What a change would do now", BY_HAND
-            method = diagram.explanation.method if isinstance(diagram, ChoiceDiagram) else ""
-            if self.run.learned or not self.same_rows or any(rule.origin == "edited" for rule in self.run.rules):
-                return "What a change would do now", f"{method} The list or the rows have changed since."
-            return CHOSEN, f"{method} The tree scores the changes on the finished list."
+        if search == AS_LEARNED:
+            return CHOSEN, self._learners_story()
+        if isinstance(self.run.run.settings, CompactSettings):
+            return THESIS, self.origin
         unproven = "The rule's head is not proven best: its search ran out of budget. " * (not self.rule.proven)
         if self.replayed and search != self.settings.head_search:
             used = SEARCHES[self.settings.head_search]
             return "Another search for this body", f"{unproven}The learner used “{used}”. This is the same body."
         return CHOSEN if self.replayed else NOW, unproven + self.origin
 
+    def _learners_story(self) -> str:
+        rule, recorded = self.rule, self.rule.head_search is not None
+        sentences = (
+            (recorded, "This is the learner's own record. Its score is a sum over labels, so one level is enough."),
+            (recorded and rule.stops, "A stopping rule decides every label, so only the cuts matter."),
+            (not recorded, "The learner searched for the conditions. The head follows from the rule's rates."),
+            (
+                rule.synthetic,
+                f"{several(rule.synthetic, 'synthetic row')}, labelled by a forest, took part in choosing the rule."
+                + " The figures here count them too." * recorded,
+            ),
+            (getattr(self.run.run.settings, "max_flagged", None) is not None, "The budget had the last word."),
+            (self.run.edits or not self.same_rows, "The list or the rows have changed since."),
+        )
+        return " ".join(sentence for applies, sentence in sentences if applies)
+
     def search(self, step: int, search: str, control: Control) -> Diagram | None:
-        if search == WHOLE_LIST:
-            return self.choices(control)
+        if search == AS_LEARNED:
+            return self.as_learned
         if not kernels.wait_for("seco", control):
             return None
         return SearchDiagram(NarratedSearch(self.problem(step), replace(self.settings, head_search=search)))
@@ -132,10 +137,21 @@ class ExplainedRule:
         problem, plain = self.problem(step), replace(self.settings, head_bias=1.0, head_tolerance=0.0)
         own = tuple((self.examples.labels.index(label), int(value)) for label, value in self.rule.head)
         part, cuts = submatrix_for_lab(problem, best_head(problem, self.settings)[0] if self.replayed else own)
-        search = "auto" if search == WHOLE_LIST else search
+        search = "auto" if search == AS_LEARNED else search
         dropped = "The lab leaves out the head bias and tolerance." * (plain != self.settings)
         note = f"Rule {self.index + 1} of {self.run.name}, step {step}. {cuts or 'Nothing was cut.'} {dropped}"
         return Exercise(f"Rule {self.index + 1}", part, replace(plain, head_search=search), note.strip())
+
+
+def _as_learned(run: NamedRun, rule: Rule, training_rows: int) -> HeadDiagram | None:
+    model, settings = run.decision_list, run.run.settings
+    if rule.origin != "selected" or not isinstance(settings, CompactSettings):
+        return None
+    if rule.head_search:
+        return HeadDiagram.of_search(rule, model.labels, rule.head_search)
+    if label := flagged_label(model):
+        return HeadDiagram.of_cut(rule, model.labels, label, cut_for(model, label, settings, training_rows))
+    return HeadDiagram.of_classes(rule, model.labels) if model.exclusive and rule.rates else None
 
 
 def _why_not_replayed(run: NamedRun, index: int, covering: Covering, examples: Examples, settings: SeCoSettings) -> str:
@@ -154,9 +170,9 @@ def _why_not_replayed(run: NamedRun, index: int, covering: Covering, examples: E
 
 def _other_origin(run: NamedRun, rule: Rule, examples: Examples, settings: SeCoSettings) -> str:
     if rule.origin == "edited":
-        how = BY_HAND
+        how = "This rule was written or changed by hand."
     elif rule.origin == "selected":
-        how = "This head was chosen by its effect on the whole list, and not by a head search."
+        how = "The learner chose this head by its effect on the whole list, which is another measure."
     elif examples.exclusive or run.run.settings.learner == "powerset":
         how = "No head was searched: each label set, the rarest first, was fixed as a head, and a body grown for it."
     elif not rule.steps:

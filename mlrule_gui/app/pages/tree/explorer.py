@@ -3,13 +3,13 @@
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING
-from mlrule_gui.app.pages.tree.explained_rule import WHOLE_LIST, ExplainedRule, first_to_show, present_first, uncounted
+from mlrule_gui.app.pages.tree.explained_rule import AS_LEARNED, ExplainedRule, first_to_show, present_first, uncounted
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, button, column, divider, icon_button, row, scrolled
 from mlrule_gui.app.widgets.panels import Card, Segmented
-from mlrule_gui.app.widgets.tree.diagram import SEARCH_TIPS, Diagram
+from mlrule_gui.app.widgets.tree.diagram import SEARCH_TIPS
 from mlrule_gui.app.widgets.tree.inspector import Inspector
 from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button
 from mlrule_gui.app.widgets.tree.panel import TreePanel
@@ -19,7 +19,7 @@ from mlrule_gui.engine.seco.settings import SEARCHES
 from mlrule_gui.plots.style import short
 
 SIDE_WIDTH = 248
-LIST_TIP = "Judge the head as its learner does: by what a change to it would do to the whole list."
+LEARNED_TIP = "How the learner chose this head. The others are the thesis's searches, run now for the same body."
 
 
 class Explorer(QWidget):
@@ -58,7 +58,6 @@ class Explorer(QWidget):
         self.rules.activated.connect(document.select_rule)
         self.steps.activated.connect(self._draw)
         self.searches.chosen.connect(self._choose_search)
-        self.panel.shown.connect(lambda: self._tell(self.panel.diagram))
         self.panel.inspected.connect(self.inspector.set)
 
     def refresh(self, change: Change) -> None:
@@ -99,10 +98,10 @@ class Explorer(QWidget):
         self.steps.setCurrentIndex(last)
         self.rule_text.setText(explained.text)
         self.lab_button.setEnabled(True)
-        names = {WHOLE_LIST: "Whole list"} | SEARCHES if explained.judged_by_list else SEARCHES
+        names = {AS_LEARNED: "As learned"} | SEARCHES if explained.as_learned else SEARCHES
         if names.keys() != self.searches.buttons.keys():
-            self.searches.set_options(names, SEARCH_TIPS | {WHOLE_LIST: LIST_TIP})
-        own = WHOLE_LIST if explained.judged_by_list else explained.settings.head_search
+            self.searches.set_options(names, SEARCH_TIPS | {AS_LEARNED: LEARNED_TIP})
+        own = AS_LEARNED if explained.as_learned else explained.settings.head_search
         self.searches.set_value(self._chosen_search if self._chosen_search in names else own)
         self._draw()
 
@@ -114,21 +113,15 @@ class Explorer(QWidget):
         if not (explained := self.explained):
             return
         search = self.searches.value
-        self.steps.setEnabled(search != WHOLE_LIST)
-        if search == WHOLE_LIST:
+        self.steps.setEnabled(search != AS_LEARNED)
+        if search == AS_LEARNED:
             self.steps.setCurrentIndex(len(explained.steps) - 1)
         step = self.steps.currentIndex()
-        title = f"{explained.story(search, None)[0]}: rule {explained.index + 1}" + f", step {step}" * (
-            search != WHOLE_LIST
-        )
-        self._tell(None)
+        heading, origin = explained.story(search)
+        self.heading.setText(heading)
+        self.origin.setText(origin)
+        title = f"{heading}: rule {explained.index + 1}" + f", step {step}" * (search != AS_LEARNED)
         self.panel.search(lambda control: explained.search(step, search, control), title)
-
-    def _tell(self, diagram: Diagram | None) -> None:
-        if self.explained:
-            heading, origin = self.explained.story(self.searches.value, diagram)
-            self.heading.setText(heading)
-            self.origin.setText(origin)
 
     def _open_in_lab(self) -> None:
         if explained := self.explained:

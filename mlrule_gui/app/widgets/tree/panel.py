@@ -37,7 +37,6 @@ class _Legend(QWidget):
 
 
 class TreePanel(QFrame):
-    shown = Signal()
     inspected = Signal(object)  # the Details of the selected box, or None
 
     def __init__(self, document: Document, *tools: Item) -> None:
@@ -120,7 +119,6 @@ class TreePanel(QFrame):
         self.player.reset(diagram.steps, diagram.steps)
         self.canvas.show_tree(diagram.picture())
         self._go(diagram.steps)
-        self.shown.emit()
 
     def _mark(self, diagram: Diagram, step: int) -> None:
         tag = diagram.best_tag if step == diagram.steps else diagram.early_tag
