@@ -19,7 +19,7 @@ NOISE_FREE, NOISE_FREE_EVIDENCE = 0.02, 0.2
 """If rules leave less than this share of a typical label's error, there is no noise, and less evidence does."""
 
 SIGNAL = 2.5
-"""To count as more than chance, a list must beat a constant guess by this many nats, and a forest by standard errors."""
+"""To be more than chance, a list must beat a constant guess by this many nats, and a forest by standard errors."""
 
 # The search's schedule.
 
@@ -27,7 +27,7 @@ FIRST_FACTOR, OVERGROWTH_FACTOR = 16.0, 0.5
 """Penalties start this much higher, so that broad rules come first. Last, a longer list is tried at lower ones."""
 
 PLAIN_RULES_ABOVE = 2.0
-"""While the factor is higher, no rule stops or lowers a rate. Else the list gets stuck in a form that reads badly."""
+"""While the factor is higher, no rule stops or lowers a rate, or a crisp concept gets stuck in an odd form."""
 
 TRIAL = 0.6
 """A new rule is tried if it earns this part of its penalty, since revising it may yet make it pay."""

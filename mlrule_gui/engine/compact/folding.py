@@ -21,6 +21,9 @@ def folded(keep: tuple[Rule, ...], rules: list[Rule], examples: Examples, contro
         return rules
     done = walk(rules)
     predicted = done.states == 1
+    rules = _without_idle_stops(
+        rules, DecisionList.of([*keep, *rules], examples).walk(examples.table, len(keep)), predicted
+    )
     for rule in [rule for rule in rules if len(rule.body) == 1]:
         tried = _stopping_first(rule, rules, done) if rule in rules and not control.stopped else None
         if tried and np.array_equal(walk(tried).states == 1, predicted):
@@ -32,6 +35,21 @@ def folded(keep: tuple[Rule, ...], rules: list[Rule], examples: Examples, contro
             folds = (tried for tried in _folds(rules, group, predicted, done) if not control.stopped)
             rules = next((tried for tried in folds if np.array_equal(walk(tried).states == 1, predicted)), rules)
     return rules
+
+
+def _without_idle_stops(rules: list[Rule], walk: Walk, predicted: np.ndarray) -> list[Rule]:
+    """A STOP is idle if no later rule would add a label to its rows. `walk` has reached the first of the rules."""
+    if not any(rule.stops for rule in rules):
+        return rules
+    would_add = [
+        walk.reaches(rule.body) & ~predicted[[walk.label_index[label] for label, _ in rule.head]].all(axis=0)
+        for rule in rules
+    ]
+    later = np.logical_or.accumulate([np.zeros(len(walk.table), bool), *would_add[:0:-1]])[::-1]
+    return [
+        replace(rule, stops=False) if not at_stake[walk.apply(rule).rows].any() and rule.head else rule
+        for rule, at_stake in zip(rules, later, strict=True)
+    ]
 
 
 def _stopping_first(first: Rule, rules: list[Rule], done: Walk) -> list[Rule] | None:

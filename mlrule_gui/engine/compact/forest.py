@@ -14,8 +14,7 @@ from mlrule_gui.engine.threads import ThreadPool
 
 
 class Votes(NamedTuple):
-    rates: np.ndarray  # rows × labels; for a real row, from the trees that did not see its group
-    trees: np.ndarray  # per row, how many voted
+    halves: np.ndarray  # 2 × rows × labels: the rates from each half of the trees, but none that saw the row's group
     importances: np.ndarray  # per feature
 
 
@@ -38,23 +37,18 @@ def vote(sample: Sample, ranks: np.ndarray, control: Control) -> Votes:
     in_bag[:, :real] = sample.draws(constants.TREES, min(constants.IN_BAG, constants.TREE_ROWS / real))
     asked = ~in_bag | (in_bag.mean(axis=0) > 0.95)  # a row that stands for many is never left out, and needs not be
     seeds, tries = rng.integers(2**63, size=(constants.TREES, 1), dtype=np.uint64), int(len(ranks) ** 0.5) + 4
-    votes = np.zeros(
-        (control.threads, ranks.shape[1], label_count), np.uint16
-    )  # whole numbers add up alike in any order
+    votes = np.zeros((control.threads, 2, len(ranks.T), label_count), np.uint16)  # whole numbers add up in any order
     gains = np.zeros((constants.TREES, len(ranks)))
 
     def grow(tree: int, thread: int) -> None:
         training, queries = np.flatnonzero(in_bag[tree]), np.flatnonzero(asked[tree])
-        _grow(
-            rows, training, queries, tries, constants.LEAF_ROWS, seeds[tree], votes[thread], gains[tree], control.flag
-        )
+        own = votes[thread, tree % 2]
+        _grow(rows, training, queries, tries, constants.LEAF_ROWS, seeds[tree], own, gains[tree], control.flag)
 
     with ThreadPool(control.threads) as pool:
         pool.map_with_thread(grow, range(constants.TREES))
-    trees = np.maximum(np.count_nonzero(asked, axis=0), 1)
-    return Votes(
-        votes.sum(axis=0, dtype=np.float32) / (FULL * trees[:, None].astype(np.float32)), trees, gains.sum(axis=0)
-    )
+    trees = np.maximum([asked[half::2].sum(axis=0) for half in range(2)], 1).astype(np.float32)
+    return Votes(votes.sum(axis=0, dtype=np.float32) / (FULL * trees[:, :, None]), gains.sum(axis=0))
 
 
 @kernel_inline

@@ -116,7 +116,8 @@ class Search:
         return float(np.median(shares)) if 2 * before[after < before / 2].sum() > before.sum() else 1.0
 
     def _set_penalties(self, factor: float) -> None:
-        self._factor, self.list.plain_rules_only = factor, factor > constants.PLAIN_RULES_ABOVE
+        self._factor = factor
+        self.list.plain_rules_only = factor > constants.PLAIN_RULES_ABOVE and not self.list.is_taught
         self.list.set_penalties(
             factor * self._evidence, factor * (constants.TAUGHT_READING if self.list.is_taught else 1.0)
         )

@@ -22,23 +22,19 @@ def suits(sample: Sample) -> bool:
 class Teacher(NamedTuple):
     sample: Sample
     ranks: np.ndarray  # of the real rows and then the synthetic ones
-    votes: forest.Votes
-    row_errors: np.ndarray  # per real row: squared, out of bag, and less the part that comes from having few trees
+    rates: np.ndarray  # rows × labels, by the forest
+    importances: np.ndarray  # per feature
+    row_errors: np.ndarray  # per real row: squared, out of bag, and as if there were many more trees
     noise_share: float  # of a constant guess's error, the share that the forest leaves
 
     @classmethod
     def of(cls, sample: Sample, control: Control) -> "Teacher":
         ranks, real = np.hstack([sample.ranks, _crossings(sample)]), len(sample.weights)
         votes = forest.vote(sample, ranks, control)
-        rates, trees = votes.rates[:real], votes.trees[:real, None]
-        errors = ((rates - sample.targets / FULL) ** 2 - rates * (1 - rates) / np.maximum(trees - 1, 1)).sum(axis=1)
-        return cls(
-            sample,
-            ranks,
-            votes,
-            errors,
-            max(0.0, sample.weights @ errors / (sample.weights @ sample.constant_errors())),
-        )
+        one, other = votes.halves[:, :real] - sample.targets / np.float32(FULL)
+        errors = (one * other).sum(axis=1)  # the halves' own noise cancels
+        noise_share = max(0.0, sample.weights @ errors / (sample.weights @ sample.constant_errors()))
+        return cls(sample, ranks, votes.halves.mean(axis=0), votes.importances, errors, noise_share)
 
     def has_signal(self) -> bool:
         """Whether it beats a constant guess beyond chance, by a paired test."""
@@ -47,19 +43,19 @@ class Teacher(NamedTuple):
 
     @property
     def out_of_bag_rates(self) -> np.ndarray:
-        return self.votes.rates[: len(self.sample.weights)]
+        return self.rates[: len(self.sample.weights)]
 
     def enlarged(self, cuts: np.ndarray | None) -> Sample:
         """A synthetic row's targets are the forest's rates, sharpened around the `cuts` if there are any."""
         sample, count = self.sample, constants.SYNTHETIC_ROWS
-        rates = self.votes.rates[len(sample.weights) :]
+        rates = self.rates[len(sample.weights) :]
         if cuts is not None:
             runner_up, top = np.sort(rates, axis=1)[:, -2:].T[:, :, None]
             usual_labels = np.count_nonzero(sample.targets) / np.count_nonzero(sample.targets.any(axis=1))
             is_top = (rates == top) & (rates.sum(axis=1, keepdims=True) > usual_labels / 2)  # of a row that has some
             margins = np.where(is_top, np.maximum(rates - cuts, top - runner_up), rates - cuts)
             rates = (0.5 + constants.SHARPNESS * margins).clip(0, 1)
-        kept = np.sort(np.argsort(-self.votes.importances, kind="stable")[: constants.TAUGHT_FEATURES])
+        kept = np.sort(np.argsort(-self.importances, kind="stable")[: constants.TAUGHT_FEATURES])
         share = constants.SYNTHETIC_SHARE
         return sample._replace(
             features=[sample.features[f] for f in kept],

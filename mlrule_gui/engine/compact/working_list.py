@@ -180,7 +180,7 @@ class WorkingList:
             negation, stop = math.inf if self.plain_rules_only else constants.NEGATION * condition, math.inf
         else:
             literal, negation = constants.LITERAL * condition, math.inf
-            stop = math.inf if self.plain_rules_only and not self.is_taught else constants.STOP * condition
+            stop = math.inf if self.plain_rules_only else constants.STOP * condition
             empty_head = constants.EMPTY_HEAD * condition if self.is_taught else math.inf
         return HeadPenalties(literal, negation, stop, no_stop, empty_head, rate)
 

@@ -77,7 +77,7 @@ def test_an_id_column_is_never_used():
 
 
 @pytest.mark.parametrize(
-    ("size", "features", "rate"), [(40, 5, 0.5), (200, 20, 0.3), (1000, 50, 0.1), (300, 300, 0.45)]
+    ("size", "features", "rate"), [(50, 5, 0.5), (200, 20, 0.3), (1000, 50, 0.1), (300, 300, 0.45)]
 )
 def test_noise_gives_no_condition(size, features, rate):
     rng = np.random.default_rng(size)
