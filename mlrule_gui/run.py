@@ -3,8 +3,11 @@
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
 from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.engine.compact.cuts import flagged_label, with_cut
+from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.learners import AnySettings
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.rules import DecisionList
@@ -40,6 +43,28 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if not isinstance(self.model, DecisionList):
             raise InputError("This model is a neural net, which has no rules. Learn a rule list to read or export.")
         return self.model
+
+    @property
+    def can_recut(self) -> bool:
+        """Whether another cost or aim needs no new fit: one yes/no target, no budget, and rules as learned."""
+        model, settings = self.model, self.settings
+        return (
+            isinstance(settings, CompactSettings)
+            and settings.max_flagged is None
+            and isinstance(model, DecisionList)
+            and flagged_label(model) is not None
+            and bool(model.rules or any(model.unset_counts))  # an empty list of version 1 has no rates either
+            and all(rule.enabled and rule.origin == "selected" for rule in model.rules)
+        )
+
+    def recut(self, aim: CompactSettings) -> "Run":
+        """For a run that `can_recut`: what a new fit would give with the cost and the aim of these settings."""
+        assert isinstance(self.settings, CompactSettings)
+        settings = replace(self.settings, optimize=aim.optimize, miss_cost=aim.miss_cost)
+        if settings == self.settings:
+            return self
+        settings.check_labels(self.model.labels)
+        return replace(self, settings=settings, model=with_cut(self.rule_list(), settings, self.training_rows))
 
     def holdout_in(self, data: "Dataset", seed: int = 0) -> Holdout | None:
         """How `data` was divided for learning, if this run was learned from a part of it.

@@ -1,6 +1,7 @@
 """Random tables, with the ties, gaps and mixed kinds that make learners go wrong."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from mlrule_gui.engine.table import Column, Examples, Table
@@ -27,3 +28,17 @@ def random_examples(seed, rows=20, features=4, labels=3, is_sparse=False):
     truth = (signal > np.quantile(signal, rng.uniform(0.3, 0.8), axis=0)).astype(np.uint8)
     table = Table(tuple(columns), sparse.csr_array(matrix) if is_sparse else matrix)
     return Examples(table, tuple(f"y{q}" for q in range(labels)), truth)
+
+
+def risk_table(rows=2000):
+    """Overlapping segments in which 80%, 30% and 2% of the rows are fraud."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "amount": rng.integers(10, size=rows),
+            "country": rng.choice(list("abc"), rows),
+            "age": rng.integers(18, 80, rows),
+        }
+    )
+    rates = np.select([(table["amount"] > 7) & (table["country"] == "a"), table["age"] < 28], [0.8, 0.3], 0.02)
+    return table.assign(fraud=(rng.random(rows) < rates).astype(int))

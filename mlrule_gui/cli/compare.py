@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,7 +12,7 @@ from mlrule_gui.cli.options import Jobs, all_names, settings_for, with_read_opti
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, measure_named
 from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, LearnerSpec
-from mlrule_gui.engine.learners import LEARNERS
+from mlrule_gui.engine.learners import LEARNERS, learners_with
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError, require_known, suggestion
 from mlrule_gui.export import atomic
@@ -91,16 +91,22 @@ def _learner_spec(text: str) -> LearnerSpec:
         if assignments:
             raise InputError(f"{key} takes no settings.")
         return key
-    kinds = {setting.name: setting.kind for setting in LEARNERS[key].settings.describe()}
-    values: dict[str, str | bool] = {}
+    own = {setting.name: setting for setting in LEARNERS[key].settings.describe()}
+    values: dict[str, Any] = {}
     for assignment in assignments:
         name, equals, value = (part.strip() for part in assignment.partition("="))
         name = name.lower().replace("-", "_")
-        if name not in kinds:
-            raise InputError(f"{key} has no setting '{name}'.{suggestion(name, kinds)}")
+        if name not in own:
+            owners = " or ".join(learners_with(name))
+            hint = f" It belongs to {owners}." if owners else suggestion(name, own)
+            raise InputError(f"{key} has no setting '{name}'.{hint}")
         if not equals:
             raise InputError(f"Give {assignment} a value, as in {key}:{assignment}=VALUE.")
-        values[name] = {"true": True, "false": False}.get(value.lower(), value) if kinds[name] == "flag" else value
+        if own[name].by_label:
+            values.setdefault(name, []).append(value)
+        else:
+            is_flag = own[name].kind == "flag"
+            values[name] = {"true": True, "false": False}.get(value.lower(), value) if is_flag else value
     return settings_for(key, values)
 
 

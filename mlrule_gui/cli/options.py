@@ -11,8 +11,8 @@ from typing import Annotated, Any
 import typer
 
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine.learners import LEARNERS
-from mlrule_gui.engine.settings import Setting, Settings
+from mlrule_gui.engine.learners import LEARNERS, learners_with
+from mlrule_gui.engine.settings import Setting, Settings, from_percent
 from mlrule_gui.errors import InputError, require_known
 from mlrule_gui.export.reproduce import split_names
 
@@ -56,6 +56,7 @@ READ_OPTIONS = {
 }
 """Per choice of `ReadOptions`: a word for its value, and its help."""
 
+_PERCENT = " A tenth is 0.1 or 10%."
 NAME_LISTS = ("labels", "ids", "ignore", "list_columns", "whole_tags")
 
 
@@ -81,7 +82,8 @@ def with_settings(command: Command) -> Command:
     for name, by_learner in declared.items():
         first = next(iter(by_learner.values()))
         word = {"integer": "N", "number": "X", "names": "A,B", "choice": "NAME", "flag": ""}[first.kind]
-        options[name] = _option(name, {"flag": bool, "names": list[str]}.get(first.kind, str), word, _help(by_learner))
+        kind = list[str] if first.by_label else {"flag": bool, "names": list[str]}.get(first.kind, str)
+        options[name] = _option(name, kind, "[LABEL=]" * first.by_label + word, _help(by_learner))
     return _with_options(command, "values", options, dict)
 
 
@@ -90,13 +92,15 @@ def settings_for(learner: str, values: Mapping[str, Any]) -> Settings:
     require_known("learner", learner, LEARNERS)
     own = {setting.name: setting for setting in LEARNERS[learner].settings.describe()}
     for name in (name for name in values if name not in own):
-        owners = " or ".join(key for key, other in LEARNERS.items() if name in other.settings.__struct_fields__)
+        owners = " or ".join(learners_with(name))
         raise InputError(f"The {learner} learner has no {flag(name)}. It belongs to --learner {owners}.")
     try:
         return LEARNERS[learner].settings.checked({name: _parse(own[name], text) for name, text in values.items()})
     except InputError as error:
         name, _, rest = str(error).partition(" ")
-        raise InputError(f"{flag(name) if name in own else name} {rest}") from None
+        if name not in own:
+            raise
+        raise InputError(f"{flag(name)} {rest}{_PERCENT * own[name].percent}") from None
 
 
 def flag(name: str) -> str:
@@ -113,7 +117,7 @@ def _parse(setting: Setting, text: str | bool | list[str]) -> Any:
     if isinstance(text, bool):
         return text
     if isinstance(text, list):
-        return all_names(text)
+        return _by_label(setting, text) if setting.by_label else all_names(text)
     if setting.kind == "names":
         return split_names(text)
     word = text.strip().lower().replace("_", "-")
@@ -121,8 +125,20 @@ def _parse(setting: Setting, text: str | bool | list[str]) -> Any:
         return None
     if setting.kind != "choice":
         with suppress(ValueError):
+            if setting.percent and word.endswith("%"):
+                return from_percent(float(word[:-1]))
             return int(text) if setting.kind == "integer" else float(text)
     return next((choice for choice in setting.choices if choice.replace("_", "-") == word), text)
+
+
+def _by_label(setting: Setting, texts: list[str]) -> Any:
+    """From `10`, or from `fraud=10` and `spam=2`."""
+    parts = [text.rpartition("=") for text in texts]
+    if not any(sign for _, sign, _ in parts):
+        return _parse(setting, texts[-1])
+    if not all(sign for _, sign, _ in parts):
+        raise InputError(f"{setting.name} takes one value for all labels, or LABEL=VALUE for each, but not both.")
+    return {label: _parse(setting, value) for label, _, value in parts}
 
 
 def _help(by_learner: Mapping[str, Setting]) -> str:
@@ -131,7 +147,8 @@ def _help(by_learner: Mapping[str, Setting]) -> str:
     for learner, setting in by_learner.items():
         groups[setting.allowed(), default_text(setting)].append(learner)
     entries = [f"[{', '.join(keys)}: {allowed}; default {default}]" for (allowed, default), keys in groups.items()]
-    return " ".join([next(iter(by_learner.values())).help, *entries])
+    first = next(iter(by_learner.values()))
+    return " ".join([first.help + _PERCENT * first.percent + " May be repeated." * first.by_label, *entries])
 
 
 def default_text(setting: Setting) -> str:

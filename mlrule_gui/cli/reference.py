@@ -11,6 +11,7 @@ TOP = """\
 
 Each setting is a keyword of the learner's estimator, an option of `mlrule learn` and a field in the app.
 As an option, `max_rules` is `--max-rules 10`, and a true-or-false setting is `--reinsert` or `--no-reinsert`.
+One per label is a dict in Python, `miss_cost={"fraud": 10}`, and a repeated option, `--miss-cost fraud=10`.
 Every estimator also takes `n_jobs`, which never changes the model.
 
 This page is generated: `python -m mlrule_gui.cli.reference > docs/settings.md`.

@@ -79,6 +79,11 @@ LEARNERS = {
 DEFAULT_LEARNER = "compact"
 
 
+def learners_with(setting: str) -> list[str]:
+    """The keys of the learners that have this setting."""
+    return [key for key, learner in LEARNERS.items() if setting in learner.settings.__struct_fields__]
+
+
 def learn(
     examples: "Examples", settings: Settings, control: "Control", keep: "tuple[Rule, ...]" = ()
 ) -> "Iterator[Progress]":

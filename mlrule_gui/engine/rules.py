@@ -73,7 +73,7 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     synthetic: int = 0  # the number of synthetic rows that took part in choosing it
     counts: tuple[tuple[int, int], ...] = ()  # per literal, the training cells that it set right and wrong
     rates: tuple[Rate, ...] = ()  # of the head's labels and, if it stops, of other labels; if none, see `confidences`
-    rows: int = 0  # with `rates`: the training rows that reach it and match its body
+    rows: int = 0  # with `rates`: the training rows in which it sets a label or stops
     head_search: HeadSearch | None = None
 
     def __str__(self) -> str:
@@ -178,6 +178,7 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
     rules: tuple[Rule, ...] = ()
     exclusive: bool = False
     unset_rates: tuple[float, ...] = ()  # per label, the share of 1s among the training cells that no rule set
+    unset_counts: tuple[int, int] = (0, 0)  # with rates and a single label: the 0s and the 1s among those cells
 
     @classmethod
     def of(cls, rules: Iterable[Rule], examples: Examples) -> "DecisionList":
@@ -262,7 +263,8 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
             rules = tuple(
                 old if old.rates and (old.counts, old.rows) == (new.counts, new.rows) else new for old, new in pairs
             )
-            return self if rules == self.rules and self.unset_rates else replace(fresh, rules=rules)
+            is_current = (rules, fresh.unset_counts) == (self.rules, self.unset_counts) and self.unset_rates
+            return self if is_current else replace(fresh, rules=rules)
         walk = self.start(examples.table)
         rules = tuple(replace(rule, counts=walk.count(rule, firing, examples)) for rule, firing in self.firings(walk))
         return replace(self, rules=rules, unset_rates=walk.unset_rates(examples))
@@ -278,8 +280,16 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
             for (label, _), rows in zip(rule.head, firing.written, strict=True):
                 rates[label] = estimate.of_label(walk.label_index[label], rows)
             own = tuple(Rate(label, round(float(rate), 6)) for label, rate in rates.items())
-            counts, count = walk.count(rule, firing, examples), count_rows(firing.rows, examples.weights)
+            decided = np.zeros(len(examples), dtype=bool)
+            for rows in [firing.rows] if rule.stops else firing.written:
+                decided[rows] = True
+            counts, count = walk.count(rule, firing, examples), count_rows(decided, examples.weights)
             rules.append(replace(rule, counts=counts, rates=own, rows=count))
         rest = np.flatnonzero(walk.active)
         unset_rates = estimate.of_cells(rest, walk.states[:, rest] == UNSET)[0] * (not self.exclusive)
-        return replace(self, rules=tuple(rules), unset_rates=tuple(unset_rates.round(6).tolist()))
+        truth = examples.truth_by_label[0]
+        unset = walk.active & (walk.states[0] == UNSET) & (len(self.labels) == 1)
+        unset_counts = tuple(count_rows(unset & (truth == value), examples.weights) for value in (0, 1))
+        return replace(
+            self, rules=tuple(rules), unset_rates=tuple(unset_rates.round(6).tolist()), unset_counts=unset_counts
+        )

@@ -12,9 +12,23 @@ Limit = Annotated[int, msgspec.Meta(ge=1, le=1_000_000)] | None
 """A count that may be left open."""
 
 
-def about(title: str, help: str, *, basic: bool = False, words: Mapping[str, str] | None = None, **bounds: Any) -> Any:
+def about(
+    title: str,
+    help: str,
+    *,
+    basic: bool = False,
+    percent: bool = False,
+    words: Mapping[str, str] | None = None,
+    **bounds: Any,
+) -> Any:
     """Annotates a field. A `basic` one stays outside "Advanced", and `words` gives choices their plain names."""
-    return msgspec.Meta(title=title, description=help, extra={"basic": basic, "words": dict(words or {})}, **bounds)
+    extra = {"basic": basic, "percent": percent, "words": dict(words or {})}
+    return msgspec.Meta(title=title, description=help, extra=extra, **bounds)
+
+
+def from_percent(percent: float) -> float:
+    """The share, as if it had been typed: 1.1% is 0.011."""
+    return round(percent / 100, 12)
 
 
 class Setting(NamedTuple):
@@ -30,6 +44,8 @@ class Setting(NamedTuple):
     minimum: float | None
     maximum: float | None
     choices: dict[str, str]  # value → plain name; a number may have choices too, allowed in its place
+    by_label: bool  # a dict from labels to numbers is allowed
+    percent: bool  # it is a share, which reads as a percentage
 
     def allowed(self) -> str:
         """The values that it takes, in words."""
@@ -37,7 +53,15 @@ class Setting(NamedTuple):
         span = f" from {self.minimum:,}" if self.minimum is not None else ""
         span += f" to {self.maximum:,}" if self.maximum is not None else ""
         own = [words[self.kind] + span] if self.kind != "choice" else []
-        return ", ".join([*own, *self.choices, *["or none"] * self.optional])
+        return ", ".join([*own, *self.choices, *["one per label"] * self.by_label, *["or none"] * self.optional])
+
+    def text(self, value: Any) -> str:
+        """A value of it, in words."""
+        if isinstance(value, dict):
+            return ", ".join(f"{label} {self.text(own)}" for label, own in value.items())
+        if isinstance(value, float):
+            return f"{100 * value:g}%" if self.percent else f"{value:.12g}"
+        return ", ".join(value) if isinstance(value, tuple) else self.choices.get(value, str(value))
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="learner"):
@@ -52,7 +76,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_fiel
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:
         """Settings from a user's values, or an error that names the bad one."""
-        plain = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in values.items()}
+        plain = {name: _plain(value) for name, value in values.items()}
         try:
             return msgspec.convert(plain, cls)
         except msgspec.ValidationError as error:
@@ -75,9 +99,21 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_fiel
         defaults = type(self)()
         return {name: value for name, value in msgspec.structs.asdict(self).items() if value != getattr(defaults, name)}
 
+    def changed_in_words(self) -> list[str]:
+        """Such as "Cost of a miss: 10"."""
+        changed = self.changed()
+        return [f"{item.title}: {item.text(changed[item.name])}" for item in self.describe() if item.name in changed]
+
     def caution(self) -> str:
         """Why these settings are known to give a useless model; empty if they are not."""
         return ""
+
+
+def _plain(value: Any) -> Any:
+    """Without numpy's types. Values by label are sorted, as in a model file, since their order can change a model."""
+    if isinstance(value, Mapping):
+        return {str(label): _plain(value[label]) for label in sorted(value, key=str)} or None
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 _KINDS: dict[type, Any] = {
@@ -106,4 +142,6 @@ def _describe(field: inspect.Field) -> Setting:
         minimum=getattr(main, "ge", None),
         maximum=getattr(main, "le", None),
         choices={value: words.get(value, value) for value in dict.fromkeys([*words, *choices])},
+        by_label=any(isinstance(member, inspect.DictType) for member in types),
+        percent=meta.extra["percent"],
     )

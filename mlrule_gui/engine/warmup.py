@@ -34,7 +34,7 @@ def warm(family: str) -> None:
     """Fit each learner of one folder of the engine, with its defaults and with each preset, and use its model."""
     for learner in LEARNERS.values():
         if learner.module.startswith(f"{family}."):
-            for settings in dict.fromkeys([learner.settings(), *learner.presets.values()]):
+            for settings in [learner.settings(), *(preset for preset in learner.presets.values() if preset.changed())]:
                 for is_sparse in (False, True):
                     examples = tiny_examples(is_sparse)
                     fit(examples, settings, Control(n_jobs=2)).scores(examples.table)

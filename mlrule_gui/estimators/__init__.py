@@ -14,6 +14,8 @@ from mlrule_gui.export.model_file import load_run
 class RuleListClassifier(RuleClassifier, settings=CompactSettings):
     """A short, accurate decision list, with no tuning.
 
+    With one label or two classes, and no `max_flagged`, a new `miss_cost` or `optimize` takes effect without `fit`.
+
     >>> X, Y = [[2], [8]] * 20, [[0, 0], [1, 1]] * 20
     >>> print(RuleListClassifier(max_rules=3).fit(X, Y).rules_[0])
     IF x0 > 5 THEN y0, y1

@@ -1,7 +1,9 @@
 """What every estimator shares: it checks the input, maps columns by name, and leaves the rest to the engine."""
 
+import copy
 import dataclasses
 import warnings
+from collections.abc import Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -15,19 +17,21 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlrule_gui.data import frames
 from mlrule_gui.data.answers import could_be_label
+from mlrule_gui.data.cells import cell_text
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats.memory import as_array, names_of
 from mlrule_gui.data.input_warnings import empty_warnings, warn_of
 from mlrule_gui.data.roles import checked
 from mlrule_gui.data.training_rows import for_features
 from mlrule_gui.engine import learners
+from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.measures import evaluate_model
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError
-from mlrule_gui.estimators.parameters import constructor, docstring
+from mlrule_gui.estimators.parameters import constructor, docstring, no_such_parameter
 from mlrule_gui.export import model_file, predictions
 from mlrule_gui.run import Model, Run
 
@@ -41,10 +45,18 @@ def _sorting_order(classes: np.ndarray) -> np.ndarray:
         return classes.astype(str).argsort()
 
 
+def _with_label_names(value: Any, classes: Sequence[Any]) -> Any:
+    """A dict or a Series by class, such as {1: 10}, with the names that the classes have as labels."""
+    if not hasattr(value, "items"):
+        return value
+    own = {one: one for one in classes}  # the key 1 may stand for the class True
+    return {cell_text(own.get(key, key)): item for key, item in value.items()}
+
+
 class Classifier(ClassifierMixin, BaseEstimator):
     settings_type: ClassVar[type[Settings]]
     n_jobs: int | None
-    _run: Run
+    _run: Run  # as it was fitted or loaded
     _label_order: np.ndarray  # per column of `predict_proba`, the index of its label in the model
     _training: Examples | None  # kept until its fingerprint is needed
 
@@ -57,7 +69,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def from_run(cls, run: Run) -> Self:
-        return cls(**asdict(run.settings))._adopt(run, [column.name for column in run.model.columns])
+        parameters = copy.deepcopy(asdict(run.settings))  # the caller may change a dict among them
+        return cls(**parameters)._adopt(run, [column.name for column in run.model.columns])
+
+    def set_params(self, **parameters: Any) -> Self:
+        known = self.get_params()
+        for name in parameters.keys() - known.keys():
+            raise InputError(no_such_parameter(self, name, known))
+        return super().set_params(**parameters)
 
     def fit(self, X: Any, y: Any = None, **unsupported: Any) -> Self:
         """Learn from a DataFrame, an array or a sparse matrix and its labels, or from a `Dataset` alone.
@@ -73,7 +92,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self._fit(X, y, None)
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> Self:
-        settings = self._settings()
         classes, names = None, None
         if isinstance(X, Dataset):
             if y is not None:
@@ -89,9 +107,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise InputError("There are no labels to learn.")
         if sample_weight is not None:
             data = dataclasses.replace(data, weights=frames.weights_from(sample_weight, data.known, data.weights))
-        settings = for_features(settings, data)
-        model = learners.fit(data.examples, settings, Control(self.n_jobs))
         own = () if classes is None else tuple(classes.tolist())
+        settings = for_features(self._settings(own), data)
+        model = learners.fit(data.examples, settings, Control(self.n_jobs))
         own = own if all(isinstance(value, bool | int | float | str) for value in own) else ()
         run = Run(settings, model, data.read_options, "", len(data.examples), False, own, data.holdout)  # type: ignore
         self._adopt(run, names, data.examples, classes)
@@ -153,7 +171,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     @property
     def model_(self) -> Model:
         check_is_fitted(self)
-        return self._run.model
+        return self._current_run().model
 
     @property
     def labels_(self) -> tuple[str, ...]:
@@ -165,14 +183,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def run_(self) -> Run:
         """What a model file holds. The training rows are hashed on first use, and then let go."""
         check_is_fitted(self)
-        if self._training is not None:
-            self._run, self._training = replace(self._run, fingerprint=self._training.fingerprint), None
-        return self._run
+        self._hash_training_rows()
+        return self._current_run()
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle never holds the training rows."""
-        settled = {"_run": self.run_, "_training": None} if self.__sklearn_is_fitted__() else {}
-        return dict(super().__getstate__()) | settled
+        if self.__sklearn_is_fitted__():
+            self._hash_training_rows()
+        return dict(super().__getstate__())
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_run")
@@ -201,8 +219,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
 
-    def _settings(self) -> Settings:
-        values = {name: getattr(self, name) for name in self.settings_type.__struct_fields__}
+    def _hash_training_rows(self) -> None:
+        if self._training is not None:
+            self._run, self._training = replace(self._run, fingerprint=self._training.fingerprint), None
+
+    def _current_run(self) -> Run:
+        """With the cost and the aim that are set now, where those need no new fit."""
+        if not self._run.can_recut:
+            return self._run
+        return self._run.recut(CompactSettings.checked(self._values(("optimize", "miss_cost"), self._run.classes)))
+
+    def _values(self, names: Sequence[str], classes: Sequence[Any]) -> dict[str, Any]:
+        return {name: _with_label_names(getattr(self, name), classes) for name in names}
+
+    def _settings(self, classes: Sequence[Any]) -> Settings:
+        values = self._values(self.settings_type.__struct_fields__, classes)
         seed = values.get("random_state", 0)
         if seed is None or isinstance(seed, np.random.RandomState):
             values["random_state"] = check_random_state(seed).randint(2**31 - 1)

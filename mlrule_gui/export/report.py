@@ -36,13 +36,12 @@ HEADLINES = {
 def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> str:
     """Without examples, it has no scores. `rows_name` says which rows they are."""
     model = run.rule_list()
-    changed = run.settings.changed()
     return _template("report.html").render(
         title=title,
         run=run,
         size=statistics(model),
         learner=LEARNERS[run.settings.learner].title,
-        settings=[(item.title, changed[item.name]) for item in run.settings.describe() if item.name in changed],
+        settings=run.settings.changed_in_words(),
         edited=sum(rule.origin == "edited" for rule in model.rules),
         how_to_read=HOW_TO_READ,
         rows_name=rows_name,

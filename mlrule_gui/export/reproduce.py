@@ -124,7 +124,8 @@ def _option(name: str, value: Any) -> list[str]:
     if isinstance(value, bool):
         return [f"--{name}" if value else f"--no-{name}"]
     if isinstance(value, Mapping):
-        return [word for column, kind in value.items() for word in _option("kind", f"{column}={kind}")]
+        name = "kind" if name == "kinds" else name
+        return [word for key, item in value.items() for word in _option(name, f"{key}={item}")]
     text = _join_names(value) if isinstance(value, tuple) else "none" if value is None else str(value)
     if name == "separator" and text == "\t":
         text = "tab"

@@ -40,6 +40,7 @@ def check_model(model: Model) -> None:
 def _check_list(model: DecisionList) -> None:
     require(len(model.unset_rates) in (0, len(model.labels)), "It needs one unset rate per label.")
     require(all(0 <= rate <= 1 for rate in model.unset_rates), "An unset rate is not between 0 and 1.")
+    require(all(0 <= count <= MAX_COUNT for count in model.unset_counts), "A count of unset cells is impossible.")
     columns, labels = {column.name: column for column in model.columns}, set(model.labels)
     for number, rule in enumerate(model.rules, 1):
         with error_prefix(f"Rule {number}:"):

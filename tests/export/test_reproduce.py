@@ -22,7 +22,14 @@ from tests.lists import HOSTILE
 
 LABELS = ('it\'s, "late"', "-$HOME")
 SETTINGS = {
-    "compact": {"forbid": ("a=b, c",), "max_rules": 4, "optimize": "micro-f1", "random_state": 7},
+    "compact": {
+        "forbid": ("a=b, c",),
+        "max_rules": 4,
+        "optimize": "micro-f1",
+        "random_state": 7,
+        "miss_cost": {LABELS[0]: 3, LABELS[1]: 0.5},
+        "max_flagged": 1 / 3,
+    },
     "seco": {"beta": 1, "stopping_rules": False, "max_partial": 1e-05, "heads": "single"},
     "br": {"heuristic": "precision"},
     "powerset": {},

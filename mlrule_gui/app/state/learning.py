@@ -13,17 +13,18 @@ from mlrule_gui.app import kernels
 from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS, learn
+from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.plurals import several
 
 if TYPE_CHECKING:
     from mlrule_gui.app.state.rows import Split
     from mlrule_gui.engine.learners import AnySettings
-    from mlrule_gui.engine.learning import Control, Progress
     from mlrule_gui.run import Run
 
 STOP_TIMEOUT_MS = 100
-Produce = Callable[["Control"], Iterable["Progress"]]
+Produce = Callable[[Control], Iterable[Progress]]
 
 
 class _Update(NamedTuple):
@@ -65,6 +66,25 @@ class LearningJob:
         return NamedRun(self.key, self.name, run, self.split, imitates=self.imitates)
 
 
+def _learn_or_recut(
+    split: Split, settings: AnySettings, selected: NamedRun | None, control: Control
+) -> Iterable[Progress]:
+    """If only the cost or the aim is new, the selected run's rates already give the list. This runs in a worker."""
+    assert split.training
+    examples = split.training.examples
+    if (
+        selected
+        and selected.is_learned_from(split)
+        and selected.run.can_recut
+        and isinstance(settings, CompactSettings)
+    ):
+        recut = selected.run.recut(settings)
+        if recut.settings == settings != selected.run.settings:
+            model = recut.rule_list().with_categories_of(examples.table)
+            return [Progress(model, 1.0, several(len(model.rules), "rule"))]
+    return learn(examples, settings, control)
+
+
 class Learning(QObject):
     began = Signal(LearningJob)
     advanced = Signal(NamedRun)
@@ -93,7 +113,8 @@ class Learning(QObject):
         if not (split and split.training):
             return None
         name = name or LEARNERS[settings.learner].title
-        return self.add_run(name, settings, split, partial(learn, split.training.examples, settings))
+        selected = self._content().run
+        return self.add_run(name, settings, split, partial(_learn_or_recut, split, settings, selected))
 
     def add_run(
         self, name: str, settings: AnySettings, split: Split, produce: Produce, imitates: int | None = None

@@ -74,6 +74,13 @@ class NamedRun:
     def editable(self) -> bool:
         return self.kind == "rules" and not self.live
 
+    def is_learned_from(self, split: Split) -> bool:
+        """Whether it is a finished, unedited fit to the split's training rows. This may hash them."""
+        if self.edits or self.imitates is not None or self.run.stopped_early or not split.training:
+            return False
+        learned_from = self.run.read_options, self.run.fingerprint
+        return learned_from == (split.dataset.read_options, split.training.examples.fingerprint)
+
     def with_model(self, model: Model) -> NamedRun:
         return replace(self, run=structs.replace(self.run, model=model))
 

@@ -34,12 +34,8 @@ def summary(run: NamedRun) -> str:
 
 def _details(run: NamedRun) -> str:
     settings = run.run.settings
-    titles = {setting.name: setting for setting in settings.describe()}
     lines = [run.name, f"{LEARNERS[settings.learner].title}, from {run.run.training_rows:,} rows"]
-    for name, value in settings.changed().items():
-        words = ", ".join(value) if isinstance(value, tuple) else titles[name].choices.get(value, value)
-        lines.append(f"{titles[name].title}: {words}")
-    return "\n".join([*lines, *(f"Edit: {edit}" for edit in run.edits[-8:])])
+    return "\n".join([*lines, *settings.changed_in_words(), *(f"Edit: {edit}" for edit in run.edits[-8:])])
 
 
 class _Delegate(QStyledItemDelegate):

@@ -50,17 +50,25 @@ def flagged_label(model: DecisionList) -> str | None:
 def with_cut(model: DecisionList, settings: CompactSettings, training_rows: int, start: int = 0) -> DecisionList:
     """A list that has a `flagged_label`, with the predictions of its rules from `start` on set by the aim or the cost.
 
-    It needs no rows, since the rules carry their rates.
+    It needs no rows, since the rules carry their rates and counts. The result does not depend on any earlier cut.
     """
     label = flagged_label(model)
     assert label is not None
     rules = list(with_default_rule(model, training_rows).rules)
+    if len(rules) > len(model.rules) and not model.exclusive:
+        counts = model.unset_counts
+        rules[-1] = replace(rules[-1], head=(LabelValue(label, 0),), counts=(counts,), rows=sum(counts))
     weights, rates = np.array([[rule.rows, rule.rate_of(label)] for rule in rules]).T[:, :, None]
     (cut,) = choose_cuts(settings, [label], weights, rates, model.exclusive)
     if model.exclusive and isinstance(costs := settings.miss_cost, dict):  # it may name the other class
         cut = 1 - costs.get(label, 1) / sum(costs.get(name, 1) for name in model.labels)
     rules[start:] = [predicting(model, rule, label, rule.rate_of(label) >= cut) for rule in rules[start:]]
-    return without_idle_default(replace(model, rules=tuple(rules)))
+    if model.exclusive:
+        return replace(model, rules=tuple(rules))
+    if len(rules) > max(settings.max_rules or len(rules), start):  # there is no room for a default rule
+        rules[-1] = predicting(model, rules[-1], label, False)
+    rest = (rules[-1].rate_of(label),)
+    return without_idle_default(replace(model, rules=tuple(rules), unset_rates=rest, unset_counts=(0, 0)))
 
 
 def with_likeliest_classes(
@@ -111,4 +119,5 @@ def without_idle_default(model: DecisionList) -> DecisionList:
     unset_rates = tuple(
         dict(last.rates).get(label, rate) for label, rate in zip(model.labels, model.unset_rates, strict=True)
     )
-    return replace(model, rules=model.rules[:-1], unset_rates=unset_rates)
+    unset_counts = last.counts[0] if last.counts and len(model.labels) == 1 else model.unset_counts
+    return replace(model, rules=model.rules[:-1], unset_rates=unset_rates, unset_counts=unset_counts)

@@ -108,6 +108,8 @@ class _Fit:
         model = DecisionList.of([*self.keep, *rules], examples).rated(examples, prior)
         if label := flagged_label(model):
             decided = with_cut(model, settings, examples.weighted_count, start)
+            if settings.max_flagged is None:  # so a later cut gives what a new fit would
+                return decided
         else:
             decided = with_likeliest_classes(model, settings, self._shares(), start) if model.exclusive else model
         if settings.max_flagged is not None:

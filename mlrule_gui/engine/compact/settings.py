@@ -25,20 +25,29 @@ class CompactSettings(Settings, frozen=True, tag="compact"):
         Literal["balanced", "micro-f1", "macro-f1", "subset", "hamming"],
         about("Aim for", "The measure that sets the cut, unless a cost or a budget does.", basic=True, words=GOALS),
     ] = "balanced"
+    miss_cost: Annotated[
+        _Cost | dict[str, _Cost] | None,
+        about(
+            "Cost of a miss",
+            "What a missed label costs, if a false alarm costs 1. At 9, a rate of 10% is enough to predict it.",
+            basic=True,
+        ),
+    ] = None
+    max_flagged: Annotated[
+        _Share | dict[str, _Share] | None,
+        about(
+            "Flag at most",
+            "A budget: the share of the rows that may get any label or, by label, that label. It is nearly filled.",
+            basic=True,
+            percent=True,
+        ),
+    ] = None
     max_rules: Annotated[Limit, about("Maximum rules", "The list has at most this many rules.", basic=True)] = None
     max_conditions: Annotated[Limit, about("Maximum conditions", "A rule has at most this many.", basic=True)] = None
     forbid: Annotated[tuple[str, ...], about("Forbidden columns", "No rule may test these columns.")] = ()
     random_state: Annotated[
         int, about("Seed", "It draws the sample of a table of over 32,000 rows.", ge=0, le=2**32 - 1)
     ] = 0
-    miss_cost: Annotated[
-        _Cost | dict[str, _Cost] | None,
-        about("Cost of a miss", "What a missed label costs, if a false alarm costs 1. For all labels, or by label."),
-    ] = None
-    max_flagged: Annotated[
-        _Share | dict[str, _Share] | None,
-        about("Budget", "The share of the rows that may get any label or, by label, that label. It is nearly filled."),
-    ] = None
     min_coverage: Annotated[
         int, about("Minimum coverage", "A rule decides at least this many training rows.", ge=1, le=1_000_000_000)
     ] = 1
@@ -53,7 +62,8 @@ class CompactSettings(Settings, frozen=True, tag="compact"):
         for name, value in (("miss_cost", self.miss_cost), ("max_flagged", self.max_flagged)):
             for label in value if isinstance(value, dict) else ():
                 if label not in labels:
-                    raise InputError(f"{name} names '{label}', which is no label.{suggestion(label, labels)}")
+                    hint = suggestion(label, labels) or f" Labels: {', '.join(labels[:8])}{' …' * (len(labels) > 8)}."
+                    raise InputError(f"{name} names '{label}', which is no label.{hint}")
 
 
 PRESETS = {"Short list": CompactSettings()}
