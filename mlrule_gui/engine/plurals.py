@@ -7,3 +7,7 @@ def noun_for(number: int, noun: str) -> str:
 
 def several(number: int, noun: str) -> str:
     return f"{number:,} {noun_for(number, noun)}"
+
+
+def name_list(names: list[str], most: int = 4) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -11,6 +11,7 @@ from mlrule_gui.engine.analysis.row import RowWalk, single_row, walk_row
 from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.neural.net import Outputs
+from mlrule_gui.engine.plurals import name_list
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Column, Table
 
@@ -90,7 +91,3 @@ def _act_alike(shown: Rule, exact: Rule, row: Table) -> bool:
     """A what-if value may fall between a threshold and its short form."""
     pairs = [(a, b) for a, b in zip(shown.body, exact.body, strict=True) if a != b]
     return all(a.holds(row) == b.holds(row) for a, b in pairs if isinstance(a, Threshold) and isinstance(b, Threshold))
-
-
-def name_list(names: list[str], most: int = 4) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

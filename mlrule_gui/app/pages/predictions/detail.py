@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from PySide6.QtWidgets import QGridLayout, QStackedLayout, QTabWidget
 
 from mlrule_gui.app.pages.predictions import label_chips
-from mlrule_gui.app.pages.predictions.case import Case, name_list
+from mlrule_gui.app.pages.predictions.case import Case
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.scores import ScoresView
 from mlrule_gui.app.pages.predictions.values import ValuesView
@@ -17,7 +17,7 @@ from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.phrases import value_text
-from mlrule_gui.engine.plurals import several
+from mlrule_gui.engine.plurals import name_list, several
 
 
 class Detail(Card):

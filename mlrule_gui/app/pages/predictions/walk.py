@@ -5,12 +5,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from mlrule_gui.app.pages.predictions.case import Case, name_list
+from mlrule_gui.app.pages.predictions.case import Case
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, Label, column, row
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, paint_badge, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.conditions import body_text
+from mlrule_gui.engine.plurals import name_list
 
 _ICONS = {
     "fired": ("check-circle", "accent"),
