@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine.evaluation.learner_specs import SKLEARN_LEARNERS, LearnerSpec
-from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_model
+from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline, evaluate_model
 from mlrule_gui.engine.evaluation.results import Comparison, FoldResult
 from mlrule_gui.engine.evaluation.workers import WorkerCrash, Workers, workers_for
 from mlrule_gui.engine.learners import fit
@@ -140,7 +140,9 @@ def _score(
 ) -> tuple[int, FoldResult]:
     try:
         training, test = starmap(_without_caches(examples).take, folds(job.fold))
-        if isinstance(spec, str):
+        if spec == "trivial":
+            measures, size, unit = evaluate_baseline(training, test), 0, ""
+        elif isinstance(spec, str):
             from mlrule_gui.engine.evaluation.sklearn_learners import fit_predict
 
             prediction, scores, size, unit = fit_predict(spec, training, test.table, seed)

@@ -21,6 +21,6 @@ SKLEARN_LEARNERS = {
     "chain": SklearnLearner(
         "Classifier chain", "Logistic regressions that also see the labels before them, from scikit-learn."
     ),
-    "trivial": SklearnLearner("No features", "The same prediction for every row: what any learner should beat."),
+    "trivial": SklearnLearner("No features", "For each measure, the best prediction that is the same for every row."),
 }
 DEFAULT_LEARNERS = ("compact", "neural", "tree", "forest", "logistic")

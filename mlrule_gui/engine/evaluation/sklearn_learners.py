@@ -42,7 +42,7 @@ def fit_predict(learner: str, training: Examples, table: Table, seed: int) -> Fi
     scores, size, unit = np.tile(rates, (len(table), 1)), 0, ""
     varying = training.truth.any(axis=0) & ~training.truth.all(axis=0)
     inputs = choose_inputs(training.table, Control().flag, deviations=1)
-    if learner != "trivial" and inputs.column and varying.any():
+    if inputs.column and varying.any():
         train_x, test_x = (encode_all(rows, inputs, Control().flag) for rows in (training.table, table))
         test_x = (
             sparse.csr_array(test_x) if sparse.issparse(train_x) else test_x

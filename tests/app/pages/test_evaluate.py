@@ -247,7 +247,7 @@ def test_compare_over_two_files_shows_tests_and_plots_and_exports(app, page, tmp
     app.click("Compare")
     results = tab.results
     assert cells(results.table, "Data set") == ["tickets-train.csv"] * 3 + ["more.csv"] * 3
-    assert cells(results.table, "Micro-F1")[2] == "0% ± 0.0% ▼"
+    assert cells(results.table, "Micro-F1")[2] == "38.2% ± 2.8% ▼"
     assert "Rank sums over all data sets" in app.text(tab) and "chosen at random, repeated 2 times" in app.text(tab)
     app.click("Paired test")
     app.choose(results.reference, "No features")

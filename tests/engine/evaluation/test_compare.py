@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mlrule_gui.engine.evaluation.compare import compare
-from mlrule_gui.engine.evaluation.measures import evaluate_model
+from mlrule_gui.engine.evaluation.measures import evaluate_baseline, evaluate_model
 from mlrule_gui.engine.evaluation.workers import workers_for
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
@@ -39,6 +39,14 @@ def test_each_result_is_a_fit_on_the_shared_folds(here):
     assert [r.measures for r in here.results if (r.dataset, r.learner) == ("dense", "net")] == expected
     assert here.complete and not any(result.error for result in here.results)
     assert finished(Control(), seed=1).results != here.results
+
+
+def test_the_trivial_learner_is_each_measures_baseline():
+    examples = DATASETS["dense"]
+    results = finished(Control(), {"baseline": "trivial"}, {"dense": examples}).results
+    splits = k_folds(examples.truth, 3, seed=0, repeats=2)
+    assert [r.measures for r in results] == [evaluate_baseline(examples.take(a), examples.take(b)) for a, b in splits]
+    assert all(result.measures["macro_recall"] > 0.5 for result in results)
 
 
 def test_processes_give_the_same_results_also_from_a_thread(here):

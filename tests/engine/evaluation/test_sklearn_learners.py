@@ -20,12 +20,12 @@ def test_they_beat_the_baseline_on_mixed_and_missing_values(learner, is_sparse):
     examples = random_examples(2, rows=300, features=6, labels=4, is_sparse=is_sparse)
     examples.truth[:, 0] = 1
     training, test = examples.take(np.arange(200)), examples.take(np.arange(200, 300))
-    own, trivial = (fit_predict(key, training, test.table, 0) for key in (learner, "trivial"))
+    own = fit_predict(learner, training, test.table, 0)
     assert own.prediction[:, 0].all() and own.size > 0
-    assert np.mean(own.prediction == test.truth) > np.mean(trivial.prediction == test.truth) + 0.05
+    assert np.mean(own.prediction == test.truth) > np.mean(training.truth.mean(axis=0).round() == test.truth) + 0.05
 
 
-@pytest.mark.parametrize("learner", SKLEARN_LEARNERS)
+@pytest.mark.parametrize("learner", LEARNING)
 @pytest.mark.parametrize("classes", [1, 2, 3])
 def test_classes_get_one_answer_per_row_even_from_three_rows(learner, classes):
     table = Table((Column("x"),), np.arange(3.0)[:, None])
@@ -49,7 +49,7 @@ def test_nearest_neighbours_are_scikit_learns_on_standardised_columns():
     assert np.array_equal(own.prediction, KNeighborsClassifier().fit(scaled[:50], truth).predict(scaled[50:]))
 
 
-@pytest.mark.parametrize("learner", SKLEARN_LEARNERS)
+@pytest.mark.parametrize("learner", LEARNING)
 def test_they_follow_the_weights_or_say_that_they_cannot(learner):
     table = Table((Column("x"),), (np.arange(60.0) % 2)[:, None])
     truth = (np.arange(60) % 3 == 0).astype(np.uint8)[:, None]
