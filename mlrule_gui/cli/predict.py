@@ -84,7 +84,7 @@ def evaluate(
         source += f" The model was learned from {learned_from:,} of them; --held-out scores only the others."
     if as_json:
         console.note(source)
-        console.print_json({key: value for key, value in scores.items() if MEASURES[key].is_share})
+        console.print_json({key: scores.get(key) for key, measure in MEASURES.items() if measure.is_share})
         return
     console.say(source)
     console.say()

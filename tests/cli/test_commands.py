@@ -196,6 +196,12 @@ def test_learners_may_be_separated_by_spaces(mlrule):
     assert {"trivial", "br:max-rules=3"} <= {line.split(" ")[0] for line in lines}
 
 
+def test_json_keeps_the_keys_of_measures_that_say_nothing(mlrule):
+    mlrule("learn tickets.csv --labels urgent --max-rules 1 -o model.json")
+    scores = json.loads(mlrule("evaluate model.json tickets.csv --json").out)
+    assert scores["average_precision"] is None and scores["micro_f1"] > 0
+
+
 def test_a_class_that_the_model_never_met_counts_as_wrong(mlrule):
     Path("old.csv").write_text("x,kind\n" + "1,a\n2,b\n" * 5)
     Path("new.csv").write_text("x,kind\n1,a\n2,b\n2,c\n2,c\n2,?\n")
