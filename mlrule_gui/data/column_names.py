@@ -10,7 +10,8 @@ _ID = re.compile(
     r"|key|pk|row|idx|index( level 0)?|column 1|unnamed: 0"  # the last ones are what pandas leaves of an index
 )
 _PERSON = re.compile(
-    r"(customer|patient|user|respondent|participant|employee|student|person) ?(name|id|no|number)?|e ?mail"
+    r"(customer|client|member|patient|user|respondent|participant|employee|student|person) ?(name|id|no|number)?"
+    r"|e ?mail"
 )
 _PERIOD = re.compile(r"(.* )?(year|quarter|month|week|day|period)s?( .*)?")
 _DATE = re.compile(r"(?!.*(to|since|until) date)((.* )?(date|dob)|.*datum)( .*)?|day")

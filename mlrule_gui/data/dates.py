@@ -18,6 +18,7 @@ from mlrule_gui.engine.phrases import DAY
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _SPREADSHEET_EPOCH = date(1899, 12, 30).toordinal() - _EPOCH
+_RECENT = np.array(["2000", "2040"], "datetime64[s]").astype(np.int64)
 _MYSQL_NO_DATE = "0000-00-00"
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:end]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for end in (3, 4, None)}
@@ -87,6 +88,11 @@ def numbered_dates(numbers: np.ndarray) -> np.ndarray | None:
         return seconds(pc.replace_substring_regex(digits, "^(....)(..)", r"\1-\2-").cast(pa.timestamp("s")))
     except pa.ArrowInvalid:
         return None
+
+
+def are_recent(dates: np.ndarray) -> bool:
+    """Whether all lie in the years 2000 to 2039. Few amounts do, if they are read as `numbered_dates`."""
+    return bool(_RECENT[0] <= np.nanmin(dates) and np.nanmax(dates) < _RECENT[1])
 
 
 def _day(text: str, day_first: bool) -> int | None:

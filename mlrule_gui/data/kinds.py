@@ -24,7 +24,7 @@ from mlrule_gui.data.cells import (
     quoted,
 )
 from mlrule_gui.data.column_names import named_like_date, named_like_event, named_like_time_of_day
-from mlrule_gui.data.dates import looks_like_date, numbered_dates, parse_dates, plain_dates
+from mlrule_gui.data.dates import are_recent, looks_like_date, numbered_dates, parse_dates, plain_dates
 from mlrule_gui.data.locale import Locale, Parsed
 from mlrule_gui.data.numbers import looks_like_number, parse_numbers, plain_numbers, read_numbers
 from mlrule_gui.data.read_options import Kind
@@ -33,8 +33,6 @@ from mlrule_gui.engine.table import Column
 
 FEW = 20
 """Up to this many distinct values are categories, however few rows there are."""
-
-_RECENT = np.array(["2000", "2040"], "datetime64[s]").astype(np.int64)
 
 
 class Feature(NamedTuple):
@@ -130,7 +128,7 @@ class Converter:
         """Only a name can tell a spreadsheet's serial dates from amounts. As numbers, they still keep their order."""
         if np.isnan(numbers).all() or (dates := numbered_dates(numbers)) is None:
             return Feature(Column(name), numbers)
-        recent = _RECENT[0] <= np.nanmin(dates) and np.nanmax(dates) < _RECENT[1]
+        recent = are_recent(dates)
         if named_like_date(name) or (recent and named_like_event(name)):
             self.notes.append(f"The numbers in {quoted(name)} are read as dates.")
             return Feature(Column(name, "date"), dates)

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from mlrule_gui.data.cells import CellError, Cells, from_texts, quoted
 from mlrule_gui.data.column_names import named_like_birth_or_expiry, named_like_running_number
+from mlrule_gui.data.dates import are_recent, numbered_dates
 from mlrule_gui.data.ids import group_numbers
 from mlrule_gui.data.kinds import FEW, Converter
 from mlrule_gui.data.locale import Convention, Locale
@@ -133,9 +134,16 @@ def _time_candidates(table: Table) -> dict[str, bool]:
         name, named = column.name, column.kind == "numeric" and named_like_running_number(column.name)
         if column.kind == "nominal" or named_like_birth_or_expiry(name):
             continue
-        if column.kind == "date" or in_order or (named and len(np.unique(table.values(name)[:10_000])) > LONGEST_CYCLE):
+        first = table.values(name)[:10_000]
+        may_run = (named or _may_be_dates(first)) and len(np.unique(first)) > LONGEST_CYCLE
+        if column.kind == "date" or in_order or may_run:
             candidates[name] = column.kind == "date" or bool(named and in_order)
     return candidates
+
+
+def _may_be_dates(numbers: np.ndarray) -> bool:
+    """Such as 20240131, in a column whose name does not say that it holds dates."""
+    return not np.isnan(numbers).all() and (dates := numbered_dates(numbers)) is not None and are_recent(dates)
 
 
 def _cells(texts: np.ndarray) -> Cells:

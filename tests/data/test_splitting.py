@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlrule_gui import InputError, RuleListClassifier, load_dataset
+from mlrule_gui import InputError, SeCoClassifier, load_dataset
 from mlrule_gui.engine.splits.splitter import SplitMethod
 from tests.dependent_rows import copies, customers, noise, saved, spells
 
@@ -17,8 +17,9 @@ def method(data):
 
 
 def held_out_accuracy(data):
+    """Of a learner that memorises whatever it can."""
     training, test = data.split()
-    return RuleListClassifier().fit(training).score(test)
+    return SeCoClassifier().fit(training).score(test)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,8 @@ def test_noise_scores_at_chance_unless_the_split_is_random(load, make, expected)
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("CustomerNo", {}), ("patient", {}), ("who", {"ids": ["who"]}), ("who", {"group": "who"})]
+    ("name", "options"),
+    [("CustomerNo", {}), ("patient", {}), ("client", {}), ("who", {"ids": ["who"]}), ("who", {"group": "who"})],
 )
 def test_no_group_is_on_both_sides_of_a_split_or_a_fold(load, name, options):
     data = load(customers(0, name=name), **options)
@@ -76,6 +78,14 @@ def test_a_named_running_number_counts_in_any_order(load):
     frame = spells(2).assign(day=range(1200)).sample(frac=1, random_state=0)
     assert method(load(frame)).time == "day"
     assert method(load(frame.assign(flag=frame.day > 700))).time is None  # such as days since a purchase
+
+
+@pytest.mark.parametrize("as_number", [lambda day: int(f"{day:%Y%m%d}"), lambda day: day.toordinal() - 693_594])
+def test_dates_that_are_read_as_numbers_count_in_any_order(load, as_number):
+    booked = pd.date_range("2021-01-01", periods=1200).map(as_number)
+    frame = spells(2).drop(columns="day").assign(booked=booked).sample(frac=1, random_state=0)
+    assert method(load(frame)).time == "booked"
+    assert method(load(frame.assign(flag=frame.booked > frame.booked.median()))).time is None  # such as a salary
 
 
 def test_a_row_counter_is_no_feature_but_can_order_the_rows(load):
