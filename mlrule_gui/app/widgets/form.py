@@ -4,56 +4,18 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import structs
-from PySide6.QtCore import QLocale, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from mlrule_gui.app.widgets.basics import Combo, Label, column, no_mnemonic, tooltip
+from mlrule_gui.app.widgets.by_label import ByLabelField
+from mlrule_gui.app.widgets.number_box import SettingBox
 from mlrule_gui.app.widgets.picker import NamePicker
 from mlrule_gui.engine.settings import Setting, Settings
 from mlrule_gui.errors import InputError
 
 TITLE_WIDTH = 104
 _CHOICE_WIDTH = 88  # a longer choice or title gets a line of its own
-
-
-class NumberBox(QDoubleSpinBox):
-    """It shows no trailing zeros, and the wheel changes it only while it has the focus."""
-
-    def __init__(self, low: float, high: float, decimals: int = 0, step: float = 1) -> None:
-        super().__init__()
-        self.setLocale(QLocale.c())
-        self.setDecimals(decimals)
-        self.setRange(low, high)
-        self.setSingleStep(step)
-        self.setKeyboardTracking(False)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setMinimumWidth(72)
-
-    def textFromValue(self, value: float) -> str:
-        text = f"{value:.{self.decimals()}f}"
-        return text.rstrip("0").rstrip(".") if "." in text else text
-
-    def validate(self, text: str, position: int) -> Any:
-        return super().validate(text.replace(",", ".") if self.decimals() else text, position)
-
-    def fixup(self, text: str) -> str:
-        """Emptying it means the special value, such as "No limit"."""
-        return (
-            self.textFromValue(self.minimum()) if self.specialValueText() and not text.strip() else super().fixup(text)
-        )
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        super().focusInEvent(event)
-        if self.specialValueText() and self.value() == self.minimum():  # no digit can be typed into words
-            QTimer.singleShot(0, self, self.selectAll)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
 
 
 class _Editor(NamedTuple):
@@ -67,10 +29,16 @@ class SettingsForm(QWidget):
 
     changed = Signal()
 
-    def __init__(self, settings: Settings, only: Iterable[str] | None = None, columns: Sequence[str] = ()) -> None:
-        """`columns` are the names that a setting of column names can choose among."""
+    def __init__(
+        self,
+        settings: Settings,
+        only: Iterable[str] | None = None,
+        columns: Sequence[str] = (),
+        labels: Sequence[str] = (),
+    ) -> None:
+        """`columns` and `labels` are the names that settings can choose among."""
         super().__init__()
-        self._base, self._columns, self._filling = settings, columns, False
+        self._base, self._columns, self._labels, self._filling = settings, columns, labels, False
         self._editors: dict[str, _Editor] = {}
         described = {setting.name: setting for setting in settings.describe()}
         grid, measure = QGridLayout(self), self.fontMetrics().horizontalAdvance
@@ -129,7 +97,15 @@ class SettingsForm(QWidget):
             picker = NamePicker(self._columns)
             picker.changed.connect(self._touch)
             return _Editor(picker, lambda: picker.chosen, picker.choose)
-        return self._choice(setting) if setting.choices else self._number(setting)
+        if setting.by_label:
+            field = ByLabelField(setting, self._labels)
+            field.changed.connect(self._touch)
+            return _Editor(field, field.get, field.put)
+        if setting.choices:
+            return self._choice(setting)
+        number = SettingBox(setting)
+        number.valueChanged.connect(self._touch)
+        return _Editor(number, number.get, number.put)
 
     def _choice(self, setting: Setting) -> _Editor:
         combo = Combo(characters=4)
@@ -161,19 +137,3 @@ class SettingsForm(QWidget):
             field.setCursorPosition(0)
 
         return _Editor(combo, get, put)
-
-    def _number(self, setting: Setting) -> _Editor:
-        whole = setting.kind == "integer"
-        low, high = setting.minimum or 0, 1e9 if setting.maximum is None else setting.maximum
-        step = 1 if whole else 0.01 if high - low <= 1 else 0.1
-        floor = low - step if setting.optional else low  # one step below the range stands for None
-        box = NumberBox(floor, high, 0 if whole else 6, step)
-        box.setKeyboardTracking(True)  # a shortcut may start learning before the box loses the focus
-        if setting.optional:
-            box.setSpecialValueText("No limit" if setting.name.startswith("max") else "Automatic")
-        box.valueChanged.connect(self._touch)
-
-        def get() -> float | None:
-            return None if box.value() < low else int(box.value()) if whole else box.value()
-
-        return _Editor(box, get, lambda value: box.setValue(floor if value is None else value))

@@ -22,6 +22,7 @@ class LearnerBox(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._columns: list[str] = []
+        self._labels: list[str] = []
         self._remembered: dict[str, Settings] = {}  # each learner's settings, while another is chosen
         self._changed: dict[str, set[str]] = {}  # by learner, the settings that the user has changed and no run has yet
         self._run_settings: Settings | None = None  # of the selected run
@@ -85,16 +86,21 @@ class LearnerBox(QWidget):
         """Let the next selected run replace every setting."""
         self._changed.clear()
 
-    def set_columns(self, names: Sequence[str]) -> None:
-        """Offer these columns, and forget any chosen one that is not among them."""
-        self._columns[:] = names
+    def set_names(self, columns: Sequence[str], labels: Sequence[str]) -> None:
+        """Offer these columns and labels, and forget any chosen one that is not among them."""
+        self._columns[:], self._labels[:] = columns, labels
         self._remembered = {key: self._usable(settings) for key, settings in self._remembered.items()}
         self._show(self._remembered[self._key])
 
     def _usable(self, settings: Settings) -> Settings:
-        """Without the columns that the data lacks."""
+        """Without the columns and labels that the data lacks."""
         known, lists = set(self._columns), [setting.name for setting in settings.describe() if setting.kind == "names"]
-        kept = {name: tuple(column for column in getattr(settings, name) if column in known) for name in lists}
+        kept: dict[str, Any] = {
+            name: tuple(column for column in getattr(settings, name) if column in known) for name in lists
+        }
+        for name, value in settings.changed().items():
+            if isinstance(value, dict) and self._labels:
+                kept[name] = {label: own for label, own in value.items() if label in self._labels} or None
         return structs.replace(settings, **kept)
 
     def _presets(self) -> Any:
@@ -138,7 +144,7 @@ class LearnerBox(QWidget):
         self._forms = []
         for box, basic in ((self._basic_box, True), (self._advanced_box, False)):
             names = [setting.name for setting in settings.describe() if setting.basic == basic]
-            form = SettingsForm(settings, names, self._columns)
+            form = SettingsForm(settings, names, self._columns, self._labels)
             form.changed.connect(self._note_typing)
             clear(box)
             box.addWidget(form)

@@ -125,7 +125,7 @@ class SideBar(QFrame):
         counts = {"row": len(dataset), "feature": len(dataset.table.columns), "label": len(dataset.labels)}
         self.file_name.setText(dataset.path.name if dataset.path else "Table")
         self.shape.setText(" · ".join(several(count, noun) for noun, count in counts.items()))
-        self.learner.set_columns([feature.name for feature in dataset.table.columns])
+        self.learner.set_names([feature.name for feature in dataset.table.columns], dataset.labels)
         test_path, share, _, method = split.holdout
         options = {HoldoutChoice(path): path.name for path in (split.test_beside, test_path) if path}
         options |= {HoldoutChoice(share=share): f"{share:.0%} of the rows" for share in sorted(SHARES)}

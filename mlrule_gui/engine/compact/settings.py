@@ -43,7 +43,7 @@ class CompactSettings(Settings, frozen=True, tag="compact"):
         ),
     ] = None
     max_rules: Annotated[Limit, about("Maximum rules", "The list has at most this many rules.", basic=True)] = None
-    max_conditions: Annotated[Limit, about("Maximum conditions", "A rule has at most this many.", basic=True)] = None
+    max_conditions: Annotated[Limit, about("Maximum conditions", "A rule has at most this many.")] = None
     forbid: Annotated[tuple[str, ...], about("Forbidden columns", "No rule may test these columns.")] = ()
     random_state: Annotated[
         int, about("Seed", "It draws the sample of a table of over 32,000 rows.", ge=0, le=2**32 - 1)

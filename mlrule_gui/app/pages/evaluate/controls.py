@@ -14,7 +14,7 @@ from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import Combo, Item, Label, attach_menu, button, column, panel, row, tooltip
-from mlrule_gui.app.widgets.form import NumberBox
+from mlrule_gui.app.widgets.number_box import NumberBox
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.evaluation.learner_specs import LearnerSpec
 from mlrule_gui.engine.evaluation.results import Comparison
