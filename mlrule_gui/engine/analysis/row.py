@@ -53,3 +53,14 @@ def walk_row(model: DecisionList, table: Table, row: int = 0) -> RowWalk:
         stopped_by = index if rule.stops else None
     predicted = tuple(model.labels[q] for q in walk.prediction()[0].nonzero()[0])
     return RowWalk(visits, predicted, set_by, stopped_by, alone)
+
+
+def rate_sentence(model: DecisionList, walk: RowWalk, label: str) -> str:
+    """The label's rate among the rows that are decided as this one is. Empty if the list does not tell."""
+    if (index := walk.set_by.get(label, walk.stopped_by)) is not None:
+        rate, where = dict(model.rules[index].rates).get(label), f"that rule {index + 1} decides"
+    elif model.exclusive or not any(rule.rates for rule in model.rules):
+        return ""
+    else:
+        rate, where = model.unset_rates[model.labels.index(label)], "where no rule decides it"
+    return "" if rate is None else f"Among the rows {where}, the rate of {label} is {rate:.1%}."

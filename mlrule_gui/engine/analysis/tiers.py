@@ -4,7 +4,7 @@ import numpy as np
 
 from mlrule_gui.engine.compact.cuts import choose_cuts, with_default_rule
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate, Rule
 
 
 def cut_for(model: DecisionList, label: str, settings: CompactSettings, training_rows: int) -> float:
@@ -14,3 +14,12 @@ def cut_for(model: DecisionList, label: str, settings: CompactSettings, training
     tiers = [[rule.rows, rule.rate_of(label)] for rule in with_default_rule(model, training_rows).rules]
     weights, rates = np.array(tiers).T[:, :, None]
     return float(choose_cuts(settings, [label], weights, rates, model.exclusive)[0])
+
+
+def last_tier(model: DecisionList) -> Rule | None:
+    """The rows that no rule decides, as a rule. Only for a list with rates and one label, if it can leave any."""
+    decides_all = any(rule.enabled and not rule.body for rule in model.rules)
+    if len(model.labels) > 1 or decides_all or not any(rule.rates for rule in model.rules):
+        return None
+    (label,), (rate,) = model.labels, model.unset_rates
+    return Rule((), (LabelValue(label, 0),), origin="selected", rates=(Rate(label, rate),))

@@ -42,7 +42,7 @@ def column_of(view, title):
 
 
 def listed(page):
-    return column_of(page.table, "Rule")
+    return [text.removesuffix(" (matters most)") for text in column_of(page.table, "Rule")]
 
 
 def open_tab(app, tab):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mlrule_gui.app.pages.predictions.case import Case
 from mlrule_gui.app.widgets.basics import Combo, Icon, Label, button, clear, column, row, scrolled
 from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.analysis.row import rate_sentence
 from mlrule_gui.engine.analysis.why_not import WhyNot
 from mlrule_gui.engine.conditions import FeatureTest
 from mlrule_gui.plots.style import short
@@ -67,6 +68,9 @@ class WhyView(QWidget):
         answer = self._answer
         clear(answer)
         answer.addWidget(Label(_short_reason(case, why), wrap=True))
+        assert case.walk
+        if rate := rate_sentence(case.listing.run.decision_list, case.walk, why.label):
+            answer.addWidget(Label(rate, tip="It is estimated on the training rows.", wrap=True))
         tip = "The fewest columns, each moved as little as will do. It describes the rules, not cause and effect."
         answer.addLayout(column(4, Label("Smallest change", "section", tip=tip)))
         remedy, tools = Label(why.remedy, wrap=True), []

@@ -52,7 +52,7 @@ def _rows_bar(snapshot: Snapshot, results: ListResults, rows: Rows) -> Field:
 
 def _stored_bar(snapshot: Snapshot) -> Field:
     def counts_of(index: int) -> tuple[int, int] | None:
-        counts = snapshot.run.rules[index].counts
+        counts = snapshot.run.rules[index].counts if index < snapshot.size else ()
         return (sum(right for right, _ in counts), sum(wrong for _, wrong in counts)) if counts else None
 
     tip = "The labels that the rule set in its training rows, as the model file recorded them."

@@ -6,10 +6,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout
 
 from mlrule_gui.app.pages.rules.rule_table import RuleTable
-from mlrule_gui.app.pages.rules.snapshot import SCORES, ListResults, Snapshot
+from mlrule_gui.app.pages.rules.snapshot import SCORES, Findings, ListResults, Snapshot
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, tooltip
-from mlrule_gui.app.widgets.panels import Card, Empty, EmptyState
+from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.widgets.wording import DAGGER, DAGGER_NOTE, dagger, percent_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.plurals import several
@@ -47,32 +47,41 @@ class ListCard(Card):
         self.otherwise = _Phrase("small")
         self.otherwise.say(f"{ORDER} {DEFAULT} Click a rule to look into it or change it.", f"{ORDER} {DEFAULT}", ORDER)
         self.caution = Label(f"{DAGGER} These rows guided an edit", "warning", tip=DAGGER_NOTE)
+        self.no_rule, self._noted = Banner(closable=True), (0, "")
         self._stack = QStackedLayout()
         self._stack.addWidget(self.table)
         self._stack.addWidget(self.nothing)
         views = panel(self._stack)
-        content = column(views, row(self.otherwise, self.caution, grow=self.otherwise), spacing=6, grow=views)
+        content = column(
+            views, self.no_rule, row(self.otherwise, self.caution, grow=self.otherwise), spacing=6, grow=views
+        )
         super().__init__("Rules", content, self.scores, padding=12)
         self.header.insertWidget(1, self.size_note)
         self.header.setStretch(2, 0)
         self.header.setStretch(3, 1)
         self.body.setSpacing(4)
 
-    def show_list(self, snapshot: Snapshot, shown: np.ndarray, results: ListResults, rows: Rows | None) -> None:
+    def show_list(
+        self, snapshot: Snapshot, shown: np.ndarray, results: ListResults, findings: Findings, rows: Rows | None
+    ) -> None:
         run, size = snapshot.run, several(snapshot.size, "rule")
-        self.table.show_rules(snapshot, shown, results, rows)
+        self.table.show_rules(snapshot, shown, results, findings, rows)
         self.title.setText(size if len(shown) == snapshot.size else f"{len(shown):,} of {size}")
         conditions = several(sum(len(rule.body) for rule in run.rules if rule.enabled), "condition")
         self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
         self.caution.setVisible(run.guided and run.held_out is not None)
         self._show_scores(snapshot, results, rows)
         self._stack.setCurrentWidget(self.table if len(shown) else self.nothing)
+        notes = "\n".join(map(str, findings.no_rule))
+        if (run.key, notes) != self._noted:  # once dismissed, it stays so
+            self._noted = run.key, notes
+            self.no_rule.say(notes if snapshot.size else "")
         if snapshot.size:
             self.nothing.set(Empty("filter-outline", "No rule passes the filters", "Press Show all to see them again."))
         elif run.live:
             self.nothing.set(Empty("timer-sand", "Learning…", "Rules appear here as they are found."))
         else:
-            text = "So no label is predicted. Write one with New rule, or learn again and aim for finding labels."
+            text = notes or "So no label is predicted. Write one with New rule, or learn again."
             self.nothing.set(Empty("format-list-numbered", "The list has no rules", text))
 
     def _show_scores(self, snapshot: Snapshot, results: ListResults, rows: Rows | None) -> None:

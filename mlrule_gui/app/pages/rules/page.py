@@ -15,7 +15,7 @@ from mlrule_gui.app.pages.rules.one_rule.steps import StepsTab
 from mlrule_gui.app.pages.rules.one_rule.stop import StopTab
 from mlrule_gui.app.pages.rules.one_rule.thresholds import ThresholdsTab
 from mlrule_gui.app.pages.rules.pane import SidePane, Tab
-from mlrule_gui.app.pages.rules.snapshot import Focus, ListResults, Snapshot
+from mlrule_gui.app.pages.rules.snapshot import Findings, Focus, ListResults, Snapshot
 from mlrule_gui.app.pages.rules.whole_list.changes import ChangesTab
 from mlrule_gui.app.pages.rules.whole_list.length import LengthTab
 from mlrule_gui.app.pages.rules.whole_list.shape import FlowTab, GraphTab, StatisticsTab
@@ -57,7 +57,7 @@ class RulesPage(Page):
         document = self.document
         self.snapshot: Snapshot | None = None  # the newest state, which the list may not show yet
         self._results: ListResults = {}
-        self._counter = self.worker()
+        self._counter, self._finder = self.worker(), self.worker()
         self.filters, self.card, self.effect = Filters(), ListCard(), EffectStrip(document)
         self.table, self.leak = self.card.table, LeakNotice(document)
         self.commands = edits.RuleActions(document, self.table, self._toggle_stop)
@@ -155,20 +155,27 @@ class RulesPage(Page):
         """The counts come with a small list. For a large one they follow, once it is learned."""
         run, quick, self.snapshot = snapshot.run, snapshot.is_quick, snapshot
         self._counter.cancel()
+        self._finder.cancel()
         self.table.fade_from(None)
         self.effect.follow(snapshot)
         self.leak.follow(run)
 
-        def work(control: Control) -> tuple[list[str], ListResults]:
+        def work(control: Control) -> tuple[list[str], ListResults, Findings]:
             snapshot.rounding.prepare_rules(run.rules, control)
             names = sorted((found.name for found in snapshot.model.needed_columns()), key=str.casefold)
-            return names, [{}, *(snapshot.results(control) if quick else ())][-1]
+            if not quick:
+                return names, {}, Findings(snapshot.model)
+            return names, [{}, *snapshot.results(control)][-1], snapshot.findings(control)
 
         def count(results: ListResults | None) -> None:
             self._present(snapshot, results or {})
 
-        def done(result: tuple[list[str], ListResults]) -> None:
-            (column_names, results), selected = result, self.table.selected
+        def found(findings: Findings) -> None:
+            self._findings = findings
+            self._show_list()
+
+        def done(result: tuple[list[str], ListResults, Findings]) -> None:
+            (column_names, results, self._findings), selected = result, self.table.selected
             self.filters.label.offer(snapshot.model.labels)
             self.filters.column.offer(column_names)
             self._present(snapshot, results)
@@ -176,6 +183,7 @@ class RulesPage(Page):
                 self.table.reveal(self.document.rule)
             if not (quick or run.live):
                 self._counter.follow(snapshot.results, count, count)
+                self._finder.compute(snapshot.findings, found)
 
         self.load(work, done)
 
@@ -191,7 +199,7 @@ class RulesPage(Page):
 
     def _show_list(self) -> None:
         snapshot = self._listed
-        self.card.show_list(snapshot, self.filters.apply(snapshot.run.rules), self._results, self.rows)
+        self.card.show_list(snapshot, self.filters.apply(snapshot.run.rules), self._results, self._findings, self.rows)
 
     def _show_panes(self) -> None:
         snapshot, rows, index = self.snapshot, self.rows, self.document.rule

@@ -1,24 +1,31 @@
 """The decision list itself. Only the rules in view are laid out, so its length costs nothing."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from mlrule_gui.app.pages.rules.count_fields import count_fields
-from mlrule_gui.app.pages.rules.snapshot import ListResults, Snapshot
-from mlrule_gui.app.pages.rules.typesetting import Placed, Typesetter, badges
+from mlrule_gui.app.pages.rules.rate_field import rate_field
+from mlrule_gui.app.pages.rules.snapshot import Findings, ListResults, Snapshot
+from mlrule_gui.app.pages.rules.typesetting import Badge, Placed, Typesetter, badges
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.table import Field, Index, TableView
+from mlrule_gui.engine.analysis.tiers import last_tier
+from mlrule_gui.engine.compact.cuts import flagged_label
+from mlrule_gui.engine.rules import Rule
 
 PADDING = 5
 RULE_COLUMN = 1
 ROOMY = 760
-"""Below this width, only the bar of the chosen rows stands beside the rules."""
+"""Below this width, only the rates, or else the bar of the chosen rows, stand beside the rules."""
+MATTERS_MOST = Badge("matters most", "warning")
+NO_RULE_APPLIES = "no rule above applies"
 
 RULE_TIP = """Rules are tried from the top, and the first to set a label decides it.
 STOP: a row that matches goes no further.
+matters most: without it, the squared error of the rates on the training rows would rise most.
 edited: changed or written by hand.
 unproven: the search ran out of budget, so a better head may exist.
 off: switched off, and skipped."""
@@ -37,6 +44,8 @@ class _WithoutFocusLine(QStyledItemDelegate):
 
 
 class RuleTable(TableView):
+    """With one label, a last line that cannot be selected stands for the rows that no rule decides."""
+
     moved = Signal(int, int)  # a rule was dragged from one position to another
     tapped = Signal()  # a click that was no drag
 
@@ -44,6 +53,9 @@ class RuleTable(TableView):
         super().__init__(stretch=RULE_COLUMN)
         self.snapshot: Snapshot | None = None
         self._typesetter = Typesetter()
+        self._most_important: int | None = None
+        self._rest: Rule | None = None
+        self._rule_lines = 0
         self._layouts: dict[int, list[Placed]] = {}
         self._layout_width = 0
         self._anchored = False  # the selected rule was in view before a change of size, and must stay so
@@ -60,16 +72,30 @@ class RuleTable(TableView):
         self.verticalScrollBar().setSingleStep(self._typesetter.line_height)
         self.setItemDelegate(_WithoutFocusLine(self.itemDelegate()))
 
-    def show_rules(self, snapshot: Snapshot, shown: np.ndarray, results: ListResults, rows: Rows | None) -> None:
+    def show_rules(
+        self, snapshot: Snapshot, shown: np.ndarray, results: ListResults, findings: Findings, rows: Rows | None
+    ) -> None:
         """The view stays where it is while the same run changes."""
         same_run = self.snapshot and self.snapshot.run.key == snapshot.run.key
         top = max(self.rowAt(0), 0) if same_run else 0
         offset = -self.rowViewportPosition(top) if same_run else 0
         self.snapshot, self._layouts, self._pressed, self._drop = snapshot, {}, None, None
+        model, self._most_important, self._rule_lines = findings.model, findings.most_important, len(shown)
+        self._rest = last_tier(model) if len(shown) == snapshot.size else None
+        rules, shown = (
+            ((*model.rules, self._rest), np.append(shown, snapshot.size)) if self._rest else (model.rules, shown)
+        )
         number_width = self.fontMetrics().horizontalAdvance("0" * len(str(snapshot.size))) + 26
         fields = [
-            Field("#", lambda i: str(i + 1), numeric=True, color=lambda _: "muted", width=number_width),
+            Field(
+                "#",
+                lambda i: str(i + 1) * (i < snapshot.size),
+                numeric=True,
+                color=lambda _: "muted",
+                width=number_width,
+            ),
             Field("Rule", self.text, tip=RULE_TIP, paint=self._paint_rule),
+            *[rate_field(rules, flagged_label(model))] * any(rule.rates for rule in rules),
             *count_fields(snapshot, results, rows),
         ]
         self.source.show(fields, shown)
@@ -95,20 +121,28 @@ class RuleTable(TableView):
 
     def text(self, index: int) -> str:
         assert self.snapshot is not None
+        if self._rest and index == self.snapshot.size:
+            return f"IF {NO_RULE_APPLIES} THEN {self._rest.head[0]}"
         rule = self.snapshot.rule(index)
-        return str(rule) + "".join(f" ({badge.text})" for badge in badges(rule)[rule.stops :])
+        flags = badges(rule)[rule.stops :] + [MATTERS_MOST] * (index == self._most_important)
+        return str(rule) + "".join(f" ({badge.text})" for badge in flags)
 
     def placed(self, index: int) -> list[Placed]:
         assert self.snapshot is not None
         if (width := self.columnWidth(RULE_COLUMN) - 16) != self._layout_width:
             self._layouts, self._layout_width = {}, width
         if index not in self._layouts:
-            self._layouts[index] = self._typesetter.set(self.snapshot.rule(index), self.snapshot.label_index, width)
+            labels, more = self.snapshot.label_index, [MATTERS_MOST] * (index == self._most_important)
+            if self._rest and index == self.snapshot.size:
+                self._layouts[index] = self._typesetter.set(self._rest, labels, width, no_body=NO_RULE_APPLIES)
+            else:
+                self._layouts[index] = self._typesetter.set(self.snapshot.rule(index), labels, width, more)
         return self._layouts[index]
 
     def _paint_rule(self, painter: QPainter, area: QRectF, index: int) -> None:
         assert self.snapshot is not None
-        if not self.snapshot.run.rules[index].enabled or (self._cut is not None and index >= self._cut):
+        is_cut = self._cut is not None and index >= self._cut
+        if index < self.snapshot.size and (is_cut or not self.snapshot.run.rules[index].enabled):
             painter.setOpacity(0.42)
         painter.setClipRect(area.adjusted(-2, 0, 8, 0), Qt.ClipOperation.IntersectClip)
         self._typesetter.paint(painter, area.topLeft() + QPointF(0, PADDING), self.placed(index))
@@ -151,13 +185,23 @@ class RuleTable(TableView):
         super().currentChanged(current, previous)
         self.viewport().update()
 
+    def moveCursor(self, action: TableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        index = super().moveCursor(action, modifiers)
+        return index.siblingAtRow(min(index.row(), self._rule_lines - 1))
+
+    def indexAt(self, at: QPoint) -> QModelIndex:
+        """The mouse finds nothing on the last tier."""
+        return super().indexAt(at) if self.rowAt(at.y()) < self._rule_lines else QModelIndex()
+
     # Dragging a rule to another place
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         at = event.position().toPoint()
         line = self.rowAt(at.y())
-        self._pressed = (at, line) if line >= 0 and event.button() == Qt.MouseButton.LeftButton else None
+        self._pressed = (
+            (at, line) if 0 <= line < self._rule_lines and event.button() == Qt.MouseButton.LeftButton else None
+        )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not (self._pressed and self.snapshot and self.snapshot.run.editable):
@@ -168,7 +212,7 @@ class RuleTable(TableView):
             self.verticalScrollBar().setValue(self.verticalScrollBar().value() + at.y() - y)
             line = self.rowAt(y)
             below = y > self.rowViewportPosition(line) + self.rowHeight(line) / 2
-            self._drop = len(self.source.rows) if line < 0 else line + below
+            self._drop = self._rule_lines if line < 0 else min(line + below, self._rule_lines)
             self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -6,11 +6,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.engine.analysis.coverage import Coverage, coverage, walk_to
+from mlrule_gui.engine.analysis.importance import most_important
+from mlrule_gui.engine.analysis.no_rule import NoRule, why_no_rule
 from mlrule_gui.engine.analysis.rounding import Rounding
+from mlrule_gui.engine.analysis.tiers import last_tier
 from mlrule_gui.engine.evaluation.measures import evaluate, informative
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
@@ -41,11 +45,19 @@ def scores_of(prediction: np.ndarray, rows: Rows) -> dict[str, float]:
 class ListResult(NamedTuple):
     """A list's counts and scores on one set of rows."""
 
-    coverage: list[Coverage]
+    coverage: list[Coverage]  # per rule, and last for the rows that no rule decides if those are a tier
     scores: dict[str, float]
 
 
 ListResults = dict[Rows, ListResult]
+
+
+class Findings(NamedTuple):
+    """What a list's training rows tell about it."""
+
+    model: DecisionList  # with its rates up to date
+    most_important: int | None = None
+    no_rule: tuple[NoRule, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,10 +101,21 @@ class Snapshot:
     def results(self, control: Control) -> Iterator[ListResults]:
         """Yields the results so far after each set of rows. The held-out rows come first."""
         found: ListResults = {}
+        rest = last_tier(self.model)
+        tiers = replace(self.model, rules=(*self.model.rules, rest)) if rest else self.model
         for rows in self.run.row_sets:
-            counts = coverage(self.model, rows.examples, control)
+            counts = coverage(tiers, rows.examples, control)
             found = found | {rows: ListResult(counts, scores_of(predict(self.model, rows, control), rows))}
             yield found
+
+    def findings(self, control: Control) -> Findings:
+        run = self.run.recounted()
+        model, training = run.decision_list, run.training.examples if run.training else None
+        if run.live:
+            return Findings(model)
+        learned_from = training if training and training.fingerprint == run.run.fingerprint else None
+        no_rule = () if run.edits else why_no_rule(model, run.run.settings, learned_from, run.run.stopped_early)
+        return Findings(model, most_important(model, training, control) if training else None, tuple(no_rule))
 
 
 class Focus(NamedTuple):

@@ -101,12 +101,19 @@ class Typesetter:
         self.line_height = int(chip_height(self._metrics["chip"])) + 2
         self._indent = self._width(Words("THEN", "keyword")) + SPACE + 2
 
-    def set(self, rule: Rule, label_index: Mapping[str, int], width: float) -> list[Placed]:
-        """What does not fit on a few lines is counted, as in "and 12 more"."""
-        body = list(_body_items(rule, label_index)) or [Item([Words("always", "muted")])]
+    def set(
+        self,
+        rule: Rule,
+        label_index: Mapping[str, int],
+        width: float,
+        more: Iterable[Badge] = (),
+        no_body: str = "always",
+    ) -> list[Placed]:
+        """What does not fit on a few lines is counted, as in "and 12 more". `more` follows the rule's own badges."""
+        body = list(_body_items(rule, label_index)) or [Item([Words(no_body, "muted")])]
         placed = self._flow("IF", "AND", body, range(BODY_LINES), width, 0)
         head = [Item([literal_chip(literal, label_index)]) for literal in predicted_first(rule.head)]
-        flags = badges(rule)
+        flags = [*badges(rule), *more]
         reserve = sum(self._width(flag) + GAP for flag in flags) + GAP
         head = head or [Item([Words("no label", "muted")])]
         line = placed[-1].line + 1
