@@ -21,7 +21,7 @@ Predictions come last, from a cut on the rates.
     sample.py            the rows and columns to search on; binning.py ranks and bins them
     synthetic.py         the synthetic rows; forest.py labels them
     search.py            the rounds: growing and revising rules
-    working_list.py      the list under construction and its penalties; tiers.py keeps its sums
+    working_list.py      the list under construction; tiers.py keeps its sums, and penalties.py prices it
     condition_search.py  the best condition for some rows
     head_search.py       the best head and place for a body; likelihood.py says what a tier is worth
     finishing.py         from the working list to rules; thresholds.py and folding.py tidy them

@@ -17,14 +17,14 @@ def rules_of(working: WorkingList, examples: Examples, searched: np.ndarray) -> 
         if examples.exclusive:
             best = searched[0] ^ (rates[0] < 0.5) if len(searched) < len(examples.labels) else rates.argmax()
             head = [LabelValue(examples.labels[best], 1)]
-        elif working.is_multi_label:
+        elif working.task == "labels":
             named = np.sort(found.predicted_labels()) if found else np.flatnonzero(rates >= working.cuts)
             head = [LabelValue(names[q], 1) for q in named]
         else:
             head = [LabelValue(names[0], 1 if rates[0] >= 0.5 else 0)] if found or rates[0] >= 0.5 else []
         if found:
             body = tuple(features[condition.feature].condition(condition.accepted) for condition in found.body)
-            record = _record(found, names) if working.is_multi_label else None
+            record = _record(found, names) if working.task == "labels" else None
             rules.append(
                 Rule(body, tuple(head), stops, "selected", synthetic=working.sample.synthetic_rows, head_search=record)
             )

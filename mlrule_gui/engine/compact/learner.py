@@ -12,9 +12,11 @@ from mlrule_gui.engine.compact.budget import Budget
 from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label, with_cut, with_likeliest_classes
 from mlrule_gui.engine.compact.finishing import rules_of
 from mlrule_gui.engine.compact.folding import folded
+from mlrule_gui.engine.compact.penalties import Task
 from mlrule_gui.engine.compact.sample import Sample, draw_sample
-from mlrule_gui.engine.compact.search import ChooseCuts, Search
+from mlrule_gui.engine.compact.search import ChooseCuts, Limits, Search
 from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.engine.compact.working_list import WorkingList
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rates import Prior
@@ -40,6 +42,10 @@ def learn(
     yield Progress(model, 1.0, several(len(model.rules), "rule"))
 
 
+def _sharpened_cuts(weights: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    return np.full(rates.shape[1], constants.SHARPENED_CUT)
+
+
 class _Fit:
     def __init__(self, examples: Examples, settings: CompactSettings, keep: tuple[Rule, ...], control: Control) -> None:
         self.examples, self.settings, self.keep, self.control = examples, settings, keep, control
@@ -47,7 +53,7 @@ class _Fit:
         self.searched = np.arange(len(examples.labels))
         if self.two_classes:  # the rarer one says it all
             self.searched = self.searched[[int(self._shares()[1] <= 0.5)]]
-        self.is_multi_label = len(self.searched) > 1 and not examples.exclusive
+        self.task: Task = "one label" if len(self.searched) == 1 else "classes" if examples.exclusive else "labels"
         self.choose_cuts: ChooseCuts = partial(choose_cuts, settings, [examples.labels[q] for q in self.searched])
         self.newest: Search | None = None
 
@@ -58,13 +64,7 @@ class _Fit:
         usable, prior, cuts = [feature.column for feature in sample.features], Prior(), self.choose_cuts
         teacher = (yield from self._find_teacher(sample)) if synthetic.suits(sample) else None
         if teacher:
-            sample = teacher.enlarged(
-                cuts(sample.weights[:, None], teacher.out_of_bag_rates) if self.is_multi_label else None
-            )
-            rates = teacher.out_of_bag_rates[places]
-            rates = np.where(self.searched == [0, 1], rates, 1 - rates) if self.two_classes else rates
-            prior = Prior(rates, constants.FOREST_PRIOR * teacher.noise_share / (1 - teacher.noise_share))
-            cuts = lambda weights, rates: np.full(rates.shape[1], constants.SHARPENED_CUT)  # noqa: E731
+            sample, prior, cuts = *self._taught(teacher, places), _sharpened_cuts
         if not (control.stopped and self.newest):
             yield from self._search(sample, cuts, _TRIAL_PROGRESS if self.newest else 0.0, 0.95)
         return self._finished(prior, usable)
@@ -82,30 +82,46 @@ class _Fit:
         keeps_up = held_out @ teacher.row_errors < constants.FOREST_TOLERANCE * list_error
         return teacher if keeps_up and teacher.has_signal() and not self.control.stopped else None
 
+    def _taught(self, teacher: synthetic.Teacher, places: np.ndarray) -> tuple[Sample, Prior]:
+        """The enlarged sample, and the forest's rates for the table's rows, which have these places in it."""
+        rates, weights = teacher.out_of_bag_rates, teacher.sample.weights[:, None]
+        sample = teacher.enlarged(self.choose_cuts(weights, rates) if self.task == "labels" else None)
+        rates = np.where(self.searched == [0, 1], rates, 1 - rates) if self.two_classes else rates
+        return sample, Prior(rates[places], constants.FOREST_PRIOR * teacher.noise_share / (1 - teacher.noise_share))
+
     def _search(self, sample: Sample, cuts: ChooseCuts, start: float, end: float) -> Generator[Progress, None, Search]:
         """An earlier search's list is shown until this one is half done."""
-        settings, exclusive = self.settings, self.examples.exclusive
-        reserved = len(self.keep) + (settings.max_flagged is not None)
-        room = math.inf if settings.max_rules is None else max(settings.max_rules - reserved, 0)
-        search = Search(sample, exclusive and not self.two_classes, settings, room, exclusive, cuts, self.control)
+        settings, reserved = self.settings, len(self.keep) + (self.settings.max_flagged is not None)
+        rules = math.inf if settings.max_rules is None else max(settings.max_rules - reserved, 0)
+        limits = Limits(rules, settings.max_conditions or math.inf, self.examples.exclusive)
+        search = Search(WorkingList(sample, self.task, settings.min_coverage), limits, cuts, self.control)
         self.newest = self.newest or search
         for done in search.run():
             self.newest = search if done > 0.5 else self.newest
-            model = DecisionList.of(
-                [*self.keep, *rules_of(self.newest.list, self.examples, self.searched)], self.examples
-            )
+            model = self._newest_list()
             yield Progress(model, start + (end - start) * done, several(len(model.rules), "rule"))
+        self.newest = self.newest if self.control.stopped else search
         return search
+
+    def _newest_list(self) -> DecisionList:
+        assert self.newest
+        return DecisionList.of([*self.keep, *rules_of(self.newest.list, self.examples, self.searched)], self.examples)
 
     def _finished(self, prior: Prior, columns: list[Column]) -> DecisionList:
         assert self.newest
-        examples, settings, start = self.examples, self.settings, len(self.keep)
-        model = DecisionList.of([*self.keep, *rules_of(self.newest.list, examples, self.searched)], examples)
+        examples, start = self.examples, len(self.keep)
+        model = self._newest_list()
         if (step := self.newest.list.sample.step) > 1:
             model = thresholds.set_on_all_rows(model.rated(examples), examples, start, step, self.control)
         rules = [replace(rule, body=thresholds.shortened(rule.body, examples.table)) for rule in model.rules[start:]]
-        rules = folded(self.keep, rules, examples, self.control) if self.is_multi_label else rules
+        rules = folded(self.keep, rules, examples, self.control) if self.task == "labels" else rules
         model = DecisionList.of([*self.keep, *rules], examples).rated(examples, prior)
+        decided = self._decided(model, prior, columns)
+        return model if decided == model else decided.rated(examples, prior)
+
+    def _decided(self, model: DecisionList, prior: Prior, columns: list[Column]) -> DecisionList:
+        """With the predictions that the aim, the costs and the budget ask for."""
+        examples, settings, start = self.examples, self.settings, len(self.keep)
         if label := flagged_label(model):
             decided = with_cut(model, settings, examples.weighted_count, start)
             if settings.max_flagged is None:  # so a later cut gives what a new fit would
@@ -118,8 +134,7 @@ class _Fit:
                 decided = budget.apply(decided, [label] if label else model.labels, shares)
             for name, share in shares.items() if isinstance(shares, dict) else ():
                 decided = budget.apply(decided.rated(examples, prior), [name], share)
-        decided = replace(decided, rules=decided.rules[: max(settings.max_rules or len(decided.rules), start)])
-        return model if decided == model else decided.rated(examples, prior)
+        return replace(decided, rules=decided.rules[: max(settings.max_rules or len(decided.rules), start)])
 
     def _shares(self) -> np.ndarray:
         return np.average(self.examples.truth, axis=0, weights=self.examples.weights)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,6 @@ from mlrule_gui.engine.compact.condition_search import (
     total_of,
     worth_of,
 )
-from mlrule_gui.engine.compact.sample import Sample
-from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.compact.tiers import DEFAULT, reachable_rows, tier_rows
 from mlrule_gui.engine.compact.working_list import Body, Candidate, RankCondition, WorkingList
 from mlrule_gui.engine.learning import Control
@@ -39,34 +38,23 @@ class Proposal:
     gain: float  # as last evaluated, or else as grown
 
 
+class Limits(NamedTuple):
+    rules: float
+    conditions: float
+    has_default_rule: bool  # whatever its rates, as a list for classes has
+
+
 class Search:
-    def __init__(
-        self,
-        sample: Sample,
-        exclusive: bool,
-        settings: CompactSettings,
-        room: float,
-        has_default_rule: bool,
-        cuts: ChooseCuts,
-        control: Control,
-    ) -> None:
-        """`room` is the most rules that the list may have, with its default rule if it always has one."""
-        self.data, self.list = (
-            BinnedData.of(sample.features, sample.ranks),
-            WorkingList(sample, exclusive, settings.min_coverage),
-        )
-        self.room, self.max_conditions = room, settings.max_conditions or math.inf
-        self._has_default_rule, self._choose_cuts, self._control = has_default_rule, cuts, control
+    def __init__(self, working: WorkingList, limits: Limits, choose_cuts: ChooseCuts, control: Control) -> None:
+        sample = working.sample
+        self.list, self._limits, self._choose_cuts, self._control = working, limits, choose_cuts, control
+        self._data = BinnedData.of(sample.features, sample.ranks)
         self._sums = np.zeros((len(sample.weights), 4))
-        cells_per_row = max(1.0, len(self.data.entries) / len(sample.weights))
-        self._effort = Effort(
-            max(constants.HISTOGRAM_ROWS, int(constants.HISTOGRAM_CELLS / cells_per_row)), constants.SHORTLIST
-        )
+        affordable = int(constants.HISTOGRAM_CELLS * len(sample.weights) / max(len(self._data.entries), 1))
+        self._effort = Effort(max(constants.HISTOGRAM_ROWS, affordable), constants.SHORTLIST)
         self._grown: dict[tuple[int, int], list[Proposal]] = {}  # by slot and label
-        self._constant_errors = self.list.squared_errors()
-        self._constant_loss = self.list.losses().sum()
-        self._factor = 1.0
-        self._evidence = constants.TAUGHT_EVIDENCE if self.list.is_taught else 1.0
+        self._constant_errors, self._constant_loss = working.squared_errors(), working.losses().sum()
+        self._noise = 1.0  # the part of the evidence that is asked for
 
     def run(self) -> Iterator[float]:
         """Yields the share of the work done after each round."""
@@ -76,9 +64,9 @@ class Search:
                 self._round(constants.FIRST_FACTOR / 2**done)
                 yield (done + 1) / (rounds + 2)
         yield from self._settle(1.0, (rounds + 1) / (rounds + 2))
-        if not (self.list.is_taught or self._control.stopped):
-            self._evidence = min(max(self._typical_noise() / constants.NOISE_FREE, constants.NOISE_FREE_EVIDENCE), 1.0)
-            self.list.tiers = self.list.tiers._replace(prior=self.list.tiers.prior * self._evidence)
+        if not (self.list.sample.synthetic_rows or self._control.stopped):
+            self._noise = min(max(self._typical_noise() / constants.NOISE_FREE, constants.NOISE_FREE_EVIDENCE), 1.0)
+            self.list.tiers = self.list.tiers._replace(prior=self.list.tiers.prior * self._noise)
             yield from self._overgrow()
         self._enforce_limits()
 
@@ -98,7 +86,7 @@ class Search:
         working = self.list
         self._set_penalties(1.0)
         choices = [
-            (self._constant_loss - constants.SIGNAL * self._evidence, []),
+            (self._constant_loss - constants.SIGNAL * self._noise, []),
             (working.description_length(), working.in_order()),
         ]
         yield from self._settle(constants.OVERGROWTH_FACTOR, 1.0)
@@ -107,7 +95,7 @@ class Search:
 
     def _may_go_on(self) -> bool:
         """Under a limit, somewhat more rules are found than may stay."""
-        return not self._control.stopped and len(self.list.rules) <= 1.5 * self.room + 1
+        return not self._control.stopped and len(self.list.rules) <= 1.5 * self._limits.rules + 1
 
     def _typical_noise(self) -> float:
         """The median share of a label's error that is left, if the labels that rules explain hold most of it."""
@@ -116,14 +104,11 @@ class Search:
         return float(np.median(shares)) if 2 * before[after < before / 2].sum() > before.sum() else 1.0
 
     def _set_penalties(self, factor: float) -> None:
-        self._factor = factor
-        self.list.plain_rules_only = factor > constants.PLAIN_RULES_ABOVE and not self.list.is_taught
-        self.list.set_penalties(
-            factor * self._evidence, factor * (constants.TAUGHT_READING if self.list.is_taught else 1.0)
-        )
-        if self.list.is_multi_label:
-            tiers, order = self.list.tiers, self.list.order
-            self.list.cuts = self._choose_cuts(tiers.tier_weights[order], tiers.rates(order))
+        working, tiers = self.list, self.list.tiers
+        cuts = working.cuts
+        if working.task == "labels":
+            cuts = self._choose_cuts(tiers.tier_weights[working.order], tiers.rates(working.order))
+        working.set_penalties(factor, self._noise, cuts)
 
     def _round(self, factor: float) -> float:
         """Returns the share of the loss that it removed."""
@@ -131,19 +116,20 @@ class Search:
         self._set_penalties(factor)
         parents, added = {slot: rule.body for slot, rule in working.rules.items()}, False
         for proposal in self._proposals():
-            if self._control.stopped or len(working.rules) > 3 * self.room + 1:
+            if self._control.stopped or len(working.rules) > 3 * self._limits.rules + 1:
                 break
             body, label, parent = proposal.body, proposal.label, parents.get(proposal.slot, ())
             rule = working.evaluate(body, label)
-            if parent and len(parent + body) <= self.max_conditions:
+            if parent and len(parent + body) <= self._limits.conditions:
                 rule = max(rule, working.evaluate(parent + body, label), key=_value)
                 if rule.value > (constants.PROMISING - 1) * rule.penalty:
                     rule = self._shortened(rule)
-            penalty = working.penalties.of(body, label)[0]
+            penalty = working.penalties.of_rule(body, label)
             proposal.gain = penalty * (1 + rule.value / rule.penalty)
             if rule.value > (constants.TRIAL - 1) * rule.penalty:
                 is_kept = self._revise(working.insert(rule))
-                added, proposal.gain = added or is_kept, 0.0 if is_kept else penalty * constants.PROMISING * 0.99
+                added = added or is_kept
+                proposal.gain = 0.0 if is_kept else 0.99 * constants.PROMISING * penalty  # to wait for a lower penalty
         if added:
             self._revise_all()
         return float(1 - working.losses().sum() / loss) if loss > 0 else 0.0
@@ -152,7 +138,7 @@ class Search:
         """The most promising first. Only some tiers are split anew in one round: those with the highest loss."""
         working, tiers, proposals = self.list, self.list.tiers, []
         room = working.losses() / np.add(working.penalties.evidence, working.penalties.reading)
-        budget = constants.NEW_PROPOSALS + working.label_count
+        budget = constants.NEW_PROPOSALS + len(working.cuts)
         worth_trying = np.argwhere(room > 1)
         for position, label in worth_trying[np.argsort(-room[room > 1], kind="stable")].tolist():
             slot = working.order[position]
@@ -166,35 +152,35 @@ class Search:
                 ]
                 budget -= len(known)
             proposals += [proposal for proposal in known if proposal.body]
-        promises = [proposal.gain / working.penalties.of(proposal.body, proposal.label)[0] for proposal in proposals]
+        promises = [proposal.gain / working.penalties.of_rule(proposal.body, proposal.label) for proposal in proposals]
         return [proposals[k] for k in np.argsort(promises, kind="stable")[::-1] if promises[k] > constants.PROMISING]
 
     def _directions(self, slot: int, label: int) -> tuple[float, ...]:
         """With several labels, only a split that could change a prediction is worth growing."""
         working, tiers = self.list, self.list.tiers
-        if working.label_count == 1:
+        if working.task == "one label":
             return 1.0, -1.0
         is_predicted = tiers.tier_positives[slot, label] >= working.cuts[label] * tiers.tier_weights[slot, label]
-        return (-1.0,) if working.is_multi_label and is_predicted and slot != DEFAULT else (1.0,)
+        return (-1.0,) if working.task == "labels" and is_predicted and slot != DEFAULT else (1.0,)
 
     def _grow(self, slot: int, label: int, direction: float) -> Proposal:
         """With several labels, a part whose rate is still below the cut is split again."""
-        working = self.list
+        working, penalties = self.list, self.list.penalties
         rows = tier_rows(working.tiers, slot, label, self._sums)
         weight, positives = self._totals(rows)
         proposal = Proposal(slot, label, (), weight, positives, 0.0)
         while True:
-            body, gain = self._split(rows, label, direction, self.max_conditions - len(proposal.body))
+            body, gain = self._split(rows, label, direction, self._limits.conditions - len(proposal.body))
             proposal.body, proposal.gain = proposal.body + body, proposal.gain + gain
-            if not (body and working.is_multi_label and direction > 0):
+            if not (body and working.task == "labels" and direction > 0):
                 break
             rows = rows[working.cover(body)[rows]]
             weight, positives = self._totals(rows)
-            is_hopeless = proposal.gain * self._factor < constants.TRIAL * working.penalties.of(proposal.body, label)[0]
-            if positives >= working.cuts[label] * weight or is_hopeless:
+            needed = constants.TRIAL * penalties.of_rule(proposal.body, label) / penalties.factor
+            if positives >= working.cuts[label] * weight or proposal.gain < needed:
                 break
         if direction < 0:  # of two equal splits, the one that raises a rate is tried first
-            proposal.gain -= constants.NEGATION * working.penalties.evidence[label] / self._factor
+            proposal.gain -= constants.NEGATION * penalties.evidence[label] / penalties.factor
         return proposal
 
     def _split(self, rows: np.ndarray, label: int, direction: float, most: float) -> tuple[Body, float]:
@@ -202,7 +188,7 @@ class Search:
         penalties, goal, (weight, positives) = self.list.penalties, self._criterion(label), self._totals(rows)
         start = last = worth_of(rows, self._sums, goal._replace(min_rows=0.0))
         goal = goal._replace(direction=direction, tier_weight=weight, tier_positives=positives)
-        least = constants.PROMISING * (penalties.evidence[label] + penalties.reading[label]) / self._factor
+        least = constants.PROMISING * penalties.of_condition(label) / penalties.factor
         body: Body = ()
         best, best_value = (body, 0.0), -math.inf
         while len(body) < most:
@@ -210,7 +196,8 @@ class Search:
             if condition is None or worth + condition.penalty <= last + least:
                 break
             body, last, rows = (*body, condition), worth + condition.penalty, rows[condition.cover[rows]]
-            if (value := last - start - constants.TRIAL * penalties.of(body, label)[0] / self._factor) > best_value:
+            value = last - start - constants.TRIAL * penalties.of_rule(body, label) / penalties.factor
+            if value > best_value:
                 best, best_value = (body, last - start), value
         return best
 
@@ -229,9 +216,8 @@ class Search:
         labels = working.rules[slot].head_labels()[: constants.BODY_LABELS]
         rates = working.tiers.rates(slice(None), labels)
         old, position = working.remove(slot)
-        reachable = reachable_rows(
-            working.tiers, slot, position, labels, np.log(np.dstack([1 - rates, rates])), self._sums
-        )
+        log_rates = np.log(np.dstack([1 - rates, rates]))
+        reachable = reachable_rows(working.tiers, slot, position, labels, log_rates, self._sums)
         goal = self._criterion(old.label)._replace(rate=rates[slot, 0])
         rule, body = working.evaluate(old.body, old.label), self._refitted(old.body, old.label, reachable, goal)
         if body is not old.body:
@@ -242,8 +228,8 @@ class Search:
 
     def _refitted(self, body: Body, label: int, reachable: np.ndarray, goal: Criterion) -> Body:
         """Replace each condition in turn by the best one given the others, and add more while they pay."""
-        penalty, place = self.list.penalties.evidence[label] + self.list.penalties.reading[label], 0
-        while place <= len(body) and place < self.max_conditions:
+        penalty, place = self.list.penalties.of_condition(label), 0
+        while place <= len(body) and place < self._limits.conditions:
             rows = (self.list.cover(body[:place] + body[place + 1 :]) & reachable).nonzero()[0]
             if place < len(body):
                 now = worth_of(rows[body[place].cover[rows]], self._sums, goal) - body[place].penalty
@@ -266,12 +252,10 @@ class Search:
 
     def _enforce_limits(self) -> None:
         """Drop the least valuable rules until the rest fit, and any that earlier rules have left too few rows."""
-        working = self.list
-        while (
-            working.rules and len(working.rules) + (self._has_default_rule or working.needs_default_rule()) > self.room
-        ):
+        working, (most, _, has_default_rule) = self.list, self._limits
+        while working.rules and len(working.rules) + (has_default_rule or working.needs_default_rule()) > most:
             working.remove(min(working.rules, key=lambda slot: working.rules[slot].value))
-            if len(working.rules) < 1.2 * self.room + 3:
+            if len(working.rules) < 1.2 * most + 3:  # until then, the rules' values need not be exact
                 self._revise_all()
         while small := [slot for slot in working.order[:-1] if working.coverage(slot) < working.min_coverage]:
             working.remove(small[0])
@@ -279,17 +263,15 @@ class Search:
     def _criterion(self, label: int) -> Criterion:
         """With the penalties of the last rounds, since a condition keeps its own."""
         tiers, penalties = self.list.tiers, self.list.penalties
-        choice, set_penalty = (
-            penalties.choice[label] / self._factor,
-            penalties.reading[label] / self._factor * constants.SET_SIZE,
-        )
+        choice = penalties.per_choice[label] / penalties.factor
+        set_penalty = penalties.reading[label] / penalties.factor * constants.SET_SIZE
         return Criterion(tiers.base_rates[label], tiers.prior, choice, set_penalty, self.list.min_coverage - 1e-6)
 
     def _best_condition(self, rows: np.ndarray, goal: Criterion) -> tuple[RankCondition | None, float]:
-        feature, accepted, worth, penalty = best_condition(self.data, rows, self._sums, goal, self._effort)
+        feature, accepted, worth, penalty = best_condition(self._data, rows, self._sums, goal, self._effort)
         if feature < 0:
             return None, worth
-        return RankCondition(feature, accepted, penalty, accepted.take(self.data.ranks[feature])), worth
+        return RankCondition(feature, accepted, penalty, accepted.take(self._data.ranks[feature])), worth
 
 
 def _value(rule: Candidate) -> float:

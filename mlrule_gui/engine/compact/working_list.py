@@ -1,4 +1,4 @@
-"""The list under construction: it prices a rule, finds its head and place, and takes rules in and out."""
+"""The list under construction: it finds the head, place and value of a body, and takes rules in and out."""
 
 import math
 from typing import NamedTuple
@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.compact.head_search import HeadPenalties, HeadResult, Objective, labels_to_score, search_head
+from mlrule_gui.engine.compact.head_search import HeadResult, Objective, labels_to_score, search_head
+from mlrule_gui.engine.compact.penalties import Penalties, Task
 from mlrule_gui.engine.compact.sample import Sample
 from mlrule_gui.engine.compact.tiers import DEFAULT, FULL, Tiers, reassign
 
@@ -44,34 +45,22 @@ class Candidate(NamedTuple):
         return head.labels[head.rates >= self.cuts[head.labels] if head.stops else head.gains > 0]
 
 
-class Penalties(NamedTuple):
-    """Per label, in nats."""
-
-    choice: list[float]  # per nat of choice
-    evidence: list[float]  # that a condition needs, for the choice of its feature
-    reading: list[float]  # that a condition costs
-    rule_evidence: list[float]  # that a rule needs, for the choice of its label
-
-    def of(self, body: Body, label: int) -> tuple[float, float]:
-        """A rule's whole penalty, and the part that is evidence."""
-        evidence = len(body) * self.evidence[label] + sum([condition.penalty for condition in body])
-        evidence += self.rule_evidence[label]
-        return evidence + (len(body) + constants.RULE) * self.reading[label], evidence
-
-
 class WorkingList:
-    def __init__(self, sample: Sample, exclusive: bool, min_coverage: int) -> None:
-        self.sample, self.exclusive, self.min_coverage = sample, exclusive, min_coverage
+    def __init__(self, sample: Sample, task: Task, min_coverage: int) -> None:
+        self.sample, self.task, self.min_coverage = sample, task, min_coverage
         self.tiers = Tiers.of(sample.targets, sample.unset, sample.weights, sample.real_rows, sample.step)
         self.rules: dict[int, Candidate] = {}  # by slot
         self.order = [DEFAULT]  # the slots
-        self.is_taught = sample.synthetic_rows > 0
-        self.label_count = sample.targets.shape[1]
-        self.is_multi_label = self.label_count > 1 and not exclusive
         self.cuts = self.tiers.base_rates  # a rule with a lower rate reads as ruling the label out
-        self.penalties, self.plain_rules_only = Penalties([], [], [], []), False
         self._by_frequency = np.argsort(-self.tiers.base_rates, kind="stable")
-        self._every_label, self._order = np.arange(self.label_count), np.array(self.order)
+        self._every_label, self._order = np.arange(len(self.cuts)), np.array(self.order)
+        self.set_penalties(1.0, 1.0, self.cuts)
+
+    def set_penalties(self, factor: float, noise: float, cuts: np.ndarray) -> None:
+        """For the next round."""
+        self.penalties, self.cuts = Penalties(self.sample, self.task, self.losses().sum(axis=0), factor, noise), cuts
+        weights = (constants.LIKELIHOOD_WEIGHT, constants.DECISION_WEIGHT) if self.task == "labels" else (1.0, 0.0)
+        self._objective = Objective(*weights, constants.DECISION_WIDTH, cuts)
 
     def losses(self) -> np.ndarray:
         """Rules × labels: the log loss of each tier."""
@@ -89,10 +78,11 @@ class WorkingList:
         return ((rates - self.tiers.targets / FULL) ** 2).sum(axis=1)
 
     def description_length(self) -> float:
-        """The log loss, and the evidence that the rules need."""
-        return float(
-            self.losses().sum() + sum(self.penalties.of(rule.body, rule.label)[1] for rule in self.rules.values())
-        )
+        """The log loss, the evidence that the bodies need, and a nat for each rate that is more than nearly 0."""
+        tiers, slots = self.tiers, self.order[:-1]
+        evidence = sum(self.penalties.evidence_for(rule.body, rule.label) for rule in self.rules.values())
+        rates = np.minimum(tiers.tier_weights[slots] * tiers.base_rates + tiers.tier_positives[slots], 1).sum(axis=0)
+        return float(self.losses().sum() + evidence + rates @ self.penalties.per_choice)
 
     def in_order(self) -> list[Candidate]:
         return [self.rules[slot] for slot in self.order[:-1]]
@@ -104,20 +94,11 @@ class WorkingList:
             self.insert(rule._replace(head=rule.head._replace(position=position)))
 
     def needs_default_rule(self) -> bool:
-        return bool((self.tiers.rates([DEFAULT])[0] >= (self.cuts if self.is_multi_label else 0.5)).any())
+        return bool((self.tiers.rates([DEFAULT])[0] >= (self.cuts if self.task == "labels" else 0.5)).any())
 
     def coverage(self, slot: int) -> float:
         """The number of real rows on which a rule decides its main label."""
         return float(self.tiers.real_rows[self.tiers.owners[:, self.rules[slot].label] == slot].sum())
-
-    def set_penalties(self, evidence: float, reading: float) -> None:
-        """From the present loss, times these factors."""
-        losses, sample = self.losses().sum(axis=0), self.sample
-        loss = np.minimum(losses.sum(), np.inf if self.exclusive else constants.RARE_LABEL * losses)
-        choice = evidence * sample.label_steps
-        reading_costs = np.broadcast_to(reading * constants.READING * loss, choice.shape)
-        of_feature, of_label = math.log(sample.columns_tried + 1), math.log(2 * self.label_count)
-        self.penalties = Penalties(*np.array([choice, choice * of_feature, reading_costs, choice * of_label]).tolist())
 
     def cover(self, body: Body) -> np.ndarray:
         cover = body[0].cover if body else self.tiers.covers[DEFAULT]
@@ -130,12 +111,12 @@ class WorkingList:
         rows, labels = self.cover(body).nonzero()[0], self._every_label
         if len(labels) > constants.HEAD_LABELS:
             labels = labels_to_score(self.tiers, rows, self._by_frequency, constants.HEAD_LABELS)
-        head_penalties = self._head_penalties(label)
-        found = search_head(self.tiers, rows, self._order, labels, self._objective(), head_penalties)
+        head_penalties = self.penalties.of_head(label)
+        found = search_head(self.tiers, rows, self._order, labels, self._objective, head_penalties)
         head = HeadResult(*found, labels)
         label = int(labels[head.gains.argmax()])
-        penalty, evidence = self.penalties.of(body, label)
-        value, surplus = head.gain - penalty, head.evidence - evidence
+        penalty = self.penalties.of_rule(body, label)
+        value, surplus = head.gain - penalty, head.evidence - self.penalties.evidence_for(body, label)
         value = value if surplus >= 0 else min(value, surplus)
         if self.min_coverage > 1:
             reached = rows[self.tiers.positions[self.tiers.owners[rows, label]] >= head.position]
@@ -147,11 +128,8 @@ class WorkingList:
         slot = next(free for free in range(DEFAULT + 1, len(self.rules) + DEFAULT + 2) if free not in self.rules)
         if slot == len(self.tiers.positions):
             self.tiers = self.tiers.with_more_slots()
-        self.rules[slot], self.tiers.covers[slot], self.tiers.decides[slot] = (
-            rule,
-            self.cover(rule.body),
-            rule.head.stops,
-        )
+        self.rules[slot] = rule
+        self.tiers.covers[slot], self.tiers.decides[slot] = self.cover(rule.body), rule.head.stops
         self.tiers.decides[slot, rule.head.labels[rule.head.gains > 0]] = True
         self.order.insert(rule.head.position, slot)
         self._renumber()
@@ -166,28 +144,6 @@ class WorkingList:
         del self.order[position]
         self._renumber()
         return self.rules.pop(slot), position
-
-    def _head_penalties(self, label: int) -> HeadPenalties:
-        """An infinite one rules a form out. Only a list that imitates a forest may stop with no label."""
-        condition, rate = (
-            self.penalties.reading[label] + self.penalties.evidence[label],
-            self.penalties.choice[label] / 2,
-        )
-        literal = negation = stop = no_stop = empty_head = 0.0
-        if self.exclusive:
-            no_stop = math.inf
-        elif not self.is_multi_label:
-            negation, stop = math.inf if self.plain_rules_only else constants.NEGATION * condition, math.inf
-        else:
-            literal, negation = constants.LITERAL * condition, math.inf
-            stop = math.inf if self.plain_rules_only else constants.STOP * condition
-            empty_head = constants.EMPTY_HEAD * condition if self.is_taught else math.inf
-        return HeadPenalties(literal, negation, stop, no_stop, empty_head, rate)
-
-    def _objective(self) -> Objective:
-        if not self.is_multi_label:
-            return Objective(1.0, 0.0, 1.0, self.cuts)
-        return Objective(constants.LIKELIHOOD_WEIGHT, constants.DECISION_WEIGHT, constants.DECISION_WIDTH, self.cuts)
 
     def _renumber(self) -> None:
         self._order = np.array(self.order)

@@ -10,8 +10,8 @@ from mlrule_gui.engine.compact.binning import BinnedData
 from mlrule_gui.engine.compact.condition_search import Criterion, Effort, best_condition
 from mlrule_gui.engine.compact.head_search import HeadPenalties, Objective, search_head
 from mlrule_gui.engine.compact.sample import draw_sample
-from mlrule_gui.engine.compact.search import Search
-from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.engine.compact.search import Limits, Search
+from mlrule_gui.engine.compact.working_list import WorkingList
 from mlrule_gui.engine.learning import Control
 from tests.tables import random_examples
 
@@ -28,7 +28,9 @@ def likelihood(weights, truth, base_rate):
 
 
 def searched(sample):
-    search = Search(sample, False, CompactSettings(), math.inf, False, lambda *_: np.full(3, 0.4), Control())
+    search = Search(
+        WorkingList(sample, "labels", 1), Limits(math.inf, math.inf, False), lambda *_: np.full(3, 0.4), Control()
+    )
     list(search.run())
     return search.list
 

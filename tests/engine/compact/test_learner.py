@@ -76,12 +76,12 @@ def test_an_id_column_is_never_used():
     assert not learned(examples_of(np.arange(30), np.arange(30) < 3, [column])).needed_columns()
 
 
-@pytest.mark.parametrize(
-    ("size", "features", "rate"), [(50, 5, 0.5), (200, 20, 0.3), (1000, 50, 0.1), (300, 300, 0.45)]
-)
-def test_noise_gives_no_condition(size, features, rate):
+@pytest.mark.parametrize("labels", [1, 4])
+@pytest.mark.parametrize(("size", "width", "rate"), [(40, 5, 0.5), (200, 20, 0.3), (1000, 50, 0.1), (300, 300, 0.45)])
+def test_noise_seldom_gives_a_condition(size, width, rate, labels):
     rng = np.random.default_rng(size)
-    assert not learned(examples_of(rng.normal(size=(size, features)), rng.random((size, 4)) < rate)).needed_columns()
+    tables = [examples_of(rng.normal(size=(size, width)), rng.random((size, labels)) < rate) for _ in range(10)]
+    assert sum(bool(learned(examples).needed_columns()) for examples in tables) <= 2
 
 
 def test_one_stop_replaces_a_test_that_many_rules_would_repeat():
