@@ -42,8 +42,7 @@ def rows():
 
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_checks(estimator):
-    names = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
-    check_estimator(estimator, expected_failed_checks=dict.fromkeys(names, "weights do not yet equal repeated rows"))
+    check_estimator(estimator)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

@@ -72,17 +72,25 @@ def _find_row(rows: "Dataset", number: int | None, key: str | None) -> int:
 def _print_walk(rules: "DecisionList", walk: "RowWalk") -> None:
     from mlrule_gui.engine.conditions import body_text
     from mlrule_gui.engine.rules import head_text
+    from mlrule_gui.export.documents import undecided
+    from mlrule_gui.export.rates import percent, rates_text, shown_rates
 
-    lines = []
+    lines, rates = [], shown_rates(rules)
     for number, (rule, visit) in enumerate(zip(rules.rules, walk.visits, strict=True), 1):
         if visit.status == "not reached":
             break
         if visit.status == "fired":
             actions = [f"MATCHES ({body_text(rule.body)})"]
             actions += [f"sets {head_text(visit.written)}"] * bool(visit.written)
+            own = [rate for rate in rates[number - 1] if rate.label not in dict(visit.too_late)]
+            actions += [f"rate of {rates_text(own)}"] * bool(own)
             actions += [f"too late for {', '.join(name for name, _ in visit.too_late)}"] * bool(visit.too_late)
             outcome = "; ".join(actions + ["STOP"] * rule.stops)
         else:
             outcome = "switched off" if visit.status == "off" else visit.failed[0].failure(walk.row)
         lines.append([number, head_text(rule.head), outcome])
     console.print_table(["Rule", "Then", "For this row"], lines)
+    if (answer := undecided(rules)) and not walk.set_by and walk.stopped_by is None:
+        console.say(
+            f"No rule decides this row. The rate of {answer.label} in such rows is {percent(rules.unset_rates[0])}."
+        )

@@ -17,6 +17,7 @@ from mlrule_gui.export import atomic
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
+    from mlrule_gui.engine.rules import DecisionList
     from mlrule_gui.engine.table import Table
     from mlrule_gui.run import Run
 
@@ -94,23 +95,45 @@ def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> 
 
 def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None:
     """Thresholds are rounded as far as no row of the tables changes sides."""
+    from mlrule_gui.engine.analysis.importance import most_important
+    from mlrule_gui.engine.analysis.no_rule import why_no_rule
     from mlrule_gui.engine.analysis.rounding import Rounding
     from mlrule_gui.engine.analysis.structure import statistics
     from mlrule_gui.engine.learning import Control
     from mlrule_gui.engine.rules import DecisionList
-    from mlrule_gui.export.documents import rule_lines
 
-    what = "A net"
+    what, remarks = "A net", []
     if isinstance(run.model, DecisionList):
         rounding = Rounding(tables)
         rounding.prepare_rules(run.model.rules, Control())
-        for line in rule_lines(replace(run.model, rules=tuple(map(rounding.rule, run.model.rules)))):
-            console.say(line)
+        _print_rules(replace(run.model, rules=tuple(map(rounding.rule, run.model.rules))))
         size = statistics(run.model)
         what = f"{several(size.rules, 'rule')} with {several(size.conditions, 'condition')}"
-        print(end="\n" * bool(size.rules))
+        if (index := most_important(run.model, training.examples)) is not None:
+            remarks.append(f"Rule {index + 1} matters most.")
+        remarks += map(str, why_no_rule(run.model, run.settings, training.examples, run.stopped_early))
     rows = several(training.examples.weighted_count, "row") + training.weighting
     console.say(f"{what}, learned from {rows}{', stopped early' * run.stopped_early}.")
+    for remark in remarks:
+        console.say(remark)
+
+
+def _print_rules(model: "DecisionList") -> None:
+    """For a yes/no target as risk tiers. Other rules are followed by their rates, if they have any."""
+    from mlrule_gui.engine.compact.cuts import flagged_label
+    from mlrule_gui.export.documents import rate_cells, rule_lines, undecided
+    from mlrule_gui.export.rates import rate_title, rates_text, shown_rates
+
+    lines = rule_lines(model)
+    if answer := undecided(model):
+        lines.append(f"{'':{len(str(len(lines)))}}  otherwise {answer}")
+    if (title := rate_title(model)) and flagged_label(model):
+        tiers = ([*cells, line] for cells, line in zip(rate_cells(model), lines, strict=True))
+        console.print_table([title, "Rows", "Rule"], tiers)
+    else:
+        for line, rule, rates in zip(lines, model.rules, shown_rates(model), strict=False):
+            console.say(f"{line}  ({several(rule.rows, 'row')}: {rates_text(rates)})" if rates else line)
+    print(end="\n" * bool(lines))
 
 
 def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", name: str) -> None:

@@ -25,7 +25,8 @@ class RuleClassifier(Classifier):
 
     def rules_frame(self) -> pd.DataFrame:
         """One row per rule, numbered from 1. `right` and `wrong` count the labels that it set in training."""
-        return pd.DataFrame(documents.records(self.model_), columns=documents.RuleRecord._fields).set_index("rule")
+        frame = pd.DataFrame(documents.records(self.model_), columns=documents.RuleRecord._fields)
+        return frame.astype({"rows": "Int64", "rate": float}).set_index("rule")
 
     def export(
         self,

@@ -1,10 +1,12 @@
 """A rule list to be read: as text, Markdown, CSV and LaTeX. Thresholds have all their digits."""
 
+import re
 from typing import NamedTuple
 
 from mlrule_gui.engine.conditions import body_text
-from mlrule_gui.engine.rules import DecisionList, head_text
+from mlrule_gui.engine.rules import DecisionList, LabelValue, head_text
 from mlrule_gui.export import escaping
+from mlrule_gui.export.rates import RATES_NOTE, percent, rate_title, rates_text, shown_rates
 
 HOW_TO_READ = (
     "Read from the top. A rule that matches sets those of its labels that no earlier rule has set, and STOP ends "
@@ -56,7 +58,7 @@ LATEX_PAGE = r"""\documentclass{article}
 \begin{document}
 \noindent @NOTE@
 
-\begin{longtable}{r>{\raggedright}p{0.42\linewidth}>{\raggedright}p{0.21\linewidth}lrr}
+\begin{longtable}{r>{\raggedright}p{@WIDTH@\linewidth}>{\raggedright}p{0.21\linewidth}lrr@RATES@}
 \toprule
 @HEADER@
 \midrule
@@ -80,6 +82,9 @@ class RuleRecord(NamedTuple):
     conditions: int
     origin: str
     proven: bool
+    rows: int | None  # the training rows that it decides, if it has rates
+    rate: float | None  # the one in `rates`, unless there are several
+    rates: str  # such as "urgent 92.0%, billing 80.5%"
 
     @property
     def remarks(self) -> str:
@@ -105,9 +110,37 @@ def records(model: DecisionList) -> list[RuleRecord]:
             conditions=len(rule.body),
             origin=rule.origin,
             proven=rule.proven,
+            rows=rule.rows if rule.rates else None,
+            rate=rates[0].value if len(rates) == 1 else None,
+            rates=rates_text(rates),
         )
-        for number, rule in enumerate(model.rules, 1)
+        for number, (rule, rates) in enumerate(zip(model.rules, shown_rates(model), strict=True), 1)
     ]
+
+
+def rate_cells(model: DecisionList) -> list[tuple[str, str]]:
+    """The rates and the rows of each rule, and last of the `undecided` rows if there are any."""
+    cells = [
+        (", ".join(percent(rate) for _, rate in rates), f"{rule.rows:,}" if rule.rates else "")
+        for rule, rates in zip(model.rules, shown_rates(model), strict=True)
+    ]
+    return [*cells, (percent(model.unset_rates[0]), f"{sum(model.unset_counts):,}")] if undecided(model) else cells
+
+
+def undecided(model: DecisionList) -> LabelValue | None:
+    """The answer for the training rows that no rule decides, where they are a tier: with rates and a single label."""
+    return LabelValue(model.labels[0], 0) if any(model.unset_counts) else None
+
+
+def _table(model: DecisionList) -> tuple[list[tuple[str, ...]], str]:
+    """The header and the lines, and how to read them."""
+    lines, note = [HEADER, *(record.cells() for record in records(model))], f"{HOW_TO_READ} {COUNTS_NOTE}"
+    if not (title := rate_title(model)):
+        return lines, note
+    if answer := undecided(model):
+        lines.append(("", "otherwise", str(answer), "", *(f"{count:,}" for count in model.unset_counts)))
+    added = [(title, "Rows"), *rate_cells(model)]
+    return [line + more for line, more in zip(lines, added, strict=True)], f"{note} {RATES_NOTE}"
 
 
 def rule_lines(model: DecisionList) -> list[str]:
@@ -123,26 +156,31 @@ def to_text(model: DecisionList) -> str:
 
 
 def to_markdown(model: DecisionList) -> str:
-    rows = [HEADER, ("--:", ":--", ":--", ":--", "--:", "--:")]
-    table = [*rows, *(map(escaping.markdown, record.cells()) for record in records(model))]
-    return "".join(f"| {' | '.join(row)} |\n" for row in table) + f"\n{HOW_TO_READ} {COUNTS_NOTE}\n"
+    lines, note = _table(model)
+    header, *rows = (list(map(escaping.markdown, line)) for line in lines)
+    table = [header, ["--:", ":--", ":--", ":--", *["--:"] * (len(header) - 4)], *rows]
+    return "".join(f"| {' | '.join(row)} |\n" for row in table) + f"\n{note}\n"
 
 
 def to_csv(model: DecisionList) -> str:
-    """The last column says which rows `right` and `wrong` are from."""
+    """The last column says which rows the counts and rates are from."""
     rows: list[list[object]] = [[*RuleRecord._fields, "counted_on"]]
     for rule, record in zip(model.rules, records(model), strict=True):
-        cells = [cell if isinstance(cell, str) else int(cell) for cell in record]  # type: ignore
+        cells = ["" if cell is None else int(cell) if isinstance(cell, bool) else cell for cell in record]
         rows.append([*cells, "training rows" if rule.counts or not rule.head else "not counted"])
     return escaping.csv_text(rows)
 
 
 def to_latex(model: DecisionList) -> str:
-    def line(cells: tuple[str, ...]) -> str:
-        return " & ".join(map(escaping.latex, cells)) + r" \\"
-
-    page = LATEX_PAGE.replace("@NOTE@", f"{HOW_TO_READ} {COUNTS_NOTE}").replace("@HEADER@", line(HEADER))
-    page = page.replace(
-        "@FONTS@", ",\n".join("    " + ", ".join(n.replace(" ", "~") for n in row) for row in FALLBACK_FONTS)
-    )
-    return page.replace("@ROWS@", "".join(line(record.cells()) + "\n" for record in records(model)))
+    lines, note = _table(model)
+    header, *rows = (" & ".join(map(escaping.latex, line)) + r" \\" for line in lines)
+    has_rates = len(lines[0]) > len(HEADER)
+    parts = {
+        "FONTS": ",\n".join("    " + ", ".join(name.replace(" ", "~") for name in row) for row in FALLBACK_FONTS),
+        "NOTE": note,
+        "WIDTH": "0.25" if has_rates else "0.42",
+        "RATES": r">{\raggedleft}p{0.08\linewidth}r" * has_rates,
+        "HEADER": header,
+        "ROWS": "".join(f"{row}\n" for row in rows),
+    }
+    return re.sub("@([A-Z]+)@", lambda found: parts[found[1]], LATEX_PAGE)

@@ -11,7 +11,9 @@ from typing import Any
 import jinja2
 
 from mlrule_gui.engine.analysis.coverage import coverage, flow
+from mlrule_gui.engine.analysis.importance import most_important
 from mlrule_gui.engine.analysis.length import quality_by_length
+from mlrule_gui.engine.analysis.no_rule import why_no_rule
 from mlrule_gui.engine.analysis.structure import dependencies, shared_heads, statistics
 from mlrule_gui.engine.analysis.summary import summarise
 from mlrule_gui.engine.conditions import body_phrases
@@ -21,8 +23,9 @@ from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.weights import whole
-from mlrule_gui.export.documents import HOW_TO_READ, records
+from mlrule_gui.export.documents import HOW_TO_READ, rate_cells, records, undecided
 from mlrule_gui.export.escaping import printable
+from mlrule_gui.export.rates import RATES_NOTE, rate_title
 from mlrule_gui.plots.style import label_colour, new_figure
 from mlrule_gui.run import Run
 
@@ -36,6 +39,7 @@ HEADLINES = {
 def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> str:
     """Without examples, it has no scores. `rows_name` says which rows they are."""
     model = run.rule_list()
+    training = examples if examples and examples.fingerprint == run.fingerprint else None
     return _template("report.html").render(
         title=title,
         run=run,
@@ -46,13 +50,26 @@ def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> 
         how_to_read=HOW_TO_READ,
         rows_name=rows_name,
         graph=_dependency_plot(model),
-        **{"rules": _rules(model), "scored": None} | (_scores_and_plots(run, model, examples) if examples else {}),
+        on_training_rows=training is not None,
+        no_rule=list(map(str, why_no_rule(model, run.settings, training, run.stopped_early))),
+        **_rule_table(model) | {"scored": None} | (_scores_and_plots(model, examples) if examples else {}),
     )
 
 
 def rules_html(model: DecisionList) -> str:
     """The rules alone, for a notebook."""
-    return _template("notebook.html").render(rules=_rules(model))
+    return _template("notebook.html").render(**_rule_table(model))
+
+
+def _rule_table(model: DecisionList) -> dict[str, Any]:
+    return {
+        "rules": _rules(model),
+        "rate_title": rate_title(model),
+        "rate_cells": rate_cells(model),
+        "rates_note": RATES_NOTE,
+        "undecided": str(undecided(model) or ""),
+        "most_important": None,
+    }
 
 
 def _rules(model: DecisionList) -> list[dict[str, Any]]:
@@ -70,7 +87,7 @@ def _rules(model: DecisionList) -> list[dict[str, Any]]:
     ]
 
 
-def _scores_and_plots(run: Run, model: DecisionList, examples: Examples) -> dict[str, Any]:
+def _scores_and_plots(model: DecisionList, examples: Examples) -> dict[str, Any]:
     from mlrule_gui.plots.labels import plot_cooccurrence, plot_frequencies
     from mlrule_gui.plots.lists import plot_flow, plot_length
 
@@ -84,7 +101,7 @@ def _scores_and_plots(run: Run, model: DecisionList, examples: Examples) -> dict
     return {
         "rules": rules,
         "scored": examples.weighted_count,
-        "on_training_rows": examples.fingerprint == run.fingerprint,
+        "most_important": most_important(model, examples),
         "headlines": [(scores[key], words, baseline_scores[key]) for key, words in HEADLINES.items() if key in scores],
         "measures": [(MEASURES[key], value, baseline_scores[key]) for key, value in scores.items()],
         "labels": [(label, label_colour(q), *rest) for q, (label, *rest) in enumerate(label_rows)],

@@ -11,12 +11,14 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
+from mlrule_gui import load_model
 from mlrule_gui.engine.conditions import Category, LabelIs, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column
 from mlrule_gui.export.documents import records
 from mlrule_gui.export.escaping import printable
 from mlrule_gui.export.formats import FORMATS, Options
+from tests.export.test_model_file import FIXTURES
 from tests.lists import HOSTILE, awkward_examples, random_list, run_of
 
 MODEL = DecisionList(
@@ -71,9 +73,11 @@ def test_csv_holds_no_formula():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="no TeX")
-def test_latex_compiles(tmp_path):
+@pytest.mark.parametrize("with_rates", [False, True])
+def test_latex_compiles(tmp_path, with_rates):
     every_letter = "".join(map(chr, range(32, 0x180))) + "≤≠€"
     model = replace(MODEL, rules=(*MODEL.rules, Rule((), (LabelValue(every_letter, 1),))))
+    model = load_model(FIXTURES / "v2_tiers.json").model_ if with_rates else model
     (tmp_path / "rules.tex").write_text(render("latex", model), encoding="utf-8")
     done = subprocess.run(["pdflatex", "-interaction=batchmode", "rules.tex"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, re.findall("^!.*", (tmp_path / "rules.log").read_text("latin-1"), re.M)
@@ -97,6 +101,31 @@ def test_latex_drops_no_letter(tmp_path, program):
 def test_counts_say_which_rows_they_are_from(format):
     examples = awkward_examples(0)
     assert "training rows" in render(format, random_list(0, examples, 5).counted(examples))
+
+
+@pytest.mark.parametrize("name", ["tiers", "classes"])
+def test_documents_show_risk_tiers(name):
+    model = load_model(FIXTURES / f"v2_{name}.json")
+    for format in ("markdown", "latex", "html"):
+        text = Page(model.export(format)).text.replace("\\", "")
+        assert "Rate of" in text and re.search(r"80\.0%\W*20\W.*30\.0%\W*40\W.*5\.0%\W*140\W", text, re.S)
+    assert [row["rate"] for row in csv.DictReader(io.StringIO(model.export("csv")))][:2] == ["0.8", "0.3"]
+    assert model.rules_frame()[["rows", "rate"]][:2].to_numpy().tolist() == [[20, 0.8], [40, 0.3]]
+    assert "%" not in model.export("text")
+    assert "No rule finds" in model.set_params(miss_cost=0.1).export("html")
+
+
+def test_a_head_of_several_labels_shows_each_rate():
+    model = load_model(FIXTURES / "v2_labels.json")
+    assert "| 90.0%, 80.0% | 20 |" in model.export("markdown")
+    assert model.rules_frame()["rates"].tolist() == ["steep 90.0%, muddy 80.0%", "", "steep 70.0%"]
+
+
+@pytest.mark.parametrize("format", ["markdown", "latex", "html"])
+def test_the_name_above_the_rates_stays_text(format):
+    name = "<i>@ROWS@ | x & y"
+    text = render(format, DecisionList((), (name,), unset_rates=(0.5,), unset_counts=(3, 3)))
+    assert "50.0" in text and name not in text and text.count("otherwise") == 1
 
 
 def test_the_report_is_one_file_in_which_names_stay_text():

@@ -8,12 +8,16 @@ import pandas as pd
 import pytest
 
 from mlrule_gui import load_model
+from mlrule_gui.engine.analysis.importance import most_important
+from mlrule_gui.engine.analysis.no_rule import why_no_rule
 from mlrule_gui.engine.analysis.why_not import why_not
+from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.rules import DecisionList
-from mlrule_gui.engine.table import Table
+from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError
 from mlrule_gui.export.formats import FORMATS
 from mlrule_gui.export.model_file import decode_run, encode_run, load_run
+from mlrule_gui.export.report import rules_html
 from tests.lists import awkward_examples, random_list, run_of
 
 FIXTURES = Path(__file__).parent / "fixtures"  # files of released versions: never change them
@@ -41,6 +45,17 @@ def test_version_1_rules_open():
 def test_version_1_classes_open(name):
     rows = pd.DataFrame({"km": [1, 9], "path": ["road", "trail"]})
     assert load_model(FIXTURES / f"v1_{name}.json").predict(rows).tolist() == [10, 20]
+
+
+def test_version_2_rates_open():
+    rows = pd.DataFrame({"km": [9, 9, 1], "path": ["trail", "road", "road"]})
+    tiers, classes, labels = (load_model(FIXTURES / f"v2_{name}.json") for name in ("tiers", "classes", "labels"))
+    assert tiers.predict(rows).ravel().tolist() == classes.predict(rows).tolist() == [1, 0, 0]
+    assert tiers.predict_proba(rows).ravel().tolist() == pytest.approx([0.8, 0.3, 0.05])
+    assert classes.predict_proba(rows)[:, 1].tolist() == pytest.approx([0.8, 0.3, 0.05])
+    assert tiers.set_params(miss_cost=4).predict(rows).ravel().tolist() == [1, 1, 0]
+    assert labels.predict(rows).tolist() == [[1, 1], [1, 0], [0, 0]]
+    assert labels.predict_proba(rows) == pytest.approx(np.array([[0.9, 0.8], [0.7, 0.1], [0.05, 0.2]]))
 
 
 @pytest.mark.parametrize(
@@ -95,10 +110,10 @@ def mutants(content, rng):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("name", ["rules", "net"])
+@pytest.mark.parametrize("name", ["v1_rules", "v1_net", "v2_tiers", "v2_classes", "v2_labels"])
 def test_a_fuzzed_file_is_refused_or_works(name):
     opened = 0
-    for content in mutants((FIXTURES / f"v1_{name}.json").read_bytes(), random.Random(0)):
+    for content in mutants((FIXTURES / f"{name}.json").read_bytes(), random.Random(0)):
         try:
             run = decode_run(content)
         except InputError:
@@ -112,5 +127,10 @@ def test_a_fuzzed_file_is_refused_or_works(name):
         assert encode_run(decode_run(encode_run(run))) == encode_run(run)
         if isinstance(model, DecisionList):
             why_not(model, table, 0, model.labels[0])
-            assert all(FORMATS[format].render(run) for format in FORMATS if format != "html")
+            assert all(FORMATS[format].render(run) for format in FORMATS if format != "html") and rules_html(model)
+            examples = Examples(table, model.labels, np.eye(1, len(model.labels), dtype=np.uint8), model.exclusive)
+            why_no_rule(model, run.settings, examples)
+            most_important(model.counted(examples), examples)
+        for cost in (None, 0.001, 1000.0) * run.can_recut:
+            assert decode_run(encode_run(run.recut(CompactSettings(miss_cost=cost)))).model.scores(table).min() >= 0
     assert 20 < opened < 500

@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mlrule_gui import RuleListClassifier
 from mlrule_gui.data.categories import category_codes
+from mlrule_gui.data.frames import dataset_from
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.conditions import Category, Missing, NothingYet, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
@@ -23,6 +25,7 @@ from mlrule_gui.export.python import to_python
 from mlrule_gui.export.sql.dialects import DIALECTS, quoted
 from mlrule_gui.export.sql.query import answer_names, to_sql
 from tests.lists import awkward_examples, random_list, with_unseen
+from tests.tables import risk_table
 
 TYPES = {"numeric": "DOUBLE PRECISION", "nominal": "TEXT", "date": "TIMESTAMP"}
 POSTGRES = os.environ.get("MLRULE_TEST_POSTGRES")  # a connection string, as .ci/with-postgres sets it
@@ -80,6 +83,16 @@ def test_random_lists(target, seed):
     keys = {DIALECTS[target].key(name) for name in examples.table.index} if target != "python" else examples.table.index
     if len(keys) == len(examples.table.columns):  # else the database cannot hold the table
         agree(target, model, with_unseen(examples.table) if seed % 3 == 0 else examples.table, 'my "table"; --')
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("settings", [{}, {"miss_cost": 1000}, {"max_flagged": 0.1}])
+def test_learned_lists(target, settings):
+    X = risk_table(600)
+    fraud = X.pop("fraud")
+    X.loc[::17, "age"] = np.nan
+    for y in (fraud, fraud.to_frame(), pd.DataFrame({"fraud": fraud, "common": X["amount"] > 1}).astype(int)):
+        agree(target, RuleListClassifier(**settings).fit(X, y).model_, dataset_from(X, y).table)
 
 
 @pytest.mark.parametrize("target", TARGETS)
