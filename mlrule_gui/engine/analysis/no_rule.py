@@ -26,7 +26,8 @@ class NoRule(NamedTuple):
     next_step: str
 
     def __str__(self) -> str:
-        return f"No rule finds {name_list(self.labels, 3)}. {self.reason} {self.next_step}"
+        names = name_list([f"'{label}'" for label in self.labels], 3)
+        return f"No rule finds {names}. {self.reason} {self.next_step}"
 
 
 def why_no_rule(
@@ -73,9 +74,9 @@ def _cause_in_the_count(rows: float) -> tuple[str, str] | None:
     if rows >= FEW_ROWS:
         return None
     if not rows:
-        return "The label is in no training row.", "Add rows that have it."
-    reason = f"The label is in fewer than {FEW_ROWS} training rows, which is little to tell a pattern from chance."
-    return reason, "Add rows that have it, or merge rare labels."
+        return "The training rows hold no example.", "Add some."
+    reason = f"With fewer than {FEW_ROWS} training rows for a label, a pattern is hard to tell from chance."
+    return reason, "Add rows, or merge rare labels."
 
 
 def _cause_in_the_search(model: DecisionList, settings: Settings, training: Examples | None) -> tuple[str, str]:

@@ -66,7 +66,7 @@ def test_the_rates_follow_an_edit(app):
 def test_several_labels_show_the_rates_of_their_heads_and_the_labels_without_a_rule(app):
     run, page = show_rated(app, tickets(), RULES[:3])
     assert column_of(page.table, "Rate")[1] == f"urgent {run.rules[1].rate_of('urgent'):.1%}"
-    assert len(listed(page)) == 3 and "No rule finds escalate." in app.text()
+    assert len(listed(page)) == 3 and "No rule finds 'escalate'." in app.text()
 
 
 def test_an_empty_list_gives_its_reason_and_a_next_step(app):

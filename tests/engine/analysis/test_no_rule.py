@@ -28,7 +28,7 @@ def listed(examples, *heads):
 def test_labels_are_grouped_by_their_reason():
     examples = examples_of(found=X > 299, never=X < 0, rare=X < 3, rarer=X < 2, noise=X % 7 == 0)
     never, rare, noise = why_no_rule(listed(examples, ("found", 1)), DEFAULTS, examples)
-    assert str(never) == "No rule finds never. The label is in no training row. Add rows that have it."
+    assert str(never) == "No rule finds 'never'. The training rows hold no example. Add some."
     assert rare.labels == ["rare", "rarer"] and "fewer than 10" in rare.reason
     assert noise.labels == ["noise"] and "beat chance" in noise.reason and "aim for rare labels" in noise.next_step
     (without_rows,) = why_no_rule(listed(examples, ("found", 1)), DEFAULTS)

@@ -19,7 +19,8 @@ RightAndWrong = Callable[[int], tuple[int, int] | None]
 """A rule's numbers of right and wrong, if they are known yet."""
 
 
-def count_fields(snapshot: Snapshot, results: ListResults, chosen: Rows | None) -> list[Field]:
+def count_fields(snapshot: Snapshot, results: ListResults, chosen: Rows | None, are_tiers: bool) -> list[Field]:
+    """Tiers divide the rows among them, so they go without the matches."""
     if chosen is None:
         return [_stored_bar(snapshot)] if any(rule.counts for rule in snapshot.run.rules) else []
 
@@ -29,8 +30,9 @@ def count_fields(snapshot: Snapshot, results: ListResults, chosen: Rows | None) 
 
         return Field(name.capitalize(), text, tip=f"Of the {chosen}, {tip}", numeric=True, width=74)
 
+    matches = number("matches", "those that meet the rule's conditions (its coverage), whatever earlier rules did.")
     return [
-        number("matches", "those that meet the rule's conditions (its coverage), whatever earlier rules did."),
+        *[matches] * (not are_tiers),
         number("decides", "those in which this rule sets a label, because no earlier rule has."),
         *(
             _rows_bar(snapshot, results, rows)

@@ -36,16 +36,16 @@ def rate_field(rules: Sequence[Rule], flagged_label: str | None) -> Field:
         if not values:
             paint_note(painter, area, "–", "faint")
         elif not flagged_label:
-            low, high = min(values), max(values)
-            paint_note(painter, area, percent_text(low) if low == high else f"{low * 100:.0f}–{high:.0%}", "text")
+            low, high = percent_text(min(values)), percent_text(max(values))
+            paint_note(painter, area, low if low == high else f"{low.removesuffix('%')}–{high}", "text")
         else:
             _paint_tier(painter, area, values[0], flagged)
 
     if flagged_label:
         tip = f"The share of the rule's rows that have {flagged_label}. {ESTIMATE}\n{FLAGGED}: the rule predicts it."
-        return Field(f"Rate of {short(flagged_label, 24)}", text, tip=tip, paint=paint, width=140)
+        return Field(f"Rate of {short(flagged_label, 24)}", text, tip=tip, paint=paint, width=132)
     tip = f"The share of the rule's rows that have its label. {ESTIMATE}\nPoint at a range to see each label's rate."
-    return Field("Rate", text, tip=tip, paint=paint, width=78)
+    return Field("Rate", text, tip=tip, paint=paint, width=96)
 
 
 def _paint_tier(painter: QPainter, area: QRectF, rate: float, flagged: bool) -> None:

@@ -85,6 +85,7 @@ class RuleTable(TableView):
         rules, shown = (
             ((*model.rules, self._rest), np.append(shown, snapshot.size)) if self._rest else (model.rules, shown)
         )
+        flagged = flagged_label(model)
         number_width = self.fontMetrics().horizontalAdvance("0" * len(str(snapshot.size))) + 26
         fields = [
             Field(
@@ -95,8 +96,8 @@ class RuleTable(TableView):
                 width=number_width,
             ),
             Field("Rule", self.text, tip=RULE_TIP, paint=self._paint_rule),
-            *[rate_field(rules, flagged_label(model))] * any(rule.rates for rule in rules),
-            *count_fields(snapshot, results, rows),
+            *[rate_field(rules, flagged)] * any(rule.rates for rule in rules),
+            *count_fields(snapshot, results, rows, flagged is not None),
         ]
         self.source.show(fields, shown)
         self.setColumnWidth(0, number_width)

@@ -118,7 +118,10 @@ class ExplainedRule:
                 f"{several(rule.synthetic, 'synthetic row')}, labelled by a forest, took part in choosing the rule."
                 + " The figures here count them too." * recorded,
             ),
-            (getattr(self.run.run.settings, "max_flagged", None) is not None, "The budget had the last word."),
+            (
+                getattr(self.run.run.settings, "max_flagged", None) is not None,
+                "The budget then settled which rows are flagged.",
+            ),
             (self.run.edits or not self.same_rows, "The list or the rows have changed since."),
         )
         return " ".join(sentence for applies, sentence in sentences if applies)

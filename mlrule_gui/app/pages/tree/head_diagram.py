@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind, Details, Diagram
+from mlrule_gui.engine.compact.constants import HEAD_LABELS
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import HeadSearch, Rule, ScoredLabel, head_text
 from mlrule_gui.plots.style import short
@@ -43,7 +44,8 @@ class HeadDiagram(Diagram):
     @classmethod
     def of_search(cls, rule: Rule, labels: tuple[str, ...], search: HeadSearch) -> "HeadDiagram":
         gain = "" if rule.stops else f" and its gain exceeds the penalty of {search.penalty:,.1f}"
-        method = f"Each label was scored on its own. It joins the head if its rate reaches its cut{gain}."
+        which = "Each label" if len(labels) <= HEAD_LABELS else "Each label that occurs in the rule's rows"
+        method = f"{which} was scored on its own. It joins the head if its rate reaches its cut{gain}."
         lines = [_searched(scored, search.penalty) for scored in search.labels]
         return cls(rule, labels, lines, method, len(labels) - len(lines))
 
@@ -52,6 +54,8 @@ class HeadDiagram(Diagram):
         rate = rule.rate_of(label)
         line = _Line(label, _rate_against(rate, cut), f"Its rate {'reaches' if rate >= cut else 'is below'} the cut.")
         method = f"One yes/no target needs no search: a rule predicts {short(label)} if its rate reaches the cut."
+        if (rate >= cut) != ((label, 1) in rule.head):
+            method += " Here a budget decided otherwise, or the rates have changed since."
         return cls(rule, labels, [line], method, 0)
 
     @classmethod
@@ -59,7 +63,7 @@ class HeadDiagram(Diagram):
         rates = sorted(rule.rates, key=lambda rate: ((rate.label, 1) not in rule.head, -rate.value))[:MOST_CLASSES]
         method = "Classes need no search: a rule names the likeliest one."
         if rates[0].value < max(value for _, value in rates):
-            method += " Here a cost of a miss or the aim for rare labels favours another."
+            method += " Here a cost of a miss or the aim for rare labels favours another, or the rates have changed."
         lines = [_Line(label, f"rate {value:.1%}", "") for label, value in rates]
         return cls(rule, labels, lines, method, len(labels) - len(lines))
 
@@ -79,7 +83,7 @@ class HeadDiagram(Diagram):
         return Box("body", BoxKind.ROOT, "body", children=boxes)
 
     def counter(self, step: int) -> str:
-        return f"{step:,} of {several(self.steps + self._unlisted, 'label')} shown"
+        return several(step, "label") + f", and {self._unlisted:,} more" * (step == self.steps and self._unlisted > 0)
 
     def caption(self, step: int, brief: bool = False) -> str:
         return ": ".join(self._lines[step - 1][:2]) if 0 < step < self.steps else self._method
@@ -98,4 +102,4 @@ class HeadDiagram(Diagram):
         if key == "more":
             return Details("The other labels", "The rule keeps the figures of its own labels and the nearest others.")
         title = short(head_text(self._rule.head), 120) if key == "head" else "The rule's body"
-        return Details(title, f"{several(self._rule.rows, 'training row')} reach the rule and match it. {RATE}")
+        return Details(title, f"The rule decides {several(self._rule.rows, 'training row')}. {RATE}")
