@@ -20,7 +20,7 @@ from mlrule_gui.export.model_file import decode_run, encode_run, load_run
 from mlrule_gui.export.report import rules_html
 from tests.lists import awkward_examples, random_list, run_of
 
-FIXTURES = Path(__file__).parent / "fixtures"  # files of released versions: never change them
+FIXTURES = Path(__file__).parent / "fixtures"  # files of each version: never change them
 RULES = (FIXTURES / "v1_rules.json").read_bytes()
 ODD_VALUES = [None, True, 0, 1, -1, 2, 0.5, 1e308, 10**30, "", "km", "path", "steep", "date", "nominal", [], {}, [[]]]
 
