@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from mlrule_gui.data.cells import fold, tidy
 
-SEPARATORS = ";|,\n"
+SEPARATORS = (";", "|", ",", "\n", ";#")
 
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _ITEM = re.compile(rf"({_QUOTED})(?=[\s,;|]|$)|([^\s,][^,]*)")

@@ -191,3 +191,10 @@ def test_read_options_of_version_1_read_their_file_as_they_did(table):
 )
 def test_shared_cases(shared, name, choice, rows, labels):
     assert load_dataset(shared / "cases/reading" / name, **choice).truth.shape == (rows, labels)
+
+
+@pytest.mark.parametrize(("first_column", "rows"), [("ticket", 30), ("price", 60)])
+def test_rows_are_merged_by_a_running_number_but_not_by_a_measurement(tmp_path, first_column, rows):
+    lines = [f"{100 + 7 * i},{i % 4},{tag}" for i in range(30) for tag in ("rush", "gift")]
+    (tmp_path / "long.csv").write_text("\n".join([f"{first_column},size,tag", *lines]))
+    assert len(load_dataset(tmp_path / "long.csv", tags="tag")) == rows

@@ -27,6 +27,7 @@ def csv_line(items):
 
 WRITERS = {
     "semicolons": ";".join,
+    "SharePoint": ";#".join,
     "bars": " | ".join,
     "lines": "\n".join,
     "commas and spaces": ", ".join,
@@ -57,6 +58,7 @@ def test_a_list_comes_back_however_it_is_written(writer):
     ("texts", "items"),
     [
         (["heavy, far", "heavy"], {"heavy", "far"}),
+        (["#rush;#gift", "#gift"], {"#rush", "#gift"}),
         (["Bug, urgent", "Task, urgent"], {"Bug", "Task", "urgent"}),
         (["Android, iOS", "Android"], {"Android", "iOS"}),
         (["Yes, often", "Yes, sometimes", "No"], {"Yes, often", "Yes, sometimes", "No"}),

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlrule_gui.data.cells import BLANKS, UNKNOWNS, CellError, Cells, as_written, blank, distinct, quoted, tidy
-from mlrule_gui.data.column_names import named_like_id
+from mlrule_gui.data.column_names import named_like_id, named_like_running_number
 from mlrule_gui.data.formats.header import is_value
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.lists import ListParser
@@ -60,7 +60,8 @@ def guess_merge_column(source: Source, options: ReadOptions, parser: ListParser)
     others = [name for name in source.names if name != options.tags and name not in options.ignore]
     named = [name for name in others if name in (*(options.ids or ()), options.group) or named_like_id(name)]
     for name in dict.fromkeys(named + others[:1]):
-        if name not in named and (has_several.any() or any(map(is_value, as_written(source.cells(name)[:_FEW])))):
+        may_measure = not named_like_running_number(name) and any(map(is_value, as_written(source.cells(name)[:_FEW])))
+        if name not in named and (has_several.any() or may_measure):
             continue
         if len(source.cells(name).unique()) == source.rows:
             continue
