@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
 
 DATA = Path(os.environ.get("MLRULE_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
-"""Holds NAME/NAME-train.arff, NAME/NAME-test.arff and NAME/NAME.xml for each set."""
+"""Holds NAME/NAME-train.arff, NAME/NAME-test.arff and NAME/NAME.xml for each set, and the folder tables."""
 
+EIGHT = ("flags", "emotions", "birds", "genbase", "medical", "scene", "yeast", "enron")
 THESIS_SETS = ("emotions", "birds", "genbase", "medical", "scene")
 LABELS = tuple(f"label{number}" for number in range(20))  # of the generated CSV
 
@@ -33,6 +34,14 @@ def seconds(job: Callable[[], object], repeats: int = 3) -> float:
         job()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def show(first: str, digits: Mapping[str, int], rows: Mapping[str, Iterable[float]]) -> None:
+    """Print a Markdown table. `digits` has the title and the decimals of each column after the first."""
+    print(f"\n| {first} | {' | '.join(digits)} |\n|---|{'--:|' * len(digits)}")
+    for name, values in rows.items():
+        cells = (f"{value:.{count}f}" for value, count in zip(values, digits.values(), strict=True))
+        print(f"| {name} | {' | '.join(cell.replace('nan', '') for cell in cells)} |", flush=True)
 
 
 def in_fresh_process(function: Callable, *arguments: object) -> Any:

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from mlrl.seco.learners import SeCoClassifier as MlrlSeCo
 from scipy import sparse
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.common import load
+from benchmarks.common import EIGHT, load, show
 from mlrule_gui.engine.compact.settings import GOALS, CompactSettings
 from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learners import fit
@@ -24,11 +24,10 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.plots import style
 
-EIGHT = ("flags", "emotions", "birds", "genbase", "medical", "scene", "yeast", "enron")
 MANY_LABELS = ("corel5k", "bibtex")
-SEEDS = range(3)  # the aims differ by little more than the seeds do
 LENGTHS = (2, 4, 8, 16, 30)
 TITLES = ("Hamming accuracy", "Subset accuracy", "Micro-F1", "Macro-F1", "Rules", "Conditions", "Seconds")
+DIGITS = dict(zip(TITLES, (2, 1, 1, 1, 1, 1, 2), strict=True))
 OURS, TREE, MLRL = "Compact list", "Tree, 30 leaves", "mlrl-seco, defaults"
 
 
@@ -63,7 +62,23 @@ def tree(leaves: int) -> Model:
 
 
 def mlrl(**settings: Any) -> Model:
-    return partial(peer, partial(MlrlSeCo, **settings), lambda model: model.model_.get_num_used_rules())
+    def make() -> Any:
+        from mlrl.seco.learners import SeCoClassifier  # it needs Python 3.12, which the ablation does not
+
+        return SeCoClassifier(**settings)
+
+    return partial(peer, make, lambda model: model.model_.get_num_used_rules())
+
+
+def extra_trees(train: Examples, test: Examples) -> Fitted:
+    """With the cut that gives the best micro-F1 in a cross-validation on the training rows."""
+    known, new = (sparse.csr_matrix(t.matrix) if t.is_sparse else t.matrix for t in (train.table, test.table))
+    forest = ExtraTreesRegressor(max_features="sqrt", random_state=0)  # its squared error is the Gini impurity
+    votes = cross_val_predict(forest, known, train.truth, cv=KFold(3, shuffle=True, random_state=0))
+    cut = max(np.arange(0.1, 0.55, 0.05), key=lambda cut: evaluate(train.truth, np.uint8(votes >= cut))["micro_f1"])
+    start = time.perf_counter()
+    forest.fit(known, train.truth)
+    return Fitted(np.uint8(forest.predict(new) >= cut), np.nan, np.nan, time.perf_counter() - start)
 
 
 MODELS: dict[str, Model] = {
@@ -71,7 +86,7 @@ MODELS: dict[str, Model] = {
     TREE: tree(30),
     MLRL: mlrl(),
     "mlrl-seco, 30 rules by F1": mlrl(heuristic="f-measure{beta=1.0}", rule_pruning="none", max_rules=30),
-    "100 extra-trees": partial(peer, partial(ExtraTreesClassifier, random_state=0), lambda model: np.nan),
+    "100 extra-trees": extra_trees,
 }
 
 
@@ -84,13 +99,6 @@ def figures(model: Model, splits: Sequence[tuple[Examples, Examples]]) -> np.nda
         shares = (1 - found["hamming_loss"], found["subset_accuracy"], found["micro_f1"], found["macro_f1"])
         table.append([*(100 * share for share in shares), *rest])
     return np.array(table)
-
-
-def show(first: str, rows: dict[str, np.ndarray]) -> None:
-    print(f"\n| {first} | {' | '.join(TITLES)} |\n|---|{'--:|' * len(TITLES)}")
-    for name, values in rows.items():
-        cells = (f"{value:.{digits}f}" for value, digits in zip(values, (2, 1, 1, 1, 1, 1, 2), strict=True))
-        print(f"| {name} | {' | '.join(cell.replace('nan', '') for cell in cells)} |", flush=True)
 
 
 def plot(splits: Sequence[tuple[Examples, Examples]], path: Path) -> None:
@@ -122,21 +130,17 @@ def main() -> None:
     if usual := {name: split for name, split in splits.items() if name not in MANY_LABELS}:
         pairs = list(usual.values())
         results = {name: figures(model, pairs) for name, model in MODELS.items()}
-        show(f"Mean of {len(usual)} sets", {name: table.mean(axis=0) for name, table in results.items()})
+        show(f"Mean of {len(usual)} sets", DIGITS, {name: table.mean(axis=0) for name, table in results.items()})
         share = results[OURS][:, -1].sum() / results[MLRL][:, -1].sum()
         print(f"\nThe compact fits together take {share:.2f} of the time of mlrl-seco's default fits.")
         for index, name in enumerate(usual):
-            show(name, {model: table[index] for model, table in results.items()})
-        by_seed = {
-            goal: np.array([figures(partial(compact, optimize=goal, random_state=seed), pairs) for seed in SEEDS])
-            for goal in GOALS
-        }
-        show("optimize, seed 0", {goal: table[0].mean(axis=0) for goal, table in by_seed.items()})
-        show(f"optimize, {len(SEEDS)} seeds", {goal: table.mean(axis=(0, 1)) for goal, table in by_seed.items()})
+            show(name, DIGITS, {model: table[index] for model, table in results.items()})
+        by_goal = {goal: figures(partial(compact, optimize=goal), pairs).mean(axis=0) for goal in GOALS}
+        show("optimize", DIGITS, by_goal)
         if arguments.plot:
             plot(pairs, arguments.plot)
     for name in (name for name in splits if name in MANY_LABELS):  # the other peers take minutes or gigabytes here
-        show(name, {model: figures(MODELS[model], [splits[name]])[0] for model in (OURS, TREE)})
+        show(name, DIGITS, {model: figures(MODELS[model], [splits[name]])[0] for model in (OURS, TREE)})
 
 
 if __name__ == "__main__":
