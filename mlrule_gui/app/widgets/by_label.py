@@ -52,8 +52,9 @@ class ByLabelField(QWidget):
         self.box.put(None if isinstance(value, dict) else value)
         self.box.setVisible(not self._by_label)
         self.summary.setVisible(bool(self._by_label))
-        self.edit.setEnabled(bool(self._labels or self._by_label))
-        brief = self._setting.text({short(label, 9): own for label, own in self._by_label.items()})
+        self.edit.setVisible(not self._by_label)
+        self.edit.setEnabled(bool(self._labels))
+        brief = self._setting.text({short(label, 8): own for label, own in self._by_label.items()})
         self.summary.setText(no_mnemonic(brief) if len(self._by_label) == 1 else several(len(self._by_label), "label"))
         self.summary.setToolTip(tooltip(self._setting.text(self._by_label)))
 

@@ -63,7 +63,8 @@ class SettingBox(NumberBox):
         self.setKeyboardTracking(True)  # a shortcut may start learning before the box loses the focus
         self.setSuffix("%" * setting.percent)
         if setting.optional:
-            self.setSpecialValueText("No limit" if setting.name.startswith("max") else "Automatic")
+            unset = "Not set" if setting.by_label else "Automatic"
+            self.setSpecialValueText("No limit" if setting.name.startswith("max") else unset)
 
     def get(self) -> float | None:
         if (value := self.value()) < self._low:
