@@ -64,7 +64,7 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if settings == self.settings:
             return self
         settings.check_labels(self.model.labels)
-        return replace(self, settings=settings, model=with_cut(self.rule_list(), settings, self.training_rows))
+        return replace(self, settings=settings, model=with_cut(self.rule_list(), settings))
 
     def holdout_in(self, data: "Dataset", seed: int = 0) -> Holdout | None:
         """How `data` was divided for learning, if this run was learned from a part of it.

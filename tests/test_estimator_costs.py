@@ -50,6 +50,12 @@ def test_a_loaded_model_follows_its_cost_everywhere(tmp_path):
         assert same.predict_proba(X) == pytest.approx(chances)
 
 
+def test_a_rows_walk_has_the_rate_of_its_tier_alone():
+    model = RuleListClassifier(miss_cost=1000).fit(X, FRAUD.to_frame())
+    for row, (chance,) in enumerate(model.predict_proba(X[:30])):
+        assert [rate for visit in model.explain(X, row).visits for rate in visit.rates] == [("fraud", chance)]
+
+
 def test_a_bad_new_cost_is_refused_on_use_and_bars_no_new_fit():
     model = RuleListClassifier().fit(X, FRAUD.to_frame()).set_params(miss_cost={"loss": 5})
     with pytest.raises(InputError, match=r"miss_cost names 'loss', which is no label\. Labels: fraud"):

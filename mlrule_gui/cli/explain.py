@@ -82,7 +82,7 @@ def _print_walk(rules: "DecisionList", walk: "RowWalk") -> None:
         if visit.status == "fired":
             actions = [f"MATCHES ({body_text(rule.body)})"]
             actions += [f"sets {head_text(visit.written)}"] * bool(visit.written)
-            own = [rate for rate in rates[number - 1] if rate.label not in dict(visit.too_late)]
+            own = [rate for rate in rates[number - 1] if rate in visit.rates]
             actions += [f"rate of {rates_text(own)}"] * bool(own)
             actions += [f"too late for {', '.join(name for name, _ in visit.too_late)}"] * bool(visit.too_late)
             outcome = "; ".join(actions + ["STOP"] * rule.stops)

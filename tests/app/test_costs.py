@@ -67,6 +67,7 @@ def test_values_by_label_are_set_saved_and_shown_again(app, make_app, path, tmp_
     app.open_sample()
     app.click(app.window.side_bar.learner.widget("max_flagged").edit)
     dialog = app.window.findChild(ByLabelDialog)
+    assert all(box.visibleRegion().boundingRect() == box.rect() for box in dialog.boxes.values())
     app.type(dialog.boxes["urgent"], "5", enter=False)
     app.click(dialog.apply)
     named = app.learn()

@@ -83,6 +83,7 @@ class ByLabelDialog(Dialog):
         self.setLayout(column(about, self.search, lines, buttons, spacing=10, margins=16, grow=lines))
         self.search.setVisible(len(self._labels) > 9)
         self._fill()
+        (self.search if len(self._labels) > 9 else self.boxes[self._labels[0]]).setFocus()
 
     def _fill(self) -> None:
         found = [label for label in self._labels if self.search.text().casefold() in label.casefold()]
@@ -94,7 +95,8 @@ class ByLabelDialog(Dialog):
     def _add_line(self, label: str) -> SettingBox:
         name, box = ElidedLabel(label), SettingBox(self._setting)
         box.setAccessibleName(label)
-        box.setMinimumWidth(120)
+        box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        box.setFixedWidth(120)
         box.put(self.values.get(label))
         box.valueChanged.connect(lambda: self._note(label, box.get()))
         self._lines.addWidget(panel(row(name, box, grow=name)))

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.analysis.tiers import cut_for
-from mlrule_gui.engine.compact.cuts import flagged_label
+from mlrule_gui.engine.compact.cuts import cut_for, flagged_label
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.plurals import name_list, several
 from mlrule_gui.engine.rules import DecisionList
@@ -45,7 +44,7 @@ def why_no_rule(
         return []
     counts = dict(zip(model.labels, weighted_sum(training.truth, training.weights), strict=True)) if training else {}
     for_all = _cause_in_the_run(model, settings, training, stopped_early)
-    otherwise = _cause_in_the_search(model, settings, training)
+    otherwise = _cause_in_the_search(model, settings)
     groups = defaultdict(list)
     for label in missing:
         groups[for_all or _cause_in_the_count(counts.get(label, math.inf)) or otherwise].append(label)
@@ -79,7 +78,7 @@ def _cause_in_the_count(rows: float) -> tuple[str, str] | None:
     return reason, "Add rows, or merge rare labels."
 
 
-def _cause_in_the_search(model: DecisionList, settings: Settings, training: Examples | None) -> tuple[str, str]:
+def _cause_in_the_search(model: DecisionList, settings: Settings) -> tuple[str, str]:
     if not isinstance(settings, CompactSettings) or not all(rule.rates for rule in model.rules):
         return "The learner found none that met its settings.", "Try other settings, or add columns that tell more."
     label, tested = flagged_label(model), any(rule.body for rule in model.rules)
@@ -88,9 +87,10 @@ def _cause_in_the_search(model: DecisionList, settings: Settings, training: Exam
     aim = ", or aim for rare labels" * (settings.miss_cost is None and settings.optimize != "macro-f1")
     if label and tested:
         rate = max(*(rule.rate_of(label) for rule in model.rules), model.unset_rates[model.labels.index(label)])
-        cut = f" of {cut_for(model, label, settings, training.weighted_count):.1%}" if training else ""
+        cut = cut_for(model, label, settings)
         cost = math.floor((1 - rate) / max(rate, 1e-6)) + 1
-        return f"The highest rate, {rate:.1%}, is below the cut{cut}.", f"Raise the cost of a miss to {cost:,}{aim}."
+        reason = f"The highest rate, {rate:.1%}, is below the cut of {cut:.1%}."
+        return reason, f"Raise the cost of a miss to {cost:,}{aim}."
     rows = f" on at least {settings.min_coverage:,} rows" * (settings.min_coverage > 1)
     if label or (model.exclusive and not tested):
         lower = ", or lower the minimum coverage" * bool(rows)

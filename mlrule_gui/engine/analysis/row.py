@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.conditions import Condition
-from mlrule_gui.engine.rules import DecisionList, LabelValue
+from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate
 from mlrule_gui.engine.table import Table
 
 
@@ -17,6 +17,7 @@ class Visit(NamedTuple):
     failed: tuple[Condition, ...]  # the conditions that do not hold, in the body's order; also past the stop
     written: tuple[LabelValue, ...]  # the literals that it set
     too_late: tuple[LabelValue, ...]  # it fired, but an earlier rule had set these labels
+    rates: tuple[Rate, ...] = ()  # those of its rates that hold for the row
 
 
 class RowWalk(NamedTuple):
@@ -48,7 +49,9 @@ def walk_row(model: DecisionList, table: Table, row: int = 0) -> RowWalk:
             visits.append(Visit(status, failed, (), ()))  # type: ignore[arg-type]
             continue
         written = tuple(item for item, rows in zip(rule.head, walk.apply(rule).written, strict=True) if len(rows))
-        visits.append(Visit("fired", (), written, tuple(item for item in rule.head if item not in written)))
+        too_late = tuple(item for item in rule.head if item not in written)
+        rates = tuple(rate for rate in rule.rates if rate.label not in set_by)
+        visits.append(Visit("fired", (), written, too_late, rates))
         set_by |= {label: index for label, _ in written}
         stopped_by = index if rule.stops else None
     predicted = tuple(model.labels[q] for q in walk.prediction()[0].nonzero()[0])

@@ -42,7 +42,7 @@ class Budget:
 
     def apply(self, model: DecisionList, labels: Sequence[str], share: float) -> DecisionList:
         """At most this share of the rows gets any of the labels. With a cost too, only tiers that repay it do."""
-        model, weights = with_default_rule(model, 0), self._weights
+        model, weights = with_default_rule(model), self._weights
         rules, costs = list(model.rules), self._settings.costs(labels)
         kept = replace(model, rules=model.rules[: self._start]).predict(self._examples.table)
         flagged = kept[:, [model.labels.index(label) for label in labels]].sum(axis=1) > 0

@@ -47,21 +47,25 @@ def flagged_label(model: DecisionList) -> str | None:
     return min(reversed(model.labels), key=lambda label: sum(rule.rows * rule.rate_of(label) for rule in model.rules))
 
 
-def with_cut(model: DecisionList, settings: CompactSettings, training_rows: int, start: int = 0) -> DecisionList:
+def cut_for(model: DecisionList, label: str, settings: CompactSettings) -> float:
+    """The rate from which the aim or the cost flags a tier. `label` is the list's `flagged_label`."""
+    if model.exclusive and isinstance(costs := settings.miss_cost, dict):  # it may name the other class
+        return 1 - costs.get(label, 1) / sum(costs.get(name, 1) for name in model.labels)
+    tiers = [[rule.rows, rule.rate_of(label)] for rule in with_default_rule(model).rules]
+    weights, rates = np.array(tiers).T[:, :, None]
+    return float(choose_cuts(settings, [label], weights, rates, model.exclusive)[0])
+
+
+def with_cut(model: DecisionList, settings: CompactSettings, start: int = 0) -> DecisionList:
     """A list that has a `flagged_label`, with the predictions of its rules from `start` on set by the aim or the cost.
 
     It needs no rows, since the rules carry their rates and counts. The result does not depend on any earlier cut.
     """
     label = flagged_label(model)
     assert label is not None
-    rules = list(with_default_rule(model, training_rows).rules)
+    rules, cut = list(with_default_rule(model).rules), cut_for(model, label, settings)
     if len(rules) > len(model.rules) and not model.exclusive:
-        counts = model.unset_counts
-        rules[-1] = replace(rules[-1], head=(LabelValue(label, 0),), counts=(counts,), rows=sum(counts))
-    weights, rates = np.array([[rule.rows, rule.rate_of(label)] for rule in rules]).T[:, :, None]
-    (cut,) = choose_cuts(settings, [label], weights, rates, model.exclusive)
-    if model.exclusive and isinstance(costs := settings.miss_cost, dict):  # it may name the other class
-        cut = 1 - costs.get(label, 1) / sum(costs.get(name, 1) for name in model.labels)
+        rules[-1] = replace(rules[-1], head=(LabelValue(label, 0),), counts=(model.unset_counts,))
     rules[start:] = [predicting(model, rule, label, rule.rate_of(label) >= cut) for rule in rules[start:]]
     if model.exclusive:
         return replace(model, rules=tuple(rules))
@@ -103,12 +107,12 @@ def predicting(model: DecisionList, rule: Rule, label: str, present: bool) -> Ru
     return replace(rule, head=head, counts=tuple((wrong, right) for right, wrong in rule.counts) if is_flipped else ())
 
 
-def with_default_rule(model: DecisionList, training_rows: int) -> DecisionList:
+def with_default_rule(model: DecisionList) -> DecisionList:
     """With a last rule for the rows that no other decides."""
     if model.rules and not model.rules[-1].body:
         return model
     rates = tuple(map(Rate, model.labels, model.unset_rates))
-    rows = max(training_rows - sum(rule.rows for rule in model.rules), 0)
+    rows = sum(model.unset_counts)
     return replace(model, rules=(*model.rules, Rule((), (), origin="selected", rates=rates, rows=rows)))
 
 

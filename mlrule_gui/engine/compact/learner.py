@@ -116,6 +116,8 @@ class _Fit:
         rules = [replace(rule, body=thresholds.shortened(rule.body, examples.table)) for rule in model.rules[start:]]
         rules = folded(self.keep, rules, examples, self.control) if self.task == "labels" else rules
         model = DecisionList.of([*self.keep, *rules], examples).rated(examples, prior)
+        if flagged_label(model) and self.settings.max_flagged is None:
+            return with_cut(model, self.settings, start)  # not rated again, so a later cut gives what a new fit would
         decided = self._decided(model, prior, columns)
         return model if decided == model else decided.rated(examples, prior)
 
@@ -123,9 +125,7 @@ class _Fit:
         """With the predictions that the aim, the costs and the budget ask for."""
         examples, settings, start = self.examples, self.settings, len(self.keep)
         if label := flagged_label(model):
-            decided = with_cut(model, settings, examples.weighted_count, start)
-            if settings.max_flagged is None:  # so a later cut gives what a new fit would
-                return decided
+            decided = with_cut(model, settings, start)
         else:
             decided = with_likeliest_classes(model, settings, self._shares(), start) if model.exclusive else model
         if settings.max_flagged is not None:

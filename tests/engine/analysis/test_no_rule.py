@@ -3,8 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from mlrule_gui.engine.analysis.no_rule import why_no_rule
-from mlrule_gui.engine.analysis.tiers import cut_for
-from mlrule_gui.engine.compact.cuts import with_cut
+from mlrule_gui.engine.compact.cuts import cut_for, with_cut
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
@@ -61,11 +60,11 @@ def test_a_limit_and_an_edit_are_named():
 
 def test_the_cost_that_it_names_flags_the_best_tier():
     examples = examples_of(y=(X > 299) & (X % 9 == 0))
-    model = with_cut(listed(examples, ("y", 1)), DEFAULTS, 400)
+    model = with_cut(listed(examples, ("y", 1)), DEFAULTS)
     (note,) = why_no_rule(model, DEFAULTS, examples)
     assert "10.9%, is below the cut of" in note.reason and "cost of a miss to 9," in note.next_step
-    assert why_no_rule(with_cut(model, CompactSettings(miss_cost=8), 400), DEFAULTS)
-    assert not why_no_rule(with_cut(model, CompactSettings(miss_cost=9), 400), DEFAULTS)
+    assert why_no_rule(with_cut(model, CompactSettings(miss_cost=8)), DEFAULTS)
+    assert not why_no_rule(with_cut(model, CompactSettings(miss_cost=9)), DEFAULTS)
 
 
 @pytest.mark.parametrize("settings", [DEFAULTS, CompactSettings("macro-f1"), CompactSettings(miss_cost={"no": 2.0})])
@@ -74,7 +73,7 @@ def test_the_cut_that_is_shown_is_the_one_that_decides(settings):
     examples = examples_of(True, no=~yes, yes=yes)
     bodies = [*((Threshold("x", ">", low),) for low in range(360, 0, -40)), ()]
     rules = [Rule(body, (LabelValue("yes", 1),), True, "selected") for body in bodies]
-    model = with_cut(DecisionList.of(rules, examples).rated(examples), settings, 400)
+    model = with_cut(DecisionList.of(rules, examples).rated(examples), settings)
     flagged = [rule.head[0].label == "yes" for rule in model.rules]
-    assert flagged == [rule.rate_of("yes") >= cut_for(model, "yes", settings, 400) for rule in model.rules]
+    assert flagged == [rule.rate_of("yes") >= cut_for(model, "yes", settings) for rule in model.rules]
     assert any(flagged) and not all(flagged)

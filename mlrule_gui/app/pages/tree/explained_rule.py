@@ -12,8 +12,7 @@ from mlrule_gui.app.widgets.tree.formulas import setting_text
 from mlrule_gui.app.widgets.tree.narration import NarratedSearch
 from mlrule_gui.app.widgets.tree.numbers import decimal_text
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
-from mlrule_gui.engine.analysis.tiers import cut_for
-from mlrule_gui.engine.compact.cuts import flagged_label
+from mlrule_gui.engine.compact.cuts import cut_for, flagged_label
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.lab.matrices import Exercise, submatrix_for_lab
 from mlrule_gui.engine.learning import Control
@@ -85,7 +84,7 @@ class ExplainedRule:
             steps = [f"{decimal_text(step.value)} with {text}" for text, step in zip(steps, rule.steps, strict=True)]
         text = replace(rule, head=present_first(rule)[:MAX_NAMED], stops=False).text(table)
         text += f" and {len(rule.head) - MAX_NAMED} more" * (len(rule.head) > MAX_NAMED) + " STOP" * rule.stops
-        own = _as_learned(run, rule, examples.weighted_count if same_rows else run.run.training_rows)
+        own = _as_learned(run, rule)
         return cls(run, index, examples, covering, settings, text, tuple(steps), same_rows, not obstacle, origin, own)
 
     @property
@@ -146,14 +145,14 @@ class ExplainedRule:
         return Exercise(f"Rule {self.index + 1}", part, replace(plain, head_search=search), note.strip())
 
 
-def _as_learned(run: NamedRun, rule: Rule, training_rows: int) -> HeadDiagram | None:
+def _as_learned(run: NamedRun, rule: Rule) -> HeadDiagram | None:
     model, settings = run.decision_list, run.run.settings
     if rule.origin != "selected" or not isinstance(settings, CompactSettings):
         return None
     if rule.head_search:
         return HeadDiagram.of_search(rule, model.labels, rule.head_search)
     if label := flagged_label(model):
-        return HeadDiagram.of_cut(rule, model.labels, label, cut_for(model, label, settings, training_rows))
+        return HeadDiagram.of_cut(rule, model.labels, label, cut_for(model, label, settings))
     return HeadDiagram.of_classes(rule, model.labels) if model.exclusive and rule.rates else None
 
 
