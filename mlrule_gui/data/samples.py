@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mlrule_gui.data.read_options import ReadOptions
 
 
-class Sample(NamedTuple):
+class SampleFile(NamedTuple):
     title: str
     description: str
     path: Path
@@ -17,19 +17,19 @@ class Sample(NamedTuple):
 _FOLDER = Path(str(files("mlrule_gui.resources") / "samples"))
 
 SAMPLES = (
-    Sample(
+    SampleFile(
         "Support tickets",
         "Which tickets are urgent, about billing, technical, to escalate or spam? 800 made-up rows.",
         _FOLDER / "support_tickets.csv",
         ReadOptions(labels=("urgent", "billing", "technical", "escalate", "spam")),
     ),
-    Sample(
+    SampleFile(
         "Parcels",
         "What handling does a parcel need, from chilled to insured? 600 made-up rows with a column of tags.",
         _FOLDER / "parcels.csv",
         ReadOptions(tags="handling"),
     ),
-    Sample(
+    SampleFile(
         "Machine checks",
         "Which repairs follow from a machine's readings? 700 made-up rows, some with gaps.",
         _FOLDER / "machine_checks.csv",

@@ -34,7 +34,7 @@ class Rate(NamedTuple):
 
 
 class ScoredLabel(NamedTuple):
-    """A label in a `HeadSearch`."""
+    """A label in a `HeadScores`."""
 
     label: str
     rate: float  # on the rows of the search, which may be synthetic
@@ -42,7 +42,7 @@ class ScoredLabel(NamedTuple):
     gain: float | None  # of the whole list's objective; None if it is below the cut, or the rule stops
 
 
-class HeadSearch(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class HeadScores(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """How the default learner chose a head among several labels. Each was scored on its own."""
 
     labels: tuple[ScoredLabel, ...]  # the head's, and the nearest others
@@ -74,7 +74,7 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     counts: tuple[tuple[int, int], ...] = ()  # per literal, the training cells that it set right and wrong
     rates: tuple[Rate, ...] = ()  # of the head's labels and, if it stops, of other labels; if none, see `confidences`
     rows: int = 0  # with `rates`: the training rows in which it sets a label or stops
-    head_search: HeadSearch | None = None
+    head_search: HeadScores | None = None
 
     def __str__(self) -> str:
         return self.text()

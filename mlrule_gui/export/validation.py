@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.neural.net import Net
-from mlrule_gui.engine.rules import DecisionList, HeadSearch, Rule
+from mlrule_gui.engine.rules import DecisionList, HeadScores, Rule
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import error_prefix, require
 from mlrule_gui.run import Model, Run
@@ -69,7 +69,7 @@ def _check_rule(rule: Rule, columns: Mapping[str, Column], labels: set[str]) -> 
     require(all(math.isfinite(step.value) for step in rule.steps), "a step's value is not a finite number.")
 
 
-def _check_head_search(search: HeadSearch, labels: set[str]) -> None:
+def _check_head_search(search: HeadScores, labels: set[str]) -> None:
     require(math.isfinite(search.penalty), "the penalty of its head search is not a finite number.")
     _check_distinct((scored.label for scored in search.labels), "in its head search, the label")
     for label, rate, cut, gain in search.labels:

@@ -17,7 +17,7 @@ from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.app.window.side_bar import SideBar
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.data.samples import Sample
+from mlrule_gui.data.samples import SampleFile
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
 from mlrule_gui.errors import InputError
 
@@ -73,7 +73,7 @@ class FileActions:
         else:
             self._open_data(path)
 
-    def open_sample(self, sample: Sample) -> None:
+    def open_sample(self, sample: SampleFile) -> None:
         """Show its rules, with no further click."""
         document = self._document
 

@@ -15,7 +15,7 @@ from mlrule_gui.engine.table import Column, Table
 _BLOCK_CELLS = 1_000_000
 
 
-class Feature(NamedTuple):
+class RankedFeature(NamedTuple):
     """A column whose cells are replaced by their rank in `values`. The rank after the last means missing."""
 
     column: Column
@@ -41,7 +41,7 @@ class Feature(NamedTuple):
 
 def rank_columns(
     table: Table, columns: Sequence[Column], weights: np.ndarray, control: Control
-) -> tuple[list[Feature], np.ndarray]:
+) -> tuple[list[RankedFeature], np.ndarray]:
     """The features that can divide the rows, and their ranks as features × rows."""
     features, blocks = [], [np.zeros((0, len(table)), np.uint16)]
     step = max(1, _BLOCK_CELLS // len(table))
@@ -59,7 +59,7 @@ def rank_columns(
             if part[f].kind == "nominal" and sizes[f] > 2 and _is_mostly_unique(ranks[f], weights, sizes[f]):
                 useful[f] = False
             else:
-                features.append(Feature(part[f], distinct[f, : sizes[f]].copy()))
+                features.append(RankedFeature(part[f], distinct[f, : sizes[f]].copy()))
         blocks.append(ranks[useful])
     return features, np.concatenate(blocks)
 
@@ -103,7 +103,7 @@ class BinnedData(NamedTuple):
     entries: np.ndarray  # row by row, its bins
 
     @classmethod
-    def of(cls, features: Sequence[Feature], ranks: np.ndarray) -> "BinnedData":
+    def of(cls, features: Sequence[RankedFeature], ranks: np.ndarray) -> "BinnedData":
         unordered = np.array([feature.is_unordered for feature in features], bool)
         first_rank = np.cumsum([0] + [len(feature.values) + 1 for feature in features], dtype=np.int64)
         first_bin, common_bin = np.zeros_like(first_rank), np.zeros(len(features), np.uint32)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.working_list import Candidate, WorkingList
-from mlrule_gui.engine.rules import HeadSearch, LabelValue, Rule, ScoredLabel
+from mlrule_gui.engine.rules import HeadScores, LabelValue, Rule, ScoredLabel
 from mlrule_gui.engine.table import Examples
 
 
@@ -33,7 +33,7 @@ def rules_of(working: WorkingList, examples: Examples, searched: np.ndarray) -> 
     return rules
 
 
-def _record(rule: Candidate, names: list[str]) -> HeadSearch:
+def _record(rule: Candidate, names: list[str]) -> HeadScores:
     """The head's labels and the nearest others."""
     head = rule.head
     margins = head.rates - rule.cuts[head.labels]
@@ -48,4 +48,4 @@ def _record(rule: Candidate, names: list[str]) -> HeadSearch:
         )
         for k in order
     ]
-    return HeadSearch(tuple(scored), round(rule.literal_penalty, 3))
+    return HeadScores(tuple(scored), round(rule.literal_penalty, 3))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.compact.binning import Feature, rank_columns
+from mlrule_gui.engine.compact.binning import RankedFeature, rank_columns
 from mlrule_gui.engine.compact.tiers import FULL
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.learning import Control
@@ -21,7 +21,7 @@ _BLOCK_CELLS = 1_000_000
 class Sample(NamedTuple):
     """Equal rows are merged and put in a fixed order, so neither a file's order nor its way of counting matters."""
 
-    features: list[Feature]
+    features: list[RankedFeature]
     ranks: np.ndarray  # features × rows
     targets: np.ndarray  # rows × labels, from 0 to `FULL`
     unset: np.ndarray  # rows × labels: the cells that the kept rules leave to be decided

@@ -26,7 +26,7 @@ from mlrule_gui.app.widgets.basics import (
     tooltip,
 )
 from mlrule_gui.app.widgets.panels import Card
-from mlrule_gui.data.samples import SAMPLES, Sample
+from mlrule_gui.data.samples import SAMPLES, SampleFile
 
 _SAMPLE_ICONS = ("ticket-confirmation-outline", "package-variant-closed", "engine-outline")
 _FILE_ICONS = {".mlrule": "briefcase-outline", ".json": "format-list-numbered"}
@@ -113,7 +113,7 @@ class StartPage(Page):
     def _open_lesson(self) -> None:
         self.document.go("lab", "lesson")
 
-    def _sample_tile(self, sample: Sample, icon: str) -> Tile:
+    def _sample_tile(self, sample: SampleFile, icon: str) -> Tile:
         return _tile(icon, sample.title, sample.description, "Show its rules", lambda: self.sample_chosen.emit(sample))
 
     def _recent_tile(self, path: Path) -> Tile:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind, Details, Diagram
 from mlrule_gui.engine.compact.constants import HEAD_LABELS
 from mlrule_gui.engine.plurals import several
-from mlrule_gui.engine.rules import HeadSearch, Rule, ScoredLabel, head_text
+from mlrule_gui.engine.rules import HeadScores, Rule, ScoredLabel, head_text
 from mlrule_gui.plots.style import short
 
 MOST_CLASSES = 12
@@ -42,7 +42,7 @@ class HeadDiagram(Diagram):
         self.steps = len(lines)
 
     @classmethod
-    def of_search(cls, rule: Rule, labels: tuple[str, ...], search: HeadSearch) -> "HeadDiagram":
+    def of_search(cls, rule: Rule, labels: tuple[str, ...], search: HeadScores) -> "HeadDiagram":
         gain = "" if rule.stops else f" and its gain exceeds the penalty of {search.penalty:,.1f}"
         which = "Each label" if len(labels) <= HEAD_LABELS else "Each label that occurs in the rule's rows"
         method = f"{which} was scored on its own. It joins the head if its rate reaches its cut{gain}."
