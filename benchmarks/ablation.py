@@ -27,9 +27,8 @@ WITHOUT = {
     "The reading cost": {"READING": 1e-9},
     "The cost of a rule and its head": {"RULE": 0.0, "LITERAL": 0.0, "NEGATION": 0.0, "STOP": 0.0, "EMPTY_HEAD": 0.0},
     "Less evidence without noise": {"NOISE_FREE_EVIDENCE": 1.0},
-    "High first penalties": {"FIRST_FACTOR": 1.0},
+    "Plain rules first": {"FIRST_FACTOR": 1.0},
     "Overgrowth": {"OVERGROWTH_FACTOR": 1.0},
-    "Trying rules that nearly pay": {"TRIAL": 1.0},
     "The decisions in the objective": {"LIKELIHOOD_WEIGHT": 1.0, "DECISION_WEIGHT": 0.0},
     "A cut below one half": {"HAMMING_WEIGHT": dict.fromkeys(constants.HAMMING_WEIGHT, 1e6)},
 }

@@ -6,10 +6,10 @@ Predictions come last, from a cut on the rates.
 
     if the table is small and dense, and a forest beats a trial list on held-out rows:
         add synthetic rows, labelled by the forest
-    for penalties from high to low:
+    in rounds, the first with higher penalties:
         for each tier:
             grow conditions that split it best
-            search the best head and place for them, and insert the rule if it nearly pays
+            search the best head and place for them, and insert the rule if it pays
         for each rule:
             take it out, refit each condition against the other rules, and search its head and place again
             put it back if it pays

@@ -23,14 +23,12 @@ SIGNAL = 2.5
 
 # The search's schedule.
 
-FIRST_FACTOR, OVERGROWTH_FACTOR = 16.0, 0.5
-"""Penalties start this much higher, so that broad rules come first. Last, a longer list is tried at lower ones."""
+FIRST_FACTOR = 4.0
+"""The first round has so much higher penalties, and only rules that raise a rate and do not stop. Else a crisp concept
+gets stuck in a form that reads badly, such as "IF not a THEN no; IF b THEN yes" for "IF a AND b THEN yes"."""
 
-PLAIN_RULES_ABOVE = 2.0
-"""While the factor is higher, no rule stops or lowers a rate, or a crisp concept gets stuck in an odd form."""
-
-TRIAL = 0.6
-"""A new rule is tried if it earns this part of its penalty, since revising it may yet make it pay."""
+OVERGROWTH_FACTOR = 0.5
+"""Last, a longer list is tried at this part of the penalties, since some rules pay only once others are there."""
 
 # With several labels, a short list cannot afford rules that change a rate but no prediction.
 

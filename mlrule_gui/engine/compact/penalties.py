@@ -54,7 +54,7 @@ class Penalties:
 
     def _head(self, condition: float, rate: float) -> HeadPenalties:
         """An infinite one rules a form out. Only a list that imitates a forest may stop with no label."""
-        plain_only = self.factor > constants.PLAIN_RULES_ABOVE and not self._is_taught
+        plain_only = self.factor > 1 and not self._is_taught
         literal = negation = stop = no_stop = empty_head = 0.0
         match self._task:
             case "classes":

@@ -58,12 +58,10 @@ class Search:
 
     def run(self) -> Iterator[float]:
         """Yields the share of the work done after each round."""
-        rounds = round(math.log2(constants.FIRST_FACTOR))
-        for done in range(rounds):
-            if self._may_go_on():
-                self._round(constants.FIRST_FACTOR / 2**done)
-                yield (done + 1) / (rounds + 2)
-        yield from self._settle(1.0, (rounds + 1) / (rounds + 2))
+        for done in (0.15, 0.3):
+            self._round(constants.FIRST_FACTOR)
+            yield done
+        yield from self._settle(1.0, 0.7)
         if not (self.list.sample.synthetic_rows or self._control.stopped):
             self._noise = min(max(self._typical_noise() / constants.NOISE_FREE, constants.NOISE_FREE_EVIDENCE), 1.0)
             self.list.tiers = self.list.tiers._replace(prior=self.list.tiers.prior * self._noise)
@@ -82,7 +80,7 @@ class Search:
             self._revise_all()
 
     def _overgrow(self) -> Iterator[float]:
-        """Some rules pay only once others are there. But so many may fit noise, so the shortest description is kept."""
+        """A longer list may fit noise, so of it, the present one and none, the shortest description is kept."""
         working = self.list
         self._set_penalties(1.0)
         choices = [
@@ -126,10 +124,8 @@ class Search:
                     rule = self._shortened(rule)
             penalty = working.penalties.of_rule(body, label)
             proposal.gain = penalty * (1 + rule.value / rule.penalty)
-            if rule.value > (constants.TRIAL - 1) * rule.penalty:
-                is_kept = self._revise(working.insert(rule))
-                added = added or is_kept
-                proposal.gain = 0.0 if is_kept else 0.99 * constants.PROMISING * penalty  # to wait for a lower penalty
+            if rule.value > 0:
+                added, proposal.gain = self._revise(working.insert(rule)) or added, 0.0
         if added:
             self._revise_all()
         return float(1 - working.losses().sum() / loss) if loss > 0 else 0.0
@@ -176,7 +172,7 @@ class Search:
                 break
             rows = rows[working.cover(body)[rows]]
             weight, positives = self._totals(rows)
-            needed = constants.TRIAL * penalties.of_rule(proposal.body, label) / penalties.factor
+            needed = penalties.of_rule(proposal.body, label) / penalties.factor
             if positives >= working.cuts[label] * weight or proposal.gain < needed:
                 break
         if direction < 0:  # of two equal splits, the one that raises a rate is tried first
@@ -196,7 +192,7 @@ class Search:
             if condition is None or worth + condition.penalty <= last + least:
                 break
             body, last, rows = (*body, condition), worth + condition.penalty, rows[condition.cover[rows]]
-            value = last - start - constants.TRIAL * penalties.of_rule(body, label) / penalties.factor
+            value = last - start - penalties.of_rule(body, label) / penalties.factor
             if value > best_value:
                 best, best_value = (body, last - start), value
         return best
