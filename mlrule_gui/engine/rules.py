@@ -178,7 +178,10 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
     rules: tuple[Rule, ...] = ()
     exclusive: bool = False
     unset_rates: tuple[float, ...] = ()  # per label, the share of 1s among the training cells that no rule set
-    unset_counts: tuple[int, int] = (0, 0)  # with rates and a single label: the 0s and the 1s among those cells
+    unset_counts: tuple[int, int] = (
+        0,
+        0,
+    )  # with rates and a single label: the 0s and the 1s among those cells
 
     @classmethod
     def of(cls, rules: Iterable[Rule], examples: Examples) -> "DecisionList":
@@ -257,14 +260,14 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
 
     def counted(self, examples: Examples) -> "DecisionList":
         """The same list with its counts taken from these training rows. Rates are renewed where counts have changed."""
-        if any(rule.rates for rule in self.rules):
+        if any(self.unset_counts) or any(rule.rates for rule in self.rules):
             fresh = self.rated(examples)
             pairs = zip(self.rules, fresh.rules, strict=True)
             rules = tuple(
                 old if old.rates and (old.counts, old.rows) == (new.counts, new.rows) else new for old, new in pairs
             )
             is_current = (rules, fresh.unset_counts) == (self.rules, self.unset_counts) and self.unset_rates
-            return self if is_current else replace(fresh, rules=rules)
+            return self if is_current and len(self.labels) == 1 else replace(fresh, rules=rules)
         walk = self.start(examples.table)
         rules = tuple(replace(rule, counts=walk.count(rule, firing, examples)) for rule, firing in self.firings(walk))
         return replace(self, rules=rules, unset_rates=walk.unset_rates(examples))

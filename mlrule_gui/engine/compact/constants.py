@@ -23,8 +23,8 @@ SIGNAL = 2.5
 
 # The search's schedule.
 
-FIRST_FACTOR = 4.0
-"""The first round has so much higher penalties, and only rules that raise a rate and do not stop. Else a crisp concept
+FIRST_FACTORS = 4.0, 1.5
+"""The first rounds have higher penalties, and only rules that raise a rate and do not stop. Else a crisp concept
 gets stuck in a form that reads badly, such as "IF not a THEN no; IF b THEN yes" for "IF a AND b THEN yes"."""
 
 OVERGROWTH_FACTOR = 0.5
@@ -32,7 +32,7 @@ OVERGROWTH_FACTOR = 0.5
 
 # With several labels, a short list cannot afford rules that change a rate but no prediction.
 
-LIKELIHOOD_WEIGHT, DECISION_WEIGHT, DECISION_WIDTH = 0.5, 5.0, 0.1
+LIKELIHOOD_WEIGHT, DECISION_WEIGHT, DECISION_WIDTH = 0.65, 6.5, 0.1
 """The objective's parts: log-likelihood, and cost-weighted errors whose kink at the cut is smoothed to this width."""
 
 HAMMING_WEIGHT = {"balanced": 6.0, "micro-f1": 0.0, "macro-f1": 0.0, "subset": 20.0, "hamming": 1e6}
@@ -55,8 +55,8 @@ NOISY, FOREST_TOLERANCE = 0.3, 1.05
 TREES, IN_BAG, TREE_ROWS, LEAF_ROWS = 64, 0.8, 3_000, 3
 """The forest: each tree sees this share of the rows, but no more than so many, and splits no node of so few."""
 
-SYNTHETIC_ROWS, SYNTHETIC_SHARE, NEIGHBOURS, TAUGHT_FEATURES = 6_000, 0.85, 5, 96
-"""Their number, their share of the weight, the neighbours to cross with, and the forest's best features to keep."""
+SYNTHETIC_ROWS, SYNTHETIC_SHARE, NEIGHBOURS = 6_000, 0.85, 5
+"""Their number, their share of the weight, and how many neighbours a row may be crossed with."""
 
 SHARPNESS, SHARPENED_CUT = 4.0, 0.43
 """With several labels, the forest's rates are spread out around the cut, which leaves its decisions to be learned."""
@@ -75,6 +75,9 @@ SAMPLE_ROWS, RARE_ROWS = 32_000, 8_000
 
 MAX_FEATURES, MAX_DENSE_CELLS = 4_000, 40_000_000
 """A wider table is searched on the columns that correlate best with a label."""
+
+TAUGHT_FEATURES = 300
+"""With synthetic rows, the search keeps so many of the features that the forest used most."""
 
 BINS, HISTOGRAM_ROWS, HISTOGRAM_CELLS, SHORTLIST = 24, 800, 40_000, 3
 """Features are compared in so many bins, on so many rows or cells if that is more. The best few then get all rows."""

@@ -1,10 +1,13 @@
-"""Turns the working list into rules."""
+"""Turns the working list into rules, and puts those in the form that reads best."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.compact.working_list import Candidate, WorkingList
-from mlrule_gui.engine.rules import HeadScores, LabelValue, Rule, ScoredLabel
+from mlrule_gui.engine.compact.binning import RankedFeature
+from mlrule_gui.engine.compact.working_list import Body, Candidate, WorkingList
+from mlrule_gui.engine.conditions import UNSET, FeatureTest
+from mlrule_gui.engine.rules import DecisionList, HeadScores, LabelValue, Rule, ScoredLabel
 from mlrule_gui.engine.table import Examples
 
 
@@ -23,7 +26,7 @@ def rules_of(working: WorkingList, examples: Examples, searched: np.ndarray) -> 
         else:
             head = [LabelValue(names[0], 1 if rates[0] >= 0.5 else 0)] if found or rates[0] >= 0.5 else []
         if found:
-            body = tuple(features[condition.feature].condition(condition.accepted) for condition in found.body)
+            body = _conditions(found.body, features)
             record = _record(found, names) if working.task == "labels" else None
             rules.append(
                 Rule(body, tuple(head), stops, "selected", synthetic=working.sample.synthetic_rows, head_search=record)
@@ -31,6 +34,43 @@ def rules_of(working: WorkingList, examples: Examples, searched: np.ndarray) -> 
         elif head and working.tiers.tier_weights[slot].any():
             rules.append(Rule((), tuple(head), stops, "selected"))
     return rules
+
+
+def _conditions(body: Body, features: list[RankedFeature]) -> tuple[FeatureTest, ...]:
+    """Sets of one feature's categories become one set."""
+    accepted: dict[tuple[int, int], np.ndarray] = {}
+    for place, condition in enumerate(body):
+        key = condition.feature, 0 if features[condition.feature].is_unordered else place
+        accepted[key] = accepted.get(key, True) & condition.accepted
+    return tuple(features[feature].condition(ranks) for (feature, _), ranks in accepted.items())
+
+
+def by_falling_rate(model: DecisionList, label: str, examples: Examples, start: int) -> DecisionList:
+    """A list for one label, in which no rule from `start` on follows one with a lower rate that it could pass."""
+    walk, rules = model.walk(examples.table, start), list(model.rules)
+    undecided = walk.active & (walk.states == UNSET).all(axis=0)
+    covers = {rule: walk.reaches(rule.body) & undecided for rule in rules[start:]}
+    for index in range(start + 1, len(rules)):
+        while index > start and rules[index].body and rules[index].rate_of(label) > rules[index - 1].rate_of(label):
+            shared = covers[rules[index]] & covers[rules[index - 1]]
+            for earlier in rules[start : index - 1]:
+                shared &= ~covers[earlier]
+            if shared.any():
+                break
+            rules[index - 1 : index + 1], index = (rules[index], rules[index - 1]), index - 1
+    return replace(model, rules=tuple(rules))
+
+
+def without_idle_rules(model: DecisionList, examples: Examples, start: int) -> DecisionList:
+    """A multi-label list with rates, less the rules from `start` on that decide no row, or only rule out in vain."""
+    rules = [*model.rules[:start], *(rule for rule in model.rules[start:] if rule.rows)]
+    prediction = None
+    for rule in [rule for rule in rules[start:] if not (rule.stops or any(value for _, value in rule.head))]:
+        prediction = model.predict(examples.table) if prediction is None else prediction
+        others = [other for other in rules if other is not rule]
+        if np.array_equal(replace(model, rules=tuple(others)).predict(examples.table), prediction):
+            rules = others
+    return replace(model, rules=tuple(rules))
 
 
 def _record(rule: Candidate, names: list[str]) -> HeadScores:

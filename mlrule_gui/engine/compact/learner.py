@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mlrule_gui.engine.compact import constants, synthetic, thresholds
 from mlrule_gui.engine.compact.budget import Budget
 from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label, with_cut, with_likeliest_classes
-from mlrule_gui.engine.compact.finishing import rules_of
+from mlrule_gui.engine.compact.finishing import by_falling_rate, rules_of, without_idle_rules
 from mlrule_gui.engine.compact.folding import folded
 from mlrule_gui.engine.compact.penalties import Task
 from mlrule_gui.engine.compact.sample import Sample, draw_sample
@@ -109,16 +109,20 @@ class _Fit:
 
     def _finished(self, prior: Prior, columns: list[Column]) -> DecisionList:
         assert self.newest
-        examples, start = self.examples, len(self.keep)
+        examples, start, has_budget = self.examples, len(self.keep), self.settings.max_flagged is not None
         model = self._newest_list()
         if (step := self.newest.list.sample.step) > 1:
             model = thresholds.set_on_all_rows(model.rated(examples), examples, start, step, self.control)
         rules = [replace(rule, body=thresholds.shortened(rule.body, examples.table)) for rule in model.rules[start:]]
-        rules = folded(self.keep, rules, examples, self.control) if self.task == "labels" else rules
+        rules = folded(self.keep, rules, examples, self.control) if self.task == "labels" and not has_budget else rules
         model = DecisionList.of([*self.keep, *rules], examples).rated(examples, prior)
-        if flagged_label(model) and self.settings.max_flagged is None:
-            return with_cut(model, self.settings, start)  # not rated again, so a later cut gives what a new fit would
+        if label := flagged_label(model):
+            model = by_falling_rate(model, label, examples, start)
+            if not has_budget:  # not rated again, so a later cut gives what a new fit would
+                return with_cut(model, self.settings, start)
         decided = self._decided(model, prior, columns)
+        if self.task == "labels":
+            decided = without_idle_rules(decided.rated(examples, prior) if has_budget else decided, examples, start)
         return model if decided == model else decided.rated(examples, prior)
 
     def _decided(self, model: DecisionList, prior: Prior, columns: list[Column]) -> DecisionList:

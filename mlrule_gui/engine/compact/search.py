@@ -58,8 +58,8 @@ class Search:
 
     def run(self) -> Iterator[float]:
         """Yields the share of the work done after each round."""
-        for done in (0.15, 0.3):
-            self._round(constants.FIRST_FACTOR)
+        for done, factor in zip((0.15, 0.3), constants.FIRST_FACTORS, strict=True):
+            self._round(factor)
             yield done
         yield from self._settle(1.0, 0.7)
         if not (self.list.sample.synthetic_rows or self._control.stopped):

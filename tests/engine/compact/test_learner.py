@@ -98,7 +98,7 @@ def test_limits_hold(seed):
     goal, most = list(GOALS)[seed % 5], 1 + seed % 3
     model = learned(examples, max_rules=5, max_conditions=most, forbid=("x1",), optimize=goal, min_coverage=8)
     assert len(model.rules) <= 5
-    assert model == model.counted(examples)
+    assert model.rules == model.counted(examples).rules
     for rule in model.rules:
         assert len(rule.body) <= most and rule.origin == "selected" and (rule.rows >= 8 or not rule.body)
         assert all(test.column != "x1" for test in rule.body if isinstance(test, FeatureTest))

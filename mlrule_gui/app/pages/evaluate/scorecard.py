@@ -70,13 +70,12 @@ def meaning(key: str) -> str:
 
 def caveat(run: NamedRun, rows: Rows) -> str:
     """Why scores on these rows may be optimistic; empty if they are not."""
+    unfair_split = run.split.remark if run.split and run.split.is_outdated else ""
     if dagger(run, rows):
-        return DAGGER_NOTE
+        return f"{DAGGER_NOTE} {unfair_split}".strip()
     if rows.kind == "training":
         advice = "" if run.held_out else " Hold some rows out in the side bar and learn again, or cross-validate."
         return f"The run learned from these rows, so their scores flatter it.{advice}"
-    if run.split and run.split.is_outdated:
-        return run.split.remark
     if rows.kind == "loaded":
         return "If the model was learned from some of these rows, their scores flatter it."
-    return ""
+    return unfair_split
