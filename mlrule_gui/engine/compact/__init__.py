@@ -2,7 +2,8 @@
 
 A tier is the set of rows on which one rule decides one label. All its rows get the same rate, and the list maximises
 their log-likelihood less a penalty per condition, in the spirit of minimum description length (Rissanen 1978).
-Predictions come last, from a cut on the rates.
+Predictions come last, from a cut on the rates. For one label, the rates fall from rule to rule where that costs little,
+as in a falling rule list (Wang and Rudin 2015).
 
     if the table is small and dense, and a forest beats a trial list on held-out rows:
         add synthetic rows, labelled by the forest

@@ -3,7 +3,7 @@
 # A condition's penalty, in nats, is the evidence that it needs plus what it costs to read. The evidence is the log of
 # the number of conditions that were tried, which is about what the best of them gains on pure noise.
 
-READING = 0.002
+READING = 0.0016
 """The share of the remaining loss that a condition must remove, so that more rows do not mean a longer list."""
 
 RARE_LABEL = 50.0
@@ -13,7 +13,7 @@ RULE, SET_SIZE = 1.5, 0.15
 """What it costs to read a rule, and each doubling of a set of categories, in conditions."""
 
 LITERAL, NEGATION, STOP, EMPTY_HEAD = 0.25, 0.5, 0.2, 1.0
-"""The penalties of a further label, of a rule that lowers a rate, of STOP, and of STOP alone, in conditions."""
+"""The penalties of a further label, of a rate that does not fall, of STOP, and of STOP alone, in conditions."""
 
 NOISE_FREE, NOISE_FREE_EVIDENCE = 0.02, 0.2
 """If rules leave less than this share of a typical label's error, there is no noise, and less evidence does."""
@@ -32,7 +32,7 @@ OVERGROWTH_FACTOR = 0.5
 
 # With several labels, a short list cannot afford rules that change a rate but no prediction.
 
-LIKELIHOOD_WEIGHT, DECISION_WEIGHT, DECISION_WIDTH = 0.65, 6.5, 0.1
+LIKELIHOOD_WEIGHT, DECISION_WEIGHT, DECISION_WIDTH = 0.55, 5.5, 0.1
 """The objective's parts: log-likelihood, and cost-weighted errors whose kink at the cut is smoothed to this width."""
 
 HAMMING_WEIGHT = {"balanced": 6.0, "micro-f1": 0.0, "macro-f1": 0.0, "subset": 20.0, "hamming": 1e6}
@@ -61,7 +61,7 @@ SYNTHETIC_ROWS, SYNTHETIC_SHARE, NEIGHBOURS = 6_000, 0.85, 5
 SHARPNESS, SHARPENED_CUT = 4.0, 0.43
 """With several labels, the forest's rates are spread out around the cut, which leaves its decisions to be learned."""
 
-TAUGHT_EVIDENCE, TAUGHT_READING = 0.1, 0.55
+TAUGHT_EVIDENCE, TAUGHT_READING = 0.1, 0.53
 """Synthetic labels hold little noise, so these parts of the penalties do."""
 
 FOREST_PRIOR = 25.0

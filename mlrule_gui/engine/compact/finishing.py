@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.binning import RankedFeature
 from mlrule_gui.engine.compact.working_list import Body, Candidate, WorkingList
-from mlrule_gui.engine.conditions import UNSET, FeatureTest
+from mlrule_gui.engine.conditions import FeatureTest
 from mlrule_gui.engine.rules import DecisionList, HeadScores, LabelValue, Rule, ScoredLabel
 from mlrule_gui.engine.table import Examples
 
@@ -43,22 +43,6 @@ def _conditions(body: Body, features: list[RankedFeature]) -> tuple[FeatureTest,
         key = condition.feature, 0 if features[condition.feature].is_unordered else place
         accepted[key] = accepted.get(key, True) & condition.accepted
     return tuple(features[feature].condition(ranks) for (feature, _), ranks in accepted.items())
-
-
-def by_falling_rate(model: DecisionList, label: str, examples: Examples, start: int) -> DecisionList:
-    """A list for one label, in which no rule from `start` on follows one with a lower rate that it could pass."""
-    walk, rules = model.walk(examples.table, start), list(model.rules)
-    undecided = walk.active & (walk.states == UNSET).all(axis=0)
-    covers = {rule: walk.reaches(rule.body) & undecided for rule in rules[start:]}
-    for index in range(start + 1, len(rules)):
-        while index > start and rules[index].body and rules[index].rate_of(label) > rules[index - 1].rate_of(label):
-            shared = covers[rules[index]] & covers[rules[index - 1]]
-            for earlier in rules[start : index - 1]:
-                shared &= ~covers[earlier]
-            if shared.any():
-                break
-            rules[index - 1 : index + 1], index = (rules[index], rules[index - 1]), index - 1
-    return replace(model, rules=tuple(rules))
 
 
 def without_idle_rules(model: DecisionList, examples: Examples, start: int) -> DecisionList:

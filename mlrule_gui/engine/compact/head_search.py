@@ -19,12 +19,12 @@ class Objective(NamedTuple):
     likelihood_weight: float
     decision_weight: float
     decision_width: float
-    cuts: np.ndarray  # per label: a rule whose rate is lower rules the label out
+    cuts: np.ndarray  # per label, if there are several
 
 
 class HeadPenalties(NamedTuple):
     literal: float
-    negation: float  # on top of that, for a label that is ruled out
+    negation: float  # on top of that, for a label below its cut or, if it is the only one, out of order
     stop: float  # infinite where no rule stops
     no_stop: float  # infinite where every rule stops
     empty_head: float  # for stopping without a label
@@ -93,12 +93,13 @@ def search_head(
                     others[k, j] += after[j] - before[j]
                 likelihood, value, rates[k] = _values(tiers, q, own[k, 0], own[k, 1], objective)
                 likelihoods[k], gains[k] = likelihood + others[k, 0], value + others[k, 1]
-        if not changed:
+        if not (changed or count == 1):
             continue
         named, named_evidence, stopping, stopping_evidence, predicted = 0.0, 0.0, 0.0, 0.0, 0
         for k in range(count):
             is_predicted = rates[k] >= objective.cuts[labels[k]]
-            nets[k] = gains[k] - penalties.literal - (0.0 if is_predicted else penalties.negation)
+            reads_well = is_predicted if count > 1 else _falls(tiers, order, position, rates[k], taken[position, 0])
+            nets[k] = gains[k] - penalties.literal - (0.0 if reads_well else penalties.negation)
             if likelihoods[k] <= penalties.rate:  # its rate differs only by chance
                 nets[k] = min(nets[k], 0.0)
             if nets[k] > 0:
@@ -114,6 +115,15 @@ def search_head(
             for k in range(count):
                 best_gains[k], best_rates[k] = gains[k] if best_stops else nets[k], rates[k]
     return best_gain, best_evidence, best_position, best_stops, best_gains, best_rates
+
+
+@kernel
+def _falls(tiers: Tiers, order: np.ndarray, position: int, rate: float, taken: np.ndarray) -> bool:
+    """For a single label: whether the rate lies between those of the rules around the position."""
+    before, after, base_rate = order[max(position - 1, 0)], order[position], tiers.base_rates[0]
+    weight, positives = tiers.tier_weights[after, 0] - taken[0], tiers.tier_positives[after, 0] - taken[1]
+    higher = smoothed_rate(tiers.tier_weights[before, 0], tiers.tier_positives[before, 0], base_rate, tiers.prior)
+    return smoothed_rate(weight, positives, base_rate, tiers.prior) <= rate and (rate <= higher or position == 0)
 
 
 @kernel

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mlrule_gui.engine.compact import constants, synthetic, thresholds
 from mlrule_gui.engine.compact.budget import Budget
 from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label, with_cut, with_likeliest_classes
-from mlrule_gui.engine.compact.finishing import by_falling_rate, rules_of, without_idle_rules
+from mlrule_gui.engine.compact.finishing import rules_of, without_idle_rules
 from mlrule_gui.engine.compact.folding import folded
 from mlrule_gui.engine.compact.penalties import Task
 from mlrule_gui.engine.compact.sample import Sample, draw_sample
@@ -116,10 +116,8 @@ class _Fit:
         rules = [replace(rule, body=thresholds.shortened(rule.body, examples.table)) for rule in model.rules[start:]]
         rules = folded(self.keep, rules, examples, self.control) if self.task == "labels" and not has_budget else rules
         model = DecisionList.of([*self.keep, *rules], examples).rated(examples, prior)
-        if label := flagged_label(model):
-            model = by_falling_rate(model, label, examples, start)
-            if not has_budget:  # not rated again, so a later cut gives what a new fit would
-                return with_cut(model, self.settings, start)
+        if flagged_label(model) and not has_budget:
+            return with_cut(model, self.settings, start)  # not rated again, so a later cut gives what a new fit would
         decided = self._decided(model, prior, columns)
         if self.task == "labels":
             decided = without_idle_rules(decided.rated(examples, prior) if has_budget else decided, examples, start)

@@ -53,14 +53,14 @@ class Penalties:
         return self._heads[label]
 
     def _head(self, condition: float, rate: float) -> HeadPenalties:
-        """An infinite one rules a form out. Only a list that imitates a forest may stop with no label."""
+        """Infinity rules a form out. A list that imitates a forest has falling rates, or may stop with no label."""
         plain_only = self.factor > 1 and not self._is_taught
         literal = negation = stop = no_stop = empty_head = 0.0
         match self._task:
             case "classes":
                 no_stop = math.inf
             case "one label":
-                negation, stop = math.inf if plain_only else constants.NEGATION * condition, math.inf
+                negation, stop = math.inf if plain_only or self._is_taught else constants.NEGATION * condition, math.inf
             case "labels":
                 literal, negation = constants.LITERAL * condition, math.inf
                 stop = math.inf if plain_only else constants.STOP * condition

@@ -59,8 +59,10 @@ class Search:
     def run(self) -> Iterator[float]:
         """Yields the share of the work done after each round."""
         for done, factor in zip((0.15, 0.3), constants.FIRST_FACTORS, strict=True):
-            self._round(factor)
-            yield done
+            if self._may_go_on():
+                self._round(factor)
+                yield done
+        self._grown.clear()  # some were refused only for their form
         yield from self._settle(1.0, 0.7)
         if not (self.list.sample.synthetic_rows or self._control.stopped):
             self._noise = min(max(self._typical_noise() / constants.NOISE_FREE, constants.NOISE_FREE_EVIDENCE), 1.0)

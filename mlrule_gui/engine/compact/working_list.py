@@ -51,7 +51,7 @@ class WorkingList:
         self.tiers = Tiers.of(sample.targets, sample.unset, sample.weights, sample.real_rows, sample.step)
         self.rules: dict[int, Candidate] = {}  # by slot
         self.order = [DEFAULT]  # the slots
-        self.cuts = self.tiers.base_rates  # a rule with a lower rate reads as ruling the label out
+        self.cuts = self.tiers.base_rates  # they count only with several labels
         self._by_frequency = np.argsort(-self.tiers.base_rates, kind="stable")
         self._every_label, self._order = np.arange(len(self.cuts)), np.array(self.order)
         self.set_penalties(1.0, 1.0, self.cuts)

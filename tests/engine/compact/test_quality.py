@@ -41,7 +41,8 @@ def test_a_short_list_ranks_rows_and_states_true_rates():
         scores, flagged = model.predict_proba(X[2000:])[:, 1], model.predict(X[2000:]) == 1
         gaps.append(roc_auc_score(y[2000:], risk[2000:]) - roc_auc_score(y[2000:], scores))
         overstatements.append((scores - risk[2000:])[flagged].mean())
-        assert len(conditions(model)) <= 26
+        rates = [rule.rate_of("1") for rule in model.rules_]
+        assert len(conditions(model)) <= 30 and np.diff(rates).max() < 0.1
     assert np.mean(gaps) < 0.07 and abs(np.mean(overstatements)) < 0.04
 
 
