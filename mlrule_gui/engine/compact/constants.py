@@ -28,14 +28,15 @@ FIRST_FACTORS = 4.0, 1.5
 gets stuck in a form that reads badly, such as "IF not a THEN no; IF b THEN yes" for "IF a AND b THEN yes"."""
 
 OVERGROWTH_FACTOR = 0.5
-"""Last, a longer list is tried at this part of the penalties, since some rules pay only once others are there."""
+"""For one label or for classes, a longer list is tried last, at this part of the penalties. Some rules pay only once
+others are there."""
 
 # With several labels, a short list cannot afford rules that change a rate but no prediction.
 
 LIKELIHOOD_WEIGHT, DECISION_WEIGHT, DECISION_WIDTH = 0.55, 5.5, 0.1
 """The objective's parts: log-likelihood, and cost-weighted errors whose kink at the cut is smoothed to this width."""
 
-HAMMING_WEIGHT = {"balanced": 6.0, "micro-f1": 0.0, "macro-f1": 0.0, "subset": 20.0, "hamming": 1e6}
+HAMMING_WEIGHT = {"balanced": 6.0, "micro-f1": 0.0, "macro-f1": 0.0, "subset": 10.0, "hamming": 1e6}
 """Per aim, the weight of Hamming accuracy beside F1 in choosing the cut."""
 
 LOWEST_F1 = 0.25

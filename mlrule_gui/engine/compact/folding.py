@@ -76,14 +76,14 @@ def _folds(rules: list[Rule], group: list[Rule], predicted: np.ndarray, done: Wa
     """Lists in which the group's shared conditions and one label stand for the whole group."""
     shared = tuple(test for test in group[0].body if all(test in rule.body for rule in group))
     rows = done.reaches(shared)
-    own = predicted[done.label_index[group[0].head[0].label], rows]
+    own = predicted[done.label_index[group[0].head[0].label]] & rows
     rest = [rule for rule in rules if rule not in group]
     last_writer = {label: index for index, rule in enumerate(rest) for label, _ in rule.head}
     for label, index in last_writer.items():
         if (
             (label, 1) not in group[0].head
             and own.any()
-            and np.array_equal(predicted[done.label_index[label], rows], own)
+            and np.array_equal(predicted[done.label_index[label]] & rows, own)
         ):
             yield [
                 *rest[: index + 1],

@@ -60,7 +60,7 @@ class _Fit:
     def run(self) -> Generator[Progress, None, DecisionList]:
         examples, control = self.examples, self.control
         columns = [column for column in examples.table.columns if column.name not in self.settings.forbid]
-        sample, places = draw_sample(examples, self.searched, columns, self.keep, self.settings.random_state, control)
+        sample, places = draw_sample(examples, self.searched, columns, self.keep, control)
         usable, prior, cuts = [feature.column for feature in sample.features], Prior(), self.choose_cuts
         teacher = (yield from self._find_teacher(sample)) if synthetic.suits(sample) else None
         if teacher:

@@ -53,14 +53,13 @@ def draw_sample(
     labels: np.ndarray,
     columns: Sequence[Column],
     keep: tuple[Rule, ...],
-    seed: int,
     control: Control,
 ) -> tuple[Sample, np.ndarray]:
     """The sample for these labels, and each drawn row's place in it."""
     weights = np.ones(len(examples)) if examples.weights is None else examples.weights
     groups = examples.splitter.groups if examples.splitter.method.groups else None
     design_effect = _design_effect(examples.truth, weights, groups)
-    rows, steps = _draw_rows(examples.truth[:, labels], seed)
+    rows, steps = _draw_rows(examples.truth[:, labels])
     if len(rows) < len(examples):
         examples, weights, groups = examples.take(rows), weights[rows], None if groups is None else groups[rows]
     if groups is None:
@@ -94,7 +93,7 @@ def draw_sample(
     return sample, places
 
 
-def _draw_rows(truth: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _draw_rows(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows, and how many each stands for. The rows of the rarest labels are all taken."""
     if len(truth) <= constants.SAMPLE_ROWS:
         return np.arange(len(truth)), np.ones(len(truth))
@@ -102,7 +101,7 @@ def _draw_rows(truth: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     rarest = np.argsort(positives, kind="stable")
     is_rare = truth.take(rarest[positives[rarest].cumsum() <= constants.RARE_ROWS], axis=1).any(axis=1)
     rare, common = np.flatnonzero(is_rare), np.flatnonzero(~is_rare)
-    drawn = np.sort(np.random.default_rng(seed).choice(common, constants.SAMPLE_ROWS - len(rare), replace=False))
+    drawn = np.sort(np.random.default_rng(0).choice(common, constants.SAMPLE_ROWS - len(rare), replace=False))
     return np.concatenate([rare, drawn]), np.repeat([1, len(common) / len(drawn)], [len(rare), len(drawn)])
 
 

@@ -65,33 +65,34 @@ class Search:
         self._grown.clear()  # some were refused only for their form
         yield from self._settle(1.0, 0.7)
         if not (self.list.sample.synthetic_rows or self._control.stopped):
-            self._noise = min(max(self._typical_noise() / constants.NOISE_FREE, constants.NOISE_FREE_EVIDENCE), 1.0)
-            self.list.tiers = self.list.tiers._replace(prior=self.list.tiers.prior * self._noise)
-            yield from self._overgrow()
+            yield from self._second_pass()
         self._enforce_limits()
 
     def _settle(self, factor: float, done: float) -> Iterator[float]:
-        """Go on at this part of the penalties while that helps, and then prune at the whole."""
-        while self._may_go_on():
+        """Go on at this part of the penalties while that helps, and leave only rules that pay the whole."""
+        gain = 1.0
+        while self._may_go_on() and gain >= constants.SETTLED:
             gain = self._round(factor)
             yield done
-            if gain < constants.SETTLED:
-                break
-        for _ in range(1 + (factor < 1)):
+        for _ in range(2 if factor < 1 else not gain):  # a round that adds rules has revised them all
             self._set_penalties(1.0)
             self._revise_all()
 
-    def _overgrow(self) -> Iterator[float]:
-        """A longer list may fit noise, so of it, the present one and none, the shortest description is kept."""
+    def _second_pass(self) -> Iterator[float]:
+        """Try a longer list: with less evidence if there is no noise, and with overgrowth unless there are labels.
+
+        It may fit noise, so of it, the present list and none, the one with the shortest description is kept.
+        """
         working = self.list
+        self._noise = min(max(self._typical_noise() / constants.NOISE_FREE, constants.NOISE_FREE_EVIDENCE), 1.0)
+        working.tiers = working.tiers._replace(prior=working.tiers.prior * self._noise)
         self._set_penalties(1.0)
-        choices = [
-            (self._constant_loss - constants.SIGNAL * self._noise, []),
-            (working.description_length(), working.in_order()),
-        ]
-        yield from self._settle(constants.OVERGROWTH_FACTOR, 1.0)
-        if (shortest := min(choices, key=lambda choice: choice[0]))[0] < working.description_length():
-            working.restore(shortest[1])
+        no_list = self._constant_loss - constants.SIGNAL * self._noise
+        length, rules = min((no_list, []), (working.description_length(), working.in_order()), key=lambda pair: pair[0])
+        if working.task != "labels" or self._noise < 1:
+            yield from self._settle(1.0 if working.task == "labels" else constants.OVERGROWTH_FACTOR, 1.0)
+        if length < working.description_length():
+            working.restore(rules)
 
     def _may_go_on(self) -> bool:
         """Under a limit, somewhat more rules are found than may stay."""

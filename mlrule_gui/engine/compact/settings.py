@@ -46,7 +46,7 @@ class CompactSettings(Settings, frozen=True, tag="compact"):
     max_conditions: Annotated[Limit, about("Maximum conditions", "A rule has at most this many.")] = None
     forbid: Annotated[tuple[str, ...], about("Forbidden columns", "No rule may test these columns.")] = ()
     random_state: Annotated[
-        int, about("Seed", "It draws the sample of a table of over 32,000 rows.", ge=0, le=2**32 - 1)
+        int, about("Seed", "It has no effect: the same rows always give the same list.", ge=0, le=2**32 - 1)
     ] = 0
     min_coverage: Annotated[
         int, about("Minimum coverage", "A rule decides at least this many training rows.", ge=1, le=1_000_000_000)

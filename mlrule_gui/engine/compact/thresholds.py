@@ -16,12 +16,13 @@ _REACH = 100  # a threshold may move past about this many of the sample's rows
 def set_on_all_rows(model: DecisionList, examples: Examples, start: int, step: float, control: Control) -> DecisionList:
     """For a list with rates, whose rules from `start` on were found on every `step`-th row.
 
-    It takes two passes, since a rule's other thresholds decide which rows count.
+    A rule's other thresholds decide which rows count, so all but its last are set twice.
     """
     rules = list(model.rules)
-    for index in [*range(start, len(rules))] * 2:
-        for place, condition in enumerate(rules[index].body):
-            if isinstance(condition, Threshold) and not control.stopped:
+    for index in range(start, len(rules)):
+        places = [place for place, condition in enumerate(rules[index].body) if isinstance(condition, Threshold)]
+        for place in places + places[:-1]:
+            if not control.stopped:
                 body = rules[index].body
                 moved = _best_threshold(replace(model, rules=tuple(rules)), index, place, examples, int(_REACH * step))
                 rules[index] = replace(rules[index], body=(*body[:place], moved, *body[place + 1 :]))

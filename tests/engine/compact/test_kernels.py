@@ -18,7 +18,7 @@ from tests.tables import random_examples
 
 def sample_of(seed, rows=120, labels=3):
     examples = random_examples(seed, rows=rows, features=6, labels=labels)
-    sample, places = draw_sample(examples, np.arange(labels), examples.table.columns, (), 0, Control())
+    sample, places = draw_sample(examples, np.arange(labels), examples.table.columns, (), Control())
     return examples, sample, places
 
 
