@@ -12,7 +12,7 @@ from mlrl.seco.learners import SeCoClassifier as Peer
 from scipy import sparse
 
 from benchmarks.common import load, seconds
-from mlrule_gui import RuleListClassifier, SeCoClassifier
+from mlrule_gui import SeCoClassifier
 
 SETS = ("emotions", "birds", "medical", "scene", "yeast", "enron", "corel5k", "bibtex")
 OURS = partial(SeCoClassifier, targets="present", heads="single", stopping_rules=False, min_remaining=0, max_rules=50)
@@ -54,8 +54,6 @@ def two_threads() -> None:
         ("scene", SeCoClassifier(evaluation="independent", targets="present")),
         ("bibtex", SeCoClassifier(max_rules=200)),
         ("bibtex", SeCoClassifier(heads="single", max_rules=1000)),
-        ("scene", RuleListClassifier(optimize="subset")),
-        ("bibtex", RuleListClassifier(optimize="subset")),
     ):
         train, what = arrays(name, "train"), repr(model)
         one, two = (seconds(partial(model.set_params(n_jobs=jobs).fit, *train)) for jobs in (1, 2))

@@ -1,5 +1,7 @@
 """Moves thresholds to the best cut between any two of all rows, and then to a short number."""
 
+from typing import Any
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -39,43 +41,42 @@ def _best_threshold(model: DecisionList, index: int, place: int, examples: Examp
     below, above = np.sort(values[values <= condition.value]), np.sort(values[values > condition.value])
     if not (len(below) and len(above)):
         return condition
-    is_near = (values >= below[-reach:][0]) & (values <= above[:reach][-1])
-    near, values = examples.take(rows[is_near]), values[is_near]
+    low, high = below[-reach:][0], above[:reach][-1]  # rows at these values stay on their sides
+    is_near = (values > low) & (values < high)
+    if not is_near.any():
+        return condition
+    rows, values = rows[is_near], values[is_near]
     labels = tuple(label for label, _ in sorted(rule.rates, key=lambda rate: -rate.value)[: constants.BODY_LABELS])
-    truth = near.truth[:, [model.labels.index(label) for label in labels]]
+    truth = examples.truth[np.ix_(rows, [model.labels.index(label) for label in labels])]
+    model, index = _restricted(model, index, labels)
+    columns = model.needed_columns()
+    near = Table(columns, np.array([examples.table.values(column.name)[rows] for column in columns]).T)
 
-    def log_likelihoods(changed: Rule) -> np.ndarray:
-        variant = _restricted(replace(model, rules=(*model.rules[:index], changed, *model.rules[index + 1 :])), labels)
-        rates = variant.scores(near.table)[:, : len(labels)].clip(1e-6, 1 - 1e-6)
+    def log_likelihoods(**changes: Any) -> np.ndarray:
+        rules = (*model.rules[:index], replace(model.rules[index], **changes), *model.rules[index + 1 :])
+        rates = replace(model, columns=columns, rules=rules).scores(near)[:, : len(labels)].clip(1e-6, 1 - 1e-6)
         return np.log(np.where(truth, rates, 1 - rates)).sum(axis=1)
 
-    gains = log_likelihoods(replace(rule, body=others)) - log_likelihoods(replace(rule, enabled=False))
-    gains *= 1 if near.weights is None else near.weights
-    distinct, places = np.unique(values[gains != 0], return_inverse=True)
-    if len(distinct) < 2:
-        return condition
-    sums = np.bincount(places, gains[gains != 0]).cumsum()[:-1] * (1 if condition.is_upper_bound else -1)
-    low, high = distinct[sums.argmax() :][:2].tolist()
+    gains = log_likelihoods(body=others) - log_likelihoods(enabled=False)
+    gains *= 1 if examples.weights is None else examples.weights[rows]
+    distinct, places = np.unique(np.append(values[gains != 0], [low, high]), return_inverse=True)
+    sums = np.bincount(places, np.append(gains[gains != 0], [0, 0])).cumsum()[:-1]
+    low, high = distinct[sums.argmax() if condition.is_upper_bound else sums.argmin() :][:2].tolist()
     return condition if low <= condition.value < high else replace(condition, value=shortest(low, high, condition.date))
 
 
-def _restricted(model: DecisionList, labels: tuple[str, ...]) -> DecisionList:
-    """The list as far as these labels go, which is quicker to score. They come first among its labels."""
-    needed = model.labels if any(rule.depends_on_labels for rule in model.rules) else labels
-    rules = (
-        replace(
-            rule,
-            head=tuple(pair for pair in rule.head if pair.label in needed),
-            rates=tuple(pair for pair in rule.rates if pair.label in needed),
-            counts=(),
-        )
-        for rule in model.rules
-    )
-    order = (*labels, *(label for label in needed if label not in labels))
-    unset_rates = tuple(model.unset_rates[model.labels.index(label)] for label in order)
-    return DecisionList(
-        model.columns, order, tuple(rule for rule in rules if rule.head or rule.stops), unset_rates=unset_rates
-    )
+def _restricted(model: DecisionList, index: int, labels: tuple[str, ...]) -> tuple[DecisionList, int]:
+    """The list as far as these labels go, which come first among its labels, and the new index of a rule for them."""
+    needed = dict.fromkeys([*labels, *(model.labels if any(rule.depends_on_labels for rule in model.rules) else ())])
+    kept = [k for k, rule in enumerate(model.rules) if rule.stops or any(label in needed for label, _ in rule.head)]
+
+    def narrowed(rule: Rule) -> Rule:
+        head = tuple(literal for literal in rule.head if literal.label in needed)
+        return replace(rule, head=head, rates=tuple(rate for rate in rule.rates if rate.label in needed), counts=())
+
+    rules = tuple(narrowed(model.rules[k]) for k in kept)
+    unset_rates = tuple(model.unset_rates[model.labels.index(label)] for label in needed)
+    return DecisionList(model.columns, tuple(needed), rules, unset_rates=unset_rates), kept.index(index)
 
 
 def _matching(body: tuple[Condition, ...], table: Table) -> np.ndarray:

@@ -12,7 +12,7 @@ MAX_ERROR_SHARE = 0.05
 
 MIN_ROWS = 10  # with fewer rows of either value, a column may tell them apart by chance
 MAX_LABELS = 200  # the most balanced ones are examined
-SCREEN_PAIRS = 24
+SCREEN_PAIRS, SCREEN_ROWS = 24, 30_000  # a column must pass on this many pairs, and then rows, to be tried on all
 
 
 class Leak(NamedTuple):
@@ -34,7 +34,10 @@ def find_leaks(examples: Examples, columns: Iterable[str] | None = None) -> list
         for j in indices[_may_separate(with_label, without, nominal)]:
             column = table.columns[j]
             count_errors = _errors_by_category if column.kind == "nominal" else _errors_by_threshold
-            if count_errors(table.values(column.name), truth) <= MAX_ERROR_SHARE * minority[label]:
+            values, some = table.values(column.name), slice(None, None, len(truth) // SCREEN_ROWS + 1)
+            if count_errors(values[some], truth[some]) > max(minority[label] / some.step / 2, MIN_ROWS):
+                continue
+            if count_errors(values, truth) <= MAX_ERROR_SHARE * minority[label]:
                 found.setdefault(column.name, []).append(examples.labels[label])
     return sorted((Leak(name, tuple(labels)) for name, labels in found.items()), key=lambda leak: -len(leak.labels))
 

@@ -144,7 +144,7 @@ def test_kept_rules_stay_and_the_rest_fits_around_them():
     assert texts(last.model) == ["IF x0 > 0.5 THEN y0 STOP"]
 
 
-@pytest.mark.parametrize("after", [0, 1, 3, 9])
+@pytest.mark.parametrize("after", [0, 1, 3, 5])
 def test_a_stop_keeps_a_complete_list(after):
     examples, control, seen = random_examples(1, rows=300, features=12, labels=5), Control(), []
     if not after:
@@ -156,7 +156,7 @@ def test_a_stop_keeps_a_complete_list(after):
     model = seen[-1].model
     assert len(seen) == after + 1
     assert model.rules == model.counted(examples).rules and model.unset_rates
-    assert len(model.rules) <= 8 and (bool(model.rules) or after < 9)
+    assert len(model.rules) <= 8 and (bool(model.rules) or after < 5)
 
 
 def test_a_rare_label_survives_sampling_and_thresholds_are_set_on_all_rows(monkeypatch):
