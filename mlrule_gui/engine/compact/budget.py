@@ -55,7 +55,9 @@ class Budget:
             flagged[rows] = is_flagged
             most = min(_MAX_SPLITS, (self._settings.max_rules or math.inf) - len(rules) + (not rules[-1].head))
             while is_wanted and not is_flagged and room > (1 - _FILLED) * budget and len(splits) < most:
-                body, part = self._split(rules[index].body, rows, label, room)
+                stays = rules[index].body or model.exclusive  # so the tier's own rule must keep enough rows
+                spare = weights[rows].sum() - self._settings.min_coverage if stays else room
+                body, part = self._split(rules[index].body, rows, label, min(room, spare))
                 if not len(part):
                     break
                 splits.append((index, Rule(body, (LabelValue(label, 1),), model.exclusive, "selected")))
@@ -84,14 +86,29 @@ class Budget:
                 column, table.values(column.name)[among], truth[among], self._weights[among], room * share
             )
 
+        if room < self._settings.min_coverage:
+            return body, rows[:0]
         while self._weights[rows].sum() > room:
             some = rows[:: len(rows) // _COMPARED_ROWS + 1]
             parts = [(part[:2], column) for column in self._columns if (part := best_part(column, some))]
             part = best_part(max(parts, key=lambda found: found[0])[1], rows) if parts else None
-            if part is None or len(body) >= (self._settings.max_conditions or math.inf):
+            if part is None:
                 return body, rows[:0]
-            body, rows = (*body, part.condition), rows[part.condition.holds(table)[rows]]
+            body, rows = _narrowed(body, part.condition), rows[part.condition.holds(table)[rows]]
+            if len(body) > (self._settings.max_conditions or math.inf):
+                return body, rows[:0]
         return body, rows if self._weights[rows].sum() >= self._settings.min_coverage else rows[:0]
+
+
+def _narrowed(body: tuple, condition: FeatureTest) -> tuple:
+    """With a condition that splits the body's rows, and without the condition that it implies."""
+
+    def is_implied(old: object) -> bool:
+        if isinstance(old, Threshold) and isinstance(condition, Threshold):
+            return (old.term, old.is_upper_bound) == (condition.term, condition.is_upper_bound)
+        return isinstance(old, Category) and isinstance(condition, Category) and old.columns == condition.columns
+
+    return (*(old for old in body if not is_implied(old)), condition)
 
 
 def _best_part(column: Column, values: np.ndarray, truth: np.ndarray, weights: np.ndarray, room: float) -> _Part | None:

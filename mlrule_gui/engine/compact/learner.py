@@ -37,7 +37,7 @@ def learn(
             raise InputError(f"There is no column '{name}' to forbid.{suggestion(name, examples.table.index)}")
     settings.check_labels(examples.labels)
     if settings.max_flagged is not None and examples.exclusive and len(examples.labels) != 2:
-        raise InputError("max_flagged needs labels, or two classes. Among more classes, every row gets one.")
+        raise InputError("max_flagged needs labels, or two classes. Otherwise every row gets a class.")
     model = yield from _Fit(examples, settings, keep, control).run()
     yield Progress(model, 1.0, several(len(model.rules), "rule"))
 

@@ -252,12 +252,19 @@ class Search:
     def _enforce_limits(self) -> None:
         """Drop the least valuable rules until the rest fit, and any that earlier rules have left too few rows."""
         working, (most, _, has_default_rule) = self.list, self._limits
-        while working.rules and len(working.rules) + (has_default_rule or working.needs_default_rule()) > most:
+
+        def ends_in_default() -> bool:
+            return has_default_rule or working.needs_default_rule()
+
+        while working.rules and len(working.rules) + ends_in_default() > most:
             working.remove(min(working.rules, key=lambda slot: working.rules[slot].value))
             if len(working.rules) < 1.2 * most + 3:  # until then, the rules' values need not be exact
                 self._revise_all()
         while small := [slot for slot in working.order[:-1] if working.coverage(slot) < working.min_coverage]:
             working.remove(small[0])
+        least = working.min_coverage if working.min_coverage > 1 else 0  # a weighted row may count less than 1
+        while working.rules and ends_in_default() and 0 < working.default_coverage() < least:
+            working.remove(working.order[-2])
 
     def _criterion(self, label: int) -> Criterion:
         """With the penalties of the last rounds, since a condition keeps its own."""

@@ -33,7 +33,7 @@ class Teacher(NamedTuple):
         votes = forest.vote(sample, ranks, control)
         one, other = votes.halves[:, :real] - sample.targets / np.float32(FULL)
         errors = (one * other).sum(axis=1)  # the halves' own noise cancels
-        noise_share = max(0.0, sample.weights @ errors / (sample.weights @ sample.constant_errors()))
+        noise_share = max(0.0, sample.weights @ errors / max(sample.weights @ sample.constant_errors(), 1e-9))
         return cls(sample, ranks, votes.halves.mean(axis=0), votes.importances, errors, noise_share)
 
     def has_signal(self) -> bool:

@@ -50,7 +50,8 @@ class Tiers(NamedTuple):
     def rates(self, slots: list[int] | slice, labels: np.ndarray | slice = slice(None)) -> np.ndarray:
         weights = self.tier_weights[slots][:, labels].clip(0)
         positives = self.tier_positives[slots][:, labels].clip(0, weights)
-        return (positives + self.prior * self.base_rates[labels]) / (weights + self.prior)
+        rates = (positives + self.prior * self.base_rates[labels]) / (weights + self.prior)
+        return np.minimum(rates, 1 - 1e-16)  # huge weights would round a rate to 1, which has no log loss
 
 
 @kernel_lean

@@ -100,6 +100,11 @@ class WorkingList:
         """The number of real rows on which a rule decides its main label."""
         return float(self.tiers.real_rows[self.tiers.owners[:, self.rules[slot].label] == slot].sum())
 
+    def default_coverage(self) -> float:
+        """The number of real rows on which the default rule decides a class, or predicts a label."""
+        named = self.tiers.rates([DEFAULT])[0] >= (self.cuts if self.task == "labels" else 0)
+        return float(self.tiers.real_rows[(self.tiers.owners[:, named] == DEFAULT).any(axis=1)].sum())
+
     def cover(self, body: Body) -> np.ndarray:
         cover = body[0].cover if body else self.tiers.covers[DEFAULT]
         for condition in body[1:]:

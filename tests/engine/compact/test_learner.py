@@ -201,3 +201,30 @@ def test_flipped_labels_get_no_rules_of_their_own(seed):
     x[:, :2] = rng.random((500, 2)) < 0.4
     model = learned(examples_of(x, (x[:, :2] > 0) ^ (rng.random((500, 2)) < 0.03)))
     assert sorted(texts(model)) == ["IF x0 > 0 THEN y0", "IF x1 > 0 THEN y1"]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_default_rule_of_classes_has_the_minimum_coverage(classes):
+    x = np.arange(300)
+    examples = examples_of(x, np.eye(classes)[np.digitize(x, [20, 160][: classes - 1])], exclusive=True)
+    assert min(rule.rows for rule in learned(examples, min_coverage=50).rules) >= 50
+
+
+def test_a_tier_that_a_budget_splits_keeps_the_minimum_coverage():
+    x = np.arange(1000)
+    model = learned(examples_of(x, x >= 700), max_flagged=0.29, min_coverage=50)
+    assert [rule.rows for rule in model.rules] == [250, 50]
+
+
+def test_a_budget_tightens_a_condition_instead_of_adding_its_like():
+    x = np.arange(1000)
+    model = learned(examples_of(x, (x >= 700) & (x != 750)), max_flagged=0.1, max_conditions=1)
+    assert (len(model.rules[0].body), model.rules[0].head, model.rules[0].rows) == (1, (("y0", 1),), 100)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("weight", [1.0, 1e8])
+def test_a_single_class_is_learned_without_warnings(weight):
+    plain = examples_of(np.random.default_rng(0).random((300, 3)), np.ones(300), exclusive=True)
+    examples = Examples(plain.table, plain.labels, plain.truth, True, weights=np.full(300, weight))
+    assert texts(learned(examples)) == ["IF always THEN y0 STOP"]
