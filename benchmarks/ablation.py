@@ -12,6 +12,7 @@ import numpy as np
 
 from benchmarks import quality, tables
 from benchmarks.common import EIGHT, load, show
+from mlrule_gui import RuleListClassifier
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.table import Examples
@@ -32,7 +33,7 @@ WITHOUT = {
     "A cut below one half": {"HAMMING_WEIGHT": dict.fromkeys(constants.HAMMING_WEIGHT, 1e6)},
 }
 DIGITS = {"Micro-F1": 1, "Subset": 1, "Rules": 1, "AUC": 1, "Macro-F1": 1, "Stated − true": 1, "Conditions": 1}
-DIGITS |= {"Others' accuracy": 1, "Seconds": 1}
+DIGITS |= {"Others' accuracy": 1, "Planted: conditions": 1, "Seconds": 1}
 
 
 def folds(examples: Examples) -> Iterator[tuple[Examples, Examples]]:
@@ -52,6 +53,16 @@ def table_figures(train: Examples, test: Examples) -> list[float]:
     return tables.figures(tables.compact(train, test), test)
 
 
+def planted_conditions(seed: int) -> int:
+    """Of a list for 1,000 made-up rows, whose labels follow from 9 conditions. A tenth of them are flipped."""
+    rng = np.random.default_rng(seed)
+    x = rng.random((16, 1_000)) > 0.55
+    truth = np.column_stack([(x[0] & x[1]) | (x[7] & x[8]), x[2] & x[3] & x[4], x[5] & x[6]])
+    values = (x + rng.random(x.shape)).T.round(2)
+    model = RuleListClassifier().fit(values, truth ^ (rng.random(truth.shape) < 0.1))
+    return sum(len(rule.body) for rule in model.rules_)
+
+
 def main() -> None:
     def training(name: str) -> Examples:
         return next(tables.splits(tables.load(name)))[0]
@@ -68,9 +79,10 @@ def main() -> None:
                 means = [
                     [np.mean([figures(*pair) for pair in own], axis=0) for own in sets] for figures, sets in groups
                 ]
+                planted = np.mean([planted_conditions(seed) for seed in range(10)])
             mulan, (_, f1, auc, _, stated, conditions, _), others = (np.mean(group, axis=0) for group in means)
             seconds = sum(own[-1] for group in means for own in group)
-            rows[part] = np.array([*mulan[:3], auc, f1, stated, conditions, others[0], seconds])
+            rows[part] = np.array([*mulan[:3], auc, f1, stated, conditions, others[0], planted, seconds])
     show("Left out", DIGITS, rows)
 
 
