@@ -57,8 +57,18 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             and all(rule.enabled and rule.origin == "selected" for rule in model.rules)
         )
 
+    @property
+    def may_lack_a_tier(self) -> bool:
+        """For a run that `can_recut`: whether its last rule may have made way for a default rule, under `max_rules`."""
+        assert isinstance(self.settings, CompactSettings)
+        model = self.rule_list()
+        return not model.exclusive and len(model.rules) == self.settings.max_rules and not model.rules[-1].body
+
     def recut(self, aim: CompactSettings) -> "Run":
-        """For a run that `can_recut`: what a new fit would give with the cost and the aim of these settings."""
+        """For a run that `can_recut`: what a new fit would give with the cost and the aim of these settings.
+
+        If it `may_lack_a_tier`, a new fit may give one rule more.
+        """
         assert isinstance(self.settings, CompactSettings)
         settings = replace(self.settings, optimize=aim.optimize, miss_cost=aim.miss_cost)
         if settings == self.settings:

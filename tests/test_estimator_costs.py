@@ -31,8 +31,16 @@ def test_a_new_cost_or_aim_gives_the_file_of_a_new_fit(y, case):
     models = [RuleListClassifier(**fixed, **aim).fit(X[rows], y[rows], weights) for aim in AIMS]
     files = [encode_run(model.run_) for model in models]
     assert len({model.export() for model in models}) > 1
+    whole = [not model.run_.may_lack_a_tier for model in models]
+    assert any(whole)
     for first, second in permutations(range(len(AIMS)), 2):
-        assert encode_run(models[first].set_params(**AIMS[second]).run_) == files[second]
+        assert not whole[first] or encode_run(models[first].set_params(**AIMS[second]).run_) == files[second]
+
+
+def test_a_cost_flags_the_rest_of_a_full_list():
+    model = RuleListClassifier(max_rules=1, miss_cost=1000).fit(X, FRAUD.to_frame())
+    assert np.all(model.predict(X)) and model.run_.may_lack_a_tier
+    assert [rule.counts for rule in model.model_.rules] == [((FRAUD.sum(), len(X) - FRAUD.sum()),)]
 
 
 def test_a_loaded_model_follows_its_cost_everywhere(tmp_path):

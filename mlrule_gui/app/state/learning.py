@@ -76,6 +76,7 @@ def _learn_or_recut(
         selected
         and selected.is_learned_from(split)
         and selected.run.can_recut
+        and not selected.run.may_lack_a_tier
         and isinstance(settings, CompactSettings)
     ):
         recut = selected.run.recut(settings)

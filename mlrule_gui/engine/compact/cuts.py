@@ -59,7 +59,8 @@ def cut_for(model: DecisionList, label: str, settings: CompactSettings) -> float
 def with_cut(model: DecisionList, settings: CompactSettings, start: int = 0) -> DecisionList:
     """A list that has a `flagged_label`, with the predictions of its rules from `start` on set by the aim or the cost.
 
-    It needs no rows, since the rules carry their rates and counts. The result does not depend on any earlier cut.
+    It needs no rows, since the rules carry their rates and counts. The result does not depend on any earlier cut,
+    unless that flagged the rest of a list with `max_rules` rules, whose last rule then became the default rule.
     """
     label = flagged_label(model)
     assert label is not None
@@ -70,9 +71,20 @@ def with_cut(model: DecisionList, settings: CompactSettings, start: int = 0) -> 
     if model.exclusive:
         return replace(model, rules=tuple(rules))
     if len(rules) > max(settings.max_rules or len(rules), start):  # there is no room for a default rule
-        rules[-1] = predicting(model, rules[-1], label, False)
+        if len(rules) - 2 >= start and rules[-1].rows and rules[-2].head == rules[-1].head == (LabelValue(label, 1),):
+            rules[-2:] = [_joined(rules[-2], rules[-1], label)]
+        else:
+            rules[-1] = predicting(model, rules[-1], label, False)
     rest = (rules[-1].rate_of(label),)
     return without_idle_default(replace(model, rules=tuple(rules), unset_rates=rest, unset_counts=(0, 0)))
+
+
+def _joined(last: Rule, default: Rule, label: str) -> Rule:
+    """One default rule for the rows of two rules with the same head."""
+    rows = last.rows + default.rows
+    rate = (last.rows * last.rate_of(label) + default.rows * default.rate_of(label)) / max(rows, 1)
+    right, wrong = np.add(last.counts[0], default.counts[0]).tolist()
+    return replace(default, rows=rows, rates=(Rate(label, round(rate, 6)),), counts=((right, wrong),))
 
 
 def with_likeliest_classes(
