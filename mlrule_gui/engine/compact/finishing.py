@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.binning import RankedFeature
 from mlrule_gui.engine.compact.working_list import Body, Candidate, WorkingList
-from mlrule_gui.engine.conditions import FeatureTest
+from mlrule_gui.engine.conditions import UNSET, FeatureTest
 from mlrule_gui.engine.rules import DecisionList, HeadScores, LabelValue, Rule, ScoredLabel
 from mlrule_gui.engine.table import Examples
 
@@ -43,6 +43,23 @@ def _conditions(body: Body, features: list[RankedFeature]) -> tuple[FeatureTest,
         key = condition.feature, 0 if features[condition.feature].is_unordered else place
         accepted[key] = accepted.get(key, True) & condition.accepted
     return tuple(features[feature].condition(ranks) for (feature, _), ranks in accepted.items())
+
+
+def without_idle_conditions(model: DecisionList, examples: Examples, start: int) -> DecisionList:
+    """Less the conditions, in the rules from `start` on, that keep out no real row. They kept out synthetic ones."""
+    walk, rules = model.walk(examples.table, start), list(model.rules[:start])
+    for rule in model.rules[start:]:
+        undecided = rule.stops or (walk.states[[walk.label_index[label] for label, _ in rule.head]] == UNSET).any(
+            axis=0
+        )
+        decided = np.count_nonzero(walk.reaches(rule.body) & undecided)
+        for dropped in rule.body:
+            others = tuple(condition for condition in rule.body if condition is not dropped)
+            if others and np.count_nonzero(walk.reaches(others) & undecided) == decided:
+                rule = replace(rule, body=others)
+        walk.apply(rule)
+        rules.append(rule)
+    return replace(model, rules=tuple(rules))
 
 
 def without_idle_rules(model: DecisionList, examples: Examples, start: int) -> DecisionList:

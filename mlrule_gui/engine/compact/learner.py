@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mlrule_gui.engine.compact import constants, synthetic, thresholds
 from mlrule_gui.engine.compact.budget import Budget
 from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label, with_cut, with_likeliest_classes
-from mlrule_gui.engine.compact.finishing import rules_of, without_idle_rules
+from mlrule_gui.engine.compact.finishing import rules_of, without_idle_conditions, without_idle_rules
 from mlrule_gui.engine.compact.folding import folded
 from mlrule_gui.engine.compact.penalties import Task
 from mlrule_gui.engine.compact.sample import Sample, draw_sample
@@ -111,6 +111,8 @@ class _Fit:
         assert self.newest
         examples, start, has_budget = self.examples, len(self.keep), self.settings.max_flagged is not None
         model = self._newest_list()
+        if self.newest.list.sample.synthetic_rows:
+            model = without_idle_conditions(model, examples, start)
         if (step := self.newest.list.sample.step) > 1:
             model = thresholds.set_on_all_rows(model.rated(examples), examples, start, step, self.control)
         rules = [replace(rule, body=thresholds.shortened(rule.body, examples.table)) for rule in model.rules[start:]]

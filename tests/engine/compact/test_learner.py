@@ -109,6 +109,15 @@ def test_an_unknown_forbidden_column_is_refused():
         learned(random_examples(0), forbid=("x11",))
 
 
+def test_no_condition_is_there_for_synthetic_rows_alone():
+    examples = slanted_examples()
+    model = learned(examples)
+    for index, rule in enumerate(model.rules):
+        walk = model.walk(examples.table, index)
+        for dropped in rule.body if len(rule.body) > 1 else ():
+            assert walk.reaches(set(rule.body) - {dropped}).sum() > walk.reaches(rule.body).sum()
+
+
 def test_threads_storage_seed_and_row_order_change_nothing():
     examples = slanted_examples()
     table, model = examples.table, learned(examples)
