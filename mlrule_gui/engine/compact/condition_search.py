@@ -76,7 +76,7 @@ def best_condition(
     spacing = _fill_histogram(data, rows, sums, effort.sample_rows, histogram, total)
     rough = Criterion(goal[0], goal[1] * spacing, goal[2], goal[3], goal[4], goal[5], goal[6], goal[7], goal[8])
     values, cuts = np.full(len(data.ranks), IMPOSSIBLE), np.zeros(len(data.ranks), np.int64)
-    longest = 0
+    longest, shortlist = 0, effort.shortlist if spacing > 1 else 1
     for f in range(len(data.ranks)):
         longest = max(longest, data.first_bin[f + 1] - data.first_bin[f])
     order, keys = np.empty(longest, np.int64), np.empty(longest)
@@ -90,9 +90,12 @@ def best_condition(
                 histogram[data.common_bin[f], lane] = total[0, lane] - total[1, lane]
             values[f], _, start, end = _scan(bins, data.unordered[f], rough, 0, len(bins), order, keys)
             cuts[f] = data.first_bin[f] + (start if start else end)
+        own = _only_bin(data, f, rows) if values[f] < IMPOSSIBLE / 2 and len(rows) else -1
+        if own >= 0:
+            values[f], cuts[f], shortlist = np.inf, own, shortlist + 1  # its bins say nothing, so its ranks must
 
     best, best_feature, best_penalty, accepted = IMPOSSIBLE / 2, -1, 0.0, np.zeros(0, np.bool_)
-    for _ in range(effort.shortlist if spacing > 1 else 1):
+    for _ in range(shortlist):
         f = 0
         for other in range(len(values)):
             f = other if values[other] > values[f] + 1e-9 else f
@@ -111,6 +114,21 @@ def best_condition(
             best, best_feature, best_penalty, accepted = value, f, penalty, np.zeros(len(bins), np.bool_)
             _mark(bins, data.unordered[f], order, start, end, accepted)
     return best_feature, accepted, best, best_penalty
+
+
+@kernel_inner
+def _only_bin(data: BinnedData, feature: int, rows: np.ndarray) -> int:
+    """The bin that holds all the rows, if they have several ranks in it; else -1."""
+    bin_of, ranks = data.bin_of[data.first_rank[feature] : data.first_rank[feature + 1]], data.ranks[feature]
+    first, differs = np.int64(ranks[rows[0]]), False
+    own = bin_of[first]
+    if not ((first > 0 and bin_of[first - 1] == own) or (first + 1 < len(bin_of) and bin_of[first + 1] == own)):
+        return -1
+    for row in rows:
+        if bin_of[ranks[row]] != own:
+            return -1
+        differs |= ranks[row] != first
+    return int(own) if differs else -1
 
 
 @kernel

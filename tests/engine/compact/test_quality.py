@@ -63,6 +63,12 @@ def test_no_cap_hides_a_class():
     assert RuleListClassifier().fit(X[:4000], y[:4000]).score(X[4000:], y[4000:]) > 0.97
 
 
+def test_classes_narrower_than_a_bin_are_found():
+    X = np.random.default_rng(0).random((2000, 3))
+    y = (X[:, 0] * 80).astype(int)
+    assert RuleListClassifier().fit(X, y).score(X, y) > 0.97
+
+
 @pytest.mark.parametrize("deciding", [100, 500])
 def test_many_categories_make_one_rule(deciding):
     codes = np.random.default_rng(0).integers(1000, size=15_000)
