@@ -29,9 +29,8 @@ class RateEstimator:
         """Each label's rate in the `counted` cells, as labels × rows, and whether they say anything about it."""
         total, positives = self._sums(counted, rows)[1], self._sums(counted & self._truth[:, rows], rows)[1]
         expected = 0.0 if self._prior.rates is None else self._sums(counted * self._prior.rates[rows].T, rows)[1]
-        return self._shrunk(
-            total, positives, expected, self._base_rates
-        ), positives + expected + total * self._base_rates >= 0.5
+        is_informative = positives + expected + total * self._base_rates >= 0.5
+        return self._shrunk(total, positives, expected, self._base_rates), is_informative
 
     def _sums(self, values: np.ndarray, rows: np.ndarray) -> tuple[float, np.ndarray]:
         """The rows' weight, and the weighted sums of the values along their last axis."""

@@ -13,6 +13,10 @@ def weights_of(rows: np.ndarray | slice, weights: np.ndarray | None) -> np.ndarr
     return None if weights is None else weights[rows]
 
 
+def weights_or_ones(weights: np.ndarray | None, rows: int) -> np.ndarray:
+    return np.ones(rows) if weights is None else weights
+
+
 def weighted_sum(values: np.ndarray, weights: np.ndarray | None) -> Any:
     """Over the first axis, which runs over the rows."""
     return values.sum(axis=0) if weights is None else np.einsum("i,i...->...", weights, values)

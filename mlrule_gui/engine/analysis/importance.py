@@ -13,6 +13,7 @@ from mlrule_gui.engine.analysis.coverage import until_stopped
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.weights import weights_or_ones
 
 _OPEN, _SETTLED = -1, -2  # no rule has matched the cell; two have
 
@@ -20,7 +21,7 @@ _OPEN, _SETTLED = -1, -2  # no rule has matched the cell; two have
 def importances(model: DecisionList, examples: Examples, control: Control | None = None) -> np.ndarray:
     """Per rule, on these rows. It is negative for a rule that does harm."""
     walk, size, truth = model.start(examples.table), len(model.rules), examples.truth_by_label
-    weights = np.ones(len(examples)) if examples.weights is None else examples.weights
+    weights = weights_or_ones(examples.weights, len(examples))
     scores = np.tile(np.array(model.unset_rates or [0.0] * len(model.labels)), (size + 1, 1))  # rules × labels
     owners = np.full(truth.shape, _OPEN, np.min_scalar_type(_SETTLED - size))
     stops, rises = np.zeros(len(examples), np.uint8), np.zeros(size + 1)

@@ -13,6 +13,7 @@ from mlrule_gui.engine.compact.thresholds import shortest
 from mlrule_gui.engine.conditions import UNSET, Category, FeatureTest, Missing, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column, Examples
+from mlrule_gui.engine.weights import weights_or_ones
 
 _FILLED = 0.97  # of the budget; the rest is not worth a further rule
 _MAX_SPLITS = 3
@@ -38,7 +39,7 @@ class Budget:
     def __init__(self, examples: Examples, columns: Sequence[Column], settings: CompactSettings, start: int) -> None:
         """Rules before `start` stay as they are."""
         self._examples, self._columns, self._settings, self._start = examples, columns, settings, start
-        self._weights = np.ones(len(examples)) if examples.weights is None else examples.weights
+        self._weights = weights_or_ones(examples.weights, len(examples))
 
     def apply(self, model: DecisionList, labels: Sequence[str], share: float) -> DecisionList:
         """At most this share of the rows gets any of the labels. With a cost too, only tiers that repay it do."""

@@ -14,6 +14,7 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.splits.copies import copy_numbers
 from mlrule_gui.engine.table import Column, Examples
+from mlrule_gui.engine.weights import weights_or_ones
 
 _BLOCK_CELLS = 1_000_000
 
@@ -56,7 +57,7 @@ def draw_sample(
     control: Control,
 ) -> tuple[Sample, np.ndarray]:
     """The sample for these labels, and each drawn row's place in it."""
-    weights = np.ones(len(examples)) if examples.weights is None else examples.weights
+    weights = weights_or_ones(examples.weights, len(examples))
     groups = examples.splitter.groups if examples.splitter.method.groups else None
     design_effect = _design_effect(examples.truth, weights, groups)
     rows, steps = _draw_rows(examples.truth[:, labels])
@@ -73,7 +74,8 @@ def draw_sample(
     if keep:
         walk = DecisionList.of(keep, examples).walk(examples.table)
         unset = (walk.states[labels] == UNSET).T & walk.active[:, None]
-    _, first, places = np.unique(_hashes(ranks, truth.T, *[unset.T] * bool(keep)), True, True)
+    hashes = _hashes(ranks, truth.T, unset.T) if keep else _hashes(ranks, truth.T)
+    _, first, places = np.unique(hashes, return_index=True, return_inverse=True)
     real_rows = np.bincount(places, weights * steps)
     groups = np.full(len(places), -1) if groups is None else groups
     is_grouped, first_in_group = groups >= 0, np.full(groups.max() + 2, len(first))

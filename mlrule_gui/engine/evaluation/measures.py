@@ -14,7 +14,7 @@ from scipy import sparse
 from mlrule_gui.engine.evaluation import constant_predictors
 from mlrule_gui.engine.evaluation.catalogue import MEASURES, RANKING
 from mlrule_gui.engine.table import Examples, Table
-from mlrule_gui.engine.weights import total_weight, weighted_sum, weights_of
+from mlrule_gui.engine.weights import total_weight, weighted_sum, weights_of, weights_or_ones
 from mlrule_gui.errors import InputError
 
 BLOCK_CELLS = 1 << 18
@@ -139,7 +139,7 @@ def baseline(
     _require_rows(truth)
     training = _sparse(training_truth)
     scored = training if truth is training_truth else _sparse(truth)
-    training_weights = _or_ones(training_weights, len(training_truth))
+    training_weights = weights_or_ones(training_weights, len(training_truth))
     values, by_constant = {}, {}
     for measures_of, constants in (
         (_constant_set_measures, constant_predictors.best_sets(training, training_weights, exclusive)),
@@ -161,7 +161,7 @@ def commonest_labels(truth: np.ndarray, exclusive: bool = False, weights: np.nda
     """The indices of the labels that the baseline predicts for subset accuracy."""
     if exclusive:
         return weighted_sum(truth, weights).argmax(keepdims=True)
-    return constant_predictors.commonest_set(_sparse(truth), _or_ones(weights, len(truth))).nonzero()[0]
+    return constant_predictors.commonest_set(_sparse(truth), weights_or_ones(weights, len(truth))).nonzero()[0]
 
 
 def _require_rows(truth: np.ndarray) -> None:
@@ -172,10 +172,6 @@ def _require_rows(truth: np.ndarray) -> None:
 def _require_same_shape(truth: np.ndarray, prediction: np.ndarray) -> None:
     if truth.shape != prediction.shape:
         raise InputError(f"The labels have the shape {truth.shape}, and the predictions {prediction.shape}.")
-
-
-def _or_ones(weights: np.ndarray | None, rows: int) -> np.ndarray:
-    return np.ones(rows) if weights is None else weights
 
 
 def _set_measures(
@@ -199,7 +195,7 @@ def _set_measures(
 
 
 def _constant_set_measures(truth: sparse.csr_array, constant: np.ndarray, weights: np.ndarray | None) -> dict[str, Any]:
-    row_weights, labels = _or_ones(weights, truth.shape[0]), truth.shape[1]
+    row_weights, labels = weights_or_ones(weights, truth.shape[0]), truth.shape[1]
     rows, support = row_weights.sum(), row_weights @ truth
     by_row = Counts.of(truth @ constant.astype(np.int64), np.diff(truth.indptr), constant.sum(), labels)
     return _set_measures(by_row, Counts.of(support * constant, support, rows * constant, rows), weights)

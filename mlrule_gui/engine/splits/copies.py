@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.table import Table
+from mlrule_gui.engine.weights import weights_or_ones
 
 LARGEST_SHARE = 0.1
 """More equal rows than this share of the table are a common case, such as all zeros, and no copies."""
@@ -17,7 +18,7 @@ def copy_numbers(table: Table, weights: np.ndarray | None = None) -> np.ndarray 
     Chance is judged as if the columns were independent. Rows that it would make equal anyway are no copies, since new
     rows will repeat them too. A row with a weight counts as that many equal rows.
     """
-    weights = np.ones(len(table)) if weights is None else weights
+    weights = weights_or_ones(weights, len(table))
     _, first, numbers = np.unique(row_hashes(table), return_index=True, return_inverse=True)
     counts = np.bincount(numbers, weights)
     if counts.max(initial=0) < 2:
