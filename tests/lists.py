@@ -57,7 +57,7 @@ def random_condition(rng, examples):
         return Category(column.name, tuple(column.values[k] for k in picked), bool(rng.random() < 0.4))
     first, second = np.nan_to_num(rng.choice(examples.table.values(column.name), 2))
     value = first if rng.random() < 0.5 else first / 2 + second / 2
-    return Threshold(column.name, ("<=", ">")[rng.integers(2)], float(value), column.kind == "date")
+    return Threshold(column.name, ("<=", ">")[rng.integers(2)], float(value), column.kind)
 
 
 def random_list(seed, examples, rules=8, stops=0.25, conditions=(0, 1, 1, 1, 2, 2, 2, 3)):

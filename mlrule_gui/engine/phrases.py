@@ -3,14 +3,15 @@
 import math
 import re
 from contextlib import suppress
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.table import UNSEEN, Column
+from mlrule_gui.engine.table import UNSEEN, Column, OrderedKind, Table
 from mlrule_gui.errors import InputError
 
-DAY = 86_400
+MINUTE, HOUR, DAY = 60, 3_600, 86_400
+UNITS = {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": 1}
 _AMBIGUOUS = re.compile(r'[,{}]|\b(AND|THEN|STOP)\b|^["\s]|\s$|^$')
 
 
@@ -40,9 +41,9 @@ class Phrase(NamedTuple):
         return predicate if self.subject is None else f"{self.prefix}{self.subject} {predicate}"
 
 
-def quoted(name: str) -> str:
+def quoted(name: str, always: bool = False) -> str:
     """A category or a label, quoted as in CSV if it could be taken for a part of the rule around it."""
-    return '"' + name.replace('"', '""') + '"' if _AMBIGUOUS.search(name) else name
+    return '"' + name.replace('"', '""') + '"' if always or _AMBIGUOUS.search(name) else name
 
 
 def number_text(value: float) -> str:
@@ -55,17 +56,47 @@ def date_text(seconds: float) -> str:
     return str(np.datetime64(math.floor(seconds), "s")).replace("T", " ").removesuffix(" 00:00:00")
 
 
+def time_text(seconds: float) -> str:
+    """A time of day, such as 18:30."""
+    whole = math.floor(seconds)
+    return f"{whole // HOUR:02}:{whole // MINUTE % 60:02}" + (f":{whole % MINUTE:02}" if whole % MINUTE else "")
+
+
+def duration_text(seconds: float) -> str:
+    """Such as `2 days`, `30 hours` or `5 hours 20 minutes`. It reads back as the same float."""
+    if seconds % 1 or not 0 < abs(seconds) < 2**53:
+        return f"{number_text(seconds + 0.0)} seconds"
+    parts, rest = list[str](), abs(int(seconds))
+    for name, unit in UNITS.items():
+        if rest >= unit and (parts or rest >= 3 * unit or not rest % unit):
+            count, rest = divmod(rest, unit)
+            parts.append(f"{count} {name}{'s' * (count != 1)}")
+    return "-" * (seconds < 0) + " ".join(parts)
+
+
+def ordered_text(kind: OrderedKind, value: float) -> str:
+    return {"numeric": number_text, "date": date_text, "time": time_text, "duration": duration_text}[kind](value)
+
+
 def value_text(column: Column, value: float) -> str:
+    """A value of a table's matrix. For words and lists, see `cell_text`."""
     if math.isnan(value):
         return "missing"
     match column.kind:
         case "nominal":
             return "a value that the model never met" if value == UNSEEN else column.values[int(value)]
-        case "date":
-            return date_text(value)
-        case "numeric":
-            return number_text(value)
-    assert_never(column.kind)
+        case "words" | "list":
+            return "known"
+    return ordered_text(column.kind, value)
+
+
+def cell_text(table: Table, name: str, row: int) -> str:
+    return table.texts[name][row] if name in table.texts else value_text(table.column(name), table.values(name)[row])
+
+
+def parse_ordered(kind: OrderedKind, text: str) -> float:
+    """The reverse of `ordered_text`."""
+    return {"numeric": parse_number, "date": parse_date, "time": parse_time, "duration": parse_duration}[kind](text)
 
 
 def parse_number(text: str) -> float:
@@ -81,3 +112,21 @@ def parse_date(text: str) -> float:
         if re.match(r"(?!0000)\d{4}-\d\d-\d\d", text := text.strip()):
             return float(np.datetime64(text, "s").astype(np.int64))
     raise InputError(f"'{text}' is not a date such as 2024-03-31.")
+
+
+def parse_time(text: str) -> float:
+    if match := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", text := text.strip()):
+        return float(sum(int(part) * unit for part, unit in zip(match.groups("0"), (HOUR, MINUTE, 1), strict=True)))
+    raise InputError(f"'{text}' is not a time of day such as 18:30.")
+
+
+def parse_duration(text: str) -> float:
+    """Numbers with units, which may be cut short: `1.5 days`, `2 h 30 min`."""
+    typed = text.strip().lower().replace("−", "-")
+    parts = re.findall(r"\s*([\d.]+(?:e[-+]?\d+)?)\s*([a-z]+)|(.)", typed.removeprefix("-"), re.DOTALL)
+    units = [[size for name, size in UNITS.items() if f"{name}s".startswith(unit)] for _, unit, _ in parts]
+    with suppress(ValueError):
+        seconds = sum(float(number) * unit for (number, _, _), (unit,) in zip(parts, units, strict=True))
+        if parts and math.isfinite(seconds):
+            return -seconds if typed.startswith("-") else seconds
+    raise InputError(f"'{text.strip()}' is not a duration such as 20 days or 2 h 30 min.")

@@ -204,11 +204,11 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         return replace(self, columns=tuple(c if c.name in tested else replace(c, values=()) for c in self.columns))
 
     def with_categories_of(self, table: Table) -> "DecisionList":
-        """Nominal columns that name no categories, as untested ones in a model file, take those of the table."""
+        """Columns that name no categories or items, as untested ones in a model file, take those of the table."""
 
         def completed(column: Column) -> Column:
             found = table.by_name.get(column.name, column)
-            return found if column.kind == found.kind == "nominal" and not column.values else column
+            return found if column.kind == found.kind and not column.values else column
 
         columns = tuple(map(completed, self.columns))
         return self if columns == self.columns else replace(self, columns=columns)

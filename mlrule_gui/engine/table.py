@@ -2,8 +2,8 @@
 
 import hashlib
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Literal
 
@@ -12,19 +12,36 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.splits.splitter import Splitter
+from mlrule_gui.engine.texts import Texts
 from mlrule_gui.engine.weights import weights_of, whole
 from mlrule_gui.errors import InputError, suggestion
 
 UNSEEN = -1.0
 """The code of a category that a model never met. Every test on it is false."""
 
+OrderedKind = Literal["numeric", "date", "time", "duration"]
+"""A date is held in whole seconds since 1970, a time of day in whole seconds since midnight, a duration in seconds."""
+
+ColumnKind = Literal[OrderedKind, "nominal", "words", "list"]
+_CONVERTIBLE = ({"numeric", "nominal"}, {"numeric", "duration"})
+
 
 class Column(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A feature. A nominal cell holds its index in `values`; a date holds whole seconds since 1970."""
+    """A feature. A nominal cell holds its index in `values`. For a list, `values` are the items that it often has."""
 
     name: str
-    kind: Literal["numeric", "nominal", "date"] = "numeric"
+    kind: ColumnKind = "numeric"
     values: tuple[str, ...] = ()
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether thresholds suit it."""
+        return self.kind != "nominal" and not self.holds_text
+
+    @property
+    def holds_text(self) -> bool:
+        """Whether its cells are in the table's `texts`."""
+        return self.kind in ("words", "list")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +50,7 @@ class Table:
 
     columns: tuple[Column, ...]
     matrix: np.ndarray | sparse.csr_array
+    texts: Mapping[str, Texts] = field(default_factory=dict)  # by column; the matrix has only their checksums
 
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
@@ -70,9 +88,8 @@ class Table:
 
     def take(self, rows: np.ndarray) -> "Table":
         """The rows at the given indices."""
-        if isinstance(self.matrix, np.ndarray):
-            return Table(self.columns, self.matrix.T.take(rows, axis=1).T)
-        return Table(self.columns, self.matrix[rows])
+        matrix = self.matrix.T.take(rows, axis=1).T if isinstance(self.matrix, np.ndarray) else self.matrix[rows]
+        return Table(self.columns, matrix, {name: texts.take(rows) for name, texts in self.texts.items()})
 
     def conform(self, wanted: Sequence[Column]) -> "Table":
         """Exactly the wanted columns, found by name and coded as they declare."""
@@ -83,26 +100,51 @@ class Table:
             names = ", ".join(f"'{name}'" for name in lacking[:5]) + (" and others" if len(lacking) > 5 else "")
             spare = self.index.keys() - {column.name for column in wanted}
             raise InputError(f"The data lacks {names}, which the model needs.{suggestion(lacking[0], spare)}")
+        texts = {column.name: self._texts_as(column) for column in wanted if column.holds_text}
         recoded = {
-            j: _recode(self.values(column.name), self.column(column.name), column)
+            j: texts[column.name].checksums() if column.holds_text else self._values_as(column)
             for j, column in enumerate(wanted)
-            if self.column(column.name) != column
+            if not self._has(column)
         }
         picks = np.array([self.index[column.name] for column in wanted], dtype=np.intp)
         if isinstance(self.matrix, np.ndarray):
             matrix = self.matrix.T[picks].T
             for j, values in recoded.items():
                 matrix[:, j] = values
-            return Table(wanted, matrix)
+            return Table(wanted, matrix, texts)
         picks[list(recoded)] = len(self.columns) + np.arange(len(recoded))
         blocks = [self.by_column, *(sparse.csc_array(values[:, None]) for values in recoded.values())]
-        return Table(wanted, sparse.csr_array(sparse.hstack(blocks, format="csc")[:, picks]))
+        return Table(wanted, sparse.csr_array(sparse.hstack(blocks, format="csc")[:, picks]), texts)
 
     def matching(self, wanted: Sequence[Column]) -> "Table":
         """Like `conform`, but other columns may stay, which saves a copy."""
-        if all(column.name in self.index and self.column(column.name) == column for column in wanted):
-            return self
-        return self.conform(wanted)
+        return self if all(map(self._has, wanted)) else self.conform(wanted)
+
+    def _has(self, wanted: Column) -> bool:
+        """Whether the column is here, and coded as wanted."""
+        have = self.by_name.get(wanted.name)
+        return have == wanted or (have is not None and have.holds_text and have.kind == wanted.kind)
+
+    def _texts_as(self, wanted: Column) -> Texts:
+        have = self.column(wanted.name)
+        if have.holds_text:
+            own = self.texts[have.name]
+            return own if have.kind == wanted.kind else Texts(wanted.kind, own.distinct, own.codes)
+        if have.is_ordered and not np.isnan(self.values(have.name)).all():
+            raise _other_kind(have, wanted)
+        return Texts(wanted.kind, [*have.values, ""], np.nan_to_num(self.values(have.name), nan=-1).astype(np.intp))
+
+    def _values_as(self, wanted: Column) -> np.ndarray:
+        have, values = self.column(wanted.name), self.values(wanted.name)
+        if have.holds_text:  # each text is a category
+            own = self.texts[have.name]
+            have = Column(have.name, "nominal", tuple(own.distinct))
+            values = np.where(np.isnan(values), np.nan, own.codes % len(own.distinct))
+        return _recode(values, have, wanted)
+
+
+def _other_kind(have: Column, wanted: Column) -> InputError:
+    return InputError(f"Column '{wanted.name}' is {have.kind} here, and {wanted.kind} in the model.")
 
 
 def _number(text: str) -> float | None:
@@ -124,8 +166,8 @@ def _recode(values: np.ndarray, have: Column, want: Column) -> np.ndarray:
     """The same cells under another declaration of their column."""
     known = ~np.isnan(values)
     distinct, inverse = np.unique(values[known], return_inverse=True)
-    if len(distinct) and (have.kind == "date") != (want.kind == "date"):
-        raise InputError(f"Column '{want.name}' is {have.kind} here, and {want.kind} in the model.")
+    if len(distinct) and have.kind != want.kind and {have.kind, want.kind} not in _CONVERTIBLE:
+        raise _other_kind(have, want)
     if have.kind != "nominal":
         if want.kind != "nominal":
             return values

@@ -177,7 +177,7 @@ def _rule(number: int, rule: Rule, columns: dict[str, Column]) -> str:
 def _test(test: Condition, columns: dict[str, Column]) -> str:
     match test:
         case Threshold():
-            bound = f"_time({test.value_text!r})" if test.date else test.value_text
+            bound = f"_time({test.value_text!r})" if test.kind == "date" else test.value_text
             return f"{_term(test.term)} {test.op} {bound}"
         case Category():
             values = test.accepted(test.term.as_column(columns).values)

@@ -32,7 +32,9 @@ def check_model(model: Model) -> None:
     _check_distinct(model.labels, "The label")
     _check_distinct((column.name for column in model.columns), "The column")
     for column in model.columns:
-        require(column.kind == "nominal" or not column.values, f"Column '{column.name}' cannot have categories.")
+        require(
+            column.kind in ("nominal", "list") or not column.values, f"Column '{column.name}' cannot have categories."
+        )
         _check_distinct(column.values, f"In column '{column.name}', the category")
     if isinstance(model, DecisionList):
         _check_list(model)

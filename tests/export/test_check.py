@@ -42,7 +42,7 @@ def opened(path, content=None, **options):
         values = data.table.values(column.name)
         cuts = np.unique(values[~np.isnan(values)])[:20].tolist() if column.kind != "nominal" else []
         tests += [Missing(column.name), *(Category(column.name, (value,)) for value in column.values)]
-        tests += [Threshold(column.name, ">", cut, column.kind == "date") for cut in cuts]
+        tests += [Threshold(column.name, ">", cut, column.kind) for cut in cuts]
     rules = tuple(Rule((test,), (LabelValue(f"y{k}", 1),)) for k, test in enumerate(tests))
     model = DecisionList(data.table.columns, tuple(f"y{k}" for k in range(len(rules))), rules)
     return structs.replace(run_of(model), read_options=data.read_options), data

@@ -180,7 +180,7 @@ def test_a_point_that_may_part_thousands_is_refused(target):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_dates_are_iso_or_refused(target):
-    model = one_rule_each(Column("t", "date"), Threshold("t", "<=", 86_400, date=True))
+    model = one_rule_each(Column("t", "date"), Threshold("t", "<=", 86_400, "date"))
     rows = [("1970-01-02T01:00:00+01:00",), ("1970-01-02 00:00:01Z",), (" 1970-01-02 ",)]
     assert answers(target, model, {"t": "TEXT"}, rows) == [[1], [0], [1]]
     for text in ("01/02/24", "01/02/2024", "01-02-24", "2024-01-31 2:05 PM", "45322"):
@@ -190,7 +190,7 @@ def test_dates_are_iso_or_refused(target):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_dates_count_whole_seconds(target):
-    model = one_rule_each(Column("t", "date"), Threshold("t", "<=", 86_400.5, date=True), Missing("t"))
+    model = one_rule_each(Column("t", "date"), Threshold("t", "<=", 86_400.5, "date"), Missing("t"))
     rows = [("1970-01-02",), ("1970-01-02T00:00:00.75",), ("1970-01-02 00:00:01",), ("",)]
     assert answers(target, model, {"t": "TEXT"}, rows) == [[1, 0], [1, 0], [0, 0], [0, 1]]
     with pytest.raises(Exception, match=r"31\.01\.1970"):
@@ -198,7 +198,7 @@ def test_dates_count_whole_seconds(target):
 
 
 def test_python_takes_the_values_of_pandas_and_refuses_a_lacking_column():
-    model = one_rule_each(Column("t", "date"), Threshold("t", "<=", 86_400, date=True), Missing("t"))
+    model = one_rule_each(Column("t", "date"), Threshold("t", "<=", 86_400, "date"), Missing("t"))
     rows = [(datetime.date(1970, 1, 2),), (pd.Timestamp("1970-01-02 01:00+01:00"),), (pd.NaT,), (pd.NA,)]
     assert answers("python", model, {"t": ""}, rows) == [[1, 0], [1, 0], [0, 1], [0, 1]]
     with pytest.raises(KeyError, match="t"):
@@ -342,7 +342,7 @@ def test_infinity_is_a_number_and_a_spreadsheet_error_is_missing(target):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_zone_in_any_iso_form(target):
-    model = one_rule_each(Column("t", "date"), *(Threshold("t", op, 86_400, date=True) for op in ("<=", ">")))
+    model = one_rule_each(Column("t", "date"), *(Threshold("t", op, 86_400, "date") for op in ("<=", ">")))
     texts = ["1970-01-02 01:00:00+01", "1970-01-02T01:00:01+0100", "1970-01-01T19:00-05:00", "1970-01-02 00:01Z"]
     for kind in ("TEXT", "TIMESTAMPTZ"):
         assert answers(target, model, {"t": kind}, [(text,) for text in texts]) == [[1, 0], [0, 1]] * 2

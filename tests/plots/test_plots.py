@@ -65,7 +65,7 @@ def test_every_plot_draws(labels, rules, rows):
         (Column(BAD_MATH), [Threshold(BAD_MATH, ">", 0.5), Threshold(BAD_MATH, "<=", 1.5)], [(0.5, 1.5)]),
         (Column("c", "nominal", (BAD_MATH, "b", "c")), [Category("c", ("b",), True)], [(-0.5, 0.5), (1.5, 2.5)]),
         (Column("x"), [Threshold("x", ">", 0), Missing("x")], []),
-        (Column("t", "date"), [Threshold("t", ">", 0, True), Threshold("t", "<=", 1, True)], [(0.5, 1.5)]),
+        (Column("t", "date"), [Threshold("t", ">", 0, "date"), Threshold("t", "<=", 1, "date")], [(0.5, 1.5)]),
     ],
 )
 def test_a_threshold_shades_what_the_body_accepts(column, body, shaded):

@@ -8,6 +8,7 @@ import numpy as np
 from mlrule_gui.engine.conditions import Condition
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate
 from mlrule_gui.engine.table import Table
+from mlrule_gui.engine.texts import Texts
 
 
 class Visit(NamedTuple):
@@ -28,13 +29,16 @@ class RowWalk(NamedTuple):
     row: Table  # the row alone, with the columns that the list tests
 
 
-def single_row(table: Table, row: int, changes: Mapping[str, float] | None = None) -> Table:
-    """The row as a dense table of its own, with some cells replaced: what-if editing."""
-    matrix = table.take(np.array([row])).matrix
-    cells = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+def single_row(table: Table, row: int, changes: Mapping[str, float | str] | None = None) -> Table:
+    """The row as a dense table of its own, with some cells replaced: what-if editing. Words and lists take a text."""
+    alone = table.take(np.array([row]))
+    cells, texts = alone.matrix if isinstance(alone.matrix, np.ndarray) else alone.matrix.toarray(), dict(alone.texts)
     for name, value in (changes or {}).items():
+        if isinstance(value, str):
+            texts[name] = Texts(texts[name].kind, [value])
+            value = texts[name].checksums()[0]
         cells[0, table.index[name]] = value
-    return Table(table.columns, cells)
+    return Table(table.columns, cells, texts)
 
 
 def walk_row(model: DecisionList, table: Table, row: int = 0) -> RowWalk:

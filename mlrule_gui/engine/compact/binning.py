@@ -36,7 +36,7 @@ class RankedFeature(NamedTuple):
             return Category(column.name, names, bool(negated))
         cut, is_date = int((known != known[0]).argmax()), column.kind == "date"
         value = shortest(float(self.values[cut - 1]), float(self.values[cut]), is_date)
-        return Threshold(column.name, "<=" if known[0] else ">", value, is_date)
+        return Threshold.on(column.name, column, "<=" if known[0] else ">", value)
 
 
 def rank_columns(

@@ -139,6 +139,6 @@ def _best_part(column: Column, values: np.ndarray, truth: np.ndarray, weights: n
             else:
                 low, high = np.sort(distinct[order[last : last + 2]]).tolist()
                 value = shortest(low, high, is_date)
-                condition = Threshold(column.name, "<=" if order is known else ">", value, is_date)
+                condition = Threshold.on(column.name, column, "<=" if order is known else ">", value)
             parts.append(_Part(totals[last] <= room, found[last], condition))
     return max(parts, key=lambda part: part[:2], default=None)

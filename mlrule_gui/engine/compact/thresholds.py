@@ -62,7 +62,11 @@ def _best_threshold(model: DecisionList, index: int, place: int, examples: Examp
     distinct, places = np.unique(np.append(values[gains != 0], [low, high]), return_inverse=True)
     sums = np.bincount(places, np.append(gains[gains != 0], [0, 0])).cumsum()[:-1]
     low, high = distinct[sums.argmax() if condition.is_upper_bound else sums.argmin() :][:2].tolist()
-    return condition if low <= condition.value < high else replace(condition, value=shortest(low, high, condition.date))
+    return (
+        condition
+        if low <= condition.value < high
+        else replace(condition, value=shortest(low, high, condition.kind == "date"))
+    )
 
 
 def _restricted(model: DecisionList, index: int, labels: tuple[str, ...]) -> tuple[DecisionList, int]:
@@ -94,7 +98,9 @@ def shortened(body: tuple[Condition, ...], table: Table) -> tuple[Condition, ...
             values = condition.term.values(table)[_matching(body[:place] + body[place + 1 :], table)]
             below, above = values[values <= condition.value], values[values > condition.value]
             if len(below) and len(above):
-                short = replace(condition, value=shortest(float(below.max()), float(above.min()), condition.date))
+                short = replace(
+                    condition, value=shortest(float(below.max()), float(above.min()), condition.kind == "date")
+                )
                 body = (*body[:place], short, *body[place + 1 :])
     return body
 

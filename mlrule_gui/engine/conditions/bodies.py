@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable
 
-from mlrule_gui.engine.conditions.features import FeatureTest, Range, Threshold
+from mlrule_gui.engine.conditions.features import Range, Threshold, ValueTest
+from mlrule_gui.engine.conditions.keywords import TextTest
 from mlrule_gui.engine.conditions.labels import LabelTest
 from mlrule_gui.engine.conditions.terms import Term
 from mlrule_gui.engine.phrases import Phrase
 from mlrule_gui.engine.table import Table
+
+FeatureTest = TextTest | ValueTest
+"""All kinds of test of a term, in the order in which the editor offers them."""
 
 Condition = FeatureTest | LabelTest
 
@@ -26,9 +30,9 @@ def merge(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
     kept: dict[object, Condition] = {}
     for condition in conditions:
         if isinstance(condition, Threshold):
-            key = (condition.term, condition.op)
+            key = (condition.term, condition.is_upper_bound)
             other = kept.get(key)
-            if not isinstance(other, Threshold) or (condition.value < other.value) == condition.is_upper_bound:
+            if not isinstance(other, Threshold) or (condition.cut < other.cut) == condition.is_upper_bound:
                 kept[key] = condition
         else:
             kept[condition] = condition

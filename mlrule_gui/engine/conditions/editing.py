@@ -1,12 +1,11 @@
 """What a rule editor offers. It is gathered from the unions of kinds, so a new kind is offered too."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 
-from mlrule_gui.engine.conditions.bodies import Condition
-from mlrule_gui.engine.conditions.features import FeatureTest
+from mlrule_gui.engine.conditions.bodies import Condition, FeatureTest
 from mlrule_gui.engine.conditions.terms import Term
 from mlrule_gui.engine.table import Column, Table
 
@@ -14,8 +13,7 @@ SAMPLE = 2_000
 
 
 def offered_terms(columns: Collection[Column]) -> list[Term]:
-    kinds: tuple[Any, ...] = get_args(Term) or (Term,)  # a union of one class is that class
-    return [term for kind in kinds for term in kind.offered(columns)]
+    return [term for kind in get_args(Term) for term in kind.offered(columns)]
 
 
 def initial_tests(term: Term, columns: Mapping[str, Column], table: Table | None = None) -> list[FeatureTest]:

@@ -1,9 +1,9 @@
-"""The tests of a term. A test of a missing or unseen value is false; only `Missing` asks for one."""
+"""What all tests of a term share, and the tests of its value. A test of a missing or unseen value is false."""
 
 import math
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping
-from typing import Annotated, Literal, NamedTuple, Self, final
+from typing import Annotated, Literal, NamedTuple, Self, cast, final
 
 import msgspec
 import numpy as np
@@ -13,10 +13,14 @@ from mlrule_gui.engine import phrases
 from mlrule_gui.engine.conditions.base import BaseCondition, SetOperand, TextOperand
 from mlrule_gui.engine.conditions.terms import ColumnTerm, Term, as_term
 from mlrule_gui.engine.phrases import DAY, Phrase
-from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.engine.table import Column, OrderedKind, Table
 from mlrule_gui.errors import require
 
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # of the years 1 to 9999
+
+Comparison = Literal["<=", ">", "<", ">="]
+SIGNS: dict[Comparison, str] = {"<=": "≤", ">": ">", "<": "<", ">=": "≥"}
+_COMPARE = {"<=": np.less_equal, ">": np.greater, "<": np.less, ">=": np.greater_equal}
 
 
 class BaseFeatureTest(BaseCondition, frozen=True):
@@ -34,15 +38,8 @@ class BaseFeatureTest(BaseCondition, frozen=True):
         """A test to start editing from, or None if it does not suit the column. `sample` may be empty."""
 
     @abstractmethod
-    def accepts(self, values: np.ndarray, column: Column) -> np.ndarray:
-        """Per value of the term, whether the test is true."""
-
-    @abstractmethod
-    def boundaries(self, column: Column) -> Iterable[float]:
-        """The term's values at or beside which the answer may change.
-
-        "Why not?" tries them and their neighbours, and the Thresholds chart shades the accepted parts between them.
-        """
+    def holds(self, table: Table) -> np.ndarray:
+        """Per row, whether the test is true."""
 
     @abstractmethod
     def check_against(self, column: Column) -> None:
@@ -60,13 +57,28 @@ class BaseFeatureTest(BaseCondition, frozen=True):
     def columns(self) -> tuple[str, ...]:
         return self.term.columns
 
-    def holds(self, table: Table) -> np.ndarray:
-        return self.accepts(self.term.values(table), self.term.as_column(table.by_name))
-
     def check(self, columns: Mapping[str, Column], labels: Collection[str]) -> None:
         for name in self.columns:
             require(name in columns, f"it tests the unknown column '{name}'.")
         self.check_against(self.term.as_column(columns))
+
+
+class BaseValueTest(BaseFeatureTest, frozen=True):
+    """A test that needs only the term's number or category."""
+
+    @abstractmethod
+    def accepts(self, values: np.ndarray, column: Column) -> np.ndarray:
+        """Per value of the term, whether the test is true."""
+
+    @abstractmethod
+    def boundaries(self, column: Column) -> Iterable[float]:
+        """The term's values at or beside which the answer may change.
+
+        "Why not?" tries them and their neighbours, and the Thresholds chart shades the accepted parts between them.
+        """
+
+    def holds(self, table: Table) -> np.ndarray:
+        return self.accepts(self.term.values(table), self.term.as_column(table.by_name))
 
     def value_in(self, row: Table) -> str:
         """The term's value in a single row, as text."""
@@ -76,40 +88,57 @@ class BaseFeatureTest(BaseCondition, frozen=True):
         return f"it needs {self.phrase().as_requirement()}, but {self.term} is {self.value_in(row)}"
 
 
-def _require_kind(column: Column, kind: str) -> None:
+def require_kind(column: Column, kind: str) -> None:
     require(column.kind == kind, f"its test does not suit the {column.kind} column '{column.name}'.")
 
 
 @final
-class Threshold(BaseFeatureTest, frozen=True, tag="threshold"):
-    """`term <= value` or `term > value`; with `date`, the value is in seconds since 1970."""
+class Threshold(BaseValueTest, frozen=True, tag="threshold"):
+    """Such as `term <= value`."""
 
-    op: Literal["<=", ">"]
+    op: Comparison
     value: float
-    date: bool = False
+    kind: OrderedKind = "numeric"  # the term's
+    date: bool = False  # how version 1 of the model file says `kind="date"`
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.date:
+            force_setattr(self, "kind", "date")
+            force_setattr(self, "date", False)
+
+    @classmethod
+    def on(cls, term: str | Term, column: Column, op: Comparison, value: float) -> Self:
+        """`column` is the term as a column."""
+        return cls(term, op, value, cast(OrderedKind, column.kind))
 
     @classmethod
     def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self | None:
         """Above the median."""
         median = float(np.quantile(sample, 0.5, method="lower")) if len(sample) else 0.0
-        return cls(term, ">", median, column.kind == "date") if column.kind in ("numeric", "date") else None
+        return cls.on(term, column, ">", median) if column.is_ordered else None
 
     @property
     def is_upper_bound(self) -> bool:
-        return self.op == "<="
+        return self.op in ("<=", "<")
+
+    @property
+    def cut(self) -> float:
+        """The highest value on its low side."""
+        return self.value if self.op in ("<=", ">") else math.nextafter(self.value, -math.inf)
 
     @property
     def value_text(self) -> str:
-        return phrases.date_text(self.value) if self.date else phrases.number_text(self.value)
+        return phrases.ordered_text(self.kind, self.value)
 
     def accepts(self, values: np.ndarray, column: Column) -> np.ndarray:
-        return values <= self.value if self.is_upper_bound else values > self.value
+        return _COMPARE[self.op](values, self.value)
 
     def boundaries(self, column: Column) -> Iterable[float]:
         return [self.value]
 
     def phrase(self) -> Phrase:
-        return Phrase(str(self.term), "≤" if self.is_upper_bound else ">", (self.value_text,))
+        return Phrase(str(self.term), SIGNS[self.op], (self.value_text,))
 
     def combined(self, later: BaseFeatureTest) -> "Range | None":
         if not isinstance(later, Threshold) or self.is_upper_bound == later.is_upper_bound:
@@ -117,28 +146,34 @@ class Threshold(BaseFeatureTest, frozen=True, tag="threshold"):
         return Range(later, self) if self.is_upper_bound else Range(self, later)
 
     def check_against(self, column: Column) -> None:
-        _require_kind(column, "date" if self.date else "numeric")
+        require_kind(column, self.kind)
         require(math.isfinite(self.value), f"its threshold on '{column.name}' is not a finite number.")
-        in_range = not self.date or FIRST_SECOND <= self.value <= LAST_SECOND
+        in_range = self.kind != "date" or FIRST_SECOND <= self.value <= LAST_SECOND
         require(in_range, f"its date for '{column.name}' is outside the years 1 to 9999.")
+        require(self.kind != "time" or 0 <= self.value < DAY, f"its time for '{column.name}' is outside the day.")
 
     def operators(self) -> dict[str, Self]:
-        return {"≤": replace(self, op="<="), ">": replace(self, op=">")}
+        """Dates and times are whole seconds, so a bound between two is rounded down, as it is shown."""
+        value = float(math.floor(self.value)) if self.kind in ("date", "time") else self.value
+        return {sign: self if op == self.op else replace(self, op=op, value=value) for op, sign in SIGNS.items()}
 
     def operand(self, columns: Mapping[str, Column]) -> TextOperand[Self]:
-        parse = phrases.parse_date if self.date else phrases.parse_number
-        return TextOperand(self.value_text, lambda text: replace(self, value=parse(text)))
+        return TextOperand(self.value_text, lambda text: replace(self, value=phrases.parse_ordered(self.kind, text)))
 
     def rounded(self, table: Table | None) -> Self:
         return self.rounded_among(self.term.values(table)) if table is not None and self.term.can_read(table) else self
 
     def rounded_among(self, values: np.ndarray) -> Self:
         """With the fewest digits that split the values alike. A date goes to its midnight if it can."""
+        if self.cut != self.value:  # only `<=` and `>` are put between two values
+            return self
         low = values.max(where=values <= self.value, initial=-np.inf)
         high = values.min(where=values > self.value, initial=np.inf)
-        if self.date:
-            midnight = self.value // DAY * DAY
-            return replace(self, value=float(midnight if midnight >= low else math.floor(self.value)))
+        if self.kind != "numeric":
+            units = (DAY,) if self.kind == "date" else phrases.UNITS.values()
+            floors = (self.value // unit * unit for unit in units)
+            finest = self.value if self.kind == "duration" else math.floor(self.value)
+            return replace(self, value=float(next((floor for floor in floors if floor >= low), finest)))
         candidates = (float(f"{self.value:.{digits}g}") for digits in range(1, 17))
         short = (value for value in candidates if -np.inf < low <= value < high < np.inf)
         return replace(self, value=next(short, self.value))
@@ -151,11 +186,11 @@ class Range(NamedTuple):
     upper: Threshold
 
     def phrase(self) -> Phrase:
-        return self.upper.phrase()._replace(prefix=f"{self.lower.value_text} < ")
+        return self.upper.phrase()._replace(prefix=f"{self.lower.value_text} {'<' if self.lower.op == '>' else '≤'} ")
 
 
 @final
-class Category(BaseFeatureTest, frozen=True, tag="category"):
+class Category(BaseValueTest, frozen=True, tag="category"):
     """The term has one of the values or, if `negated`, another of its declared values."""
 
     values: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
@@ -195,7 +230,7 @@ class Category(BaseFeatureTest, frozen=True, tag="category"):
         return replace(self, values=tuple(values), negated=False) if values else None
 
     def check_against(self, column: Column) -> None:
-        _require_kind(column, "nominal")
+        require_kind(column, "nominal")
         for value in self.values:
             require(value in column.values, f"column '{column.name}' has no category '{value}'.")
 
@@ -207,7 +242,7 @@ class Category(BaseFeatureTest, frozen=True, tag="category"):
 
 
 @final
-class Missing(BaseFeatureTest, frozen=True, tag="missing"):
+class Missing(BaseValueTest, frozen=True, tag="missing"):
     """The term has no value or, if `negated`, it has one."""
 
     negated: bool = False
@@ -233,5 +268,4 @@ class Missing(BaseFeatureTest, frozen=True, tag="missing"):
         return {"missing": replace(self, negated=False), "known": replace(self, negated=True)}
 
 
-FeatureTest = Threshold | Category | Missing
-"""The union of all kinds of test, in the order in which the editor offers them."""
+ValueTest = Threshold | Category | Missing

@@ -1,13 +1,24 @@
 """Terms: what a condition tests. A term is computed from one or more columns, and then acts as a column itself."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Self, TypeAlias, final
+from itertools import combinations
+from typing import Literal, Self, final, get_args
 
 import msgspec
 import numpy as np
 
+from mlrule_gui.engine.phrases import DAY, HOUR
 from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.errors import require
+
+Part = Literal["hour", "weekday", "month"]
+Operator = Literal["-", "/", "*"]
+
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+SYMBOLS: dict[Operator, str] = {"-": "−", "/": "/", "*": "×"}
 
 
 class BaseTerm(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="term"):
@@ -70,7 +81,99 @@ class ColumnTerm(BaseTerm, frozen=True, tag="column"):
         return [value]
 
 
-Term: TypeAlias = ColumnTerm
+@final
+class DatePart(BaseTerm, frozen=True, tag="date_part"):
+    """The hour of a date, from 0 to 23, or its weekday or month as a category."""
+
+    part: Part
+    name: str
+
+    @classmethod
+    def offered(cls, columns: Iterable[Column]) -> list[Self]:
+        return [cls(part, column.name) for column in columns if column.kind == "date" for part in get_args(Part)]
+
+    def __str__(self) -> str:
+        return f"{self.part} of {self.name}"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def as_column(self, columns: Mapping[str, Column]) -> Column:
+        require(columns[self.name].kind == "date", f"'{self.name}' is not a date, so it has no {self.part}.")
+        names = {"hour": (), "weekday": WEEKDAYS, "month": MONTHS}[self.part]
+        return Column(str(self), "nominal" if names else "numeric", names)
+
+    def values(self, table: Table) -> np.ndarray:
+        return self._of(table.values(self.name))
+
+    def _of(self, dates: np.ndarray) -> np.ndarray:
+        seconds = np.nan_to_num(dates).astype(np.int64)
+        match self.part:
+            case "hour":
+                parts = seconds // HOUR % 24
+            case "weekday":
+                parts = (seconds // DAY + 3) % 7  # 1970 began on a Thursday
+            case "month":
+                parts = seconds.view("datetime64[s]").astype("datetime64[M]").view(np.int64) % 12
+        return np.where(np.isnan(dates), np.nan, parts)
+
+    def solve(self, value: float, column: str, row: Table) -> list[float]:
+        """The date is moved by whole hours or days."""
+        unit, reach = (HOUR, 24) if self.part == "hour" else (DAY, 366)
+        start = np.nan_to_num(row.values(column)[0])
+        sides = (start + way * unit * np.arange(reach + 1) for way in (-1, 1))
+        return [float(date) for dates in sides for date in dates[self._of(dates) == math.floor(value)][:1]]
+
+
+@final
+class Formula(BaseTerm, frozen=True, tag="formula"):
+    """The difference, ratio or product of two columns. A ratio with the divisor 0 is missing."""
+
+    left: str
+    operator: Operator
+    right: str
+
+    @classmethod
+    def offered(cls, columns: Iterable[Column]) -> list[Self]:
+        """The times between dates. Others are too many to list, and are typed."""
+        dates = [column.name for column in columns if column.kind == "date"]
+        return [cls(later, "-", earlier) for earlier, later in combinations(dates[:8], 2)]
+
+    def __str__(self) -> str:
+        return f"{self.left} {SYMBOLS[self.operator]} {self.right}"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.left, self.right
+
+    def as_column(self, columns: Mapping[str, Column]) -> Column:
+        left, right = columns[self.left], columns[self.right]
+        require(left != right, f"{self} needs two different columns.")
+        if left.kind == right.kind == "numeric":
+            return Column(str(self))
+        is_span = self.operator == "-" and left.kind == right.kind and left.is_ordered
+        require(is_span, f"{self} needs two numbers. Two dates, times or durations can only be subtracted.")
+        return Column(str(self), "duration")
+
+    def values(self, table: Table) -> np.ndarray:
+        return self.of(table.values(self.left), table.values(self.right))
+
+    @np.errstate(all="ignore")
+    def of(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        if self.operator == "/":
+            return left / np.where(right == 0, np.nan, right)
+        return left - right if self.operator == "-" else left * right
+
+    @np.errstate(all="ignore")
+    def solve(self, value: float, column: str, row: Table) -> list[float]:
+        left, right = row.values(self.left)[0], row.values(self.right)[0]
+        if column == self.left:
+            return [{"-": value + right, "/": value * right, "*": value / right}[self.operator]]
+        return [{"-": left - value, "/": left / value, "*": value / left}[self.operator]]
+
+
+Term = ColumnTerm | DatePart | Formula
 """The union of all kinds of term."""
 
 

@@ -111,7 +111,7 @@ class _Query:
             self.tests[name].append(test)
             reads.append(self._name(name))
         match test:
-            case Threshold(date=True):
+            case Threshold(kind="date"):
                 day, _, time = phrases.date_text(test.value).partition(" ")
                 return f"{self._term(test.term)} {test.op} '{day} {time or '00:00:00'}'"
             case Threshold():

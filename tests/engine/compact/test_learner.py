@@ -61,7 +61,7 @@ def test_categories_gaps_and_dates():
         (Category("kind", ("b", "e")),),
         (Category("kind", ("c",), negated=True),),
         (Missing("size"),),
-        (Threshold("when", ">", 19_010 * 86_400, date=True),),
+        (Threshold("when", ">", 19_010 * 86_400, "date"),),
     }
 
 

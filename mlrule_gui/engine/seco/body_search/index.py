@@ -88,9 +88,7 @@ def condition_of(key: int, location: int, index: Index, examples: Examples) -> C
         low, high = sorted((0.0, float(index.posting_values[~location])))
     low, high = finite_gap(low, high)
     middle = low / 2 + high / 2
-    return Threshold(
-        column.name, ">" if above else "<=", middle if low <= middle < high else low, column.kind == "date"
-    )
+    return Threshold.on(column.name, column, ">" if above else "<=", middle if low <= middle < high else low)
 
 
 class _Columns(NamedTuple):
