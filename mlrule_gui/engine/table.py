@@ -132,14 +132,15 @@ class Table:
             return own if have.kind == wanted.kind else Texts(wanted.kind, own.distinct, own.codes)
         if have.is_ordered and not np.isnan(self.values(have.name)).all():
             raise _other_kind(have, wanted)
-        return Texts(wanted.kind, [*have.values, ""], np.nan_to_num(self.values(have.name), nan=-1).astype(np.intp))
+        codes = np.nan_to_num(self.values(have.name), nan=UNSEEN).astype(np.intp) + 1
+        return Texts(wanted.kind, ["", *have.values], codes)
 
     def _values_as(self, wanted: Column) -> np.ndarray:
         have, values = self.column(wanted.name), self.values(wanted.name)
         if have.holds_text:  # each text is a category
             own = self.texts[have.name]
             have = Column(have.name, "nominal", tuple(own.distinct))
-            values = np.where(np.isnan(values), np.nan, own.codes % len(own.distinct))
+            values = np.where(np.isnan(values), np.nan, own.codes)
         return _recode(values, have, wanted)
 
 
