@@ -19,7 +19,7 @@ as in a falling rule list (Wang and Rudin 2015).
 
     learner.py           those steps, in order
     constants.py         the tuned numbers, with their reasons
-    sample.py            the rows and columns to search on; binning.py ranks and bins them
+    sample.py            the rows and features to search on; features.py ranks them, and binning.py bins them
     synthetic.py         the synthetic rows; forest.py labels them
     search.py            the rounds: growing and revising rules
     working_list.py      the list under construction; tiers.py keeps its sums, and penalties.py prices it

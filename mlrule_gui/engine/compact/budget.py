@@ -8,16 +8,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine.compact.cuts import predicting, with_default_rule, without_idle_default
+from mlrule_gui.engine.compact.features import RankedFeature, cells_of
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.compact.thresholds import shortest
 from mlrule_gui.engine.conditions import UNSET, Category, FeatureTest, Missing, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
-from mlrule_gui.engine.table import Column, Examples
+from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.weights import weights_or_ones
 
 _FILLED = 0.97  # of the budget; the rest is not worth a further rule
 _MAX_SPLITS = 3
-_COMPARED_ROWS = 20_000  # columns are compared on about this many of a tier's rows
+_COMPARED_ROWS = 20_000  # features are compared on about this many of a tier's rows
 
 
 class _Tier(NamedTuple):
@@ -36,9 +36,11 @@ class _Part(NamedTuple):
 
 
 class Budget:
-    def __init__(self, examples: Examples, columns: Sequence[Column], settings: CompactSettings, start: int) -> None:
+    def __init__(
+        self, examples: Examples, features: Sequence[RankedFeature], settings: CompactSettings, start: int
+    ) -> None:
         """Rules before `start` stay as they are."""
-        self._examples, self._columns, self._settings, self._start = examples, columns, settings, start
+        self._examples, self._features, self._settings, self._start = examples, features, settings, start
         self._weights = weights_or_ones(examples.weights, len(examples))
 
     def apply(self, model: DecisionList, labels: Sequence[str], share: float) -> DecisionList:
@@ -81,17 +83,15 @@ class Budget:
         """The body with further conditions, and those of the rows that they leave; none if no part fits."""
         table, truth = self._examples.table, self._examples.truth_by_label[self._examples.labels.index(label)]
 
-        def best_part(column: Column, among: np.ndarray) -> _Part | None:
-            share = self._weights[among].sum() / self._weights[rows].sum()
-            return _best_part(
-                column, table.values(column.name)[among], truth[among], self._weights[among], room * share
-            )
+        def best_part(feature: RankedFeature, among: np.ndarray) -> _Part | None:
+            values, share = cells_of(feature.source, table), self._weights[among].sum() / self._weights[rows].sum()
+            return _best_part(feature, values[among], truth[among], self._weights[among], room * share)
 
         if room < self._settings.min_coverage:
             return body, rows[:0]
         while self._weights[rows].sum() > room:
             some = rows[:: len(rows) // _COMPARED_ROWS + 1]
-            parts = [(part[:2], column) for column in self._columns if (part := best_part(column, some))]
+            parts = [(part[:2], feature) for feature in self._features if (part := best_part(feature, some))]
             part = best_part(max(parts, key=lambda found: found[0])[1], rows) if parts else None
             if part is None:
                 return body, rows[:0]
@@ -107,12 +107,14 @@ def _narrowed(body: tuple, condition: FeatureTest) -> tuple:
     def is_implied(old: object) -> bool:
         if isinstance(old, Threshold) and isinstance(condition, Threshold):
             return (old.term, old.is_upper_bound) == (condition.term, condition.is_upper_bound)
-        return isinstance(old, Category) and isinstance(condition, Category) and old.columns == condition.columns
+        return isinstance(old, Category) and isinstance(condition, Category) and old.term == condition.term
 
     return (*(old for old in body if not is_implied(old)), condition)
 
 
-def _best_part(column: Column, values: np.ndarray, truth: np.ndarray, weights: np.ndarray, room: float) -> _Part | None:
+def _best_part(
+    feature: RankedFeature, values: np.ndarray, truth: np.ndarray, weights: np.ndarray, room: float
+) -> _Part | None:
     distinct, places = np.unique(values, return_inverse=True)
     sizes, positives = np.bincount(places, weights), np.bincount(places, weights * truth)
     known, parts = np.flatnonzero(~np.isnan(distinct)), []
@@ -123,8 +125,8 @@ def _best_part(column: Column, values: np.ndarray, truth: np.ndarray, weights: n
     if len(distinct) < 2:
         return None
     if len(known) < len(distinct):
-        parts.append(_Part(sizes[-1] <= room, merits(sizes[-1:], positives[-1:])[0], Missing(column.name)))
-    is_nominal, is_date = column.kind == "nominal", column.kind == "date"
+        parts.append(_Part(sizes[-1] <= room, merits(sizes[-1:], positives[-1:])[0], Missing(feature.term)))
+    column, is_nominal = feature.column, feature.column.kind == "nominal"
     for order in (
         [known[np.argsort(-(positives / (sizes + 1))[known], kind="stable")]] if is_nominal else [known, known[::-1]]
     ):
@@ -133,12 +135,10 @@ def _best_part(column: Column, values: np.ndarray, truth: np.ndarray, weights: n
             found = merits(totals, positives[order].cumsum()[:-1])
             last = int(found.argmax())
             if is_nominal:
-                condition: FeatureTest = Category(
-                    column.name, tuple(column.values[int(code)] for code in np.sort(distinct[order[: last + 1]]))
-                )
+                names = tuple(column.values[int(code)] for code in np.sort(distinct[order[: last + 1]]))
+                condition: FeatureTest = Category(feature.term, names)
             else:
-                low, high = np.sort(distinct[order[last : last + 2]]).tolist()
-                value = shortest(low, high, is_date)
-                condition = Threshold.on(column.name, column, "<=" if order is known else ">", value)
+                gap = feature._replace(values=np.sort(distinct[order[last : last + 2]]))
+                condition = gap.condition(np.array([order is known, order is not known, False]))
             parts.append(_Part(totals[last] <= room, found[last], condition))
     return max(parts, key=lambda part: part[:2], default=None)

@@ -70,7 +70,7 @@ def best_condition(
 ) -> tuple[int, np.ndarray, float, float]:
     """The feature or -1, the ranks that the condition accepts, its worth less its penalty, and that penalty.
 
-    `sums` has each row's four sums. The penalty is only that for the choice within the feature.
+    `sums` has each row's four sums. The penalty is only the feature's own, and that for the choice within it.
     """
     histogram, total = np.zeros((data.first_bin[-1], 4)), np.zeros((2, 4))
     spacing = _fill_histogram(data, rows, sums, effort.sample_rows, histogram, total)
@@ -89,6 +89,7 @@ def best_condition(
             for lane in range(4):
                 histogram[data.common_bin[f], lane] = total[0, lane] - total[1, lane]
             values[f], _, start, end = _scan(bins, data.unordered[f], rough, 0, len(bins), order, keys)
+            values[f] -= goal.evidence * data.penalties[f]
             cuts[f] = data.first_bin[f] + (start if start else end)
         own = _only_bin(data, f, rows) if values[f] < IMPOSSIBLE / 2 and len(rows) else -1
         if own >= 0:
@@ -110,6 +111,7 @@ def best_condition(
             first += bin_of[rank] < cuts[f] - 2
             last += bin_of[rank] < cuts[f] + 2
         value, penalty, start, end = _scan(bins, data.unordered[f], goal, first, last, order, keys)
+        value, penalty = value - goal.evidence * data.penalties[f], penalty + goal.evidence * data.penalties[f]
         if value > best + 1e-9:
             best, best_feature, best_penalty, accepted = value, f, penalty, np.zeros(len(bins), np.bool_)
             _mark(bins, data.unordered[f], order, start, end, accepted)

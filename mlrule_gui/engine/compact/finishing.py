@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.compact.binning import RankedFeature
+from mlrule_gui.engine.compact.features import RankedFeature
 from mlrule_gui.engine.compact.working_list import Body, Candidate, WorkingList
 from mlrule_gui.engine.conditions import UNSET, FeatureTest
 from mlrule_gui.engine.rules import DecisionList, HeadScores, LabelValue, Rule, ScoredLabel

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from mlrule_gui.engine.compact import constants, synthetic, thresholds
 from mlrule_gui.engine.compact.budget import Budget
 from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label, with_cut, with_likeliest_classes
+from mlrule_gui.engine.compact.features import RankedFeature
 from mlrule_gui.engine.compact.finishing import rules_of, without_idle_conditions, without_idle_rules
 from mlrule_gui.engine.compact.folding import folded
 from mlrule_gui.engine.compact.penalties import Task
@@ -21,7 +22,7 @@ from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rates import Prior
 from mlrule_gui.engine.rules import DecisionList, Rule
-from mlrule_gui.engine.table import Column, Examples
+from mlrule_gui.engine.table import Examples
 from mlrule_gui.errors import InputError, suggestion
 
 _TRIAL_SHARE = 0.75  # of the rows, from which the trial list learns
@@ -61,7 +62,7 @@ class _Fit:
         examples, control = self.examples, self.control
         columns = [column for column in examples.table.columns if column.name not in self.settings.forbid]
         sample, places = draw_sample(examples, self.searched, columns, self.keep, control)
-        usable, prior, cuts = [feature.column for feature in sample.features], Prior(), self.choose_cuts
+        usable, prior, cuts = sample.features, Prior(), self.choose_cuts
         teacher = (yield from self._find_teacher(sample)) if synthetic.suits(sample) else None
         if teacher:
             sample, prior, cuts = *self._taught(teacher, places), _sharpened_cuts
@@ -107,7 +108,7 @@ class _Fit:
         assert self.newest
         return DecisionList.of([*self.keep, *rules_of(self.newest.list, self.examples, self.searched)], self.examples)
 
-    def _finished(self, prior: Prior, columns: list[Column]) -> DecisionList:
+    def _finished(self, prior: Prior, features: list[RankedFeature]) -> DecisionList:
         assert self.newest
         examples, start, has_budget = self.examples, len(self.keep), self.settings.max_flagged is not None
         model = self._newest_list()
@@ -120,12 +121,12 @@ class _Fit:
         model = DecisionList.of([*self.keep, *rules], examples).rated(examples, prior)
         if flagged_label(model) and not has_budget:
             return with_cut(model, self.settings, start)  # not rated again, so a later cut gives what a new fit would
-        decided = self._decided(model, prior, columns)
+        decided = self._decided(model, prior, features)
         if self.task == "labels":
             decided = without_idle_rules(decided.rated(examples, prior) if has_budget else decided, examples, start)
         return model if decided == model else decided.rated(examples, prior)
 
-    def _decided(self, model: DecisionList, prior: Prior, columns: list[Column]) -> DecisionList:
+    def _decided(self, model: DecisionList, prior: Prior, features: list[RankedFeature]) -> DecisionList:
         """With the predictions that the aim, the costs and the budget ask for."""
         examples, settings, start = self.examples, self.settings, len(self.keep)
         if label := flagged_label(model):
@@ -133,7 +134,7 @@ class _Fit:
         else:
             decided = with_likeliest_classes(model, settings, self._shares(), start) if model.exclusive else model
         if settings.max_flagged is not None:
-            budget, shares = Budget(examples, columns, settings, start), settings.max_flagged
+            budget, shares = Budget(examples, features, settings, start), settings.max_flagged
             if not isinstance(shares, dict):
                 decided = budget.apply(decided, [label] if label else model.labels, shares)
             for name, share in shares.items() if isinstance(shares, dict) else ():

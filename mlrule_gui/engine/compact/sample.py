@@ -1,15 +1,15 @@
 """What the search works on: a whole small table, or weighted rows and the promising columns of a large one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.compact.binning import RankedFeature, rank_columns
+from mlrule_gui.engine.compact.features import RankedFeature, Source, rank_features
 from mlrule_gui.engine.compact.tiers import FULL
-from mlrule_gui.engine.conditions import UNSET
+from mlrule_gui.engine.conditions import UNSET, ColumnTerm, TextTest
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.splits.copies import copy_numbers
@@ -31,7 +31,7 @@ class Sample(NamedTuple):
     groups: np.ndarray  # per row; -1 for a row in no group, whose weight counts separate observations
     step: float  # every so many rows were drawn
     label_steps: np.ndarray  # the same among the rows with each label's rarer value
-    columns_tried: int
+    columns_tried: int  # other features have penalties of their own
     synthetic_rows: int = 0  # they come last
 
     def constant_errors(self) -> np.ndarray:
@@ -55,8 +55,12 @@ def draw_sample(
     columns: Sequence[Column],
     keep: tuple[Rule, ...],
     control: Control,
+    text_tests: Mapping[TextTest, float] | None = None,
 ) -> tuple[Sample, np.ndarray]:
-    """The sample for these labels, and each drawn row's place in it."""
+    """The sample for these labels, and each drawn row's place in it.
+
+    Each of the `text_tests` becomes a yes/no feature, with that extra penalty in nats.
+    """
     weights = weights_or_ones(examples.weights, len(examples))
     groups = examples.splitter.groups if examples.splitter.method.groups else None
     design_effect = _design_effect(examples.truth, weights, groups)
@@ -68,7 +72,9 @@ def draw_sample(
         design_effect = _design_effect(examples.truth, weights, groups)
 
     promising = _promising(examples, columns, control)
-    features, ranks = rank_columns(examples.table, promising, weights, control)
+    penalties: dict[Source, float] = {ColumnTerm(column.name): 0.0 for column in promising}
+    penalties.update((text_tests or {}).items())
+    features, ranks = rank_features(examples.table, penalties, weights, control)
     truth = np.ascontiguousarray(examples.truth[:, labels])
     unset = np.ones(truth.shape, bool)
     if keep:
@@ -90,7 +96,7 @@ def draw_sample(
         np.where(is_grouped[first], first_in_group[groups[first]], -1),
         float(steps.max()),
         _label_steps(truth, steps),
-        len(features) + len(columns) - len(promising),
+        sum(isinstance(feature.source, ColumnTerm) for feature in features) + len(columns) - len(promising),
     )
     return sample, places
 
@@ -168,6 +174,7 @@ def _promising(examples: Examples, columns: Sequence[Column], control: Control) 
         # As if each column had five more entries, or those with one or two would win by chance.
         spread = (squares - sums**2 / len(table)) * (1 + 5 / np.maximum(np.diff(block.indptr), 1))
         scores[start : start + step] = (covariance**2 / np.maximum(rates * (1 - rates) * spread, 1e-300)).max(axis=0)
-    scores[[len(column.values) > 2 for column in table.columns]] = np.inf  # correlation says nothing of category codes
+    is_coded = [len(column.values) > 2 or column.holds_text for column in table.columns]
+    scores[is_coded] = np.inf  # correlation says nothing of category codes and checksums
     best = np.argsort(-scores[[table.index[column.name] for column in columns]], kind="stable")[:room]
     return [columns[j] for j in np.sort(best)]

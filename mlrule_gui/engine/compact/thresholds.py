@@ -6,11 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.conditions import Condition, FeatureTest, Threshold
+from mlrule_gui.engine.conditions import Condition, FeatureTest, Term, Threshold
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import DAY
 from mlrule_gui.engine.rules import DecisionList, Rule
-from mlrule_gui.engine.table import Examples, Table, finite_gap
+from mlrule_gui.engine.table import Column, Examples, Table, finite_gap
 
 _REACH = 100  # a threshold may move past about this many of the sample's rows
 
@@ -50,7 +50,8 @@ def _best_threshold(model: DecisionList, index: int, place: int, examples: Examp
     truth = examples.truth[np.ix_(rows, [model.labels.index(label) for label in labels])]
     model, index = _restricted(model, index, labels)
     columns = model.needed_columns()
-    near = Table(columns, np.array([examples.table.values(column.name)[rows] for column in columns]).T)
+    texts = {column.name: examples.table.texts[column.name].take(rows) for column in columns if column.holds_text}
+    near = Table(columns, np.array([examples.table.values(column.name)[rows] for column in columns]).T, texts)
 
     def log_likelihoods(**changes: Any) -> np.ndarray:
         rules = (*model.rules[:index], replace(model.rules[index], **changes), *model.rules[index + 1 :])
@@ -103,6 +104,11 @@ def shortened(body: tuple[Condition, ...], table: Table) -> tuple[Condition, ...
                 )
                 body = (*body[:place], short, *body[place + 1 :])
     return body
+
+
+def threshold_between(term: Term, column: Column, low: float, high: float, is_upper_bound: bool) -> Threshold:
+    """The plainest test that parts two values of the term."""
+    return Threshold.on(term, column, "<=" if is_upper_bound else ">", shortest(low, high, column.kind == "date"))
 
 
 def shortest(low: float, high: float, date: bool = False) -> float:

@@ -15,7 +15,7 @@ from mlrule_gui.engine.compact.tiers import DEFAULT, FULL, Tiers, reassign
 class RankCondition(NamedTuple):
     feature: int
     accepted: np.ndarray  # per rank
-    penalty: float  # for the choice among its feature's conditions
+    penalty: float  # its feature's own, and that for the choice among the feature's conditions
     cover: np.ndarray  # per row
 
 
