@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
-from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.data.read_options import Kind, ReadOptions
 from mlrule_gui.engine.learners import LEARNERS, learners_with
 from mlrule_gui.engine.settings import Setting, Settings, from_percent
 from mlrule_gui.errors import InputError, require_known
@@ -29,6 +29,8 @@ SplitSeed = Annotated[
     typer.Option(metavar="N", min=0, help="The seed of `learn --holdout`; the model records it. [default: 0]"),
 ]
 
+_KINDS = f"{', '.join(get_args(Kind)[:-1])} or {get_args(Kind)[-1]}"
+
 READ_OPTIONS = {
     "labels": ("A,B", "The label columns, which hold 1/0, yes/no, true/false or x/blank."),
     "tags": ("COLUMN", "A column that lists each row's labels."),
@@ -39,7 +41,7 @@ READ_OPTIONS = {
     "time": ("COLUMN", "A date or a running number. Scores then come from the latest rows."),
     "weight": ("COLUMN", "How many rows each row counts as, or its survey weight. --weight= means no weights."),
     "split": ("HOW", "Choose held-out rows only this way: random, group or time. By default groups and time count."),
-    "kinds": ("COLUMN=KIND", "Read a column as numeric, nominal, date or text. May be repeated."),
+    "kinds": ("COLUMN=KIND", f"Read a column as {_KINDS}. May be repeated."),
     "separator": ("SIGN", "What separates the cells, such as ';' or tab."),
     "decimal": ("SIGN", "The decimal mark: '.' or ','."),
     "header_row": ("N", "The row with the column names, counted from 1."),
@@ -160,8 +162,8 @@ def _read_options(given: dict[str, Any]) -> ReadOptions:
 
     given |= {name: all_names(given[name]) for name in NAME_LISTS if name in given}
     pairs = [text.rpartition("=") for text in given.get("kinds", ())]
-    if any(not sign or kind not in ("numeric", "nominal", "date", "text") for _, sign, kind in pairs):
-        raise InputError("--kind takes COLUMN=numeric, COLUMN=nominal, COLUMN=date or COLUMN=text.")
+    if any(not sign or kind not in get_args(Kind) for _, sign, kind in pairs):
+        raise InputError(f"--kind takes COLUMN=KIND, where KIND is {_KINDS}.")
     return checked(given | {"kinds": {column: kind for column, _, kind in pairs}})
 
 

@@ -1,12 +1,12 @@
 """Converts a source's columns, and puts them together as a table of features."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from mlrule_gui.data.cells import CellError, in_parallel
+from mlrule_gui.data.cells import CellError, as_written, in_parallel
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.kinds import Converter, Feature
 from mlrule_gui.data.locale import Ambiguous, Locale
@@ -14,12 +14,21 @@ from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.engine.texts import Texts
 
 
 def converter_for(source: Source, options: ReadOptions) -> Converter:
     locale = Locale(point_is_decimal=source.point_is_decimal)
     locale.decimal.given, locale.day_first.given = options.decimal, options.day_first
     return Converter(locale, options.match_case, options.units)
+
+
+def feature_of(source: Source, options: ReadOptions, converter: Converter, name: str) -> Feature | None:
+    """The column with the kind that the options give, or else with a guessed one. None if it is not learned from."""
+    kind, cells = options.kinds.get(name), source.cells(name)
+    return (
+        converter.strings(name, cells) if name in source.strings and not kind else converter.convert(name, cells, kind)
+    )
 
 
 def in_two_passes(names: Sequence[str], locale: Locale, convert: Callable[[str], None]) -> None:
@@ -45,6 +54,7 @@ def build_table(
     """A dense table of the columns for which `convert` gives a feature. Their cells are freed on the way."""
     matrix = np.empty((source.rows, len(names)), order="F")  # untouched pages cost no memory
     places, columns = {name: place for place, name in enumerate(names)}, dict[int, Column]()
+    texts = dict[str, Texts]()
 
     def store(name: str) -> None:
         poll(control)
@@ -53,7 +63,9 @@ def build_table(
         except CellError as fault:
             raise fault if locale.can_wait(fault) else source.located(name, fault) from None
         if feature is not None:
-            columns[places[name]], values = feature
+            columns[places[name]], values = feature.column, feature.values
+            if feature.texts is not None:
+                texts[feature.column.name] = feature.texts
             target = matrix[:, places[name]]
             in_parallel(
                 lambda rows: np.copyto(target[rows.start : rows.stop], values[rows.start : rows.stop]), len(values)
@@ -67,7 +79,19 @@ def build_table(
     for place, old in enumerate(kept):
         if place != old:
             matrix[:, place] = matrix[:, old]
-    return Table(tuple(columns[place] for place in kept), matrix[:, : len(kept)])
+    return Table(tuple(columns[place] for place in kept), matrix[:, : len(kept)], texts)
+
+
+def passed_cells(
+    source: Source, names: Collection[str], features: Mapping[str, str], table: Table
+) -> dict[str, np.ndarray]:
+    """The named columns and those of words, as written. `features` gives the table's names for the source's."""
+    words = {column.name for column in table.columns if column.kind == "words"}
+    return {
+        name: table.texts[features[name]].cells if features.get(name) in words else as_written(source.cells(name))
+        for name in source.names
+        if name in names or features.get(name) in words
+    }
 
 
 def merged(declared: Table, converted: Table, order: Sequence[str]) -> Table:
@@ -75,7 +99,8 @@ def merged(declared: Table, converted: Table, order: Sequence[str]) -> Table:
     if converted.columns:
         blocks = [declared.matrix, converted.matrix]
         matrix = sparse.csr_array(sparse.hstack(blocks, format="csr")) if declared.is_sparse else np.hstack(blocks)
-        declared = Table(declared.columns + converted.columns, matrix)  # of two with one name, the later is found
+        columns = declared.columns + converted.columns  # of two with one name, the later is found
+        declared = Table(columns, matrix, converted.texts)
     return picked(declared, order)
 
 
@@ -85,9 +110,10 @@ def picked(table: Table, names: Sequence[str]) -> Table:
     columns = tuple(table.columns[place] for place in places)
     if columns == table.columns and (table.is_sparse or table.matrix.flags.f_contiguous):
         return table
+    texts = {name: table.texts[name] for name in names if name in table.texts}
     if table.is_sparse:
-        return Table(columns, table.matrix[:, places].sorted_indices())  # type: ignore[union-attr]
+        return Table(columns, table.matrix[:, places].sorted_indices(), texts)  # type: ignore[union-attr]
     matrix, step = np.empty((len(table), len(places)), order="F"), max(64, (1 << 16) // (len(places) + 1))
     for start in range(0, len(table), step):  # in blocks that fit the cache
         matrix[start : start + step] = table.matrix[start : start + step, places]
-    return Table(columns, matrix)
+    return Table(columns, matrix, texts)

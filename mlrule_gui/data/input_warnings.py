@@ -31,5 +31,6 @@ def empty_warnings(table: Table, tested: Iterable[str]) -> list[str]:
     """A gap in a single row is no empty column."""
     if len(table) < 2 or (table.is_sparse and not np.isnan(table.matrix.data).any()):
         return []
+    tested = (name for name in tested if name not in table.texts)  # "none of" holds for an empty text
     empty = [name for name in tested if np.isnan((values := table.values(name))[0]) and np.isnan(values).all()]
     return [f"Tested by the model but empty in every row, so every test is false: {listed(empty)}."] if empty else []

@@ -21,15 +21,18 @@ from mlrule_gui.data.cells import (
     distinct_values,
     fold,
     is_text,
+    objects,
     quoted,
 )
 from mlrule_gui.data.column_names import named_like_date, named_like_event, named_like_time_of_day
 from mlrule_gui.data.dates import are_recent, looks_like_date, numbered_dates, parse_dates, plain_dates
+from mlrule_gui.data.items import frequent_items, holds_lists
 from mlrule_gui.data.locale import Locale, Parsed
 from mlrule_gui.data.numbers import looks_like_number, parse_numbers, plain_numbers, read_numbers
 from mlrule_gui.data.read_options import Kind
 from mlrule_gui.engine.phrases import date_text, number_text
 from mlrule_gui.engine.table import Column
+from mlrule_gui.engine.texts import Texts
 
 FEW = 20
 """Up to this many distinct values are categories, however few rows there are."""
@@ -38,6 +41,7 @@ FEW = 20
 class Feature(NamedTuple):
     column: Column
     values: np.ndarray
+    texts: Texts | None = None
 
 
 @dataclass
@@ -59,7 +63,20 @@ class Converter:
                 return self.categories(name, cells)
             case "text":
                 return None
-        return Feature(Column(name, kind), self.values_for(Column(name, kind), cells))
+            case "list":
+                return _list_feature(name, *distinct_values(cells))
+        return self.feature_for(Column(name, kind), cells)
+
+    def strings(self, name: str, cells: Cells) -> Feature | None:
+        """A column that the file declares to be text is no number and no category."""
+        feature = self._nominal_or_text(name, cells, *distinct_values(cells))
+        return feature if feature and feature.column.holds_text else None
+
+    def feature_for(self, column: Column, cells: Cells) -> Feature:
+        """The cells, read as the column declares."""
+        if column.holds_text:
+            return _text_feature(column, *distinct_values(cells))
+        return Feature(column, self.values_for(column, cells))
 
     def categories(self, name: str, cells: Cells) -> Feature:
         return self._nominal(name, cells, *distinct_values(cells))
@@ -120,9 +137,11 @@ class Converter:
     def _nominal_or_text(self, name: str, cells: Cells, codes: np.ndarray, texts: list[str]) -> Feature | None:
         filled = len(cells) - int(blank(cells).sum())
         mostly_unique = len(texts) > FEW and 2 * len(texts) > filled
-        if mostly_unique or (2 * len(texts) > min(filled, FEW) and is_prose(_sample(texts))):
-            return None
-        return self._nominal(name, cells, codes, texts)
+        if holds_lists(_sample(texts)):
+            return _list_feature(name, codes, texts)
+        if 2 * len(texts) > min(filled, FEW) and is_prose(_sample(texts)):
+            return _text_feature(Column(name, "words"), codes, texts)
+        return None if mostly_unique else self._nominal(name, cells, codes, texts)
 
     def _numbers_or_dates(self, name: str, numbers: np.ndarray) -> Feature:
         """Only a name can tell a spreadsheet's serial dates from amounts. As numbers, they still keep their order."""
@@ -150,6 +169,15 @@ class Converter:
             more = f", and {len(merged) - 1:,} more spellings likewise" if len(merged) > 1 else ""
             self.notes.append(f"In {quoted(name)}, {quoted(other)} is read as {quoted(usual)}{more}.")
         return Feature(Column(name, "nominal", values), category_codes(texts, values, merged)[codes])
+
+
+def _text_feature(column: Column, codes: np.ndarray, texts: list[str]) -> Feature:
+    cells = Texts(column.kind, objects(texts), codes)
+    return Feature(column, cells.checksums(), cells)
+
+
+def _list_feature(name: str, codes: np.ndarray, texts: list[str]) -> Feature:
+    return _text_feature(Column(name, "list", frequent_items(codes, texts)), codes, texts)
 
 
 def _has_only_typos(parsed: Parsed, codes: np.ndarray, column: Column) -> bool:

@@ -51,7 +51,7 @@ def read_labels(
         if names is not None:
             return from_classes(names, converter.values_for(Column("", "nominal", tuple(names)), cells))
         _refuse_far_too_many(len(cells.unique()))
-        column, codes = converter.categories(options.target, cells)
+        column, codes, _ = converter.categories(options.target, cells)
         return from_classes(column.values, codes)._replace(notes=tuple(converter.notes))
     if source.table is not None and options.labels:
         block = picked(source.table, options.labels)

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import CellError, Cells, as_written, distinct, fold, listed, quoted
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.feature_table import build_table, converter_for, merged
+from mlrule_gui.data.feature_table import build_table, converter_for, merged, passed_cells
 from mlrule_gui.data.formats import open_source
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.input_warnings import empty_warnings, unseen_warnings
@@ -72,9 +72,9 @@ def read_for_model(
         if weights is None and options.weight and weight is None and found.known.any():
             weight_notes = [f"There is no column {quoted(options.weight)}, so the scores count each row once."]
         dropped = {*present, *label_homes, *given.ignore, *match_names(options.ignore, source.names).values()}
-        dropped -= set(given.ids or ())
-        kept = (name for name in source.names if name not in dropped)
-        passed = {name: shown[name] if name in shown else as_written(source.cells(name)) for name in kept}
+        features = {name: column.name for name, column in present.items()}
+        passed = shown | passed_cells(source, set(source.names) - dropped - shown.keys(), features, table)
+        passed = {name: passed[name] for name in source.names if name in passed}
     source.release_all()
     ids = tuple(match_names(options.ids or (), list(passed)).values()) if given.ids is None else given.ids
     dialect = dict.fromkeys(FILE_CHOICES) | source.dialect
@@ -190,12 +190,12 @@ def features_for_model(
         if _takes_any_categories(column):
             return converter.categories(column.name, source.cells(name))
         try:
-            values = converter.values_for(column, cells := source.cells(name))
+            feature = converter.feature_for(column, cells := source.cells(name))
             if column.kind == "nominal" and column.name in required:
-                warnings.extend(unseen_warnings(name, cells, values))
+                warnings.extend(unseen_warnings(name, cells, feature.values))
             if column.kind == "numeric":
-                _check_unit(values, converter.units.get(column.name, ""), column.name, options)
-            return Feature(column, values)
+                _check_unit(feature.values, converter.units.get(column.name, ""), column.name, options)
+            return feature
         except CellError as fault:
             if column.name in required or locale.can_wait(fault):
                 raise

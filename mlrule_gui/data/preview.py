@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 
 from mlrule_gui.data.cells import CellError, as_written
 from mlrule_gui.data.column_names import named_like_id
-from mlrule_gui.data.feature_table import converter_for, in_two_passes
+from mlrule_gui.data.feature_table import converter_for, feature_of, in_two_passes
 from mlrule_gui.data.formats import format_of, open_source
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.formats.spreadsheet import RepeatedName, Spreadsheet
@@ -122,7 +122,7 @@ def _describe(source: Source, options: ReadOptions, ids: tuple[str, ...], groups
 
     def guess(name: str) -> None:
         try:
-            feature = converter.convert(name, source.cells(name), options.kinds.get(name))
+            feature = feature_of(source, options, converter, name)
             kinds[name] = feature.column.kind if feature else "text"
         except CellError as fault:
             if converter.locale.can_wait(fault):
@@ -131,7 +131,7 @@ def _describe(source: Source, options: ReadOptions, ids: tuple[str, ...], groups
             if name not in roles:
                 shown.problem = shown.problem or str(source.located(name, fault))
 
-    guessed = [name for name in source.names if source.declared_kind(name) is None or options.kinds.get(name)]
+    guessed = [name for name in source.names if source.declared_kind(name) in (None, "text") or options.kinds.get(name)]
     in_two_passes(guessed, converter.locale, guess)
     shown.columns = tuple(ColumnPreview(name, kinds[name], roles.get(name, "feature")) for name in source.names)
     shown.notes = (*source.notes, *converter.notes)

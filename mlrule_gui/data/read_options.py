@@ -4,7 +4,9 @@ from typing import Literal
 
 import msgspec
 
-Kind = Literal["numeric", "nominal", "date", "text"]
+Kind = Literal["numeric", "nominal", "date", "time", "duration", "words", "list", "text"]
+"""The kinds of feature, and `text`, which is shown and never learned from."""
+
 Mark = Literal[".", ","]
 SplitBy = Literal["random", "group", "time"]
 

@@ -28,6 +28,8 @@ LARGEST_JOINT_GROUP = 0.1
 LONGEST_CYCLE = 53
 """A number with no more values may go round in a circle, as the week of the year does."""
 
+_TIME_KINDS = ("date", "numeric")
+
 Passed = Mapping[str, np.ndarray]
 
 
@@ -132,7 +134,7 @@ def _time_candidates(table: Table) -> dict[str, bool]:
     candidates = {}
     for column, in_order in zip(table.columns, orders_the_rows(table.matrix, FEW), strict=True):
         name, named = column.name, column.kind == "numeric" and named_like_running_number(column.name)
-        if column.kind == "nominal" or named_like_birth_or_expiry(name):
+        if column.kind not in _TIME_KINDS or named_like_birth_or_expiry(name):
             continue
         first = table.values(name)[:10_000]
         may_run = (named or _may_be_dates(first)) and len(np.unique(first)) > LONGEST_CYCLE
@@ -156,11 +158,11 @@ def _times(table: Table, passed: Passed, options: ReadOptions, name: str) -> np.
         decimal = Convention("numeric", options.decimal, complete=True)
         converter = Converter(Locale(decimal, Convention("date", options.day_first, complete=True)))
         try:
-            column, values = converter.convert(name, _cells(passed[name])) or (None, None)
+            column, values, _ = converter.convert(name, _cells(passed[name])) or (None, None, None)
         except CellError as fault:
             raise InputError(f"{quoted(name)} cannot order the rows: {fault}") from None
     else:
         column, values = (table.column(name), table.values(name)) if name in table.index else (None, None)
-    if column is None or values is None or column.kind == "nominal":
+    if column is None or values is None or not column.is_ordered:
         raise InputError(f"{quoted(name)} cannot order the rows, since it holds neither dates nor numbers.")
     return np.where(np.isnan(values), -np.inf, values)

@@ -33,6 +33,8 @@ def _vector(table: Table, column: Column) -> Any:
         if column.kind == "numeric" or not (parts[0] < 0).any():
             return pd.arrays.SparseArray.from_spmatrix(sparse.csc_array(parts, shape=(len(table), 1)))
     values = table.values(column.name)
+    if column.holds_text:
+        return np.where(np.isnan(values), None, table.texts[column.name].cells)
     if column.kind == "nominal":
         return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(np.int64), list(column.values))
     return values.astype("datetime64[s]") if column.kind == "date" else values

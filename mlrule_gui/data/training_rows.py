@@ -1,12 +1,14 @@
 """Rows to learn from: each column's role and kind is guessed, unless the options give it."""
 
+from functools import partial
+
 import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.data.categories import Names
-from mlrule_gui.data.cells import as_written, listed
+from mlrule_gui.data.cells import listed
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.feature_table import build_table, converter_for, merged
+from mlrule_gui.data.feature_table import build_table, converter_for, feature_of, merged, passed_cells
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.read_options import Kind, ReadOptions
@@ -28,16 +30,17 @@ def dataset_of(source: Source, options: ReadOptions, labels: Labels, control: Co
     names = [name for name in source.names if name not in taken]
     check_size(rows=source.rows, labels=len(labels.names), stored=0 if source.is_sparse else source.rows * len(names))
     declared = {n for n in names if (kind := source.declared_kind(n)) and options.kinds.get(n) in (kind, None)}
+    declared -= source.strings
     converter = converter_for(source, options)
     table = converted = build_table(
         source,
         [name for name in names if name not in declared],
         converter.locale,
-        lambda name: converter.convert(name, source.cells(name), options.kinds.get(name)),
+        partial(feature_of, source, options, converter),
         control,
     )
     if source.table is not None:
-        features = [n for n in names if n in converted.index or (n in declared and n not in source.strings)]
+        features = [n for n in names if n in converted.index or n in declared]
         table = merged(source.table, converted, features)
     texts = [name for name in names if name not in table.index]
     kinds: dict[str, Kind | None] = {column.name: column.kind for column in converted.columns}
@@ -50,7 +53,7 @@ def dataset_of(source: Source, options: ReadOptions, labels: Labels, control: Co
         weights = read_weights(source, options.weight, source.cells(options.weight), converter.locale)
     weights, weight_notes = as_row_counts(weights, labels.known, options.weight)
     kept = {*ids, *texts, options.weight}
-    passed = {name: as_written(source.cells(name)) for name in source.names if name in kept}
+    passed = passed_cells(source, kept, {name: name for name in table.index}, table)
     source.release_all()
     options = replace(
         options,
@@ -73,7 +76,7 @@ def for_features(settings: Settings, data: Dataset) -> Settings:
     """The settings, with forbidden columns spelled as the features are. An id or an ignored column needs no ban."""
     if not (forbidden := getattr(settings, "forbid", ())):
         return settings
-    unused = {*data.passed, *data.read_options.ignore}
+    unused = {*data.passed, *data.read_options.ignore} - data.table.index.keys()
     names = Names({*data.table.index, *unused})
     found = (names.find(name) or name for name in forbidden)
     return replace(settings, forbid=tuple(name for name in found if name not in unused))

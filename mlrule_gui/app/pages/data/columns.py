@@ -103,7 +103,7 @@ class ColumnsView(QWidget):
         role, kind = self.role.currentData(), self.kind.currentData()
         self.meaning.setText(KINDS[kind][1] if kind else ROLES[role][1] if role else "")
         self.enable()
-        if self._profile is None or len(selected) != 1 or selected[0].kind in (None, "text"):
+        if self._profile is None or len(selected) != 1 or selected[0].kind in (None, "text", "words", "list"):
             self.plot.plot(None)
             return
         dataset, name = self._profile.split.dataset, selected[0].name

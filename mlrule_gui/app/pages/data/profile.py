@@ -43,13 +43,14 @@ def _columns(dataset: Dataset, groups: Collection[str | None]) -> list[FileColum
     options, table = dataset.read_options, dataset.table
     ids = options.ids or ()
     single = [FileColumn(name, role) for name, role in ((options.tags, "tags"), (options.target, "target")) if name]
+    shown_only = (name for name in dataset.passed if name not in (*ids, options.weight) and name not in table.index)
     features = zip(table.columns, _missing(table), strict=True)
     return [
         *(FileColumn(name, "group" if name in groups else "id") for name in ids),
         *(single or (FileColumn(name, "label") for name in dataset.labels)),
         *([FileColumn(options.weight, "weight")] if options.weight else []),
         *(FileColumn(feature.name, "feature", feature.kind, missing) for feature, missing in features),
-        *(FileColumn(name, "feature", "text") for name in dataset.passed if name not in (*ids, options.weight)),
+        *(FileColumn(name, "feature", "text") for name in shown_only),
         *(FileColumn(name, "ignore") for name in options.ignore),
     ]
 
