@@ -125,7 +125,7 @@ def test_the_searches_side_by_side(app, lab):
     app.click("Large type")
     zoom = right.canvas.zoom
     app.click("Large type")
-    assert zoom > 1.2 * half
+    assert zoom > half
     app.click(app.button("Show this search large", right))
     assert lab.tab("search").panel.counter.text() == "4 of 15 heads scored"
 

@@ -53,10 +53,10 @@ def test_it_opens_on_a_multi_label_head_and_follows_the_selection(app):
 def test_other_searches_for_the_same_body_and_opening_a_fold(app):
     _, explorer = explore(app, SeCoSettings(max_rules=3))
     best, cheap, canvas = best_of(explorer), explorer.panel.diagram.narrated.trace.scored, explorer.panel.canvas
-    words, skipped = app.text(), sum(box.heads for box in canvas.tree.rects if box.kind == BoxKind.PRUNED)
-    assert f"{cheap} of 728 heads scored" in words and f"Of the {skipped} pruned or not allowed" in words
+    words, skipped = app.text(), sum(box.heads for box in canvas.tree.rects if box.kind in UNSCORED)
+    assert f"{cheap} of {cheap + skipped} heads scored" in words and f"the {skipped} shaded heads" in words
     app.click("Exhaustive")
-    assert f"Exhaustive would score {explorer.panel.diagram.narrated.trace.scored - cheap};" in words
+    assert explorer.panel.diagram.narrated.trace.scored == cheap + skipped
     assert best_of(explorer) == best and explorer.panel.diagram.narrated.trace.scored > 5 * cheap
     assert "The learner used “Automatic”" in app.text()
     before = len(canvas.tree.rects)

@@ -152,7 +152,7 @@ def _as_learned(run: NamedRun, rule: Rule) -> HeadDiagram | None:
     if rule.head_search:
         return HeadDiagram.of_search(rule, model.labels, rule.head_search)
     if label := flagged_label(model):
-        return HeadDiagram.of_cut(rule, model.labels, label, cut_for(model, label, settings))
+        return HeadDiagram.of_cut(rule, label, cut_for(model, label, settings))
     return HeadDiagram.of_classes(rule, model.labels) if model.exclusive and rule.rates else None
 
 

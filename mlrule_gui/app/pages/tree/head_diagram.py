@@ -37,8 +37,8 @@ class HeadDiagram(Diagram):
     legend = ()
     best_tag = "the rule's head"
 
-    def __init__(self, rule: Rule, labels: tuple[str, ...], lines: list[_Line], method: str, unlisted: int) -> None:
-        self._rule, self._labels, self._lines, self._method, self._unlisted = rule, labels, lines, method, unlisted
+    def __init__(self, rule: Rule, lines: list[_Line], method: str, unlisted: int) -> None:
+        self._rule, self._lines, self._method, self._unlisted = rule, lines, method, unlisted
         self.steps = len(lines)
 
     @classmethod
@@ -47,16 +47,16 @@ class HeadDiagram(Diagram):
         which = "Each label" if len(labels) <= HEAD_LABELS else "Each label that occurs in the rule's rows"
         method = f"{which} was scored on its own. It joins the head if its rate reaches its cut{gain}."
         lines = [_searched(scored, search.penalty) for scored in search.labels]
-        return cls(rule, labels, lines, method, len(labels) - len(lines))
+        return cls(rule, lines, method, len(labels) - len(lines))
 
     @classmethod
-    def of_cut(cls, rule: Rule, labels: tuple[str, ...], label: str, cut: float) -> "HeadDiagram":
+    def of_cut(cls, rule: Rule, label: str, cut: float) -> "HeadDiagram":
         rate = rule.rate_of(label)
         line = _Line(label, _rate_against(rate, cut), f"Its rate {'reaches' if rate >= cut else 'is below'} the cut.")
         method = f"One yes/no target needs no search: a rule predicts {short(label)} if its rate reaches the cut."
         if (rate >= cut) != ((label, 1) in rule.head):
             method += " Here a budget decided otherwise, or the rates have changed since."
-        return cls(rule, labels, [line], method, 0)
+        return cls(rule, [line], method, 0)
 
     @classmethod
     def of_classes(cls, rule: Rule, labels: tuple[str, ...]) -> "HeadDiagram":
@@ -65,11 +65,11 @@ class HeadDiagram(Diagram):
         if rates[0].value < max(value for _, value in rates):
             method += " Here a cost of a miss or the aim for rare labels favours another, or the rates have changed."
         lines = [_Line(label, f"rate {value:.1%}", "") for label, value in rates]
-        return cls(rule, labels, lines, method, len(labels) - len(lines))
+        return cls(rule, lines, method, len(labels) - len(lines))
 
     def picture(self) -> Box:
         boxes = [
-            Box(k, BoxKind.SCORED, short(label, 22), value, label=self._labels.index(label), step=k + 1)
+            Box(k, BoxKind.SCORED, short(label, 22), value, step=k + 1)
             for k, (label, value, _) in enumerate(self._lines)
         ]
         head, text = self._rule.head, head_text(self._rule.head)

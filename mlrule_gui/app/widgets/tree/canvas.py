@@ -9,16 +9,18 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.tree.diagram import Box
 from mlrule_gui.app.widgets.tree.drawing import Drawing, Moment
-from mlrule_gui.app.widgets.tree.large_type import type_size
+from mlrule_gui.app.widgets.tree.large_type import LARGE, type_size
 from mlrule_gui.app.widgets.tree.layout import Layout
 
 LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP = 0.1, 4.0, 1.25
-READABLE, ROOMY = 0.7, 1.25  # a new tree is fitted within these zooms, times the type size
+READABLE = 0.9  # a new tree is fitted within these zooms, times the type size
+ROOMY = READABLE * LARGE  # so large type never makes a tree smaller
 
 
 class Canvas(QWidget):
     picked = Signal(object)  # a Box
     opened = Signal(object)
+    resized = Signal()  # while the user has neither zoomed nor panned
 
     def __init__(self, overview: bool = False) -> None:
         """An overview starts with the whole tree in view, however small that makes it."""
@@ -30,6 +32,7 @@ class Canvas(QWidget):
         self.setMinimumSize(160, 70)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.tree: Layout | None = None
+        self._extent = QRectF()  # the room that the tree has, which a rewound one does not fill
         self.moment, self.message = Moment(0), ""
         self.zoom, self._shift = 1.0, QPointF()
         self._fitted = True  # the user has neither zoomed nor panned
@@ -47,10 +50,21 @@ class Canvas(QWidget):
         old = self.tree.by_key.get(anchor) if self.tree else None
         before = self.rect_of(old).topLeft() if old else None
         self.tree = Layout(root)
+        self._extent = QRectF(self.tree.bounds)
         if before is not None and (box := self.tree.by_key.get(anchor)) and not self._fitted:
             self._move(self.zoom, self._shift + before - self.rect_of(box).topLeft())
         else:
             self._frame()
+
+    def show_part(self, root: Box) -> None:
+        """Show the same tree at another step, without zooming or panning."""
+        self.tree = Layout(root)
+        self._extent |= self.tree.bounds
+        self.update()
+
+    def room_for(self, root: Box) -> float:
+        """1 or more if the whole picture fits with its text at full size."""
+        return self._zoom_to_fit(Layout(root).bounds) / type_size.scale
 
     def set_moment(self, **changes: object) -> None:
         self.moment = self.moment._replace(**changes)  # type: ignore[arg-type]
@@ -75,10 +89,12 @@ class Canvas(QWidget):
 
     def fit(self, least: float = LEAST_ZOOM) -> None:
         if self.tree:
-            bounds = self.tree.bounds
-            zoom = min(self.width() / bounds.width(), self.height() / bounds.height(), ROOMY * type_size.scale)
-            self._move(max(zoom, least), -bounds.topLeft() * max(zoom, least))
+            zoom = max(min(self._zoom_to_fit(self._extent), ROOMY * type_size.scale), least)
+            self._move(zoom, -self._extent.topLeft() * zoom)
             self._fitted = True
+
+    def _zoom_to_fit(self, bounds: QRectF) -> float:
+        return min(self.width() / bounds.width(), self.height() / bounds.height())
 
     def zoom_by(self, factor: float, around: QPointF | None = None) -> None:
         at = QRectF(self.rect()).center() if around is None else around
@@ -97,7 +113,7 @@ class Canvas(QWidget):
             return (spare / 2 if spare > 0 else min(max(offset + start * zoom, spare), 0.0)) - start * zoom
 
         if self.tree:
-            bounds = self.tree.bounds
+            bounds = self._extent
             x = within(shift.x(), bounds.left(), bounds.width(), self.width())
             y = within(shift.y(), bounds.top(), bounds.height(), self.height())
             self.zoom, self._shift, self._fitted = zoom, QPointF(x, y), False
@@ -116,7 +132,7 @@ class Canvas(QWidget):
             visible = painter.transform().inverted()[0].mapRect(QRectF(self.rect()))
             Drawing(painter, theme).tree(self.tree, self.moment, visible)
             painter.resetTransform()
-            self._paint_position(painter, self.tree.bounds, visible)
+            self._paint_position(painter, self._extent, visible)
             if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
                 painter.setPen(theme.color("accent", 0.5))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -134,6 +150,7 @@ class Canvas(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._fitted:
             self._frame()
+            self.resized.emit()
         else:
             self._move(self.zoom, self._shift)
 

@@ -1,6 +1,6 @@
 """What a tree picture shows, apart from how it is painted."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,7 +23,7 @@ class BoxKind(Enum):
     SKIPPED = auto()  # one head that was never scored
     PRUNED = auto()  # many heads that were never scored
     FOLDED = auto()  # scored heads that are hidden to save space
-    MISSED = auto()  # better than what the search found
+    MISSED = auto()  # never scored, and better than what the search found
 
 
 @dataclass(eq=False)
@@ -33,13 +33,14 @@ class Box:
     title: str
     value: str = ""
     trend: int | None = None  # the sign of its value less its parent's
-    label: int | None = None  # whose colour it shows
+    aside: str = ""  # in grey after the value, such as a fraction's decimal
     step: int = 0  # the step of the search at which it appears
     heads: int = 1  # how many it stands for
     tag: str = ""
-    why: str = ""  # for the shade around its skipped children
+    why: str | None = None  # if given, its skipped children share a shade that says this
     opens: bool = False  # a click shows more of what it stands for
     joins: Hashable = None  # the key of a head that it went into
+    outline: bool = False  # of a root: each box stands indented under its parent, which suits long titles
     children: list["Box"] = field(default_factory=list)
 
     def walk(self) -> Iterator["Box"]:
@@ -69,6 +70,13 @@ class Diagram:
     def picture(self) -> Box:
         """The boxes that are open at present."""
         raise NotImplementedError
+
+    def picture_at(self, step: int) -> Box:
+        """The picture of a rewound search, which must not tell what comes later."""
+        return self.picture()
+
+    def fit(self, room: Callable[[Box], float]) -> None:
+        """Fold or shorten the picture to fit. `room` is 1 or more for a picture that fits at a readable size."""
 
     def open(self, box: Box) -> None:
         """Show more of a box that `opens`."""

@@ -8,12 +8,26 @@ from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath,
 
 from mlrule_gui.app.theme import Theme
 from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind
-from mlrule_gui.app.widgets.tree.layout import FOLDS, GAP, MARK, PAD, UNSCORED, Layout, Shade, font
+from mlrule_gui.app.widgets.tree.layout import (
+    FOLDS,
+    GAP,
+    INDENT,
+    MARK,
+    PAD,
+    SPACE,
+    TAG_PIXELS,
+    UNSCORED,
+    Layout,
+    Shade,
+    font,
+    tag_rect,
+)
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
 NO_PEN = QPen(Qt.PenStyle.NoPen)
 TRENDS = {1: "right", -1: "wrong", 0: "faint"}
 LEGEND = {"rises": 1, "falls": -1, "stays": 0}
+WORDS = {"rises": "value rises", "pruned": "never scored"}
 
 
 class Moment(NamedTuple):
@@ -30,11 +44,12 @@ class Drawing:
     def __init__(self, painter: QPainter, look: Theme) -> None:
         self.painter, self.look = painter, look
         self.plain, self.bold = font(), font(bold=True)
+        self._aside_width = 0.0
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
 
     def tree(self, layout: Layout, moment: Moment, visible: QRectF | None = None) -> None:
         leader = layout.by_key.get(moment.leader)
-        path, rects = layout.way_to(leader), layout.rects
+        path, rects, self._aside_width = layout.way_to(leader), layout.rects, layout.aside_width
         for shade in layout.shades:
             if shade.step <= moment.step:
                 self._shade(shade)
@@ -54,9 +69,9 @@ class Drawing:
                 self._rounded(rect.adjusted(-2.5, -2.5, 2.5, 2.5), ring, None, 9)
         for box, rect in rects.items():
             if box is leader:
-                self._tag(rect, moment.leader_tag, "accent")
+                self._tag(rect, moment.leader_tag, "text")
             elif box.tag and box.step <= moment.step:
-                self._tag(rect, box.tag, "wrong" if box.kind == BoxKind.MISSED else "muted")
+                self._tag(rect, box.tag, "wrong" if box.tag.startswith("missed") else "muted")
 
     def legend(self, corner: QPointF, entries: tuple[str, ...]) -> float:
         """One line, from its left middle. Returns the x where it ends."""
@@ -68,7 +83,7 @@ class Drawing:
                 self._arrow(QPointF(x + 20, y), LEGEND[entry], self.look.color(TRENDS[LEGEND[entry]]))
             else:
                 self._pruned_ground(QRectF(x, y - 6, 24, 12), 4)
-            text = f"value {entry}" if entry == entries[0] else entry
+            text = WORDS.get(entry, entry)
             x = self._text(x + 30, QRectF(0, y - 10, 0, 20), text, "muted") + 16
         return x
 
@@ -103,21 +118,21 @@ class Drawing:
         if on_way:
             self._line(path, QPen(self.look.color("accent", 0.2), 8, c=Qt.PenCapStyle.FlatCap))
         if box.kind in UNSCORED:
-            self._line(path, self._pen("warning", 1.1, dashed=True))
+            self._line(path, self._pen("faint", 1.1, dashed=True))
         elif box.trend is None:
             self._line(path, self._pen("accent" if on_way else "outline", 1.4))
         else:
             self._line(path, self._pen(TRENDS[box.trend], 1.8))
 
-    def _pruned_ground(self, rect: QRectF, radius: float) -> None:
-        edge = self._pen("warning", 1.0, dashed=True)
-        edge.setColor(self.look.color("warning", 0.55))
-        self._rounded(rect, edge, self.look.color("warning_soft"), radius)
+    def _pruned_ground(self, rect: QRectF, radius: float, edge: QPen = NO_PEN) -> None:
+        """Grey shading, which nothing but unscored heads has."""
+        self._rounded(rect, edge, self.look.soft(self.look.color("muted")), radius)
 
     def _shade(self, shade: Shade) -> None:
         self._pruned_ground(shade.rect, 9)
-        self._cut_words(shade.words.left(), shade.words.translated(0, -7.5), shade.title, "")
-        self._text(shade.words.left(), shade.words.translated(0, 7.5), shade.why, "warning")
+        offset = 7 * bool(shade.why)
+        self._cut_words(shade.words.left(), shade.words.translated(0, -offset), shade.title, "")
+        self._text(shade.words.left(), shade.words.translated(0, offset), shade.why, "muted")
 
     def _cut_words(self, x: float, line: QRectF, title: str, why: str) -> None:
         y = line.center().y()
@@ -126,46 +141,46 @@ class Drawing:
             scissors.addEllipse(QPointF(x + 2, y + 3.2 * side), 1.9, 1.9)
             scissors.moveTo(x + 3.6, y + 2.1 * side)
             scissors.lineTo(x + 12, y - 3.8 * side)
-        self._line(scissors, self._pen("warning", 1.2))
-        self._text(self._text(x + MARK + 4, line, title, "warning", bold=True) + 8, line, why, "warning")
+        self._line(scissors, self._pen("muted", 1.2))
+        self._text(self._text(x + MARK + 4, line, title, "muted", bold=True) + SPACE, line, why, "muted")
 
     def _box(self, box: Box, rect: QRectF, reached: bool, leads: bool) -> None:
         color, x = self.look.color, rect.left() + PAD
         if not reached:
             if box.kind not in FOLDS:
                 self._rounded(rect, self._pen("border", 1.0), color("surface"))
-                self._text(x + MARK * (box.label is not None), rect, box.title, "faint")
+                self._text(x, rect, box.title, "faint")
         elif box.kind == BoxKind.PRUNED:
-            self._pruned_ground(rect, 7)
+            self._pruned_ground(rect, 7, self._pen("faint", 1.0, dashed=True))
             self._cut_words(x, rect, box.title, box.value)
         elif box.kind == BoxKind.FOLDED:
             self._rounded(rect.translated(3, 2.5), self._pen("outline", 1.0), color("surface"))
-            self._rounded(rect, self._pen("outline", 1.0), color("hover"))
+            self._rounded(rect, self._pen("outline", 1.0), color("surface"))
             self._text(x, rect, "+", "accent", bold=True)
-            self._text(self._text(x + MARK + 4, rect, box.title, "muted", bold=True) + 8, rect, box.value, "warning")
+            self._text(x + MARK, rect, box.title, "muted", bold=True)
         else:
             self._head(box, rect, leads)
 
     def _head(self, box: Box, rect: QRectF, leads: bool) -> None:
-        color, x = self.look.color, rect.left() + PAD
-        pen, fill, ink = {
-            BoxKind.ROOT: (NO_PEN, "hover", "muted"),
-            BoxKind.BOUND: (self._pen("outline", 1.0), "hover", "muted"),
-            BoxKind.SKIPPED: (self._pen("faint", 1.0, dashed=True), "surface", "muted"),
-            BoxKind.MISSED: (self._pen("wrong", 1.8), "wrong_soft", "text"),
-        }.get(box.kind, (self._pen("outline", 1.0), "field", "text"))
+        color = self.look.color
+        ink, faint_ink = ("muted" if box.kind in (BoxKind.ROOT, BoxKind.BOUND, BoxKind.SKIPPED) else "text"), "muted"
         if leads:
-            pen, fill, ink = self._pen("accent", 1.8), "accent_soft", "text"
-        self._rounded(rect, pen, color(fill), rect.height() / 2 if box.kind == BoxKind.ROOT else 7)
-        if box.label is not None:
-            dot, middle = self.look.label_color(box.label), rect.center().y()
-            self._rounded(QRectF(x, middle - 3.5, 7, 7), QPen(dot), None if box.kind == BoxKind.SKIPPED else dot, 3.5)
-            x += MARK
-        self._text(x, rect, box.title, ink)
-        start = rect.right() - PAD - QFontMetricsF(self.bold).horizontalAdvance(box.value)
+            ink = faint_ink = "on_accent"
+            self._rounded(rect, self._pen("accent", 1.0), color("accent"))
+        elif box.kind == BoxKind.MISSED:
+            self._pruned_ground(rect, 7, self._pen("wrong", 1.8))
+        elif box.kind == BoxKind.SKIPPED:
+            self._pruned_ground(rect, 7, self._pen("faint", 1.0, dashed=True))
+        else:
+            edge = self._pen("outline" if ink == "muted" else "faint", 1.0)
+            self._rounded(rect, edge, color("surface"), rect.height() / 2 if box.kind == BoxKind.ROOT else 7)
+        self._text(rect.left() + PAD, rect, box.title, ink)
+        end = rect.right() - PAD - (SPACE + self._aside_width) * bool(box.aside)
+        self._text(end + SPACE, rect, box.aside, faint_ink)
+        start = end - QFontMetricsF(self.bold).horizontalAdvance(box.value)
         self._text(start, rect, box.value, ink, bold=True)
         if box.trend is not None:
-            self._arrow(QPointF(start - 8, rect.center().y()), box.trend, color(TRENDS[box.trend]))
+            self._arrow(QPointF(start - 8, rect.center().y()), box.trend, color(ink if leads else TRENDS[box.trend]))
 
     def _arrow(self, at: QPointF, trend: int, color: QColor) -> None:
         self.painter.setPen(NO_PEN)
@@ -177,15 +192,21 @@ class Drawing:
             self.painter.drawRects([QRectF(at.x() - 3.5, at.y() + y, 7, 1.5) for y in (-2.5, 1)])
 
     def _tag(self, rect: QRectF, text: str, token: str) -> None:
-        face = font(8, bold=True)
-        pill = QRectF(rect.left() + 6, rect.top() - 7, QFontMetricsF(face).horizontalAdvance(text.upper()) + 10, 11)
-        self._rounded(pill, NO_PEN, self.look.color(token), 5.5)
-        self.painter.setFont(face)
+        pill = tag_rect(text, rect)
+        self._rounded(pill, NO_PEN, self.look.color(token), 6)
+        self.painter.setFont(font(TAG_PIXELS, bold=True))
         self.painter.setPen(self.look.color("on_accent"))
         self.painter.drawText(pill, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text.upper())
 
 
 def _curve(start: QRectF, end: QRectF) -> QPainterPath:
+    if end.left() < start.right():  # in an outline
+        corner = QPointF(start.left() + INDENT / 2, end.center().y())
+        path = QPainterPath(QPointF(corner.x(), start.bottom()))
+        path.lineTo(corner - QPointF(0, 8))
+        path.quadTo(corner, corner + QPointF(8, 0))
+        path.lineTo(end.left(), corner.y())
+        return path
     one, other = QPointF(start.right(), start.center().y()), QPointF(end.left(), end.center().y())
     path, bend = QPainterPath(one), QPointF((other.x() - one.x()) * 0.55, 0)
     path.cubicTo(one + bend, other - bend, other)

@@ -1,4 +1,4 @@
-"""Places a picture's boxes: the root at the left, a column per level and a line per leaf."""
+"""Places a picture's boxes: the root at the left, a column per level and a line per leaf, or else as an outline."""
 
 from collections import defaultdict
 from itertools import groupby
@@ -11,8 +11,9 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind
 from mlrule_gui.app.widgets.wording import count_text
 
-HEIGHT, LINE, GAP = 25.0, 30.0, 28.0
-PAD, MARK = 9.0, 13.0  # inside a box: at its ends, and for a dot or an arrow
+HEIGHT, LINE, GAP, INDENT = 24.0, 31.0, 22.0, 30.0
+PAD, MARK, SPACE = 8.0, 13.0, 6.0  # inside a box: at its ends, for an arrow or the scissors, and between texts
+TAG_PIXELS = 10
 FOLDS = (BoxKind.PRUNED, BoxKind.FOLDED)
 UNSCORED = (BoxKind.SKIPPED, BoxKind.MISSED, BoxKind.PRUNED)
 
@@ -25,8 +26,14 @@ def font(pixels: int = 13, bold: bool = False) -> QFont:
     return made
 
 
+def tag_rect(text: str, box: QRectF) -> QRectF:
+    """A tag sits on the upper edge of its box."""
+    width = QFontMetricsF(font(TAG_PIXELS, bold=True)).horizontalAdvance(text.upper()) + 10
+    return QRectF(box.left() + 4, box.top() - 8, width, 12)
+
+
 class Shade(NamedTuple):
-    """Around pruned heads that are drawn one by one."""
+    """Around pruned heads that are drawn one by one. It takes no line of its own, so it moves no box."""
 
     rect: QRectF
     words: QRectF
@@ -43,22 +50,26 @@ class Layout:
         self.parents = {child: box for box in root.walk() for child in box.children}
         self.by_key = {box.key: box for box in root.walk()}
         self.shades: list[Shade] = []
+        self.aside_width = max(self.plain.horizontalAdvance(box.aside) for box in root.walk())
         self._widths: dict[int, float] = defaultdict(float)
         self._measure(root, 0)
         self._bottom = 0.0
-        self._place(root, 0, 0.0, False)
+        if root.outline:
+            self._place_in_outline(root, 0.0, max(depth * INDENT + width for depth, width in self._widths.items()))
+        else:
+            self._place(root, 0, 0.0, False)
         self.bounds = QRectF()
         for rect in (*self.rects.values(), *(shade.rect for shade in self.shades)):
             self.bounds |= rect
-        self.bounds.adjust(-8, -12, 10, 8)
+        self.bounds.adjust(-4, -10, 6, 6)
 
     def _width(self, box: Box) -> float:
         if box.kind in FOLDS:
             words = self.bold.horizontalAdvance(box.title) + self.plain.horizontalAdvance(box.value)
-            return words + 2 * PAD + MARK + 4 + 8 * bool(box.value)
-        marks = MARK * ((box.label is not None) + (box.trend is not None)) + 10 * bool(box.value)
+            return words + 2 * PAD + MARK + 4 + SPACE * bool(box.value)
+        marks = MARK * (box.trend is not None) + SPACE * bool(box.value) + (SPACE + self.aside_width) * bool(box.aside)
         words = self.plain.horizontalAdvance(box.title) + self.bold.horizontalAdvance(box.value)
-        return max(words + marks + 2 * PAD, 6.5 * len(box.tag) + 20)
+        return max(words + marks + 2 * PAD, tag_rect(box.tag, QRectF()).right() + 4 if box.tag else 0)
 
     def _measure(self, box: Box, depth: int) -> None:
         if box.kind not in FOLDS:  # a fold has its line to itself, so it may run past its column
@@ -66,32 +77,41 @@ class Layout:
         for child in box.children:
             self._measure(child, depth + 1)
 
+    def _next_line(self) -> float:
+        self._bottom += LINE
+        return self._bottom - LINE
+
     def _place(self, box: Box, depth: int, left: float, shaded: bool) -> None:
         width = self._width(box) if box.kind in FOLDS else self._widths[depth]
         for skipped, run in groupby(
-            box.children, lambda child: not shaded and bool(box.why) and child.kind in UNSCORED
+            box.children, lambda child: not shaded and box.why is not None and child.kind in UNSCORED
         ):
             children = list(run)
-            self._bottom += 5 * skipped
             for child in children:
                 self._place(child, depth + 1, left + width + GAP, shaded or skipped)
-            self._bottom += 5 * skipped
             if skipped:
-                self._shade(children, box.why)
-        if box.children:
-            top = (self.rects[box.children[0]].top() + self.rects[box.children[-1]].top()) / 2
-        else:
-            top, self._bottom = self._bottom, self._bottom + LINE
-        self.rects[box] = QRectF(left, top, width, HEIGHT)
+                self._shade(children, box.why or "")
+        tops = [self.rects[child].top() for child in box.children] or [self._next_line()]
+        self.rects[box] = QRectF(left, (tops[0] + tops[-1]) / 2, width, HEIGHT)
+
+    def _place_in_outline(self, box: Box, left: float, right: float) -> None:
+        """Each box is indented under its parent and ends at `right`. What was pruned stands beside its parent."""
+        rect = QRectF(left, self._next_line(), self._width(box) if box.kind in FOLDS else right - left, HEIGHT)
+        self.rects[box] = rect
+        for child in box.children:
+            if child.kind == BoxKind.PRUNED:
+                self.rects[child] = QRectF(rect.right() + GAP, rect.top(), self._width(child), HEIGHT)
+            else:
+                self._place_in_outline(child, left + INDENT, right)
 
     def _shade(self, children: list[Box], why: str) -> None:
         boxes, rect = [box for child in children for box in child.walk()], QRectF()
         for box in boxes:
             rect |= self.rects[box]
-        title = f"{count_text(sum(box.heads for box in boxes if box.kind in UNSCORED))} pruned"
+        title = f"{count_text(sum(box.heads for box in boxes))} pruned"
         width = max(self.bold.horizontalAdvance(title) + MARK + 4, self.plain.horizontalAdvance(why))
-        words = QRectF(rect.right() + 10, rect.top(), width, rect.height())
-        self.shades.append(Shade((rect | words).adjusted(-7, -5.5, PAD, 5.5), words, title, why, children[0].step))
+        words = QRectF(rect.right() + PAD, rect.top(), width, rect.height())
+        self.shades.append(Shade((rect | words).adjusted(-4, -2.5, PAD, 2.5), words, title, why, children[0].step))
 
     def way_to(self, box: Box | None) -> set[Box]:
         """The box and all above it."""

@@ -1,16 +1,18 @@
 """Why a search did what it did, in words and with its numbers."""
 
 import math
-from functools import cached_property
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mlrule_gui.app.widgets.tree.numbers import decimal_text, fraction_text
+from mlrule_gui.app.widgets.tree.numbers import LONGEST, decimal_text, digits_to_tell_apart, fraction_text
 from mlrule_gui.app.widgets.wording import count_text, power
 from mlrule_gui.engine.plurals import noun_for, several
 from mlrule_gui.engine.seco.explain.arithmetic import work_out
-from mlrule_gui.engine.seco.explain.trace import Head, HeadProblem, Node, Trace, trace_search
+from mlrule_gui.engine.seco.explain.trace import ROOT, Head, HeadProblem, Node, Trace, trace_search
 from mlrule_gui.engine.seco.head_search.state import NO_LABEL, NodeStatus
 from mlrule_gui.engine.seco.scoring.heuristic import NODE_BUDGET, ROUNDING, Method, heuristic_of
 from mlrule_gui.engine.seco.settings import SeCoSettings
@@ -18,7 +20,7 @@ from mlrule_gui.plots.style import short
 
 METHODS = {
     Method.EXHAUSTIVE: "The exhaustive search scores every head, the small ones first.",
-    Method.PRUNE: "Pruning adds one label at a time, and gives up a branch as soon as the value falls.",
+    Method.PRUNE: "Each step adds a label. Where the value falls, all heads beyond are pruned.",
     Method.DECOMPOSE: "Decomposition scores the single labels only, and joins the ones that share the top value.",
     Method.MAJORITY: "Evaluation is rule-independent, so each label takes the value of most of its covered rows.",
     Method.BY_SIZE: "The head bias rewards size, so the best head of each size is built from the best single labels.",
@@ -27,7 +29,6 @@ METHODS = {
     Method.BRANCH_AND_BOUND: "Branch and bound expands a branch only if its upper bound beats the best head so far.",
     Method.BOUNDED_DESCENT: "Labels are added one at a time, until not even the head bias could make up for the fall.",
 }
-NO_TP = "never right here"
 DESCENTS = (Method.EXHAUSTIVE, Method.PRUNE, Method.BOUNDED_DESCENT)
 
 
@@ -47,6 +48,7 @@ class NarratedSearch:
         self.is_exact = (
             self.trace.method in (Method.EXHAUSTIVE, heuristic_of(automatic).method) and not settings.head_tolerance
         )
+        self._fraction = cache(lambda head: work_out(problem, head, settings).value)
         self.missed: Trace | None = None
         if not (self.is_exact and self.trace.proven):
             other = trace_search(problem, replace(automatic, head_search="exhaustive") if exact else automatic)
@@ -63,10 +65,27 @@ class NarratedSearch:
         missed = {self.missed.value: self.missed.best} if self.missed else {}
         return missed | {node.value: node.head for node in self.trace.nodes if node.scored}
 
+    @cached_property
+    def _digits(self) -> int:
+        """Enough to tell a head from its parent and, beside fractions, any head from any other."""
+        if self.exact:
+            return digits_to_tell_apart(pairwise(sorted(self._heads_by_value)), fewest=2, most=4)
+        nodes = self.trace.nodes
+        pairs = {(node.value, nodes[node.parent].value) for node in nodes if node.scored and node.parent != ROOT}
+        return digits_to_tell_apart(pairs, most=5)
+
+    def box_value(self, head: Head, value: float) -> tuple[str, str]:
+        """A head's value and, if that is a fraction, its decimal."""
+        decimal = decimal_text(value, digits=self._digits)
+        fraction = self._fraction(head) if self.exact else Fraction(1, LONGEST)
+        return (
+            (str(fraction), decimal * (fraction.denominator > 1)) if fraction.denominator < LONGEST else (decimal, "")
+        )
+
     def value(self, value: float, beside: float | None = None) -> str:
         if self.exact and (head := self._heads_by_value.get(value)):
-            return fraction_text(work_out(self.problem, head, self.settings).value)
-        return decimal_text(value, beside)
+            return fraction_text(self._fraction(head))
+        return decimal_text(value, beside, max(self._digits, 3))
 
     def names(self, head: Head, most: int = 6, width: int = 40) -> str:
         """The predicted labels come first, as in the list of rules."""
@@ -79,38 +98,43 @@ class NarratedSearch:
         return f"{{{self.names(head, 2 if len(head) > 4 else 4, 24)}}}"
 
     def total(self) -> str:
-        """All heads, exactly."""
-        text = count_text(self.trace.total)
-        return f"{power(self.base, len(self.problem.labels))} − 1" if "×" in text else text
+        """The heads that the search may choose."""
+        text, trace = count_text(self.trace.allowed), self.trace
+        is_power = "×" in text and trace.allowed == trace.total
+        return f"{power(self.base, len(self.problem.labels))} − 1" if is_power else text
+
+    def introduction(self) -> str:
+        """The rows, and which heads count."""
+        covered, rows = int(self.problem.covered.sum()), len(self.problem.covered)
+        text = f"The body covers {covered:,} of {several(rows, 'row')}. Its possible heads number {self.total()}."
+        limit = " A head may only hold label values that are right on an open cell of a covered row."
+        return text + limit * (self.trace.allowed < self.trace.total)
+
+    def _head_at(self, trace: Trace, other: Trace | None) -> str:
+        """Such as "{y1, y2} at 2/3 (0.67)"."""
+        _, decimal = self.box_value(trace.best, trace.value)
+        value = self.value(trace.value, other.value if other else None) + f" ({decimal})" * bool(decimal)
+        return f"{self.braced(trace.best)} at {value}"
 
     def outcome(self) -> str:
         """The search's result, in a sentence or two."""
         trace = self.trace
         if not trace.best:
             return "No label is right on an open cell of a covered row, so this body has no head."
-        found = f"{self.braced(trace.best)} at {self.value(trace.value, self.missed.value if self.missed else None)}"
-        found = f"It found {found}" if trace.proven else f"It ran out of budget at {NODE_BUDGET:,} nodes with {found}"
+        found = self._head_at(trace, self.missed)
+        found = (
+            f"The search found {found}"
+            if trace.proven
+            else f"It ran out of budget at {NODE_BUDGET:,} nodes with {found}"
+        )
         if self.missed:
-            better = f"{self.braced(self.missed.best)} at {self.value(self.missed.value, trace.value)}"
-            return (
-                f"{found}, and missed the {'better' if self.lost_value else 'equally good but larger'} head {better}."
-            )
+            kind = "better" if self.lost_value else "equally good but larger"
+            return f"{found}, and missed the {kind} head {self._head_at(self.missed, trace)}."
         if not trace.proven:
             return f"{found}, which is not proven best."
-        if not (saved := trace.total - trace.scored):
-            return f"{found}."
-        not_allowed = f"The other {count_text(saved)} hold a label value that is {NO_TP}."
-        if trace.method == Method.EXHAUSTIVE:
-            return f"{found}. {not_allowed}"
-        if trace.allowed == trace.total:
-            return f"{found}, and saved scoring {count_text(saved)} {noun_for(saved, 'head')}."
-        pruned = trace.allowed - trace.scored  # the heads that are not allowed are no saving: no search scores them
-        if not pruned:
-            return f"{found}. {not_allowed}"
-        return (
-            f"{found}. Of the {count_text(saved)} pruned or not allowed, Exhaustive would score {count_text(pruned)}; "
-            f"the rest, even in pruned branches, hold a label value that is {NO_TP}."
-        )
+        if (saved := trace.allowed - trace.scored) > 0:
+            return f"{found}, and never scored the {count_text(saved)} shaded {noun_for(saved, 'head')}."
+        return f"{found}." if trace.method == Method.EXHAUSTIVE else f"{found}, with nothing to prune."
 
     def story(self, node: Node, parent: Node | None) -> str:
         """What became of a node."""
@@ -162,13 +186,10 @@ class NarratedSearch:
                 case NodeStatus.BOUNDED:
                     full = f"No head in this branch can score above {value}, and {limit} is already found."
                     return Reason(f"cannot beat {limit}", full)
-        if not trace.proven and node is not None:  # single labels are scored whatever the budget
+        if not trace.proven:
             return Reason("out of budget", f"The search had used up its budget of {NODE_BUDGET:,} nodes.")
         if trace.method == Method.COMMONEST:
             return Reason("no more exact matches", "No other head matches more covered rows exactly.")
-        if node is None or trace.method in DESCENTS:
-            full = "Each holds a label value that is right on no open cell of a covered row. A head may not do that."
-            return Reason(NO_TP, full)
         if self.is_exact:
             return Reason(f"none can beat {best}", f"With this setting, no head of more labels can beat {best}.")
         return Reason("only ties are joined", f"Decomposition assumes that no larger head can beat {best}.")

@@ -1,79 +1,92 @@
-"""The recorded nodes of a search as a tree.
+"""The recorded nodes of a search as a tree, with the numbers of scored and unscored heads below each.
 
-Each head hangs below the head that it starts with, so every search of a problem has the same tree. Branch and bound has
-one of its own: a branch per size of head, and a decision per label.
+Each head hangs below the longest scored head that it starts with. Branch and bound has a tree of its own: a branch per
+size of head, and a decision per label. Only heads that the search may choose are counted.
 """
 
 from collections.abc import Iterator
 from itertools import accumulate
 
-from mlrule_gui.app.widgets.tree.narration import NarratedSearch, trend
-from mlrule_gui.engine.seco.explain.trace import ROOT, Node
-from mlrule_gui.engine.seco.head_search.state import NO_LABEL, NodeStatus
+import numpy as np
+
+from mlrule_gui.app.widgets.tree.narration import trend
+from mlrule_gui.engine.seco.explain.trace import ROOT, Head, Trace
 from mlrule_gui.engine.seco.scoring.heuristic import Method
 
 
 class NodeTree:
-    """Nodes are given by their index. A missed head that was never scored follows the last step."""
+    """Nodes are given by their index, which is their place in the order of the search."""
 
-    def __init__(self, narrated: NarratedSearch) -> None:
-        self.narrated, trace = narrated, narrated.trace
-        self.nodes, self.steps = list(trace.nodes), len(trace.nodes)
-        self._by_prefix = trace.method != Method.BRANCH_AND_BOUND
-        self._missed = self._place_missed()
-        self._parents = self._link()
-        self._children: dict[int, list[int]] = {index: [] for index in range(ROOT, len(self.nodes))}
-        self._below = dict.fromkeys(self._children, 0)  # the recorded nodes under each
-        for index, parent in enumerate(self._parents):
-            self._children[parent].append(index)
-        for index in reversed(list(self._breadth_first())[1:]):
-            self._below[self._parents[index]] += self._below[index] + (index < self.steps)
-        self._leaders = self._find_leaders()
-        self._key_paths = [
-            list(self._path_to_root(index)) for index in (self._leaders[-1], self._missed) if index != ROOT
-        ]
-        firsts = {node.head: index for index, node in reversed(list(enumerate(trace.nodes))) if node.scored}
-        self._scored = list(accumulate((firsts.get(n.head) == i for i, n in enumerate(trace.nodes)), initial=0))
+    def __init__(self, trace: Trace) -> None:
+        self.trace, self.nodes = trace, trace.nodes
+        self.by_prefix = trace.method != Method.BRANCH_AND_BOUND
+        self.index_of = {node.head: index for index, node in reversed(list(enumerate(self.nodes))) if node.scored}
+        self.parents = [self.above(node.head) if self.by_prefix else node.parent for node in self.nodes]
+        self.children: dict[int, list[int]] = {index: [] for index in range(ROOT, len(self.nodes))}
+        for index, parent in enumerate(self.parents):
+            self.children[parent].append(index)
+        self._preorder, self._ranges = self._flatten()
+        self._spans = [1]  # per label, the heads that start with a given head that ends on it
+        for values in trace.literals[::-1]:
+            self._spans.append(self._spans[-1] * (1 + len(values)))
+        self._spans.reverse()
+        self.leaders = self._find_leaders()
+        is_new = (self.index_of.get(node.head) == index for index, node in enumerate(self.nodes))
+        self.scored = list(accumulate(is_new, initial=0))  # after each step
 
-    def _place_missed(self) -> int:
-        if (missed := self.narrated.missed) is None:
-            return ROOT
-        known = next((i for i, node in enumerate(self.nodes) if node.scored and node.head == missed.best), None)
-        if known is None:
-            self.nodes.append(Node(missed.best, missed.value, NodeStatus.KEPT, 0.0, NO_LABEL))
-        return len(self.nodes) - 1 if known is None else known
+    def head(self, index: int) -> Head:
+        return () if index == ROOT else self.nodes[index].head
 
-    def _link(self) -> list[int]:
-        if not self._by_prefix:
-            return [node.parent for node in self.nodes]
-        known = {(): ROOT} | {node.head: index for index, node in enumerate(self.nodes)}
-        return [
-            next(known[start] for size in reversed(range(len(node.head))) if (start := node.head[:size]) in known)
-            for node in self.nodes
-        ]
+    def above(self, head: Head) -> int:
+        """The node of the longest scored head that this one starts with, other than itself."""
+        starts = (head[:size] for size in range(len(head) - 1, 0, -1) if self.by_prefix)
+        return next((self.index_of[start] for start in starts if start in self.index_of), ROOT)
 
-    def _breadth_first(self) -> Iterator[int]:
-        level = [ROOT]
-        while level:
-            yield from level
-            level = [child for index in level for child in self._children[index]]
-
-    def _path_to_root(self, index: int) -> Iterator[int]:
+    def ancestors(self, index: int) -> Iterator[int]:
+        """From its parent up to the root."""
         while index != ROOT:
+            index = self.parents[index]
             yield index
-            index = self._parents[index]
+
+    def extensions(self, head: Head) -> list[Head]:
+        """The heads with one more label."""
+        later = range(head[-1][0] + 1 if head else 0, len(self.trace.literals))
+        return [(*head, (q, value)) for q in later for value in self.trace.literals[q]]
+
+    def span(self, head: Head) -> int:
+        """The number of heads that start with this one, itself included."""
+        return self._spans[head[-1][0] + 1 if head else 0]
+
+    def visited_below(self, index: int, step: int) -> int:
+        """The nodes under one that the search has visited by that step."""
+        return int(np.count_nonzero(self._preorder[self._ranges[index]] < step))
+
+    def unscored_below(self, head: Head, owner: int) -> int:
+        """The heads under one that hang from no other node than `owner`, which is the head's own node or `above` it."""
+        under = (each for child in self.children[owner] if (each := self.nodes[child].head)[: len(head)] == head)
+        return self.span(head) - 1 - sum(map(self.span, under))
+
+    def _flatten(self) -> tuple[np.ndarray, dict[int, slice]]:
+        """The nodes in preorder, and where each one's descendants lie in it."""
+        order, stack, sizes = [], [ROOT], dict.fromkeys(self.children, 1)
+        while stack:
+            order.append(stack.pop())
+            stack += self.children[order[-1]]
+        for index in order[:0:-1]:
+            sizes[self.parents[index]] += sizes[index]
+        return np.array(order), {index: slice(at + 1, at + sizes[index]) for at, index in enumerate(order)}
 
     def _find_leaders(self) -> list[int]:
         """The best node after each step. The last is the search's own answer, whatever came before."""
-        nodes, trace = self.nodes, self.narrated.trace
+        nodes, trace = self.nodes, self.trace
 
         def better(leader: int, index: int) -> int:
             node = nodes[index]
             order = 1 if leader == ROOT else trend(node.value, nodes[leader].value)
             return index if node.scored and (order or len(node.head) - len(nodes[leader].head)) > 0 else leader
 
-        leaders, best = list(accumulate(range(self.steps), better, initial=ROOT)), set(trace.best)
-        answers = [i for i in range(self.steps) if nodes[i].scored and not trend(nodes[i].value, trace.value)]
+        leaders, best = list(accumulate(range(len(nodes)), better, initial=ROOT)), set(trace.best)
+        answers = [index for index, node in enumerate(nodes) if node.scored and not trend(node.value, trace.value)]
         holding = [index for index in answers if best <= set(nodes[index].head)]  # a node may also hold implied 0s
         leaders[-1] = min(holding, key=lambda index: len(nodes[index].head), default=ROOT)
         return leaders

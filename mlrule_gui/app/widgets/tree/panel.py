@@ -21,17 +21,22 @@ from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learning import Control
 
 PREPARING = "Preparing the search…\nThe first time, it is compiled for this computer, which can take a minute."
+LEGEND_WIDTH = 400
 
 
 class _Legend(QWidget):
     entries: tuple[str, ...] = ()
 
     def sizeHint(self) -> QSize:
-        return QSize(330, 22)
+        return QSize(round(LEGEND_WIDTH * self._zoom), round(22 * self._zoom))
+
+    @property
+    def _zoom(self) -> float:
+        return 0.9 * type_size.scale**0.5
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            zoom = min(0.9, self.width() / 366)
+            zoom = min(self._zoom, self.width() / LEGEND_WIDTH)
             painter.scale(zoom, zoom)
             Drawing(painter, theme).legend(QPointF(1, self.height() / 2 / zoom), self.entries)
 
@@ -68,6 +73,8 @@ class TreePanel(QFrame):
         self.player.moved.connect(self._go)
         self.canvas.picked.connect(lambda box: self.select(box.key))
         self.canvas.opened.connect(self._open)
+        self.canvas.resized.connect(self._lay_out)
+        type_size.changed.connect(self._legend.updateGeometry)
         type_size.changed.connect(self._restate)
 
     def search(self, work: Callable[[Control], Diagram | None], title: str) -> None:
@@ -117,11 +124,19 @@ class TreePanel(QFrame):
         self.diagram, self.title, self._legend.entries = diagram, title, diagram.legend
         self._legend.update()
         self.player.reset(diagram.steps, diagram.steps)
-        self.canvas.show_tree(diagram.picture())
+        self._lay_out()
         self._go(diagram.steps)
+
+    def _lay_out(self) -> None:
+        """Show as much of the tree as fits."""
+        if diagram := self.diagram:
+            diagram.fit(self.canvas.room_for)
+            self.canvas.show_tree(diagram.picture())
+            self._mark(diagram, self.player.step)
 
     def _mark(self, diagram: Diagram, step: int) -> None:
         tag = diagram.best_tag if step == diagram.steps else diagram.early_tag
+        self.canvas.show_part(diagram.picture_at(step))
         self.canvas.set_moment(step=step, leader=diagram.leader(step), leader_tag=tag)
 
     def _go(self, step: int) -> None:
@@ -134,6 +149,7 @@ class TreePanel(QFrame):
             self.select((step == diagram.steps and diagram.leader(step)) or diagram.current(step))
 
     def _restate(self) -> None:
+        self._lay_out()
         self._go(self.player.step)
 
     def _open(self, box: Box) -> None:
@@ -148,5 +164,4 @@ class TreePanel(QFrame):
     def _close_all(self) -> None:
         if diagram := self.diagram:
             diagram.close_all()
-            self.canvas.show_tree(diagram.picture())
-            self._go(self.player.step)
+            self._restate()

@@ -1,5 +1,6 @@
 """A head search, recorded. It runs the learner's own kernels with their log switched on."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -66,7 +67,12 @@ class Trace(NamedTuple):
     value: float
     proven: bool  # False if the budget ran out
     total: int  # all heads: 2^Q − 1, or 3^Q − 1 where they may predict 0
-    allowed: int  # those made of allowed literals
+    literals: tuple[tuple[int, ...], ...]  # per label, the values that a head may give it
+
+    @property
+    def allowed(self) -> int:
+        """The number of heads that the search may choose."""
+        return math.prod(1 + len(values) for values in self.literals) - 1
 
     @property
     def scored(self) -> int:
@@ -89,10 +95,11 @@ def trace_search(problem: HeadProblem, settings: SeCoSettings) -> Trace:
     nodes = [Node(head, score, NodeStatus(status), *rest) for head, (score, status, *rest) in log]
     if heuristic.method != Method.BRANCH_AND_BOUND:
         nodes = _literals_first(nodes)
-    values = 1 + heuristic.predicts_absent  # that a label may have in a head
-    choices = 1 + (counts[: values * labels].reshape(values, labels) >= heuristic.min_tp).sum(axis=0)
-    total, allowed = (1 + values) ** labels - 1, int(np.prod(choices.astype(object))) - 1
-    return Trace(Method(heuristic.method), _linked(nodes), _head(search.best), value, bool(proven), total, allowed)
+    values = (1, 0) if heuristic.predicts_absent else (1,)
+    has_tp = counts[: 2 * labels].reshape(2, labels)[::-1] >= heuristic.min_tp  # by value and label
+    literals = tuple(tuple(value for value in values if has_tp[value, q]) for q in range(labels))
+    total = (1 + len(values)) ** labels - 1
+    return Trace(Method(heuristic.method), _linked(nodes), _head(search.best), value, bool(proven), total, literals)
 
 
 def _run(problem: HeadProblem, settings: SeCoSettings, log_size: int) -> tuple[HeadSearch, np.ndarray]:
