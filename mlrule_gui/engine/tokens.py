@@ -6,7 +6,9 @@ regular expression and no table of letters, so every export can do the same.
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 IGNORED = "\xad\u0307\u200c\u200d\u2060\ufeff"
@@ -51,10 +53,11 @@ class Tokenizer(dict[int, str]):
         """Whether `split` gives nothing."""
         return not (self[ord(text[0])].strip() or self.split(text)) if text else True
 
-    def places(self, text: str) -> list[list[int]]:
-        """Per token and per character of it, the index of the text's character that it comes from."""
-        sources = [index for index, character in enumerate(text) for _ in self[ord(character)]]
-        return [sources[token.start() : token.end()] for token in re.finditer("[^ ]+", text.translate(self))]
+    def slices(self, text: str) -> list[tuple[int, int]]:
+        """Per token, the part of the text that it comes from."""
+        ends = list(accumulate(map(len, map(self.__getitem__, map(ord, text)))))  # of each character, once folded
+        tokens = re.finditer("[^ ]+", text.translate(self))
+        return [(bisect_right(ends, token.start()), bisect_left(ends, token.end()) + 1) for token in tokens]
 
 
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
@@ -85,9 +88,21 @@ class Keyword(NamedTuple):
 
     def spans(self, text: str, kind: str = "words") -> list[tuple[int, int]]:
         """Where it stands in the text, as slices of whole tokens."""
-        tokens, places, size = TOKENIZERS[kind].split(text), TOKENIZERS[kind].places(text), len(self.tokens)
-        return [
-            (places[first][0], places[first + size - 1][-1] + 1)
-            for first in range(len(tokens) - size + 1)
-            if f" {' '.join(tokens[first : first + size])} ".startswith(self.pattern)
-        ]
+        if not self.tokens or not self.is_in(text, kind):
+            return []
+        before = re.split(f"(?={re.escape(self.pattern)})", _joined(text, kind))[:-1]  # cut at each occurrence
+        firsts, slices = accumulate(part.count(" ") for part in before), _slices(text, kind)
+        return [(slices[first][0], slices[first + len(self.tokens) - 1][1]) for first in firsts]
+
+    def is_in(self, text: str, kind: str = "words") -> bool:
+        return self.pattern in _joined(text, kind)
+
+
+@lru_cache(maxsize=8)  # many keywords are looked for in one text
+def _joined(text: str, kind: str) -> str:
+    return f" {' '.join(TOKENIZERS[kind].split(text))} "
+
+
+@lru_cache(maxsize=8)
+def _slices(text: str, kind: str) -> list[tuple[int, int]]:
+    return TOKENIZERS[kind].slices(text)

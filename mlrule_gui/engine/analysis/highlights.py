@@ -1,0 +1,85 @@
+"""The words of a row's texts that made a rule fire, and those that kept one from firing."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mlrule_gui.engine.conditions import UNSET, TextTest
+from mlrule_gui.engine.rules import DecisionList, Rule
+from mlrule_gui.engine.table import Table
+
+_FIRED, _BLOCKED = 1, 2
+
+
+class Highlight(NamedTuple):
+    """A slice of a text."""
+
+    start: int
+    end: int
+    label: int | None = None  # the position of the label that the word speaks for or, if it `blocks`, against
+    blocks: bool = False
+    rule: int | None = None
+
+
+def rule_highlights(model: DecisionList, index: int, column: str, text: str, blocks: bool = False) -> list[Highlight]:
+    """The words in a cell that a rule asks for or, with `blocks`, those that fail its "none of"."""
+    rule = model.rules[index]
+    label = next((model.labels.index(name) for name, value in rule.head if value), None)
+    tests = [test for test in _text_tests(rule, negated=blocks) if test.columns == (column,)]
+    found = [found for test in tests if len(found := test.found_in(text)) >= test.at_least]
+    spans = {span for words in found for spans in words.values() for span in spans}
+    return [Highlight(*span, label, blocks, index) for span in sorted(spans)]
+
+
+def _text_tests(rule: Rule, negated: bool) -> list[TextTest]:
+    return [test for test in rule.body if isinstance(test, TextTest) and test.negated == negated]
+
+
+class Highlighter:
+    """Notes in one walk which rules' words matter for each row of a table. A row's highlights are then cheap.
+
+    A rule is blocked if it fails only by words that it must not meet. Neither it nor a rule that fired counts if
+    earlier rules have left it no say.
+    """
+
+    def __init__(self, model: DecisionList, table: Table) -> None:
+        self._model, walk = model, model.start(table)
+        found: list[tuple[np.ndarray, int, int]] = [(np.empty(0, np.intp), 0, _FIRED)]
+        for index, rule in enumerate(model.rules):
+            if rule.enabled and any(isinstance(test, TextTest) for test in rule.body):
+                vetoes = _text_tests(rule, negated=True)
+                rows = walk.reaches(test for test in rule.body if test not in vetoes).nonzero()[0]
+                fires = walk.reaches(vetoes)[rows]
+                counts = np.full(len(rows), rule.stops)
+                for label, value in rule.head:
+                    states = walk.states[walk.label_index[label], rows]
+                    counts |= (states == UNSET) | (fires & (states == value))
+                found += [(rows[counts & fires], index, _FIRED), (rows[counts & ~fires], index, _BLOCKED)]
+            walk.apply(rule)
+        rows_of, rules, outcomes = zip(*found, strict=True)
+        sizes = list(map(len, rows_of))
+        cells = (np.concatenate(rows_of), np.repeat(rules, sizes))
+        shape = (len(table), len(model.rules))
+        self._outcomes = sparse.csr_array((np.repeat(np.int8(outcomes), sizes), cells), shape=shape)
+
+    def fired(self, row: int) -> list[int]:
+        return self._rules(row, _FIRED)
+
+    def blocked(self, row: int) -> list[int]:
+        return self._rules(row, _BLOCKED)
+
+    def _rules(self, row: int, outcome: int) -> list[int]:
+        own = slice(*self._outcomes.indptr[row : row + 2])
+        return sorted(self._outcomes.indices[own][self._outcomes.data[own] == outcome].tolist())
+
+    def highlights(self, row: int, column: str, text: str) -> list[Highlight]:
+        """In the row's cell, which is `text`. Those that fired come first, each kind in the order of the rules."""
+        kinds: Iterable[tuple[list[int], bool]] = ((self.fired(row), False), (self.blocked(row), True))
+        return [
+            highlight
+            for rules, blocks in kinds
+            for index in rules
+            for highlight in rule_highlights(self._model, index, column, text, blocks)
+        ]
