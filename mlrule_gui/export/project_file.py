@@ -1,4 +1,4 @@
-"""The project file: versioned JSON with the runs, their edits and results, and where the data lies, but no rows."""
+"""The project file: versioned JSON with the runs, their results, the lab's examples and where the data lies."""
 
 import math
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.results import Comparison
+from mlrule_gui.engine.lab.examples import LabWork
 from mlrule_gui.engine.learners import AnySettings
 from mlrule_gui.engine.splits.splitter import SplitMethod
 from mlrule_gui.errors import InputError, error_prefix
@@ -82,6 +83,7 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     evaluations: tuple[Evaluation, ...] = ()
     compared: tuple[SavedFile, ...] = ()  # further data sets to compare learners on
     new_files: tuple[SavedFile, ...] = ()
+    lab: LabWork = LabWork()
 
 
 class _ProjectFile(Header, forbid_unknown_fields=True):
@@ -135,6 +137,7 @@ def _check(project: Project) -> None:
             _check_saved(saved)
     for evaluation in project.evaluations:
         _check_evaluation(evaluation)
+    project.lab.check()
 
 
 def _references(project: Project) -> Iterator[tuple[int | None, int, str]]:

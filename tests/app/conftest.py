@@ -19,6 +19,7 @@ from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets import questions
 from mlrule_gui.app.widgets.plot import PlotView
+from mlrule_gui.app.widgets.tree.large_type import type_size
 from mlrule_gui.app.window.main_window import MainWindow
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.engine.compact.settings import CompactSettings
@@ -240,3 +241,9 @@ def make_app(themed, qtbot, tmp_path, monkeypatch):
 @pytest.fixture
 def app(make_app):
     return make_app()
+
+
+@pytest.fixture
+def lab(app):
+    yield app.go("lab").tabs
+    type_size.set_large(False)

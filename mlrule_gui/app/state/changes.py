@@ -16,8 +16,9 @@ class Change(Flag):
     EXAMPLE = auto()  # the selected example
     STATUS = auto()  # loading or learning began, advanced or ended
     RESULTS = auto()  # cross-validations, comparisons, the files to compare on, or the new files to predict
+    LAB = auto()  # the lab's examples, or the one in view
     THEME = auto()  # sent to pages only
-    ALL = DATA | RUNS | RUN | MODEL | RULE | EXAMPLE | STATUS | RESULTS | THEME
+    ALL = DATA | RUNS | RUN | MODEL | RULE | EXAMPLE | STATUS | RESULTS | LAB | THEME
 
 
 class Notice(NamedTuple):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.engine.lab.examples import LabWork
 
 if TYPE_CHECKING:
     from mlrule_gui.app.state.new_file import NewFile
@@ -25,6 +26,7 @@ class Content:
     evaluations: tuple[Evaluation, ...] = ()  # the results of cross-validations and comparisons
     compared: tuple[Dataset, ...] = ()  # further data sets to compare learners on
     new_files: tuple[NewFile, ...] = ()  # files that were opened to be predicted
+    lab: LabWork = field(default_factory=LabWork)
 
     @property
     def run(self) -> NamedRun | None:

@@ -18,6 +18,7 @@ from mlrule_gui.app.state.loading import Loading
 from mlrule_gui.app.state.navigation import ActionName, LabPayload, PageName, PredictionsPayload, RulesPayload
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.lab.examples import LabExample, LabWork
 
 if TYPE_CHECKING:
     from mlrule_gui.app.state.new_file import NewFile
@@ -41,7 +42,7 @@ class Document(QObject):
         self.content = Content()
         self.rule: int | None = None
         self.example: Example | None = None
-        self.history = History()
+        self.history, self.lab_history = History[NamedRun](), History[LabWork]()
         self.revision = 0  # rises with each change that a project file would hold
         self.user_revision = 0  # rises when the user makes such a change or starts a job, but not as a job goes on
         self._counter = Worker(self, self.fail)
@@ -208,16 +209,31 @@ class Document(QObject):
         if self.can_redo:
             self._apply(self.history.move(undoing=False), undoing=False, show=True)
 
-    def _commit(self, step: Step) -> None:
+    def _commit(self, step: Step[NamedRun]) -> None:
         self.history.record(step)
         self._apply(step, undoing=False, show=False)
 
-    def _apply(self, step: Step, undoing: bool, show: bool) -> None:
+    def _apply(self, step: Step[NamedRun], undoing: bool, show: bool) -> None:
         self.user_revision += 1
         if run := step.target(undoing):
             self._put(run, show)
         else:
             self._drop(step.before.key)
+
+    # The lab, which has an undo history of its own
+
+    def select_lab_example(self, example: LabExample) -> None:
+        self.content = replace(self.content, lab=LabWork(self.content.lab.examples, example))
+        self.changed.emit(Change.LAB)
+
+    def edit_lab(self, lab: LabWork, what: str) -> None:
+        if lab != self.content.lab:
+            self.lab_history.record(Step(what, self.content.lab, lab))
+            self._change(Change.LAB, lab=lab)
+
+    def undo_lab(self, undoing: bool = True) -> None:
+        if self.lab_history.next_undo if undoing else self.lab_history.next_redo:
+            self._change(Change.LAB, lab=self.lab_history.move(undoing).target(undoing))
 
     # Changes that are no undo steps
 
@@ -263,8 +279,14 @@ class Document(QObject):
         for run in theirs.runs:
             self._put(run, show=self.run is None and not self.learning.active)
         files = [file for file in theirs.new_files if not any(other.suits(file.run) for other in own.new_files)]
+
+        def with_their_examples(lab: LabWork) -> LabWork:
+            return LabWork(lab.adding(theirs.lab.examples).examples, lab.shown)
+
+        self.lab_history.rewrite(with_their_examples)
         self._change(
-            Change.RESULTS,
+            Change.RESULTS | Change.LAB,
+            lab=with_their_examples(own.lab),
             evaluations=own.evaluations + theirs.evaluations,
             compared=own.compared + theirs.compared,
             new_files=(*own.new_files, *files),
@@ -274,11 +296,12 @@ class Document(QObject):
         """Start afresh with other content."""
         self.learning.cancel()
         self._counter.cancel()
-        self.content, self.history, self.example = content or Content(), History(), None
+        self.content, self.example = content or Content(), None
+        self.history, self.lab_history = History(), History()
         self.revision += 1
         change = self._switch(self.content.current) | Change.DATA | Change.RUNS | Change.STATUS | Change.RESULTS
         self.was_reset.emit()
-        self.changed.emit(change)
+        self.changed.emit(change | Change.LAB)
         self._recount()
 
     def _begin_learning(self, job: LearningJob) -> None:

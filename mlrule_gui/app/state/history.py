@@ -1,28 +1,28 @@
-"""The undoable steps that change the runs."""
+"""The undoable steps that change the runs, or the lab's examples."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from mlrule_gui.app.state.runs import NamedRun
+T = TypeVar("T")
 
 
-class Step(NamedTuple):
-    """One run turned into another. `after` is None for a removal."""
+class Step(NamedTuple, Generic[T]):
+    """One value turned into another. `after` is None for a removal."""
 
     what: str
-    before: NamedRun
-    after: NamedRun | None
+    before: T
+    after: T | None
 
-    def target(self, undoing: bool) -> NamedRun | None:
+    def target(self, undoing: bool) -> T | None:
         return self.before if undoing else self.after
 
 
-class History:
+class History(Generic[T]):
     def __init__(self) -> None:
-        self._done: list[Step] = []
-        self._undone: list[Step] = []
+        self._done: list[Step[T]] = []
+        self._undone: list[Step[T]] = []
 
     @property
     def next_undo(self) -> str:
@@ -34,20 +34,20 @@ class History:
         return self._undone[-1].what if self._undone else ""
 
     @property
-    def last(self) -> Step | None:
+    def last(self) -> Step[T] | None:
         """The step that an undo would take back."""
         return self._done[-1] if self._done else None
 
-    def record(self, step: Step) -> None:
+    def record(self, step: Step[T]) -> None:
         self._done.append(step)
         self._undone.clear()
 
-    def rewrite(self, change: Callable[[NamedRun], NamedRun]) -> None:
-        """Change every run in every step, so that no undo or redo takes the change back."""
+    def rewrite(self, change: Callable[[T], T]) -> None:
+        """Change every value in every step, so that no undo or redo takes the change back."""
         for steps in (self._done, self._undone):
             steps[:] = [Step(what, change(before), after and change(after)) for what, before, after in steps]
 
-    def move(self, undoing: bool) -> Step:
+    def move(self, undoing: bool) -> Step[T]:
         source, sink = (self._done, self._undone) if undoing else (self._undone, self._done)
         sink.append(source.pop())
         return sink[-1]

@@ -1,17 +1,15 @@
 """What `Document.go` and `Document.ask` take: the pages, what each can be asked to show, and the window's actions."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from mlrule_gui.app.state.rows import Example, Rows
-
-if TYPE_CHECKING:
-    from mlrule_gui.engine.lab.matrices import Exercise
+from mlrule_gui.engine.lab.examples import LabExample
 
 PageName = Literal["start", "data", "rules", "tree", "predictions", "evaluate", "lab"]
-ActionName = Literal["open", "attach", "read_options", "learn", "stop", "remove", "predict"]
+ActionName = Literal["open", "attach", "read_options", "learn", "stop", "remove", "predict", "glossary"]
 
 
 class RowFilter(NamedTuple):
@@ -32,4 +30,4 @@ class LabelFilter(NamedTuple):
 
 PredictionsPayload = RowFilter | LabelFilter | Example | Path  # a path is a file to predict
 RulesPayload = Literal["length"]  # the tab of quality against length
-LabPayload: TypeAlias = "Exercise | Literal['lesson']"
+LabPayload = LabExample | Path | Literal["lesson", "export"]  # a path is a lab file to open

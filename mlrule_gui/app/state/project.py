@@ -56,8 +56,8 @@ class ProjectState(QObject):
     def unsaved(self) -> bool:
         content = self._document.content
         own_runs = any(run.key not in self._disposable or run.edits for run in content.runs)
-        worth_keeping = self._file or own_runs or content.evaluations or content.compared or content.new_files
-        return bool(worth_keeping) and self._document.revision != self._saved
+        other_work = content.evaluations or content.compared or content.new_files or content.lab.examples
+        return bool(self._file or own_runs or other_work) and self._document.revision != self._saved
 
     @property
     def lost_file(self) -> str:
@@ -104,7 +104,7 @@ class ProjectState(QObject):
             self.save(file.path, then)
 
     def merge_and_save(self, then: Then = None) -> None:
-        """Merge the runs and results that others have saved to the file, and then save."""
+        """Merge the runs, results and lab examples that others have saved to the file, and then save."""
         if not ((file := self._file) and (known := file.version)):
             return
         own = self._document.content
@@ -219,7 +219,7 @@ class ProjectState(QObject):
     # The recovery copy
 
     def _note(self, change: Change) -> None:
-        if change & (Change.DATA | Change.RUNS | Change.RESULTS):
+        if change & (Change.DATA | Change.RUNS | Change.RESULTS | Change.LAB):
             self.changed.emit()
             delay = RECOVERY_DELAY_MS * (10 if self._document.learning.active else 1)
             if not 0 <= self._timer.remainingTime() <= delay:

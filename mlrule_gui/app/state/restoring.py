@@ -13,6 +13,7 @@ from mlrule_gui.app.state.new_file import same_schema
 from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.app.state.saving import LostSources
 from mlrule_gui.app.state.versions import Version
+from mlrule_gui.engine.lab.examples import LabWork
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export.project_file import Project
 
@@ -35,7 +36,8 @@ def additions(project: Project, known: Version, own: Content, folder: Path, cont
     added = structs.replace(
         project,
         source=None,
-        evaluations=tuple(found for found in project.evaluations if not known.has_evaluation(found)),
+        evaluations=tuple(found for found in project.evaluations if not known.has(found)),
+        lab=LabWork(tuple(example for example in project.lab.examples if not known.has(example))),
         compared=tuple(file for file in project.compared if file.path not in open_paths),
     )
     splits = dict.fromkeys(split for split in (own.split, *(run.split for run in own.runs)) if split)
@@ -82,5 +84,6 @@ def _restore(project: Project, finder: DataFinder, skipped: Mapping[int, int | N
         evaluations=project.evaluations,
         compared=tuple(filter(None, map(finder.compared, project.compared))),
         new_files=tuple(filter(None, new_files)),
+        lab=project.lab,
     )
     return Restored(content, lost, list(finder.remarks.values()))

@@ -64,6 +64,7 @@ def to_project(content: Content, lost: LostSources, folder: Path | None) -> Proj
             saved_file(data.path, data.read_options, data.examples) for data in content.compared if data.path
         ),
         new_files=tuple(new_files),
+        lab=content.lab,
     )
 
 

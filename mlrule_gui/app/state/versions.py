@@ -15,6 +15,7 @@ from PySide6.QtCore import QLockFile
 from mlrule_gui.errors import InputError
 
 if TYPE_CHECKING:
+    from mlrule_gui.engine.lab.examples import LabExample
     from mlrule_gui.export.project_file import Evaluation, Project, SavedRun
 
 _LOCK_WAIT_MS = 10_000
@@ -24,18 +25,18 @@ class Version(msgspec.Struct, frozen=True):
     """A project file as a window last read or wrote it. The default matches no file."""
 
     checksum: str = ""
-    parts: frozenset[str] = frozenset()  # the checksums of its runs and evaluations
+    parts: frozenset[str] = frozenset()  # the checksums of its runs, evaluations and lab examples
 
     @classmethod
     def of(cls, checksum: str, project: Project) -> Version:
-        parts = [*map(_run_checksum, project.runs), *map(_value_checksum, project.evaluations)]
+        parts = [*map(_run_checksum, project.runs), *map(_value_checksum, project.evaluations + project.lab.examples)]
         return cls(checksum, frozenset(parts))
 
     def has_run(self, saved: SavedRun) -> bool:
         return _run_checksum(saved) in self.parts
 
-    def has_evaluation(self, evaluation: Evaluation) -> bool:
-        return _value_checksum(evaluation) in self.parts
+    def has(self, part: Evaluation | LabExample) -> bool:
+        return _value_checksum(part) in self.parts
 
 
 class SaveConflict(Exception):

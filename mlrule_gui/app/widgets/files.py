@@ -14,6 +14,8 @@ Kinds = Mapping[str, tuple[str, ...]]
 """Kinds of file, each with its suffixes."""
 
 DATA: Kinds = {"Tables": sum(SUFFIXES.values(), ()) + PACKED_SUFFIXES}
+LAB_SUFFIX = ".mllab"
+LAB_FILES: Kinds = {"Lab files": (LAB_SUFFIX,)}
 PICTURES: Kinds = {"PNG picture": (".png",), "SVG drawing": (".svg",), "PDF document": (".pdf",)}
 
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from mlrule_gui.app.pages import PAGES
 from mlrule_gui.app.state import recent
 from mlrule_gui.app.state.document import Document
-from mlrule_gui.app.state.navigation import ActionName
+from mlrule_gui.app.state.navigation import ActionName, PageName
 from mlrule_gui.app.theme import Mode, theme
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import no_mnemonic, tooltip
@@ -44,7 +44,7 @@ _MENUS = {
     "&Edit": "undo redo revert",
     "&Run": "learn stop - rename remove - predict attach - save_model export command script",
     "&View": f"{' '.join(PAGES)} - side_bar theme full_screen",
-    "&Help": "lesson keys about",
+    "&Help": "lesson glossary keys about",
 }
 _THEMES: dict[Mode, str] = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 
@@ -58,6 +58,7 @@ class Commands(QObject):
         super().__init__(window)
         self._window, self._document, self._file_actions, self._side_bar = window, document, file_actions, side_bar
         self._copier, self._saver = Worker(self, document.fail), Worker(self, document.fail)
+        self._in_lab = False
         self._commands = self._declare()
         self.actions = {name: self._action(command) for name, command in self._commands.items()}
         self.recent_menu = QMenu("Open &recent", window)
@@ -78,10 +79,15 @@ class Commands(QObject):
         if self._commands[name].enabled():
             self._commands[name].call()
 
+    def follow_page(self, page: PageName) -> None:
+        """In the lab, Undo, Redo and Export act on the lab."""
+        self._in_lab = page == "lab"
+        self.update()
+
     def update(self) -> None:
         for name, command in self._commands.items():
             self.actions[name].setEnabled(bool(command.enabled()))
-        history = self._document.history
+        history = self._document.lab_history if self._in_lab else self._document.history
         for name, verb, step in (("undo", "Undo", history.next_undo), ("redo", "Redo", history.next_redo)):
             self.actions[name].setText(f"&{verb}: {no_mnemonic(step[:60])}" if step else f"&{verb}")
             self.actions[name].setToolTip(tooltip(f"{verb}: {step}" if step else f"Nothing to {name}"))
@@ -94,10 +100,16 @@ class Commands(QObject):
         window, document, file_actions = self._window, self._document, self._file_actions
 
         def anything() -> object:
-            return document.split or document.runs
+            return document.split or document.runs or document.content.lab.shown or file_actions.project.path
 
         def finished() -> object:
             return document.run and not document.run.live
+
+        def can_undo() -> object:
+            return document.lab_history.next_undo if self._in_lab else document.can_undo
+
+        def can_redo() -> object:
+            return document.lab_history.next_redo if self._in_lab else document.can_redo
 
         pages: dict[str, _Command] = {
             key: _Command(entry.title, partial(self.page_chosen.emit, key), keys=(f"Ctrl+{number}",), icon=entry.icon)
@@ -111,11 +123,13 @@ class Commands(QObject):
             "save": _Command("&Save project", file_actions.save, anything, ("Ctrl+S",), "content-save-outline"),
             "save_as": _Command("Save project &as…", file_actions.save_as, anything, ("Ctrl+Shift+S",)),
             "save_model": _Command("Save &model…", self._save_model, finished),
-            "export": _Command("&Export…", self._export, finished, ("Ctrl+E",), "export-variant"),
+            "export": _Command(
+                "&Export…", self._export, lambda: self._in_lab or finished(), ("Ctrl+E",), "export-variant"
+            ),
             "close": _Command("&Close", file_actions.close, anything, ("Ctrl+W",)),
             "quit": _Command("&Quit", window.close, keys=("Ctrl+Q",)),
-            "undo": _Command("&Undo", document.undo, lambda: document.can_undo, ("Ctrl+Z",), "undo"),
-            "redo": _Command("&Redo", document.redo, lambda: document.can_redo, ("Ctrl+Shift+Z", "Ctrl+Y"), "redo"),
+            "undo": _Command("&Undo", self._undo, can_undo, ("Ctrl+Z",), "undo"),
+            "redo": _Command("&Redo", self._redo, can_redo, ("Ctrl+Shift+Z", "Ctrl+Y"), "redo"),
             "revert": _Command(
                 "&Go back to the list as learned",
                 document.revert,
@@ -136,6 +150,7 @@ class Commands(QObject):
             "side_bar": _Command("Show or hide the side &bar", self.side_bar_toggled.emit, keys=("Ctrl+B",)),
             "full_screen": _Command("&Full screen", self._toggle_full_screen, keys=("F11",)),
             "lesson": _Command("Pruning &lesson", lambda: document.go("lab", "lesson")),
+            "glossary": _Command("&Glossary", partial(help_dialogs.show_glossary, window)),
             "keys": _Command(
                 "&Keyboard shortcuts", lambda: help_dialogs.show_keys(window, self.actions.values()), keys=("F1",)
             ),
@@ -189,8 +204,16 @@ class Commands(QObject):
             self._document.remove(run.key)
             self._document.notify(f"Removed {run.name}. Undo brings it back.")
 
+    def _undo(self) -> None:
+        self._document.undo_lab() if self._in_lab else self._document.undo()
+
+    def _redo(self) -> None:
+        self._document.undo_lab(undoing=False) if self._in_lab else self._document.redo()
+
     def _export(self) -> None:
-        if run := self._document.run:
+        if self._in_lab:
+            self._document.go("lab", "export")
+        elif run := self._document.run:
             ExportDialog(self._window, self._document, run).open()
 
     def _save_model(self) -> None:

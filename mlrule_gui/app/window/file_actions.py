@@ -23,18 +23,18 @@ from mlrule_gui.errors import InputError
 
 PROJECTS: files.Kinds = {"Projects": (SUFFIX,)}
 MODELS: files.Kinds = {"Models": (".json",)}
-_EACH = {**files.DATA, **MODELS, **PROJECTS}
-ANY: files.Kinds = {"Tables, models and projects": sum(_EACH.values(), ()), **_EACH}
+_EACH = {**files.DATA, **MODELS, **PROJECTS, **files.LAB_FILES}
+ANY: files.Kinds = {"Tables, models, projects and lab files": sum(_EACH.values(), ()), **_EACH}
 
 
 def kind_of(path: Path) -> str:
-    """A project, a model or data. Our own files say which they are in their first bytes, whatever their name."""
+    """A project, model, lab file or data. Our own files say which in their first bytes, whatever their name."""
     with suppress(OSError), path.open("rb") as file:
         start = file.read(80)
-        for kind in ("project", "model"):
+        for kind in ("project", "model", "lab"):
             if f'"mlrule-{kind}"'.encode() in start:
                 return kind
-    return {SUFFIX: "project", ".json": "model"}.get(path.suffix.lower(), "data")
+    return {SUFFIX: "project", ".json": "model", files.LAB_SUFFIX: "lab"}.get(path.suffix.lower(), "data")
 
 
 class FileActions:
@@ -64,6 +64,8 @@ class FileActions:
             self.after_saving(lambda: self.project.open(path, lambda: self._opened(path), self._guard()))
         elif kind == "model":
             document.loading.open_model(path, lambda: self._opened_model(path))
+        elif kind == "lab":
+            document.go("lab", path)
         elif run and not run.live and (dropped or not document.split):
             answers = {"Learn from it": self._open_data, "Apply the run to it": self._apply_run}
             detail = f"You can learn new rules from it, or see what '{run.name}' predicts for its rows."
@@ -175,8 +177,11 @@ class FileActions:
         self._show_content()
 
     def _show_content(self) -> None:
-        run = self._document.run
-        self._document.go("data" if not run else "rules" if run.kind == "rules" else "evaluate")
+        document = self._document
+        if run := document.run:
+            document.go("rules" if run.kind == "rules" else "evaluate")
+        else:
+            document.go("lab" if document.content.lab.shown and not document.split else "data")
 
     # Saving
 
@@ -186,7 +191,7 @@ class FileActions:
             go_on()
             return
         name = self.project.path.name if self.project.path else "a project"
-        detail = "Otherwise the runs, edits and results that you have not saved are lost."
+        detail = "Otherwise the runs, edits, results and lab examples that you have not saved are lost."
         answer = questions.ask(self._window, f"Save your work to {name}?", detail, "Save", "Don't save")
         if answer == "Save":
             guard = self._guard()
@@ -208,8 +213,8 @@ class FileActions:
         }
         question = f"{self.project.path.name} was changed by another window or program"
         detail = (
-            "Your work is not saved yet. “Keep both” adds the file's new runs and results to yours, and saves them "
-            "all. “Save as…” leaves the file as it is. “Overwrite” discards the changes in it."
+            "Your work is not saved yet. “Keep both” adds the file's new runs, results and lab examples to yours, and "
+            "saves them all. “Save as…” leaves the file as it is. “Overwrite” discards the changes in it."
         )
         if answer := questions.ask(self._window, question, detail, *answers):
             answers[answer]()

@@ -1,14 +1,17 @@
-"""The dialogs that only inform: keys, the version, and the details of a failure."""
+"""The dialogs that only inform: the glossary, keys, the version, and the details of a failure."""
 
 from collections.abc import Iterable
 from importlib.metadata import version
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import Item, Label, button, column, row
+from mlrule_gui.app.widgets.basics import Item, Label, button, column, panel, row, scrolled
 from mlrule_gui.app.widgets.dialog import Dialog
+from mlrule_gui.app.widgets.tree.large_type import Prose
+from mlrule_gui.app.window.glossary import GLOSSARY
 
 
 def _show(parent: QWidget, title: str, content: Item, *buttons: Item, size: tuple[int, int] = (440, 0)) -> None:
@@ -18,6 +21,33 @@ def _show(parent: QWidget, title: str, content: Item, *buttons: Item, size: tupl
     foot = row(None, *buttons, closer)
     dialog.setLayout(column(Label(title, "title"), content, foot, spacing=14, margins=20, grow=content))
     dialog.open()
+
+
+def show_glossary(parent: QWidget) -> None:
+    entries = {
+        f"{term} {meaning}".casefold(): panel(column(Prose(term, bold=True), Prose(meaning), spacing=1))
+        for term, meaning in GLOSSARY.items()
+    }
+    field, nothing = QLineEdit(placeholderText="Find a word", clearButtonEnabled=True), Prose(look="muted")
+    field.setAccessibleName("Find a word")
+
+    def narrow(typed: str) -> None:
+        matches = [typed.strip().casefold() in text for text in entries]
+        for entry, is_match in zip(entries.values(), matches, strict=True):
+            entry.setVisible(is_match)
+        nothing.setText("" if any(matches) else "No entry has that word.")
+
+    field.textChanged.connect(narrow)
+    listed = scrolled(column(*entries.values(), nothing, None, spacing=12, margins=(0, 0, 10, 0)))
+    listed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    source = Label(
+        "Sections and definitions are those of Michael Rapp, “A Separate-and-Conquer Algorithm for Learning "
+        "Multi-Label Head Rules”, master's thesis, TU Darmstadt, 2016.",
+        "small",
+        wrap=True,
+    )
+    _show(parent, "Glossary", column(field, listed, source, grow=listed), size=(720, 640))
+    field.setFocus()
 
 
 def show_keys(parent: QWidget, actions: Iterable[QAction]) -> None:

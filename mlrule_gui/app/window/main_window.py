@@ -79,6 +79,7 @@ class MainWindow(QMainWindow):
             self.pages[key] = page_class(key)(self.document)
             self._stack.addWidget(self.pages[key])
         self.page_key = key
+        self.commands.follow_page(key)
         self.tabs.setCurrentIndex(list(PAGES).index(key))
         self.side_bar.setVisible(PAGES[key].side_bar and self._wants_side_bar)
         self._stack.setCurrentWidget(self.pages[key])
@@ -106,7 +107,7 @@ class MainWindow(QMainWindow):
         kernels.shut_down()
 
     def _note(self, change: Change) -> None:
-        if change & (Change.DATA | Change.RUNS | Change.RUN | Change.STATUS):
+        if change & (Change.DATA | Change.RUNS | Change.RUN | Change.STATUS | Change.LAB):
             self.commands.update()
         if change & (Change.DATA | Change.RUN):
             run = self.document.run

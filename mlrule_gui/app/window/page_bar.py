@@ -72,7 +72,7 @@ class PageBar(QFrame):
             tool.setIconSize(QSize(_ICON, _ICON))
             line.addWidget(tool)
         export = actions["export"]
-        tip = "Export the rules as text, a report, Python or SQL."
+        tip = "Export the rules as text, a report, Python or SQL. In the lab: its tree, examples or exercises."
         exporter = button("Export", export.trigger, icon="export-variant", tip=tip)
         export.enabledChanged.connect(exporter.setEnabled)
         line.addSpacing(8)

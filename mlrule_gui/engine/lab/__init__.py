@@ -1,4 +1,4 @@
-"""The Pruning lab's engine: head searches on small label matrices, to test the thesis's claims.
+"""The Pruning lab's engine: head searches on small label matrices, to teach them and to test the thesis's claims.
 
     for each matrix: the thesis's examples, then seeded random ones
         for each heuristic, averaging and evaluation, and for pruning and decomposition:
@@ -11,7 +11,10 @@ master's thesis, TU Darmstadt, 2016.
 
     safety.py      the claims, and that search for counterexamples
     presets.py     the worked examples
-    matrices.py    making, editing and shrinking label matrices
+    examples.py    an example and its edits, and the user's own examples
+    exercise.py    an example's solution, and the check of a student's answers
+    variants.py    seeded exercises with a chosen property
+    matrices.py    making and shrinking label matrices
     scaling.py     the heads that each search scores, against the number of labels
     covering.py    a small covering run, rule by rule
 """

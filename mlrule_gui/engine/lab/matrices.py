@@ -1,25 +1,11 @@
 """Label matrices that are small enough to edit by hand and to draw whole."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.conditions import UNSET
+from mlrule_gui.engine.lab.examples import MAX_LABELS, MAX_ROWS
 from mlrule_gui.engine.seco.explain.trace import Head, HeadProblem
-from mlrule_gui.engine.seco.settings import SeCoSettings
-
-MAX_ROWS, MAX_LABELS = 12, 6
-
-
-class Exercise(NamedTuple):
-    """What the lab shows: a problem, how it is scored and searched, and where it comes from."""
-
-    title: str
-    problem: HeadProblem
-    settings: SeCoSettings
-    note: str = ""
 
 
 def matrix_of(truth: np.ndarray, covered: np.ndarray) -> HeadProblem:
@@ -47,39 +33,6 @@ def part_of(problem: HeadProblem, rows: np.ndarray, labels: np.ndarray) -> HeadP
     return HeadProblem(names, problem.truth[cells], problem.covered[rows], states, problem.any_literal)
 
 
-def resized(problem: HeadProblem, rows: int, labels: int) -> HeadProblem:
-    """Rows and labels come and go at the end. A new row is covered, and a new cell is 0 and open."""
-    kept = part_of(problem, np.arange(min(rows, len(problem.truth))), np.arange(min(labels, len(problem.labels))))
-    more = ((0, rows - len(kept.truth)), (0, labels - len(kept.labels)))
-    free = [name for q in range(2 * labels) if (name := f"y{len(kept.labels) + q + 1}") not in kept.labels]
-    return HeadProblem(
-        (*kept.labels, *free)[:labels],
-        np.pad(kept.truth, more),
-        np.pad(kept.covered, more[0], constant_values=True),
-        None if kept.states is None else np.pad(kept.states, more, constant_values=UNSET),
-        kept.any_literal,
-    )
-
-
-def with_truth_flipped(problem: HeadProblem, row: int, label: int) -> HeadProblem:
-    truth = problem.truth.copy()
-    truth[row, label] ^= 1
-    return replace(problem, truth=truth)
-
-
-def with_cover_flipped(problem: HeadProblem, row: int) -> HeadProblem:
-    covered = problem.covered.copy()
-    covered[row] ^= True
-    return replace(problem, covered=covered)
-
-
-def with_state_flipped(problem: HeadProblem, row: int, label: int) -> HeadProblem:
-    """An open cell becomes one that an earlier rule has set, and the other way round."""
-    is_open = problem.is_open.copy()
-    is_open[row, label] ^= True
-    return replace(problem, states=np.where(is_open, UNSET, problem.truth.astype(np.int8)))
-
-
 def simpler(problem: HeadProblem) -> Iterator[HeadProblem]:
     """The matrices with one label, one row or one 1 less."""
     truth, covered = problem.truth, problem.covered
@@ -88,8 +41,8 @@ def simpler(problem: HeadProblem) -> Iterator[HeadProblem]:
     for row in range(len(truth)):
         if np.delete(covered, row).any():
             yield matrix_of(np.delete(truth, row, axis=0), np.delete(covered, row))
-    for row, q in np.argwhere(truth).tolist():
-        yield with_truth_flipped(problem, row, q)
+    for cell in np.flatnonzero(truth):
+        yield matrix_of(truth * (np.arange(truth.size) != cell).reshape(truth.shape), covered)
 
 
 def submatrix_for_lab(problem: HeadProblem, head: Head) -> tuple[HeadProblem, str]:

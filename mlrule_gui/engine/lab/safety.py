@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from functools import cache
 from itertools import chain, count, islice, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -93,12 +93,16 @@ def _heuristics(question: Question) -> tuple[Heuristic, Heuristic]:
 def losses(problem: HeadProblem, questions: list[Question]) -> list[Loss]:
     """How far each search falls short of the exhaustive one. The cells are counted once for all."""
     counter, totals, counts = problem.counted(patterns=True)
-    search, results = HeadSearch.of(_heuristics(questions[0])[0], counter, totals), {}
+    search, results = HeadSearch.of(_heuristics(questions[0])[0], counter, totals), dict[Heuristic, Any]()
     for heuristic in {each for question in questions for each in _heuristics(question)}:
         find_head(search._replace(heuristic=heuristic), counts, 0.0)
         results[heuristic] = search.result[["value", "size"]].item()
-    pairs = ((results[own], results[exhaustive]) for own, exhaustive in map(_heuristics, questions))
-    return [Loss.VALUE if value < best - ROUNDING else Loss(size < most) for (value, size), (best, most) in pairs]
+    return [shortfall(results[own], results[exhaustive]) for own, exhaustive in map(_heuristics, questions)]
+
+
+def shortfall(found: tuple[float, int], best: tuple[float, int]) -> Loss:
+    """Each head is given by its value and its number of labels."""
+    return Loss.VALUE if found[0] < best[0] - ROUNDING else Loss(found[1] < best[1])
 
 
 def survey(control: Control, questions: tuple[Question, ...] = QUESTIONS) -> Iterator[BruteForceResult]:

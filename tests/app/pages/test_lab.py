@@ -4,32 +4,18 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from mlrule_gui.app.pages.lab.lesson import LESSON
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.tree.large_type import type_size
-from mlrule_gui.engine.lab.presets import PRESETS
 from mlrule_gui.engine.lab.safety import Question
 from mlrule_gui.engine.seco.explain.arithmetic import Cell
-
-
-@pytest.fixture
-def lab(app):
-    yield app.go("lab").tabs
-    type_size.set_large(False)
-
-
-def boxes(tab):
-    return {box.title: box for box in tab.panel.canvas.tree.rects}
-
-
-def click_cell(app, grid, row, column):
-    app.click(grid, grid.cell(row, column).center().toPoint())
+from tests.app.pages.lab_kit import boxes, click_cell, pick
 
 
 def test_a_click_on_a_head_shows_its_cells_and_its_sum(app, lab):
     tab = lab.tab("search")
-    app.choose(lab.examples, PRESETS["figure3"].title)
+    pick(app, lab, "figure3")
     app.click(tab.panel.canvas, tab.panel.canvas.rect_of(boxes(tab)["y3"]).center().toPoint())
     assert tab.inspector.tiles.counts == (1, 2, 3, 0)
     assert "1 / (1 + 2) = 1/3" in " ".join(app.text().split()) and "short of 2/3" in app.text()
@@ -39,7 +25,7 @@ def test_a_click_on_a_head_shows_its_cells_and_its_sum(app, lab):
 
 def test_the_tree_follows_the_matrix_and_the_setting(app, lab):
     tab, grid = lab.tab("search"), lab.tab("search").editor.grid
-    app.choose(lab.examples, PRESETS["figure3"].title)
+    pick(app, lab, "figure3")
     click_cell(app, grid, 3, 1)
     assert boxes(tab)["y1"].value == "1"
     click_cell(app, grid, 0, 0)
@@ -113,7 +99,7 @@ def test_tab_lands_on_the_chosen_search_and_arrows_go_on_from_it(app, lab):
 
 
 def test_the_searches_side_by_side(app, lab):
-    app.choose(lab.examples, PRESETS["figure5"].title)
+    pick(app, lab, "figure5")
     app.click("Side by side")
     cards = lab.tab("comparison").cards
     assert [card.count.text().split()[1] for card in cards.values()] == ["15", "11", "4", "2"]
@@ -139,14 +125,16 @@ def test_counterexamples_are_found_and_loaded(app, lab):
         click_cell(app, grid, line, place)
         app.click("Find a counterexample")
         assert "missed the better head" in lab.tab("search").panel.caption.text()
-    assert lab.state.exercise.settings == Question("subset", "example", "independent", "prune").settings
+    assert lab.state.example.settings == Question("subset", "example", "independent", "prune").settings
 
 
 def test_covering_step_by_step(app, lab):
     tab = lab.tab("covering")
     assert not tab.player.isEnabled()  # until there is a list to step through
     app.click("Covering")
-    app.click("Step forward (Page Down)")
+    assert "IF" not in app.text()
+    app.click("Next rule")
+    assert tab.rules.text().count("THEN") == 1
     assert "does not stop" in tab.story.text() and "are re-inserted" in tab.story.text()
     app.click("Re-insert rows")
     assert "fully covered rows are removed" in tab.story.text()
@@ -165,7 +153,34 @@ def test_the_lesson_fits_a_projector_in_large_type(app, lab):
     app.document.go("lab", "lesson")
     app.settle()
     for part in LESSON:
-        assert part.text in app.text() and lab.tab_bar.value == part.tab
+        assert f"{part.text} {part.to_see}".strip() in app.text() and lab.tab_bar.value == part.tab
         assert app.window.size().toTuple() == (1280, 680)
         app.click("Finish" if part is LESSON[-1] else "Next")
     assert not lab.lesson.isVisible()
+
+
+def test_the_lesson_says_what_there_is_to_see_only_while_it_is_there(app, lab):
+    tab = lab.tab("search")
+    app.click("Lesson")
+    app.click("Next")
+    assert "5 TP, and 1 FP" in app.text() and tab.inspector.tiles.counts[:2] == (5, 1)
+    click_cell(app, tab.editor.grid, 5, 2)
+    assert "5 TP" not in app.text() and LESSON[1].text in app.text()
+    app.click("Restore")
+    assert "5 TP" in app.text()
+    for _ in range(3):
+        app.click("Next")
+    assert tab.editor.grid.counted[3, 0] == Cell.TP and "A 0 that is marked TP" in app.text()
+    for _ in range(3):
+        app.click("Next")
+    assert "Rule-independent, it can fall" in app.text() and -1 not in [box.trend for box in boxes(tab).values()]
+    app.choose(lab.bar.form.widget("evaluation"), "Rule-independent")
+    assert -1 in [box.trend for box in boxes(tab).values()]
+
+
+def test_the_glossary_finds_a_term(app):
+    app.menu("Glossary")
+    dialog = QApplication.activeModalWidget()
+    assert {"Body", "Head", "Cover", "Setting"} <= set(app.text(dialog).splitlines())
+    app.type(dialog.findChild(QLineEdit), "definition 3.3", enter=False)
+    assert "Decomposable" in app.text(dialog) and "Body" not in app.text(dialog)

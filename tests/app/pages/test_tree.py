@@ -159,6 +159,6 @@ def test_an_empty_list_points_to_the_lab(app):
 def test_open_in_the_lab_says_how_it_cut_the_rule_down(app):
     explore(app, SeCoSettings("precision", max_rules=2), labels=9)
     app.click("Open in the lab")
-    exercise = app.window.pages["lab"].tabs.state.exercise
+    exercise = app.window.pages["lab"].tabs.state.example
     assert exercise.problem.truth.shape == (12, 6) and exercise.settings.heuristic == "precision"
     assert "Cut down to" in app.text() and "6 of the 9 labels" in app.text()

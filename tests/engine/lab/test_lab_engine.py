@@ -28,7 +28,7 @@ def all_values(problem, settings):
 
 def test_the_presets_give_every_value_of_the_worked_examples(shared):
     cases = json.loads((shared / "expected" / "worked-examples.json").read_text())["cases"]
-    assert {case["id"].partition("_")[0] for case in cases} == PRESETS.keys() - {"by_row", "by_row_dip"}
+    assert {case["id"].partition("_")[0] for case in cases} == PRESETS.keys() - {"rain", "by_row", "by_row_dip"}
     for case in cases:
         preset, given = PRESETS[case["id"].partition("_")[0]], case["setting"]
         settings = replace(
@@ -123,13 +123,6 @@ def test_a_small_problem_stays_whole():
     problem = PRESETS["figure1"].problem
     part, said = matrices.submatrix_for_lab(problem, ((0, 1),))
     assert not said and np.array_equal(part.truth, problem.truth)
-
-
-def test_resizing_keeps_the_cells_and_finds_free_names():
-    problem = HeadProblem(("y3", "b"), np.array([[1, 0]], dtype=np.uint8), np.array([False]))
-    grown = matrices.resized(matrices.with_state_flipped(problem, 0, 0), 2, 3)
-    assert grown.labels == ("y3", "b", "y4") and grown.covered.tolist() == [False, True]
-    assert grown.truth.tolist() == [[1, 0, 0], [0, 0, 0]] and (~grown.is_open).sum() == 1
 
 
 @pytest.mark.parametrize("targets", ["both", "present"])

@@ -145,7 +145,7 @@ class ComparisonTab(LabTab):
         self.panes[-1].turn_to(GROWTH)
 
     def refresh(self) -> None:
-        problem, settings = self._state.exercise.problem, replace(self._state.exercise.settings, head_search="auto")
+        problem, settings = self._state.example.problem, replace(self._state.example.settings, head_search="auto")
 
         def search_all(control: Control) -> list[SearchDiagram]:
             searches = SEARCHES if kernels.wait_for("seco", control) else ()

@@ -3,7 +3,6 @@
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QListWidget
 
 from mlrule_gui.app import kernels
 from mlrule_gui.app.page import SPACING
@@ -13,15 +12,15 @@ from mlrule_gui.app.pages.lab.state import LabState
 from mlrule_gui.app.pages.lab.tab import LabTab
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import button, column, divider, row
+from mlrule_gui.app.widgets.basics import button, column, divider, row, scrolled
 from mlrule_gui.app.widgets.panels import Card
-from mlrule_gui.app.widgets.tree.large_type import Prose, type_size
+from mlrule_gui.app.widgets.tree.large_type import Prose
 from mlrule_gui.app.widgets.tree.panel import PREPARING
 from mlrule_gui.app.widgets.tree.player import Player
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.lab.covering import CoveringSnapshot, covering_snapshots, days
-from mlrule_gui.engine.lab.matrices import Exercise
+from mlrule_gui.engine.lab.examples import LabExample
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.table import Examples
@@ -46,7 +45,7 @@ def story(snapshot: CoveringSnapshot, truth: np.ndarray, settings: SeCoSettings,
         need = "every label has been set" if settings.targets == "both" else "each of its 1s has been set"
         return (
             f"What to take along, on {left} made-up days. The learner finds the best rule, writes its head into the "
-            f"open cells that it covers, and starts again. A row is fully covered once {need}. Step forward."
+            f"open cells that it covers, and starts again. A row is fully covered once {need}."
         )
     covered, partial, full = len(step.covered), len(step.partial), len(step.covered) - len(step.partial)
     wrong = int((snapshot.written & (snapshot.states != truth)).sum())
@@ -122,14 +121,15 @@ class CoveringTab(LabTab):
         self.snapshots: list[CoveringSnapshot] = []
         self.settings = SeCoSettings(heuristic="precision", targets="present")
         self.bar, self.grid = SettingBar(self.settings, NAMES), CoveringGrid(self._examples)
-        self.player, self.rules = Player(slowest_ms=2500), QListWidget()
+        self.player, self.rules = Player(slowest_ms=2500), Prose()
         self.title, self.story = Prose(bold=True, scale=1.05), Prose(PREPARING)
-        self.rules.setAccessibleName("Rules")
-        self.rules.setWordWrap(True)
-        self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.next_button = button("Next rule", lambda: self.player.go(self.player.step + 1), look="primary")
         self.search_button = button("See its head search", self._open_search, icon="sitemap-outline", look="link")
         table = Card("", column(self.grid, Prose(KEY, "muted", scale=0.92), self.player, spacing=4, grow=self.grid))
-        side = column(self.title, self.story, row(self.search_button, None), divider(), self.rules, grow=self.rules)
+        words = scrolled(
+            column(self.title, self.story, divider(), Prose("The list so far", bold=True), self.rules, None)
+        )
+        side = column(row(self.next_button, None, self.search_button), words, grow=words)
         cards = row(table, Card("", side), spacing=SPACING)
         cards.setStretch(0, 3)
         cards.setStretch(1, 2)
@@ -137,10 +137,7 @@ class CoveringTab(LabTab):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.bar.changed.connect(self.invalidate)
         self.player.moved.connect(self._go)
-        self.rules.currentRowChanged.connect(lambda index: self.player.go(index + 1))
-        type_size.changed.connect(self._resize_type)
-        theme.changed.connect(self._resize_type)
-        self._resize_type()
+        self.next_button.setEnabled(False)
 
     def refresh(self) -> None:
         examples, settings = self._examples, self.bar.form.settings()
@@ -155,19 +152,10 @@ class CoveringTab(LabTab):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.player.take(event)
 
-    def _resize_type(self) -> None:
-        self.rules.setFont(theme.font(type_size.scale))
-
     def _show(self, snapshots: list[CoveringSnapshot], settings: SeCoSettings) -> None:
         if snapshots:
             self.snapshots, self.settings = snapshots, settings
             self.player.reset(len(snapshots) - 1, min(self.player.step, len(snapshots) - 1))
-            self.rules.blockSignals(True)
-            self.rules.clear()
-            self.rules.addItems(
-                [f"{k}.  {snapshot.step.rule}" for k, snapshot in enumerate(snapshots) if snapshot.step]
-            )
-            self.rules.blockSignals(False)
             self._go(self.player.step)
 
     def _go(self, step: int) -> None:
@@ -176,12 +164,12 @@ class CoveringTab(LabTab):
         self.title.setText(f"Rule {step}: {snapshot.step.rule}" if snapshot.step else "Before the first rule")
         self.story.setText(story(snapshot, self._examples.truth, self.settings, step == len(self.snapshots) - 1))
         self.search_button.setEnabled(step > 0)
-        self.rules.blockSignals(True)
-        self.rules.setCurrentRow(step - 1)
-        self.rules.blockSignals(False)
+        self.next_button.setEnabled(step < len(self.snapshots) - 1)
+        learned = [f"{k}.  {each.step.rule}" for k, each in enumerate(self.snapshots[: step + 1]) if each.step]
+        self.rules.setText("\n".join(learned) or "No rule yet.")
 
     def _open_search(self) -> None:
         snapshot = self.grid.snapshot
         if snapshot and snapshot.step and snapshot.problem:
             note = f"The rows in training when this rule was found: {snapshot.step.rule}"
-            self._state.load(Exercise(f"Covering, rule {self.player.step}", snapshot.problem, self.settings, note))
+            self._state.load(LabExample.of(f"Covering, rule {self.player.step}", snapshot.problem, self.settings, note))

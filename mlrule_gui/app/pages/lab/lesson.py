@@ -1,114 +1,133 @@
-"""A guided lesson. Each part loads an example and says what to look at."""
+"""A lesson for self-study. Each part says something that always holds, and then what to see in its example."""
 
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
-
-from mlrule_gui.app.widgets.basics import button, column, icon_button, row, set_look
-from mlrule_gui.app.widgets.tree.large_type import Prose
+from mlrule_gui.engine.lab.examples import LabExample
+from mlrule_gui.engine.lab.presets import PRESETS
+from mlrule_gui.engine.seco.explain.trace import Head
 
 
 class LessonPart(NamedTuple):
     title: str
     text: str
-    preset: str
-    search: str
+    example: LabExample
+    to_see: str = ""  # shown only while the example is in view, unchanged
     tab: str = "search"
+    head: Head = ()  # to select
 
+
+_RAIN, _RULE_HEAD = PRESETS["rain"], ((1, 1), (2, 1))
 
 LESSON = (
     LessonPart(
-        "Which labels should a rule predict?",
-        "A rule's body covers the three ticked rows. Its head may be any set of the four labels, and each set gets a "
-        "value, here the share of right cells (Hamming accuracy). Click a head to see those cells in the matrix.",
-        "figure1",
-        "exhaustive",
+        "A rule: body, head and cover",
+        "“IF sky = rain THEN umbrella, boots” is a rule. Its body is the condition after IF. Its head is the set of "
+        "labels after THEN. It covers the rows that meet its body, and predicts its head for them.",
+        _RAIN,
+        "Each row at the left is a day, with a 1 for each thing that was needed. The rule covers the ticked days.",
+        head=_RULE_HEAD,
+    ),
+    LessonPart(
+        "Counting cells",
+        "To judge a head, count cells. In a covered row, a right prediction is a true positive (TP), and a wrong one "
+        "a false positive (FP). In any other row, a 1 is a false negative (FN), and a 0 a true negative (TN).",
+        _RAIN,
+        "The head {umbrella, boots} has 5 TP, and 1 FP: on the last day, no umbrella was needed.",
+        head=_RULE_HEAD,
+    ),
+    LessonPart(
+        "The value of a head",
+        "A heuristic turns the counts into a value from 0 to 1. Precision is TP / (TP + FP). The best head has the "
+        "highest value and, among equals, the most labels. The tree holds every head: each step adds a label.",
+        _RAIN,
+        "{umbrella, boots} scores 5/6 ≈ 0.83. Click {boots} to see why it does better.",
+        head=_RULE_HEAD,
+    ),
+    LessonPart(
+        "The setting",
+        "A setting is a heuristic, an averaging and an evaluation strategy. Micro-averaging pools all cells. "
+        "Label-based, example-based and macro averaging take the mean over labels, rows (“examples”) or cells.",
+        _RAIN.with_settings(averaging="label"),
+        "Now each label has a precision of its own, and a head's value is their mean.",
+        head=_RULE_HEAD,
+    ),
+    LessonPart(
+        "Why a true 0 counts as TP",
+        "Rule-dependent evaluation scores only the head's labels. Rule-independent evaluation scores all, and takes "
+        "the others as predicted 0. A rightly predicted 0 is a TP, not a TN: else precision could never reward it.",
+        _RAIN.with_settings(evaluation="independent"),
+        "{umbrella, boots} now also says “no coat”, which is right on the first rainy day.",
+        head=_RULE_HEAD,
     ),
     LessonPart(
         "Exhaustive search",
-        "Scoring every head is sure to find the best, but each further label doubles the work: 15 heads here, over a "
-        "million for 20 labels, and that again for every body that the learner tries. Press play to watch it.",
-        "figure1",
-        "exhaustive",
+        "Scoring every head is sure to find the best. But n labels give 2ⁿ − 1 heads, over a million for 20 labels, "
+        "and that again for every body that the learner tries.",
+        PRESETS["figure1"].with_settings(head_search="exhaustive"),
+        "This matrix is the thesis's. Its heuristic is Hamming accuracy: TP and TN as a share of all cells. "
+        "Press play, below the tree, to watch the search.",
     ),
     LessonPart(
-        "Anti-monotonicity",
-        "A setting is anti-monotone if, once a label has lowered the value, no further labels can lead to the best "
-        "head. Then the search may stop at every falling edge. The shaded heads are never scored, and y1, y2 still "
-        "wins.",
-        "figure1",
-        "prune",
+        "Anti-monotonicity (Definition 3.1)",
+        "A setting is anti-monotone if, once an added label has lowered the value, no further labels can reach the "
+        "best value. Then a search may prune: it skips all heads beyond a fall.",
+        PRESETS["figure1"],
+        "The shaded heads are never scored, and {y1, y2} is still found.",
     ),
     LessonPart(
-        "Monotone heuristics",
-        "Example-based recall never falls when a label is added. Pruning is harmless here, but has nothing to cut, "
-        "and the head with every label always comes out best. So this setting is useless for learning.",
-        "figure2",
-        "prune",
+        "Monotonicity (Definition 3.2)",
+        "A setting is monotone if adding a label never lowers the value. Nothing can be pruned, and the head with all "
+        "labels always wins, so it is of no use. The thesis does not count it as anti-monotone.",
+        PRESETS["figure2"],
+        "Same matrix, but example-based recall, and rule-dependent again. Rule-independent, it can fall: try it.",
     ),
     LessonPart(
-        "Decomposability",
-        "With precision, a head's value is a mean of its labels' own values, and a mean cannot beat its best part. So "
-        "it is enough to score the single labels and join those that tie at the top: y1 and y2, with 2/3 each.",
-        "figure3",
-        "decompose",
+        "Decomposability (Definition 3.3)",
+        "A setting is decomposable if a head reaches the best value exactly when each of its labels does so alone. "
+        "Then it is enough to score the single labels, and to join those that tie at the top.",
+        PRESETS["figure3"],
+        "Rule-dependent precision is a mean of the labels' own values, and a mean cannot beat its best part.",
     ),
     LessonPart(
         "Where pruning fails",
-        "Subset accuracy counts a row only if all its labels are right. On the way from y1 to y1, y3, y4 the value "
-        "first falls, so the search turns back just before the best head. Switch to Automatic for an exact search.",
-        "figure5",
-        "prune",
+        "Subset accuracy is the share of rows without any FP or FN. Under rule-independent evaluation, one more label "
+        "can spoil a row, and the next can mend others. So that setting is not anti-monotone.",
+        PRESETS["figure5"],
+        "From {y1} to {y1, y3} the value falls, so Prune turns back just before the best head.",
     ),
     LessonPart(
         "Where decomposition fails",
-        "The example-based F-measure gains more from a row's first true positive than from its second. Labels that "
-        "are right on different rows therefore help each other, and a head can beat each of its labels.",
-        "by_row",
-        "decompose",
+        "The F-measure blends precision and recall. Example-based, it gains more from a row's first TP than from its "
+        "second. So labels that are right on different rows help each other.",
+        PRESETS["by_row"],
+        "Each label alone scores 1/2, and Decompose joins all three. But {y1, y3} scores more.",
     ),
     LessonPart(
         "What it saves",
-        "With each further label the exhaustive search doubles, pruning grows more slowly, and decomposition scores "
-        "just one head more. Change the setting and watch the curves.",
-        "figure3",
-        "decompose",
-        "comparison",
+        "With each further label, the exhaustive search at least doubles its work. Pruning saves as much as the "
+        "values fall. Decomposition scores only the single labels and their join. Change the setting, and watch.",
+        PRESETS["figure3"],
+        tab="comparison",
     ),
     LessonPart(
         "So check the setting",
-        "A pruned search is exact only if its property holds. Pick a shaded cell and ask for a counterexample.",
-        "figure3",
-        "decompose",
-        "safety",
+        "Prune and Decompose are exact only if their property holds. “Is pruning safe here?” sets the thesis's claims "
+        "beside what trying many matrices finds. Pick a shaded cell there, and ask for a counterexample.",
+        PRESETS["figure3"],
+        tab="safety",
+    ),
+    LessonPart(
+        "From one rule to a list",
+        "The learner finds the best rule, sets the cells that it predicts, removes the rows that are done, and starts "
+        "again. That is called covering, or separate and conquer. Press “Next rule” on the Covering tab.",
+        PRESETS["figure3"],
+        tab="covering",
+    ),
+    LessonPart(
+        "Your turn",
+        "The Exercise tab hides the values of any example. Work them out, mark the heads that are pruned, and pick "
+        "the best. Each answer is checked at once.",
+        _RAIN.with_settings(head_search="prune"),
+        tab="exercise",
     ),
 )
-
-
-class LessonBar(QFrame):
-    turned = Signal(LessonPart)
-    closed = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        set_look(self, "info")
-        self.position, self.title, self.text = 0, Prose(bold=True), Prose()
-        self._back = button("Back", lambda: self.turn_to(self.position - 1))
-        self._next = button("Next", lambda: self.turn_to(self.position + 1))
-        words, close = (
-            column(self.title, self.text, spacing=1),
-            icon_button("close", "End the lesson", self.closed.emit),
-        )
-        self.setLayout(row(words, 8, self._back, self._next, close, margins=(14, 6, 6, 6), grow=words))
-
-    def turn_to(self, index: int) -> None:
-        if index == len(LESSON):
-            self.closed.emit()
-            return
-        self.position, part = index, LESSON[index]
-        self.title.setText(f"{index + 1} of {len(LESSON)}.  {part.title}")
-        self.text.setText(part.text)
-        self._back.setEnabled(index > 0)
-        self._next.setText("Finish" if index == len(LESSON) - 1 else "Next")
-        self.turned.emit(part)

@@ -10,7 +10,10 @@ from mlrule_gui.app.state.navigation import LabPayload
 class LabPage(DeferredPage):
     kinds = ()
     follows = Change(0)
-    needs = tuple(f"mlrule_gui.engine.{name}" for name in ("lab.safety", "lab.covering", "seco.explain.arithmetic"))
+    needs = tuple(
+        f"mlrule_gui.{name}"
+        for name in ("engine.lab.variants", "engine.lab.covering", "export.lab_file", "export.lab_table")
+    )
 
     def build(self) -> QWidget:
         from mlrule_gui.app.pages.lab.tabs import LabTabs

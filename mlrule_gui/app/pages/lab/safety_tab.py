@@ -18,7 +18,7 @@ from mlrule_gui.app.widgets.tree.formulas import setting_text
 from mlrule_gui.app.widgets.tree.large_type import Prose
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.lab import safety
-from mlrule_gui.engine.lab.matrices import Exercise
+from mlrule_gui.engine.lab.examples import LabExample
 from mlrule_gui.engine.lab.safety import BruteForceResult, Counterexample, Loss, Question
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.settings import AVERAGINGS, EVALUATIONS, HEURISTICS, SEARCHES
@@ -151,8 +151,8 @@ class SafetyTab(LabTab):
 
         def load(miss: Counterexample | None) -> None:
             if miss and self.isVisible():
-                note = f"Found by brute force: this setting is not {PROPERTIES[question.search]}."
-                self._state.load(Exercise("A counterexample", miss.problem, question.settings, note))
+                note = f"A counterexample: it shows that this setting is not {PROPERTIES[question.search]}."
+                self._state.load(LabExample.of("Found by brute force", miss.problem, question.settings, note))
 
         self._finder.compute(
             lambda control: safety.counterexample(question, control) if kernels.wait_for("seco", control) else None,

@@ -1,33 +1,78 @@
-"""The lab's state: the one exercise that its tabs share."""
+"""The example in view, which the lab's tabs share. The document keeps it, with the user's own examples."""
 
 from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
-from mlrule_gui.engine.lab.matrices import Exercise
+from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.engine.lab.examples import LabExample, LabWork
 from mlrule_gui.engine.lab.presets import PRESETS
-from mlrule_gui.engine.seco.explain.trace import HeadProblem
 
 
 class LabState(QObject):
     changed = Signal()
-    loaded = Signal()  # another tab asks for the exercise's tree to be shown
+    loaded = Signal()  # the example asks for the tab that suits it
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
-        self.exercise = PRESETS["figure1"]
+        self._document = document
+        self._revealed: set[str] = set()  # the titles of the exercises whose solution was asked for
+        document.changed.connect(self._note)
 
-    def put(self, exercise: Exercise) -> None:
-        self.exercise = exercise
+    @property
+    def work(self) -> LabWork:
+        return self._document.content.lab
+
+    @property
+    def example(self) -> LabExample:
+        return self.work.shown or PRESETS["figure1"]
+
+    @property
+    def is_own(self) -> bool:
+        return self.work.shown in self.work.examples
+
+    @property
+    def hides_values(self) -> bool:
+        return self.example.attempt is not None and self.example.title not in self._revealed
+
+    def reveal(self) -> None:
+        self._revealed.add(self.example.title)
         self.changed.emit()
 
-    def load(self, exercise: Exercise) -> None:
-        self.put(exercise)
+    def show(self, example: LabExample) -> None:
+        self._document.select_lab_example(example)
+
+    def load(self, example: LabExample) -> None:
+        self.show(example)
         self.loaded.emit()
 
-    def set_problem(self, problem: HeadProblem) -> None:
-        self.put(Exercise("Your own matrix", problem, self.exercise.settings))
+    # Undoable changes, each named by `what`
+
+    def add(self, examples: list[LabExample], what: str) -> None:
+        self._document.edit_lab(self.work.adding(examples), what)
+        self.loaded.emit()
+
+    def replace(self, example: LabExample, what: str) -> None:
+        """An example that is not the user's own stays as it is, and the changed one is added."""
+        if not self.is_own and example.title == self.example.title:
+            example = replace(example, title=f"{example.title}, edited")
+        self._document.edit_lab(self.work.replacing(example), what)
+
+    def remove(self) -> None:
+        title = self.example.title
+        self._document.edit_lab(self.work.without_shown(), f"Remove {title}")
+        self._document.notify(f"Removed {title}. Undo brings it back.")
 
     def set_settings(self, **changes: Any) -> None:
-        self.put(self.exercise._replace(settings=replace(self.exercise.settings, **changes)))
+        """Trying settings on a preset makes no example of the user's own."""
+        changed, what = self.example.with_settings(**changes), "Change the setting or the search"
+        if self.is_own:
+            self.replace(replace(changed, source=None) if changed.has_other_setting else changed, what)
+        else:
+            self._document.edit_lab(LabWork(self.work.examples, changed), what)
+
+    def _note(self, change: Change) -> None:
+        if change & Change.LAB:
+            self.changed.emit()

@@ -14,7 +14,8 @@ from mlrule_gui.app.widgets.tree.numbers import decimal_text
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.engine.compact.cuts import cut_for, flagged_label
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.lab.matrices import Exercise, submatrix_for_lab
+from mlrule_gui.engine.lab.examples import LabExample
+from mlrule_gui.engine.lab.matrices import submatrix_for_lab
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import LabelValue, Rule
@@ -132,7 +133,7 @@ class ExplainedRule:
             return None
         return SearchDiagram(NarratedSearch(self.problem(step), replace(self.settings, head_search=search)))
 
-    def exercise(self, step: int, search: str, control: Control) -> Exercise | None:
+    def exercise(self, step: int, search: str, control: Control) -> LabExample | None:
         """For the lab, which has no head bias and no tolerance."""
         if not kernels.wait_for("seco", control):
             return None
@@ -142,7 +143,7 @@ class ExplainedRule:
         search = "auto" if search == AS_LEARNED else search
         dropped = "The lab leaves out the head bias and tolerance." * (plain != self.settings)
         note = f"Rule {self.index + 1} of {self.run.name}, step {step}. {cuts or 'Nothing was cut.'} {dropped}"
-        return Exercise(f"Rule {self.index + 1}", part, replace(plain, head_search=search), note.strip())
+        return LabExample.of(f"Rule {self.index + 1}", part, replace(plain, head_search=search), note.strip())
 
 
 def _as_learned(run: NamedRun, rule: Rule) -> HeadDiagram | None:

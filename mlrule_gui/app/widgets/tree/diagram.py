@@ -38,6 +38,7 @@ class Box:
     heads: int = 1  # how many it stands for
     tag: str = ""
     why: str | None = None  # if given, its skipped children share a shade that says this
+    is_right: bool | None = None  # in an exercise, whether the answers for it are
     opens: bool = False  # a click shows more of what it stands for
     joins: Hashable = None  # the key of a head that it went into
     outline: bool = False  # of a root: each box stands indented under its parent, which suits long titles

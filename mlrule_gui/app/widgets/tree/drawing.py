@@ -174,6 +174,8 @@ class Drawing:
         else:
             edge = self._pen("outline" if ink == "muted" else "faint", 1.0)
             self._rounded(rect, edge, color("surface"), rect.height() / 2 if box.kind == BoxKind.ROOT else 7)
+        if box.is_right is not None:
+            self._rounded(rect, self._pen("right" if box.is_right else "wrong", 1.8), None)
         self._text(rect.left() + PAD, rect, box.title, ink)
         end = rect.right() - PAD - (SPACE + self._aside_width) * bool(box.aside)
         self._text(end + SPACE, rect, box.aside, faint_ink)

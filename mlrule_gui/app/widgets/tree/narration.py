@@ -50,7 +50,7 @@ class NarratedSearch:
         )
         self._fraction = cache(lambda head: work_out(problem, head, settings).value)
         self.missed: Trace | None = None
-        if not (self.is_exact and self.trace.proven):
+        if exact or not (self.is_exact and self.trace.proven):  # even an exact search can miss a tie at 0/0
             other = trace_search(problem, replace(automatic, head_search="exhaustive") if exact else automatic)
             ties = other.value > self.trace.value - ROUNDING and len(other.best) > len(self.trace.best)
             self.missed = other if other.value > self.trace.value + ROUNDING or ties else None

@@ -15,6 +15,7 @@ from mlrule_gui.app.widgets.tree.canvas import ZOOM_STEP, Canvas
 from mlrule_gui.app.widgets.tree.diagram import Box, Details, Diagram
 from mlrule_gui.app.widgets.tree.drawing import Drawing
 from mlrule_gui.app.widgets.tree.large_type import Prose, type_size
+from mlrule_gui.app.widgets.tree.pictures import Picture
 from mlrule_gui.app.widgets.tree.player import Player
 from mlrule_gui.app.widgets.tree.saving import save_tree
 from mlrule_gui.app.worker import Worker
@@ -50,6 +51,7 @@ class TreePanel(QFrame):
         self._document = document
         self.diagram: Diagram | None = None
         self.title = ""  # of a saved picture
+        self._matrix: Picture | None = None  # stands beside the tree there
         self.canvas, self.player, self._legend = Canvas(), Player(), _Legend()
         self.counter, self.caption = Prose(scale=1.1, bold=True), Prose()
         self.counter.setWordWrap(False)
@@ -77,9 +79,9 @@ class TreePanel(QFrame):
         type_size.changed.connect(self._legend.updateGeometry)
         type_size.changed.connect(self._restate)
 
-    def search(self, work: Callable[[Control], Diagram | None], title: str) -> None:
+    def search(self, work: Callable[[Control], Diagram | None], title: str, matrix: Picture | None = None) -> None:
         """Make a diagram in the background and show it. The old one stays a moment, so edits do not flicker."""
-        self._searcher.compute(work, lambda diagram: self._show(diagram, title) if diagram else None)
+        self._searcher.compute(work, lambda diagram: self._show(diagram, title, matrix) if diagram else None)
         if not self._wait_timer.isActive():
             self._wait_timer.start()
 
@@ -99,8 +101,9 @@ class TreePanel(QFrame):
         diagram, layout, moment, title = self.diagram, self.canvas.tree, self.canvas.moment, self.title
         if diagram and layout and (path := files.ask_save(self, "Save the tree", "Search tree.png", files.PICTURES)):
             caption = f"{diagram.counter(moment.step)}. {diagram.caption(moment.step)}"
+            matrix = self._matrix
             self._saver.compute(
-                lambda _: save_tree(path, layout, moment, title, caption, diagram.legend),
+                lambda _: save_tree(path, layout, moment, title, caption, diagram.legend, matrix),
                 lambda _: self._document.notify(f"Saved {path.name}"),
             )
 
@@ -120,7 +123,8 @@ class TreePanel(QFrame):
         self.caption.clear()
         self.inspected.emit(None)
 
-    def _show(self, diagram: Diagram, title: str) -> None:
+    def _show(self, diagram: Diagram, title: str, matrix: Picture | None) -> None:
+        self._matrix = matrix
         self.diagram, self.title, self._legend.entries = diagram, title, diagram.legend
         self._legend.update()
         self.player.reset(diagram.steps, diagram.steps)

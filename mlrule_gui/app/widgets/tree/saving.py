@@ -3,41 +3,43 @@
 import math
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QFontMetricsF, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSize, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from mlrule_gui.app.theme import Theme
 from mlrule_gui.app.widgets.tree.drawing import Drawing, Moment
-from mlrule_gui.app.widgets.tree.layout import Layout, font
+from mlrule_gui.app.widgets.tree.layout import Layout
+from mlrule_gui.app.widgets.tree.pictures import LIGHT, Picture, beside, paragraph, stacked, tree_picture
 from mlrule_gui.export import atomic
 
 MARGIN, LEAST_WIDTH, DPI = 18, 560, 72
 PNG_ZOOM, PNG_PIXELS = 3.0, 24_000_000
-LIGHT = Theme()  # a theme is light until it is applied
 
 
-def save_tree(path: Path, layout: Layout, moment: Moment, title: str, caption: str, legend: tuple[str, ...]) -> None:
-    """The file's suffix gives its format."""
-    inner, wrap = max(layout.bounds.width(), LEAST_WIDTH), Qt.TextFlag.TextWordWrap
-    texts = [(title, font(15, bold=True), "text"), (caption, font(), "muted")]
-    heights = [QFontMetricsF(face).boundingRect(QRectF(0, 0, inner, 0), wrap, text).height() for text, face, _ in texts]
-    top = MARGIN + sum(heights) + 16
-    size = QSize(math.ceil(inner + 2 * MARGIN), math.ceil(top + layout.bounds.height() + 26 + MARGIN))
+def save_tree(
+    path: Path,
+    layout: Layout,
+    moment: Moment,
+    title: str,
+    caption: str,
+    legend: tuple[str, ...],
+    matrix: Picture | None = None,
+) -> None:
+    """The file's suffix gives its format. The title's first line is bold, and the matrix stands beside the tree."""
+    drawn = beside(*filter(None, (matrix, tree_picture(layout, moment))), gap=2 * MARGIN)
+    width, (heading, *subtitles) = max(drawn.size.width(), LEAST_WIDTH), title.split("\n")
+    texts = [paragraph(heading, width, 15, bold=True), *(paragraph(text, width) for text in subtitles)]
+    words = stacked(*texts, paragraph(caption, width, token="muted"), gap=4)
+    key = Picture(QSizeF(width, 12), lambda painter: Drawing(painter, LIGHT).legend(QPointF(0, 6), legend))
+    whole = stacked(words, drawn, key, gap=14)
+    size = QSize(math.ceil(whole.size.width() + 2 * MARGIN), math.ceil(whole.size.height() + 2 * MARGIN))
 
     def paint(device: QPaintDevice, zoom: float = 1.0) -> None:
         with QPainter(device) as painter:
             painter.scale(zoom, zoom)
             painter.fillRect(0, 0, size.width(), size.height(), LIGHT.color("surface"))
-            drawing, y = Drawing(painter, LIGHT), float(MARGIN)
-            for (text, face, token), height in zip(texts, heights, strict=True):
-                painter.setFont(face)
-                painter.setPen(LIGHT.color(token))
-                painter.drawText(QRectF(MARGIN, y, inner, height), wrap | Qt.TextFlag.TextDontClip, text)
-                y += height + 4
-            drawing.legend(QPointF(MARGIN, size.height() - MARGIN - 6), legend)
-            painter.translate(QPointF(MARGIN, top) - layout.bounds.topLeft())
-            drawing.tree(layout, moment._replace(selected=None, hovered=None))
+            painter.translate(MARGIN, MARGIN)
+            whole.paint(painter)
 
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
