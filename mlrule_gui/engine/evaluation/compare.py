@@ -5,20 +5,19 @@ from functools import partial
 from itertools import product, starmap
 from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine.evaluation.learner_specs import SKLEARN_LEARNERS, LearnerSpec
 from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline, evaluate_model
+from mlrule_gui.engine.evaluation.portable import portable
 from mlrule_gui.engine.evaluation.results import Comparison, FoldResult
 from mlrule_gui.engine.evaluation.workers import WorkerCrash, Workers, workers_for
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.splits.counts import Part, divided_fold
-from mlrule_gui.engine.splits.splitter import Splitter
 from mlrule_gui.engine.splits.stratified import SplitRows
-from mlrule_gui.engine.table import Examples, Table
+from mlrule_gui.engine.table import Examples
 from mlrule_gui.errors import InputError
 
 MAX_FITS = 100_000
@@ -59,7 +58,7 @@ def compare(
     results: dict[int, FoldResult] = {}
     yield ComparisonProgress(plan, None, 0.0, f"0 of {len(jobs):,} fits")
 
-    plain = {name: _without_caches(examples) for name, examples in datasets.items()}
+    plain = {name: portable(examples) for name, examples in datasets.items()}
 
     def arguments(index: int) -> tuple:
         job = jobs[index]
@@ -119,16 +118,6 @@ def _whole_rows(fold_rows: Callable[[int], SplitRows], fold: int) -> tuple[Part,
     return Part(training), Part(test)
 
 
-def _without_caches(examples: Examples) -> Examples:
-    """A copy that is cheap to send to a worker. It also turns the memory maps that joblib gives one into arrays."""
-    matrix = examples.table.matrix
-    table = Table(examples.table.columns, np.asarray(matrix) if isinstance(matrix, np.ndarray) else matrix)
-    splitter = examples.splitter
-    find_splitter = partial(Splitter, splitter.method, splitter.groups, splitter.times)
-    weights = None if examples.weights is None else np.asarray(examples.weights)
-    return Examples(table, examples.labels, np.asarray(examples.truth), examples.exclusive, find_splitter, weights)
-
-
 def _score(
     index: int,
     job: FoldResult,
@@ -139,7 +128,7 @@ def _score(
     control: Control,
 ) -> tuple[int, FoldResult]:
     try:
-        training, test = starmap(_without_caches(examples).take, folds(job.fold))
+        training, test = starmap(portable(examples).take, folds(job.fold))
         if spec == "trivial":
             measures, size, unit = evaluate_baseline(training, test), 0, ""
         elif isinstance(spec, str):

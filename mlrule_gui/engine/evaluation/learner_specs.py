@@ -21,6 +21,8 @@ SKLEARN_LEARNERS = {
     "chain": SklearnLearner(
         "Classifier chain", "Logistic regressions that also see the labels before them, from scikit-learn."
     ),
+    "svm": SklearnLearner("Linear SVM", "One per label, from scikit-learn. It reads texts as TF-IDF."),
     "trivial": SklearnLearner("No features", "For each measure, the best prediction that is the same for every row."),
 }
+TF_IDF_LEARNERS = ("knn", "svm")  # the others read texts as 0/1 keywords
 DEFAULT_LEARNERS = ("compact", "neural", "tree", "forest", "logistic")

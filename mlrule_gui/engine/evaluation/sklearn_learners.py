@@ -6,19 +6,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 from sklearn import config_context
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
+from mlrule_gui.engine.evaluation.learner_specs import TF_IDF_LEARNERS
 from mlrule_gui.engine.evaluation.measures import most_probable
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.encoding import choose_inputs, encode_all
+from mlrule_gui.engine.propositional import Derived
 from mlrule_gui.engine.table import Examples, Table
+from mlrule_gui.engine.texts import Texts
+from mlrule_gui.engine.tokens import TOKENIZERS
 from mlrule_gui.errors import InputError
 
 NEIGHBOURS = 5
@@ -41,16 +48,39 @@ def fit_predict(learner: str, training: Examples, table: Table, seed: int) -> Fi
     rates = np.average(training.truth, axis=0, weights=weights)
     scores, size, unit = np.tile(rates, (len(table), 1)), 0, ""
     varying = training.truth.any(axis=0) & ~training.truth.all(axis=0)
-    inputs = choose_inputs(training.table, Control().flag, deviations=1)
-    if inputs.column and varying.any():
-        train_x, test_x = (encode_all(rows, inputs, Control().flag) for rows in (training.table, table))
-        test_x = (
-            sparse.csr_array(test_x) if sparse.issparse(train_x) else test_x
-        )  # nearest neighbours cannot mix the two
+    train_x, test_x = _inputs(training, table, tf_idf=learner in TF_IDF_LEARNERS)
+    if train_x.shape[1] and varying.any():
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             truth = training.truth[:, varying]
             scores[:, varying], size, unit = _fitted_scores(learner, train_x, truth, weights, test_x, seed)
     return FitResult(most_probable(scores, training.exclusive), scores, size, unit)
+
+
+def _inputs(training: Examples, table: Table, tf_idf: bool) -> tuple[Any, Any]:
+    """For the training rows and for the table: the net's inputs, or those with TF-IDF in place of the keywords."""
+    derived, stop = Derived.of(training, keywords=not tf_idf), Control().flag
+    plain = derived.plain(training.table)
+    inputs = choose_inputs(plain, stop, deviations=1)
+    train_x, test_x = (encode_all(rows, inputs, stop) for rows in (plain, derived.plain(table)))
+    for name, texts in training.table.texts.items() if tf_idf else ():
+        train_words, test_words = _tf_idf(texts, table.texts[name])
+        train_x = sparse.hstack([sparse.csr_array(train_x), train_words], format="csr")
+        test_x = sparse.hstack([sparse.csr_array(test_x), test_words], format="csr")
+    return train_x, sparse.csr_array(test_x) if sparse.issparse(train_x) else test_x  # neighbours cannot mix the two
+
+
+def _tf_idf(training: Texts, test: Texts) -> tuple[Any, Any]:
+    """Of all words and pairs of words, or of all items, in the training rows."""
+    if np.isnan(training.checksums()).all():  # scikit-learn refuses an empty vocabulary
+        return sparse.csr_array((len(training), 0)), sparse.csr_array((len(test), 0))
+    vectorizer = TfidfVectorizer(
+        lowercase=False,
+        tokenizer=TOKENIZERS[training.kind].split,
+        token_pattern=None,
+        ngram_range=(1, 2 if training.kind == "words" else 1),
+        sublinear_tf=True,
+    )
+    return vectorizer.fit_transform(training.cells), vectorizer.transform(test.cells)
 
 
 def _fitted_scores(
@@ -66,6 +96,10 @@ def _fitted_scores(
         probabilities = model.predict_proba(test_x)
         scores = probabilities if learner == "chain" else np.column_stack([both[:, 1] for both in probabilities])
         return scores, sum(part.coef_.size + 1 for part in model.estimators_), "weights"
+    if learner == "svm":  # one at a time, since each holds a weight per word
+        svm = LinearSVC(class_weight="balanced", random_state=seed)
+        margins = [svm.fit(train_x, own, sample_weight=weights).decision_function(test_x) for own in truth.T]
+        return expit(np.column_stack(margins)), labels * (train_x.shape[1] + 1), "weights"
     targets = truth.astype(np.float64).squeeze(axis=1) if labels == 1 else truth.astype(np.float64)
     if learner == "knn":
         model = KNeighborsRegressor(min(NEIGHBOURS, rows)).fit(train_x, targets)

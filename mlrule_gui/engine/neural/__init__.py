@@ -1,5 +1,6 @@
 """Multilayer perceptrons for multi-label classification: BP-MLL, CART-M and TCART-M.
 
+    add columns for keywords and for the parts of dates                          ../propositional.py
     scale the numeric columns, and one-hot encode the nominal ones               encoding.py
     if the scaling D is to be chosen:                                            learner.py
         on each of 3 inner folds, train 16 nets that differ only in D

@@ -1,4 +1,4 @@
-"""Tables to a net's inputs. What a column holds decides how it is coded, never how the table is stored."""
+"""Plain tables to a net's inputs. What a column holds decides how it is coded, never how the table is stored."""
 
 from collections.abc import Iterator
 from typing import TypeAlias

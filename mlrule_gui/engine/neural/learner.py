@@ -13,6 +13,7 @@ from mlrule_gui.engine.neural.encoding import choose_inputs, encode_all
 from mlrule_gui.engine.neural.net import Layer, Net, Outputs, ScalingSearch
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.neural.training import Trainer, epochs_for, error_divisor, kernel_rows
+from mlrule_gui.engine.propositional import Derived
 from mlrule_gui.engine.splits.splitter import Splitter
 from mlrule_gui.engine.splits.stratified import SplitRows
 from mlrule_gui.engine.table import Examples
@@ -49,8 +50,11 @@ def learn(examples: Examples, settings: NeuralSettings, control: Control) -> Ite
 class _Fit:
     def __init__(self, examples: Examples, settings: NeuralSettings, control: Control) -> None:
         self.examples, self.settings, self.control = examples, settings, control
-        self.inputs = choose_inputs(examples.table, control.flag, *INPUT_SCALES[settings.input_scale])
-        self.matrix = encode_all(examples.table, self.inputs, control.flag)
+        derived = Derived.of(examples)
+        table = derived.plain(examples.table)
+        inputs = choose_inputs(table, control.flag, *INPUT_SCALES[settings.input_scale])
+        self.inputs = replace(inputs, terms=derived.terms, keywords=derived.keywords)
+        self.matrix = encode_all(table, self.inputs, control.flag)
         self.truth = examples.truth[: self.matrix.shape[0]]
         self.rows = kernel_rows(self.matrix, self.truth)
         self.divisor = error_divisor(self.truth, settings)

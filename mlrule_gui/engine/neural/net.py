@@ -76,7 +76,8 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
     search: ScalingSearch | None = None
 
     def needed_columns(self) -> tuple[Column, ...]:
-        return tuple(self.columns[j] for j in sorted(set(self.inputs.column)))
+        used, sources = set(self.inputs.column), set().union(*self.inputs.derived.sources())
+        return tuple(column for j, column in enumerate(self.columns) if j in used or column.name in sources)
 
     def predict(self, table: Table) -> np.ndarray:
         return self._joined([part.prediction(self.exclusive) for part in self._outputs(table)], np.uint8)
@@ -117,12 +118,17 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
 
     def check(self) -> None:
         """Raise an `InputError` if the parts do not fit together, as in a damaged file."""
-        fields, labels = msgspec.structs.astuple(self.inputs)[:-1], len(self.labels)
+        fields, derived, labels = msgspec.structs.astuple(self.inputs)[:5], self.inputs.derived, len(self.labels)
+        by_name = {column.name: column for column in self.columns}
+        _require(by_name.keys() >= set().union(*derived.sources()), "inputs name a column that it lacks")
+        for own in derived.keywords:
+            own.test(by_name, own.values).check(by_name, ())
+        columns = derived.columns(self.columns)
         _require(len({len(field) for field in fields}) == 1, "lists of inputs differ in length")
         _require(len(set(zip(*fields[:2], strict=True))) == len(fields[0]), "inputs repeat")
         for j, category, centre, spread, fill in zip(*fields, strict=True):
-            _require(0 <= j < len(self.columns), "inputs name a column that it lacks")
-            allowed = range(len(self.columns[j].values)) if self.columns[j].kind == "nominal" else (NUMBER,)
+            _require(0 <= j < len(columns), "inputs name a column that it lacks")
+            allowed = range(len(columns[j].values)) if columns[j].kind == "nominal" else (NUMBER,)
             _require(category in allowed and (category == NUMBER or centre == 0), "inputs do not suit their columns")
             _require(spread > 0 and math.isfinite(centre + spread + fill), "inputs have an impossible scale")
         _require(math.isfinite(self.inputs.infinity or 0), "inputs have an impossible scale")
@@ -144,7 +150,8 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
         from mlrule_gui.engine.neural.encoding import encode, is_dense  # loads numba
 
         table = table if table.columns is self.columns else table.matching(self.needed_columns())
-        for block in encode(table, self.columns, self.inputs):
+        derived = self.inputs.derived
+        for block in encode(derived.plain(table), derived.columns(self.columns), self.inputs):
             yield from self.forward(block.toarray() if is_dense(block) else block)
 
     def _joined(self, parts: list[np.ndarray], dtype: type) -> np.ndarray:

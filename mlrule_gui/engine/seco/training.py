@@ -1,14 +1,17 @@
 """A decision list while it is learned: its rules so far, and the rows and cells that they leave."""
 
+from functools import cached_property
+
 import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.plurals import several
+from mlrule_gui.engine.propositional import Derived
 from mlrule_gui.engine.rules import DecisionList, Firing, Rule, Walk
 from mlrule_gui.engine.seco.settings import GrowthSettings
-from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.table import Examples, Table
 
 
 class TrainingState:
@@ -21,6 +24,15 @@ class TrainingState:
         self.label_rows = np.zeros((len(examples.labels), 2, -(-len(examples) // 64)), dtype=np.uint64)
         self.last_written: list[tuple[int, np.ndarray]] = []  # each label that the last rule set, and in which rows
         self._label_tests: set[int] = set()
+
+    @cached_property
+    def derived(self) -> Derived:
+        return Derived.of(self.examples)
+
+    @cached_property
+    def plain(self) -> Table:
+        """The table in which conditions are searched. Rules test the original one."""
+        return self.derived.plain(self.examples.table)
 
     def add(self, rule: Rule) -> Firing:
         """Append a rule, and write its head into the open cells that it covers."""

@@ -56,7 +56,11 @@ def test_they_follow_the_weights_or_say_that_they_cannot(learner):
     plain = Examples(table, ("a",), truth)
     weighted = replace(plain, weights=1 + 9.0 * truth[:, 0])
     assert not fit_predict(learner, plain, table, 0).prediction.any()
-    if learner == "knn":
+    if learner == "svm":  # it balances the classes, so only weights within a class count
+        x = table.values("x")
+        weighted = replace(plain, weights=1 + 9.0 * truth[:, 0] * x)
+        assert np.array_equal(fit_predict(learner, weighted, table, 0).prediction[:, 0], x)
+    elif learner == "knn":
         with pytest.raises(InputError, match="cannot learn from weighted rows"):
             fit_predict(learner, weighted, table, 0)
     else:

@@ -18,6 +18,7 @@ from mlrule_gui.engine.seco.scoring.counts import LabelCounter
 from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
 from mlrule_gui.engine.seco.scoring.values import NOT_IN_HEAD
 from mlrule_gui.engine.seco.training import TrainingState
+from mlrule_gui.engine.table import Table
 from mlrule_gui.engine.threads import ThreadPool
 
 MIN_VALUES_FOR_THREADS = 20_000  # covered values in one scan; below this, waking a thread costs more than it saves
@@ -56,7 +57,8 @@ class BeamSearch:
 
     def __init__(self, training: TrainingState, heuristic: Heuristic, pool: ThreadPool) -> None:
         self.training, self.heuristic, self.pool = training, heuristic, pool
-        self._shards = pool.map(lambda part: _Shard(training, part, pool.threads), range(pool.threads))
+        table = training.plain  # built here, and not once per thread
+        self._shards = pool.map(lambda part: _Shard(training, table, part, pool.threads), range(pool.threads))
         stored = sum(len(shard.index.sorted_rows) + len(shard.index.postings.items) for shard in self._shards)
         self._values_per_row = stored / len(training.examples)
         self._best_first = cmp_to_key(self._compare)
@@ -87,7 +89,7 @@ class BeamSearch:
     def refinements(self, parent: CandidateRule, width: int, *, better_only: bool = True) -> list[CandidateRule]:
         """The best rules with one more condition, each on another column, best first."""
         value, tp = (parent.value, parent.tp) if better_only else (0.0, 0)
-        shared_min, examples = np.array([value]), self.training.examples
+        shared_min = np.array([value])
         is_large = np.count_nonzero(parent.covered) * self._values_per_row > MIN_VALUES_FOR_THREADS
 
         def scan(shard: _Shard) -> list[_Refinement]:
@@ -96,7 +98,7 @@ class BeamSearch:
         per_shard = self.pool.map(scan, self._shards) if is_large else map(scan, self._shards)
         found = sorted((each for part in per_shard for each in part), key=lambda each: each.key)
         return [
-            self.refine(parent, condition_of(each.key, each.location, each.shard.index, examples))
+            self.refine(parent, condition_of(each.key, each.location, each.shard.index, self.training))
             for each in sorted(found, key=self._best_first)[:width]
         ]
 
@@ -124,9 +126,9 @@ class BeamSearch:
 class _Shard:
     """Every `parts`-th column and label, which one thread scans, with its own scratch memory."""
 
-    def __init__(self, training: TrainingState, part: int, parts: int) -> None:
+    def __init__(self, training: TrainingState, table: Table, part: int, parts: int) -> None:
         self.training, self.part, self.parts = training, part, parts
-        self.index = build_index(training.examples.table, training.control.flag, part, parts)
+        self.index = build_index(table, training.control.flag, part, parts)
         self.coverage = CoveredRows.empty(self.index)  # of the rule that is being refined
         self.base = CoveredRows.empty(self.index)  # of the empty body
         self.listed = np.empty((2, len(training.examples) + 2), dtype=np.uint32)

@@ -16,7 +16,8 @@ from numba.extending import register_jitable
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Threshold
 from mlrule_gui.engine.jit import kernel, kernel_inline, popcount, stopped
-from mlrule_gui.engine.table import UNSEEN, Examples, Table, finite_gap
+from mlrule_gui.engine.seco.training import TrainingState
+from mlrule_gui.engine.table import UNSEEN, Table, finite_gap
 
 COLUMN_SHIFT = 33
 NO_KEY = -1
@@ -71,24 +72,25 @@ def value_rank(index: Index, position: int) -> int:
     return word.before + popcount(word.is_new << np.uint64(63 - (position & 63)))
 
 
-def condition_of(key: int, location: int, index: Index, examples: Examples) -> Condition:
+def condition_of(key: int, location: int, index: Index, training: TrainingState) -> Condition:
     """The condition that a key stands for. A threshold lies midway between two covered values.
 
     `location` is the position just above a sorted column's threshold, or `~p` for posting list `p`.
     """
     j, place, above = split_key(key)
     if j >= index.features:
-        return LabelIs(examples.labels[j - index.features], 1 if place else 0)
-    column = examples.table.columns[j]
+        return LabelIs(training.examples.labels[j - index.features], 1 if place else 0)
+    column, original = training.plain.columns[j], training.examples.table
     if column.kind == "nominal":
-        return Category(column.name, (column.values[place],))
+        return training.derived.restated(Category(column.name, (column.values[place],)), j, original)
     if location >= 0:
         low, high = float(index.sorted_values[place]), float(index.sorted_values[location])
     else:
         low, high = sorted((0.0, float(index.posting_values[~location])))
     low, high = finite_gap(low, high)
     middle = low / 2 + high / 2
-    return Threshold.on(column.name, column, ">" if above else "<=", middle if low <= middle < high else low)
+    test = Threshold.on(column.name, column, ">" if above else "<=", middle if low <= middle < high else low)
+    return training.derived.restated(test, j, original)
 
 
 class _Columns(NamedTuple):

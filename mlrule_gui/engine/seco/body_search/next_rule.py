@@ -61,7 +61,7 @@ class FixedHeadFinder:
         if settings.beam_width > 1:
             self._beam = BeamSearch(training, self._heuristic, pool)
         else:
-            self._index = build_index(examples.table, training.control.flag)
+            self._index = build_index(training.plain, training.control.flag)
             self._last_values = np.zeros(2 * len(examples.labels))  # per literal
             depth = min(settings.max_conditions or len(examples), len(examples))
             self._searches = [FixedHeadSearch.of(self._index, len(examples.labels), depth) for _ in range(pool.threads)]
@@ -87,7 +87,7 @@ class FixedHeadFinder:
         if literal == NO_KEY:
             return None
         return literal, [
-            GrowthStep(None if key == NO_KEY else condition_of(key, location, self._index, training.examples), value)
+            GrowthStep(None if key == NO_KEY else condition_of(key, location, self._index, training), value)
             for value, _, key, location in steps
         ]
 
