@@ -15,6 +15,7 @@ from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.navigation import PageName
 from mlrule_gui.app.widgets.basics import column, panel, row, set_look
 from mlrule_gui.app.widgets.panels import Banner
+from mlrule_gui.app.widgets.tree.large_type import type_size
 from mlrule_gui.app.window import help_dialogs
 from mlrule_gui.app.window.commands import Commands
 from mlrule_gui.app.window.file_actions import FileActions
@@ -40,6 +41,7 @@ class MainWindow(QMainWindow):
         self.commands = Commands(self, document, self.file_actions, self.side_bar)
         self.commands.page_chosen.connect(self.enter)
         self.commands.side_bar_toggled.connect(self._toggle_side_bar)
+        type_size.changed.connect(self._place_side_bar)
         self.commands.learning_started.connect(self._show_progress)
         self._lay_out()
         self.tabs.currentChanged.connect(lambda index: self.go(list(PAGES)[index]))
@@ -81,7 +83,7 @@ class MainWindow(QMainWindow):
         self.page_key = key
         self.commands.follow_page(key)
         self.tabs.setCurrentIndex(list(PAGES).index(key))
-        self.side_bar.setVisible(PAGES[key].side_bar and self._wants_side_bar)
+        self._place_side_bar()
         self._stack.setCurrentWidget(self.pages[key])
         if payload is not None:
             self.pages[key].deliver(payload)
@@ -90,6 +92,11 @@ class MainWindow(QMainWindow):
         """Go to a page and give it the focus, or the next arrow key would change a setting in the side bar."""
         self.go(key)
         self.pages[key].take_focus()
+
+    def _place_side_bar(self) -> None:
+        """A tree in large type needs the whole width."""
+        has_room = PAGES[self.page_key].side_bar and not (self.page_key == "tree" and type_size.large)
+        self.side_bar.setVisible(has_room and self._wants_side_bar)
 
     def _toggle_side_bar(self) -> None:
         self._wants_side_bar = not self.side_bar.isVisible()

@@ -3,8 +3,10 @@ import pytest
 from msgspec.structs import replace
 
 from mlrule_gui.app.widgets.tree.diagram import BoxKind
+from mlrule_gui.app.widgets.tree.large_type import type_size
 from mlrule_gui.app.widgets.tree.layout import UNSCORED
 from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.rules import LabelValue, Rule
@@ -13,7 +15,7 @@ from mlrule_gui.engine.table import Column, Examples, Table
 from tests.tables import random_examples
 
 NOW = "Best head for this body now"
-THESIS = "The thesis's search for this body"
+THESIS = "The thesis's pruned search for this body"
 
 
 def explore(app, settings, labels=6):
@@ -30,6 +32,7 @@ def best_of(explorer):
 @pytest.mark.parametrize("settings", [SeCoSettings("precision", max_rules=5), SeCoSettings(max_rules=5)])
 def test_each_step_of_each_rule_is_replayed_as_it_was_learned(app, settings):
     run, explorer = explore(app, settings)
+    app.click("Automatic")
     for index, rule in enumerate(run.rules):
         app.choose(explorer.rules, explorer.rules.itemText(index))
         assert app.document.rule == index and explorer.heading.text() == "How this head was chosen"
@@ -39,10 +42,10 @@ def test_each_step_of_each_rule_is_replayed_as_it_was_learned(app, settings):
             assert best_of(explorer)[1] == step.value
 
 
-def test_it_opens_on_a_multi_label_head_and_follows_the_selection(app):
+def test_it_opens_on_a_rule_that_predicts_a_label_and_follows_the_selection(app):
     run, explorer = explore(app, SeCoSettings(beta=0.05, max_rules=25))
     first = explorer.rules.currentIndex()
-    assert len(run.rules[first].head) > 1
+    assert first == explorer.explained.index and any(value for _, value in run.rules[first].head)
     app.click("Next rule")
     assert app.document.rule == first + 1 == explorer.explained.index
     app.document.select_rule(0)
@@ -52,6 +55,8 @@ def test_it_opens_on_a_multi_label_head_and_follows_the_selection(app):
 
 def test_other_searches_for_the_same_body_and_opening_a_fold(app):
     _, explorer = explore(app, SeCoSettings(max_rules=3))
+    assert explorer.heading.text() == THESIS and explorer.searches.value == "prune"  # its own search has one level
+    app.click("Automatic")
     best, cheap, canvas = best_of(explorer), explorer.panel.diagram.narrated.trace.scored, explorer.panel.canvas
     words, skipped = app.text(), sum(box.heads for box in canvas.tree.rects if box.kind in UNSCORED)
     assert f"{cheap} of {cheap + skipped} heads scored" in words and f"the {skipped} shaded heads" in words
@@ -84,7 +89,7 @@ def test_after_an_edit_it_does_not_claim_to_replay(app):
 )
 def test_a_head_that_was_fixed_first_says_so(app, settings):
     _, explorer = explore(app, settings, labels=3)
-    assert explorer.heading.text() == NOW and "No head was searched" in app.text()
+    assert explorer.heading.text() == THESIS and "No head was searched" in app.text()
     assert explorer.panel.diagram
 
 
@@ -113,6 +118,7 @@ def test_a_default_rule_shows_the_search_that_its_learner_recorded(app):
     labels = ("a", "b", *(f"rare{k}" for k in range(18)))
     app.use(planted(lambda x: [x[:, 0] > 6] * 2 + [np.arange(400) == k for k in range(18)], labels))
     run, explorer = app.learn(CompactSettings()), app.go("tree").explorer
+    app.click("As learned")
     record, boxes, canvas = explorer.explained.rule.head_search, shown(explorer), explorer.panel.canvas
     assert explorer.heading.text() == "How this head was chosen"
     assert list(boxes) == [*(each.label for each in record.labels), f"{20 - len(record.labels)} more, not listed"]
@@ -121,8 +127,8 @@ def test_a_default_rule_shows_the_search_that_its_learner_recorded(app):
     assert "In the head. Its rate reaches its cut" in app.text() and ("synthetic" in app.text()) == bool(
         explorer.explained.rule.synthetic
     )
-    app.click("Decompose")
-    assert explorer.heading.text() == THESIS
+    app.click("Prune")
+    assert explorer.heading.text() == THESIS and "Labels: 8 of 20" in app.text()
     app.click("As learned")
     rule = explorer.explained.rule
     app.document.edit([replace(rule, synthetic=1234), replace(rule, origin="edited"), *run.rules], "Edit", select=0)
@@ -135,6 +141,7 @@ def test_a_default_rule_shows_the_search_that_its_learner_recorded(app):
 def test_with_one_label_the_head_follows_from_rate_and_cut(app):
     app.use(planted(lambda x: [x[:, 0] > 6], ("a",)))
     run, explorer = app.learn(CompactSettings(miss_cost=3)), app.go("tree").explorer
+    app.click("As learned")
     assert shown(explorer)["a"].value == f"rate {run.rules[0].rate_of('a'):.1%} ≥ cut 25.0%"
 
 
@@ -144,9 +151,77 @@ def test_with_classes_the_head_is_the_likeliest(app, tmp_path):
     app.open(path, ReadOptions(target="class"))
     app.learn(CompactSettings())
     explorer = app.go("tree").explorer
+    assert explorer.searches.value == "conditions"
+    app.click("As learned")
     ((label, _),) = explorer.explained.rule.head
     assert shown(explorer)[label].value == f"rate {explorer.explained.rule.rate_of(label):.1%}"
     assert "names the likeliest" in app.text() and "favours another" not in app.text()
+
+
+@pytest.mark.parametrize("sample", range(len(SAMPLES)))
+def test_a_sample_opens_on_a_pruned_tree_that_is_readable_also_in_large_type(app, sample):
+    app.open_sample(sample)
+    app.learn()
+    explorer, zooms = app.go("tree").explorer, []
+    canvas = explorer.panel.canvas
+    assert explorer.heading.text() == THESIS and "Here both agree" in app.text()
+    for _ in range(2):
+        boxes = list(canvas.tree.rects)
+        assert [box.tag for box in boxes if box.tag] == ["best = rule's head"]
+        assert max(len(canvas.tree.way_to(box)) for box in boxes) > 3
+        assert sum(box.kind == BoxKind.PRUNED for box in boxes) >= 3
+        assert all(canvas.rect().contains(canvas.rect_of(box).toRect()) for box in boxes)
+        zooms.append(canvas.zoom)
+        app.click("Large type")
+    assert not type_size.large and 0.9 < zooms[0] < zooms[1]
+
+
+def test_a_best_head_that_is_not_the_rules_says_how_it_differs(app):
+    examples = planted(lambda x: [x[:, 0] > 6, x[:, 0] > 8, x[:, 1] > 1], ("a", "b", "c"))
+    app.use(examples, [Rule((Threshold("x0", ">", 6),), (LabelValue("a", 1), LabelValue("b", 1)))], share=0)
+    canvas = app.go("tree").explorer.panel.canvas
+    _, b, c = examples.truth[examples.truth[:, 0] == 1].mean(axis=0)
+    assert f"adds c ({c:.0%}) and leaves out b ({b:.0%})" in app.text()
+    assert {box.title: box.tag for box in canvas.tree.rects if box.tag} == {"a, c": "best", "a, b": "rule's head"}
+
+
+def test_a_label_that_is_already_set_stays_out_of_the_tree(app):
+    examples = planted(lambda x: [x[:, 0] > 6, x[:, 0] > 8, x[:, 1] > 8], ("a", "b", "c"))
+    app.use(examples, [Rule((Threshold("x0", ">", t),), (LabelValue(label, 1),)) for t, label in ((6, "a"), (8, "b"))])
+    app.document.select_rule(1)
+    assert best_of(app.go("tree").explorer)[0] == [("b", 1)] and "Labels: 2 of 3" in app.text()
+
+
+def taken(explorer):
+    return [box for box in explorer.panel.canvas.tree.root.walk() if box.tag]
+
+
+def test_one_label_opens_on_the_search_over_conditions(app):
+    app.use(planted(lambda x: [(x[:, 0] > 6) & (x[:, 1] < 5)], ("a",)))
+    app.learn(CompactSettings())
+    explorer = app.go("tree").explorer
+    canvas, rule = explorer.panel.canvas, explorer.explained.rule
+    assert explorer.heading.text() == "The search over conditions" and "retraced now" in app.text()
+    assert {box.title.removeprefix("AND ") for box in taken(explorer)} == set(map(str, rule.body))
+    assert taken(explorer)[-1].aside == f"100% of {rule.rows}" and not explorer.lab_button.isVisible()
+    rival = canvas.tree.root.children[0]
+    app.click(canvas, canvas.rect_of(rival).center().toPoint())
+    assert "takes another condition" in app.text() and rival.children[0].kind == BoxKind.PRUNED
+    app.click("Rewind (Home)")
+    assert list(canvas.tree.rects) == [canvas.tree.root]
+
+
+@pytest.mark.parametrize("settings", [SeCoSettings(max_rules=4), BinaryRelevanceSettings(), PowersetSettings()])
+def test_a_grown_body_is_replayed_and_no_rival_beats_it(app, settings):
+    run, explorer = explore(app, settings, labels=1)
+    for index, rule in enumerate(run.rules):
+        app.choose(explorer.rules, explorer.rules.itemText(index))
+        diagram = explorer.panel.diagram
+        assert ("learner's own search" in app.text()) == bool(rule.steps)
+        if rule.steps:
+            assert len(taken(explorer)) == len(rule.steps) - 1
+            for step, choice in zip([*rule.steps[1:], rule.steps[-1]], diagram.choices, strict=True):
+                assert all(rival.value <= step.value + 1e-9 for rival in choice.rivals)
 
 
 def test_an_empty_list_points_to_the_lab(app):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from mlrule_gui.app.widgets.tree.diagram import BoxKind
+from mlrule_gui.app.widgets.tree.diagram import BoxKind, Room
 from mlrule_gui.app.widgets.tree.layout import UNSCORED, Layout
 from mlrule_gui.app.widgets.tree.narration import NarratedSearch
 from mlrule_gui.app.widgets.tree.numbers import decimal_text, digits_to_tell_apart
@@ -99,8 +99,8 @@ def test_every_setting_is_drawn_whole(themed, search):
         problem = random_problem(rng, rng.integers(1, 7))
         rules_head = tuple((q, 1) for q in range(len(problem.labels)) if rng.random() < 0.5)
         diagram = SearchDiagram(NarratedSearch(problem, settings, bool(rng.integers(2))), rules_head)
-        height = rng.integers(100, 500)
-        diagram.fit(lambda root, height=height: height / Layout(root).bounds.height())
+        width = rng.integers(300, 900)
+        diagram.fit(Room(rng.integers(3, 16), lambda root, width=width: Layout(root).bounds.width() < width))
         methods.add(diagram.narrated.trace.method)
         for _ in range(3):
             if not (closed := check(diagram)):

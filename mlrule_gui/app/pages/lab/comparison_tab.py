@@ -111,7 +111,7 @@ class ComparisonPane(Card):
         self._enlarger.setVisible(not plotting)
         if diagram := self._diagrams.get(self.views.value):
             end = diagram.steps
-            diagram.fit(self.canvas.room_for)
+            diagram.fit(self.canvas.room)
             self.canvas.show_tree(diagram.picture())
             self.canvas.set_moment(step=end, leader=diagram.leader(end), leader_tag=diagram.best_tag)
 

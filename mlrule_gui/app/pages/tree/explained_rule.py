@@ -1,15 +1,17 @@
-"""One rule of a run, made ready to be explained: its steps, its rows, and how its head was chosen."""
+"""One rule of a run, made ready to be explained: its steps, its rows, and the searches that can be shown for it."""
 
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from mlrule_gui.app import kernels
+from mlrule_gui.app.pages.tree import origins
+from mlrule_gui.app.pages.tree.condition_search import search_conditions
 from mlrule_gui.app.pages.tree.head_diagram import HeadDiagram
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.tree.diagram import Diagram
 from mlrule_gui.app.widgets.tree.formulas import setting_text
-from mlrule_gui.app.widgets.tree.narration import NarratedSearch
+from mlrule_gui.app.widgets.tree.narration import DESCENTS, NarratedSearch
 from mlrule_gui.app.widgets.tree.numbers import decimal_text
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.engine.compact.cuts import cut_for, flagged_label
@@ -17,33 +19,31 @@ from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.lab.examples import LabExample
 from mlrule_gui.engine.lab.matrices import submatrix_for_lab
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.seco.covering.removal import Covering
 from mlrule_gui.engine.seco.explain import replay
-from mlrule_gui.engine.seco.explain.trace import HeadProblem, best_head
+from mlrule_gui.engine.seco.explain.trace import Head, HeadProblem, best_head, trace_search
+from mlrule_gui.engine.seco.scoring.heuristic import Method, heuristic_of
 from mlrule_gui.engine.seco.settings import SEARCHES, SeCoSettings
 from mlrule_gui.engine.table import Examples
 
 MAX_NAMED = 6
-AS_LEARNED = "learned"  # in place of one of the thesis's searches
+AS_LEARNED, CONDITIONS = "learned", "conditions"  # in place of one of the thesis's head searches
 CHOSEN, NOW = "How this head was chosen", "Best head for this body now"
-THESIS = "The thesis's search for this body"
+THESIS = "The thesis's pruned search for this body"
 
 
-def uncounted(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
-    return tuple(replace(rule, counts=(), rates=(), rows=0) for rule in rules)
+def examples_of(run: NamedRun) -> Examples:
+    return (run.training or run.row_sets[0]).examples
+
+
+def has_heads_to_search(examples: Examples) -> bool:
+    return len(examples.labels) > 1 and not examples.exclusive
 
 
 def present_first(rule: Rule) -> tuple[LabelValue, ...]:
     """The head in the order for a text that may be cut short."""
     return tuple(sorted(rule.head, key=lambda literal: not literal.value))
-
-
-def first_to_show(rules: tuple[Rule, ...]) -> int:
-    """The first rule with a multi-label head, if any: at best one with conditions that predicts several labels."""
-    interest = [(len(rule.head) > 1, bool(rule.body), sum(value for _, value in rule.head) > 1) for rule in rules]
-    return interest.index(max(interest))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,95 +55,110 @@ class ExplainedRule:
     settings: SeCoSettings  # of the head searches that are shown
     text: str
     steps: tuple[str, ...]
-    same_rows: bool  # as the list was learned from
-    replayed: bool  # the searches that are shown are those that the learner ran
-    origin: str  # how the head was chosen, and so what a head search can tell of it
+    origin: str  # why the head searches that are shown are not the learner's own; empty if they are
     as_learned: HeadDiagram | None  # the default learner's own choice, if the rule tells it
+    first_search: str
 
     @classmethod
     def of(cls, run: NamedRun, index: int, control: Control) -> "ExplainedRule | None":
-        examples, rule, learner = (run.training or run.row_sets[0]).examples, run.rules[index], run.run.settings
-        searched = rule.origin == "searched" and replay.searches_heads(learner, examples)
-        if searched and not kernels.wait_for("seco", control):
+        examples, rule, learner = examples_of(run), run.rules[index], run.run.settings
+        if has_heads_to_search(examples) and not kernels.wait_for("seco", control):
             return None
         covering = replay.covering_before(run.decision_list, examples, learner, index)
-        settings, same_rows = replay.search_settings(learner), examples.fingerprint == run.run.fingerprint
-        if isinstance(learner, CompactSettings):  # whose heads never rule a label out
-            settings = replace(settings, targets="present")
-        obstacle = (
-            _why_not_replayed(run, index, covering, examples, settings)
-            if searched
-            else _other_origin(run, rule, examples, settings)
-        )
-        origin = obstacle or (
-            "After each condition, the learner searched the best head for the body. This is that search, run again "
-            f"on the rows as the earlier rules left them. Heads are scored by: {setting_text(settings)}."
-        )
-        stages, table = replay.stages(rule), covering.examples.table
-        steps = [str(body[-1].rounded(table)) if body else "no condition" for body in stages]
-        if not obstacle:
-            steps = [f"{decimal_text(step.value)} with {text}" for text, step in zip(steps, rule.steps, strict=True)]
+        settings = covering.settings if replay.searches_heads(learner, examples) else replay.FIGURE_1
+        origin, first_search = "", CONDITIONS
+        if has_heads_to_search(examples):
+            origin = origins.why_not_replayed(run, index, covering, examples)
+            first_search = _deep_search(replay.head_problem(covering, rule.body), settings)
+        table = covering.examples.table
+        steps = [str(body[-1].rounded(table)) if body else "no condition" for body in replay.stages(rule)]
+        if rule.steps and not origin:
+            steps = [f"{decimal_text(step.value)} with {text}" for text, step in zip(steps, rule.steps, strict=False)]
         text = replace(rule, head=present_first(rule)[:MAX_NAMED], stops=False).text(table)
         text += f" and {len(rule.head) - MAX_NAMED} more" * (len(rule.head) > MAX_NAMED) + " STOP" * rule.stops
         own = _as_learned(run, rule)
-        return cls(run, index, examples, covering, settings, text, tuple(steps), same_rows, not obstacle, origin, own)
+        return cls(run, index, examples, covering, settings, text, tuple(steps), origin, own, first_search)
 
     @property
     def rule(self) -> Rule:
         return self.run.rules[self.index]
 
+    @property
+    def searches(self) -> dict[str, str]:
+        """Those that can be shown, with their names."""
+        offered = SEARCHES if has_heads_to_search(self.examples) else {CONDITIONS: "Conditions"}
+        return offered | ({AS_LEARNED: "As learned"} if self.as_learned else {})
+
     def problem(self, step: int) -> HeadProblem:
-        return replay.head_problem(self.covering, replay.stages(self.rule)[step])
+        problem = replay.head_problem(self.covering, replay.stages(self.rule)[step])
+        return replay.as_in_figures(problem, self.rule) if self.settings is replay.FIGURE_1 else problem
 
-    def story(self, search: str) -> tuple[str, str]:
-        """A heading and a few sentences on what the tree of this search has to do with the rule."""
-        if search == AS_LEARNED:
-            return CHOSEN, self._learners_story()
-        if isinstance(self.run.run.settings, CompactSettings):
-            return THESIS, self.origin
-        unproven = "The rule's head is not proven best: its search ran out of budget. " * (not self.rule.proven)
-        if self.replayed and search != self.settings.head_search:
-            used = SEARCHES[self.settings.head_search]
-            return "Another search for this body", f"{unproven}The learner used “{used}”. This is the same body."
-        return CHOSEN if self.replayed else NOW, unproven + self.origin
+    def head_in(self, problem: HeadProblem) -> Head:
+        """The rule's head as the searches would write it. Empty if the problem lacks one of its labels."""
+        head = [literal for literal in self.rule.head if literal.value or self.settings.targets == "both"]
+        if any(label not in problem.labels for label, _ in head):
+            return ()
+        return tuple(sorted((problem.labels.index(label), int(value)) for label, value in head))
 
-    def _learners_story(self) -> str:
-        rule, recorded = self.rule, self.rule.head_search is not None
-        sentences = (
-            (recorded, "This is the learner's own record. Its score is a sum over labels, so one level is enough."),
-            (recorded and rule.stops, "A stopping rule decides every label, so only the cuts matter."),
-            (not recorded, "The learner searched for the conditions. The head follows from the rule's rates."),
-            (
-                rule.synthetic,
-                f"{several(rule.synthetic, 'synthetic row')}, labelled by a forest, took part in choosing the rule."
-                + " The figures here count them too." * recorded,
-            ),
-            (
-                getattr(self.run.run.settings, "max_flagged", None) is not None,
-                "The budget then settled which rows are flagged.",
-            ),
-            (self.run.edits or not self.same_rows, "The list or the rows have changed since."),
-        )
-        return " ".join(sentence for applies, sentence in sentences if applies)
+    def heading(self, search: str) -> str:
+        if search == CONDITIONS:
+            return "The search over conditions"
+        if search == AS_LEARNED or (not self.origin and search == self.settings.head_search):
+            return CHOSEN
+        if self.origin and self.settings is not replay.FIGURE_1:
+            return NOW
+        return THESIS if search == "prune" else "Another search for this body"
 
     def search(self, step: int, search: str, control: Control) -> Diagram | None:
+        if search == CONDITIONS:
+            return search_conditions(self.run, self.index, self.examples, control)
         if search == AS_LEARNED:
             return self.as_learned
-        if not kernels.wait_for("seco", control):
-            return None
-        return SearchDiagram(NarratedSearch(self.problem(step), replace(self.settings, head_search=search)))
+        problem, is_whole_body = self.problem(step), step == len(self.steps) - 1
+        narrated = NarratedSearch(problem, replace(self.settings, head_search=search))
+        diagram = SearchDiagram(narrated, self.head_in(problem) if is_whole_body else ())
+        diagram.note = self._note(narrated, is_whole_body)
+        return diagram
+
+    def _note(self, narrated: NarratedSearch, is_whole_body: bool) -> str:
+        """What a head search has to do with the rule."""
+        problem, best, is_own = narrated.problem, narrated.trace.best, narrated.settings == self.settings
+        if self.settings is replay.FIGURE_1:
+            relation = origins.difference(problem, best, self.rule) if is_whole_body and best else ""
+        elif self.origin:
+            relation = "So the best head now need not be the rule's."
+        elif is_own:
+            relation = "This is the learner's search, run again on the rows as the earlier rules left them."
+        else:
+            relation = f"The learner used “{SEARCHES[self.settings.head_search]}”, on the same rows and values."
+        some, labels = len(problem.labels), len(self.examples.labels)
+        sentences = (
+            f"{self.origin} {relation}".strip(),
+            "The rule's head is not proven best: its search ran out of budget." * (not self.rule.proven),
+            f"Value: {setting_text(self.settings)}{', without row weights' * (self.examples.weights is not None)}.",
+            f"Labels: {some} of {labels:,}, the commonest that are open in the covered rows." * (some < labels),
+        )
+        return "\n".join(filter(None, sentences))
 
     def exercise(self, step: int, search: str, control: Control) -> LabExample | None:
         """For the lab, which has no head bias and no tolerance."""
         if not kernels.wait_for("seco", control):
             return None
         problem, plain = self.problem(step), replace(self.settings, head_bias=1.0, head_tolerance=0.0)
-        own = tuple((self.examples.labels.index(label), int(value)) for label, value in self.rule.head)
-        part, cuts = submatrix_for_lab(problem, best_head(problem, self.settings)[0] if self.replayed else own)
+        part, cuts = submatrix_for_lab(
+            problem, self.head_in(problem) if self.origin else best_head(problem, self.settings)[0]
+        )
         search = "auto" if search == AS_LEARNED else search
         dropped = "The lab leaves out the head bias and tolerance." * (plain != self.settings)
         note = f"Rule {self.index + 1} of {self.run.name}, step {step}. {cuts or 'Nothing was cut.'} {dropped}"
         return LabExample.of(f"Rule {self.index + 1}", part, replace(plain, head_search=search), note.strip())
+
+
+def _deep_search(problem: HeadProblem, settings: SeCoSettings) -> str:
+    """The settings' own search if it goes deeper than single labels, else pruning if that stays within its budget."""
+    if heuristic_of(settings).method in (*DESCENTS, Method.BRANCH_AND_BOUND):
+        return settings.head_search
+    return "prune" if trace_search(problem, replace(settings, head_search="prune")).proven else settings.head_search
 
 
 def _as_learned(run: NamedRun, rule: Rule) -> HeadDiagram | None:
@@ -151,35 +166,12 @@ def _as_learned(run: NamedRun, rule: Rule) -> HeadDiagram | None:
     if rule.origin != "selected" or not isinstance(settings, CompactSettings):
         return None
     if rule.head_search:
-        return HeadDiagram.of_search(rule, model.labels, rule.head_search)
-    if label := flagged_label(model):
-        return HeadDiagram.of_cut(rule, label, cut_for(model, label, settings))
-    return HeadDiagram.of_classes(rule, model.labels) if model.exclusive and rule.rates else None
-
-
-def _why_not_replayed(run: NamedRun, index: int, covering: Covering, examples: Examples, settings: SeCoSettings) -> str:
-    """Why the search of a searched rule cannot be replayed; empty if it can."""
-    rules, learned = uncounted(run.rules), uncounted(getattr(run.learned and run.learned.model, "rules", ()))
-    rule, now = rules[index], "The tree shows the best head for its body now, which need not be the rule's."
-    if examples.fingerprint != run.run.fingerprint:
-        return f"The learner searched this head, but on other rows or labels than those that are open. {now}"
-    head, value = best_head(replay.head_problem(covering, rule.body), settings)
-    same = [(examples.labels[q], predicted) for q, predicted in head] == list(rule.head)
-    moved = rule in learned and learned[: learned.index(rule)] != rules[:index]
-    if moved or not same or not rule.steps or abs(value - rule.steps[-1].value) > 1e-9:
-        return f"The learner searched this head, but the rules before it have changed since. {now}"
-    return ""
-
-
-def _other_origin(run: NamedRun, rule: Rule, examples: Examples, settings: SeCoSettings) -> str:
-    if rule.origin == "edited":
-        how = "This rule was written or changed by hand."
-    elif rule.origin == "selected":
-        how = "The learner chose this head by its effect on the whole list, which is another measure."
-    elif examples.exclusive or run.run.settings.learner == "powerset":
-        how = "No head was searched: each label set, the rarest first, was fixed as a head, and a body grown for it."
-    elif not rule.steps:
-        how = "No head was searched: this last rule gives each label the value of most rows that are left."
+        diagram = HeadDiagram.of_search(rule, model.labels, rule.head_search)
+    elif label := flagged_label(model):
+        diagram = HeadDiagram.of_cut(rule, label, cut_for(model, label, settings))
+    elif model.exclusive and rule.rates:
+        diagram = HeadDiagram.of_classes(rule, model.labels)
     else:
-        how = "No head was searched: one label was fixed as the head first, and the body was then grown for it."
-    return f"{how} The tree shows what a head search finds for its body now, scored by: {setting_text(settings)}."
+        return None
+    diagram.note = origins.record_note(run, rule, examples_of(run).fingerprint == run.run.fingerprint)
+    return diagram

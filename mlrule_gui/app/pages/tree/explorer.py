@@ -1,25 +1,48 @@
 """The page's content: pick a rule, a step and a search, and see the tree."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING
-from mlrule_gui.app.pages.tree.explained_rule import AS_LEARNED, ExplainedRule, first_to_show, present_first, uncounted
+from mlrule_gui.app.pages.tree.explained_rule import (
+    AS_LEARNED,
+    CONDITIONS,
+    ExplainedRule,
+    examples_of,
+    has_heads_to_search,
+    present_first,
+)
+from mlrule_gui.app.pages.tree.opening import most_instructive
+from mlrule_gui.app.pages.tree.origins import uncounted
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, button, column, divider, icon_button, row, scrolled
 from mlrule_gui.app.widgets.panels import Card, Segmented
 from mlrule_gui.app.widgets.tree.diagram import SEARCH_TIPS
 from mlrule_gui.app.widgets.tree.inspector import Inspector
-from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button
+from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button, type_size
 from mlrule_gui.app.widgets.tree.panel import TreePanel
 from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.conditions import columns_of
+from mlrule_gui.engine.plurals import name_list
 from mlrule_gui.engine.rules import Rule, head_text
 from mlrule_gui.engine.seco.settings import SEARCHES
 from mlrule_gui.plots.style import short
 
 SIDE_WIDTH = 248
-LEARNED_TIP = "How the learner chose this head. The others are the thesis's searches, run now for the same body."
+TIPS = SEARCH_TIPS | {
+    AS_LEARNED: "The learner's own reasons for this head.",
+    CONDITIONS: "The rule's conditions, one at a time, beside their rivals.",
+}
+
+
+def _summary(rule: Rule, has_heads: bool) -> str:
+    """Its head and, where heads do not tell the rules apart, its columns."""
+    columns = [] if has_heads else columns_of(rule.body)
+    return short(head_text(present_first(rule)[:8]) + f", by {name_list(columns)}" * bool(columns), 90)
 
 
 class Explorer(QWidget):
@@ -27,13 +50,13 @@ class Explorer(QWidget):
         super().__init__()
         self.document = document
         self.explained: ExplainedRule | None = None
-        self._asked: tuple[int, int, tuple[Rule, ...]] | None = None  # the run, the rule, and the rules that matter
+        self._asked: tuple[int, int | None, tuple[Rule, ...]] | None = None  # run, rule, and the rules that matter
         self._chosen_search: str | None = None
         self._preparer, self._sender = Worker(self, document.fail), Worker(self, document.fail)
-        self.rules = Combo("The rule whose head is explained.", name="Rule")
+        self.rules = Combo("The rule whose search is shown.", name="Rule")
         self.steps = Combo("A body grows one condition at a time, and has a best head after each.", name="Step")
         self.searches = Segmented(SEARCHES, SEARCH_TIPS)
-        self.rule_text, self.origin, self.heading = ElidedLabel(look="muted"), Prose(look="muted"), Prose(bold=True)
+        self.rule_text, self.origin, self.heading = ElidedLabel(), Prose(look="muted"), Prose(bold=True)
         self.panel, self.inspector = TreePanel(document, self.searches), Inspector()
         tip = "Take this body's rows and labels to the Pruning lab, where you can change them."
         self.lab_button = button("Open in the lab", self._open_in_lab, icon="flask-outline", tip=tip)
@@ -51,26 +74,35 @@ class Explorer(QWidget):
         )
         for position in (1, 4):
             pickers.setStretch(position, 1)
-        side = Card("", scrolled(column(self.inspector, None, divider(), self.heading, self.origin, spacing=6)))
-        side.setFixedWidth(SIDE_WIDTH)
-        main = row(self.panel, side, spacing=SPACING, grow=self.panel)
+        self._side = Card("", scrolled(column(self.heading, self.origin, divider(), self.inspector, None, spacing=6)))
+        main = row(self.panel, self._side, spacing=SPACING, grow=self.panel)
         self.setLayout(column(pickers, self.rule_text, main, margins=(MARGIN, 12, MARGIN, 12), grow=main))
         self.rules.activated.connect(document.select_rule)
         self.steps.activated.connect(self._draw)
         self.searches.chosen.connect(self._choose_search)
         self.panel.inspected.connect(self.inspector.set)
+        self.panel.shown.connect(lambda diagram: self.origin.setText(diagram.note))
+        type_size.changed.connect(self._follow_type_size)
+        theme.changed.connect(self._follow_type_size)  # a style sheet puts back the font that it first saw
+        self._follow_type_size()
+
+    def _follow_type_size(self) -> None:
+        self.rule_text.setFont(theme.font(type_size.scale, bold=True))
+        self._side.setFixedWidth(round(SIDE_WIDTH * type_size.scale**0.6))
 
     def refresh(self, change: Change) -> None:
         run = self.document.run
         assert run
-        index = first_to_show(run.rules) if self.document.rule is None else self.document.rule
+        index = 0 if run.live and self.document.rule is None else self.document.rule
         if change & Change.RUN:
             self._chosen_search = None
         if change & (Change.RUN | Change.MODEL):
             self._list_rules(run)
-        self.rules.setCurrentIndex(index)
         # A searched head depends on the rules before it alone, so a list that grows leaves its tree be.
-        asked = run.key, index, uncounted(run.rules[: None if run.run.settings.learner == "compact" else index + 1])
+        last = None if index is None or run.run.settings.learner == "compact" else index + 1
+        asked = run.key, index, uncounted(run.rules[:last])
+        if (shown := self.explained.index if index is None and self.explained else index) is not None:
+            self.rules.setCurrentIndex(shown)
         if change & Change.RUN or asked != self._asked or (self.explained and self.explained.run.live != run.live):
             self._asked, self.explained = asked, None
             self.steps.clear()
@@ -79,10 +111,12 @@ class Explorer(QWidget):
                 label.setText("")
             self._sender.cancel()
             self.panel.wait()
-            self._preparer.compute(lambda control: ExplainedRule.of(run, index, control), self._show)
+            explain = partial(most_instructive, run) if index is None else partial(ExplainedRule.of, run, index)
+            self._preparer.compute(explain, self._show)
 
     def _list_rules(self, run: NamedRun) -> None:
-        names = [f"Rule {i + 1}: {short(head_text(present_first(rule)[:8]), 80)}" for i, rule in enumerate(run.rules)]
+        has_heads = has_heads_to_search(examples_of(run))
+        names = [f"Rule {index + 1}: {_summary(rule, has_heads)}" for index, rule in enumerate(run.rules)]
         if names[: self.rules.count()] != [self.rules.itemText(i) for i in range(self.rules.count())]:
             self.rules.clear()
         self.rules.addItems(names[self.rules.count() :])
@@ -94,15 +128,18 @@ class Explorer(QWidget):
         if explained is None:
             return
         self.explained, last = explained, len(explained.steps) - 1
+        self.rules.setCurrentIndex(explained.index)
         self.steps.addItems([f"Step {k}: {short(text, 90)}" for k, text in enumerate(explained.steps)])
         self.steps.setCurrentIndex(last)
         self.rule_text.setText(explained.text)
         self.lab_button.setEnabled(True)
-        names = {AS_LEARNED: "As learned"} | SEARCHES if explained.as_learned else SEARCHES
+        names = explained.searches
+        for widget in (self.steps, self.lab_button):
+            widget.setHidden(CONDITIONS in names)
+        self.searches.setHidden(len(names) == 1)
         if names.keys() != self.searches.buttons.keys():
-            self.searches.set_options(names, SEARCH_TIPS | {AS_LEARNED: LEARNED_TIP})
-        own = AS_LEARNED if explained.as_learned else explained.settings.head_search
-        self.searches.set_value(self._chosen_search if self._chosen_search in names else own)
+            self.searches.set_options(names, TIPS)
+        self.searches.set_value(self._chosen_search if self._chosen_search in names else explained.first_search)
         self._draw()
 
     def _choose_search(self, search: str) -> None:
@@ -116,11 +153,11 @@ class Explorer(QWidget):
         self.steps.setEnabled(search != AS_LEARNED)
         if search == AS_LEARNED:
             self.steps.setCurrentIndex(len(explained.steps) - 1)
-        step = self.steps.currentIndex()
-        heading, origin = explained.story(search)
+        step, heading = self.steps.currentIndex(), explained.heading(search)
         self.heading.setText(heading)
-        self.origin.setText(origin)
-        title = f"{heading}: rule {explained.index + 1}" + f", step {step}" * (search != AS_LEARNED)
+        title = (
+            f"{heading}: rule {explained.index + 1}" + f", step {step}" * (search in SEARCHES) + f". {explained.text}"
+        )
         self.panel.search(lambda control: explained.search(step, search, control), title)
 
     def _open_in_lab(self) -> None:

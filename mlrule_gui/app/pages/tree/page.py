@@ -1,4 +1,4 @@
-"""The Search tree page: how a rule's head was chosen."""
+"""The Search tree page: the search for a rule's head, or for its conditions."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,7 +9,7 @@ from mlrule_gui.app.widgets.panels import Empty
 
 class TreePage(DeferredPage):
     follows = Change.RUN | Change.MODEL | Change.RULE
-    needs = ("mlrule_gui.app.pages.tree.explained_rule",)
+    needs = ("mlrule_gui.app.pages.tree.opening",)
 
     def empty(self) -> Empty | None:
         run, document = self.document.run, self.document

@@ -7,14 +7,15 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResize
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.tree.diagram import Box
+from mlrule_gui.app.widgets.tree.diagram import Box, Room
 from mlrule_gui.app.widgets.tree.drawing import Drawing, Moment
 from mlrule_gui.app.widgets.tree.large_type import LARGE, type_size
-from mlrule_gui.app.widgets.tree.layout import Layout
+from mlrule_gui.app.widgets.tree.layout import LINE, Layout
 
 LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP = 0.1, 4.0, 1.25
-READABLE = 0.9  # a new tree is fitted within these zooms, times the type size
+READABLE = 0.92  # a new tree is fitted within these zooms, times the type size
 ROOMY = READABLE * LARGE  # so large type never makes a tree smaller
+WIDEST_LINE = 44.0  # spare height goes between the lines, up to this
 
 
 class Canvas(QWidget):
@@ -32,6 +33,8 @@ class Canvas(QWidget):
         self.setMinimumSize(160, 70)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.tree: Layout | None = None
+        self._line = LINE
+        self._whole: Box | None = None  # the tree at its last step
         self._extent = QRectF()  # the room that the tree has, which a rewound one does not fill
         self.moment, self.message = Moment(0), ""
         self.zoom, self._shift = 1.0, QPointF()
@@ -49,7 +52,7 @@ class Canvas(QWidget):
         """With an anchor, the box of that key stays where it is. Without one, the tree is fitted."""
         old = self.tree.by_key.get(anchor) if self.tree else None
         before = self.rect_of(old).topLeft() if old else None
-        self.tree = Layout(root)
+        self._whole, self.tree = root, Layout(root, self._line)
         self._extent = QRectF(self.tree.bounds)
         if before is not None and (box := self.tree.by_key.get(anchor)) and not self._fitted:
             self._move(self.zoom, self._shift + before - self.rect_of(box).topLeft())
@@ -58,13 +61,14 @@ class Canvas(QWidget):
 
     def show_part(self, root: Box) -> None:
         """Show the same tree at another step, without zooming or panning."""
-        self.tree = Layout(root)
+        self.tree = Layout(root, self._line)
         self._extent |= self.tree.bounds
         self.update()
 
-    def room_for(self, root: Box) -> float:
-        """1 or more if the whole picture fits with its text at full size."""
-        return self._zoom_to_fit(Layout(root).bounds) / type_size.scale
+    @property
+    def room(self) -> Room:
+        width, height = self.width() / type_size.scale, self.height() / type_size.scale
+        return Room(int((height - 10) / LINE), lambda root: Layout(root).bounds.width() * READABLE <= width)
 
     def set_moment(self, **changes: object) -> None:
         self.moment = self.moment._replace(**changes)  # type: ignore[arg-type]
@@ -88,13 +92,20 @@ class Canvas(QWidget):
     # Zoom
 
     def fit(self, least: float = LEAST_ZOOM) -> None:
-        if self.tree:
-            zoom = max(min(self._zoom_to_fit(self._extent), ROOMY * type_size.scale), least)
+        if self.tree and self._whole:
+            tight = Layout(self._whole)
+            zoom = max(
+                min(
+                    self.width() / tight.bounds.width(), self.height() / tight.bounds.height(), ROOMY * type_size.scale
+                ),
+                least,
+            )
+            spare = max(self.height() / zoom - tight.bounds.height(), 0) / tight.lines
+            self._line = min(LINE + spare, WIDEST_LINE)
+            self._extent = Layout(self._whole, self._line).bounds
+            self.show_part(self.tree.root)
             self._move(zoom, -self._extent.topLeft() * zoom)
             self._fitted = True
-
-    def _zoom_to_fit(self, bounds: QRectF) -> float:
-        return min(self.width() / bounds.width(), self.height() / bounds.height())
 
     def zoom_by(self, factor: float, around: QPointF | None = None) -> None:
         at = QRectF(self.rect()).center() if around is None else around

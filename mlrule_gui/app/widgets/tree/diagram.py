@@ -61,11 +61,19 @@ class Details(NamedTuple):
     cells: "np.ndarray | None" = None  # rows × scored labels: what each counts as
 
 
+class Room(NamedTuple):
+    """What a canvas can show at a readable size."""
+
+    lines: int
+    is_wide_enough: Callable[[Box], bool]  # for a picture
+
+
 class Diagram:
     """A search that can be drawn. Step 0 is before its start, and `steps` is its end."""
 
     steps = 0
     legend: tuple[str, ...] = ("rises", "falls", "stays", "pruned")
+    note = ""  # what the picture has to do with the rule that it explains
     best_tag, early_tag = "best", "best so far"
 
     def picture(self) -> Box:
@@ -76,8 +84,8 @@ class Diagram:
         """The picture of a rewound search, which must not tell what comes later."""
         return self.picture()
 
-    def fit(self, room: Callable[[Box], float]) -> None:
-        """Fold or shorten the picture to fit. `room` is 1 or more for a picture that fits at a readable size."""
+    def fit(self, room: Room) -> None:
+        """Fold or shorten the picture to fit."""
 
     def open(self, box: Box) -> None:
         """Show more of a box that `opens`."""

@@ -156,7 +156,11 @@ class Drawing:
         elif box.kind == BoxKind.FOLDED:
             self._rounded(rect.translated(3, 2.5), self._pen("outline", 1.0), color("surface"))
             self._rounded(rect, self._pen("outline", 1.0), color("surface"))
-            self._text(x, rect, "+", "accent", bold=True)
+            y = rect.center().y()
+            chevron = QPainterPath(QPointF(x + 2, y - 4))
+            chevron.lineTo(x + 6, y)
+            chevron.lineTo(x + 2, y + 4)
+            self._line(chevron, self._pen("accent", 1.8))
             self._text(x + MARK, rect, box.title, "muted", bold=True)
         else:
             self._head(box, rect, leads)

@@ -1,6 +1,6 @@
 """Which nodes of a search are drawn, and which are folded away to save space."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from heapq import heappop, heappush
 from itertools import islice
@@ -10,6 +10,7 @@ from mlrule_gui.engine.seco.explain.trace import ROOT, Head
 
 DRAWN_WHOLE = 15  # with no more heads than this, all are drawn, also the pruned ones
 MOST_NODES = 60  # that a picture starts with, however much room there is
+DEEPEST = 6  # level that it starts with
 PER_CLICK = 12
 LONGEST_PATH = 4  # a longer path to a marked head leaps over its middle
 
@@ -22,9 +23,7 @@ class Folding:
         paths = [[index, *tree.ancestors(index)][:-1] for index in marked]
         paths = [path if len(path) <= LONGEST_PATH else [path[0], path[-1]] for path in paths]
         self._essential = list(dict.fromkeys(index for path in paths for index in path))
-        self._others = list(islice(self._by_interest(), MOST_NODES))
-        self.most = len(self._others)
-        self.count = min(self.most, PER_CLICK)  # how many of the others are drawn
+        self.others = self.by_interest(DEEPEST)[:PER_CLICK]  # the further nodes that are drawn
         self._opened: set[int] = set()
         self.listed: set[Head] = set()  # the unscored heads below these are drawn one by one
 
@@ -35,8 +34,8 @@ class Folding:
     def drawn(self) -> set[int]:
         if self.whole:
             return set(range(len(self._tree.nodes)))
-        drawn = {*self._essential, *self._others[: self.count], *self._opened}
-        for index in (ROOT, *drawn):  # a fold of one leaf would take the same room as the leaf
+        drawn = {*self._essential, *self.others, *self._opened}
+        for index in (ROOT, *drawn):  # a fold of one leaf would take about the same room as the leaf
             children = self._tree.children[index]
             hidden = list(islice((child for child in children if child not in drawn), 2))
             if len(hidden) == 1 and not self._tree.children[hidden[0]]:
@@ -57,14 +56,19 @@ class Folding:
         nodes = self._tree.nodes
         return sorted(self._tree.children[index], key=lambda i: (-nodes[i].value, -sum(v for _, v in nodes[i].head), i))
 
-    def _by_interest(self) -> Iterator[int]:
-        """The other nodes, the nearest to the essential ones first. A step leads to a best child or a next sibling."""
-        queue = [(0, parent, 0) for parent in sorted((ROOT, *self._essential))]  # distance, parent, the child's rank
-        while queue:
-            distance, parent, rank = heappop(queue)
-            if rank < len(ranked := self._ranked(parent)):
+    def by_interest(self, deepest: int) -> list[int]:
+        """The other nodes down to a level, those first that are few steps from the essential ones.
+
+        The next sibling by value is one step away, and the best child two.
+        """
+        tree, found = self._tree, list[int]()
+        queue = [(0, parent, 0) for parent in sorted((ROOT, *self._essential))]  # steps, parent, the child's rank
+        while queue and len(found) < MOST_NODES:
+            steps, parent, rank = heappop(queue)
+            if rank < len(ranked := self._ranked(parent)) and len(list(tree.ancestors(parent))) < deepest:
                 is_other = ranked[rank] not in self._essential
-                heappush(queue, (distance + is_other, parent, rank + 1))
+                heappush(queue, (steps + is_other, parent, rank + 1))
                 if is_other:
-                    heappush(queue, (distance + 2, ranked[rank], 0))
-                    yield ranked[rank]
+                    heappush(queue, (steps + 2, ranked[rank], 0))
+                    found.append(ranked[rank])
+        return found

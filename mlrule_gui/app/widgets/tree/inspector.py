@@ -64,7 +64,7 @@ class Inspector(QWidget):
         self.set(None)
 
     def set(self, details: Details | None) -> None:
-        details = details or Details("", "Click a head to see how its value comes about.")
+        details = details or Details("", "Click a box to see how its value comes about.")
         for label, text in (
             (self.title, details.title),
             (self.text, details.text),

@@ -43,8 +43,8 @@ class Shade(NamedTuple):
 
 
 class Layout:
-    def __init__(self, root: Box) -> None:
-        self.root = root
+    def __init__(self, root: Box, line: float = LINE) -> None:
+        self.root, self._line = root, line
         self.plain, self.bold = QFontMetricsF(font()), QFontMetricsF(font(bold=True))
         self.rects: dict[Box, QRectF] = {}
         self.parents = {child: box for box in root.walk() for child in box.children}
@@ -58,6 +58,7 @@ class Layout:
             self._place_in_outline(root, 0.0, max(depth * INDENT + width for depth, width in self._widths.items()))
         else:
             self._place(root, 0, 0.0, False)
+        self.lines = round(self._bottom / line)
         self.bounds = QRectF()
         for rect in (*self.rects.values(), *(shade.rect for shade in self.shades)):
             self.bounds |= rect
@@ -78,8 +79,8 @@ class Layout:
             self._measure(child, depth + 1)
 
     def _next_line(self) -> float:
-        self._bottom += LINE
-        return self._bottom - LINE
+        self._bottom += self._line
+        return self._bottom - self._line
 
     def _place(self, box: Box, depth: int, left: float, shaded: bool) -> None:
         width = self._width(box) if box.kind in FOLDS else self._widths[depth]
@@ -95,11 +96,11 @@ class Layout:
         self.rects[box] = QRectF(left, (tops[0] + tops[-1]) / 2, width, HEIGHT)
 
     def _place_in_outline(self, box: Box, left: float, right: float) -> None:
-        """Each box is indented under its parent and ends at `right`. What was pruned stands beside its parent."""
-        rect = QRectF(left, self._next_line(), self._width(box) if box.kind in FOLDS else right - left, HEIGHT)
+        """Each box is indented under its parent and ends at `right`. A fold stands beside its parent."""
+        rect = QRectF(left, self._next_line(), right - left, HEIGHT)
         self.rects[box] = rect
         for child in box.children:
-            if child.kind == BoxKind.PRUNED:
+            if child.kind in FOLDS:
                 self.rects[child] = QRectF(rect.right() + GAP, rect.top(), self._width(child), HEIGHT)
             else:
                 self._place_in_outline(child, left + INDENT, right)

@@ -43,6 +43,7 @@ class _Legend(QWidget):
 
 
 class TreePanel(QFrame):
+    shown = Signal(object)  # a new Diagram
     inspected = Signal(object)  # the Details of the selected box, or None
 
     def __init__(self, document: Document, *tools: Item) -> None:
@@ -127,6 +128,7 @@ class TreePanel(QFrame):
         self._matrix = matrix
         self.diagram, self.title, self._legend.entries = diagram, title, diagram.legend
         self._legend.update()
+        self.shown.emit(diagram)
         self.player.reset(diagram.steps, diagram.steps)
         self._lay_out()
         self._go(diagram.steps)
@@ -134,7 +136,7 @@ class TreePanel(QFrame):
     def _lay_out(self) -> None:
         """Show as much of the tree as fits."""
         if diagram := self.diagram:
-            diagram.fit(self.canvas.room_for)
+            diagram.fit(self.canvas.room)
             self.canvas.show_tree(diagram.picture())
             self._mark(diagram, self.player.step)
 

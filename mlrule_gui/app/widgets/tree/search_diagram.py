@@ -1,13 +1,13 @@
 """A recorded head search as a diagram, whose boxes add up to all heads however much is folded."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from enum import IntEnum
 from functools import cache
 
-from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind, Details, Diagram
-from mlrule_gui.app.widgets.tree.folding import PER_CLICK, Folding
+from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind, Details, Diagram, Room
+from mlrule_gui.app.widgets.tree.folding import DEEPEST, PER_CLICK, Folding
 from mlrule_gui.app.widgets.tree.formulas import formula_lines
 from mlrule_gui.app.widgets.tree.narration import DESCENTS, METHODS, NarratedSearch, Reason, trend
 from mlrule_gui.app.widgets.tree.node_tree import NodeTree
@@ -61,17 +61,21 @@ class SearchDiagram(Diagram):
 
     # What is open
 
-    def fit(self, room: Callable[[Box], float]) -> None:
+    def fit(self, room: Room) -> None:
+        """The height limits the number of nodes. For the width, words go first, and then the deepest level."""
         folding = self._folding
 
-        def fits(count: int, brevity: Brevity) -> float:
-            folding.count, self._brevity = count, brevity
-            return min(room(self.picture()), 1.0)
+        def lines_with(others: list[int]) -> int:
+            folding.others = others
+            return sum(not box.children for box in self.picture().walk())
 
-        if folding.untouched:
-            counts = range(1, 1 if folding.whole else folding.most + 1)
-            count = bisect_left(counts, True, key=lambda count: fits(count, Brevity.NAMES) < 1)
-            self._brevity = max(Brevity, key=lambda brevity: fits(count, brevity))
+        for deepest in range(1 if folding.whole else DEEPEST, 0, -1) if folding.untouched else ():
+            others = folding.by_interest(deepest)
+            count = bisect_right(range(len(others)), room.lines, key=lambda n, each=others: lines_with(each[: n + 1]))
+            folding.others = others[:count]
+            for self._brevity in Brevity:
+                if room.is_wide_enough(self.picture()):
+                    return
 
     def open(self, box: Box) -> None:
         assert isinstance(box.key, tuple)

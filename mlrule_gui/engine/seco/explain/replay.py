@@ -20,6 +20,11 @@ from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.threads import ThreadPool
 
+FIGURE_1 = SeCoSettings("hamming", evaluation="independent", targets="present", head_search="prune")
+"""The setting of the thesis's first figure. Its values rise and fall along a branch, and pruning is exact in it."""
+
+MOST_LABELS = 8  # in a search that is shown for a rule of another learner
+
 
 class Alternative(NamedTuple):
     """A condition that a step could have added, with the rule that it would have given."""
@@ -67,10 +72,36 @@ def head_problem(covering: Covering, body: tuple[Condition, ...]) -> HeadProblem
     )
 
 
+def as_in_figures(problem: HeadProblem, rule: Rule) -> HeadProblem:
+    """Few labels, the commonest in the covered rows first, and any set of them as a head. The rule's labels are kept.
+
+    A label with no open covered cell would tie with every head, so it is left out.
+    """
+    is_open, predicted = problem.is_open[problem.covered], dict(rule.head)
+    ones = (problem.truth[problem.covered] & is_open).sum(axis=0, dtype=np.int64)
+    by_frequency = np.lexsort((-problem.truth.sum(axis=0, dtype=np.int64), -ones))
+    usable = by_frequency[is_open.any(axis=0)[by_frequency]].tolist()
+    kept = sorted(sorted(usable, key=lambda q: not predicted.get(problem.labels[q]))[:MOST_LABELS], key=usable.index)
+    if not kept:
+        return problem
+    labels, states = tuple(problem.labels[q] for q in kept), None if problem.states is None else problem.states[:, kept]
+    return HeadProblem(labels, problem.truth[:, kept], problem.covered, states, any_literal=True)
+
+
 def runners_up(
-    model: DecisionList, examples: Examples, settings: GrowthSettings, index: int, control: Control, width: int = 4
+    model: DecisionList,
+    examples: Examples,
+    settings: GrowthSettings,
+    index: int,
+    control: Control,
+    width: int = 4,
+    *,
+    one_more: bool = False,
 ) -> list[list[Alternative]]:
-    """For each condition that grew a searched rule, the best candidates at that step, one per column."""
+    """For each condition that grew a searched rule, the best candidates at that step, one per column.
+
+    With `one_more`, also those for a step after the last.
+    """
     rule, covering = model.rules[index], covering_before(model, examples, settings, index, control)
     truth, rows, label_tests = examples.truth_by_label, covering.remaining, covering.label_tests()
     if head_is_searched := searches_heads(settings, examples):
@@ -87,19 +118,20 @@ def runners_up(
     with ThreadPool(1) as pool:
         search = BeamSearch(covering, heuristic, pool)
         parent, steps = search.start(counter, rows, label_tests), []
-        for body in stages(rule)[1:]:
+        for taken in [*stages(rule)[-1], *[None] * one_more]:
             if parent is None:
                 break
             steps.append(
                 [
                     Alternative(
-                        child.steps[-1].condition or body[-1],
+                        condition,
                         literals_of(child.head, examples.labels) if head_is_searched else rule.head,
                         child.value,
                         int(np.count_nonzero(child.covered)),
                     )
                     for child in search.refinements(parent, width, better_only=False)
+                    if (condition := child.steps[-1].condition)
                 ]
             )
-            parent = search.refine(parent, body[-1])
+            parent = search.refine(parent, taken) if taken else None
     return steps

@@ -1,0 +1,125 @@
+"""A rule's conditions, one at a time, against the best condition of each other column.
+
+The default learner keeps no record of its search for conditions, so this retraces one. As the learner does when it
+revises a rule, it takes the rule out and scores bodies against the rest of the list. A body's gain is the squared error
+that goes if the other rules' rates are shifted to fit its rows: (sum of residuals)² / rows.
+"""
+
+import math
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from mlrule_gui.engine.analysis.coverage import walk_to
+from mlrule_gui.engine.conditions import UNSET, Category, Condition, Threshold
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import DecisionList, LabelValue
+from mlrule_gui.engine.table import Column, Examples, finite_gap
+from mlrule_gui.engine.weights import weights_or_ones
+
+MOST_RIVALS = 12
+MOST_VALUES, FEWEST_ROWS = 5_000_000, 2_000  # a larger table's rivals are proposed on a sample, and scored on all rows
+TIE = 1e-9
+
+
+class Refinement(NamedTuple):
+    """A body with one more condition, or the empty body."""
+
+    condition: Condition | None
+    value: float
+    rows: float  # that it covers
+    positives: float  # of those
+
+
+class Choice(NamedTuple):
+    """One step in growing a body. In the last, nothing is taken."""
+
+    taken: Refinement | None
+    rivals: list[Refinement]  # the best first
+
+
+class GrowingBody:
+    """The rows that reach a rule with its label open, as conditions narrow them. `target` names the positives."""
+
+    def __init__(self, model: DecisionList, examples: Examples, index: int, target: LabelValue) -> None:
+        self._walk, self._body = walk_to(model, examples.table, index, None), model.rules[index].body
+        q = self._walk.label_index[target.label]
+        self._covered = self._walk.active & (self._walk.states[q] == UNSET)
+        self._weights, truth = weights_or_ones(examples.weights, len(examples)), examples.truth_by_label[q]
+        self._positives = self._weights * (truth == target.value)
+        others = model.rules[:index] + model.rules[index + bool(self._body) :]  # a default rule has no stand-in
+        residuals = self._weights * (truth - replace(model, rules=others).scores(examples.table)[:, q])
+        # Signed so that the rule's own rows have a positive sum: a rival must correct the rates in the same direction.
+        self._residuals = residuals * (-1 if residuals[self._covered & self._walk.reaches(self._body)].sum() < 0 else 1)
+
+    def refinement(self, condition: Condition | None = None) -> Refinement:
+        covered = self._covered if condition is None else self._covered & self._walk.holds(condition)
+        rows, positives, residual = (each[covered].sum() for each in (self._weights, self._positives, self._residuals))
+        rounded = None if condition is None else condition.rounded(self._walk.table)
+        return Refinement(rounded, float(_gain(rows, residual)), float(rows), float(positives))
+
+    def add(self, condition: Condition) -> None:
+        self._covered = self._covered & self._walk.holds(condition)
+
+    def retrace(self, forbidden: Collection[str], control: Control) -> list[Choice]:
+        """Each step takes the best of the rule's remaining conditions, whether or not a rival is better."""
+        left, choices = list(self._body), []
+        while left:
+            best = max(left, key=lambda condition: self.refinement(condition).value)
+            taken = self.refinement(best)
+            rivals = [  # another test of the same column is a rival only if it is better
+                rival
+                for rival in self._rivals(forbidden, control)
+                if rival.value > taken.value + TIE or (rival.condition and rival.condition.columns != best.columns)
+            ]
+            choices.append(Choice(taken, rivals))
+            left.remove(best)
+            self.add(best)
+        return [*choices, Choice(None, self._rivals(forbidden, control))]
+
+    def _rivals(self, forbidden: Collection[str], control: Control) -> list[Refinement]:
+        rows, columns = np.flatnonzero(self._covered), self._walk.table.columns
+        rows = rows[:: max(1, math.ceil(len(rows) / max(MOST_VALUES // max(len(columns), 1), FEWEST_ROWS)))]
+        table, weights, residuals = self._walk.table.take(rows), self._weights[rows], self._residuals[rows]
+        proposed = [
+            found
+            for column in columns
+            if not (column.holds_text or column.name in forbidden or control.stopped)
+            for found in _best_condition(column, table.values(column.name), weights, residuals)
+        ]
+        best = sorted(proposed, key=lambda found: -found[0])[:MOST_RIVALS]
+        return sorted((self.refinement(condition) for _, condition in best), key=lambda rival: -rival.value)
+
+
+def _gain(rows: np.ndarray, residual: np.ndarray) -> np.ndarray:
+    return np.asarray(np.maximum(residual, 0) ** 2 / np.maximum(rows, TIE))
+
+
+def _best_condition(
+    column: Column, values: np.ndarray, weights: np.ndarray, residuals: np.ndarray
+) -> Iterator[tuple[float, Condition]]:
+    """The threshold or set of categories with the highest gain, if any has one."""
+    known = ~np.isnan(values) if column.is_ordered else values >= 0
+    distinct, group = np.unique(values[known], return_inverse=True)
+    names_single_rows = not column.is_ordered and len(distinct) > len(values) / 2
+    if len(distinct) < 2 or names_single_rows:
+        return
+    sums = np.array([np.bincount(group, weights[known]), np.bincount(group, residuals[known])])
+    order = np.arange(len(distinct)) if column.is_ordered else np.argsort(sums[1] / sums[0], kind="stable")
+    below = sums[:, order].cumsum(axis=1)[:, :-1]
+    gains = _gain(*np.stack([below, sums.sum(axis=1, keepdims=True) - below], axis=1))  # by side and cut
+    above, cut = divmod(int(gains.argmax()), gains.shape[1])
+    if (gain := float(gains[above, cut])) < TIE:
+        return
+    if column.is_ordered:
+        lower, upper = finite_gap(float(distinct[cut]), float(distinct[cut + 1]))
+        middle = lower / 2 + upper / 2
+        yield gain, Threshold.on(column.name, column, ">" if above else "<=", middle if middle < upper else lower)
+    else:
+        low, high = (
+            tuple(column.values[int(v)] for v in sorted(part)) for part in np.split(distinct[order], [cut + 1])
+        )
+        inside, outside = (high, low) if above else (low, high)
+        yield gain, Category(column.name, min(inside, outside, key=len), negated=len(outside) < len(inside))
