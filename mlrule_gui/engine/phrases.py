@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.plurals import name_list
 from mlrule_gui.engine.table import UNSEEN, Column, OrderedKind, Table
 from mlrule_gui.errors import InputError
 
@@ -33,6 +35,14 @@ class Phrase(NamedTuple):
         pieces = [*(f"{value}," for value in self.values[:-1]), f"{self.values[-1]}}}"]
         return [f"{self.verb} {{{pieces[0]}", *pieces[1:]]
 
+    def brief(self, most: int = 4, first: Collection[str] = ()) -> "Phrase":
+        """A long set shows only so many of its values, or else as many as are to come `first`."""
+        values = sorted(self.values, key=lambda value: value not in first)
+        most = max(most, len(first))
+        if len(values) <= most + 1:
+            return self
+        return self._replace(values=(*values[:most], f"… {len(values) - most:,} more"))
+
     def as_requirement(self) -> str:
         return str(self._replace(verb=self.infinitive or self.verb))
 
@@ -44,6 +54,21 @@ class Phrase(NamedTuple):
 def quoted(name: str, always: bool = False) -> str:
     """A category or a label, quoted as in CSV if it could be taken for a part of the rule around it."""
     return '"' + name.replace('"', '""') + '"' if always or _AMBIGUOUS.search(name) else name
+
+
+def words_at(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
+    """Slices of a text, each on one line. Those that differ only in letter case are given once."""
+    words: dict[str, str] = {}
+    for start, end in spans:
+        word = " ".join(text[start:end].split())
+        words.setdefault(word.casefold(), word)
+    return list(words.values())
+
+
+def word_list(words: Sequence[str], most: int = 4) -> str:
+    """Such as `'refund', 'money back' and 2 more`."""
+    named = [f"'{word}'" for word in words]
+    return f"{', '.join(named[:-1])} and {named[-1]}" if 1 < len(named) <= most else name_list(named, most)
 
 
 def number_text(value: float) -> str:
@@ -71,7 +96,7 @@ def duration_text(seconds: float) -> str:
         if rest >= unit and (parts or rest >= 3 * unit or not rest % unit):
             count, rest = divmod(rest, unit)
             parts.append(f"{count} {name}{'s' * (count != 1)}")
-    return "-" * (seconds < 0) + " ".join(parts)
+    return ("-" if seconds < 0 else "") + " ".join(parts)
 
 
 def ordered_text(kind: OrderedKind, value: float) -> str:

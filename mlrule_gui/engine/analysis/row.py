@@ -1,12 +1,15 @@
 """One row's walk down a list, rule by rule."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.conditions import Condition
-from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate
+from mlrule_gui.engine.conditions import Condition, TextTest
+from mlrule_gui.engine.conditions.bodies import combined
+from mlrule_gui.engine.phrases import Phrase, word_list
+from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate, Rule
 from mlrule_gui.engine.table import Table
 from mlrule_gui.engine.texts import Texts
 
@@ -60,6 +63,26 @@ def walk_row(model: DecisionList, table: Table, row: int = 0) -> RowWalk:
         stopped_by = index if rule.stops else None
     predicted = tuple(model.labels[q] for q in walk.prediction()[0].nonzero()[0])
     return RowWalk(visits, predicted, set_by, stopped_by, alone)
+
+
+def brief_phrases(body: Iterable[Condition], row: Table) -> list[tuple[Phrase, list[str]]]:
+    """The body with its long sets cut short. Each phrase comes with its keywords that the row has, which stay."""
+    phrases = []
+    for part in combined(body):
+        found = []
+        if isinstance(part, TextTest):
+            found = list(map(part.quoted, part.found_in(row.texts[str(part.term)][0])))
+        phrases.append((part.phrase().brief(first=found), found))
+    return phrases
+
+
+def fired_words(rule: Rule, row: Table) -> str:
+    """For a rule that fired, a clause such as `text mentions 'refunds'`. Empty if it asks for no words or items."""
+    tests = (test for test in rule.body if isinstance(test, TextTest) and not test.negated)
+    by_column = defaultdict[str, list[str]](list)
+    for test in tests:
+        by_column[f"{test.term} {test.verb}s"] += test.words_in(row)
+    return " and ".join(f"{start} {word_list(list(dict.fromkeys(words)), 8)}" for start, words in by_column.items())
 
 
 def rate_sentence(model: DecisionList, walk: RowWalk, label: str) -> str:

@@ -54,9 +54,16 @@ class BaseTextTest(BaseFeatureTest, frozen=True):
         return Phrase(str(self.term), f"{verb}s {amount}", values, infinitive=f"to {verb} {amount}", is_set=True)
 
     def failure(self, row: Table) -> str:
-        found = ", ".join(map(self.quoted, self.found_in(row.texts[str(self.term)][0])))
-        has = f"{self.verb}s {'' if self.negated else 'only '}{found}" if found else "does not"
-        return f"it needs {self.phrase().as_requirement()}, but it {has}"
+        found = phrases.word_list(self.words_in(row))
+        if self.negated:
+            return f"it is blocked, as {self.term} {self.verb}s {found}"
+        has = f"{self.verb}s only {found}" if found else "does not"
+        return f"it needs {self.phrase().brief().as_requirement()}, but it {has}"
+
+    def words_in(self, row: Table) -> list[str]:
+        """The words or items of a single row that its values match, as the cell writes them."""
+        text = row.texts[str(self.term)][0]
+        return phrases.words_at(text, sorted(span for spans in self.found_in(text).values() for span in spans))
 
     def combined(self, later: BaseFeatureTest) -> Self | None:
         if isinstance(later, BaseTextTest) and all(test.negated and test.at_least == 1 for test in (self, later)):

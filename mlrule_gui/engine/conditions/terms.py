@@ -1,6 +1,5 @@
 """Terms: what a condition tests. A term is computed from one or more columns, and then acts as a column itself."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from itertools import combinations
@@ -9,7 +8,7 @@ from typing import Literal, Self, final, get_args
 import msgspec
 import numpy as np
 
-from mlrule_gui.engine.phrases import DAY, HOUR
+from mlrule_gui.engine.phrases import DAY, HOUR, value_text
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import require
 
@@ -49,6 +48,15 @@ class BaseTerm(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     @abstractmethod
     def solve(self, value: float, column: str, row: Table) -> list[float]:
         """The nearest values of one of its columns at which it equals `value`, with the rest of the row unchanged."""
+
+    @property
+    def shifts(self) -> np.ndarray:
+        """If its values recur, the moves of its column that reach them all."""
+        return np.zeros(1)
+
+    def value_in(self, row: Table) -> str:
+        """Its value in a single row, as text."""
+        return value_text(self.as_column(row.by_name), self.values(row)[0])
 
     def can_read(self, table: Table) -> bool:
         return all(name in table.index for name in self.columns)
@@ -119,11 +127,13 @@ class DatePart(BaseTerm, frozen=True, tag="date_part"):
         return np.where(np.isnan(dates), np.nan, parts)
 
     def solve(self, value: float, column: str, row: Table) -> list[float]:
-        """The date is moved by whole hours or days."""
-        unit, reach = (HOUR, 24) if self.part == "hour" else (DAY, 366)
-        start = np.nan_to_num(row.values(column)[0])
-        sides = (start + way * unit * np.arange(reach + 1) for way in (-1, 1))
-        return [float(date) for dates in sides for date in dates[self._of(dates) == math.floor(value)][:1]]
+        """It recurs, so its `shifts` are tried."""
+        return []
+
+    @property
+    def shifts(self) -> np.ndarray:
+        unit, reach = {"hour": (HOUR, 23), "weekday": (DAY, 6), "month": (DAY, 372)}[self.part]
+        return unit * np.arange(-reach, reach + 1)
 
 
 @final

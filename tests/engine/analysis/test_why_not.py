@@ -1,15 +1,17 @@
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
 
 from mlrule_gui.engine.analysis.row import single_row
 from mlrule_gui.engine.analysis.why_not import why_not
-from mlrule_gui.engine.conditions import Category, Threshold
+from mlrule_gui.engine.conditions import Category, DatePart, Formula, Includes, Mentions, Missing, Threshold
+from mlrule_gui.engine.phrases import parse_date
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
-from tests.lists import awkward_examples, random_list
+from tests.lists import awkward_examples, plain_walk, random_list
+from tests.texts import text_table
 
 
 def fewest_changes(model, table, row, q):
@@ -19,6 +21,7 @@ def fewest_changes(model, table, row, q):
     for column, value in zip(table.columns, old, strict=True):
         tests = [c for rule in model.rules for c in rule.body if isinstance(c, Threshold) and c.column == column.name]
         cuts = [test.value + shift for test in tests for shift in (0, 1e-3)]
+        cuts = np.floor([*cuts, *(test.value + 1 for test in tests)]) if column.kind == "date" else cuts
         options.append([value, *(range(len(column.values)) or {0.0, *cuts})])
     rows = np.array(list(product(*options)))
     answers = model.predict(Table(table.columns, rows))[:, q]
@@ -65,3 +68,93 @@ def test_an_infinite_value_moves_to_the_nearest_that_will_do(row, new):
     table = Table(columns, np.array([[np.inf], [-np.inf], [1], [9]]))
     (change,) = why_not(DecisionList(columns, ("risky",), (rule,)), table, row, "risky").changes
     assert change.new == new
+
+
+def changed_row(table, row, answer):
+    return single_row(table, row, {change.column.name: change.new for change in answer.changes})
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_with_every_kind_of_condition_the_change_flips_the_label(seed):
+    """And where it says that nothing would, no other row gets the other answer."""
+    examples = awkward_examples(seed, rows=20, labels=3, hostile=seed % 3 == 0, is_sparse=seed % 5 == 0, all_kinds=True)
+    model, table = random_list(seed, examples, rules=10, conditions=(1, 1, 2, 2, 3)), examples.table
+    is_whole = ~np.isnan([table.values(name) for name in table.index]).any(axis=0)
+    for row, (q, label) in product(range(3), enumerate(model.labels)):
+        answer = why_not(model, table, row, label)
+        assert answer.predicted == model.predict(table)[row, q]
+        if answer.changes:
+            steps = plain_walk(model, changed_row(table, row, answer), 0)
+            assert any((label, 1) in written for *_, written in steps) != answer.predicted
+        elif not answer.exhausted:
+            assert (model.predict(table)[is_whole, q] == answer.predicted).all()
+        for change in answer.changes:
+            assert change.column.kind not in ("date", "time") or not change.new % 1 > 0
+            assert change.column.kind != "time" or not (change.new < 0 or change.new >= 86_400)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_words_are_found_whenever_some_text_would_do(seed):
+    rng, words = np.random.default_rng(seed), ["a", "b", "c", "d"]
+    texts = [" ".join(text) for size in range(5) for text in permutations(words, size)]
+    keywords, table = [*words, "a b", "c a", "d*"], text_table(text=texts)
+
+    def test():
+        values = tuple(rng.choice(keywords, rng.integers(1, 4), replace=False).tolist())
+        return Mentions("text", values, bool(rng.random() < 0.4), int(rng.integers(1, len(values) + 1)))
+
+    rules = [
+        Rule((test(), test()), (LabelValue(str(rng.choice(["y", "z"])), 1),), rng.random() < 0.5) for _ in range(5)
+    ]
+    model = DecisionList(table.columns, ("y", "z"), tuple(rules))
+    answers = model.predict(table)[:, 0]
+    for row in rng.integers(len(texts), size=5):
+        answer = why_not(model, table, row, "y")
+        assert answer.changes or answer.exhausted or (answers == answers[row]).all()
+        assert not answer.changes or model.predict(changed_row(table, row, answer))[0, 0] != answers[row]
+
+
+def ask(table, *body, row=0):
+    return why_not(DecisionList(table.columns, ("y",), (Rule(body, (LabelValue("y", 1),)),)), table, row, "y")
+
+
+def test_sentences_name_the_missing_and_the_blocking_words_briefly():
+    table = text_table(text=["It has NOT come, not yet", "Arrived and arrival", "it arrived"])
+    wanted = Mentions("text", ("arriv*", *(f"word{n}" for n in range(99))))
+    answer = ask(table, wanted, Mentions("text", ("never", "not"), negated=True))
+    assert answer.reason == (
+        "Rule 1 comes nearest to predicting y: it needs text to mention any of {arriv*, word0, word1, word2, "
+        "… 96 more}, but it does not; it is blocked, as text mentions 'NOT'."
+    )
+    assert answer.remedy == "Removing 'NOT' from text and adding 'arrived' would add y."
+    assert answer.changes[0].new == "It has come, yet arrived"
+    answer = ask(table, wanted, row=1)
+    assert answer.reason == "Rule 1 predicted y, as text mentions 'Arrived' and 'arrival'."
+    assert answer.remedy == "Removing 'Arrived' and 'arrival' from text would remove y."
+    assert ask(table, Mentions("text", ("a", "yet", "b"), at_least=2)).remedy == "Adding 'a' to text would add y."
+    assert ask(table, Missing("text")).remedy == "Emptying text would add y."
+
+
+def test_items_come_and_go_with_their_separator():
+    table = text_table(Column("to", "list"), to=["Japan; Mexico; Peru"])
+    answer = ask(table, Includes("to", ("mexico", "peru"), negated=True), Includes("to", ("New Zealand",)))
+    assert answer.changes[0].new == "Japan; New Zealand"
+
+
+def test_a_date_moves_to_another_hour_weekday_and_month_at_once():
+    table = text_table(Column("at", "date"), at=[parse_date("2024-05-15 10:30")])
+    late, weekend = Threshold(DatePart("hour", "at"), ">", 17), Category(DatePart("weekday", "at"), ("Sat", "Sun"))
+    assert ask(table, weekend).remedy == (
+        "Changing at from 2024-05-15 10:30:00 to 2024-05-12 10:30:00 would add y. Then weekday of at is Sun."
+    )
+    (change,) = ask(table, late, weekend, Category(DatePart("month", "at"), ("Jul",))).changes
+    assert change.new == parse_date("2024-07-06 18:30")
+
+
+def test_times_durations_and_formulas_move_in_their_columns_steps():
+    table = text_table(Column("t", "time"), Column("d", "duration"), t=[540], d=[7200], a=[10], b=[20])
+    assert "t from 00:09 to 00:04 " in ask(table, Threshold("t", "<", 300, "time")).remedy
+    assert "d from 2 hours to 5 hours " in ask(table, Threshold("d", ">=", 18_000, "duration")).remedy
+    assert ask(table, Threshold("t", "<", 0, "time")).remedy == "No other values in this row would add y."
+    answer = ask(table, Threshold(Formula("a", "/", "b"), ">=", 2))
+    assert answer.remedy == "Changing b from 20 to 5 would add y. Then a / b is 2."

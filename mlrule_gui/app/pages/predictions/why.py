@@ -95,7 +95,7 @@ class WhyView(QWidget):
         for condition in sorted(case.rules[index].body, key=lambda test: test not in failed)[:_MAX_CONDITIONS]:
             fails, text = condition in failed, str(condition)
             if isinstance(condition, FeatureTest):
-                text += f"  (it\N{NO-BREAK SPACE}is\N{NO-BREAK SPACE}{condition.value_in(values)})"
+                text += f"  (it\N{NO-BREAK SPACE}is\N{NO-BREAK SPACE}{condition.term.value_in(values)})"
             words = Label(text, "" if fails else "muted", tip="It fails." if fails else "It holds.", wrap=True)
             mark = Icon("close", "wrong", 16) if fails else Icon("check", "right", 16)
             self._answer.addLayout(row(mark, words, spacing=6, grow=words))
