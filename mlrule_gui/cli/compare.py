@@ -11,7 +11,7 @@ from mlrule_gui.cli import console
 from mlrule_gui.cli.options import Jobs, all_names, settings_for, with_read_options
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, measure_named
-from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, LearnerSpec
+from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, TEXT_LEARNER, LearnerSpec
 from mlrule_gui.engine.learners import LEARNERS, learners_with
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError, require_known, suggestion
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 KNOWN = (*LEARNERS, *SKLEARN_LEARNERS)
 LEARNERS_HELP = (
     f"Of {', '.join(KNOWN)}. The first is tested against the rest. Settings follow after colons, as in "
-    f"seco:heuristic=precision:max-rules=20. [default: {','.join(DEFAULT_LEARNERS)}]"
+    f"seco:heuristic=precision:max-rules=20. [default: {','.join(DEFAULT_LEARNERS)}, and on text {TEXT_LEARNER}]"
 )
 
 
@@ -67,7 +67,10 @@ def compare(
 
     control = Control(jobs)
     plan = {"folds": folds, "repeats": repeats, "seed": seed}
-    steps = engine.compare(_read_all(data, read_options), specs, control, scheduler=scheduler, **plan)
+    datasets = _read_all(data, read_options)
+    if not learners and any(examples.table.texts for examples in datasets.values()):
+        specs[TEXT_LEARNER] = TEXT_LEARNER
+    steps = engine.compare(datasets, specs, control, scheduler=scheduler, **plan)
     comparison = console.follow(steps, control, "the finished folds are kept").comparison
     _print(comparison, shown)
     texts = export.to_csv(comparison), export.folds_to_csv(comparison), export.to_latex(comparison, measures=shown)

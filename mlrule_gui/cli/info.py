@@ -39,7 +39,7 @@ def info(data: Data, as_json: AsJson = False, *, read_options: ReadOptions) -> N
                     "time": method.time,
                     "counts": method.counts,
                 },
-                "leaks": dict(dataset.leaks),
+                "leaks": {leak.column: leak.labels for leak in dataset.leaks},
             }
         )
         return

@@ -99,6 +99,7 @@ def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None
     from mlrule_gui.engine.analysis.no_rule import why_no_rule
     from mlrule_gui.engine.analysis.rounding import Rounding
     from mlrule_gui.engine.analysis.structure import statistics
+    from mlrule_gui.engine.evaluation.left_out import left_out_by
     from mlrule_gui.engine.learning import Control
     from mlrule_gui.engine.rules import DecisionList
 
@@ -114,7 +115,7 @@ def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None
         remarks += map(str, why_no_rule(run.model, run.settings, training.examples, run.stopped_early))
     rows = several(training.examples.weighted_count, "row") + training.weighting
     console.say(f"{what}, learned from {rows}{', stopped early' * run.stopped_early}.")
-    for remark in remarks:
+    for remark in filter(None, [*remarks, left_out_by(run.settings, run.model.columns)]):
         console.say(remark)
 
 
@@ -155,7 +156,7 @@ def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", n
         console.say(f"The {which} are {weighting.removeprefix(', ')}.")
     if run.holdout:
         console.say(f"The held-out rows are {run.holdout.method}.")
-    if leaks := find_leaks(training.examples, (column.name for column in run.model.needed_columns())):
+    if leaks := find_leaks(training.examples, run.model):
         console.note(f"{leak_warning(leaks)} --ignore leaves it out.")
     if held_out is not None and held_out.examples.fingerprint == run.fingerprint:
         console.note("The --test rows are the training rows, so their scores flatter the model.")

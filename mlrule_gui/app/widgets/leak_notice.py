@@ -1,4 +1,4 @@
-"""Warns, beside a run's score, of a column that gives a label away."""
+"""Warns, beside a run's score, of a column or a word that gives a label away."""
 
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.roles import with_role
@@ -30,7 +30,7 @@ class LeakNotice(Banner):
             return
         examples, model = run.training.examples, run.model
         self._worker.compute(
-            lambda _: find_leaks(examples, (column.name for column in model.needed_columns())),
+            lambda _: find_leaks(examples, model),
             lambda leaks: self._show(run, leaks),
         )
 
@@ -39,7 +39,8 @@ class LeakNotice(Banner):
             return
         self._shown, actions = (run.key, leaks), {}
         open_split = self._document.split
-        if leaks and run.split and open_split and run.split.dataset.path == open_split.dataset.path:
+        has_others = len(run.model.columns) > 1
+        if leaks and has_others and run.split and open_split and run.split.dataset.path == open_split.dataset.path:
             column = leaks[0].column
             actions[no_mnemonic(f"Learn without {short(column, 24)}")] = lambda: self._learn_without(run, column)
         self.say(leak_warning(leaks), "warning", actions)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mlrule_gui.engine.evaluation.learner_specs import SKLEARN_LEARNERS, LearnerSpec
+from mlrule_gui.engine.evaluation.left_out import left_out
 from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline, evaluate_model
 from mlrule_gui.engine.evaluation.portable import portable
 from mlrule_gui.engine.evaluation.results import Comparison, FoldResult
@@ -52,6 +53,7 @@ def compare(
     _check(plan, datasets, specs)
     plan = replace(plan, methods=tuple(examples.splitter.method for examples in datasets.values()))
     plan = replace(plan, weighted=tuple(name for name, examples in datasets.items() if examples.weights is not None))
+    plan = replace(plan, left_out=left_out(specs, *(examples.table.columns for examples in datasets.values())))
     folds_of = {name: (0, _make_folds(name, examples, folds, seed, 0)) for name, examples in datasets.items()}
     grid = product(range(repeats), range(folds), datasets, specs)
     jobs = [FoldResult(dataset, learner, repeat, fold) for repeat, fold, dataset, learner in grid]

@@ -26,3 +26,4 @@ SKLEARN_LEARNERS = {
 }
 TF_IDF_LEARNERS = ("knn", "svm")  # the others read texts as 0/1 keywords
 DEFAULT_LEARNERS = ("compact", "neural", "tree", "forest", "logistic")
+TEXT_LEARNER = "svm"  # it joins them where the data has texts

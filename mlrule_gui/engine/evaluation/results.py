@@ -86,6 +86,7 @@ class Comparison(msgspec.Struct, frozen=True):
     results: tuple[FoldResult, ...] = ()
     methods: tuple[SplitMethod, ...] = ()  # per data set, how its rows were split into folds
     weighted: tuple[str, ...] = ()  # the data sets whose rows have weights
+    left_out: str = ""  # what some learners did not get, in words
 
     @property
     def planned(self) -> int:
@@ -96,7 +97,7 @@ class Comparison(msgspec.Struct, frozen=True):
         return len(self.results) == self.planned
 
     def protocol(self) -> str:
-        """The folds, repeats and seed, in a few sentences."""
+        """The folds, repeats and seed, and what learners left out, in a few sentences."""
         repeated = f", repeated {self.repeats} times" if self.repeats > 1 else ""
         partial = "" if self.complete else f" Only {len(self.results):,} of {self.planned:,} fits have finished."
         descriptions = {
@@ -108,7 +109,7 @@ class Comparison(msgspec.Struct, frozen=True):
             how = next(iter(descriptions.values()), _fold_text(self.folds, SplitMethod()))
         which = "" if self.weighted == self.datasets else f" of {', '.join(self.weighted)}"
         weighted = f" The rows{which} are weighted." if self.weighted else ""
-        return f"Held-out rows of {how}{repeated}, with seed {self.seed}.{weighted}{partial}"
+        return f"Held-out rows of {how}{repeated}, with seed {self.seed}.{weighted}{partial} {self.left_out}".strip()
 
     def standings(self, reference: str | None = None) -> list[LearnerSummary]:
         """By data set and then by learner, each tested against `reference`: by default, the first learner."""

@@ -9,6 +9,9 @@ from mlrule_gui.engine.weights import weights_or_ones
 LARGEST_SHARE = 0.1
 """More equal rows than this share of the table are a common case, such as all zeros, and no copies."""
 
+STOCK_PHRASE = 5
+"""A text in this many rows is a stock phrase, and counts as a category."""
+
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -66,9 +69,14 @@ def _log_frequencies(table: Table, weights: np.ndarray, rows: np.ndarray) -> np.
         share = (weights @ present / weights.sum()).clip(1e-12, 1 - 1e-12)
         return np.log1p(-share).sum() + present[rows] @ (np.log(share) - np.log1p(-share))
     total = np.zeros(len(rows))
-    for values in table.matrix.T:
+    for column, values in zip(table.columns, table.matrix.T, strict=True):
         _, places = np.unique(values, return_inverse=True)
-        total += np.log(np.bincount(places, weights) / weights.sum())[places[rows]]
+        counts = np.bincount(places, weights)[places[rows]]
+        log_shares = np.log(counts / weights.sum())
+        if column.kind == "words":  # chance repeats "Thanks!", and no long text: a character carries about one bit
+            lengths = np.fromiter(map(len, table.texts[column.name].cells[rows]), float, len(rows))
+            log_shares = np.where((counts < STOCK_PHRASE) & (lengths > 0), -np.log(2) * lengths, log_shares)
+        total += log_shares
         if total.max() < -3 * np.log(len(table)):  # further columns can only lower it
             break
     return total

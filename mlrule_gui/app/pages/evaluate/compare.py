@@ -19,7 +19,7 @@ from mlrule_gui.app.widgets.import_dialog import ImportDialog
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
 from mlrule_gui.app.widgets.picker import NamePicker
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, LearnerSpec
+from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, TEXT_LEARNER, LearnerSpec
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
@@ -45,7 +45,7 @@ class CompareTab(Page):
         self.learners.setFixedWidth(112)
         self.learners.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.learners.setAccessibleName("Learners")
-        self.learners.choose((LEARNERS.get(key) or SKLEARN_LEARNERS[key]).title for key in DEFAULT_LEARNERS)
+        self._defaults: list[str] = []
         self.learners.changed.connect(self._update)
         self.data_button, self.data_menu = button("", tip="Add further files to compare on."), QMenu(self)
         attach_menu(self.data_button, self.data_menu)
@@ -66,7 +66,11 @@ class CompareTab(Page):
 
     def refresh(self, change: Change) -> None:
         self._names[:] = self._learner_specs()
-        self.learners.choose(name for name in self.learners.chosen if name in self._names)
+        is_untouched = set(self.learners.chosen) == set(self._defaults)
+        has_text = any(dataset.table.texts for dataset in self._datasets().values())
+        keys = (*DEFAULT_LEARNERS, *[TEXT_LEARNER] * has_text)
+        self._defaults = [(LEARNERS.get(key) or SKLEARN_LEARNERS[key]).title for key in keys]
+        self.learners.choose(self._defaults if is_untouched else filter(self._names.__contains__, self.learners.chosen))
         self._show_results()
         self._list_data()
 

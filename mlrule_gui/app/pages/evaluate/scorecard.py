@@ -7,6 +7,7 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text, score_text
 from mlrule_gui.engine.evaluation import measures
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
+from mlrule_gui.engine.evaluation.left_out import left_out_by
 from mlrule_gui.engine.evaluation.results import LearnerSummary
 from mlrule_gui.engine.phrases import quoted
 from mlrule_gui.engine.plurals import several
@@ -23,6 +24,7 @@ class Scorecard(NamedTuple):
     counts: measures.Counts  # per label
     baseline: dict[str, float]
     baseline_labels: tuple[str, ...]  # the labels that the baseline gives every row for subset accuracy
+    left_out: str  # the terms that its learner did not get
 
     @classmethod
     def of(cls, run: NamedRun, rows: Rows) -> "Scorecard":
@@ -37,6 +39,7 @@ class Scorecard(NamedTuple):
             measures.label_counts(truth, prediction, weights),
             measures.evaluate_baseline(seen, examples),
             tuple(model.labels[q] for q in measures.commonest_labels(seen.truth, model.exclusive, seen.weights)),
+            left_out_by(run.run.settings, model.columns),
         )
 
     def summary(self) -> str:

@@ -97,7 +97,7 @@ class ScoresTab(Page):
         self.caveat.say(caveat(run, card.rows), "warning")
         self.agreement.say(agreement)
         self.shorten.setVisible(run.kind == "rules")
-        self.summary.setText(("So far: " if run.live else "") + card.summary())
+        self.summary.setText(f"{'So far: ' * run.live}{card.summary()} {card.left_out}".strip())
 
         def beside(key: str) -> str:
             if key not in card.values:
