@@ -112,7 +112,9 @@ def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None
         what = f"{several(size.rules, 'rule')} with {several(size.conditions, 'condition')}"
         if (index := most_important(run.model, training.examples)) is not None:
             remarks.append(f"Rule {index + 1} matters most.")
-        remarks += map(str, why_no_rule(run.model, run.settings, training.examples, run.stopped_early))
+        remarks += map(
+            str, why_no_rule(run.model, run.settings, training.examples, run.stopped_early, training.unspaced)
+        )
     rows = several(training.examples.weighted_count, "row") + training.weighting
     console.say(f"{what}, learned from {rows}{', stopped early' * run.stopped_early}.")
     for remark in filter(None, [*remarks, left_out_by(run.settings, run.model.columns)]):

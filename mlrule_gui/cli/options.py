@@ -42,6 +42,7 @@ READ_OPTIONS = {
     "weight": ("COLUMN", "How many rows each row counts as, or its survey weight. --weight= means no weights."),
     "split": ("HOW", "Choose held-out rows only this way: random, group or time. By default groups and time count."),
     "kinds": ("COLUMN=KIND", f"Read a column as {_KINDS}. May be repeated."),
+    "coerce": ("A,B", "Columns of numbers, dates or times in which a cell that cannot be read counts as missing."),
     "separator": ("SIGN", "What separates the cells, such as ';' or tab."),
     "decimal": ("SIGN", "The decimal mark: '.' or ','."),
     "header_row": ("N", "The row with the column names, counted from 1."),
@@ -59,7 +60,7 @@ READ_OPTIONS = {
 """Per choice of `ReadOptions`: a word for its value, and its help."""
 
 _PERCENT = " A tenth is 0.1 or 10%."
-NAME_LISTS = ("labels", "ids", "ignore", "list_columns", "whole_tags")
+NAME_LISTS = ("labels", "ids", "ignore", "coerce", "list_columns", "whole_tags")
 
 
 def with_read_options(command: Command) -> Command:

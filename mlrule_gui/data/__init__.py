@@ -3,8 +3,9 @@
 1. `formats/`: bytes to named columns of cells.
 2. `layout/`: leaves out the rows that are no data, and merges those of one id.
 3. `roles`, `ids`, `labels`, `weights`: what each column is for, the labels, and the row weights.
-4. `kinds`, `feature_table`: the other columns as numbers, dates and categories.
+4. `guessing`, `kinds`, `feature_table`: the other columns as features. `words` and `items` recognise texts and lists.
 5. `training_rows` or, for a model that exists, `new_rows`: the Dataset.
 
-`options` holds the choices for all steps. Single values are parsed in `numbers`, `dates`, `answers` and `lists`.
+`read_options` holds the choices for all steps. Single values are parsed in `numbers`, `dates`, `times`, `answers` and
+`lists`.
 """

@@ -60,6 +60,11 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(map(quoted, names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def evenly(texts: Sequence[str] | np.ndarray, most: int = 200) -> list[str]:
+    """An even sample, without the words for a missing value."""
+    return [text for text in texts[:: len(texts) // most + 1] if len(text) > 20 or fold(text) not in MISSING_WORDS]
+
+
 def from_texts(texts: Sequence[str | None]) -> Cells:
     return pa.chunked_array([pa.array(texts, pa.string())])
 

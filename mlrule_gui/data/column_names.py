@@ -19,6 +19,21 @@ _EVENT = re.compile(r"(opened|closed|created|updated)|(.* )?(opened|closed|creat
 _PAST_ACTION = re.compile(r"(.* )?(opened|closed|created|updated)( .*)?|.*ed (at|on)")
 _TIME_OF_DAY = re.compile(r".*(time|hour|hhmm|zeit).*")
 _SEQUENCE = re.compile(r"(.* )?(time|timestamp|epoch|seq|sequence|step|tick|batch|invoice|ticket|order|receipt)|t|ts")
+_DURATION = re.compile(
+    r"(?!(.* )?(start|end|began|ended|at|of day)\b)(.* )?(duration|elapsed|wait|waiting|delay|length|runtime|spent"
+    r"|taken|worked|downtime|uptime|overtime|ttl|(run|running|response|handle|handling|hold|talk|lead|cycle|lap|travel"
+    r"|resolution|processing|prep|cook|total) time|time (to|in|on))( .*)?|.*dauer"
+)
+_TEXT = re.compile(
+    r"(.* )?(text|title|subject|summary|description|headline|message|comment|note|review|query|question|answer|feedback"
+    r"|reason|product|item|article|titel|betreff)s?( name| line)?"
+)
+_CONTACT = re.compile(
+    r"(.* )?(address|addr|street|adresse|anschrift)( line)?( ?\d)?|(.* )?(full|first|last|given|family|sur) ?name|.* by"
+    r"|(.* )?(customer|client|member|patient|user|respondent|participant|employee|student|person|passenger|guest"
+    r"|contact|author|owner|agent|assignee|reporter|requester|manager|sender|recipient|driver|doctor|teacher|director"
+    r"|holder)s?( ?name)?"
+)
 _LIFE_EVENT = re.compile(r".*(birth|born|geburt|expir).*|(.* )?dob( .*)?")
 
 
@@ -47,6 +62,19 @@ def named_like_event(name: str) -> bool:
 
 def named_like_time_of_day(name: str) -> bool:
     return _matches(_TIME_OF_DAY, name)
+
+
+def named_like_duration(name: str) -> bool:
+    return _matches(_DURATION, name)
+
+
+def named_like_text(name: str) -> bool:
+    return _matches(_TEXT, name)
+
+
+def named_like_contact(name: str) -> bool:
+    """Such a column holds people's names or their addresses."""
+    return _matches(_CONTACT, name)
 
 
 def named_like_running_number(name: str) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.splitting import find_splitter, splitter_for
+from mlrule_gui.data.words import is_unspaced
 from mlrule_gui.engine.evaluation.leaks import Leak, find_leaks
 from mlrule_gui.engine.splits.counts import Part, divided_holdout
 from mlrule_gui.engine.splits.splitter import Holdout
@@ -27,7 +28,7 @@ class Dataset:
     labels: tuple[str, ...]
     truth: np.ndarray  # rows × labels, uint8; it means nothing where `known` is false
     known: np.ndarray  # per row: are all its labels known?
-    passed: dict[str, np.ndarray] = field(default_factory=dict)  # ids and free text as written; never learned from
+    passed: dict[str, np.ndarray] = field(default_factory=dict)  # ids and texts, as written
     read_options: ReadOptions = field(default_factory=ReadOptions)
     path: Path | None = None
     notes: tuple[str, ...] = ()  # what was guessed or left out, in plain words
@@ -73,6 +74,12 @@ class Dataset:
         else:
             counts = np.bincount(matrix.indices[matrix.data == UNSEEN], minlength=len(columns))[nominal].tolist()
         return {columns[j].name: int(count) for j, count in zip(nominal, counts, strict=True) if count}
+
+    @cached_property
+    def unspaced(self) -> list[str]:
+        """The texts that are mostly in a script that does not separate its words."""
+        ids = self.read_options.ids or ()
+        return [name for name, cells in self.passed.items() if name not in ids and is_unspaced(cells)]
 
     @cached_property
     def leaks(self) -> list[Leak]:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from mlrule_gui.data.cells import CellError, as_written, in_parallel
 from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.guessing import guess_feature
 from mlrule_gui.data.kinds import Converter, Feature
 from mlrule_gui.data.locale import Ambiguous, Locale
 from mlrule_gui.data.read_options import ReadOptions
@@ -20,15 +21,14 @@ from mlrule_gui.engine.texts import Texts
 def converter_for(source: Source, options: ReadOptions) -> Converter:
     locale = Locale(point_is_decimal=source.point_is_decimal)
     locale.decimal.given, locale.day_first.given = options.decimal, options.day_first
-    return Converter(locale, options.match_case, options.units)
+    return Converter(locale, options.match_case, options.units, set(options.coerce))
 
 
 def feature_of(source: Source, options: ReadOptions, converter: Converter, name: str) -> Feature | None:
     """The column with the kind that the options give, or else with a guessed one. None if it is not learned from."""
-    kind, cells = options.kinds.get(name), source.cells(name)
-    return (
-        converter.strings(name, cells) if name in source.strings and not kind else converter.convert(name, cells, kind)
-    )
+    if kind := options.kinds.get(name):
+        return converter.convert(name, source.cells(name), kind)
+    return guess_feature(converter, name, source.cells(name), source.hints.get(name))
 
 
 def in_two_passes(names: Sequence[str], locale: Locale, convert: Callable[[str], None]) -> None:

@@ -13,7 +13,7 @@ from scipy import sparse
 from mlrule_gui.data.answers import read_answers
 from mlrule_gui.data.cells import cell_text, distinct, listed, quoted
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.formats.memory import InMemory, as_array, names_of, text_cells
+from mlrule_gui.data.formats.memory import KINDS_ATTRIBUTE, InMemory, as_array, names_of, text_cells
 from mlrule_gui.data.input_warnings import empty_warnings, warn_of
 from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.labels import Labels, from_answers, from_classes, from_matrix
@@ -37,7 +37,7 @@ def dataset_from(X: Any, y: Any, ids: Sequence[str] | None = None) -> Dataset:
     if ids is None and not source.is_frame and len(source.table.columns) == len(source.names):  # nothing to guess
         data = Dataset(source.table, labels.names, labels.truth, labels.known, read_options=ReadOptions(ids=()))
     else:
-        roles = {"ids": ids, "kinds": _numerals(source), "ignore": _labels_among(X, y)}
+        roles = {"ids": ids, "kinds": _numerals(source) | _recorded_kinds(X, source), "ignore": _labels_among(X, y)}
         data = dataset_of(source, resolved(checked(roles), source), labels)
     if y.ndim == 1:
         name = getattr(y, "name", None)
@@ -165,6 +165,12 @@ def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
         if (classes.astype(float) % 1).any():
             raise InputError("Unknown label type: continuous. A one-dimensional y must hold classes.")
     return classes, codes
+
+
+def _recorded_kinds(X: Any, source: InMemory) -> dict[str, Kind]:
+    """Those that `Dataset.X` left on the frame, for the columns that are still there and still text."""
+    recorded = X.attrs.get(KINDS_ATTRIBUTE, {}) if source.is_frame else {}
+    return {name: kind for name, kind in recorded.items() if name in source.names and name not in source.table.index}
 
 
 def _numerals(source: InMemory) -> dict[str, Kind]:

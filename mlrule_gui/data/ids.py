@@ -15,10 +15,12 @@ from mlrule_gui.data.column_names import (
     named_like_period,
     named_like_person,
 )
-from mlrule_gui.data.dates import looks_like_date
-from mlrule_gui.data.kinds import FEW, is_prose
+from mlrule_gui.data.formats.header import is_value
+from mlrule_gui.data.items import holds_lists
+from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.numbers import looks_like_number
 from mlrule_gui.data.row_counter import MIN_COUNTED_ROWS, counts_rows
+from mlrule_gui.data.words import holds_words, is_prose, is_unspaced
 
 _SAMPLE_ROWS = 200
 
@@ -41,9 +43,9 @@ def is_row_id(name: str, cells: Cells) -> bool:
     if named:
         fits = _are_codes(filled)
     else:
-        typed = sum(looks_like_number(text) or looks_like_date(text) for text in filled)
+        typed = sum(map(is_value, filled))
         declared_few = pa.types.is_dictionary(cells.type) and len(cells) <= FEW
-        fits = 2 * typed < len(filled) and not declared_few and not is_prose(filled)
+        fits = 2 * typed < len(filled) and not declared_few and not _is_text(name, filled)
     return fits and _count_values(cells) + slips >= len(cells)
 
 
@@ -82,6 +84,10 @@ def group_numbers(cells: Cells) -> np.ndarray | None:
         return None
     numbers[missing] = len(coded.dictionary) + np.arange(np.count_nonzero(missing))
     return numbers
+
+
+def _is_text(name: str, texts: list[str]) -> bool:
+    return is_prose(texts) or is_unspaced(texts) or holds_words(name, texts, True) or holds_lists(texts)
 
 
 def _are_codes(texts: list[str]) -> bool:

@@ -7,14 +7,16 @@ from msgspec.structs import replace
 from mlrule_gui.data.answers import could_be_label
 from mlrule_gui.data.cells import MISSING_WORDS, distinct, fold, is_text, listed
 from mlrule_gui.data.formats.source import Source
+from mlrule_gui.data.items import holds_lists
 from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.lists import guess_parser
 from mlrule_gui.data.numbers import looks_like_number
 from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.data.words import is_prose
 from mlrule_gui.errors import InputError
 
 _TAG_NAMES = {"tag", "tags", "labels", "categories", "topics", "keywords", "genres"}
-_TARGET_NAMES = {"class", "label", "target", "outcome", "y"}
+_TARGET_NAMES = {"class", "label", "target", "outcome", "intent", "y"}
 _END_WEIGHT = 4
 """A yes/no column that ends the table counts as much as this many elsewhere, since labels are usually written last."""
 
@@ -56,7 +58,7 @@ def find_candidates(source: Source, options: ReadOptions) -> Candidates:
             labels.append(name)
         elif is_text(source.cells(name)) and texts and (fold(name) in _TAG_NAMES or _lists_tags(texts)):
             tags.append(name)
-        elif 1 < len(texts) <= min(FEW, source.rows - 1) and not any("." in t and looks_like_number(t) for t in texts):
+        elif _could_be_classes(name, texts, source.rows):
             classes.append(name)
     return Candidates(tuple(labels), tuple(tags), tuple(classes))
 
@@ -90,9 +92,16 @@ def _values(source: Source, name: str) -> list[str]:
     return [text for text in distinct(source.cells(name))[1] if fold(text) not in MISSING_WORDS]
 
 
+def _could_be_classes(name: str, texts: list[str], rows: int) -> bool:
+    """Under a name such as `intent`, there may be many, but then they are no numbers."""
+    is_named = fold(name) in _TARGET_NAMES and not any(map(looks_like_number, texts))
+    most = max(min(FEW, rows - 1), is_named * rows // 2)
+    return 1 < len(texts) <= most and not any("." in text and looks_like_number(text) for text in texts)
+
+
 def _lists_tags(texts: list[str]) -> bool:
     """Do the cells combine short parts that recur?"""
-    if all(map(looks_like_number, texts)):
+    if all(map(looks_like_number, texts)) or (is_prose(texts) and not holds_lists(texts)):
         return False
     parser = guess_parser(texts)
     parts = [tag for text in texts for tag in parser.split(text)]

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from mlrule_gui.data.categories import Names
-from mlrule_gui.data.cells import CellError, Cells, as_written, distinct, fold, listed, quoted
+from mlrule_gui.data.cells import CellError, Cells, as_written, distinct, listed, quoted
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.feature_table import build_table, converter_for, merged, passed_cells
 from mlrule_gui.data.formats import open_source
@@ -18,12 +18,14 @@ from mlrule_gui.data.labels import Labels, read_labels
 from mlrule_gui.data.layout import keep_data_rows, merge_rows
 from mlrule_gui.data.lists import SEPARATORS, parser_for
 from mlrule_gui.data.locale import Locale
-from mlrule_gui.data.read_options import FILE_CHOICES, ReadOptions
+from mlrule_gui.data.numbers import singular
+from mlrule_gui.data.read_options import FILE_CHOICES, Kind, ReadOptions
 from mlrule_gui.data.roles import checked, resolved
+from mlrule_gui.data.times import parse_times
 from mlrule_gui.data.watching import opening, watcher
 from mlrule_gui.data.weights import as_row_counts, read_weights
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.engine.table import UNSEEN, Column, Table
 from mlrule_gui.errors import InputError, suggestion
 
 
@@ -167,6 +169,7 @@ def converter_for_model(source: Source, options: ReadOptions, given: ReadOptions
     """What this file leaves open is read as in the training file."""
     match_case = options.match_case or given.match_case
     converter = converter_for(source, replace(given, match_case=match_case, units=options.units))
+    converter.coerced |= {*options.coerce, *match_names(list(options.kinds), given.coerce)}
     converter.locale.day_first.fallback = options.day_first
     if source.dialect.get("separator") == options.separator:
         converter.locale.decimal.fallback = options.decimal
@@ -191,6 +194,8 @@ def features_for_model(
             return converter.categories(column.name, source.cells(name))
         try:
             feature = converter.feature_for(column, cells := source.cells(name))
+            if column.kind == "nominal":
+                _match_typed_times(feature, cells, source.hints.get(name) or source.declared_kind(name))
             if column.kind == "nominal" and column.name in required:
                 warnings.extend(unseen_warnings(name, cells, feature.values))
             if column.kind == "numeric":
@@ -214,6 +219,17 @@ def features_for_model(
     return table, converter.notes, warnings + empty_warnings(table, filter(required.__contains__, table.index))
 
 
+def _match_typed_times(feature: Feature, cells: Cells, kind: Kind | None) -> None:
+    """A typed time or duration, as `Dataset.X` has them, is the category that spells it in any way."""
+    if kind in ("time", "duration") and len(rows := np.flatnonzero(feature.values == UNSEEN)):
+        categories = list(feature.column.values)
+        codes = {
+            value: code for code, value in enumerate(parse_times(kind, np.arange(len(categories)), categories).values)
+        }
+        values = Converter(coerced={""}).values_for(Column("", kind), cells.take(rows))
+        feature.values[rows] = [codes.get(value, UNSEEN) for value in values.tolist()]
+
+
 def _check_unit(values: np.ndarray, unit: str, name: str, options: ReadOptions) -> None:
     """Refuse numbers that may be on another scale than in training. A workbook or a frame holds 15% as 0.15."""
     learned, suspects = options.units.get(name, ""), ~np.isnan(values)
@@ -221,16 +237,12 @@ def _check_unit(values: np.ndarray, unit: str, name: str, options: ReadOptions) 
         suspects, cause = np.abs(values) > 1, "from percentages. Write 15% as 15% or 0.15, not as 15."
     elif unit == "%" and not learned and options.separator is not None:
         cause = "from numbers without %. Write 15% as its training file would: as 15 or as 0.15."
-    elif unit and learned and _singular(unit) != _singular(learned):
+    elif unit and learned and singular(unit) != singular(learned):
         cause = f"in {quoted(learned)}, not in {quoted(unit)}. Convert the numbers."
     else:
         return
     if suspects.any():
         raise CellError(int(suspects.argmax()), f"the model learned this column {cause}")
-
-
-def _singular(unit: str) -> str:
-    return fold(unit).removesuffix("s") if len(unit) > 2 else fold(unit)
 
 
 def _takes_any_categories(column: Column) -> bool:
@@ -239,12 +251,12 @@ def _takes_any_categories(column: Column) -> bool:
 
 
 def _coded_alike(source: Source, name: str, want: Column) -> bool:
-    """Do the declared column's codes mean the same in the model's? A sparse {0,1} and a number do."""
+    """Do the declared column's codes mean the same in the model's? A sparse {0,1}, or seconds, and a number do."""
     if source.table is None or name not in source.table.index:
         return False
     have = source.table.column(name)
     same = (have.kind, have.values) == (want.kind, _as_wanted(have, want).values)
-    return same or (want.kind, have.values) == ("numeric", ("0", "1"))
+    return same or (want.kind == "numeric" and (have.values == ("0", "1") or have.kind == "duration"))
 
 
 def _as_wanted(have: Column, want: Column) -> Column:

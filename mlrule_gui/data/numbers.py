@@ -78,6 +78,15 @@ def looks_like_number(text: str) -> bool:
     return _split(text) is not None
 
 
+def singular(unit: str) -> str:
+    return fold(unit).removesuffix("s") if len(unit) > 2 else fold(unit)
+
+
+def unit_of(text: str) -> str:
+    """Empty for a bare number, and for what is no number."""
+    return amount.unit if (amount := _split(text)) else ""
+
+
 def plain_numbers(cells: Cells, locale: Locale) -> np.ndarray | None:
     """The quick way, for a column of only bare numbers and common words for a missing one. None for any other."""
     if is_number(cells):
@@ -92,19 +101,21 @@ def plain_numbers(cells: Cells, locale: Locale) -> np.ndarray | None:
     return None
 
 
-def parse_numbers(codes: np.ndarray, texts: list[str], locale: Locale, known_unit: str = "") -> Parsed:
+def parse_numbers(
+    codes: np.ndarray, texts: list[str], locale: Locale, known_unit: str = "", insist: bool = False
+) -> Parsed:
     """Read each distinct text. Those with another unit or decimal mark than most are unreadable.
 
-    `known_unit` is the one that a model recorded for the column.
+    `known_unit` is the one that a model recorded for the column. With `insist`, it wins however rare it is.
     """
     amounts = {code: amount for code, text in enumerate(texts) if (amount := _split(text, known_unit))}
-    units = Counter(amount.unit for amount in amounts.values() if amount.unit)
-    unit = units.most_common(1)[0][0] if 2 * units.total() > len(amounts) else ""
+    unit = known_unit if insist and known_unit else _usual_unit(amounts, np.bincount(codes, minlength=len(texts)))
+    units = {"", unit, *({unit + "s", unit.removesuffix("s")} if len(unit) > 2 else ())}  # `1 day` is among `3 days`
     readings = {
         mark: {
             code: amount.value(mark)
             for code, amount in amounts.items()
-            if amount.unit in (unit, "") and _FORMS[mark].fullmatch(amount.digits)
+            if amount.unit in units and _FORMS[mark].fullmatch(amount.digits)
         }
         for mark in _MARKS
     }
@@ -128,13 +139,22 @@ def parse_numbers(codes: np.ndarray, texts: list[str], locale: Locale, known_uni
     return Parsed(values[codes], np.flatnonzero(bad[codes]), unit)
 
 
-def read_numbers(cells: Cells, locale: Locale, known_unit: str = "") -> Parsed:
+def _usual_unit(amounts: dict[int, _Amount], rows: np.ndarray) -> str:
+    """That of most rows, if most amounts have one."""
+    with_unit = {code: amount.unit for code, amount in amounts.items() if amount.unit}
+    counts = Counter[str]()
+    for code, unit in with_unit.items():
+        counts[unit] += int(rows[code])
+    return counts.most_common(1)[0][0] if 2 * len(with_unit) > len(amounts) else ""
+
+
+def read_numbers(cells: Cells, locale: Locale, known_unit: str = "", insist: bool = False) -> Parsed:
     """A column that has to be numbers. True and false count as 1 and 0."""
     if (values := plain_numbers(cells, locale)) is not None:
         return Parsed(values)
     codes, texts = distinct_values(cells)
     texts = [{"true": "1", "false": "0"}.get(text.lower(), text) for text in texts]
-    return parse_numbers(codes, texts, locale, known_unit)
+    return parse_numbers(codes, texts, locale, known_unit, insist)
 
 
 def _split(text: str, known_unit: str = "") -> _Amount | None:

@@ -23,6 +23,7 @@ from mlrule_gui.data.read_options import Kind, ReadOptions
 from mlrule_gui.data.roles import checked, find_ids, has_label_choice, resolved, with_declared_labels
 from mlrule_gui.data.watching import opening
 from mlrule_gui.data.weights import read_weights
+from mlrule_gui.data.words import unspaced_notes
 from mlrule_gui.errors import InputError
 
 PREVIEW_ROWS = 1000
@@ -134,7 +135,9 @@ def _describe(source: Source, options: ReadOptions, ids: tuple[str, ...], groups
     guessed = [name for name in source.names if source.declared_kind(name) in (None, "text") or options.kinds.get(name)]
     in_two_passes(guessed, converter.locale, guess)
     shown.columns = tuple(ColumnPreview(name, kinds[name], roles.get(name, "feature")) for name in source.names)
-    shown.notes = (*source.notes, *converter.notes)
+    texts = [name for name in source.names if name not in roles and kinds[name] in ("text", "words")]
+    cells = {name: as_written(source.cells(name)) for name in texts}
+    shown.notes = (*source.notes, *unspaced_notes(cells, kinds), *converter.notes)
     decimal, day_first = converter.locale.decimal.found, converter.locale.day_first.found
     shown.read_options = replace(options, ids=ids, decimal=decimal, day_first=day_first)
     if not has_label_choice(options) and any(candidates):

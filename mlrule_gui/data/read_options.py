@@ -30,6 +30,7 @@ class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     weight: str | None = None  # a column that says how many rows each row counts as; "" for no weights at all
     split: SplitBy | None = None  # by this alone; None keeps groups together and also heeds time, where it matters
     kinds: dict[str, Kind | None] = {}  # a column named here is never taken for an id
+    coerce: tuple[str, ...] = ()  # columns in which a cell that cannot be read is missing, and no fault
     separator: str | None = None
     decimal: Mark | None = None
     header_row: int | None = None  # counted from 1

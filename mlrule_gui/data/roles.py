@@ -21,7 +21,7 @@ from mlrule_gui.errors import InputError, suggestion
 def checked(fields: dict[str, Any]) -> ReadOptions:
     """ReadOptions from the values that a user gave. One name may stand for a list of one."""
     fields = {key: value for key, value in fields.items() if value is not None}
-    for key in {"labels", "ids", "ignore", "list_columns", "whole_tags"} & fields.keys():
+    for key in {"labels", "ids", "ignore", "coerce", "list_columns", "whole_tags"} & fields.keys():
         if isinstance(fields[key], Iterable):
             fields[key] = (fields[key],) if isinstance(fields[key], str) else tuple(map(str, fields[key]))
     if fields.get("separator") in ("\\t", "tab"):
@@ -68,6 +68,7 @@ def resolved(options: ReadOptions, source: Source) -> ReadOptions:
                 raise InputError(f"The column {quoted(name)} is named by both `{taken[name]}` and `{option}`.")
     if options.merge_by:
         roles["merge_by"] = find(options.merge_by, "merge_by")
+    roles["coerce"] = tuple(find(name, "coerce") for name in options.coerce)
     return replace(options, **roles, kinds={find(name, "kinds"): kind for name, kind in options.kinds.items()})
 
 
@@ -94,7 +95,12 @@ def find_ids(source: Source, options: ReadOptions, control: Control | None = Non
 
     def is_guessed(name: str) -> bool:
         poll(control)
-        if name in taken or options.ids == () or (options.ids and source.declared_kind(name)):
+        if (
+            name in taken
+            or source.hints.get(name) in ("list", "duration")
+            or options.ids == ()
+            or (options.ids and source.declared_kind(name))
+        ):
             return False
         tests = (is_row_id, is_row_counter, is_group_id) if options.ids is None else (is_row_counter, is_group_id)
         return source.may_be_id(name) and any(test(name, source.cells(name)) for test in tests)

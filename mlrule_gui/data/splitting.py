@@ -8,6 +8,7 @@ from scipy import sparse
 from mlrule_gui.data.cells import CellError, Cells, from_texts, quoted
 from mlrule_gui.data.column_names import named_like_birth_or_expiry, named_like_running_number
 from mlrule_gui.data.dates import are_recent, numbered_dates
+from mlrule_gui.data.guessing import guess_feature
 from mlrule_gui.data.ids import group_numbers
 from mlrule_gui.data.kinds import FEW, Converter
 from mlrule_gui.data.locale import Convention, Locale
@@ -28,7 +29,7 @@ LARGEST_JOINT_GROUP = 0.1
 LONGEST_CYCLE = 53
 """A number with no more values may go round in a circle, as the week of the year does."""
 
-_TIME_KINDS = ("date", "numeric")
+_TIME_KINDS = ("date", "numeric")  # a time of day or a duration does not say when a row arose
 
 Passed = Mapping[str, np.ndarray]
 
@@ -154,15 +155,15 @@ def _cells(texts: np.ndarray) -> Cells:
 
 def _times(table: Table, passed: Passed, options: ReadOptions, name: str) -> np.ndarray:
     """A row without a time counts as the earliest, so it is never held out."""
-    if name in passed:
+    if name in passed and name not in table.index:
         decimal = Convention("numeric", options.decimal, complete=True)
         converter = Converter(Locale(decimal, Convention("date", options.day_first, complete=True)))
         try:
-            column, values, _ = converter.convert(name, _cells(passed[name])) or (None, None, None)
+            column, values, _ = guess_feature(converter, name, _cells(passed[name])) or (None, None, None)
         except CellError as fault:
             raise InputError(f"{quoted(name)} cannot order the rows: {fault}") from None
     else:
         column, values = (table.column(name), table.values(name)) if name in table.index else (None, None)
-    if column is None or values is None or not column.is_ordered:
+    if column is None or values is None or column.kind not in _TIME_KINDS:
         raise InputError(f"{quoted(name)} cannot order the rows, since it holds neither dates nor numbers.")
     return np.where(np.isnan(values), -np.inf, values)

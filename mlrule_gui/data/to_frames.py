@@ -7,12 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from mlrule_gui.data.formats.memory import KINDS_ATTRIBUTE
 from mlrule_gui.engine.table import Column, Table
 
 
 def features_frame(table: Table) -> pd.DataFrame:
-    """Floats, categoricals and datetimes. In a sparse table, numbers and {0,1} columns are sparse floats."""
-    return pd.DataFrame({column.name: _vector(table, column) for column in table.columns}, pd.RangeIndex(len(table)))
+    """Floats, categoricals, texts, dates and times. In a sparse table, numbers and {0,1} columns are sparse floats."""
+    frame = pd.DataFrame({column.name: _vector(table, column) for column in table.columns}, pd.RangeIndex(len(table)))
+    if kinds := {column.name: column.kind for column in table.columns if column.holds_text or column.kind == "time"}:
+        frame.attrs[KINDS_ATTRIBUTE] = kinds
+    return frame
 
 
 def labels_frame(
@@ -34,7 +38,12 @@ def _vector(table: Table, column: Column) -> Any:
             return pd.arrays.SparseArray.from_spmatrix(sparse.csc_array(parts, shape=(len(table), 1)))
     values = table.values(column.name)
     if column.holds_text:
-        return np.where(np.isnan(values), None, table.texts[column.name].cells)
+        cells = table.texts[column.name].cells
+        return np.where(cells == "", None, cells)
+    if column.kind == "time":
+        return pd.Series(values.astype("datetime64[s]")).dt.time.where(~np.isnan(values), None)
+    if column.kind == "duration":
+        return np.round(values * 1e6).astype("timedelta64[us]")
     if column.kind == "nominal":
         return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(np.int64), list(column.values))
     return values.astype("datetime64[s]") if column.kind == "date" else values

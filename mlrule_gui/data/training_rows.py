@@ -14,6 +14,7 @@ from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.read_options import Kind, ReadOptions
 from mlrule_gui.data.roles import find_ids
 from mlrule_gui.data.weights import as_row_counts, read_weights
+from mlrule_gui.data.words import unspaced_notes
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.settings import Settings
@@ -30,7 +31,7 @@ def dataset_of(source: Source, options: ReadOptions, labels: Labels, control: Co
     names = [name for name in source.names if name not in taken]
     check_size(rows=source.rows, labels=len(labels.names), stored=0 if source.is_sparse else source.rows * len(names))
     declared = {n for n in names if (kind := source.declared_kind(n)) and options.kinds.get(n) in (kind, None)}
-    declared -= source.strings
+    declared -= source.hints.keys()
     converter = converter_for(source, options)
     table = converted = build_table(
         source,
@@ -45,7 +46,6 @@ def dataset_of(source: Source, options: ReadOptions, labels: Labels, control: Co
     texts = [name for name in names if name not in table.index]
     kinds: dict[str, Kind | None] = {column.name: column.kind for column in converted.columns}
     kinds |= dict.fromkeys(texts, "text")
-    notes += [f"Free text, and not learned from: {listed(texts)}."] if texts else []
     if labels.names and (unknown := int(np.count_nonzero(~labels.known))):
         notes.append(f"Rows with an unknown label, left out of learning and scoring: {unknown:,}.")
     weights = source.weights if options.weight is None else None
@@ -55,11 +55,14 @@ def dataset_of(source: Source, options: ReadOptions, labels: Labels, control: Co
     kept = {*ids, *texts, options.weight}
     passed = passed_cells(source, kept, {name: name for name in table.index}, table)
     source.release_all()
+    notes += [f"Shown, and not learned from: {listed(texts)}."] if texts else []
+    notes += unspaced_notes({name: cells for name, cells in passed.items() if name in kinds}, kinds)
     options = replace(
         options,
         **source.dialect,
         ids=ids,
         kinds=kinds,
+        coerce=tuple(name for name in converted.index if name in converter.coerced),
         units=converter.units,
         widen_float32=source.widens_float32,
         decimal=converter.locale.decimal.found,

@@ -19,7 +19,7 @@ from mlrule_gui.data import frames
 from mlrule_gui.data.answers import could_be_label
 from mlrule_gui.data.cells import cell_text
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.formats.memory import as_array, names_of
+from mlrule_gui.data.formats.memory import as_array, as_features, names_of
 from mlrule_gui.data.input_warnings import empty_warnings, warn_of
 from mlrule_gui.data.roles import checked
 from mlrule_gui.data.training_rows import for_features
@@ -98,7 +98,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 raise InputError("A Dataset has its own labels: call fit(data), or fit(data.X, y).")
             data, names = X, list(X.table.index)
         else:
-            X, y = as_array(X, "X"), self._target(y)
+            X, y = as_features(X), self._target(y)
             y = y.cat.remove_unused_categories() if y.ndim == 1 and hasattr(y, "cat") else y
             data, classes, names = frames.dataset_from(X, y), frames.classes_of(y), names_of(X)
             if not X.shape[1]:
@@ -264,7 +264,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 warn_of(X.warnings or empty_warnings(X.table, (column.name for column in needed)))
                 return X.table
             X = X.X.assign(**X.passed)
-        X, names = as_array(X, "X"), getattr(self, "feature_names_in_", None)
+        names = getattr(self, "feature_names_in_", None)
+        X = as_features(X, model.columns[0].name) if len(model.columns) == 1 else as_array(X, "X")
         if names is None and names_of(X) and not set(names_of(X) or ()) & {column.name for column in model.columns}:
             X = X.set_axis(range(X.shape[1]), axis=1)  # learned without names, so matched by position
         if X.ndim == 2 and names_of(X) is None and X.shape[1] != self.n_features_in_:

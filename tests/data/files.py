@@ -28,6 +28,8 @@ def csv_text(rows=(HEADER, *ROWS), separator=",", end="\n"):
 
 def cells(table, name):
     column = table.column(name)
+    if column.holds_text:
+        return list(table.texts[name].cells)
 
     def shown(value):
         if np.isnan(value):

@@ -80,9 +80,11 @@ def limited_to(options: ReadOptions, columns: Collection[str]) -> ReadOptions:
         merge_by=options.merge_by if options.merge_by in (*columns, "") and options.tags in columns else None,
         ids=kept(options.ids),
         ignore=kept(options.ignore) or (),
+        coerce=kept(options.coerce) or (),
         kinds={name: kind for name, kind in options.kinds.items() if name in columns},
     )
 
 
 def with_kind(options: ReadOptions, names: Sequence[str], kind: Kind) -> ReadOptions:
-    return replace(options, kinds=options.kinds | dict.fromkeys(names, kind))
+    coerce = tuple(name for name in options.coerce if name not in names)
+    return replace(options, kinds=options.kinds | dict.fromkeys(names, kind), coerce=coerce)

@@ -44,7 +44,9 @@ class Arff(Source):
         with closing(self._lines()) as lines:  # type: ignore[type-var]
             self._read_header(lines)
         self.name_columns([attribute.column.name for attribute in self._attributes], "header")
-        self.strings = {name for name, one in zip(self.names, self._attributes, strict=True) if one.strings is not None}
+        self.hints = {
+            name: "text" for name, one in zip(self.names, self._attributes, strict=True) if one.strings is not None
+        }
         self._quick = [float if one.decode is decode_number else one.decode for one in self._attributes]
         self._line_of = array("q")
 

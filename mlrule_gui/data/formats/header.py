@@ -8,6 +8,7 @@ from mlrule_gui.data.cells import MISSING_WORDS, fold, tidy
 from mlrule_gui.data.dates import looks_like_date
 from mlrule_gui.data.numbers import looks_like_number
 from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.data.times import looks_like_time
 
 SEARCHED_ROWS = 60
 MAX_HEADER_ROWS = 20
@@ -33,8 +34,8 @@ def expected_in(row: Sequence[str], expected: set[str]) -> int:
 
 
 def is_value(text: str) -> bool:
-    """A number or a date, as opposed to words."""
-    return looks_like_number(text) or looks_like_date(text)
+    """A number, a date or a time, as opposed to words."""
+    return looks_like_number(text) or looks_like_date(text) or looks_like_time(text)
 
 
 def find_names_row(rows: Rows, expected: set[str]) -> int:

@@ -1,6 +1,8 @@
 """DataFrames, arrays and sparse matrices. Typed columns are taken as they are, and text is read as in a file."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
+from datetime import time, timedelta
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,10 @@ from mlrule_gui.engine.limits import check_size
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
 
+KINDS_ATTRIBUTE = "mlrule_kinds"
+"""The key in a frame's `attrs` for the kinds that its dtypes cannot show."""
+
+_LISTS = list | tuple | set | frozenset | np.ndarray
 _NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 
@@ -102,7 +108,7 @@ class InMemory(Source):
                     self._whole.add(name)
                     self._columns[name] = pa.chunked_array([pa.array(series.to_numpy(object, na_value=None))])
             else:
-                self._columns[name] = text_cells(series)
+                self._columns[name] = self._text_cells(name, series)
         if not self.is_sparse:
             return Table(tuple(columns), np.array(vectors, dtype=np.float64).reshape(len(columns), self.rows).T)
         ends = np.cumsum([0, *(len(rows) for rows, _ in vectors)])
@@ -110,6 +116,34 @@ class InMemory(Source):
         rows, values = (np.concatenate(part) for part in zip(*vectors, strict=True))
         by_column = sparse.csc_array((values.astype(np.float64), rows, ends), shape=(self.rows, len(columns)))
         return Table(tuple(columns), _canonical(by_column))
+
+    def _text_cells(self, name: str, series: pd.Series) -> Cells:
+        """Lists, tuples and sets become the text of a JSON array."""
+        first = next(iter(series.dropna()), None) if series.dtype.kind == "O" else None
+        if isinstance(first, _LISTS):
+            self.hints[name] = "list"
+            series = pd.Series(
+                [_json_array(cell) if isinstance(cell, _LISTS) else cell for cell in series], dtype=object
+            )
+        elif isinstance(first, time | timedelta):
+            self.hints[name] = "time" if isinstance(first, time) else "duration"
+        return text_cells(series)
+
+
+def _json_array(items: Iterable[Any]) -> str:
+    texts = [cell_text(item) for item in items if item is not None]
+    return json.dumps(sorted(texts) if isinstance(items, set | frozenset) else texts, ensure_ascii=False)
+
+
+def as_features(X: Any, name: str | None = None) -> Any:
+    """As `as_array`, but a Series or a list of texts becomes a frame with one column of words."""
+    X = as_array(X, "X")
+    if X.ndim != 1 or sparse.issparse(X) or infer_dtype(X) != "string":
+        return X
+    name = name or str(getattr(X, "name", None) or "text")
+    frame = pd.DataFrame({name: X})
+    frame.attrs[KINDS_ATTRIBUTE] = {name: "words"}
+    return frame
 
 
 def text_cells(series: pd.Series) -> Cells:
@@ -136,7 +170,7 @@ def _typed(name: str, series: pd.Series) -> tuple[Column, np.ndarray] | None:
         moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy().astype("datetime64[s]")
         return Column(name, "date"), np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
     if series.dtype.kind == "m":
-        return Column(name), series.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+        return Column(name, "duration"), series.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
     if is_numeric_dtype(series.dtype) or (series.dtype == object and infer_dtype(series) in _NUMBERS):
         return Column(name), _numbers(series)
     return None

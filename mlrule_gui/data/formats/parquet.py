@@ -20,6 +20,9 @@ class Parquet(Source):
         super().__init__(path)
         with self._opened() as file:
             self.name_columns(file.schema_arrow.names, "schema")
+            for name, kind in zip(self.names, file.schema_arrow.types, strict=True):
+                if _is_list(kind) or pa.types.is_duration(kind):
+                    self.hints[name] = "list" if _is_list(kind) else "duration"
             self.widens_float32 = widen_float32 and bool({pa.float16(), pa.float32()} & set(file.schema_arrow.types))
 
     def load(self, watch: Watch, limit: int | None = None) -> None:
@@ -62,12 +65,16 @@ def simplified(array: pa.Array) -> pa.Array:
     if types.is_dictionary(kind):
         return pa.DictionaryArray.from_arrays(array.indices, simplified(array.dictionary))
     try:
-        if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
+        if _is_list(kind):
             return _json_arrays(array.cast(pa.list_(pa.string())))
         text = array.cast(pa.string())
         return text.cast(pa.float64()) if types.is_decimal(kind) else text
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         return pa.array([None if value is None else str(value) for value in array.to_pylist()], pa.string())
+
+
+def _is_list(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
 
 
 def _json_arrays(lists: pa.Array) -> pa.Array:

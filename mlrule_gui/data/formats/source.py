@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from collections.abc import Set as AbstractSet
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,6 @@ class Source(ABC):
     point_is_decimal = True
     is_sparse = False
     widens_float32 = False
-    strings: AbstractSet[str] = frozenset()  # the columns of `table` that are text
     table: Table | None = None  # the columns whose kinds the format declares
     weights: np.ndarray | None = None  # per row, if the format gives them apart from the columns
 
@@ -34,6 +32,7 @@ class Source(ABC):
         self.names: list[str] = []
         self.rows = 0
         self.dialect: dict[str, Any] = {}  # fields of ReadOptions, as found
+        self.hints: dict[str, Kind] = {}  # what the format says some cells are: lists, times, durations or text
         self.notes: list[str] = []
         self._columns: dict[str, Cells] = {}
         self._width = 0  # the columns in the file
@@ -56,18 +55,18 @@ class Source(ABC):
             return self._columns[name]
         column, values = self.table.column(name), self.table.values(name)
         missing = np.isnan(values)
-        if column.kind == "numeric":
+        if column.kind in ("numeric", "duration"):
             return pa.chunked_array([pa.array(values, mask=missing)])
         whole = pa.array(np.where(missing, 0, values).astype(np.int64), mask=missing)
         if column.kind == "date":
             return pa.chunked_array([whole.cast(pa.timestamp("s"))])
         coded = pa.DictionaryArray.from_arrays(whole, pa.array(column.values, pa.string()))
-        return pa.chunked_array([coded.dictionary_decode() if name in self.strings else coded])
+        return pa.chunked_array([coded.dictionary_decode() if self.hints.get(name) == "text" else coded])
 
     def declared_kind(self, name: str) -> Kind | None:
         if self.table is None or name not in self.table.index:
             return None
-        return "text" if name in self.strings else self.table.column(name).kind
+        return "text" if self.hints.get(name) == "text" else self.table.column(name).kind
 
     def may_be_id(self, name: str) -> bool:
         """False if the declaration rules it out, which spares a wide sparse table from being made dense."""

@@ -58,6 +58,7 @@ class Spreadsheet(Source):
         if len(extent) > 1:
             self.notes.append(f"The header has {len(extent)} rows.")
         if lists:
+            self.hints |= dict.fromkeys(lists, "list")
             self.notes.append(f"Several columns are read as one list: {listed(list(lists))}.")
         return extent
 

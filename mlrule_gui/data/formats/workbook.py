@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from functools import lru_cache
 from io import BytesIO
 from itertools import islice
@@ -86,6 +87,9 @@ class Workbook(Spreadsheet):
         if any(UNCALCULATED in row for row in head[header.start : header.stop]):
             raise self.error(self._sheet_row(header.start), "a column's name is a formula that has no stored value.")
         self._header_end = header.stop
+        for row in islice(self._sheet.cells.iter_rows(), header.stop, header.stop + SEARCHED_ROWS):
+            typed = zip(self.names, self._places, strict=True)
+            self.hints |= {name: "duration" for name, place in typed if isinstance(row[place], timedelta)}
         self.dialect |= {"sheet": self._sheet.cells.name, "header_row": header.start + 1}
         self._with_roles = (*options.label_columns, *(options.ids or ()), options.group, options.time)
         if len(names) > 1:

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.engine.weights import weighted_sum
 
 FEW_ROWS = 10
+UNSPACED_REASON = "since its script does not separate words, as in Chinese, Japanese or Thai"
+UNSPACED_FIX = "Put spaces between the words with a word segmenter."
 
 
 class NoRule(NamedTuple):
@@ -30,11 +33,16 @@ class NoRule(NamedTuple):
 
 
 def why_no_rule(
-    model: DecisionList, settings: Settings, training: Examples | None = None, stopped_early: bool = False
+    model: DecisionList,
+    settings: Settings,
+    training: Examples | None = None,
+    stopped_early: bool = False,
+    unspaced: Sequence[str] = (),
 ) -> list[NoRule]:
     """For the labels that no rule predicts, or for all if no rule has a condition. Of two classes, the rarer counts.
 
-    `training` has the rows that the list was learned from, if they are at hand.
+    `training` has the rows that the list was learned from, if they are at hand. `unspaced` names their texts in
+    a script that does not separate its words.
     """
     rules = [rule for rule in model.rules if rule.enabled]
     found = {literal for rule in rules for literal in rule.head} if any(rule.body for rule in rules) else set()
@@ -45,6 +53,9 @@ def why_no_rule(
     counts = dict(zip(model.labels, weighted_sum(training.truth, training.weights), strict=True)) if training else {}
     for_all = _cause_in_the_run(model, settings, training, stopped_early)
     otherwise = _cause_in_the_search(model, settings)
+    if unspaced and not found and not stopped_early:
+        names = name_list([f"'{name}'" for name in unspaced], 3)
+        for_all = f"No words are learned from {names}, {UNSPACED_REASON}.", UNSPACED_FIX
     groups = defaultdict(list)
     for label in missing:
         groups[for_all or _cause_in_the_count(counts.get(label, math.inf)) or otherwise].append(label)
@@ -58,6 +69,8 @@ def _cause_in_the_run(
         return "The list was changed by hand.", "Write a rule, or learn again."
     if stopped_early:
         return "Learning was stopped early.", "Learn again, and let it finish."
+    if training and not training.table.columns:
+        return "No column is a feature. Ids, names and codes are only shown.", "Add columns, or give one a type."
     if training and not _has_usable_feature(training.table, getattr(settings, "forbid", ())):
         return "Every feature is forbidden, or has the same value in all rows.", "Add or allow other columns."
     if len(model.rules) >= (limit := getattr(settings, "max_rules", None) or math.inf):

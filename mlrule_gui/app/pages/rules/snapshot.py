@@ -114,7 +114,10 @@ class Snapshot:
         if run.live:
             return Findings(model)
         learned_from = training if training and training.fingerprint == run.run.fingerprint else None
-        no_rule = () if run.edits else why_no_rule(model, run.run.settings, learned_from, run.run.stopped_early)
+        unspaced = run.training.dataset.unspaced if run.training else ()
+        no_rule = (
+            () if run.edits else why_no_rule(model, run.run.settings, learned_from, run.run.stopped_early, unspaced)
+        )
         return Findings(model, most_important(model, training, control) if training else None, tuple(no_rule))
 
 
