@@ -164,7 +164,7 @@ def _read_options(given: dict[str, Any]) -> ReadOptions:
     given |= {name: all_names(given[name]) for name in NAME_LISTS if name in given}
     pairs = [text.rpartition("=") for text in given.get("kinds", ())]
     if any(not sign or kind not in get_args(Kind) for _, sign, kind in pairs):
-        raise InputError(f"--kind takes COLUMN=KIND, where KIND is {_KINDS}.")
+        raise InputError(f"--kind takes a column and a kind, as in COLUMN=numeric. The kinds: {_KINDS}.")
     return checked(given | {"kinds": {column: kind for column, _, kind in pairs}})
 
 

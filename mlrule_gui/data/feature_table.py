@@ -83,7 +83,7 @@ def build_table(
 
 
 def passed_cells(
-    source: Source, names: Collection[str], features: Mapping[str, str], table: Table
+    source: Source, names: Collection[str | None], features: Mapping[str, str], table: Table
 ) -> dict[str, np.ndarray]:
     """The named columns and those of words, as written. `features` gives the table's names for the source's."""
     words = {column.name for column in table.columns if column.kind == "words"}

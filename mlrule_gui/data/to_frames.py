@@ -39,7 +39,8 @@ def _vector(table: Table, column: Column) -> Any:
     values = table.values(column.name)
     if column.holds_text:
         cells = table.texts[column.name].cells
-        return np.where(cells == "", None, cells)
+        cells[cells == ""] = None
+        return cells
     if column.kind == "time":
         return pd.Series(values.astype("datetime64[s]")).dt.time.where(~np.isnan(values), None)
     if column.kind == "duration":
