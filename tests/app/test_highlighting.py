@@ -35,7 +35,7 @@ def marked_in(editor):
 
 @pytest.fixture
 def editor(themed, qtbot):
-    qtbot.addWidget(editor := HighlightedEdit(4, str))
+    qtbot.addWidget(editor := HighlightedEdit(4))
     editor.resize(300, 80)
     editor.show()
     return editor
@@ -46,7 +46,7 @@ def test_the_marks_lie_on_their_words_and_differ_in_more_than_colour(editor, tex
     expected = [("Refund", True, False), ("not", False, True)]
     layout = excerpt(text, highlights_in(text), theme.font(), 900, 1)
     assert marked(layout, layout.text()) == expected
-    editor.show_text(text, highlights_in(text))
+    editor.show_text(text, highlights_in(text), str)
     assert marked_in(editor) == expected and len(editor.toPlainText()) == len(text)
 
 
@@ -64,10 +64,10 @@ def test_an_excerpt_of_a_long_text_shows_the_first_word_that_fired(themed, width
 def test_only_typing_counts_as_an_edit_and_marking_keeps_the_cursor(editor):
     typed = []
     editor.edited.connect(typed.append)
-    editor.show_text("a\xa0refund", highlights_in("a refund"))
+    editor.show_text("a\xa0refund", highlights_in("a refund"), str)
     assert not typed
     QTest.keyClicks(editor, "no")
-    editor.show_text(typed[-1], highlights_in(typed[-1]))
+    editor.show_text(typed[-1], highlights_in(typed[-1]), str)
     assert typed == ["na refund", "noa refund"] and editor.textCursor().position() == 2
-    editor.show_text("x " * MAX_LENGTH, [])
+    editor.show_text("x " * MAX_LENGTH, [], str)
     assert editor.isReadOnly()

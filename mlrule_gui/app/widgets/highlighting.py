@@ -23,6 +23,7 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import tooltip
 from mlrule_gui.engine.analysis.highlights import Highlight
 
+LEGEND_TIP = "Underlined words fired a rule, and have the colour of its label. Struck-out words blocked a rule."
 MAX_LENGTH = 20_000
 """Only so much of a text is shown."""
 
@@ -149,11 +150,11 @@ class HighlightedEdit(QTextEdit):
 
     edited = Signal(str)
 
-    def __init__(self, lines: int, explain: Callable[[Highlight], str]) -> None:
-        """`explain` gives a highlight's tooltip."""
+    def __init__(self, lines: int) -> None:
         super().__init__(acceptRichText=False, tabChangesFocus=True)
         self.highlights: Sequence[Highlight] = ()
-        self._text, self._lines, self._explain, self._marker = "", lines, explain, _Marker(self)
+        self._text, self._lines, self._marker = "", lines, _Marker(self)
+        self._explain: Callable[[Highlight], str] = str
         self._shown = ""  # `_text` as the editor holds it
         self.document().setDocumentMargin(1)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -162,9 +163,12 @@ class HighlightedEdit(QTextEdit):
         self.textChanged.connect(self._changed)
         theme.changed.connect(self._mark)
 
-    def show_text(self, text: str, highlights: Sequence[Highlight]) -> None:
-        """If the text is the one just typed, the cursor and the undo steps stay. Another opens at its first mark."""
-        self.highlights = highlights
+    def show_text(self, text: str, highlights: Sequence[Highlight], explain: Callable[[Highlight], str]) -> None:
+        """If the text is the one just typed, the cursor and the undo steps stay. Another opens at its first mark.
+
+        `explain` gives a highlight's tooltip.
+        """
+        self.highlights, self._explain = highlights, explain
         if is_new := text != self._text:
             self._text, self._marker.formats = text, []
             self.blockSignals(True)

@@ -23,10 +23,14 @@ class Highlight(NamedTuple):
     rule: int | None = None
 
 
+def head_label(model: DecisionList, index: int) -> int | None:
+    """The position of the first label that a rule predicts."""
+    return next((model.labels.index(name) for name, value in model.rules[index].head if value), None)
+
+
 def rule_highlights(model: DecisionList, index: int, column: str, text: str, blocks: bool = False) -> list[Highlight]:
     """The words in a cell that a rule asks for or, with `blocks`, those that fail its "none of"."""
-    rule = model.rules[index]
-    label = next((model.labels.index(name) for name, value in rule.head if value), None)
+    rule, label = model.rules[index], head_label(model, index)
     tests = [test for test in _text_tests(rule, negated=blocks) if test.columns == (column,)]
     found = [found for test in tests if len(found := test.found_in(text)) >= test.at_least]
     spans = {span for words in found for spans in words.values() for span in spans}

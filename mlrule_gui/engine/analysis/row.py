@@ -1,17 +1,20 @@
 """One row's walk down a list, rule by rule."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from mlrule_gui.engine.conditions import Condition, TextTest
-from mlrule_gui.engine.conditions.bodies import combined
+from mlrule_gui.engine.conditions.features import Range
 from mlrule_gui.engine.phrases import Phrase, word_list
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate, Rule
 from mlrule_gui.engine.table import Table
 from mlrule_gui.engine.texts import Texts
+
+Cell = float | str
+"""A value as a table's matrix holds it, or the text of words or of a list."""
 
 
 class Visit(NamedTuple):
@@ -32,8 +35,8 @@ class RowWalk(NamedTuple):
     row: Table  # the row alone, with the columns that the list tests
 
 
-def single_row(table: Table, row: int, changes: Mapping[str, float | str] | None = None) -> Table:
-    """The row as a dense table of its own, with some cells replaced: what-if editing. Words and lists take a text."""
+def single_row(table: Table, row: int, changes: Mapping[str, Cell] | None = None) -> Table:
+    """The row as a dense table of its own, with some cells replaced: what-if editing."""
     alone = table.take(np.array([row]))
     cells, texts = alone.matrix if isinstance(alone.matrix, np.ndarray) else alone.matrix.toarray(), dict(alone.texts)
     for name, value in (changes or {}).items():
@@ -42,6 +45,10 @@ def single_row(table: Table, row: int, changes: Mapping[str, float | str] | None
             value = texts[name].checksums()[0]
         cells[0, table.index[name]] = value
     return Table(table.columns, cells, texts)
+
+
+def cell_of(row: Table, name: str) -> Cell:
+    return row.texts[name][0] if name in row.texts else float(row.values(name)[0])
 
 
 def walk_row(model: DecisionList, table: Table, row: int = 0) -> RowWalk:
@@ -65,15 +72,10 @@ def walk_row(model: DecisionList, table: Table, row: int = 0) -> RowWalk:
     return RowWalk(visits, predicted, set_by, stopped_by, alone)
 
 
-def brief_phrases(body: Iterable[Condition], row: Table) -> list[tuple[Phrase, list[str]]]:
-    """The body with its long sets cut short. Each phrase comes with its keywords that the row has, which stay."""
-    phrases = []
-    for part in combined(body):
-        found = []
-        if isinstance(part, TextTest):
-            found = list(map(part.quoted, part.found_in(row.texts[str(part.term)][0])))
-        phrases.append((part.phrase().brief(first=found), found))
-    return phrases
+def brief_phrase(part: Condition | Range, row: Table) -> tuple[Phrase, list[str]]:
+    """A part of a body with a long set cut short, and those of its keywords that the row has. They stay in the set."""
+    found = list(map(part.quoted, part.found_in(row.texts[str(part.term)][0]))) if isinstance(part, TextTest) else []
+    return part.phrase().brief(first=found[:8]), found
 
 
 def fired_words(rule: Rule, row: Table) -> str:

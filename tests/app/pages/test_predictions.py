@@ -104,7 +104,7 @@ def test_the_walk_names_what_each_rule_did_and_follows_the_keys(app, page):
         "Not reached, though it would have matched.",
         "Not reached.",
     ]
-    app.choose(page.detail.walk.scope, "Deciding")
+    app.choose(page.detail.walk.scope, "Relevant")
     assert len(stories(page)) == 1 and "Rule 1 stopped the walk" in app.text(page)
     app.click_cell(page.detail.walk.table, 0)
     page.detail.walk.table.setFocus()

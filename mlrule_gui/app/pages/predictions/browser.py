@@ -1,6 +1,7 @@
 """The table of rows, with its filters."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -13,6 +14,8 @@ from mlrule_gui.app.pages.predictions.query import Query, outcomes_for
 from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, column, row, tooltip
+from mlrule_gui.app.widgets.cells import text_ranks
+from mlrule_gui.app.widgets.highlighting import LEGEND_TIP, paint_highlighted
 from mlrule_gui.app.widgets.painting import Chip, Chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.widgets.row_sets import weight_fields
@@ -48,7 +51,7 @@ class Browser(Card):
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self.legend.setFont(theme.font(0.85))
         self.legend.setToolTip(tooltip(label_chips.LEGEND_TIP))
-        self.search.setToolTip(tooltip("Find rows by their id, their free text or a label's name (Ctrl+F)."))
+        self.search.setToolTip(tooltip("Find rows by their id, their text or a label's name (Ctrl+F)."))
         self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         names = {self.outcome: "Outcome", self.label: "Label", self.search: "Search", self.table: "Rows"}
         for widget, name in names.items():
@@ -82,8 +85,8 @@ class Browser(Card):
         if listing is self.listing:
             self.table.source.filter(picks)
         else:
-            self.listing = listing
-            second_line = label_chips.line_pitch(QFontMetricsF(self.table.font())) * listing.is_crowded
+            self.listing, is_tall = listing, listing.is_crowded or bool(listing.text_columns)
+            second_line = label_chips.line_pitch(QFontMetricsF(self.table.font())) * is_tall
             self.table.verticalHeader().setDefaultSectionSize(self._row_height + second_line)
             self.table.source.show(_fields(listing), picks)
         header = self.table.horizontalHeader()
@@ -115,6 +118,18 @@ class Browser(Card):
         self.query_changed.emit()
 
 
+def _text_field(listing: Listing, name: str) -> Field:
+    texts = listing.rows.examples.table.texts[name]
+    highlights = lru_cache(maxsize=200)(lambda row: listing.highlights(row, name))
+    return Field(
+        name,
+        texts.__getitem__,
+        lambda: text_ranks(texts.distinct)[texts.codes],
+        LEGEND_TIP,
+        paint=lambda painter, area, row: paint_highlighted(painter, area, texts[row], highlights(row)),
+    )
+
+
 def _fields(listing: Listing) -> list[Field]:
     def label_field(title: str, chips_of: Callable[..., list[Chip]], matrix: np.ndarray, tip: str) -> Field:
         def chips(row: int) -> list[Chip]:
@@ -139,6 +154,7 @@ def _fields(listing: Listing) -> list[Field]:
         return field._replace(color=lambda row: token if counts[row] else "faint")
 
     fields = [Field(listing.id_column or "Row", listing.rows.name, listing.name_keys), *weight_fields(listing.rows)]
+    fields += [_text_field(listing, name) for name in listing.text_columns]
     if listing.scored:
         fields.append(
             label_field("True", label_chips.true_chips, listing.truth, "The labels that the file gives the row.")

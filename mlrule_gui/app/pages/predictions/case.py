@@ -1,70 +1,98 @@
 """All that is shown about one row, with or without what-if changes. This runs in a worker."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.app.pages.predictions.listing import Listing
-from mlrule_gui.engine.analysis.row import RowWalk, single_row, walk_row
-from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
+from mlrule_gui.app.pages.predictions.walk_text import RuleText
+from mlrule_gui.engine.analysis.highlights import Highlight, Highlighter
+from mlrule_gui.engine.analysis.row import Cell, RowWalk, single_row, walk_row
+from mlrule_gui.engine.analysis.why_not import WhyNot, nearest_predictors, why_not
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.neural.net import Outputs
 from mlrule_gui.engine.plurals import name_list
-from mlrule_gui.engine.rules import DecisionList, Rule
+from mlrule_gui.engine.rules import DecisionList, Rule, head_text
 from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.engine.texts import Texts
+from mlrule_gui.engine.tokens import TOKENIZERS
 
 
 class Case(NamedTuple):
     listing: Listing
     row: int
-    changes: Mapping[str, float]  # by column name, coded as `values` declares
+    changes: Mapping[str, Cell]  # by column name, coded as `values` declares
     original: Table  # the row alone, as its file has it
     values: Table  # the row alone, after the changes
     prediction: np.ndarray  # per label
+    truth: np.ndarray | None  # None if it is unknown, as for a text of the user's own
     used: tuple[str, ...]  # the columns that the model reads
+    is_own_text: bool  # a text has lost most of its words, so this is another row in all but name
+    highlights: Mapping[str, list[Highlight]] = MappingProxyType({})  # by column
     walk: RowWalk | None = None
     rules: tuple[Rule, ...] = ()  # as they are shown; on this row, they act just as the run's do
+    rule_texts: tuple[RuleText, ...] = ()
+    relevant: tuple[int, ...] = ()  # the rules that matter for this row
     outputs: Outputs | None = None
 
     @classmethod
-    def of(cls, listing: Listing, row: int, changes: Mapping[str, float]) -> "Case":
+    def of(cls, listing: Listing, row: int, changes: Mapping[str, Cell]) -> "Case":
         model, original = listing.run.model, single_row(listing.rows.examples.table, row)
         needed = {column.name: column for column in model.needed_columns()}
-        original = Table(tuple(_widened(c, needed.get(c.name, c)) for c in original.columns), original.matrix)
+        columns = tuple(_widened(column, needed.get(column.name, column)) for column in original.columns)
+        original = Table(columns, original.matrix, original.texts)
         values = single_row(original, 0, changes)
         used = list(needed)
         if listing.rows.examples.table.is_sparse:  # such as a text's words: those that it has come first
             used.sort(key=lambda name: original.values(name)[0] == 0)
-        case = cls(listing, row, changes, original, values, model.predict(values)[0], tuple(used))
-        if not isinstance(model, DecisionList):
-            return case._replace(outputs=model.outputs(values))
-        rules = tuple(
-            shown if _act_alike(shown, exact, values) else exact
-            for shown, exact in zip(listing.shown_rules, model.rules, strict=True)
+        is_own = any(_is_rewritten(original.texts[name], values.texts[name]) for name in listing.text_columns)
+        truth = None if is_own else listing.true_labels(row)
+        case = cls(listing, row, changes, original, values, model.predict(values)[0], truth, tuple(used), is_own)
+        return (
+            case._with_walk(model) if isinstance(model, DecisionList) else case._replace(outputs=model.outputs(values))
         )
-        return case._replace(walk=walk_row(replace(model, rules=rules), values), rules=rules)
+
+    def _with_walk(self, model: DecisionList) -> "Case":
+        values, pairs = self.values, zip(self.listing.shown_rules, model.rules, strict=True)
+        rules = tuple(shown if _act_alike(shown, exact, values) else exact for shown, exact in pairs)
+        model = replace(model, rules=rules)
+        walk, highlighter = walk_row(model, values), Highlighter(model, values)
+        marked = {*highlighter.fired(0), *highlighter.blocked(0)}
+        missed = [] if self.truth is None else [model.labels[q] for q in np.flatnonzero(self.truth > self.prediction)]
+        deciding = [walk.stopped_by, *map(walk.set_by.get, (*walk.predicted, *missed))]
+        nearest = [index for label in missed for index in nearest_predictors(model, walk, label)[:1]]
+        return self._replace(
+            highlights={name: highlighter.highlights(0, name, texts[0]) for name, texts in values.texts.items()},
+            walk=walk,
+            rules=rules,
+            rule_texts=tuple(RuleText.of(model, walk, index, index in marked) for index in range(len(rules))),
+            relevant=tuple(sorted({*marked, *nearest, *(index for index in deciding if index is not None)})),
+        )
 
     def why(self, label: int) -> WhyNot:
-        assert self.walk
-        table = Table(self.walk.row.columns, np.vstack([self.walk.row.matrix, self.listing.sample]))
         model, name = self.listing.run.decision_list, self.listing.labels[label]
-        why = why_not(model, table, 0, name)
-        changed = single_row(table, 0, {change.column.name: change.new for change in why.changes})
+        why = why_not(model, self.values, 0, name, self.listing.rows.dataset.table)
+        changed = single_row(self.values, 0, self.cells_after(why))
         if why.changes and not why.predicted and (predictor := walk_row(model, changed).set_by[name]) != why.nearest:
             return why._replace(remedy=f"{why.remedy} That goes through rule {predictor + 1}.")
         return why
 
-    def cells_after(self, why: WhyNot) -> dict[str, float]:
+    def cells_after(self, why: WhyNot) -> dict[str, Cell]:
         """Its changes, coded as `changes` are."""
-        columns, cells = tuple(change.column for change in why.changes), [[change.new for change in why.changes]]
-        recoded = Table(columns, np.array(cells)).conform([self.values.column(column.name) for column in columns])
-        return {name: float(recoded.values(name)[0]) for name in recoded.index}
 
-    @property
-    def truth(self) -> np.ndarray | None:
-        return self.listing.true_labels(self.row)
+        def recoded(column: Column, value: float) -> float:
+            return float(Table((column,), np.array([[value]])).conform([self.values.column(column.name)]).matrix[0, 0])
+
+        return {c.column.name: c.new if isinstance(c.new, str) else recoded(c.column, c.new) for c in why.changes}
+
+    def explain(self, highlight: Highlight) -> str:
+        """Why a word is marked."""
+        assert highlight.rule is not None
+        rule, head = f"rule {highlight.rule + 1}", head_text(self.rules[highlight.rule].head)
+        return f"It blocks {rule}: {head}" if highlight.blocks else f"It fires {rule}: {head}"
 
     def default_label(self) -> int:
         """The label to ask about first: a false negative, else a false positive, else one that it did not get."""
@@ -78,6 +106,11 @@ class Case(NamedTuple):
         moves = {"adds": self.prediction > before, "removes": self.prediction < before}
         parts = [f"{verb} {name_list([labels[q] for q in at.nonzero()[0]])}" for verb, at in moves.items() if at.any()]
         return " and ".join(parts) or "leaves the prediction as it was"
+
+
+def _is_rewritten(before: Texts, after: Texts) -> bool:
+    old, new = (set(TOKENIZERS[texts.kind].split(texts[0])) for texts in (before, after))
+    return before.kind == "words" and 2 * len(old & new) < len(old)
 
 
 def _widened(column: Column, declared: Column) -> Column:

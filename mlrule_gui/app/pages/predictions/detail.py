@@ -1,6 +1,5 @@
 """One example: its labels, how it got them, and what it would get with other values."""
 
-import math
 from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QGridLayout, QStackedLayout, QTabWidget
@@ -9,6 +8,7 @@ from mlrule_gui.app.pages.predictions import label_chips
 from mlrule_gui.app.pages.predictions.case import Case
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.scores import ScoresView
+from mlrule_gui.app.pages.predictions.texts import TextsView
 from mlrule_gui.app.pages.predictions.values import ValuesView
 from mlrule_gui.app.pages.predictions.walk import WalkView
 from mlrule_gui.app.pages.predictions.why import WhyView
@@ -16,8 +16,10 @@ from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, set_look, tooltip
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.analysis.row import Cell, cell_of
 from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.plurals import name_list, several
+from mlrule_gui.engine.table import Column
 
 
 class Detail(Card):
@@ -31,7 +33,7 @@ class Detail(Card):
             grid.addLayout(column(2, Label(title, "muted"), None, spacing=0), line, 0)
             grid.addWidget(labels, line, 1)
         self.walk, self.why, self.scores, self.values = WalkView(), WhyView(worker()), ScoresView(), ValuesView()
-        self.tabs = QTabWidget()
+        self.texts, self.tabs = TextsView(), QTabWidget()
         for view, title, tip in (
             (self.walk, "Walk", "What each rule did to this row, from the top of the list down."),
             (self.why, "Why not?", "Why it did or did not get a label, and what would flip that."),
@@ -44,12 +46,12 @@ class Detail(Card):
         self._stack.addWidget(
             EmptyState(Empty("cursor-default-click-outline", "Pick a row", "See why it got its labels."))
         )
-        self._stack.addWidget(panel(column(head, grid, self.what_if, self.tabs, spacing=6, grow=self.tabs)))
+        self._stack.addWidget(panel(column(head, self.texts, grid, self.what_if, self.tabs, spacing=6, grow=self.tabs)))
         super().__init__("", self._stack, padding=12)
         self.case: Case | None = None
         self._document, self._worker = document, worker()
         self._wanted: tuple[Listing, int] | None = None
-        self._changes: dict[str, float] = {}
+        self._changes: dict[str, Cell] = {}
         self._label: int | None = None
         self._question: object = None  # while it stays, so does the label that the user asks about
         self._kind = ""
@@ -60,6 +62,8 @@ class Detail(Card):
         self.predicted.clicked.connect(self._ask_about)
         self.why.tried.connect(self._try)
         self.values.tried.connect(self._try)
+        self.texts.tried.connect(self._try)
+        self.values.own_text_wanted.connect(self.texts.start_afresh)
 
     def show_row(self, listing: Listing, row: int | None, label: int | None = None) -> None:
         """What-if changes stay while the row does, as through an edit of the rules. `label` is the one in question."""
@@ -80,12 +84,12 @@ class Detail(Card):
         wanted_listing, wanted_row = self._wanted or (None, None)
         return wanted_listing is not None and wanted_listing.rows is listing.rows and wanted_row == row
 
-    def _try(self, changes: Mapping[str, float]) -> None:
+    def _try(self, changes: Mapping[str, Cell]) -> None:
         if (case := self.case) and self._is_wanted(case.listing, case.row):
             for name, value in changes.items():
-                old = case.original.values(name)[0]
+                old = cell_of(case.original, name)
                 self._changes[name] = value
-                if value == old or (math.isnan(value) and math.isnan(old)):
+                if value == old or (value != value and old != old):  # or both are missing
                     del self._changes[name]
             self._compute()
 
@@ -101,7 +105,8 @@ class Detail(Card):
 
     def _show(self, case: Case) -> None:
         self.case, listing = case, case.listing
-        self.name.setText(listing.rows.name(case.row))
+        self.name.setText("Your own text" if case.is_own_text else listing.rows.name(case.row))
+        self.texts.show_case(case)
         labels_of_row = (listing.labels, case.prediction, case.truth)
         self.true.set(label_chips.true_chips(*labels_of_row), "unknown" if case.truth is None else "no label")
         self.predicted.set(label_chips.predicted_chips(*labels_of_row), "no label")
@@ -139,5 +144,11 @@ class Detail(Card):
 
 
 def _what_if(case: Case) -> str:
-    moves = [f"{name} = {value_text(case.values.column(name), value)[:40]}" for name, value in case.changes.items()]
+    if case.is_own_text:
+        return f"It stands in for {case.listing.rows.name(case.row)}. Your data stays as it is."
+    moves = [_move(case.values.column(name), value) for name, value in case.changes.items()]
     return f"What if {name_list(moves, 2)}? That {case.effect()}." if moves else ""
+
+
+def _move(column: Column, value: Cell) -> str:
+    return f"{column.name} is edited" if isinstance(value, str) else f"{column.name} = {value_text(column, value)[:40]}"

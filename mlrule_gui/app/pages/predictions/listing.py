@@ -9,13 +9,16 @@ import numpy as np
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.cells import BLOCK, text_ranks
+from mlrule_gui.engine.analysis.highlights import Highlight, Highlighter
 from mlrule_gui.engine.analysis.rounding import Rounding
+from mlrule_gui.engine.conditions import ColumnTerm, Term, terms_of
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
-from mlrule_gui.engine.table import UNSEEN
+from mlrule_gui.engine.table import UNSEEN, Column
 
 _SAMPLE = 500
 _CROWDED = 0.1
+_SEARCHED = 6_000  # characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,8 @@ class Listing:
     known: np.ndarray  # per row: are its true labels known?
     errors: np.ndarray  # per row, its false positives and false negatives; NaN where its labels are unknown
     unseen: np.ndarray  # per row, its values that the model never met
+    text_columns: tuple[str, ...]  # those that are shown with each row
+    highlighter: Highlighter | None  # if rules test them
 
     @classmethod
     def of(cls, run: NamedRun, rows: Rows) -> "Listing":
@@ -40,7 +45,10 @@ class Listing:
         unseen = np.zeros(len(rows), dtype=np.intp)
         for name in rows.dataset.unseen:
             unseen += examples.table.values(name) == UNSEEN
-        return cls(run, rows, prediction, set_by, known, errors, unseen)
+        tested = [column for column in model.needed_columns() if column.holds_text]
+        highlighter = Highlighter(model, examples.table) if tested and isinstance(model, DecisionList) else None
+        shown = _shown_texts(tested, examples.table.columns)
+        return cls(run, rows, prediction, set_by, known, errors, unseen, shown, highlighter)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -72,6 +80,11 @@ class Listing:
     def true_labels(self, row: int) -> np.ndarray | None:
         return self.truth[row] if self.known[row] else None
 
+    def highlights(self, row: int, name: str) -> list[Highlight]:
+        """In the beginning of one of the row's texts. It is quick enough for painting."""
+        text = self.rows.examples.table.texts[name][row][:_SEARCHED]
+        return self.highlighter.highlights(row, name, text) if self.highlighter else []
+
     def deciding_rules(self, row: int) -> list[int]:
         """The rules that predicted the row's labels."""
         return [] if self.set_by is None else np.unique(self.set_by[row][self.prediction[row] == 1]).tolist()
@@ -85,11 +98,13 @@ class Listing:
         return self.set_by.min(axis=1, where=self.prediction == 1, initial=len(self.run.rules))
 
     def mentions(self, text: str) -> np.ndarray:
-        """Per row: does its id, its free text or one of its labels hold the text? Without ids, its number counts."""
+        """Per row: does its id, one of its texts or one of its labels hold the text? Without ids, its number counts."""
         rows, folded = self.rows, text.casefold()
         found = np.zeros(len(self), dtype=bool)
         for values in rows.dataset.passed.values():
             found |= _containing(values, text)[rows.index]
+        for texts in rows.examples.table.texts.values():
+            found |= _containing(texts.distinct, text)[texts.codes]
         for q, label in enumerate(self.labels):
             if folded in label.casefold():
                 found |= (self.prediction[:, q] == 1) | (self.known & (self.truth[:, q] == 1))
@@ -99,12 +114,10 @@ class Listing:
         return found
 
     @cached_property
-    def sample(self) -> np.ndarray:
-        """Some rows of the columns that the list tests. They show how a proposed value should be written."""
-        table = self.rows.dataset.table
-        sampled = table.take(np.linspace(0, len(table) - 1, min(len(table), _SAMPLE)).astype(np.intp))
-        matrix = sampled.conform(self.run.model.needed_columns()).matrix
-        return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    def computed_terms(self) -> list[Term]:
+        """The formulas and date parts that the rules test."""
+        terms = terms_of(test for rule in self.run.rules for test in rule.body)
+        return [term for term in terms if not isinstance(term, ColumnTerm)]
 
     @cached_property
     def shown_rules(self) -> tuple[Rule, ...]:
@@ -123,6 +136,13 @@ class Listing:
             if self.id_column is None:
                 data = replace(data, passed={"row number": rows.index + 1} | data.passed)
         save_predictions(self.run.run, data, path, explain=self.set_by is not None, byte_order_mark=True)
+
+
+def _shown_texts(tested: list[Column], columns: tuple[Column, ...]) -> tuple[str, ...]:
+    """The first two columns of words that the model reads; else its first list; else the first column of words."""
+    words = [column for column in tested if column.kind == "words"]
+    shown = words[:2] or tested[:1] or [column for column in columns if column.kind == "words"][:1]
+    return tuple(column.name for column in shown)
 
 
 def _containing(values: np.ndarray, text: str) -> np.ndarray:

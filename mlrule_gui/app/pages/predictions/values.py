@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 
 from PySide6.QtCore import Qt, Signal
@@ -9,24 +10,34 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from mlrule_gui.app.pages.predictions.case import Case
+from mlrule_gui.app.pages.predictions.texts import TextBox
 from mlrule_gui.app.widgets.basics import (
     Combo,
     ElidedLabel,
     Label,
+    button,
     clear,
     column,
     icon_button,
+    row,
     scrolled,
     set_look,
     tooltip,
 )
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine.phrases import value_text
+from mlrule_gui.engine.analysis.row import Cell, cell_of
+from mlrule_gui.engine.conditions import Term
+from mlrule_gui.engine.phrases import cell_text, parse_ordered, value_text
 from mlrule_gui.engine.table import UNSEEN, Column
 from mlrule_gui.errors import InputError
 
 _MAX_FIELDS = 24
 _MAX_CHOICES = 200  # a column with more categories is typed into
+_EXAMPLES = {
+    "date": "a date such as 2024-01-31 or 2024-01-31 18:30",
+    "time": "a time of day such as 18:30",
+    "duration": "a duration such as 20 days or 2 h 30 min",
+}
 
 
 def parse(column: Column, text: str, day_first: bool | None = None) -> float:
@@ -38,22 +49,29 @@ def parse(column: Column, text: str, day_first: bool | None = None) -> float:
     locale = Locale()
     locale.day_first.fallback = day_first
     locale.decimal.complete = locale.day_first.complete = True
+    if column.kind in ("time", "duration"):
+        with suppress(InputError):  # as it is shown
+            return parse_ordered(column.kind, text)
     try:
         return float(Converter(locale).values_for(column, from_texts([text]))[0])
     except InputError:
-        wanted = "a date such as 2024-01-31" if column.kind == "date" else "a number such as 1500.25"
+        wanted = _EXAMPLES.get(column.kind, "a number such as 1500.25")
         raise InputError(f"'{text[:40]}' is not clear. {column.name} takes {wanted}, or nothing.") from None
 
 
 class _Field:
     """One column's name, its editor, and a button that restores it."""
 
-    def __init__(self, column: Column, change: Callable[[float], None], typed: Callable[[str], None]) -> None:
-        self.column, self.original = column, math.nan
+    def __init__(self, column: Column, change: Callable[[Cell], None], typed: Callable[[str], None]) -> None:
+        self.column = column
+        self.original: Cell = math.nan
         self.title = ElidedLabel(column.name)
         self.restore = icon_button("restore", f"Restore {column.name}", lambda: change(self.original))
-        self.editor: Combo | QLineEdit
-        if column.kind == "nominal" and len(column.values) <= _MAX_CHOICES:
+        self.editor: Combo | QLineEdit | TextBox
+        if column.holds_text:
+            self.editor = TextBox(column, lines=3)
+            self.editor.edited.connect(change)
+        elif column.kind == "nominal" and len(column.values) <= _MAX_CHOICES:
             combo = self.editor = Combo()
             self._codes = [*map(float, range(len(column.values))), math.nan, UNSEEN]
             combo.addItems([*column.values, "(missing)", "(an unseen value)"])
@@ -73,25 +91,32 @@ class _Field:
         policy.setRetainSizeWhenHidden(True)
         self.restore.setSizePolicy(policy)
 
-    def set(self, value: float, original: float, changed: bool, used: bool) -> None:
-        self.original = original
-        if isinstance(self.editor, Combo):
+    def show_case(self, case: Case) -> None:
+        name, value = self.column.name, float(case.values.values(self.column.name)[0])
+        self.original, changed, used = cell_of(case.original, name), name in case.changes, name in case.used
+        if isinstance(self.editor, TextBox):
+            self.editor.show_case(case)
+        elif isinstance(self.editor, Combo):
             self.editor.setCurrentIndex(len(self._codes) - 2 if math.isnan(value) else self._codes.index(value))
         elif not (self.editor.hasFocus() and self.editor.isModified()):  # keep half-typed text
             self.editor.setText("" if math.isnan(value) else value_text(self.column, value))
         self.restore.setVisible(changed)
-        self.restore.setToolTip(tooltip(f"Back to {value_text(self.column, original)}"))
+        self.restore.setToolTip(tooltip(f"Back to {cell_text(case.original, name, 0)[:200] or 'nothing'}"))
         set_look(self.title, "strong" if changed else "" if used else "muted")
-        self.title.setToolTip(tooltip(self.column.name + ("" if used else "\nThe model does not use this column.")))
+        self.title.setToolTip(tooltip(name + ("" if used else "\nThe model does not use this column.")))
 
 
 class ValuesView(QWidget):
     tried = Signal(object)  # changed values, by column name
+    own_text_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.case: Case | None = None
         self.fields: dict[str, _Field] = {}
+        self.terms: dict[Term, Label] = {}  # the values of the tested formulas and date parts
+        tip = "Empty the text above, to try a message of your own."
+        self._own_text = button("Write your own", self.own_text_wanted.emit, icon="pencil-outline", tip=tip)
         self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
         self.search.textChanged.connect(self._fill)
         self.hint, self._more, self._texts = Label(wrap=True), Label(look="small"), Label(look="muted", wrap=True)
@@ -101,7 +126,8 @@ class ValuesView(QWidget):
         self._grid.setColumnStretch(0, 1)
         self._grid.setColumnStretch(1, 1)
         self._area = scrolled(column(self._grid, self._more, self._texts, None, spacing=6))
-        self.setLayout(column(self.hint, self.search, self._area, margins=(0, 8, 0, 0), spacing=6, grow=self._area))
+        head = row(self.hint, self._own_text, grow=self.hint)
+        self.setLayout(column(head, self.search, self._area, margins=(0, 8, 0, 0), spacing=6, grow=self._area))
 
     def show_case(self, case: Case) -> None:
         self.case = case
@@ -117,33 +143,52 @@ class ValuesView(QWidget):
         many = len(values.columns) > _MAX_FIELDS
         wanted = self.search.text().strip().casefold() if many else ""
         names = [name for name in dict.fromkeys([*case.used, *values.index]) if wanted in name.casefold()]
+        names = [name for name in names if name not in case.listing.text_columns]  # they stand above the tabs
         shown = names[:_MAX_FIELDS]
-        shown = [name for name in case.changes if name not in shown and wanted in name.casefold()] + shown
-        if (columns := [values.column(name) for name in shown]) != [field.column for field in self.fields.values()]:
-            self._lay_out(columns)
-        for name, field in self.fields.items():
-            field.set(values.values(name)[0], case.original.values(name)[0], name in case.changes, name in case.used)
-        self._say("Try other values. Your data stays as it is.", "muted")
+        shown = [name for name in case.changes if name not in shown and name in names] + shown
+        columns = [values.column(name) for name in shown]
+        terms = [term for term in case.listing.computed_terms if not set(term.columns).isdisjoint(shown)]
+        if (columns, set(terms)) != ([field.column for field in self.fields.values()], self.terms.keys()):
+            self._lay_out(columns, terms)
+        for field in self.fields.values():
+            field.show_case(case)
+        for term, label in self.terms.items():
+            label.setText(term.value_in(values))
+        has_text = any(values.column(name).kind == "words" for name in case.listing.text_columns)
+        self._own_text.setVisible(has_text)
+        edit = "Edit the text above" + ", or these values" * bool(shown) if has_text else "Try other values"
+        self._say(f"{edit}. Your data stays as it is.", "muted")
         self.search.setVisible(many)
         more = len(names) - len(shown)
-        self._more.setText(f"Search to see the other {more:,} columns." if more else "" if names else "No such column.")
-        passed = islice(rows.dataset.passed.items(), _MAX_FIELDS)
+        nothing = "No such column." * (bool(wanted) and not names)
+        self._more.setText(f"Search to see the other {more:,} columns." if more else nothing)
+        passed = islice((item for item in rows.dataset.passed.items() if item[0] not in values.index), _MAX_FIELDS)
         self._texts.setText("\n".join(f"{name}: {str(cells[rows.index[case.row]])[:500]}" for name, cells in passed))
 
-    def _lay_out(self, columns: list[Column]) -> None:
+    def _lay_out(self, columns: list[Column], terms: list[Term]) -> None:
+        """A term follows the last of its columns."""
         for field in self.fields.values():
             field.editor.blockSignals(True)  # losing the focus would commit half-typed text to another row
         clear(self._grid)
         self.fields = {column.name: self._field(column) for column in columns}
+        self.terms = {term: Label(tip="It is computed from the values above.") for term in terms}
+        last = {term: name for name in self.fields for term in terms if name in term.columns}
+        lines: list[tuple[QWidget, ...]] = []
         before: QWidget = self.search
-        for line, field in enumerate(self.fields.values()):
-            for index, widget in enumerate((field.title, field.editor, field.restore)):
+        for name, field in self.fields.items():
+            lines.append((field.title, field.editor, field.restore))
+            lines += [(ElidedLabel(str(term)), self.terms[term]) for term in terms if last[term] == name]
+        for line, widgets in enumerate(lines):
+            for index, widget in enumerate(widgets):
                 self._grid.addWidget(widget, line, index)
+        for label in self.terms.values():
+            label.setContentsMargins(9, 2, 0, 2)  # in line with the fields' texts
+        for field in self.fields.values():
             QWidget.setTabOrder(before, field.editor)
             QWidget.setTabOrder(field.editor, before := field.restore)
 
     def _field(self, column: Column) -> _Field:
-        def change(value: float) -> None:
+        def change(value: Cell) -> None:
             self.tried.emit({column.name: value})
 
         def typed(text: str) -> None:

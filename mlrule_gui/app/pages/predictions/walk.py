@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QWidget
 from mlrule_gui.app.pages.predictions.case import Case
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, Label, column, row
+from mlrule_gui.app.widgets.highlighting import excerpt, line_height, paint_highlighted
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, paint_badge, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.engine.conditions import body_text
-from mlrule_gui.engine.plurals import name_list
 
 _ICONS = {
     "fired": ("check-circle", "accent"),
@@ -20,10 +19,14 @@ _ICONS = {
     "not reached": ("minus", "faint"),
 }
 _LONG_LIST = 30
+_MAX_LINES = 12
 _INDENT, _PADDING = 30, 6
 _WRAP = int(Qt.TextFlag.TextWordWrap)
-_ALL, _MATCHED, _DECIDING = range(3)
-_SCOPE_TIP = "Deciding rules predicted a label, ruled out a true one, or stopped the walk."
+_ALL, _MATCHED, _RELEVANT = range(3)
+_SCOPE_TIP = (
+    "Relevant rules predicted a label, ruled out a true one, stopped the walk, were blocked by a word, "
+    "or came nearest to a missed label."
+)
 
 
 class WalkView(QWidget):
@@ -34,7 +37,7 @@ class WalkView(QWidget):
         self.case: Case | None = None
         self.summary = Label(look="muted", wrap=True)
         self.scope = Combo(_SCOPE_TIP, 7, name="Which rules to show")
-        self.scope.addItems(["All rules", "Matched", "Deciding"])
+        self.scope.addItems(["All rules", "Matched", "Relevant"])
         self.scope.activated.connect(self._fill)
         self.table = TableView(name="The walk down the list")
         self.table.horizontalHeader().hide()
@@ -52,7 +55,7 @@ class WalkView(QWidget):
         self.case, run = case, case.listing.run
         if run.key != self._run and not run.live:
             self._run = run.key
-            self.scope.setCurrentIndex(_DECIDING if len(run.rules) > _LONG_LIST else _ALL)
+            self.scope.setCurrentIndex(_RELEVANT if len(run.rules) > _LONG_LIST else _ALL)
         self.summary.setText(_summary(case))
         self._fill()
 
@@ -61,8 +64,8 @@ class WalkView(QWidget):
             scope, shown = self.scope.currentIndex(), np.arange(len(case.rules))
             if scope == _MATCHED:
                 shown = np.flatnonzero([visit.status == "fired" for visit in case.walk.visits])
-            elif scope == _DECIDING:
-                shown = _deciding(case)
+            elif scope == _RELEVANT:
+                shown = np.array(case.relevant, dtype=np.intp)
             field = Field("Rule", lambda index: _words(case, index), paint=lambda *where: self._paint(case, *where))
             self.table.source.show([field], shown)
             self._fit()
@@ -81,7 +84,7 @@ class WalkView(QWidget):
     def _paint(self, case: Case, painter: QPainter, area: QRectF, index: int) -> None:
         """The body, the head, and what happened, one under the other."""
         assert case.walk
-        rule, visit = case.rules[index], case.walk.visits[index]
+        rule, visit, text = case.rules[index], case.walk.visits[index], case.rule_texts[index]
         fired, left, top = visit.status == "fired", area.left() + _INDENT, area.top() + _PADDING
         heights = _heights(case, index, area.width() - _INDENT)
         body, head, outcome = (QRectF(left, top + sum(heights[:n]), area.right() - left, heights[n]) for n in range(3))
@@ -89,10 +92,10 @@ class WalkView(QWidget):
         painter.drawLine(area.bottomLeft() - QPointF(0, 1), area.bottomRight() - QPointF(0, 1))
         self._icons[visit.status].paint(painter, QRectF(area.left() + 1, top + head.height() - 2, 16, 16).toRect())
         painter.setPen(theme.color("accent" if fired and (rule.stops or visit.written) else "muted"))
-        painter.drawText(outcome, _WRAP, _outcome(case, index))
+        painter.drawText(outcome, _WRAP, text.outcome)
         painter.setPen(theme.color("text" if fired else "muted"))
         painter.drawText(QRectF(area.left() - 6, top, _INDENT, 20), Qt.AlignmentFlag.AlignHCenter, str(index + 1))
-        painter.drawText(body, _WRAP, _body(case, index, QFontMetricsF(painter.font()), body.width()))
+        paint_highlighted(painter, body, text.body, text.highlights, "text" if fired else "muted")
         then = "THEN " if rule.head else "THEN no label "
         painter.drawText(head, Qt.AlignmentFlag.AlignVCenter, then)
         head.setLeft(left + painter.fontMetrics().horizontalAdvance(then) + GAP)
@@ -108,26 +111,16 @@ class WalkView(QWidget):
 
 
 def _heights(case: Case, index: int, width: float) -> tuple[float, float, float]:
-    """Of a rule's body, head and outcome, in the font that a table's cells are painted with."""
-    metrics, room = QFontMetricsF(theme.font(0.92)), QRectF(0, 0, max(width, 100), 0)
-    texts = (_body(case, index, metrics, width), _outcome(case, index))
-    body, outcome = (metrics.boundingRect(room, _WRAP, text).height() for text in texts)
-    return body, metrics.height() + 6, outcome
+    """Of a rule's body, head and outcome, in the font that a table's cells are painted with.
 
-
-def _body(case: Case, index: int, metrics: QFontMetricsF, width: float) -> str:
-    """A rule that did not match gets one line, since its outcome names the condition that matters."""
+    A rule that did not match gets one line, since its outcome names the condition that matters.
+    """
     assert case.walk
-    text = " ".join(f"IF {body_text(case.rules[index].body)}"[:1000].split())
-    fired = case.walk.visits[index].status == "fired"
-    return text if fired else metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - 2)
-
-
-def _deciding(case: Case) -> np.ndarray:
-    assert case.walk
-    concerned = case.prediction if case.truth is None else case.prediction | case.truth
-    found = {case.walk.stopped_by, *(case.walk.set_by.get(case.listing.labels[q]) for q in concerned.nonzero()[0])}
-    return np.array(sorted(index for index in found if index is not None), dtype=np.intp)
+    font, width, (body, highlights, outcome) = theme.font(0.92), max(width, 100), case.rule_texts[index]
+    most = _MAX_LINES if highlights or case.walk.visits[index].status == "fired" else 1
+    lines, metrics = excerpt(body, highlights, font, width, most).lineCount(), QFontMetricsF(font)
+    outcome_height = metrics.boundingRect(QRectF(0, 0, width, 0), _WRAP, outcome).height()
+    return lines * line_height(font), metrics.height() + 6, outcome_height
 
 
 def _summary(case: Case) -> str:
@@ -139,30 +132,5 @@ def _summary(case: Case) -> str:
     return f"{matched:,} of {len(case.rules):,} rules matched.\n{ending}"
 
 
-def _outcome(case: Case, index: int) -> str:
-    """What the rule did to the row."""
-    walk = case.walk
-    assert walk
-    visit = walk.visits[index]
-    if visit.status == "off":
-        return "Switched off."
-    if visit.status == "not reached":
-        return "Not reached." if visit.failed else "Not reached, though it would have matched."
-    if visit.status == "failed":
-        text = visit.failed[0].failure(walk.row)
-    else:
-        actions = [
-            f"{verb} {name_list(labels)}"
-            for value, verb in ((1, "predicted"), (0, "ruled out"))
-            if (labels := [literal.label for literal in visit.written if literal.value == value])
-        ]
-        if late := [label for label, _ in visit.too_late]:
-            setters = {walk.set_by[label] for label in late}
-            who = f"rule {min(setters) + 1}" if len(setters) == 1 else "earlier rules"
-            actions.append(f"{who} had already set {name_list(late, 3)}")
-        text = "; ".join([*actions, *["stopped the walk"] * (walk.stopped_by == index)]) or "matched"
-    return f"{text[0].upper()}{text[1:]}."
-
-
 def _words(case: Case, index: int) -> str:
-    return f"Rule {index + 1}: {case.rules[index]}\n{_outcome(case, index)}"
+    return f"Rule {index + 1}: {case.rules[index]}\n{case.rule_texts[index].outcome}"

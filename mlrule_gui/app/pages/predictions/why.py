@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QWidget
 from mlrule_gui.app.pages.predictions.case import Case
 from mlrule_gui.app.widgets.basics import Combo, Icon, Label, button, clear, column, row, scrolled
 from mlrule_gui.app.worker import Worker
-from mlrule_gui.engine.analysis.row import rate_sentence
+from mlrule_gui.engine.analysis.row import brief_phrase, rate_sentence
 from mlrule_gui.engine.analysis.why_not import WhyNot
-from mlrule_gui.engine.conditions import FeatureTest
+from mlrule_gui.engine.conditions import FeatureTest, TextTest
+from mlrule_gui.engine.phrases import word_list
 from mlrule_gui.plots.style import short
 
 _MAX_CONDITIONS = 20
+_NBSP = "\N{NO-BREAK SPACE}"
 
 
 class WhyView(QWidget):
@@ -71,7 +73,7 @@ class WhyView(QWidget):
         assert case.walk
         if rate := rate_sentence(case.listing.run.decision_list, case.walk, why.label):
             answer.addWidget(Label(rate, tip="It is estimated on the training rows.", wrap=True))
-        tip = "The fewest columns, each moved as little as will do. It describes the rules, not cause and effect."
+        tip = "The fewest columns, each changed as little as will do. It describes the rules, not cause and effect."
         answer.addLayout(column(4, Label("Smallest change", "section", tip=tip)))
         remedy, tools = Label(why.remedy, wrap=True), []
         if why.changes:
@@ -93,9 +95,11 @@ class WhyView(QWidget):
         if not case.rules[index].body:
             self._answer.addWidget(Label("It has no condition.", "muted"))
         for condition in sorted(case.rules[index].body, key=lambda test: test not in failed)[:_MAX_CONDITIONS]:
-            fails, text = condition in failed, str(condition)
-            if isinstance(condition, FeatureTest):
-                text += f"  (it\N{NO-BREAK SPACE}is\N{NO-BREAK SPACE}{condition.term.value_in(values)})"
+            fails, text = condition in failed, str(brief_phrase(condition, values)[0])
+            if isinstance(condition, TextTest):
+                text += f"  (it{_NBSP}has{_NBSP}{word_list(condition.words_in(values)) or 'none'})"
+            elif isinstance(condition, FeatureTest):
+                text += f"  (it{_NBSP}is{_NBSP}{condition.term.value_in(values)})"
             words = Label(text, "" if fails else "muted", tip="It fails." if fails else "It holds.", wrap=True)
             mark = Icon("close", "wrong", 16) if fails else Icon("check", "right", 16)
             self._answer.addLayout(row(mark, words, spacing=6, grow=words))

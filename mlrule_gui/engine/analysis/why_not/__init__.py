@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.analysis.row import RowWalk, fired_words, single_row, walk_row
-from mlrule_gui.engine.analysis.why_not.search import Change, Search, blocker, new_cells
+from mlrule_gui.engine.analysis.why_not.search import Change, ChangeSearch, blocker, new_cells
 from mlrule_gui.engine.analysis.why_not.values import ValueChange
 from mlrule_gui.engine.analysis.why_not.words import TextChange
 from mlrule_gui.engine.conditions import Condition, Term, Threshold, columns_of
@@ -41,7 +41,7 @@ def why_not(model: DecisionList, table: Table, row: int, label: str, data: Table
     nearest = walk.set_by[label] if predicted else next(iter(predictors), None)
     blocked_by = None if predicted or nearest is None else blocker(walk, label, nearest)
     failed = () if nearest is None else walk.visits[nearest].failed
-    search = Search(model, table if data is None else data, walk, label)
+    search = ChangeSearch(model, table if data is None else data, walk, label)
     changes, terms, exhausted = search.run([None] if predicted else [*predictors])
     reason = _reason(model, walk, label, nearest, blocked_by, _with_changed_row(table, row, failed, changes))
     remedy = _remedy(label, predicted, changes, exhausted) + _consequences(walk.row, changes, terms)

@@ -14,7 +14,7 @@ from typing import NamedTuple, assert_never
 
 import numpy as np
 
-from mlrule_gui.engine.analysis.row import RowWalk, single_row, walk_row
+from mlrule_gui.engine.analysis.row import Cell, RowWalk, single_row, walk_row
 from mlrule_gui.engine.analysis.why_not.values import Constraints, ValueChange, nearest_value
 from mlrule_gui.engine.analysis.why_not.words import TextChange, WordSearch
 from mlrule_gui.engine.conditions import FeatureTest, LabelIs, LabelTest, NothingYet, Term, columns_of, terms_of
@@ -28,7 +28,7 @@ Change = ValueChange | TextChange
 Changes = tuple[Change, ...]
 
 
-def new_cells(changes: Changes) -> dict[str, float | str]:
+def new_cells(changes: Changes) -> dict[str, Cell]:
     return {change.column.name: change.new for change in changes}
 
 
@@ -47,7 +47,7 @@ class Found(NamedTuple):
     exhausted: bool = False
 
 
-class Search:
+class ChangeSearch:
     def __init__(self, model: DecisionList, data: Table, start: RowWalk, label: str) -> None:
         self.model, self.start, self.label = model, start, label
         some_rows = np.linspace(0, len(data) - 1, min(len(data), SAMPLE)).astype(np.intp)
