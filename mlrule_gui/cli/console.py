@@ -24,10 +24,33 @@ Step = TypeVar("Step", bound=Any)
 INTERRUPTED = 130
 
 _NUMBER = re.compile(r"[-−+<>]?[0-9][0-9,. %±]*|–|")
+_WORD = re.compile(r'\s*(?:"[^"]*"|\S)+')
+_LOG_WIDTH = 100  # where the output goes to no terminal
 
 
 def say(line: str = "") -> None:
     print(printable(line))
+
+
+def wrapped_rule(line: str, margin: int = 0) -> list[str]:
+    """A numbered rule that is too long for the terminal, less a margin, gets a line for each AND and for THEN.
+
+    Those are wrapped in turn, but never inside quotes.
+    """
+    first, *words = _WORD.findall(line)
+    indent = " " * (len(first) + 1)
+    width = max(shutil.get_terminal_size((_LOG_WIDTH, 0)).columns - margin, 40)
+    if _width(line) < width:
+        return [line]
+    lines = [first]
+    for word in words:
+        if word in (" AND", " THEN"):
+            lines.append(indent + word.lstrip())
+        elif _width(lines[-1] + word) >= width:
+            lines.append(f"{indent}    {word.lstrip()}")
+        else:
+            lines[-1] += word
+    return lines
 
 
 def note(text: str) -> None:

@@ -1,5 +1,6 @@
 """`mlrule learn`."""
 
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -122,20 +123,33 @@ def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None
 
 
 def _print_rules(model: "DecisionList") -> None:
-    """For a yes/no target as risk tiers. Other rules are followed by their rates, if they have any."""
+    """For a yes/no target as risk tiers. Other rules are followed by their rates, if they have any.
+
+    Only a list with keywords is wrapped. Any other keeps one line per rule.
+    """
     from mlrule_gui.engine.compact.cuts import flagged_label
+    from mlrule_gui.engine.conditions import TextTest
     from mlrule_gui.export.documents import rate_cells, rule_lines, undecided
     from mlrule_gui.export.rates import rate_title, rates_text, shown_rates
 
-    lines = rule_lines(model)
+    def wrapped(line: str, margin: int = 0) -> list[str]:
+        return console.wrapped_rule(line, margin) if has_keywords else [line]
+
+    lines, has_keywords = rule_lines(model), any(isinstance(test, TextTest) for test in model.conditions())
     if answer := undecided(model):
         lines.append(f"{'':{len(str(len(lines)))}}  otherwise {answer}")
     if (title := rate_title(model)) and flagged_label(model):
-        tiers = ([*cells, line] for cells, line in zip(rate_cells(model), lines, strict=True))
-        console.print_table([title, "Rows", "Rule"], tiers)
+        header, cells = [title, "Rows"], rate_cells(model)
+        margin = sum(max(map(len, column)) + 2 for column in zip(header, *cells, strict=True))
+        tiers = (
+            zip_longest([rate], [rows], wrapped(line, margin), fillvalue="")
+            for (rate, rows), line in zip(cells, lines, strict=True)
+        )
+        console.print_table([*header, "Rule"], chain.from_iterable(tiers))
     else:
         for line, rule, rates in zip(lines, model.rules, shown_rates(model), strict=False):
-            console.say(f"{line}  ({several(rule.rows, 'row')}: {rates_text(rates)})" if rates else line)
+            for part in wrapped(f"{line}  ({several(rule.rows, 'row')}: {rates_text(rates)})" if rates else line):
+                console.say(part)
     print(end="\n" * bool(lines))
 
 

@@ -213,6 +213,10 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         columns = tuple(map(completed, self.columns))
         return self if columns == self.columns else replace(self, columns=columns)
 
+    def with_rule(self, index: int, rule: Rule) -> "DecisionList":
+        """With another rule in that place."""
+        return replace(self, rules=(*self.rules[:index], rule, *self.rules[index + 1 :]))
+
     def start(self, table: Table) -> Walk:
         same = table.columns is self.columns
         return Walk(table if same else table.matching(self.needed_columns()), self.labels)

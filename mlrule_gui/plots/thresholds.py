@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from mlrule_gui.engine import phrases
-from mlrule_gui.engine.analysis.summary import Distribution
-from mlrule_gui.engine.conditions import Condition, FeatureTest, Threshold, body_text
+from mlrule_gui.engine.analysis.summary import Distribution, round_span
+from mlrule_gui.engine.conditions import Condition, Threshold, ValueTest, body_text
 from mlrule_gui.engine.table import Column
 from mlrule_gui.plots.style import PLAIN, SLANTED, count_axis, legend, say, short, style_axes
 
@@ -28,14 +28,13 @@ def plot_threshold(
         say(ax, f"{short(column.name)} has no {'finite ' * bool(values.infinite)}values in these rows.", dark)
         return
     colours = style_axes(ax, dark, grid="y")
-    tests = [test for test in body if isinstance(test, FeatureTest) and test.term == values.term]
+    tests = [test for test in body if isinstance(test, ValueTest) and test.term == values.term]
     if column.kind == "nominal":
         indices, width = np.arange(len(values.categories), dtype=float), 0.7
         spans = _category_axis(ax, values, tests)
     else:
         indices, width = values.edges[:-1] + np.diff(values.edges) / 2, 0.92 * (values.edges[1] - values.edges[0])
-        lines = np.array([test.value for test in tests if isinstance(test, Threshold)])
-        lines = np.floor(lines) + 0.5 if _is_whole(values) else lines  # between two bars
+        lines = np.array([values.line_of(test) for test in tests if isinstance(test, Threshold)])
         spans = _accepted_spans(values, tests, *_number_axis(ax, values, lines))
         for line in lines:
             ax.axvline(line, color=colours.text, linewidth=1.2, linestyle="--")
@@ -53,11 +52,7 @@ def plot_threshold(
     legend(ax, dark)
 
 
-def _is_whole(values: Distribution) -> bool:
-    return bool((values.edges % 1 == 0.5).all())
-
-
-def _category_axis(ax: Axes, values: Distribution, tests: list[FeatureTest]) -> list[tuple[float, float]]:
+def _category_axis(ax: Axes, values: Distribution, tests: list[ValueTest]) -> list[tuple[float, float]]:
     names = [short(name, 14) for name in values.categories]
     slant = SLANTED if len(names) * max(map(len, names)) > 44 else {}
     ax.set_xticks(range(len(names)), names, **slant, **PLAIN)
@@ -76,24 +71,30 @@ def _number_axis(ax: Axes, values: Distribution, lines: np.ndarray) -> tuple[flo
         ticks = np.linspace(values.edges[0] + 0.5, values.edges[-1] - 0.5, 7)[1::2]
         unit = phrases.DAY if right - left > 6 * phrases.DAY else 1
         ax.set_xticks(ticks, [phrases.date_text(tick // unit * unit) for tick in ticks])
+    elif values.column.kind in ("time", "duration"):
+        is_time = values.column.kind == "time"
+        step = round_span(max((right - left) / (6 if is_time else 4), values.unit))
+        ticks = np.arange(np.ceil(left / step), right // step + 1) * step
+        ticks = ticks[(ticks >= 0) & (ticks <= phrases.DAY)] if is_time else ticks
+        ax.set_xticks(ticks, [phrases.value_text(values.column, tick) if tick or is_time else "0" for tick in ticks])
     else:
-        ax.xaxis.set_major_locator(MaxNLocator(6, integer=_is_whole(values)))
+        ax.xaxis.set_major_locator(MaxNLocator(6, integer=bool(values.unit)))
     return left, right
 
 
 def _accepted_spans(
-    values: Distribution, tests: list[FeatureTest], left: float, right: float
+    values: Distribution, tests: list[ValueTest], left: float, right: float
 ) -> list[tuple[float, float]]:
     """The tests' boundaries divide the axis into parts, and each part is tested at its middle."""
-    cuts, whole = np.array([x for test in tests for x in test.boundaries(values.column)]), _is_whole(values)
-    cuts = np.r_[np.ceil(cuts) - 0.5, np.floor(cuts) + 0.5] if whole else cuts
+    cuts, unit = np.array([x for test in tests for x in test.boundaries(values.column)]), values.unit
+    cuts = np.r_[np.ceil(cuts / unit) - 0.5, np.floor(cuts / unit) + 0.5] * unit if unit else cuts
     ends = np.unique([left, *cuts[(left < cuts) & (cuts < right)], right])
     middles = ends[:-1] / 2 + ends[1:] / 2
-    accepted = _accepted(tests, middles.round() if whole else middles, values.column)
+    accepted = _accepted(tests, (middles / unit).round() * unit if unit else middles, values.column)
     switches = ends[np.diff(accepted, prepend=False, append=False)]
     return list(zip(switches[::2], switches[1::2], strict=True))
 
 
-def _accepted(tests: list[FeatureTest], values: np.ndarray, column: Column) -> np.ndarray:
+def _accepted(tests: list[ValueTest], values: np.ndarray, column: Column) -> np.ndarray:
     """Nothing is accepted if nothing is tested."""
     return np.all([test.accepts(values, column) for test in tests] or [np.zeros(len(values))], axis=0)

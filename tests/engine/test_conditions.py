@@ -6,12 +6,31 @@ import pytest
 
 from mlrule_gui.engine.analysis.row import single_row
 from mlrule_gui.engine.analysis.why_not import why_not
-from mlrule_gui.engine.conditions import Category, ColumnTerm, Condition, Missing, Term, Threshold, terms_of
+from mlrule_gui.engine.conditions import (
+    Category,
+    ColumnTerm,
+    Condition,
+    Mentions,
+    Missing,
+    Term,
+    Threshold,
+    body_text,
+    terms_of,
+)
 from mlrule_gui.engine.conditions.base import BaseCondition, SetOperand, TextOperand
-from mlrule_gui.engine.conditions.editing import initial_tests, offered_terms, operators_for
+from mlrule_gui.engine.conditions.editing import (
+    Equality,
+    conditions_of,
+    initial_line,
+    initial_tests,
+    lines_of,
+    offered_terms,
+    operators_for,
+)
 from mlrule_gui.engine.conditions.terms import BaseTerm
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column, Table
+from mlrule_gui.errors import InputError
 from tests.lists import awkward_examples, random_list
 
 
@@ -42,15 +61,54 @@ def test_whatever_the_editor_offers_is_valid_and_reads_back(seed):
         test for term in offered_terms(columns.values()) for test in initial_tests(term, columns, examples.table)
     ]
     for condition in [*initial, *random_list(seed, examples).conditions()]:
-        variants = operators_for(condition, columns).values()
-        assert condition in variants or not variants
-        for variant in variants:
-            variant.check(columns, examples.labels)
-            match variant.operand(columns):
+        variants = operators_for(condition, columns, examples.table).values()
+        assert (condition,) in variants or not variants
+        for line in lines_of(test for variant in variants for test in variant):
+            for test in conditions_of(line):
+                test.check(columns, examples.labels)
+            match line.operand(columns):
                 case TextOperand(text, parse):
-                    assert str(parse(text)) == str(variant)
+                    assert parse(text).phrase() == line.phrase()
                 case SetOperand(values, choices, choose):
-                    assert choose(values) == variant and set(values) <= set(choices)
+                    assert choose(values) == line and set(values) <= set(choices)
+
+
+@pytest.mark.parametrize(
+    ("kind", "op", "value", "equal", "between"),
+    [
+        ("numeric", ">", 4, "x = 4", "4 ≤ x ≤ 60"),
+        ("numeric", "<", 4, "x = 4", "0 ≤ x ≤ 4"),
+        ("numeric", ">", 60, "x = 60", "60 ≤ x ≤ 61"),
+        ("time", ">", 86_399, "x = 23:59:59", "00:00 ≤ x ≤ 23:59:59"),
+        ("time", "<=", 0, "x = 00:00", "00:00 ≤ x ≤ 23:59:59"),
+        ("date", ">", 86_400.5, "x = 1970-01-02", "1970-01-02 ≤ x ≤ 1970-01-03"),
+    ],
+)
+def test_equal_and_between_are_two_bounds(kind, op, value, equal, between):
+    table = Table((Column("x", kind),), np.array([[0.0], [4], [60], [np.nan]]))
+    found = operators_for(Threshold("x", op, value, kind), table.by_name, table)
+    assert (body_text(found["="]), body_text(found["between"])) == (equal, between)
+    assert lines_of(found["="]) == [Equality(*found["="])] and len(lines_of(found["between"])) == 2
+
+
+def test_a_column_of_zeros_and_ones_starts_as_equal_to_one():
+    table = Table((Column("senior"),), np.array([[0.0], [0], [1], [np.nan]]))
+    assert str(initial_line(ColumnTerm("senior"), table.by_name, table).phrase()) == "senior = 1"
+
+
+def test_keywords_are_added_once_and_enough_of_them_stay():
+    test = Mentions("text", ("refund*", "card"), at_least=2)
+    assert test.adding(["CARD", "Money back", "money-back"]).values == ("refund*", "card", "Money back")
+    for change, message in (
+        (lambda: test.adding(["Card!"]), "has that already"),
+        (lambda: test.adding(["?"]), "no letter or digit"),
+        (lambda: test.adding(["*fund"]), "can only end a keyword"),
+        (lambda: test.removing("card"), "counts to 2"),
+        (lambda: test.operand({}).parse("3"), "from 1 to 2"),
+        (lambda: test.operand({}).parse("1").removing("card").removing("refund*"), "the last one"),
+    ):
+        with pytest.raises(InputError, match=message):
+            change()
 
 
 def test_editing_starts_from_the_median_or_the_commonest_category():

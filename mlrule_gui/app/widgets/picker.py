@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QPushButton, QSizePolicy, QWidgetAction
 
 from mlrule_gui.app.widgets.basics import Label, attach_menu, column, no_mnemonic, panel
 from mlrule_gui.plots.style import short
 
 _MAX_LISTED = 200
+_FRAME = 30  # the padding and the arrow
 
 
 class NamePicker(QPushButton):
@@ -38,7 +40,12 @@ class NamePicker(QPushButton):
     def choose(self, names: Iterable[str]) -> None:
         self.chosen = tuple(names)
         count = len(self.chosen)
-        self.setText(no_mnemonic(short(self.chosen[0], 12)) if count == 1 else f"{count} chosen" if count else "None")
+        text = short(self.chosen[0], 100) if count == 1 else f"{count} chosen" if count else "None"
+        room = self.width() - _FRAME
+        self.setText(no_mnemonic(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.choose(self.chosen)
 
     def _fill(self) -> None:
         wanted = self.search.text().casefold()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.analysis.coverage import walk_to
-from mlrule_gui.engine.conditions import Condition
+from mlrule_gui.engine.conditions import Condition, Term, ValueTest
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
@@ -31,3 +31,13 @@ def narrowing(
         left = left if condition is None else left & walk.holds(condition)
         counts.append(StepCoverage(total_weight(left, examples.weights), total_weight(left & agrees, examples.weights)))
     return counts
+
+
+def rows_left_to(
+    model: DecisionList, examples: Examples, index: int, term: Term, control: Control | None = None
+) -> Examples:
+    """The rows that reach a rule and meet all its conditions but those on the term's value, with the term's columns."""
+    others = [test for test in model.rules[index].body if not (isinstance(test, ValueTest) and test.term == term)]
+    rows = np.flatnonzero(walk_to(model, examples.table, index, control).reaches(others))
+    table = examples.table.conform([examples.table.column(name) for name in term.columns])
+    return Examples(table, examples.labels, examples.truth, weights=examples.weights).take(rows)

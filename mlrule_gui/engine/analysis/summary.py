@@ -1,12 +1,15 @@
 """What the data looks like, apart from any model. Counts of rows are weighted."""
 
 from collections.abc import Sequence
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.conditions.terms import Term, as_term
+from mlrule_gui.engine.phrases import DAY, HOUR, MINUTE, UNITS
 from mlrule_gui.engine.rules import LabelValue
 from mlrule_gui.engine.table import Column, Examples
 from mlrule_gui.engine.weights import count_rows, weights_of, whole
@@ -46,6 +49,18 @@ class Distribution(NamedTuple):
     others: np.ndarray
     missing: int
     infinite: int = 0
+    unit: float = 0  # all values are multiples of it, such as 1 or a day, and the edges lie halfway between them
+
+    def line_of(self, test: Threshold) -> float:
+        """Where a threshold is drawn: between the last multiple of the unit below it and the first above."""
+        return (test.cut // self.unit + 0.5) * self.unit if self.unit else test.value
+
+
+def round_span(seconds: float) -> float:
+    """The shortest round length of time that is at least so long, such as 15 minutes, 6 hours or 50 days."""
+    clock = [*(n * unit for unit in (1, MINUTE) for n in (1, 2, 5, 10, 15, 30)), *(n * HOUR for n in (1, 2, 3, 6, 12))]
+    days = (n * 10.0**power * DAY for power in count() for n in (1, 2, 5))
+    return next(span for span in chain(clock, days) if span >= seconds)
 
 
 def summarise(examples: Examples) -> Summary:
@@ -77,6 +92,8 @@ def distribution(examples: Examples, name: str | Term, head: Sequence[LabelValue
     """The histogram of a column, or of another term."""
     term = as_term(name)
     column, values = term.as_column(examples.table.by_name), term.values(examples.table)
+    if column.holds_text:
+        column, values = Column(column.name, "nominal", ("known",)), values * 0
     agrees = np.ones(len(values), dtype=bool)
     for label, value in head:
         agrees &= examples.truth[:, examples.labels.index(label)] == value
@@ -89,17 +106,24 @@ def distribution(examples: Examples, name: str | Term, head: Sequence[LabelValue
         shown = np.sort(np.argsort(-(agreeing + others), kind="stable")[:MOST_CATEGORIES])
         categories = tuple(column.values[code] for code in shown)
         return Distribution(term, column, np.empty(0), categories, agreeing[shown], others[shown], missing)
-    edges = _edges(values[known], count_rows(known, weights))
+    unit = _unit(values[known], column)
+    edges = _edges(values[known], unit, count_rows(known, weights))
     agreeing, others = (whole(np.histogram(part, edges, weights=own)[0]) for part, own in parts)
-    return Distribution(term, column, edges, (), agreeing, others, missing, infinite)
+    return Distribution(term, column, edges, (), agreeing, others, missing, infinite, unit)
 
 
-def _edges(values: np.ndarray, rows: int) -> np.ndarray:
-    """Even bins. Whole numbers get bins of a whole width, so that no bin holds more of them than another."""
+def _unit(values: np.ndarray, column: Column) -> float:
+    """1 for whole numbers, the longest unit of time that divides all times, and else 0."""
+    units = [1] if column.kind == "numeric" else UNITS.values()
+    return next((unit for unit in units if np.abs(values).max(initial=0) < 2**50 and not (values % unit).any()), 0)
+
+
+def _edges(values: np.ndarray, unit: float, rows: int) -> np.ndarray:
+    """Even bins. Each is a whole number of units wide, so that no bin holds more possible values than another."""
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-    if max(-low, high) < 2**50 and np.array_equal(values, values.round()):
-        width = np.ceil((high - low + 1) / BINS)
-        return low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
+    if unit:
+        width = np.ceil((high - low + unit) / unit / BINS) * unit
+        return low - unit / 2 + width * np.arange(np.ceil((high - low + unit) / width) + 1)
     if low == high:
         return low + np.array([-0.5, 0.5]) * max(abs(low) / 10, 1)
     return np.linspace(low, high, int(np.clip(2 * np.sqrt(rows), 5, BINS)) + 1)

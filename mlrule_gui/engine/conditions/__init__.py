@@ -13,6 +13,7 @@ it. It does not name the learners: none uses a new kind until its search builds 
     base.py      what every condition provides
     bodies.py    several conditions together
     editing.py   what a rule editor offers
+    parsing.py   terms and keywords from what people type
 """
 
 from mlrule_gui.engine.conditions.bodies import (

@@ -182,6 +182,8 @@ class Range(NamedTuple):
     upper: Threshold
 
     def phrase(self) -> Phrase:
+        if (self.lower.op, self.upper.op) == (">=", "<=") and self.lower.value == self.upper.value:
+            return self.upper.phrase()._replace(verb="=")
         return self.upper.phrase()._replace(prefix=f"{self.lower.value_text} {'<' if self.lower.op == '>' else '≤'} ")
 
 

@@ -1,6 +1,5 @@
 """The tests of a text's words and of a list's items. An empty cell has none, so "none of" holds for it."""
 
-import csv
 from collections.abc import Iterable, Mapping
 from typing import Annotated, ClassVar, Self, final
 
@@ -9,13 +8,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine import phrases
-from mlrule_gui.engine.conditions.base import SetOperand, TextOperand
+from mlrule_gui.engine.conditions.base import TextOperand
 from mlrule_gui.engine.conditions.features import BaseFeatureTest, require_kind
 from mlrule_gui.engine.conditions.terms import Term
 from mlrule_gui.engine.phrases import Phrase
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.engine.tokens import Keyword
 from mlrule_gui.errors import require
+
+AMOUNTS = ("any of", "none of", "at least", "fewer than")
+MOST_COUNTED = 1000
 
 
 class BaseTextTest(BaseFeatureTest, frozen=True):
@@ -26,7 +28,7 @@ class BaseTextTest(BaseFeatureTest, frozen=True):
 
     values: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
     negated: bool = False
-    at_least: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 1
+    at_least: Annotated[int, msgspec.Meta(ge=1, le=MOST_COUNTED)] = 1
 
     @property
     def keywords(self) -> list[Keyword]:
@@ -49,8 +51,7 @@ class BaseTextTest(BaseFeatureTest, frozen=True):
         if len(values) == self.at_least == 1:
             does, to = (f"does not {verb}", f"not to {verb}") if self.negated else (f"{verb}s", f"to {verb}")
             return Phrase(str(self.term), does, values, infinitive=to)
-        amounts = ("any of", "none of") if self.at_least == 1 else ("at least {} of", "fewer than {} of")
-        amount = amounts[self.negated].format(self.at_least)
+        amount = AMOUNTS[self.negated] if self.at_least == 1 else f"{AMOUNTS[2 + self.negated]} {self.at_least} of"
         return Phrase(str(self.term), f"{verb}s {amount}", values, infinitive=f"to {verb} {amount}", is_set=True)
 
     def failure(self, row: Table) -> str:
@@ -72,11 +73,47 @@ class BaseTextTest(BaseFeatureTest, frozen=True):
 
     def check_against(self, column: Column) -> None:
         require_kind(column, self.kind)
+        self._check_values()
+
+    def _check_values(self) -> None:
         for value in self.values:
             require(bool(Keyword.parse(value, self.kind).tokens), f"'{value}' has no letter or digit to look for.")
 
     def operators(self) -> dict[str, Self]:
-        return {f"{self.verb}s": replace(self, negated=False), "lacks": replace(self, negated=True)}
+        """Counting takes two keywords."""
+        counts = [1, max(self.at_least, 2)] if len(self.keywords) > 1 or self.at_least > 1 else [1]
+        variants = (replace(self, at_least=count, negated=negated) for count in counts for negated in (False, True))
+        return {f"{self.verb}s {amount}": test for amount, test in zip(AMOUNTS, variants, strict=False)}
+
+    def operand(self, columns: Mapping[str, Column]) -> TextOperand[Self] | None:
+        """How many keywords it takes. The keywords themselves are changed by `adding` and `removing`."""
+
+        def checked_count(text: str) -> int:
+            count, most = phrases.parse_number(text), min(len(self.keywords), MOST_COUNTED)
+            require(count == self.at_least or count in range(1, most + 1), f"Give a whole number from 1 to {most}.")
+            return int(count)
+
+        if self.at_least == 1:
+            return None
+        return TextOperand(str(self.at_least), lambda text: replace(self, at_least=checked_count(text)))
+
+    def adding(self, values: Iterable[str]) -> Self:
+        """With those of the values that it lacks. Raises `InputError` if there is none, or one cannot be looked for."""
+        known, new = set(self.keywords), dict[Keyword, str]()
+        for value in values:
+            if (keyword := Keyword.parse(value, self.kind)) not in known:
+                new.setdefault(keyword, value)
+        require(bool(new), "The set has that already.")
+        changed = replace(self, values=(*self.values, *new.values()))
+        changed._check_values()
+        return changed
+
+    def removing(self, value: str) -> Self:
+        """Raises `InputError` if too few would be left."""
+        changed = replace(self, values=tuple(other for other in self.values if other != value))
+        require(bool(changed.values), "This is the last one. Add another first, or remove the whole condition.")
+        require(len(changed.keywords) >= self.at_least, f"It counts to {self.at_least}, so it needs as many keywords.")
+        return changed
 
 
 @final
@@ -87,23 +124,18 @@ class Mentions(BaseTextTest, frozen=True, tag="mentions"):
 
     @classmethod
     def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self | None:
-        return cls(term, ("word",)) if column.kind == cls.kind else None
+        """A stand-in. Where there are rows, `analysis.keywords.with_first_keyword` finds a word that helps."""
+        return cls(term, ("keyword",)) if column.kind == cls.kind else None
 
     def quoted(self, value: str) -> str:
         return phrases.quoted(value, always=" " in value)
 
-    def operand(self, columns: Mapping[str, Column]) -> TextOperand[Self]:
-        def parse(text: str) -> Self:
-            return self.with_values(next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), []))
-
-        return TextOperand(", ".join(map(self.quoted, self.values)), parse)
-
-    def with_values(self, typed: Iterable[str]) -> Self:
-        """Raises `InputError` unless each has a word in it."""
-        changed = replace(self, values=tuple(dict.fromkeys(filter(None, map(str.strip, typed)))))
-        require(bool(changed.values), "Give at least one word, or remove the condition.")
-        changed.check_against(Column(str(self.term), "words"))
-        return changed
+    def adding(self, values: Iterable[str]) -> Self:
+        for value in (values := list(values)):
+            require(
+                "*" not in value.rstrip("* "), f"A * can only end a keyword, as in refund*. '{value}' has it earlier."
+            )
+        return super().adding(values)
 
 
 @final
@@ -115,10 +147,6 @@ class Includes(BaseTextTest, frozen=True, tag="includes"):
     @classmethod
     def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self | None:
         return cls(term, column.values[:1]) if column.kind == cls.kind and column.values else None
-
-    def operand(self, columns: Mapping[str, Column]) -> SetOperand[Self]:
-        choices = tuple(dict.fromkeys(self.term.as_column(columns).values + self.values))
-        return SetOperand(self.values, choices, lambda values: replace(self, values=values))
 
 
 TextTest = Mentions | Includes

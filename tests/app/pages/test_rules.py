@@ -167,7 +167,8 @@ def test_a_model_on_foreign_rows_offers_only_the_columns_that_they_have(app, mak
     page = app.go("rules")
     assert column_of(page.table, "Loaded rows") == ["1 right, 0 wrong", "0 right, 1 wrong"]
     app.click_cell(page.table, 0, 1)
-    assert "hours" in page.editor.add_condition.names and "topic" not in page.editor.add_condition.names
+    offered = list(map(str, page.editor.subjects.find("")))
+    assert "hours" in offered and "topic" not in offered
 
 
 def test_a_net_gets_advice(app):
@@ -221,7 +222,7 @@ def test_a_huge_rule_stays_within_its_room_and_counts_what_it_leaves_out(themed,
     chips = [piece.name for piece in pieces if isinstance(piece, Chip)]
     assert max(x + typesetter._width(piece) for x, _, piece in placed) <= width
     assert max(line for _, line, _ in placed) < 9
-    assert {"value 5}", "> 1.25", f"and {29 - words.count('AND')} more", f"+{150 - len(chips)}"} <= set(words)
+    assert {"value 5", "> 1.25", f"and {29 - words.count('AND')} more", f"+{150 - len(chips)}"} <= set(words)
     assert chips[0] == "label 149"
     assert [piece.text for piece in pieces if isinstance(piece, Badge)] == ["STOP", "edited", "unproven"]
 

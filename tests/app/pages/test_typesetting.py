@@ -1,10 +1,41 @@
-from mlrule_gui.app.pages.rules.typesetting import Typesetter
-from mlrule_gui.engine.conditions import Category
+import pytest
+
+from mlrule_gui.app.pages.rules.typesetting import Typesetter, Words
+from mlrule_gui.engine.analysis.rule_search import RuleSearch
+from mlrule_gui.engine.conditions import Category, Mentions, Threshold
 from mlrule_gui.engine.rules import LabelValue, Rule
 
+WORDS = tuple(f"word{k}" for k in range(100))
 
-def test_a_painted_set_is_merged_and_breaks_only_between_its_categories(app):
+
+def typeset(body, width, query=""):
+    """The body's lines, and its pieces of each style."""
+    typesetter = Typesetter()
+    placed = typesetter.set(Rule(body, (LabelValue("late", 1),)), {"late": 0}, width, query=RuleSearch(query))
+    assert max(x + typesetter._width(piece) for x, _, piece in placed) <= width
+    lines, styled = [""] * placed[-1].line, {}
+    for _, line, piece in placed:
+        if line < len(lines) and isinstance(piece, Words) and piece.text:
+            lines[line] += piece.text + " " * (piece.style == "keyword")
+            styled.setdefault(piece.style, []).append(piece.text)
+    return lines, styled
+
+
+def test_a_painted_set_is_merged_and_breaks_only_between_its_categories(themed):
     body = Category("country", ("Korea, South", "Peru"), True), Category("country", ("Congo, Republic",), True)
-    placed = Typesetter().set(Rule(body, (LabelValue("late", 1),)), {"late": 0}, width=2000)
-    words = [piece.text for _, line, piece in placed if line == 0 and piece.text]
-    assert words == ["IF", "country", ' is none of {"Korea, South",', " Peru,", ' "Congo, Republic"}']
+    lines, styled = typeset(body, 2000)
+    assert lines == ['IF country is none of {"Korea, South", Peru, "Congo, Republic"}']
+    assert styled["value"] == ['"Korea, South"', "Peru", '"Congo, Republic"']
+
+
+@pytest.mark.parametrize("width", [330, 600, 1500])
+def test_a_long_set_is_cut_short_and_leaves_room_for_the_other_conditions(themed, width):
+    lines, styled = typeset((Mentions("text", WORDS), Threshold("hours", ">", 3)), width)
+    *shown, last = styled["value"]
+    assert len(lines) <= 4 and last == " > 3" and len(shown) >= 6
+    assert tuple(shown) == WORDS[: len(shown)] and styled["muted"] == [f"… {100 - len(shown)} more"]
+
+
+def test_a_search_brings_a_keyword_into_view(themed):
+    _, styled = typeset((Mentions("text", (*WORDS, "not received")),), 400, "It was NOT received!")
+    assert styled["found"] == ['"not received"']

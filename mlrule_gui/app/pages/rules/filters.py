@@ -1,15 +1,19 @@
-"""Narrows the list to the rules on a label, on a column, or of a kind."""
+"""Narrows the list to the rules on a label, on a column or term, of a kind, or that a search finds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from mlrule_gui.app.widgets.basics import Combo, button, row
-from mlrule_gui.engine.conditions import LabelIs, columns_of
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.basics import Combo, button, row, tooltip
+from mlrule_gui.engine.analysis.rule_search import RuleSearch
+from mlrule_gui.engine.conditions import Condition, LabelIs, columns_of, terms_of
 from mlrule_gui.engine.rules import Rule
 
+SEARCH_TIP = """Find rules by a keyword, a category, a column or a label (Ctrl+F).
+A whole message finds the rules that have a keyword of it."""
 KINDS: dict[str, Callable[[Rule], bool]] = {
     "Stopping": lambda rule: rule.stops,
     "Label-dependent": lambda rule: rule.depends_on_labels,
@@ -25,12 +29,19 @@ def _names_label(rule: Rule, label: str) -> bool:
     return sets or any(isinstance(test, LabelIs) and test.label == label for test in rule.body)
 
 
+def tested_names(conditions: Iterable[Condition]) -> set[str]:
+    """Of the columns that they read, and of the terms that are computed from those."""
+    conditions = list(conditions)
+    return {*columns_of(conditions), *map(str, terms_of(conditions))}
+
+
 class _Choice(Combo):
     """One of some names, or all of them."""
 
     def __init__(self, everything: str, tip: str) -> None:
         super().__init__(tip, characters=9)
         self.setAccessibleName(tip)
+        self.setMinimumWidth(80)
         self._everything = everything
         self._names: Sequence[str] = ()
         self.addItem(everything)
@@ -53,17 +64,29 @@ class Filters(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.label = _Choice("All labels", "Only the rules that set or test this label")
-        self.column = _Choice("All columns", "Only the rules that test this column")
+        self.column = _Choice("All columns", "Only the rules that test this column or term")
         self.kind = _Choice("All kinds", "Only the rules of this kind")
         self.kind.offer(list(KINDS))
         self._choices = (self.label, self.column, self.kind)
+        self.search = QLineEdit(placeholderText="Search")
+        self.search.setAccessibleName("Search the rules")
+        self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search.setToolTip(tooltip(SEARCH_TIP))
+        self.search.setMinimumWidth(130)
+        self.search.setMaximumWidth(220)
+        self.search.textEdited.connect(self.changed)
         self._clear = button("Show all", self.show_all, look="link", tip="Drop the filters.")
-        self.setLayout(row(*self._choices, self._clear, spacing=6))
+        self.setLayout(row(self.search, *self._choices, self._clear, spacing=6))
         self._clear.hide()
         for choice in self._choices:
             choice.activated.connect(self.changed)
 
+    @property
+    def query(self) -> RuleSearch:
+        return RuleSearch(self.search.text())
+
     def reset(self) -> None:
+        self.search.clear()
         for choice in self._choices:
             choice.setCurrentIndex(0)
 
@@ -74,12 +97,14 @@ class Filters(QWidget):
     def apply(self, rules: Sequence[Rule]) -> np.ndarray:
         """The indices of the rules to show."""
         label, column, kind = (choice.name for choice in self._choices)
-        self._clear.setVisible((label, column, kind) != (None, None, None))
+        query = self.query
+        self._clear.setVisible((label, column, kind) != (None, None, None) or bool(query))
         shown = [
             index
             for index, rule in enumerate(rules)
             if (kind is None or KINDS[kind](rule))
             and (label is None or _names_label(rule, label))
-            and (column is None or column in columns_of(rule.body))
+            and (column is None or column in tested_names(rule.body))
+            and (not query or query.finds(rule))
         ]
         return np.array(shown, dtype=np.intp)

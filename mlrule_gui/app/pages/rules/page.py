@@ -1,13 +1,13 @@
 """The Rules page: the list first, and beside it, on demand, one rule or the list as a whole."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QShortcut
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLayout, QSplitter, QStackedWidget, QToolButton, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.rules import edits
 from mlrule_gui.app.pages.rules.effect import EffectStrip
-from mlrule_gui.app.pages.rules.filters import Filters
+from mlrule_gui.app.pages.rules.filters import Filters, tested_names
 from mlrule_gui.app.pages.rules.list_card import ListCard
 from mlrule_gui.app.pages.rules.one_rule.editor import EditorTab
 from mlrule_gui.app.pages.rules.one_rule.rows import RowsTab
@@ -112,6 +112,7 @@ class RulesPage(Page):
         self.length.cut_previewed.connect(table.fade_from)
         self.effect.rows_asked.connect(self._show_changes)
         self.effect.baseline_changed.connect(self._show_panes)
+        QShortcut(QKeySequence.StandardKey.Find, self, self.filters.search.setFocus)
         QShortcut("Esc", self, self._close_pane, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
     def main_widget(self) -> QWidget:
@@ -162,7 +163,7 @@ class RulesPage(Page):
 
         def work(control: Control) -> tuple[list[str], ListResults, Findings]:
             snapshot.rounding.prepare_rules(run.rules, control)
-            names = sorted((found.name for found in snapshot.model.needed_columns()), key=str.casefold)
+            names = sorted(tested_names(snapshot.model.conditions()), key=str.casefold)
             if not quick:
                 return names, {}, Findings(snapshot.model)
             return names, [{}, *snapshot.results(control)][-1], snapshot.findings(control)
@@ -198,7 +199,7 @@ class RulesPage(Page):
         self._show_panes()
 
     def _show_list(self) -> None:
-        snapshot = self._listed
+        snapshot, self.table.query = self._listed, self.filters.query
         self.card.show_list(snapshot, self.filters.apply(snapshot.run.rules), self._results, self._findings, self.rows)
 
     def _show_panes(self) -> None:

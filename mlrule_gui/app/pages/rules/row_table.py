@@ -40,12 +40,13 @@ class RowTable(TableView):
         self.picked.connect(lambda row: document.select_example(self._example(row)))
         self.opened.connect(lambda row: document.go("predictions", self._example(row)))
 
-    def show_rows(self, shown: RowFilter, fields: Sequence[Field]) -> None:
+    def show_rows(self, shown: RowFilter, fields: Sequence[Field], leading: Sequence[Field] = ()) -> None:
+        """The row's name stands between the `leading` fields and the others."""
         if self._shown and self._shown.rows is not shown.rows:
             self.select(None)
         self._shown = shown
         first = [Field("Row", shown.rows.name, lambda: shown.rows.index), *weight_fields(shown.rows)]
-        self.source.show([*first, *fields], shown.picks)
+        self.source.show([*leading, *first, *fields], shown.picks)
         self.link.setEnabled(len(shown.picks) > 0)
 
     def _example(self, row: int) -> Example:

@@ -12,6 +12,7 @@ from mlrule_gui.app.pages.rules.typesetting import Badge, Placed, Typesetter, ba
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.table import Field, Index, TableView
+from mlrule_gui.engine.analysis.rule_search import RuleSearch
 from mlrule_gui.engine.analysis.tiers import last_tier
 from mlrule_gui.engine.compact.cuts import flagged_label
 from mlrule_gui.engine.rules import Rule
@@ -52,6 +53,7 @@ class RuleTable(TableView):
     def __init__(self) -> None:
         super().__init__(stretch=RULE_COLUMN)
         self.snapshot: Snapshot | None = None
+        self.query = RuleSearch("")  # the values that it finds are shown, and marked
         self._typesetter = Typesetter()
         self._most_important: int | None = None
         self._rest: Rule | None = None
@@ -137,7 +139,8 @@ class RuleTable(TableView):
             if self._rest and index == self.snapshot.size:
                 self._layouts[index] = self._typesetter.set(self._rest, labels, width, no_body=NO_RULE_APPLIES)
             else:
-                self._layouts[index] = self._typesetter.set(self.snapshot.rule(index), labels, width, more)
+                rule = self.snapshot.rule(index)
+                self._layouts[index] = self._typesetter.set(rule, labels, width, more, query=self.query)
         return self._layouts[index]
 
     def _paint_rule(self, painter: QPainter, area: QRectF, index: int) -> None:

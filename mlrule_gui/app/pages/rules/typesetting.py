@@ -1,7 +1,7 @@
 """Lays a rule out as IF … AND … THEN …, wrapped to a width, and paints it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -9,11 +9,17 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, chip_width, paint_badge, paint_chip
+from mlrule_gui.engine.analysis.rule_search import RuleSearch
 from mlrule_gui.engine.conditions import body_phrases
+from mlrule_gui.engine.phrases import Phrase, quoted
 from mlrule_gui.engine.rules import LabelValue, Rule
 
 BODY_LINES = 6
 HEAD_LINES = 2
+SET_SIZES = (40, 30, 24, 20, 16, 13, 10, 8, 6)
+"""Sets are cut to the first of these sizes at which the body takes `SET_LINES`, and a line per further condition."""
+SET_LINES = 3
+NO_QUERY = RuleSearch("")
 SPACE = 8
 
 
@@ -53,6 +59,8 @@ _STYLES = {
     "keyword": _Style(0.82, bold=True, color="muted"),
     "name": _Style(),
     "value": _Style(bold=True),
+    "found": _Style(bold=True),  # by a search; it gets a background
+    "verb": _Style(color="muted"),
     "muted": _Style(color="muted"),
     "chip": _Style(0.95),
 }
@@ -81,17 +89,37 @@ def _one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x85\u2028\u2029]", " ", text[:2000])
 
 
-def _body_items(rule: Rule, label_index: Mapping[str, int]) -> Iterator[Item]:
-    """The body's phrases, each with its subject in another style than its predicate."""
+def _set_items(phrase: Phrase, most: int, found: Collection[str]) -> Iterator[list[Piece]]:
+    """A set's values with their punctuation. Beyond `most` they are only counted, and `found` ones are kept first."""
+    kept = set(sorted(phrase.values, key=lambda value: value not in found)[: most + (len(phrase.values) == most + 1)])
+    values = [[Words(_one_line(v), "found" if v in found else "value")] for v in phrase.values if v in kept]
+    if left_out := len(phrase.values) - len(values):
+        values.append([Words(f"… {left_out:,} more", "muted")])
+    for index, value in enumerate(values, 1):
+        yield [*value, Words("}" if index == len(values) else ", ", "verb")]
+
+
+def _body_items(rule: Rule, label_index: Mapping[str, int], most: int, query: RuleSearch) -> Iterator[Item]:
+    """The body's phrases, each with its subject in another style than its values."""
+    found = {
+        quoted(value, always) for test in rule.body for value in query.values_found(test) for always in (False, True)
+    }
     for phrase in body_phrases(rule.body):
         if phrase.subject is None:
             yield Item([Words(str(phrase), "muted")])
         elif phrase.is_label:
             yield Item([Chip(phrase.subject, label_index[phrase.subject]), Words(f" {phrase.verb}", "muted")])
         else:
-            first, *further = (Words(f" {_one_line(piece)}", "value") for piece in phrase.predicate())
-            yield Item([Words(phrase.prefix, "value"), Words(_one_line(phrase.subject), "name"), first])
-            yield from (Item([value], continues=True) for value in further)
+            subject = [Words(phrase.prefix, "value"), Words(_one_line(phrase.subject), "name")]
+            if phrase.is_set:
+                first, *further = _set_items(phrase, most, found)
+                yield Item([*subject, Words(f" {phrase.verb} {{", "verb"), *first])
+                yield from (Item(value, continues=True) for value in further)
+            elif phrase.values and (phrase.infinitive or phrase.values[0] in found):
+                value = Words(_one_line(phrase.values[0]), "found" if phrase.values[0] in found else "value")
+                yield Item([*subject, Words(f" {phrase.verb} ", "verb" if phrase.infinitive else "value"), value])
+            else:
+                yield Item([*subject, Words(f" {_one_line(phrase.predicate()[0])}", "value")])
 
 
 class Typesetter:
@@ -108,10 +136,18 @@ class Typesetter:
         width: float,
         more: Iterable[Badge] = (),
         no_body: str = "always",
+        query: RuleSearch = NO_QUERY,
     ) -> list[Placed]:
         """What does not fit on a few lines is counted, as in "and 12 more". `more` follows the rule's own badges."""
-        body = list(_body_items(rule, label_index)) or [Item([Words(no_body, "muted")])]
-        placed = self._flow("IF", "AND", body, range(BODY_LINES), width, 0)
+        body: list[Item] = []
+        for most in SET_SIZES:
+            longer, body = body, list(_body_items(rule, label_index, most, query)) or [Item([Words(no_body, "muted")])]
+            if body != longer:
+                placed = self._flow("IF", "AND", body, range(BODY_LINES), width, 0)
+            if placed[-1].line < min(SET_LINES + len(rule.body) - 1, BODY_LINES - 1) or not any(
+                i.continues for i in body
+            ):
+                break
         head = [Item([literal_chip(literal, label_index)]) for literal in predicted_first(rule.head)]
         flags = [*badges(rule), *more]
         reserve = sum(self._width(flag) + GAP for flag in flags) + GAP
@@ -137,6 +173,9 @@ class Typesetter:
             at = corner + QPointF(round(x), line * self.line_height)
             painter.setFont(self._fonts[piece.style if isinstance(piece, Words) else "chip"])
             if isinstance(piece, Words):
+                if piece.style == "found":
+                    box = QRectF(at.x() - 2, at.y() + 2, self._width(piece) + 4, self.line_height - 4)
+                    painter.fillRect(box, theme.color("warning", 0.25))
                 painter.setPen(theme.color(_STYLES[piece.style].color))
                 painter.drawText(at + QPointF(0, baseline), piece.text)
             elif isinstance(piece, Chip):
@@ -176,7 +215,8 @@ class Typesetter:
     def _fitted(self, item: list[Piece], room: float) -> list[Piece]:
         """Names are shortened first, since a value cut short would say something else."""
         item = list(item)
-        for style, mode in (("name", Qt.TextElideMode.ElideMiddle), ("value", Qt.TextElideMode.ElideRight)):
+        for style in ("name", "value", "found"):
+            mode = Qt.TextElideMode.ElideMiddle if style == "name" else Qt.TextElideMode.ElideRight
             for index, piece in reversed(list(enumerate(item))):
                 excess = sum(map(self._width, item)) - room
                 if excess > 0 and isinstance(piece, Words) and piece.style == style:

@@ -1,8 +1,9 @@
 """A rule in full, with every part of it open to change."""
 
-from functools import partial
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLayout
 
@@ -10,13 +11,16 @@ from mlrule_gui.app.pages.rules.edits import change_rule, must_stop, set_stop
 from mlrule_gui.app.pages.rules.one_rule.condition_row import ConditionRow
 from mlrule_gui.app.pages.rules.one_rule.head_editor import HeadEditor
 from mlrule_gui.app.pages.rules.one_rule.name_menu import NameMenu
+from mlrule_gui.app.pages.rules.one_rule.subjects import Subject, Subjects
 from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.widgets.basics import Label, column, panel, row, scrolled, tooltip
-from mlrule_gui.engine.conditions import Condition, LabelIs, NothingYet
-from mlrule_gui.engine.conditions.editing import initial_tests, offered_terms
+from mlrule_gui.engine.analysis.keywords import with_first_keyword
+from mlrule_gui.engine.conditions import LabelTest, TextTest
+from mlrule_gui.engine.conditions.editing import Conditions, Line, conditions_of, initial_line, lines_of, operators_for
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule
-from mlrule_gui.engine.table import Column
+from mlrule_gui.engine.table import Table
 
 ROWS_AT_ONCE = 8  # making the fields of a long body in one go would stall the window
 
@@ -30,9 +34,9 @@ class EditorTab(RuleTab):
         self.conditions: list[ConditionRow] = []
         self._body = column(spacing=4)
         self._always = Label("Always: the rule has no condition.", "muted")
-        self.problem = Label(look="wrong", wrap=True)
-        self.add_condition = NameMenu("Add a condition", "Test a column, or what earlier rules have predicted.")
-        self.add_label = NameMenu("Add a label", "Let the rule set one more label.")
+        tip = "Test a column, a formula of two, or what earlier rules have predicted."
+        self.add_condition = NameMenu("Add a condition", tip, lambda typed: self.subjects.find(typed))
+        self.add_label = NameMenu("Add a label", "Let the rule set one more label.", self._unused_labels)
         self.head = HeadEditor()
         self.stops = QCheckBox("STOP: rows that match go no further")
         self._form = panel(
@@ -40,7 +44,6 @@ class EditorTab(RuleTab):
                 Label("IF all of these hold", "section"),
                 self._always,
                 self._body,
-                self.problem,
                 row(self.add_condition, None),
                 8,
                 Label("THEN", "section"),
@@ -52,32 +55,32 @@ class EditorTab(RuleTab):
                 spacing=4,
             )
         )
-        self._columns: dict[str, Column] = {}
         self._offered_for: object = None
         self._just_added = False
         self.add_condition.chosen.connect(self._add_condition)
         self.add_label.chosen.connect(self._add_label)
         self.head.changed.connect(lambda head: self._change("Change the labels of", head=head))
         self.stops.clicked.connect(lambda on: set_stop(self.document, self.focus, on) if self.focus else None)
-        return column(scrolled(self._form))
+        self._area = scrolled(self._form)
+        return column(self._area)
 
     def refresh(self, focus: Focus) -> None:
-        model, rule = focus.snapshot.model, self._rule
+        model, rule, lines = focus.snapshot.model, self._rule, self._lines
         if self._offered_for != (focus.snapshot.run.key, focus.snapshot.run.split):
             self._offered_for = focus.snapshot.run.key, focus.snapshot.run.split
             self._offer_subjects(focus)
-        for _ in range(min(len(rule.body) - len(self.conditions), ROWS_AT_ONCE)):
+        for _ in range(min(len(lines) - len(self.conditions), ROWS_AT_ONCE)):
             self._add_row()
-        if len(self.conditions) < len(rule.body):
+        if len(self.conditions) < len(lines):
             QTimer.singleShot(0, self, self.refresh_again)
-        for line, condition in zip(self.conditions, rule.body, strict=False):
-            line.set(condition, self._columns)
-        for index, line in enumerate(self.conditions):
-            line.setVisible(index < len(rule.body))
-        used = {literal.label for literal in rule.head}
-        self.add_label.names = [label for label in model.labels if label not in used]
+        for index, fields in enumerate(self.conditions):
+            if index < len(lines):
+                fields.set(lines[index], self.subjects.columns, focus, len(conditions_of(*lines[:index])))
+                fields.show()
+            else:
+                fields.clear()
         self.add_label.setText("Choose the class" if model.exclusive else "Add a label")
-        self.add_label.setEnabled(bool(self.add_label.names))
+        self.add_label.setEnabled(len(rule.head) < len(model.labels))
         self.head.set(rule.head, focus.snapshot.label_index)
         self.stops.setChecked(rule.stops)
         fixed = rule.stops and must_stop(model, rule)
@@ -86,9 +89,9 @@ class EditorTab(RuleTab):
         self.stops.setToolTip(tooltip(why if fixed else "Later rules then cannot add labels to these rows."))
         self._always.setVisible(not rule.body)
         self._form.setEnabled(focus.snapshot.run.editable)
-        self._show_problem("")
-        if self._just_added and 0 < len(rule.body) <= len(self.conditions):
-            self.conditions[len(rule.body) - 1].take_focus()
+        if self._just_added and 0 < len(lines) <= len(self.conditions):
+            self.conditions[len(lines) - 1].take_focus()
+            QTimer.singleShot(0, self, lambda: self._area.ensureWidgetVisible(self.focusWidget() or self._form))
         self._just_added = False
 
     @property
@@ -96,53 +99,76 @@ class EditorTab(RuleTab):
         assert self.focus
         return self.focus.snapshot.rule(self.focus.position)
 
+    @property
+    def _lines(self) -> list[Line]:
+        return lines_of(self._rule.body)
+
     def _offer_subjects(self, focus: Focus) -> None:
         """A file that the model was not learned from may lack columns, and those cannot be tested."""
         model, rows = focus.snapshot.run.with_all_categories(), focus.rows
-        self._columns = {c.name: c for c in model.columns if rows is None or c.name in rows.examples.table.index}
-        self._terms = offered_terms(self._columns.values())
-        self._label_tests: list[Condition] = [*(LabelIs(label, 1) for label in model.labels), NothingYet()]
-        self.add_condition.names = [*map(str, self._terms), *map(str, self._label_tests)]
+        columns = {c.name: c for c in model.columns if rows is None or c.name in rows.examples.table.index}
+        self.subjects = Subjects(columns, model.labels)
+        self.add_condition.hint = self.subjects.hint
+
+    def _unused_labels(self, typed: str) -> Iterator[str]:
+        assert self.focus
+        used, wanted = {literal.label for literal in self._rule.head}, typed.casefold()
+        return (label for label in self.focus.snapshot.model.labels if label not in used and wanted in label.casefold())
 
     def _add_row(self) -> None:
-        line = ConditionRow()
-        line.changed.connect(partial(self._change_condition, len(self.conditions)))
-        line.refused.connect(self._show_problem)
-        self._body.addWidget(line)
-        self.conditions.append(line)
-
-    def _show_problem(self, text: str) -> None:
-        self.problem.setText(text)
-        self.problem.setVisible(bool(text))
+        fields, index = ConditionRow(self.document), len(self.conditions)
+        fields.changed.connect(lambda line: self._change_line(index, line))
+        fields.keywords_changed.connect(lambda test, what: self._change_line(index, test, what))
+        fields.operator_chosen.connect(lambda name: self._change_operator(index, name))
+        self._body.addWidget(fields)
+        self.conditions.append(fields)
 
     def _change(self, what: str, **fields: Any) -> None:
         if self.focus:
             change_rule(self.document, self.focus, what, **fields)
 
-    def _change_condition(self, index: int, condition: Condition | None) -> None:
+    def _change_line(self, index: int, line: Line | None, what: str = "Change a condition of") -> None:
         if self.focus:
-            before, after = self._rule.body[:index], self._rule.body[index + 1 :]
-            if condition is None:
-                self._change("Remove a condition from", body=(*before, *after))
-            else:
-                self._change("Change a condition of", body=(*before, condition, *after))
+            lines = self._lines
+            lines[index : index + 1] = [] if line is None else [line]
+            self._change("Remove a condition from" if line is None else what, body=conditions_of(*lines))
 
-    def _add_condition(self, index: int) -> None:
-        def add(condition: Condition) -> None:
-            self._just_added = True
-            self._change("Add a condition to", body=(*self._rule.body, condition))
+    def _change_operator(self, index: int, name: str) -> None:
+        if index < len(self._lines):
+            line, columns = self._lines[index], self.subjects.columns
+            self._put(index, lambda table: operators_for(line, columns, table)[name])
 
+    def _add_condition(self, subject: Subject) -> None:
+        def make(table: Table | None) -> Conditions:
+            return conditions_of(subject if isinstance(subject, LabelTest) else initial_line(subject, columns, table))
+
+        columns = self.subjects.columns
+        self._put(len(self._lines), make)
+
+    def _put(self, index: int, make: Callable[[Table | None], Conditions]) -> None:
+        """Replace a line, or add one at the end. Its values come from the rows, so it is made in the background."""
         assert self.focus
-        terms, columns, rows = self._terms, self._columns, self.focus.snapshot.run.training or self.focus.rows
-        if index < len(terms):
-            table = rows.examples.table if rows else None
-            self.worker.compute(lambda _: initial_tests(terms[index], columns, table)[0], add)
-        else:
-            add(self._label_tests[index - len(terms)])
+        focus, rule, lines = self.focus, self._rule, self._lines
+        before, old, after = conditions_of(*lines[:index]), lines[index : index + 1], conditions_of(*lines[index + 1 :])
+        model, rows = focus.snapshot.run.with_all_categories(), focus.snapshot.run.training or focus.rows
 
-    def _add_label(self, index: int) -> None:
+        def work(control: Control) -> Conditions:
+            new = make(rows.examples.table if rows else None)
+            if rows and isinstance(test := new[0], TextTest) and not any(isinstance(line, TextTest) for line in old):
+                draft = model.with_rule(focus.position, replace(rule, body=(*before, test, *after)))
+                negations = (test.negated,) if old else (False, True)  # the user has chosen an operator, or not yet
+                new = (with_first_keyword(draft, rows.examples, focus.position, len(before), negations, control),)
+            return (*before, *new, *after)
+
+        def done(body: Conditions) -> None:
+            self._just_added = not old
+            self._change("Change a condition of" if old else "Add a condition to", body=body)
+
+        self.worker.compute(work, done)
+
+    def _add_label(self, label: str) -> None:
         assert self.focus
-        literal = LabelValue(self.add_label.names[index], 1)
+        literal = LabelValue(label, 1)
         if self.focus.snapshot.model.exclusive:
             self._change("Change the class of", head=(literal,))
         else:

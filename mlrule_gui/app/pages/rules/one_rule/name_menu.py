@@ -1,6 +1,6 @@
-"""A button that offers one name out of very many."""
+"""A button that offers one thing out of very many, by its name."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -9,26 +9,31 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QMenu, QPush
 
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Label, column, panel, set_look, tooltip
+from mlrule_gui.errors import InputError
 
 MAX_LISTED = 200
+WIDTH, HEIGHT = 340, 290
 
 
 class NameMenu(QPushButton):
-    chosen = Signal(int)  # a position among `names`
+    """`find` gives the things for what is typed, and each is listed as its `str`. It may raise `InputError`."""
 
-    def __init__(self, text: str, tip: str) -> None:
+    chosen = Signal(object)
+
+    def __init__(self, text: str, tip: str, find: Callable[[str], Iterable[object]]) -> None:
         super().__init__(theme.icon("plus", "accent"), text)
         set_look(self, "link")
         self.setToolTip(tooltip(tip))
-        self.names: Sequence[str] = ()
-        self._listed: list[int] = []
+        self.hint = ""  # shown under the list
+        self._find, self._listed = find, list[object]()
         self.search = QLineEdit(placeholderText="Search")
-        self.list, self._more = QListWidget(), Label("Search to see the others.", "small")
+        self.list, self.note = QListWidget(), Label(wrap=True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.popup = QMenu(self)
-        holder = QWidgetAction(self.popup)
-        holder.setDefaultWidget(panel(column(self.search, self.list, self._more, margins=4)))
+        holder, content = QWidgetAction(self.popup), panel(column(self.search, self.list, self.note, margins=4))
+        content.setFixedSize(WIDTH, HEIGHT)
+        holder.setDefaultWidget(content)
         self.popup.addAction(holder)
         self.clicked.connect(self._open)
         self.search.textChanged.connect(self._fill)
@@ -38,10 +43,14 @@ class NameMenu(QPushButton):
         self.search.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The arrow keys move through the list while the search keeps the focus."""
-        if arrow := isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+        """While the search keeps the focus, the arrow keys move through the list, and Tab completes the name."""
+        if not isinstance(event, QKeyEvent) or event.key() not in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Tab):
+            return False
+        if event.key() != Qt.Key.Key_Tab:
             QApplication.sendEvent(self.list, event)
-        return arrow
+        elif event.type() == QEvent.Type.KeyPress and self._listed:
+            self.search.setText(self.list.currentItem().text())
+        return True
 
     def _open(self) -> None:
         self.search.clear()
@@ -50,13 +59,17 @@ class NameMenu(QPushButton):
         self.search.setFocus()
 
     def _fill(self) -> None:
-        wanted = self.search.text().casefold()
-        found = (index for index, name in enumerate(self.names) if wanted in name.casefold())
-        self._listed = list(islice(found, MAX_LISTED))
+        try:
+            self._listed, problem = list(islice(self._find(self.search.text()), MAX_LISTED)), ""
+        except InputError as error:
+            self._listed, problem = [], str(error)
         self.list.clear()
-        self.list.addItems([" ".join(self.names[index].split()) for index in self._listed])
+        self.list.addItems([" ".join(str(thing).split()) for thing in self._listed])
         self.list.setCurrentRow(0)
-        self._more.setVisible(len(self._listed) == MAX_LISTED)
+        more = "Search to see the others. " * (len(self._listed) == MAX_LISTED)
+        self.note.setText(problem or more + self.hint)
+        self.note.setVisible(bool(self.note.text()))
+        set_look(self.note, "wrong" if problem else "small")
 
     def _choose(self) -> None:
         if self.popup.isVisible() and self.list.currentRow() >= 0:

@@ -3,20 +3,30 @@
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.row_table import RowTable, chips_field
 from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.state.navigation import RowFilter
+from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import column, no_mnemonic, row
+from mlrule_gui.app.widgets.cells import text_ranks
+from mlrule_gui.app.widgets.highlighting import MAX_LENGTH, line_height, paint_highlighted
 from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.table import Field
 from mlrule_gui.engine.analysis.coverage import RuleRows, rule_rows
+from mlrule_gui.engine.analysis.highlights import rule_highlights
 from mlrule_gui.engine.conditions import terms_of
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import value_text
+from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Column
+from mlrule_gui.engine.texts import Texts
+
+TEXT_WIDTH, TEXT_LINES = 280, 3
 
 
 class _Group(NamedTuple):
@@ -41,6 +51,18 @@ def _value_field(column: Column, values: np.ndarray) -> Field:
     return Field(column.name, lambda i: value_text(column, values[i]), lambda: values, numeric=column.kind == "numeric")
 
 
+def _text_field(model: DecisionList, index: int, name: str, texts: Texts) -> Field:
+    """With the words marked that the rule asks for."""
+
+    def paint(painter: QPainter, area: QRectF, i: int) -> None:
+        text = texts[i][:MAX_LENGTH]
+        paint_highlighted(painter, area.adjusted(-2, 0, 6, 0), text, rule_highlights(model, index, name, text))
+
+    return Field(
+        name, texts.__getitem__, lambda: text_ranks(texts.distinct)[texts.codes], paint=paint, width=TEXT_WIDTH
+    )
+
+
 class RowsTab(RuleTab):
     title = "Rows"
     tip = "The rows behind the rule's counts. Double-click one to see its whole walk."
@@ -48,25 +70,29 @@ class RowsTab(RuleTab):
     def build(self) -> QLayout:
         self.group = Segmented({k: g.button for k, g in GROUPS.items()}, {k: g.tip for k, g in GROUPS.items()})
         self.table = RowTable(self.document)
+        self._row_height = self.table.verticalHeader().defaultSectionSize()
         self.group.chosen.connect(self._fill)
         return column(row(self.group, None), self.table, row(self.table.link, None), grow=self.table)
 
     def refresh(self, focus: Focus) -> None:
         model, examples = focus.snapshot.model, focus.loaded.examples
         terms, table = terms_of(model.rules[focus.position].body), examples.table
+        texts = {name: table.texts[name] for term in terms for name in term.columns if name in table.texts}
+        text_fields = [_text_field(model, focus.position, name, cells) for name, cells in texts.items()]
+        terms = [term for term in terms if term.columns[0] not in texts]
 
         def work(control: Control) -> tuple[RuleRows, list[Field]]:
             found = rule_rows(model, examples, focus.position, control)
             return found, [_value_field(term.as_column(table.by_name), term.values(table)) for term in terms]
 
         def done(result: tuple[RuleRows, list[Field]]) -> None:
-            self._shown = focus, *result
+            self._shown = focus, *result, text_fields
             self._fill()
 
         self.load(work, done)
 
     def _fill(self) -> None:
-        focus, found, value_fields = self._shown
+        focus, found, value_fields, text_fields = self._shown
         examples, key = focus.loaded.examples, self.group.value
 
         def verdict(i: int) -> str:
@@ -79,12 +105,14 @@ class RowsTab(RuleTab):
 
         tokens = {"right": "right", "wrong": "wrong", "no effect": "muted"}
         tip = "Whether the labels that this rule set are right. No effect: earlier rules had decided the row."
-        fields = [
-            Field("Result", verdict, order, tip, color=lambda i: tokens[verdict(i)], width=76),
-            chips_field("True labels", examples.labels, lambda i: examples.truth[i], 190),
-            *value_fields,
-        ]
+        result = Field("Result", verdict, order, tip, color=lambda i: tokens[verdict(i)], width=76)
+        fields = [chips_field("True labels", examples.labels, lambda i: examples.truth[i], 190), *value_fields]
+        leading, fields = ([result, *text_fields], fields) if text_fields else ([], [result, *fields])
         for name, made in self.group.buttons.items():
             made.setText(no_mnemonic(f"{GROUPS[name].button} {focus.loaded.count(getattr(found, name)):,}"))
+        lines = TEXT_LINES if text_fields else 1
+        self.table.verticalHeader().setDefaultSectionSize(
+            max(lines * line_height(theme.font(0.92)) + 4, self._row_height)
+        )
         title = f"{GROUPS[key].title} rule {focus.position + 1}"
-        self.table.show_rows(RowFilter(focus.loaded, getattr(found, key), title), fields)
+        self.table.show_rows(RowFilter(focus.loaded, getattr(found, key), title), fields, leading)

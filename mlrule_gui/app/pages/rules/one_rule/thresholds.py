@@ -1,4 +1,4 @@
-"""A rule's tests on the distribution of their term. A threshold can be dragged."""
+"""A rule's tests on the distribution of their term, where a threshold can be dragged; or its keywords' counts."""
 
 import math
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,9 +14,13 @@ from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.widgets.basics import Combo, Label, column
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.analysis.summary import Distribution, distribution
-from mlrule_gui.engine.conditions import Condition, Term, Threshold, terms_of
+from mlrule_gui.engine.analysis.keywords import KeywordEffect, keyword_effects
+from mlrule_gui.engine.analysis.narrowing import rows_left_to
+from mlrule_gui.engine.analysis.summary import Distribution, distribution, round_span
+from mlrule_gui.engine.conditions import Condition, Term, TextTest, Threshold, ValueTest
+from mlrule_gui.engine.conditions.editing import Equality, conditions_of, lines_of
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.phrases import DAY
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import head_text
 from mlrule_gui.engine.table import Examples
@@ -25,6 +29,7 @@ from mlrule_gui.plots.style import short
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+WHICH_ROWS = "The rows that reach the rule and meet its other conditions."
 OUTLYING = 3  # times the interquartile range, as in a box plot
 
 
@@ -33,40 +38,41 @@ class _Shown(NamedTuple):
     values: Distribution
 
 
-def snapped(x: float, values: Distribution) -> float:
-    """A round value near `x`, no finer than a pointer can aim."""
+def snapped(test: Threshold, x: float, values: Distribution) -> float:
+    """A round value that puts the threshold's line near `x`, no finer than a pointer can aim."""
     low, high = float(values.edges[0]), float(values.edges[-1])
-    x = min(max(x, low), high)
-    if values.column.kind == "date":
-        unit = phrases.DAY if high - low > 6 * phrases.DAY else 1
-        return float(round(x / unit) * unit)
-    digits = -math.floor(math.log10((high - low) / 50))
-    if (values.edges % 1 == 0.5).all():  # whole numbers: the line for 4 lies between the bars of 4 and 5
-        x, digits = x - 0.5, min(digits, 0)
-    return round(x, digits) + 0.0
+    x = min(max(x, low), high) + values.unit * (0.5 if test.op in ("<", ">=") else -0.5)  # the line is beside its bar
+    if test.kind == "numeric":
+        digits = -math.floor(math.log10((high - low) / 50))
+        return round(x, min(digits, 0) if values.unit else digits) + 0.0
+    step = max(min(round_span((high - low) / 100), DAY), values.unit)
+    x = float(round(x / step) * step)
+    return min(max(x, 0.0), DAY - 1.0) if test.kind == "time" else x
 
 
 def without_outliers(examples: Examples, term: Term, body: tuple[Condition, ...]) -> Examples:
-    """A term's columns, less the rows so far from the rest and from the thresholds that they would squash the plot."""
-    table = examples.table.conform([examples.table.column(name) for name in term.columns])
-    values, alone = term.values(table), Examples(table, examples.labels, examples.truth, weights=examples.weights)
+    """Less the rows so far from the rest and from the thresholds that they would squash the plot."""
+    values = term.values(examples.table)
     known = values[np.isfinite(values)]
-    if term.as_column(table.by_name).kind != "numeric" or not len(known):
-        return alone
+    if term.as_column(examples.table.by_name).kind not in ("numeric", "duration") or not len(known):
+        return examples
     q1, q3 = np.quantile(known, [0.25, 0.75])
     shown = [q1, q3, *(test.value for test in body if isinstance(test, Threshold) and test.term == term)]
     reach = OUTLYING * (max(shown) - min(shown))
     far = (values < min(shown) - reach) | (values > max(shown) + reach)
-    return alone.take(np.flatnonzero(~far)) if q1 < q3 and far.any() else alone
+    return examples.take(np.flatnonzero(~far)) if q1 < q3 and far.any() else examples
 
 
-def _tested(focus: Focus) -> list[Term]:
-    return terms_of(focus.snapshot.run.rules[focus.position].body)
+def _tested(focus: Focus) -> list[Term | TextTest]:
+    """What has a chart: each term whose value is tested, and each set of keywords."""
+    body = focus.snapshot.run.rules[focus.position].body
+    tests = (test for test in body if isinstance(test, ValueTest | TextTest))
+    return list(dict.fromkeys(test.term if isinstance(test, ValueTest) else test for test in tests))
 
 
 class ThresholdsTab(RuleTab):
     title = "Thresholds"
-    tip = "Where the rule's conditions lie among the values of their columns."
+    tip = "Where the rule's conditions lie among the values of their columns, and how often its keywords occur."
 
     def empty(self, focus: Focus) -> Empty | None:
         none = Empty("chart-histogram", "No column is tested", "Add a condition under Edit to see it here.")
@@ -76,7 +82,7 @@ class ThresholdsTab(RuleTab):
         self.column, self.plot = Combo("The column to show"), PlotView("Thresholds")
         self.hint = Label(look="small", wrap=True)
         self._shown: _Shown | None = None
-        self._held: int | None = None  # the position in the body of the threshold being dragged
+        self._held: tuple[int, Threshold] | None = None  # the one of `_bounds` that is being dragged
         self._dragged = False
         self.column.activated.connect(lambda: self.refresh(self.focus) if self.focus else None)
         self.plot.pressed.connect(self._grab)
@@ -85,27 +91,46 @@ class ThresholdsTab(RuleTab):
         return column(self.column, self.plot, self.hint, grow=self.plot)
 
     def refresh(self, focus: Focus) -> None:
-        terms, chosen = _tested(focus), self.column.currentText()
-        term = next((term for term in terms if str(term) == chosen), terms[0])
+        subjects, chosen = _tested(focus), self.column.currentText()
+        names = [str(subject)[:200] for subject in subjects]
         self.column.clear()
-        self.column.addItems(list(map(str, terms)))
-        self.column.setCurrentIndex(terms.index(term))
-        examples, rule = focus.loaded.examples, focus.snapshot.run.rules[focus.position]
+        self.column.addItems(names)
+        self.column.setCurrentIndex(names.index(chosen) if chosen in names else 0)
+        subject, model = subjects[self.column.currentIndex()], focus.snapshot.model
+        examples, rule = focus.loaded.examples, model.rules[focus.position]
+        if isinstance(subject, TextTest):
+            place = focus.position, rule.body.index(subject)
+            self.load(
+                lambda control: keyword_effects(model, examples, *place, control),
+                lambda effects: self._show_keywords(subject, effects),
+            )
+            return
 
-        def count(_: object) -> tuple[Distribution, int]:
-            near = without_outliers(examples, term, rule.body)
-            return distribution(near, term, rule.head), examples.weighted_count - near.weighted_count
+        def count(control: Control) -> tuple[Distribution, int]:
+            left = rows_left_to(model, examples, focus.position, subject, control)
+            near = without_outliers(left, subject, rule.body)
+            return distribution(near, subject, rule.head), left.weighted_count - near.weighted_count
 
         self.load(count, lambda found: self._show(focus, *found))
+
+    def _show_keywords(self, test: TextTest, effects: list[KeywordEffect]) -> None:
+        def draw(ax: "Axes", dark: bool) -> None:
+            from mlrule_gui.plots.keywords import plot_keywords
+
+            plot_keywords(ax, test, effects, dark)
+
+        self._shown = self._held = None
+        self.hint.setText(f"{WHICH_ROWS} A row with several keywords counts for each.")
+        self.plot.unsetCursor()
+        self.plot.plot(draw)
 
     def _show(self, focus: Focus, values: Distribution, far: int) -> None:
         old = self._shown and self._shown.focus
         same = old is not None and (old.snapshot.run.key, old.rule) == (focus.snapshot.run.key, focus.rule)
         self._shown, self._held = _Shown(focus, values), None
         movable = bool(self._bounds())
-        outside = f"Off the scale: {several(far, 'row')}." * (far > 0)
-        self.hint.setText(f"{'Drag a dashed line to move that threshold.' * movable} {outside}".strip())
-        self.hint.setVisible(bool(self.hint.text()))
+        outside = f" Off the scale: {several(far, 'row')}." * (far > 0)
+        self.hint.setText(f"{WHICH_ROWS}{outside}{' Drag a dashed line to move that threshold.' * movable}")
         self.plot.setCursor(Qt.CursorShape.SizeHorCursor if movable else Qt.CursorShape.ArrowCursor)
         self._draw(focus.snapshot.rule(focus.position).body, keep=same)
 
@@ -121,23 +146,25 @@ class ThresholdsTab(RuleTab):
 
         self.plot.plot(draw, keep=keep)
 
-    def _bounds(self) -> dict[int, Threshold]:
-        """The thresholds in the plot, by their position in the body."""
+    def _bounds(self) -> list[tuple[int, Threshold]]:
+        """The thresholds in the plot, each with its place among the body's lines. An equality has two."""
         assert self._shown
         focus, values = self._shown
-        body = enumerate(focus.snapshot.rule(focus.position).body)
-        return {k: test for k, test in body if isinstance(test, Threshold) and test.term == values.term}
+        lines = enumerate(lines_of(focus.snapshot.rule(focus.position).body))
+        tests = ((k, test) for k, line in lines for test in conditions_of(line))
+        return [(k, test) for k, test in tests if isinstance(test, Threshold) and test.term == values.term]
 
     def _moved(self, x: float) -> tuple[Condition, ...]:
         assert self._shown and self._held is not None
-        focus, values = self._shown
-        body = list(focus.snapshot.rule(focus.position).body)
-        body[self._held] = replace(self._bounds()[self._held], value=snapped(x, values))
-        return tuple(body)
+        (focus, values), (place, test) = self._shown, self._held
+        lines, moved = lines_of(focus.snapshot.rule(focus.position).body), replace(test, value=snapped(test, x, values))
+        lines[place] = Equality.at(moved) if isinstance(lines[place], Equality) else moved
+        return conditions_of(*lines)
 
     def _grab(self, x: float) -> None:
-        bounds = self._bounds()
-        self._held, self._dragged = min(bounds, key=lambda k: abs(bounds[k].value - x), default=None), False
+        if shown := self._shown:
+            self._held = min(self._bounds(), key=lambda bound: abs(shown.values.line_of(bound[1]) - x), default=None)
+            self._dragged = False
 
     def _drag(self, x: float) -> None:
         if self._held is not None:
