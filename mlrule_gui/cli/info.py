@@ -7,11 +7,15 @@ from mlrule_gui.cli.options import AsJson, Data, with_read_options
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.plurals import several
 
+MOST_TEXTS = 5
+_KIND_WORDS = {"words": "with words", "list": "with lists", "time": "time of day"}
+
 
 @with_read_options
 def info(data: Data, as_json: AsJson = False, *, read_options: ReadOptions) -> None:
     """Show how a file is read: its rows, features and labels."""
     from mlrule_gui.data.load import read
+    from mlrule_gui.engine.analysis.common_keywords import common_keywords
     from mlrule_gui.engine.analysis.summary import summarise
     from mlrule_gui.engine.evaluation.leaks import leak_warning
 
@@ -47,7 +51,15 @@ def info(data: Data, as_json: AsJson = False, *, read_options: ReadOptions) -> N
     console.say(f"Rows: {len(dataset):,}, of which {dataset.known.sum():,} have known labels")
     if dataset.weighting:
         console.say(f"Counts and shares are of {several(summary.rows, 'row')}{dataset.weighting}")
-    console.say(f"Features: {', '.join(f'{count:,} {kind}' for kind, count in kinds.items()) or 'none'}")
+    console.say(
+        f"Features: {', '.join(f'{count:,} {_KIND_WORDS.get(kind, kind)}' for kind, count in kinds.items()) or 'none'}"
+    )
+    for name in list(dataset.table.texts)[:MOST_TEXTS]:
+        if shares := common_keywords(dataset.examples, name, 6):
+            noun = "words" if dataset.table.column(name).kind == "words" else "items"
+            console.say(
+                f"Common {noun} in {name}: {', '.join(f'{word} {share:.0%}' for word, share in shares.items())}"
+            )
     if dataset.passed:
         console.say(f"Passed through: {', '.join(dataset.passed)}")
     console.say(

@@ -21,12 +21,12 @@ ROLES = {
 KINDS: dict[Kind, tuple[str, str]] = {
     "numeric": ("Number", "Rules compare it with thresholds."),
     "nominal": ("Category", "Rules ask which value it has."),
-    "date": ("Date", "Rules ask whether it is before or after a day."),
+    "date": ("Date", "Rules ask whether it is before or after a day, or for its month, weekday or hour."),
     "time": ("Time of day", "Rules ask whether it is before or after a time, such as 18:00."),
     "duration": ("Duration", "Rules compare it with a length of time, such as 30 hours."),
     "words": ("Words", "Rules ask which words and phrases it mentions."),
     "list": ("List", "Each cell lists items, as “Japan, Mexico” does. Rules ask which it includes."),
-    "text": ("Free text", "Shown, never learned from."),
+    "text": ("Free text", "Shown, never learned from. To learn from it, choose Words."),
 }
 
 

@@ -99,6 +99,8 @@ OPTIONS = {
 _REWORDINGS = {
     r"Set `(day_first|decimal)` to .*": "Which is it?",
     r"set the column's kind to .* in `kinds`": "set the column's type to Category or Free text",
+    r"kind to numeric": "type to Number",
+    r"kind to list": "type to List",
     r"name the column in `tags` or `target`": "give the column the role Tags or Class",
     r"set `encoding`(, such as to \w+)?": "choose another encoding",
     r"name it in `list_columns`": "choose that under “Columns of one name”",

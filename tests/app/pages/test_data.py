@@ -121,3 +121,32 @@ def test_hostile_names_stay_as_they_are(app):
         app.click(made)
     assert column_of(page.columns.table, "Column") == [*examples.labels, *examples.table.index]
     assert page.minimumSizeHint().width() < 900 and page.minimumSizeHint().height() < 520
+
+
+KINDS_CSV = """\
+message,countries,called,wait,urgent
+"My card is lost,
+please help",Peru; Japan,6:05 PM,1h 30m,1
+Where is my new card now?,Japan,07:30,2h,0
+,Chad; Peru,23:00,2 days,0
+A late parcel and a late card,Japan; Peru,00:10,45m,1
+"""
+
+
+def test_words_lists_and_times_are_shown_as_such(app, tmp_path):
+    (tmp_path / "kinds.csv").write_text(KINDS_CSV)
+    app.open(tmp_path / "kinds.csv", ReadOptions(labels=("urgent",)))
+    page = app.go("data")
+    first = [column_of(page.table, name)[0] for name in ("message", "countries", "called", "wait")]
+    assert first == ["My card is lost, please help", "Peru; Japan", "18:05", "90 minutes"]
+    assert page.tiles["Features"].note.text() == "1 with words"
+    assert "include nothing: 'message'" in page.remarks.text()
+    click_title(app, page.table, "countries")
+    assert column_of(page.table, "countries") == ["Chad; Peru", "Japan", "Japan; Peru", "Peru; Japan"]
+    assert {"Japan", "Peru"} <= set(plot_texts(pick_column(app, page, "countries").plot))
+    assert "card" in plot_texts(pick_column(app, page, "message").plot)
+    assert column_of(page.columns.table, "Type") == ["", "Words", "List", "Time of day", "Duration"]
+    app.choose(page.columns.kind, "Free text")
+    assert "message" not in app.document.dataset.table.index and "message" in app.document.dataset.passed
+    app.choose(page.columns.kind, "Words")
+    assert "message" in app.document.dataset.table.texts

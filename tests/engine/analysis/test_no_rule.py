@@ -77,3 +77,10 @@ def test_the_cut_that_is_shown_is_the_one_that_decides(settings):
     flagged = [rule.head[0].label == "yes" for rule in model.rules]
     assert flagged == [rule.rate_of("yes") >= cut_for(model, "yes", settings) for rule in model.rules]
     assert any(flagged) and not all(flagged)
+
+
+def test_a_table_without_features_and_a_script_without_spaces_are_named():
+    examples = Examples(Table((), np.empty((400, 0))), ("y",), (X[:, None] % 7 == 0).astype(np.uint8))
+    assert "No column is a feature" in why_no_rule(listed(examples), DEFAULTS, examples)[0].reason
+    (note,) = why_no_rule(listed(examples), DEFAULTS, examples, unspaced=["message"])
+    assert "from 'message', since its script does not separate words" in note.reason

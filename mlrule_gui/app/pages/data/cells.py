@@ -17,6 +17,7 @@ from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.table import Table
 
 MAX_LISTED = 60
+MAX_SHOWN = 1_000  # characters of a text
 
 
 def cell(table: Table, row: int, j: int) -> float:
@@ -29,6 +30,8 @@ def cell(table: Table, row: int, j: int) -> float:
 
 def column_field(dataset: Dataset, name: str) -> Field:
     """The field of a feature, an id, the weights or free text."""
+    if name in dataset.table.texts:
+        return _text_field(dataset.table, name)
     if name in dataset.passed:
         texts, weights = dataset.passed[name], dataset.weights
         if name == dataset.read_options.weight and weights is not None:
@@ -45,7 +48,17 @@ def column_field(dataset: Dataset, name: str) -> Field:
         return value_text(feature, cell(table, i, j))
 
     tip = f"{name}\n{KINDS[feature.kind][0]}"
-    return Field(name, text, lambda: table.values(name), tip, feature.kind == "numeric", color=token)
+    return Field(name, text, lambda: table.values(name), tip, feature.kind in ("numeric", "duration"), color=token)
+
+
+def _text_field(table: Table, name: str) -> Field:
+    texts, kind = table.texts[name], table.column(name).kind
+
+    def text(i: int) -> str:
+        return " ".join(texts[i][:MAX_SHOWN].split())
+
+    tip, width = f"{name}\n{KINDS[kind][0]}", 380 if kind == "words" else 0
+    return Field(name, text, lambda: text_ranks(texts.distinct)[texts.codes], tip, width=width)
 
 
 def table_fields(profile: DataProfile, columns: Sequence[FileColumn]) -> Fields:
@@ -90,8 +103,9 @@ def _stored_field(table: Table) -> Field:
     def text(i: int) -> str:
         stored = slice(*matrix.indptr[i : i + 2])
         cells = zip(matrix.indices[stored][:MAX_LISTED], matrix.data[stored], strict=False)
-        words = [f"{table.columns[j].name} = {value_text(table.columns[j], value)}" for j, value in cells]
-        return ", ".join(word.removesuffix(" = 1") for word in words) + ", …" * (len(matrix.data[stored]) > len(words))
+        features = ((table.columns[j], value) for j, value in cells if not table.columns[j].holds_text)
+        words = [f"{feature.name} = {value_text(feature, value)}" for feature, value in features]
+        return ", ".join(word.removesuffix(" = 1") for word in words) + ", …" * (len(matrix.data[stored]) > MAX_LISTED)
 
     tip = "Most cells are 0. These are the row's others; a name alone means 1. Sorts by their number."
     return Field("Not zero", text, lambda: np.diff(matrix.indptr), tip, width=300)

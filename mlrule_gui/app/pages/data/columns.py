@@ -84,7 +84,7 @@ class ColumnsView(QWidget):
         fields = [
             sortable("Column", lambda j: columns[j].name, width=190),
             sortable("Role", lambda j: _role_text(columns[j]), color=token, width=92),
-            sortable("Type", kind, width=84),
+            sortable("Type", kind, width=100),
             Field("Missing", missing, lambda: np.array([item.missing for item in columns]), numeric=True, width=78),
             Field("Values", lambda j: _first_values(profile, columns[j].name), color=lambda _: "muted", width=90),
         ]
@@ -103,14 +103,18 @@ class ColumnsView(QWidget):
         role, kind = self.role.currentData(), self.kind.currentData()
         self.meaning.setText(KINDS[kind][1] if kind else ROLES[role][1] if role else "")
         self.enable()
-        if self._profile is None or len(selected) != 1 or selected[0].kind in (None, "text", "words", "list"):
+        if self._profile is None or len(selected) != 1 or selected[0].kind in (None, "text"):
             self.plot.plot(None)
             return
         dataset, name = self._profile.split.dataset, selected[0].name
 
         def draw(ax: "Axes", dark: bool) -> None:
+            from mlrule_gui.plots.common_keywords import plot_common_keywords
             from mlrule_gui.plots.thresholds import plot_threshold
 
+            if name in dataset.table.texts:
+                plot_common_keywords(ax, dataset.examples, name, dark)
+                return
             plot_threshold(ax, distribution(dataset.examples, name), (), dark)
             if legend := ax.get_legend():
                 legend.remove()

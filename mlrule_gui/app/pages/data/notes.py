@@ -15,9 +15,11 @@ def _named(names: list[str]) -> str:
 def remarks(profile: DataProfile) -> list[str]:
     """The notes that may affect the rules."""
     split, summary = profile.split, profile.summary
+    gaps, texts = [found.name for found in profile.columns if found.missing], split.dataset.table.texts
     groups = {
         "Ignored": list(split.dataset.read_options.ignore),
-        "With missing values, on which every test is false": [found.name for found in profile.columns if found.missing],
+        "With missing values, on which every test is false": [name for name in gaps if name not in texts],
+        "With empty cells, which mention and include nothing": [name for name in gaps if name in texts],
         "Labels that no row has": [summary.labels[q] for q in (summary.frequencies == 0).nonzero()[0]],
     }
     found = [f"{title}: {_named(names)}." for title, names in groups.items() if names]

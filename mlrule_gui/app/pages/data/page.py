@@ -1,5 +1,7 @@
 """The Data page: the table, its labels, each column's role, and what was guessed."""
 
+from collections import Counter
+
 import numpy as np
 from PySide6.QtWidgets import QLayout, QLineEdit, QStackedWidget, QWidget
 
@@ -103,10 +105,11 @@ class DataPage(Page):
         dataset, summary = profile.split.dataset, profile.summary
         table, unknown = dataset.table, len(dataset) - len(dataset.examples)
         of_rows = [f"{unknown:,} left out"] * bool(unknown) + [f"count as {summary.rows:,}"] * bool(dataset.weighting)
-        numbers = sum(feature.kind == "numeric" for feature in table.columns)
+        kinds = Counter(feature.kind for feature in table.columns)
+        of_features = f"{kinds['words']:,} with words" if kinds["words"] else f"{kinds['numeric']:,} numeric"
         figures = (
             (f"{len(dataset):,}", ", ".join(of_rows) or "all with known labels"),
-            (f"{len(table.columns):,}", "mostly zeros" if table.is_sparse else f"{numbers:,} numeric"),
+            (f"{len(table.columns):,}", "mostly zeros" if table.is_sparse else of_features),
             (f"{len(dataset.labels):,}", "one class a row" if dataset.read_options.target else "to predict"),
             (f"{summary.cardinality:.2f}", "labels per row"),
             (f"{summary.density:.1%}", "of answers are yes"),
