@@ -173,7 +173,7 @@ def test_the_lesson_says_what_there_is_to_see_only_while_it_is_there(app, lab):
     assert tab.editor.grid.counted[3, 0] == Cell.TP and "A 0 that is marked TP" in app.text()
     for _ in range(3):
         app.click("Next")
-    assert "Rule-independent, it can fall" in app.text() and -1 not in [box.trend for box in boxes(tab).values()]
+    assert "that recall can fall" in app.text() and -1 not in [box.trend for box in boxes(tab).values()]
     app.choose(lab.bar.form.widget("evaluation"), "Rule-independent")
     assert -1 in [box.trend for box in boxes(tab).values()]
 

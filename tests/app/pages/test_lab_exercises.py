@@ -64,8 +64,14 @@ def test_a_wrong_value_shows_the_counted_cells_but_not_the_value(app, tab):
     app.click("Pruned")
     assert "✗ Prune does score it" in tab.feedback.text()
     app.click("Start again")
-    app.menu("Undo: Start again")
+    app.press("Ctrl+Z")
     assert tab.progress.text() == "1 of 15 heads done, 1 wrong"
+
+
+def test_a_typed_value_is_kept_when_another_head_is_clicked(app, tab):
+    app.type(tab.field, "1/3", enter=False)
+    select(app, tab, "y2")
+    assert box(tab, "y1").is_right and app.window.focusWidget() is tab.field and not tab.field.text()
 
 
 def test_a_tree_too_large_for_an_exercise_says_so(app, lab):

@@ -1,8 +1,9 @@
 """The example in view as an exercise: the student fills in its tree, and each answer is checked."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QPushButton, QStackedWidget
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QStackedWidget
 
 from mlrule_gui.app import kernels
 from mlrule_gui.app.page import SPACING
@@ -27,7 +28,7 @@ from mlrule_gui.engine.seco.explain.trace import Head
 from mlrule_gui.errors import InputError
 
 FIRST_HEAD: Head = ((0, 1),)
-HOW = "Click a head, type its value as a fraction or a decimal, and press Enter. Press Enter again for the next head."
+HOW = "Click a head, type its value as a fraction or a decimal, and press Enter. Enter again goes to the next."
 
 
 class ExerciseTab(LabTab):
@@ -40,11 +41,12 @@ class ExerciseTab(LabTab):
         self.grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.progress, self.head_name, self.setting = (Prose(bold=True, scale=scale) for scale in (1.1, 1.05, 1.0))
         self.task, self.feedback, self.rules = Prose(), Prose(), Prose(look="muted")
-        self.head_name.setWordWrap(False)
+        self.head_name.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.field = QLineEdit(placeholderText="Its value", maxLength=20)
         self.field.setAccessibleName("Value of the head")
         self.field.setFixedWidth(100)
         self.check_button = button("Check", self._submit, look="primary")
+        self.check_button.setMinimumWidth(100)  # for either of its texts
         self.pruned = self._toggle(
             "Pruned", "pruned", "content-cut", "The search never scores this head or its branch."
         )
@@ -53,9 +55,8 @@ class ExerciseTab(LabTab):
         self._restarter = button("Start again", lambda: self._answer(Attempt(), "Start again"), look="quiet")
         self._explainer = button("Show the working", self._explain, look="link")
         maker = button("New exercises…", self._ask_variants, icon="dice-multiple-outline")
-        answers = row(
-            self.head_name, self.field, self.check_button, 10, self.pruned, self.found, self.best, None, self._explainer
-        )
+        controls = (self.field, self.check_button, 10, self.pruned, self.found, self.best, self._explainer)
+        answers = row(self.head_name, *controls, grow=self.head_name)  # the controls stay put as the name changes
         header = row(self.progress, self._restarter, maker, grow=self.progress)
         sheet = Card(
             "", column(header, self.task, self.canvas, answers, self.feedback, spacing=5, grow=self.canvas), padding=10
@@ -69,6 +70,8 @@ class ExerciseTab(LabTab):
         self.canvas.picked.connect(lambda box: self._select(box.key))
         self.field.returnPressed.connect(self._submit)
         self.field.textChanged.connect(self._name_check_button)
+        self.canvas.installEventFilter(self)
+        self.field.installEventFilter(self)
         state.changed.connect(self.invalidate)
         type_size.changed.connect(self.invalidate)
 
@@ -87,6 +90,21 @@ class ExerciseTab(LabTab):
             lambda control: Solution(exercise) if kernels.wait_for("seco", control) else None, self._take, self._refuse
         )
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A click on the tree leads to the field. Once a value is checked, the field leaves Undo to the window."""
+        if watched is self.canvas and event.type() == QEvent.Type.MouseButtonRelease:
+            self.field.setFocus()
+        elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            keys = QKeySequence.StandardKey
+            return (event.matches(keys.Undo) or event.matches(keys.Redo)) and not self._has_new_value()
+        return False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.canvas.hasFocus() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.field.setFocus()
+        else:
+            event.ignore()
+
     def _toggle(self, text: str, mark: str, icon: str, tip: str) -> QPushButton:
         made = button(text, lambda: self._mark(mark), icon=icon, tip=tip)
         made.setCheckable(True)
@@ -96,6 +114,8 @@ class ExerciseTab(LabTab):
         self.solution, self.head, self._explained = solution, FIRST_HEAD, False
         self._stack.setCurrentIndex(1)
         self._show()
+        if self.isVisible() and not isinstance(self.window().focusWidget(), QComboBox | QPushButton):
+            self.field.setFocus()  # but not away from someone who is going through a list with the arrow keys
 
     def _refuse(self, error: Exception) -> None:
         if not isinstance(error, InputError):
@@ -169,38 +189,44 @@ class ExerciseTab(LabTab):
     # Answering
 
     def _select(self, head: Head) -> None:
-        if self.solution and head:
+        """A value that was typed for the head before is not lost."""
+        if self.solution and head and self._check_value():
             self.head, self._explained = head, False
             self._show_head(self.solution)
-            if not self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange) or not self.canvas.hasFocus():
-                self.field.setFocus()
 
     def _explain(self) -> None:
+        self._check_value()
         self._explained = True
         self._show()
 
+    def _check_value(self) -> bool:
+        """Take what was typed, if it is new. False if it is no number."""
+        if self.solution and self._has_new_value():
+            try:
+                self._answer(self.solution.with_value(self.attempt, self.head, self.field.text()), "Give a value")
+            except InputError as error:
+                self._say(str(error), "warning")
+                return False
+        return True
+
     def _submit(self) -> None:
-        if not (solution := self.solution):
-            return
-        if not self._has_new_value():
+        """Check a new value, or else go on to the next head that is not done."""
+        if self._has_new_value():
+            self._check_value()
+        elif solution := self.solution:
             heads = list(solution.worked)
             after = heads.index(self.head) + 1
             open_heads = (head for head in heads[after:] + heads[:after] if not solution.is_done(self.attempt, head))
             self._select(next(open_heads, self.head))
-            return
-        try:
-            self._answer(solution.with_value(self.attempt, self.head, self.field.text()), "Give a value")
-        except InputError as error:
-            self._say(str(error), "warning")
         self.field.setFocus()
 
     def _mark(self, mark: str) -> None:
+        self._check_value()
         attempt, head = self.attempt, self.head
         if self.solution and mark == "pruned":
             self._answer(self.solution.with_pruned_flipped(attempt, head), "Change what is pruned")
         elif self.solution:
             self._answer(replace(attempt, **{mark: () if getattr(attempt, mark) == head else head}), f"Pick {mark}")
-        self.field.setFocus()
 
     def _answer(self, attempt: Attempt, what: str) -> None:
         """An example that is no exercise stays as it is, and the answers go into a copy."""
@@ -209,7 +235,7 @@ class ExerciseTab(LabTab):
         if example.attempt:
             self._state.replace(answered, what)
         else:
-            self._state.add([answered], what)
+            self._state.add([answered], what, load=False)
 
 
 def _question(exercise: LabExample) -> object:

@@ -25,7 +25,7 @@ from mlrule_gui.export.lab_file import save_examples
 _FORMATS = {
     "tree": ("This tree", "A PNG, SVG or PDF of the tree as far as it is played, with its matrix and its setting."),
     "file": ("Lab file", "A small file to hand out, which opens in mlrule-gui. Your own answers are left out."),
-    "sheets": ("Exercise sheets", "A PDF with an A4 page for each exercise, to be filled in by hand."),
+    "sheets": ("Exercise sheets", "A PDF with an A4 sheet for each exercise, to be filled in by hand."),
 }
 
 
@@ -45,6 +45,7 @@ class LabExportDialog(Dialog):
         self._examples = [*[state.example] * (not state.is_own), *state.work.examples]
         self.formats = Segmented({key: title for key, (title, _) in _FORMATS.items() if save_tree or key != "tree"})
         self.meaning, self.list, self.error = Label(look="muted", wrap=True), QListWidget(), Banner()
+        self.list.setSpacing(3)
         self.list.setAccessibleName("Examples to export")
         for example in self._examples:
             item = QListWidgetItem(example.heading, self.list)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mlrule_gui.engine.lab.examples import LabExample
 from mlrule_gui.engine.lab.presets import PRESETS
 from mlrule_gui.engine.seco.explain.trace import Head
@@ -79,7 +81,8 @@ LESSON = (
         "A setting is monotone if adding a label never lowers the value. Nothing can be pruned, and the head with all "
         "labels always wins, so it is of no use. The thesis does not count it as anti-monotone.",
         PRESETS["figure2"],
-        "Same matrix, but example-based recall, and rule-dependent again. Rule-independent, it can fall: try it.",
+        "The matrix is the same, but the setting is now example-based, rule-dependent recall. Under rule-independent "
+        "evaluation, that recall can fall.",
     ),
     LessonPart(
         "Decomposability (Definition 3.3)",
@@ -127,7 +130,7 @@ LESSON = (
         "Your turn",
         "The Exercise tab hides the values of any example. Work them out, mark the heads that are pruned, and pick "
         "the best. Each answer is checked at once.",
-        _RAIN.with_settings(head_search="prune"),
+        replace(_RAIN.with_truth_flipped(4, 1).with_settings(head_search="prune"), title="Other rainy days"),
         tab="exercise",
     ),
 )

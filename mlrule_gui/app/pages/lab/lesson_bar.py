@@ -23,7 +23,7 @@ class LessonBar(QFrame):
         self.title.setWordWrap(False)
         self.setting.setWordWrap(False)
         self._back = button("Back", lambda: self.turn_to(self.position - 1))
-        self._next = button("Next", lambda: self.turn_to(self.position + 1), look="primary")
+        self._next = button("Next", lambda: self.turn_to(self.position + 1))
         self._restorer = button(
             "Restore", lambda: self.turn_to(self.position), look="link", tip="Show this part's example again."
         )

@@ -1,7 +1,7 @@
 """The label matrix, with the cells that were counted for the selected head, and the tools to edit it."""
 
 from PySide6.QtCore import QPointF, QRectF, Signal
-from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.pages.lab.grid import LEFT, RIGHT, PaintedGrid
@@ -145,10 +145,13 @@ class MatrixCard(Card):
 
     def __init__(self, matrix: QWidget, *below: Item) -> None:
         words = scrolled(column(*below, None, spacing=7))
-        words.setMinimumHeight(60)
         super().__init__("", column(matrix, words, spacing=8, grow=words), padding=_PADDING)
+        self._matrix = matrix
         type_size.changed.connect(self._fit)
         self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._matrix.setMaximumHeight(max(round(0.7 * self.height()), self._matrix.minimumSizeHint().height()))
 
     def _fit(self) -> None:
         self.setFixedWidth(round(_CARD_WIDTH * type_size.scale**0.6))

@@ -10,7 +10,7 @@ TRUE_ZERO = "A 0 that is marked TP was rightly predicted to be 0. In a covered r
 
 
 def remarks(example: LabExample, selected: Details | None) -> str:
-    parts = (TRUE_ZERO * _has_true_zero(example, selected), _zero_over_zero(example), example.note, example.source_text)
+    parts = (example.note, _zero_over_zero(example), example.source_text, TRUE_ZERO * _has_true_zero(example, selected))
     return "\n\n".join(filter(None, parts))
 
 

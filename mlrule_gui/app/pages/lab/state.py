@@ -50,9 +50,10 @@ class LabState(QObject):
 
     # Undoable changes, each named by `what`
 
-    def add(self, examples: list[LabExample], what: str) -> None:
+    def add(self, examples: list[LabExample], what: str, load: bool = True) -> None:
         self._document.edit_lab(self.work.adding(examples), what)
-        self.loaded.emit()
+        if load:
+            self.loaded.emit()
 
     def replace(self, example: LabExample, what: str) -> None:
         """An example that is not the user's own stays as it is, and the changed one is added."""

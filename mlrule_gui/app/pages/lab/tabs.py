@@ -134,3 +134,4 @@ class LabTabs(QWidget):
             tab.show_growth()
         elif isinstance(tab, SearchTab):
             tab.point_at(part.head)
+        self.main_widget().setFocus()  # else a presenter's Page Down might land in a setting
