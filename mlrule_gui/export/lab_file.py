@@ -10,7 +10,7 @@ from mlrule_gui.export.model_file import Header, decode_versioned, read_bytes, r
 
 FORMAT = "mlrule-lab"
 VERSION = 1
-MAX_EXAMPLES = 1000
+MAX_EXAMPLES = 500
 
 
 class _LabFile(Header, forbid_unknown_fields=True):

@@ -103,7 +103,7 @@ def test_the_searches_side_by_side(app, lab):
     app.click("Side by side")
     cards = lab.tab("comparison").cards
     assert [card.count.text().split()[1] for card in cards.values()] == ["15", "11", "4", "2"]
-    assert [card.loss.text() for card in cards.values()] == ["", "Missed 1/2", "Missed 1/2", ""]
+    assert [card.loss.text() for card in cards.values()] == ["", "Missed 1/2 (0.50)", "Missed 1/2 (0.50)", ""]
     right = lab.tab("comparison").panes[1]
     assert right.plot.figure.axes[0].lines[0].get_ydata()[3] == 15
     app.click(app.button("Decompose", right))

@@ -140,6 +140,7 @@ def test_no_caption_outlives_its_setting(app, lab, tmp_path, key, heuristic):
 def test_the_counterexample_for_micro_averaged_recall_shows_its_failure(app, lab):
     app.click("Is pruning safe here?")
     lab.tab("safety").grid.point_at(Question("recall", "micro", "dependent", "decompose"))
+    assert "rests on counting 0/0 as 0" in app.text()
     app.click("Find a counterexample")
     assert "missed tie" in [box.tag for box in boxes(lab.tab("search")).values()]
     assert "the value is 0/0, which counts as 0" in app.text()

@@ -104,6 +104,9 @@ def test_a_lecturer_hands_out_variants_and_a_student_opens_them(app, lab, tab, m
     assert "This is an exercise" in student.text() and "heads scored" not in student.text()
     student.click("Show the solution")
     assert "missed the better head" in student.text()
+    for name in ("Exercise", "Side by side"):
+        student.click(name)
+    assert "This is an exercise" in student.text()
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
@@ -119,6 +122,6 @@ def test_the_sheets_hold_no_answer_and_the_keys_follow_them(app, tab, tmp_path, 
     app.click("Save…")
     text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "sheets.pdf", "-"], encoding="utf-8")
     pages = [" ".join(page.split()) for page in text.split("\f")[:-1]]
-    assert [page.startswith("Key to") for page in pages] == [False] * 3 + [True] * 3 * with_key
+    assert [page.startswith("Key:") for page in pages] == [False] * 3 + [True] * 3 * with_key
     assert "Figure 5" in pages[0] and "Subset accuracy" in pages[0] and "1/3" not in pages[0] and "1/6" not in pages[0]
     assert not with_key or "It misses the best head {y1, y3, y4}, with 1/2" in pages[3]

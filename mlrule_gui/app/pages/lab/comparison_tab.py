@@ -24,6 +24,7 @@ from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.lab import scaling
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.seco.explain.trace import Trace
 from mlrule_gui.engine.seco.settings import SEARCHES, SeCoSettings
 from mlrule_gui.plots import style
 
@@ -59,21 +60,28 @@ class SearchCard(Card):
     def __init__(self, search: str) -> None:
         super().__init__(padding=10)
         self.count, self.verdict, self.loss = Prose(bold=True), Prose(), Prose(look="wrong", bold=True)
-        self.loss.setWordWrap(False)
         self._search = search
         self.count.setText(SEARCHES[search])
         self.count.setToolTip(tooltip(SEARCH_TIPS[search]))
-        self.body.addLayout(column(self.count, row(self.verdict, self.loss, grow=self.verdict), None, spacing=2))
+        self.body.addLayout(column(self.count, self.verdict, self.loss, None, spacing=2))
 
     def show_search(self, diagram: SearchDiagram) -> None:
         narrated = diagram.narrated
         trace, missed = narrated.trace, narrated.missed
-        verdict = f"Best {narrated.value(trace.value)}: {narrated.names(trace.best, 3, 14)}"
-        loss = f"Missed {narrated.value(missed.value)}" if missed and narrated.lost_value else "Missed a tie"
-        self.count.setText(f"{SEARCHES[self._search]}: {diagram.counter(diagram.steps)}")
-        self.verdict.setText(verdict if trace.best else "No head is allowed")
+
+        def value_of(result: Trace) -> str:
+            value, decimal = narrated.box_value(result.best, result.value)
+            return f"{value} ({decimal})" if decimal else value
+
+        verdict = (
+            f"Found {value_of(trace)}: {narrated.names(trace.best, 3, 14)}" if trace.best else "No head is allowed"
+        )
+        loss = f"Missed {value_of(missed)}" if missed and narrated.lost_value else "Missed a tie"
+        self.count.setText(f"{SEARCHES[self._search]}: {trace.scored} of {narrated.total()} scored")
+        self.verdict.setText(verdict)
         self.verdict.setToolTip(tooltip(METHODS[trace.method]))
         self.loss.setText(loss if missed else "")
+        self.loss.setVisible(bool(missed))
 
 
 class ComparisonPane(Card):

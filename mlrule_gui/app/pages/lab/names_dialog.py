@@ -9,8 +9,6 @@ from mlrule_gui.app.widgets.dialog import Dialog
 from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.errors import InputError
 
-FIELDS_PER_LINE = 6
-
 
 class NamesDialog(Dialog):
     def __init__(self, parent: QWidget, state: LabState) -> None:
@@ -28,8 +26,8 @@ class NamesDialog(Dialog):
         parts: dict[str, Item] = {
             "Title": self.title,
             "Note": self.note,
-            "Labels": _grid(self.labels),
-            "Rows": _grid(self.rows),
+            "Labels": _grid(self.labels, 3),
+            "Rows": _grid(self.rows, 6),
         }
         groups = (column(Label(name, "muted"), part, spacing=3) for name, part in parts.items())
         foot = row(None, button("Cancel", self.reject), apply)
@@ -57,7 +55,7 @@ class NamesDialog(Dialog):
 
 
 def _field(text: str, name: str) -> QLineEdit:
-    field = QLineEdit(text, placeholderText=name)
+    field = QLineEdit(text, placeholderText=name, cursorPosition=0)
     field.setAccessibleName(name)
     return field
 
@@ -66,9 +64,9 @@ def _text(field: QLineEdit) -> str:
     return " ".join(field.text().split())
 
 
-def _grid(fields: list[QLineEdit]) -> QGridLayout:
+def _grid(fields: list[QLineEdit], per_line: int) -> QGridLayout:
     grid = QGridLayout()
     grid.setSpacing(6)
     for index, field in enumerate(fields):
-        grid.addWidget(field, *divmod(index, FIELDS_PER_LINE))
+        grid.addWidget(field, *divmod(index, per_line))
     return grid

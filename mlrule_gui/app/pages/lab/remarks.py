@@ -10,7 +10,7 @@ TRUE_ZERO = "A 0 that is marked TP was rightly predicted to be 0. In a covered r
 
 
 def remarks(example: LabExample, selected: Details | None) -> str:
-    parts = (example.note, _zero_over_zero(example), example.source_text, TRUE_ZERO * _has_true_zero(example, selected))
+    parts = (example.note, zero_over_zero(example), example.source_text, TRUE_ZERO * _has_true_zero(example, selected))
     return "\n\n".join(filter(None, parts))
 
 
@@ -20,7 +20,7 @@ def _has_true_zero(example: LabExample, selected: Details | None) -> bool:
     return bool(((selected.cells == Cell.TP) & (example.problem.truth[:, selected.labels] == 0)).any())
 
 
-def _zero_over_zero(example: LabExample) -> str:
+def zero_over_zero(example: LabExample) -> str:
     """Such a label is why Decompose can miss a tie under micro-averaged recall."""
     settings = example.settings
     if (settings.averaging, settings.evaluation) != ("micro", "dependent") or settings.heuristic == "subset":

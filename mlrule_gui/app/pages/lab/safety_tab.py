@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 from mlrule_gui.app import kernels
 from mlrule_gui.app.page import SPACING
 from mlrule_gui.app.pages.lab.grid import LEFT, PaintedGrid
+from mlrule_gui.app.pages.lab.remarks import zero_over_zero
 from mlrule_gui.app.pages.lab.state import LabState
 from mlrule_gui.app.pages.lab.tab import LabTab
 from mlrule_gui.app.state.document import Document
@@ -140,6 +141,9 @@ class SafetyTab(LabTab):
             Loss.TIE: "It reached the best value on all matrices, but missed a larger head that has it too.",
             Loss.VALUE: "Brute force found a matrix on which the search ends below the best value.",
         }[loss]
+        miss = self.grid.survey.misses.get(question)
+        if miss and zero_over_zero(LabExample.of("", miss.problem, question.settings)):
+            found += " That rests on counting 0/0 as 0."
         self.title.setText(f"{SEARCHES[question.search]}: {setting_text(question.settings)}")
         self.verdict.setText(
             f"{claimed}\n\n{found}{' So the claim, as defined, does not hold.' * bool(claim.holds and loss)}"

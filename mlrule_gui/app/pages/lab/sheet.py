@@ -17,11 +17,12 @@ from mlrule_gui.engine.lab.examples import Attempt
 from mlrule_gui.engine.lab.exercise import Solution
 from mlrule_gui.engine.seco.settings import SEARCHES
 from mlrule_gui.export import atomic
+from mlrule_gui.plots.style import short
 
 DPI, MARGIN_MM = 96, 16
 BLANK, LINE_TO_FILL = "_" * 7, "_" * 28
-LEAST_TEXT_WIDTH, GAP = 330, 16
-LEAST_ZOOM, MOST_ZOOM = 0.7, 1.05  # of a tree
+LEAST_TEXT_WIDTH, GAP, LONGEST_TITLE = 330, 16, 200
+LEAST_ZOOM = 0.7  # of a tree
 
 
 def save_sheets(path: Path, solutions: Sequence[Solution], with_key: bool) -> None:
@@ -43,11 +44,12 @@ def save_sheets(path: Path, solutions: Sequence[Solution], with_key: bool) -> No
 
 
 def _pages(parts: list[Picture], width: float, height: float) -> list[Picture]:
-    """A part that does not fit below the others starts a new page."""
-    pages = [fitted(parts[0], width, height)]
-    for part in (fitted(each, width, height) for each in parts[1:]):
+    """A part that does not fit below the others starts a new page. The first part, the title, heads each page."""
+    title, *rest = parts
+    pages = [title]
+    for part in (fitted(each, width, height - title.size.height() - GAP) for each in rest):
         longer = stacked(pages[-1], part, gap=GAP)
-        pages[-1:] = [longer] if longer.size.height() <= height else [pages[-1], part]
+        pages[-1:] = [longer] if longer.size.height() <= height else [pages[-1], stacked(title, part, gap=GAP)]
     return pages
 
 
@@ -55,7 +57,7 @@ def _sheet(solution: Solution, width: float) -> list[Picture]:
     example = solution.example
     questions = [f"{SEARCHES[example.settings.head_search]} finds"] * solution.asks_for_found + ["The best head is"]
     return [
-        paragraph(example.title, width, 20, bold=True),
+        paragraph(short(example.title, LONGEST_TITLE), width, 20, bold=True),
         paragraph(f"Name: {LINE_TO_FILL}", width, token="muted"),
         *[paragraph(example.note, width)] * bool(example.note),
         _matrix_and_instructions(solution, width),
@@ -75,7 +77,7 @@ def _key(solution: Solution, width: float) -> list[Picture]:
     table, matrix = table_picture([["head", *NAMES, "value"], *lines], pruned), matrix_picture(example)
     both = beside(table, matrix, gap=GAP)
     return [
-        paragraph(f"Key to {example.title}", width, 20, bold=True),
+        paragraph(f"Key: {short(example.title, LONGEST_TITLE)}", width, 20, bold=True),
         paragraph(words.conclusion(solution), width, bold=True),
         paragraph(f"{words.full_setting_text(example)}.{' Shaded heads are pruned.' * any(pruned)}", width),
         *([] if both.size.width() <= width else [matrix]),
@@ -98,4 +100,4 @@ def _tree(solution: Solution, attempt: Attempt, width: float) -> Picture:
     """A tree that is too wide to write in is printed as an outline."""
     root = exercise_tree(solution, attempt, BLANK, checked=False)
     root.outline = Layout(root).bounds.width() * LEAST_ZOOM > width
-    return fitted(tree_picture(Layout(root), Moment(0)), width, most=MOST_ZOOM)
+    return fitted(tree_picture(Layout(root), Moment(0)), width)

@@ -18,8 +18,9 @@ class LabState(QObject):
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
         self._document = document
-        self._revealed: set[str] = set()  # the titles of the exercises whose solution was asked for
+        self._is_revealed = False  # the solution of the exercise in view was asked for
         document.changed.connect(self._note)
+        document.was_reset.connect(self.conceal)
 
     @property
     def work(self) -> LabWork:
@@ -35,13 +36,17 @@ class LabState(QObject):
 
     @property
     def hides_values(self) -> bool:
-        return self.example.attempt is not None and self.example.title not in self._revealed
+        return self.example.attempt is not None and not self._is_revealed
 
     def reveal(self) -> None:
-        self._revealed.add(self.example.title)
+        self._is_revealed = True
         self.changed.emit()
 
+    def conceal(self) -> None:
+        self._is_revealed = False
+
     def show(self, example: LabExample) -> None:
+        self.conceal()
         self._document.select_lab_example(example)
 
     def load(self, example: LabExample) -> None:
@@ -51,6 +56,7 @@ class LabState(QObject):
     # Undoable changes, each named by `what`
 
     def add(self, examples: list[LabExample], what: str, load: bool = True) -> None:
+        self.conceal()
         self._document.edit_lab(self.work.adding(examples), what)
         if load:
             self.loaded.emit()
@@ -62,6 +68,7 @@ class LabState(QObject):
         self._document.edit_lab(self.work.replacing(example), what)
 
     def remove(self) -> None:
+        self.conceal()
         title = self.example.title
         self._document.edit_lab(self.work.without_shown(), f"Remove {title}")
         self._document.notify(f"Removed {title}. Undo brings it back.")

@@ -94,6 +94,8 @@ class LabTabs(QWidget):
 
     def enter(self, key: str) -> None:
         self.tab_bar.set_value(key)
+        if key == "exercise":
+            self.state.conceal()
         self._follow()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

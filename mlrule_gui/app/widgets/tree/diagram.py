@@ -12,7 +12,7 @@ SEARCH_TIPS = {
     "exhaustive": "Score every head.",
     "prune": "Give up a branch as soon as its value falls. With some settings this misses the best head.",
     "decompose": "Score single labels only, and join the best. With some settings this misses the best head.",
-    "auto": "The cheapest search that is sure to find the best head with this setting.",
+    "auto": "The cheapest search that is sure to reach the best value with this setting.",
 }
 
 

@@ -50,9 +50,9 @@ def beside(*parts: Picture, gap: float) -> Picture:
     return _arranged(parts, [QTransform.fromTranslate(left, 0) for left in lefts])
 
 
-def fitted(part: Picture, width: float, height: float = math.inf, most: float = 1.0) -> Picture:
-    """As large as the room allows, up to the zoom `most`."""
-    zoom = min(most, width / part.size.width(), height / part.size.height())
+def fitted(part: Picture, width: float, height: float = math.inf) -> Picture:
+    """Shrunk, if that is needed to fit."""
+    zoom = min(1.0, width / part.size.width(), height / part.size.height())
     return _arranged((part,), [QTransform.fromScale(zoom, zoom)])
 
 
