@@ -13,13 +13,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine.analysis.coverage import walk_to
-from mlrule_gui.engine.conditions import UNSET, Category, Condition, Threshold
+from mlrule_gui.engine.conditions import UNSET, Category, Condition, Includes, Mentions, TextTest, Threshold
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue
-from mlrule_gui.engine.table import Column, Examples, finite_gap
+from mlrule_gui.engine.table import Column, Examples, Table, finite_gap
+from mlrule_gui.engine.vocabulary import Vocabulary
 from mlrule_gui.engine.weights import weights_or_ones
 
-MOST_RIVALS = 12
+MOST_RIVALS, KEYWORDS_PER_COLUMN = 12, 4
 MOST_VALUES, FEWEST_ROWS = 5_000_000, 2_000  # a larger table's rivals are proposed on a sample, and scored on all rows
 TIE = 1e-9
 
@@ -69,11 +70,7 @@ class GrowingBody:
         while left:
             best = max(left, key=lambda condition: self.refinement(condition).value)
             taken = self.refinement(best)
-            rivals = [  # another test of the same column is a rival only if it is better
-                rival
-                for rival in self._rivals(forbidden, control)
-                if rival.value > taken.value + TIE or (rival.condition and rival.condition.columns != best.columns)
-            ]
+            rivals = [rival for rival in self._rivals(forbidden, control) if not _is_variant(rival, taken)]
             choices.append(Choice(taken, rivals))
             left.remove(best)
             self.add(best)
@@ -86,8 +83,8 @@ class GrowingBody:
         proposed = [
             found
             for column in columns
-            if not (column.holds_text or column.name in forbidden or control.stopped)
-            for found in _best_condition(column, table.values(column.name), weights, residuals)
+            if column.name not in forbidden and not control.stopped
+            for found in (_best_keywords if column.holds_text else _best_split)(table, column, weights, residuals)
         ]
         best = sorted(proposed, key=lambda found: -found[0])[:MOST_RIVALS]
         return sorted((self.refinement(condition) for _, condition in best), key=lambda rival: -rival.value)
@@ -97,10 +94,30 @@ def _gain(rows: np.ndarray, residual: np.ndarray) -> np.ndarray:
     return np.asarray(np.maximum(residual, 0) ** 2 / np.maximum(rows, TIE))
 
 
-def _best_condition(
-    column: Column, values: np.ndarray, weights: np.ndarray, residuals: np.ndarray
+def _is_variant(rival: Refinement, taken: Refinement) -> bool:
+    """Whether it is the taken condition, or no better with another threshold or set on the same column."""
+    one, other = rival.condition, taken.condition
+    is_alike = one == other if isinstance(one, TextTest) else bool(one and other and one.columns == other.columns)
+    return is_alike and rival.value <= taken.value + TIE
+
+
+def _best_keywords(
+    table: Table, column: Column, weights: np.ndarray, residuals: np.ndarray
+) -> Iterator[tuple[float, Condition]]:
+    """The single keywords whose presence or absence has the highest gain."""
+    vocabulary, test = Vocabulary.of(table, column.name, weights), Mentions if column.kind == "words" else Includes
+    rows, residual = vocabulary.rows @ weights, vocabulary.rows @ residuals
+    gains = np.array([_gain(rows, residual), _gain(weights.sum() - rows, residuals.sum() - residual)])
+    for number in np.argsort(-gains.max(axis=0), kind="stable")[:KEYWORDS_PER_COLUMN].tolist():
+        if (gain := float(gains[:, number].max())) > TIE:
+            yield gain, test(column.name, (vocabulary.spelled(number),), negated=bool(gains[:, number].argmax()))
+
+
+def _best_split(
+    table: Table, column: Column, weights: np.ndarray, residuals: np.ndarray
 ) -> Iterator[tuple[float, Condition]]:
     """The threshold or set of categories with the highest gain, if any has one."""
+    values = table.values(column.name)
     known = ~np.isnan(values) if column.is_ordered else values >= 0
     distinct, group = np.unique(values[known], return_inverse=True)
     names_single_rows = not column.is_ordered and len(distinct) > len(values) / 2

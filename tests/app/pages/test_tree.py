@@ -192,6 +192,17 @@ def test_a_label_that_is_already_set_stays_out_of_the_tree(app):
     assert best_of(app.go("tree").explorer)[0] == [("b", 1)] and "Labels: 2 of 3" in app.text()
 
 
+def test_pruning_that_would_run_out_of_budget_is_shown_on_few_labels(app):
+    labels = ("a", *(f"rare{k}" for k in range(24)))
+    app.use(planted(lambda x: [x[:, 0] > 6] + [np.arange(400) == k for k in range(24)], labels))
+    app.learn(SeCoSettings("precision", max_rules=1))
+    explorer = app.go("tree").explorer
+    assert explorer.heading.text() == THESIS and "Labels: 8 of 25" in app.text()
+    assert explorer.panel.diagram.narrated.trace.proven
+    app.click("Automatic")
+    assert best_of(explorer)[0] == list(explorer.explained.rule.head) and "Labels:" not in app.text()
+
+
 def taken(explorer):
     return [box for box in explorer.panel.canvas.tree.root.walk() if box.tag]
 

@@ -3,8 +3,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from mlrule_gui.app.state.rows import HoldoutChoice, Split
+from mlrule_gui.data.load import load_dataset
 from mlrule_gui.engine.analysis.rival_conditions import GrowingBody
-from mlrule_gui.engine.conditions import Category, Threshold
+from mlrule_gui.engine.conditions import Category, Mentions, Threshold
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column, Examples, Table
@@ -57,6 +59,18 @@ def test_each_rival_is_the_best_condition_of_its_column(seed):
             beats_all_categories = column.is_ordered or best > error_removed(known)  # else no ordering is exact
             assert max(listed, default=0) >= best - 1e-9 or not beats_all_categories
         covered = covered & taken.condition.holds(table) if taken else covered
+
+
+def test_the_rivals_of_a_keyword_are_other_keywords(tmp_path):
+    texts = ["please refund my order", "please refund this parcel", "please cancel my order", "where is my parcel"]
+    lines = "".join(f"{texts[k % 4]} on day {k},{int(k % 4 < 2)}\n" for k in range(80))
+    (tmp_path / "mail.csv").write_text("text,y\n" + lines)
+    dataset = load_dataset(tmp_path / "mail.csv", labels=["y"], kinds={"text": "words"})
+    examples = Split.of(dataset, HoldoutChoice(share=0)).training.examples
+    model = DecisionList.of([Rule((Mentions("text", ("please",)),), (YES,), stops=True)], examples).rated(examples)
+    (taken, rivals), _ = GrowingBody(model, examples, 0, YES).retrace((), Control())
+    assert rivals[0].condition == Mentions("text", ("refund",)) and rivals[0].rows == rivals[0].positives == 40
+    assert taken.condition not in [rival.condition for rival in rivals]
 
 
 def test_a_forbidden_column_is_no_rival():

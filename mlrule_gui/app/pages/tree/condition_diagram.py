@@ -102,7 +102,7 @@ class ConditionDiagram(Diagram):
         assert isinstance(key, tuple)
         kind, k, *rank = key
         if kind == "fold":
-            return Details("More conditions", "Click to list the best of this step, one per column.")
+            return Details("More conditions", "Click to list the best conditions of this step.")
         if kind == "pruned":
             return Details("Not extended", "A greedy search goes on from one body only. No longer one was scored here.")
         if key == START:

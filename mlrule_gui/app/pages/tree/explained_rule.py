@@ -57,7 +57,6 @@ class ExplainedRule:
     steps: tuple[str, ...]
     origin: str  # why the head searches that are shown are not the learner's own; empty if they are
     as_learned: HeadDiagram | None  # the default learner's own choice, if the rule tells it
-    first_search: str
 
     @classmethod
     def of(cls, run: NamedRun, index: int, control: Control) -> "ExplainedRule | None":
@@ -66,10 +65,7 @@ class ExplainedRule:
             return None
         covering = replay.covering_before(run.decision_list, examples, learner, index)
         settings = covering.settings if replay.searches_heads(learner, examples) else replay.FIGURE_1
-        origin, first_search = "", CONDITIONS
-        if has_heads_to_search(examples):
-            origin = origins.why_not_replayed(run, index, covering, examples)
-            first_search = _deep_search(replay.head_problem(covering, rule.body), settings)
+        origin = origins.why_not_replayed(run, index, covering, examples) if has_heads_to_search(examples) else ""
         table = covering.examples.table
         steps = [str(body[-1].rounded(table)) if body else "no condition" for body in replay.stages(rule)]
         if rule.steps and not origin:
@@ -77,7 +73,7 @@ class ExplainedRule:
         text = replace(rule, head=present_first(rule)[:MAX_NAMED], stops=False).text(table)
         text += f" and {len(rule.head) - MAX_NAMED} more" * (len(rule.head) > MAX_NAMED) + " STOP" * rule.stops
         own = _as_learned(run, rule)
-        return cls(run, index, examples, covering, settings, text, tuple(steps), origin, own, first_search)
+        return cls(run, index, examples, covering, settings, text, tuple(steps), origin, own)
 
     @property
     def rule(self) -> Rule:
@@ -89,9 +85,22 @@ class ExplainedRule:
         offered = SEARCHES if has_heads_to_search(self.examples) else {CONDITIONS: "Conditions"}
         return offered | ({AS_LEARNED: "As learned"} if self.as_learned else {})
 
-    def problem(self, step: int) -> HeadProblem:
-        problem = replay.head_problem(self.covering, replay.stages(self.rule)[step])
-        return replay.as_in_figures(problem, self.rule) if self.settings is replay.FIGURE_1 else problem
+    @property
+    def first_search(self) -> str:
+        """The learner's own if it goes deeper than single labels, and else pruning."""
+        if not has_heads_to_search(self.examples):
+            return CONDITIONS
+        is_deep = heuristic_of(self.settings).method in (*DESCENTS, Method.BRANCH_AND_BOUND)
+        return self.settings.head_search if is_deep else "prune"
+
+    def problem(self, step: int, search: str = "auto") -> HeadProblem:
+        """It has all labels for the learner's own setting, unless pruning would run out of budget on them."""
+        is_figure = self.settings is replay.FIGURE_1  # the thesis's figures allow every head
+        problem = replay.head_problem(self.covering, replay.stages(self.rule)[step], any_literal=is_figure)
+        stands_in = search == "prune" != self.settings.head_search
+        if is_figure or (stands_in and not trace_search(problem, replace(self.settings, head_search=search)).proven):
+            return replay.with_few_labels(problem, self.rule)
+        return problem
 
     def head_in(self, problem: HeadProblem) -> Head:
         """The rule's head as the searches would write it. Empty if the problem lacks one of its labels."""
@@ -114,7 +123,7 @@ class ExplainedRule:
             return search_conditions(self.run, self.index, self.examples, control)
         if search == AS_LEARNED:
             return self.as_learned
-        problem, is_whole_body = self.problem(step), step == len(self.steps) - 1
+        problem, is_whole_body = self.problem(step, search), step == len(self.steps) - 1
         narrated = NarratedSearch(problem, replace(self.settings, head_search=search))
         diagram = SearchDiagram(narrated, self.head_in(problem) if is_whole_body else ())
         diagram.note = self._note(narrated, is_whole_body)
@@ -130,13 +139,13 @@ class ExplainedRule:
         elif is_own:
             relation = "This is the learner's search, run again on the rows as the earlier rules left them."
         else:
-            relation = f"The learner used “{SEARCHES[self.settings.head_search]}”, on the same rows and values."
+            relation = f"The learner used “{SEARCHES[self.settings.head_search]}”, on the same rows."
         some, labels = len(problem.labels), len(self.examples.labels)
         sentences = (
             f"{self.origin} {relation}".strip(),
             "The rule's head is not proven best: its search ran out of budget." * (not self.rule.proven),
             f"Value: {setting_text(self.settings)}{', without row weights' * (self.examples.weights is not None)}.",
-            f"Labels: {some} of {labels:,}, the commonest that are open in the covered rows." * (some < labels),
+            f"Labels: {some} of {labels:,}, the rule's and the commonest open ones." * (some < labels),
         )
         return "\n".join(filter(None, sentences))
 
@@ -152,13 +161,6 @@ class ExplainedRule:
         dropped = "The lab leaves out the head bias and tolerance." * (plain != self.settings)
         note = f"Rule {self.index + 1} of {self.run.name}, step {step}. {cuts or 'Nothing was cut.'} {dropped}"
         return LabExample.of(f"Rule {self.index + 1}", part, replace(plain, head_search=search), note.strip())
-
-
-def _deep_search(problem: HeadProblem, settings: SeCoSettings) -> str:
-    """The settings' own search if it goes deeper than single labels, else pruning if that stays within its budget."""
-    if heuristic_of(settings).method in (*DESCENTS, Method.BRANCH_AND_BOUND):
-        return settings.head_search
-    return "prune" if trace_search(problem, replace(settings, head_search="prune")).proven else settings.head_search
 
 
 def _as_learned(run: NamedRun, rule: Rule) -> HeadDiagram | None:

@@ -25,7 +25,8 @@ def why_not_replayed(run: NamedRun, index: int, covering: Covering, examples: Ex
     if rule.origin == "edited":
         return "This rule was written or changed by hand."
     if rule.origin == "selected":
-        return "The learner weighed each label's effect on the whole list."
+        synthetic = ", with synthetic rows" * bool(rule.synthetic)
+        return f"The learner weighed each label's effect on the whole list{synthetic}."
     if not replay.searches_heads(run.run.settings, examples):
         return "No head was searched: " + (
             "the learner fixed it first, and then grew a body." if rule.steps else "this is the list's default rule."

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable
 from enum import IntEnum
-from functools import cache
+from functools import cache, partial
 
 from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind, Details, Diagram, Room
 from mlrule_gui.app.widgets.tree.folding import DEEPEST, PER_CLICK, Folding
@@ -58,6 +58,7 @@ class SearchDiagram(Diagram):
         self._boxes: dict[Hashable, Box] = {}
         if trace.scored >= trace.allowed:
             self.legend = tuple(entry for entry in self.legend if entry != "pruned")
+        self.picture()  # the first takes time that grows with the nodes, which the worker can spare
 
     # What is open
 
@@ -65,14 +66,13 @@ class SearchDiagram(Diagram):
         """The height limits the number of nodes. For the width, words go first, and then the deepest level."""
         folding = self._folding
 
-        def lines_with(others: list[int]) -> int:
-            folding.others = others
+        def lines_with(others: list[int], last: int) -> int:
+            folding.others = others[: last + 1]
             return sum(not box.children for box in self.picture().walk())
 
         for deepest in range(1 if folding.whole else DEEPEST, 0, -1) if folding.untouched else ():
             others = folding.by_interest(deepest)
-            count = bisect_right(range(len(others)), room.lines, key=lambda n, each=others: lines_with(each[: n + 1]))
-            folding.others = others[:count]
+            folding.others = others[: bisect_right(range(len(others)), room.lines, key=partial(lines_with, others))]
             for self._brevity in Brevity:
                 if room.is_wide_enough(self.picture()):
                     return

@@ -23,7 +23,7 @@ from mlrule_gui.engine.threads import ThreadPool
 FIGURE_1 = SeCoSettings("hamming", evaluation="independent", targets="present", head_search="prune")
 """The setting of the thesis's first figure. Its values rise and fall along a branch, and pruning is exact in it."""
 
-MOST_LABELS = 8  # in a search that is shown for a rule of another learner
+MOST_LABELS = 8  # in a search that is shown in place of the learner's own
 
 
 class Alternative(NamedTuple):
@@ -64,16 +64,15 @@ def covering_before(
     return covering
 
 
-def head_problem(covering: Covering, body: tuple[Condition, ...]) -> HeadProblem:
+def head_problem(covering: Covering, body: tuple[Condition, ...], *, any_literal: bool = False) -> HeadProblem:
     """What a head search for the body looks at. Its rows are those of `covering.remaining`."""
     rows, examples = covering.remaining, covering.examples
-    return HeadProblem(
-        examples.labels, examples.truth[rows], covering.walk.reaches(body)[rows], covering.walk.states.T[rows]
-    )
+    covered, states = covering.walk.reaches(body)[rows], covering.walk.states.T[rows]
+    return HeadProblem(examples.labels, examples.truth[rows], covered, states, any_literal and bool(covered.any()))
 
 
-def as_in_figures(problem: HeadProblem, rule: Rule) -> HeadProblem:
-    """Few labels, the commonest in the covered rows first, and any set of them as a head. The rule's labels are kept.
+def with_few_labels(problem: HeadProblem, rule: Rule) -> HeadProblem:
+    """The rule's labels and the commonest others in the covered rows, the commonest first.
 
     A label with no open covered cell would tie with every head, so it is left out.
     """
@@ -81,11 +80,11 @@ def as_in_figures(problem: HeadProblem, rule: Rule) -> HeadProblem:
     ones = (problem.truth[problem.covered] & is_open).sum(axis=0, dtype=np.int64)
     by_frequency = np.lexsort((-problem.truth.sum(axis=0, dtype=np.int64), -ones))
     usable = by_frequency[is_open.any(axis=0)[by_frequency]].tolist()
-    kept = sorted(sorted(usable, key=lambda q: not predicted.get(problem.labels[q]))[:MOST_LABELS], key=usable.index)
+    kept = sorted(sorted(usable, key=lambda q: -predicted.get(problem.labels[q], -1))[:MOST_LABELS], key=usable.index)
     if not kept:
         return problem
     labels, states = tuple(problem.labels[q] for q in kept), None if problem.states is None else problem.states[:, kept]
-    return HeadProblem(labels, problem.truth[:, kept], problem.covered, states, any_literal=True)
+    return HeadProblem(labels, problem.truth[:, kept], problem.covered, states, problem.any_literal)
 
 
 def runners_up(
