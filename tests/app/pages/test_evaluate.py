@@ -16,7 +16,9 @@ from mlrule_gui.engine.evaluation.measures import evaluate_model
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.settings import NeuralSettings
+from mlrule_gui.engine.seco.settings import BinaryRelevanceSettings
 from mlrule_gui.engine.splits.stratified import k_folds
+from tests.engine.test_propositional import tickets
 from tests.tables import random_examples
 from tests.tickets import HEADER, RULES, cells, click_tab, open_tickets, training_lines
 
@@ -299,3 +301,17 @@ def test_a_stop_and_a_failing_learner_keep_the_finished_results(app, page, monke
     app.open_sample()
     app.go("evaluate")
     assert not tab.results.isVisible() and not tab.controls.export_button.isEnabled()
+
+
+def test_on_text_an_svm_joins_and_each_result_says_what_was_left_out(app):
+    app.use(tickets(rows=120))
+    app.learn(BinaryRelevanceSettings())
+    assert "Left out by Binary relevance: sets of keywords" in app.text(app.go("rules"))
+    page = app.go("evaluate")
+    assert "Left out by Binary relevance: sets of keywords" in app.text(page)
+    tab = click_tab(app, page.tabs, "Compare learners")
+    assert "Linear SVM" in tab.learners.chosen
+    app.pick_names(tab.learners, "Decision tree", "Linear SVM")
+    app.type(tab.controls.folds, "2")
+    app.click("Compare")
+    assert "Left out by Decision tree: sets of keywords" in app.text(tab)

@@ -12,6 +12,7 @@ from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.widgets.wording import DAGGER, DAGGER_NOTE, dagger, percent_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.left_out import left_out_by
 from mlrule_gui.engine.plurals import several
 
 ORDER = "Rules are tried from the top."
@@ -48,13 +49,13 @@ class ListCard(Card):
         self.otherwise.say(f"{ORDER} {DEFAULT} Click a rule to look into it or change it.", f"{ORDER} {DEFAULT}", ORDER)
         self.caution = Label(f"{DAGGER} These rows guided an edit", "warning", tip=DAGGER_NOTE)
         self.no_rule, self._noted = Banner(closable=True), (0, "")
+        self.left_out = Label(look="small", wrap=True)
         self._stack = QStackedLayout()
         self._stack.addWidget(self.table)
         self._stack.addWidget(self.nothing)
         views = panel(self._stack)
-        content = column(
-            views, self.no_rule, row(self.otherwise, self.caution, grow=self.otherwise), spacing=6, grow=views
-        )
+        footnote = row(self.otherwise, self.caution, grow=self.otherwise)
+        content = column(views, self.no_rule, footnote, self.left_out, spacing=6, grow=views)
         super().__init__("Rules", content, self.scores, padding=12)
         self.header.insertWidget(1, self.size_note)
         self.header.setStretch(2, 0)
@@ -70,6 +71,8 @@ class ListCard(Card):
         conditions = several(sum(len(rule.body) for rule in run.rules if rule.enabled), "condition")
         self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
         self.caution.setVisible(run.guided and run.held_out is not None)
+        self.left_out.setText(left_out_by(run.run.settings, run.model.columns))
+        self.left_out.setVisible(bool(self.left_out.text()))
         self._show_scores(snapshot, results, rows)
         self._stack.setCurrentWidget(self.table if len(shown) else self.nothing)
         notes = "\n".join(map(str, findings.no_rule))
