@@ -71,7 +71,7 @@ def result(name: str, variant: str, settings: GrowthSettings, train: Examples, t
     return (
         {"set": name, "variant": variant, "heuristic": settings.heuristic, **scoring}
         | {key: f"{100 * value:.2f}" for key, value in scores.items()}
-        | {key: round(value, 2) for key, value in statistics(model)._asdict().items()}
+        | {key: round(value, 2) for key, value in statistics(model)._asdict().items() if key != "keywords"}
     )
 
 

@@ -111,6 +111,7 @@ def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None
         _print_rules(replace(run.model, rules=tuple(map(rounding.rule, run.model.rules))))
         size = statistics(run.model)
         what = f"{several(size.rules, 'rule')} with {several(size.conditions, 'condition')}"
+        what += f" and {several(size.keywords, 'keyword')}" * bool(size.keywords)
         if (index := most_important(run.model, training.examples)) is not None:
             remarks.append(f"Rule {index + 1} matters most.")
         remarks += map(

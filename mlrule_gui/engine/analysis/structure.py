@@ -3,12 +3,12 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from mlrule_gui.engine.conditions import LabelIs, LabelTest
+from mlrule_gui.engine.conditions import LabelIs, LabelTest, TextTest
 from mlrule_gui.engine.rules import DecisionList
 
 
 class Statistics(NamedTuple):
-    """The model statistics of Rapp's thesis, and the number of conditions."""
+    """The model statistics of Rapp's thesis, and the numbers of conditions and keywords."""
 
     rules: int
     conditions: int
@@ -19,11 +19,13 @@ class Statistics(NamedTuple):
     multi_label_heads: int
     labels_per_head: float
     labels_per_multi_label_head: float
+    keywords: int
 
 
 STATISTIC_WORDS = {
     "rules": ("Rules", "The rules that are switched on."),
     "conditions": ("Conditions", "All conditions of all rules. A range counts as two."),
+    "keywords": ("Keywords", "The words, phrases, prefixes and list items in all conditions."),
     "stopping_rules": ("Stopping rules", "Rules that end the walk for the rows that they match."),
     "label_conditions": ("Label conditions", "Conditions on what earlier rules have predicted."),
     "fully_label_dependent": ("Fully label-dependent rules", "Rules that test only labels."),
@@ -68,6 +70,7 @@ def statistics(model: DecisionList) -> Statistics:
         multi_label_heads=len(multi),
         labels_per_head=sum(len(rule.head) for rule in rules) / max(len(rules), 1),
         labels_per_multi_label_head=sum(multi) / max(len(multi), 1),
+        keywords=sum(len(test.values) for rule in rules for test in rule.body if isinstance(test, TextTest)),
     )
 
 

@@ -88,9 +88,10 @@ def operators_for(line: Line, columns: Mapping[str, Column], table: Table | None
 
 
 def _between(test: Threshold, sample: np.ndarray) -> Conditions:
-    """From its value to the furthest one of the sample on the side that it accepts, or else a little way."""
+    """From its value to nearly the end of the sample on the side that it accepts, or else a little way."""
     near, way = test.operators()["≥"], -1 if test.is_upper_bound else 1
-    far = way * float(np.max(way * sample, initial=way * near.value))
+    end = near.at_quantile(sample, 0.5 + way * 0.45).value
+    far = min(end, near.value) if test.is_upper_bound else max(end, near.value)
     if far == near.value and test.kind == "time":
         far = 0.0 if near.value == DAY - 1 or (test.is_upper_bound and near.value) else DAY - 1.0
     elif far == near.value:

@@ -111,8 +111,15 @@ class Threshold(BaseValueTest, frozen=True, tag="threshold"):
     @classmethod
     def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self | None:
         """Above the median."""
-        median = float(np.quantile(sample, 0.5, method="lower")) if len(sample) else 0.0
-        return cls.on(term, column, ">", median) if column.is_ordered else None
+        return cls.on(term, column, ">", 0.0).at_quantile(sample, 0.5) if column.is_ordered else None
+
+    def at_quantile(self, sample: np.ndarray, share: float) -> Self:
+        """On a round value that about this share of the sample does not exceed."""
+        if not len(sample):
+            return self
+        low, value, high = np.quantile(sample, [share - 0.04, share, share + 0.04], method="inverted_cdf")
+        rounded = replace(self, op="<=", value=float(value)).rounded_among(np.array([low, high]))
+        return replace(rounded, op=self.op)
 
     @property
     def is_upper_bound(self) -> bool:

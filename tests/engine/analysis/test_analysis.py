@@ -104,10 +104,10 @@ def test_statistics_and_dependencies():
         Rule((), (a,)),
     )
     model = DecisionList((Column("x"),), ("a", "b", "c"), rules)
-    assert statistics(model) == (4, 5, 1, 3, 1, 1, 1, 1.25, 2)
+    assert statistics(model) == (4, 5, 1, 3, 1, 1, 1, 1.25, 2, 0)
     assert dependencies(model) == [("a", 1, "c", 0, (1, 2))]
     assert shared_heads(model) == [("a", "b", (0,))]
-    assert statistics(replace(model, rules=())) == (0,) * 9
+    assert statistics(replace(model, rules=())) == (0,) * 10
 
 
 @pytest.mark.parametrize("labels", [1, 3, 70])

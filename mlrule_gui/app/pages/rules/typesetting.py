@@ -90,13 +90,14 @@ def _one_line(text: str) -> str:
 
 
 def _set_items(phrase: Phrase, most: int, found: Collection[str]) -> Iterator[list[Piece]]:
-    """A set's values with their punctuation. Beyond `most` they are only counted, and `found` ones are kept first."""
-    kept = set(sorted(phrase.values, key=lambda value: value not in found)[: most + (len(phrase.values) == most + 1)])
-    values = [[Words(_one_line(v), "found" if v in found else "value")] for v in phrase.values if v in kept]
-    if left_out := len(phrase.values) - len(values):
-        values.append([Words(f"… {left_out:,} more", "muted")])
-    for index, value in enumerate(values, 1):
-        yield [*value, Words("}" if index == len(values) else ", ", "verb")]
+    """A set's values with their punctuation. Beyond `most` they are only counted, but `found` ones stay."""
+    styles = {value: "found" if value in found else "value" for value in phrase.values}
+    values = phrase.brief(most, first=styles.keys() & found).values
+    for number, value in enumerate(values, 1):
+        yield [
+            Words(_one_line(value), styles.get(value, "muted")),
+            Words(", " if number < len(values) else "}", "verb"),
+        ]
 
 
 def _body_items(rule: Rule, label_index: Mapping[str, int], most: int, query: RuleSearch) -> Iterator[Item]:

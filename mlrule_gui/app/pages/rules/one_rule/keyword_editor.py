@@ -64,14 +64,9 @@ class KeywordEditor(QWidget):
         self._document, self._worker = document, Worker(self, document.fail)
         self.members, self.suggestions = KeywordTable(suggests=False), KeywordTable(suggests=True)
         self.entry, self._items = QLineEdit(), QStringListModel(self)
-        self.entry.setCompleter(
-            QCompleter(
-                self._items,
-                self,
-                caseSensitivity=Qt.CaseSensitivity.CaseInsensitive,
-                filterMode=Qt.MatchFlag.MatchContains,
-            )
-        )
+        completer = QCompleter(self._items, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        self.entry.setCompleter(completer)
         self.problem, self.note = Label(look="wrong", wrap=True), Label(look="small", wrap=True)
         parts = self.members, self.entry, self.problem, self.note, self.suggestions
         self.setLayout(column(*parts, spacing=4, margins=(0, 0, 0, 6)))
@@ -82,7 +77,8 @@ class KeywordEditor(QWidget):
         self.members.chosen.connect(self._remove)
         self.members.opened.connect(self._open_rows)
         self.suggestions.chosen.connect(lambda keyword: self._add([keyword]))
-        self.entry.returnPressed.connect(self._add_typed)
+        for signal in (self.entry.returnPressed, completer.activated):  # queued, as the completer fills the field last
+            signal.connect(self._add_typed, Qt.ConnectionType.QueuedConnection)
         self.entry.textEdited.connect(self.problem.hide)
 
     def set(self, focus: Focus, position: int, tested: Column) -> None:

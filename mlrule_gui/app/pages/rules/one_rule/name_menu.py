@@ -27,11 +27,13 @@ class NameMenu(QPushButton):
         self.hint = ""  # shown under the list
         self._find, self._listed = find, list[object]()
         self.search = QLineEdit(placeholderText="Search")
-        self.list, self.note = QListWidget(), Label(wrap=True)
+        self.list, self.problem = QListWidget(), Label(look="wrong", wrap=True)
+        self.note = Label(look="small", wrap=True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.popup = QMenu(self)
-        holder, content = QWidgetAction(self.popup), panel(column(self.search, self.list, self.note, margins=4))
+        holder = QWidgetAction(self.popup)
+        content = panel(column(self.search, self.problem, self.list, self.note, margins=4))
         content.setFixedSize(WIDTH, HEIGHT)
         holder.setDefaultWidget(content)
         self.popup.addAction(holder)
@@ -67,9 +69,9 @@ class NameMenu(QPushButton):
         self.list.addItems([" ".join(str(thing).split()) for thing in self._listed])
         self.list.setCurrentRow(0)
         more = "Search to see the others. " * (len(self._listed) == MAX_LISTED)
-        self.note.setText(problem or more + self.hint)
-        self.note.setVisible(bool(self.note.text()))
-        set_look(self.note, "wrong" if problem else "small")
+        for label, text in ((self.problem, problem), (self.note, more + self.hint)):
+            label.setText(text)
+            label.setVisible(bool(text))
 
     def _choose(self) -> None:
         if self.popup.isVisible() and self.list.currentRow() >= 0:

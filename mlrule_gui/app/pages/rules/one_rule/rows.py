@@ -19,11 +19,11 @@ from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.table import Field
 from mlrule_gui.engine.analysis.coverage import RuleRows, rule_rows
 from mlrule_gui.engine.analysis.highlights import rule_highlights
-from mlrule_gui.engine.conditions import terms_of
+from mlrule_gui.engine.conditions import Formula, Term, terms_of
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.rules import DecisionList
-from mlrule_gui.engine.table import Column
+from mlrule_gui.engine.table import Table
 from mlrule_gui.engine.texts import Texts
 
 TEXT_WIDTH, TEXT_LINES = 280, 3
@@ -47,8 +47,15 @@ def _has(ordered: np.ndarray, row: int) -> bool:
     return bool(index < len(ordered) and ordered[index] == row)
 
 
-def _value_field(column: Column, values: np.ndarray) -> Field:
-    return Field(column.name, lambda i: value_text(column, values[i]), lambda: values, numeric=column.kind == "numeric")
+def _value_field(term: Term, table: Table) -> Field:
+    """A ratio may have endless digits, so a formula's number is rounded."""
+    column, values = term.as_column(table.by_name), term.values(table)
+    is_number = column.kind == "numeric"
+
+    def text(i: int) -> str:
+        return value_text(column, float(f"{values[i]:.6g}") if is_number and isinstance(term, Formula) else values[i])
+
+    return Field(column.name, text, lambda: values, numeric=is_number)
 
 
 def _text_field(model: DecisionList, index: int, name: str, texts: Texts) -> Field:
@@ -83,7 +90,7 @@ class RowsTab(RuleTab):
 
         def work(control: Control) -> tuple[RuleRows, list[Field]]:
             found = rule_rows(model, examples, focus.position, control)
-            return found, [_value_field(term.as_column(table.by_name), term.values(table)) for term in terms]
+            return found, [_value_field(term, table) for term in terms]
 
         def done(result: tuple[RuleRows, list[Field]]) -> None:
             self._shown = focus, *result, text_fields
