@@ -64,9 +64,9 @@ _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 TOKENIZERS = {
     "words": Tokenizer(_characters(PUNCTUATION), IGNORED),
-    "list": Tokenizer(frozenset(',;|\n"[]{}\0'), IGNORED + "'‘’" + _SPACES.replace("\n", "")),
+    "list": Tokenizer(frozenset(',;|\n"[]{}\0'), IGNORED + "'‘’?" + _SPACES.replace("\n", "")),
 }
-"""By the column's kind. An item keeps its other punctuation, so `C++` is not `C#`."""
+"""By the column's kind. An item keeps its other punctuation, so `C++` is not `C#`. `?` is an empty list."""
 
 
 class Keyword(NamedTuple):

@@ -1,16 +1,38 @@
 """A rule list as a Python module that needs only the standard library."""
 
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
 from typing import assert_never
 
 from mlrule_gui.data.cells import BLANKS, MISSING_WORDS, UNCALCULATED
 from mlrule_gui.data.locale import GROUPED
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine.conditions import Category, ColumnTerm, Condition, LabelIs, Missing, NothingYet, Term, Threshold
+from mlrule_gui.engine.conditions import (
+    Category,
+    ColumnTerm,
+    Condition,
+    DatePart,
+    Formula,
+    Includes,
+    LabelIs,
+    Mentions,
+    Missing,
+    NothingYet,
+    Term,
+    TextTest,
+    Threshold,
+)
+from mlrule_gui.engine.conditions.terms import MONTHS, WEEKDAYS
+from mlrule_gui.engine.phrases import number_text
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Column
+from mlrule_gui.engine.tokens import TOKENIZERS
+from mlrule_gui.export import time_spellings
+from mlrule_gui.export.characters import code_ranges
 from mlrule_gui.export.typed_categories import NUMERAL, ValueOutcomes, is_numeral, numbered_categories, typed_categories
 
 TOP = '''\
@@ -32,110 +54,92 @@ def _present(labels):
     return {{label for label, applies in labels.items() if applies}}
 """
 
+IMPORTS = ("collections.abc", "datetime", "functools", "math", "re", "unicodedata")
 READERS = {
-    "numeric": '''\
-def _number(value):
-    """A missing value becomes NaN, on which every comparison is false."""
-    text = str(value).strip().lower()
-    if isinstance(value, str) and DECIMAL_COMMA and GROUPED.fullmatch(text):
-        raise ValueError(f"The point in {value!r} may separate thousands. Give a number.")
-    if text.removesuffix(".") in MISSING_WORDS:
-        return math.nan
-    if hasattr(value, "total_seconds"):
-        return value.total_seconds()
-    # A numpy scalar goes by its text, so that a 32-bit 0.2 stays 0.2.
-    return float({"true": 1, "false": 0}.get(text, text if hasattr(value, "dtype") else value))
-''',
-    "date": '''\
-def _time(value):
-    """Whole seconds since 1970, from a date, a datetime or ISO text. A time with a zone is taken in UTC."""
-    text = str(value).strip()
-    if text.lower().removesuffix(".") in MISSING_WORDS:
-        return math.nan
-    moment = datetime.datetime.fromisoformat(text)
-    return moment.replace(microsecond=0, tzinfo=moment.tzinfo or datetime.timezone.utc).timestamp()
-''',
-    "nominal": '''\
-def _category(value, known, typed=None):
-    """The known category that the value spells, or else its text; None if it is missing.
-
-    `typed` has the categories for values that are not text, such as "yes" for True.
-    """
-    if isinstance(value, str) and value in known:
-        return value
-    text = unicodedata.normalize("NFC", str(value).replace("\\0", "").replace("\\ufeff", "").strip())
-    if text in MISSING_CATEGORIES or (not isinstance(value, str) and text.lower() in MISSING_WORDS):
-        return None
-    if typed and not isinstance(value, str) and (key := _typed(value)) in typed:
-        if typed[key] is None:
-            raise ValueError(f"Several categories have this value: {value}. Give it as text.")
-        return typed[key]
-    if text in known:
-        return text
-    matches = [] if MATCH_CASE else [name for name in known if _fold(name) == _fold(text)]
-    if len(matches) != 1 and NUMERAL.fullmatch(text):
-        matches = [name for name in known if NUMERAL.fullmatch(name) and float(name) == float(text)][-1:]
-    return matches[0] if len(matches) == 1 else text
-
-
-def _fold(text):
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
-''',
+    "numeric": "_number",
+    "date": "_date",
+    "time": "_time",
+    "duration": "_duration",
+    "words": "_words",
+    "list": "_items",
 }
-TYPED = '''\
-def _typed(value):
-    """A value that is not text, spelled in one way whichever library it comes from."""
-    if (kind := getattr(getattr(value, "dtype", None), "kind", "")) in ("m", "M"):  # numpy's times
-        value = value.astype(f"{kind}8[us]").item()
-    if isinstance(value, datetime.time):
-        value = datetime.datetime.combine(datetime.date.min, value, None) - datetime.datetime.min
-    if isinstance(value, datetime.timedelta):
-        return str(datetime.timedelta(seconds=value.total_seconds()))
-    if isinstance(value, datetime.date):
-        moment = datetime.datetime.fromisoformat(value.isoformat())
-        return str(moment.replace(microsecond=0, tzinfo=None) - (moment.utcoffset() or datetime.timedelta()))
-    try:
-        return str(float(str(value)))
-    except ValueError:
-        return str(value)
-'''
-IMPORTS = {
-    "numeric": ["import math", "import re"],
-    "date": ["import math", "import datetime"],
-    "nominal": ["import re", "import unicodedata"],
+
+TIME_PATTERNS = {
+    "TIME": time_spellings.TIME,
+    "CLOCK": time_spellings.CLOCK,
+    "WITH_UNITS": time_spellings.WITH_UNITS,
+    "MONTHS_OR_MILLIONS": time_spellings.MONTHS_OR_MILLIONS,
 }
 
 
 def to_python(model: DecisionList, read_options: ReadOptions | None = None) -> str:
     read_options = read_options or ReadOptions()
     columns = {column.name: column for column in model.needed_columns()}
-    kinds = [kind for kind in READERS if any(column.kind == kind for column in columns.values())]
     tests = defaultdict(list)  # by column
     for test in model.conditions():
         for name in test.columns:
             tests[name].append(test)
-    typed = {name: _typed_spellings(column, tests[name]) for name, column in columns.items()}
-    helpers = [READERS[kind] for kind in kinds] + [TYPED] * any(typed.values())
-    imports = sorted(
-        {line for kind in kinds for line in IMPORTS[kind]} | ({"import datetime"} if TYPED in helpers else set())
-    )
-    cells = "".join(f"\n        {name!r}: {_read_cell(column, typed[name])}," for name, column in columns.items())
+    cells = "".join(f"\n        {name!r}: {_read_cell(column, tests[name])}," for name, column in columns.items())
     rules = "".join(_rule(number, rule, columns) for number, rule in enumerate(model.rules, 1))
     predict = PREDICT.format(cells=cells and cells + "\n    ", rules=rules)
-    constants = [
-        "# Words that mean a missing number or date.",
-        _constant("MISSING_WORDS", MISSING_WORDS - {UNCALCULATED.lower()}),
-    ]
-    if "numeric" in kinds:
-        constants += [f"DECIMAL_COMMA = {read_options.decimal == ','}  # in the table that the rules were learned from"]
-        constants += [f'GROUPED = re.compile("{GROUPED}")']
+    imports, constants = {name.partition(".")[0]: f"import {name}" for name in IMPORTS}, _constants(read_options)
+    used = _names_used(predict, imports | constants | _helpers())
+    imported, defined, helpers = (
+        [code for name, code in part.items() if name in used] for part in (imports, constants, _helpers())
+    )
     if percentages := [name for name in columns if read_options.units.get(name) == "%"]:
-        constants += [f"# Give these as fractions, 0.15 for 15%: {ascii(percentages)[1:-1]}"]
-    if "nominal" in kinds:
-        constants += ["# Words that mean a missing category.", _constant("MISSING_CATEGORIES", BLANKS - {UNCALCULATED})]
-        constants += [f"MATCH_CASE = {read_options.match_case}", f'NUMERAL = re.compile("{NUMERAL}")']
-    top = "\n".join([TOP, *imports, "", *constants, ""]) if kinds else TOP
+        defined.append(f"# Give these as fractions, 0.15 for 15%: {ascii(percentages)[1:-1]}")
+    top = "\n".join([TOP, *imported, "", *defined]).rstrip() + "\n"
     return "\n\n".join([top, predict, *helpers])
+
+
+@cache
+def _helpers() -> dict[str, str]:
+    """The source of the functions that a module may need, by name."""
+    source = (files("mlrule_gui.resources") / "python" / "helpers.py.txt").read_text(encoding="utf-8")
+    return {re.findall(r"def (\w+)", code)[0]: code.rstrip() + "\n" for code in source.split("\n\n\n")}
+
+
+def _names_used(code: str, definitions: dict[str, str]) -> set[str]:
+    """Those of the definitions that the code needs, directly or through others."""
+    used, unread = set[str](), [code]
+    while unread:
+        found = definitions.keys() & re.findall(r"(?<![\w.'])\w+", unread.pop())
+        unread += [definitions[name] for name in found - used]
+        used |= found
+    return used
+
+
+def _constants(read_options: ReadOptions) -> dict[str, str]:
+    words, items = TOKENIZERS["words"], TOKENIZERS["list"]
+    lines = [
+        "# Words that mean a missing number or date.\n"
+        + _constant("MISSING_WORDS", MISSING_WORDS - {UNCALCULATED.lower()}),
+        f"DECIMAL_COMMA = {read_options.decimal == ','}  # in the table that the rules were learned from",
+        f'GROUPED = re.compile("{GROUPED}")',
+        "# Words that mean a missing category.\n" + _constant("MISSING_CATEGORIES", BLANKS - {UNCALCULATED}),
+        f"MATCH_CASE = {read_options.match_case}",
+        f'NUMERAL = re.compile("{NUMERAL}")',
+        *(f'{name} = re.compile("{pattern}")' for name, pattern in TIME_PATTERNS.items()),
+        f"IN_CLOCK = {time_spellings.IN_CLOCK}",
+        f"BEFORE_UNIT = {time_spellings.BEFORE_UNIT}",
+        f"WEEKDAYS = {WEEKDAYS}",
+        f"MONTHS = {MONTHS}",
+        _any_of("BETWEEN_WORDS", words.separators),
+        _any_of("IGNORED_IN_WORDS", words.ignored),
+        _any_of("BETWEEN_ITEMS", items.separators),
+        _any_of("IGNORED_IN_ITEMS", items.ignored),
+    ]
+    return {re.findall(r"(\w+) =", line)[0]: line for line in lines}
+
+
+def _any_of(name: str, characters: Iterable[str]) -> str:
+    """A regular expression for one of the characters."""
+    ends = (
+        [rf"\u{code:04x}" if code < 1 << 16 else rf"\U{code:08x}" for code in run] for run in code_ranges(characters)
+    )
+    lines = textwrap.wrap(f"[{' '.join('-'.join(dict.fromkeys(pair)) for pair in ends)}]", 110, break_on_hyphens=False)
+    return f"{name} = re.compile(\n" + "".join(f'    r"{line.replace(" ", "")}"\n' for line in lines) + ")"
 
 
 def _constant(name: str, words: Iterable[str]) -> str:
@@ -150,16 +154,12 @@ def _typed_spellings(column: Column, tests: list[Condition]) -> dict[str, str | 
     return spellings | {str(n): name for n, name in numbers if not (is_numeral(name) and is_numeral(str(n)))}
 
 
-def _read_cell(column: Column, typed: dict[str, str | None]) -> str:
+def _read_cell(column: Column, tests: list[Condition]) -> str:
     cell = f"row[{column.name!r}]"
-    match column.kind:
-        case "nominal":
-            return f"_category({cell}, {column.values!r}{f', {typed!r}' if typed else ''})"
-        case "date":
-            return f"_time({cell})"
-        case "numeric":
-            return f"_number({cell})"
-    assert_never(column.kind)
+    if column.kind != "nominal":
+        return f"{READERS[column.kind]}({cell})"
+    typed = _typed_spellings(column, tests)
+    return f"_category({cell}, {column.values!r}{f', {typed!r}' if typed else ''})"
 
 
 def _rule(number: int, rule: Rule, columns: dict[str, Column]) -> str:
@@ -177,11 +177,14 @@ def _rule(number: int, rule: Rule, columns: dict[str, Column]) -> str:
 def _test(test: Condition, columns: dict[str, Column]) -> str:
     match test:
         case Threshold():
-            bound = f"_time({test.value_text!r})" if test.kind == "date" else test.value_text
-            return f"{_term(test.term)} {test.op} {bound}"
+            return f"{_term(test.term)} {test.op} {_bound(test)}"
         case Category():
             values = test.accepted(test.term.as_column(columns).values)
             return f"{_term(test.term)} " + (f"== {values[0]!r}" if len(values) == 1 else f"in {tuple(values)!r}")
+        case Mentions() | Includes():
+            return _keyword_test(test)
+        case Missing() if test.term.as_column(columns).holds_text:
+            return f"{'not ' * test.negated}{_term(test.term)}.isspace()"
         case Missing() if test.term.as_column(columns).kind == "nominal":
             return f"{_term(test.term)} is {'not ' * test.negated}None"
         case Missing():
@@ -193,9 +196,36 @@ def _test(test: Condition, columns: dict[str, Column]) -> str:
     assert_never(test)
 
 
+def _bound(test: Threshold) -> str:
+    """As the rule shows it, if that reads back exactly."""
+    if test.kind == "date" or (test.kind != "numeric" and test.value % 1 == 0 and abs(test.value) < 2**53):
+        return f"{READERS[test.kind]}({test.value_text!r})"
+    return number_text(test.value)
+
+
+def _keyword_test(test: TextTest) -> str:
+    """A long set goes over several lines."""
+    lines = [_term(test.term)]
+    for value in map(repr, test.values):
+        if len(lines[-1]) + len(value) > 90:
+            lines.append(value)
+        else:
+            lines[-1] += f", {value}"
+    found = f"_{test.verb}s(" + ",\n            ".join(lines) + ")"
+    if test.at_least == 1:
+        return "not " * test.negated + found
+    return f"{found} {'<' if test.negated else '>='} {test.at_least}"
+
+
 def _term(term: Term) -> str:
     """An expression on `x`, the row as it was read. A missing category is None, and a missing number or date NaN."""
     match term:
         case ColumnTerm(name):
             return f"x[{name!r}]"
+        case DatePart(part, name):
+            return f"_{part}(x[{name!r}])"
+        case Formula(left, "/", right):
+            return f"_ratio(x[{left!r}], x[{right!r}])"
+        case Formula(left, operator, right):
+            return f"x[{left!r}] {operator} x[{right!r}]"
     assert_never(term)

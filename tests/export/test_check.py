@@ -12,7 +12,7 @@ import pytest
 from msgspec import structs
 
 from mlrule_gui.data.load import Stopped, load_dataset
-from mlrule_gui.engine.conditions import Category, Missing, Threshold
+from mlrule_gui.engine.conditions import Category, Includes, Mentions, Missing, Threshold
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.export import python
@@ -40,8 +40,10 @@ def opened(path, content=None, **options):
     data, tests = load_dataset(path, labels=["flag"], **options), []
     for column in data.table.columns:
         values = data.table.values(column.name)
-        cuts = np.unique(values[~np.isnan(values)])[:20].tolist() if column.kind != "nominal" else []
-        tests += [Missing(column.name), *(Category(column.name, (value,)) for value in column.values)]
+        cuts = np.unique(values[~np.isnan(values)])[:20].tolist() if column.is_ordered else []
+        test = {"words": Mentions, "list": Includes}.get(column.kind, Category)
+        named = ("größe", "refund*", "don't") if test is Mentions else column.values
+        tests += [Missing(column.name), *(test(column.name, (value,)) for value in named)]
         tests += [Threshold(column.name, ">", cut, column.kind) for cut in cuts]
     rules = tuple(Rule((test,), (LabelValue(f"y{k}", 1),)) for k, test in enumerate(tests))
     model = DecisionList(data.table.columns, tuple(f"y{k}" for k in range(len(rules))), rules)
@@ -81,6 +83,38 @@ def test_empty_rows_a_byte_order_mark_and_semicolons_are_no_obstacle(tmp_path, e
     assert check(
         engine, *opened(tmp_path / "rows.csv", ["\ufeff" + header, *rows[:5], "", ";;", *rows[5:], ";;"])
     ).passed
+
+
+KINDS = {"note": "words", "codes": "list", "code": "list", "opens": "time", "wait": "duration", "took": "duration"}
+NEW_KINDS = {
+    "note": ["GRÖSSE 🙂", '"Refunded,\nthanks"', "", "Don’t", "NA"],
+    "codes": ['"1,3"', "3", "", "?"],
+    "code": ["1", "3", ""],
+    "opens": ["08:00", "14:30:05", ""],
+    "wait": ["1:30:00", "30:00:00", "2h 5min", "n/a"],
+    "took": ["01:30:00", "00:00:01.5"],
+}
+
+
+@every_engine
+def test_words_lists_and_times_agree(tmp_path, engine):
+    result = check(engine, *opened(tmp_path / "rows.csv", lines(**NEW_KINDS), kinds=KINDS))
+    assert result.passed, result.message
+
+
+@every_engine
+def test_durations_that_need_converting_are_named(tmp_path, engine):
+    content = lines(**NEW_KINDS | {"wait": ["2 h", '"1,5 h"']})
+    result = check(engine, *opened(tmp_path / "rows.csv", content, kinds=KINDS))
+    assert is_no_success(result) and "first: 'wait' ('1,5 h', where the model has 90 minutes)." in result.message
+
+
+@pytest.mark.parametrize("engine", ENGINES[1:])
+def test_a_query_that_misses_a_letter_fails(tmp_path, engine, monkeypatch):
+    run, data = opened(tmp_path / "rows.csv", lines(**NEW_KINDS), kinds=KINDS)
+    render = Format.render
+    monkeypatch.setattr(Format, "render", lambda *given: render(*given).replace("Ö", "").replace("ö", ""))
+    assert check(engine, run, data).differing == [0, 5, 10]
 
 
 def test_a_query_that_misses_booleans_fails_where_the_column_is_one(tmp_path, monkeypatch):
@@ -223,7 +257,7 @@ def test_a_stop_ends_a_running_query(engine):
 @every_engine
 @pytest.mark.parametrize("seed", range(6))
 def test_random_lists_on_cleaned_rows(tmp_path, engine, seed):
-    examples = awkward_examples(seed, rows=25)
+    examples = awkward_examples(seed, rows=25, all_kinds=True)
     data = replace(opened(tmp_path / "rows.csv", PLAIN)[1], table=examples.table, path=None)
     assert is_no_success(check(engine, run_of(random_list(seed, examples, rules=seed * 3)), data))
 

@@ -1,13 +1,11 @@
 """The exported Python and SQL are run, and must give the model's answer on every row."""
 
 import datetime
-import os
 import sqlite3
 import subprocess
 import sys
 from decimal import Decimal
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,65 +18,18 @@ from mlrule_gui.engine.conditions import Category, Missing, NothingYet, Threshol
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
-from mlrule_gui.export.check.conversions import plain_values
 from mlrule_gui.export.python import to_python
-from mlrule_gui.export.sql.dialects import DIALECTS, quoted
+from mlrule_gui.export.sql.dialects import DIALECTS
 from mlrule_gui.export.sql.query import answer_names, to_sql
+from tests.export.targets import TARGETS, agree, answers, connect, one_rule_each
 from tests.lists import awkward_examples, random_list, with_unseen
 from tests.tables import risk_table
-
-TYPES = {"numeric": "DOUBLE PRECISION", "nominal": "TEXT", "date": "TIMESTAMP"}
-POSTGRES = os.environ.get("MLRULE_TEST_POSTGRES")  # a connection string, as .ci/with-postgres sets it
-TARGETS = [
-    "python",
-    "sqlite",
-    "duckdb",
-    pytest.param("postgresql", marks=pytest.mark.skipif(not POSTGRES, reason="no server")),
-]
-DUCKDB = duckdb.connect(config={"threads": 1})
-
-
-def connect(target):
-    if target == "postgresql":
-        import psycopg
-
-        return psycopg.connect(POSTGRES, cursor_factory=psycopg.RawCursor).cursor()
-    return sqlite3.connect(":memory:").cursor() if target == "sqlite" else DUCKDB.cursor()
-
-
-def answers(target, model, types, rows, table="data", read_options=None):
-    """What the export predicts for rows of plain values, in columns of the given SQL types."""
-    if target == "python":
-        module = {}
-        exec(to_python(model, read_options), module)
-        found = [module["predict"](dict(zip(types, row, strict=True))) for row in rows]
-        return [[int(label in labels) for label in model.labels] for labels in found]
-    query = to_sql(model, target, table, read_options)
-    database = connect(target)
-    database.execute(f"CREATE TEMP TABLE {quoted(table)} ({', '.join(f'{quoted(n)} {t}' for n, t in types.items())})")
-    marks = ", ".join(f"${k + 1}" if target == "postgresql" else "?" for k in range(len(types)))
-    database.executemany(f"INSERT INTO {quoted(table)} VALUES ({marks})", rows)
-    result = database.execute(query).fetchall()
-    names = [column[0] for column in database.description]
-    assert names == [*map(DIALECTS[target].clipped, types), *answer_names(model, DIALECTS[target])]
-    return [list(row[len(types) :]) for row in result]
-
-
-def agree(target, model, table, name="data"):
-    types = {column.name: TYPES[column.kind] for column in table.columns}
-    rows = list(zip(*(plain_values(column, table.values(column.name)) for column in table.columns), strict=True))
-    assert answers(target, model, types, rows, name) == model.predict(table).tolist()
-
-
-def one_rule_each(column, *tests):
-    rules = tuple(Rule((test,), (LabelValue(f"y{k}", 1),)) for k, test in enumerate(tests))
-    return DecisionList((column,), tuple(f"y{k}" for k in range(len(tests))), rules)
 
 
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("seed", range(40))
 def test_random_lists(target, seed):
-    examples = awkward_examples(seed, rows=25, hostile=seed % 2 == 1)
+    examples = awkward_examples(seed, rows=25, hostile=seed % 2 == 1, all_kinds=True)
     model = random_list(seed, examples, rules=seed % 20)
     keys = {DIALECTS[target].key(name) for name in examples.table.index} if target != "python" else examples.table.index
     if len(keys) == len(examples.table.columns):  # else the database cannot hold the table
@@ -103,7 +54,7 @@ def test_a_column_that_names_no_categories(target):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_thousand_rules(target):
-    examples = awkward_examples(1, rows=100, features=12, labels=30)
+    examples = awkward_examples(1, rows=100, features=12, labels=30, all_kinds=True)
     model = random_list(1, examples, rules=1000, stops=0.01, conditions=(3, 4, 5))
     assert model.explain(examples.table).set_by.max() > 900
     agree(target, model, examples.table)
@@ -214,7 +165,7 @@ def test_no_export_lists_the_marker_of_an_uncalculated_formula():
 
 
 def test_python_needs_no_package(tmp_path):
-    examples = awkward_examples(3, features=9, hostile=True)
+    examples = awkward_examples(3, features=20, hostile=True, all_kinds=True)
     (tmp_path / "rules.py").write_text(to_python(random_list(3, examples, 20)), encoding="utf-8")
     subprocess.run([sys.executable, "-S", "-I", "-W", "error", tmp_path / "rules.py"], check=True)
 

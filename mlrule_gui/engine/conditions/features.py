@@ -132,7 +132,9 @@ class Threshold(BaseValueTest, frozen=True, tag="threshold"):
 
     @property
     def value_text(self) -> str:
-        return phrases.ordered_text(self.kind, self.value)
+        """Dates and times are whole seconds, so a bound between two is shown as the one that gives the same test."""
+        rounds_up = self.kind in ("date", "time") and self.op in ("<", ">=")
+        return phrases.ordered_text(self.kind, math.ceil(self.value) if rounds_up else self.value)
 
     def accepts(self, values: np.ndarray, column: Column) -> np.ndarray:
         return _COMPARE[self.op](values, self.value)

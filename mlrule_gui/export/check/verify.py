@@ -15,6 +15,7 @@ from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.new_rows import match_names, read_for_model
 from mlrule_gui.data.read_options import FILE_CHOICES, ReadOptions
 from mlrule_gui.data.watching import poll
+from mlrule_gui.engine.conditions import TextTest
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
@@ -24,7 +25,7 @@ from mlrule_gui.export.formats import Options, find_format
 from mlrule_gui.export.sql.query import find_dialect
 from mlrule_gui.run import Run
 
-BUDGET = 5_000_000  # rows × (rules + tested columns + labels); more rows are sampled
+BUDGET = 5_000_000  # rows × (rules + tested columns + labels + keywords); more rows are sampled
 MIN_ROWS = 1_000
 MAX_EXAMPLES, MAX_NAMED = 3, 20  # columns in a message
 
@@ -78,9 +79,15 @@ class _Checker:
         self.ran, self.program, self.is_substitute = ran, program, is_substitute
         self.columns = self.model.needed_columns()
         self.table = data.table.matching(self.columns)
-        work_per_row = len(self.model.rules) + len(self.columns) + len(self.model.labels)
+        work_per_row = len(self.model.rules) + len(self.columns) + len(self.model.labels) + self._keyword_work()
         self.sample_size = max(MIN_ROWS, BUDGET // work_per_row)
         self.sample = np.linspace(0, len(data) - 1, min(len(data), self.sample_size)).round().astype(np.intp)
+
+    def _keyword_work(self) -> int:
+        """A keyword counts as a rule for every 100 characters that it is looked for in."""
+        cells = {c.name: self.table.texts[c.name].distinct[:MIN_ROWS] for c in self.columns if c.holds_text}
+        costs = {name: 1 + sum(map(len, texts)) // len(texts) // 100 for name, texts in cells.items()}
+        return sum(len(t.values) * costs[str(t.term)] for t in self.model.conditions() if isinstance(t, TextTest))
 
     def check(self) -> Check:
         path = self.data.path
@@ -107,10 +114,9 @@ class _Checker:
             poll(self.control)
             raw = engine.column(column.name)
             raw = raw if engine.rows == len(rows) else raw._replace(texts=raw.texts.take(rows))
-            values = self.table.values(column.name)
-            if example := conversion(column, raw, values, self.read_options):
+            if example := conversion(column, raw, self.table, self.read_options):
                 conversions[column.name] = example
-            spellings.append(_first_of_each(raw, np.isnan(values) | (column.kind == "nominal")))
+            spellings.append(_first_of_each(raw, np.isnan(self.table.values(column.name)) | (column.kind == "nominal")))
         if surplus and conversions:  # the other rows are not only a footer, or this cannot be told
             raise miscounted
         renamed = {
@@ -138,7 +144,7 @@ class _Checker:
     ) -> Check:
         """The engine's `rows` are the `sample` of the data set's."""
         table = self.table.take(sample)
-        cleaned = {c.name: plain_values(c, table.values(c.name)) for c in self.columns if c.name in clean}
+        cleaned = {c.name: plain_values(c, table) for c in self.columns if c.name in clean}
         share = "all" if len(sample) == len(self.data) else f"{len(sample):,} of the"
         ran = f"{self.ran} on {share} {several(len(self.data), f'{kind}row')}"
         try:
@@ -154,7 +160,7 @@ class _Checker:
 
     def _as_written(self, path: Path) -> Iterator[tuple[str, str]]:
         """The numbers and dates that need converting in a file that the engine cannot load, which is read again."""
-        columns = {column.name: column for column in self.columns if column.kind != "nominal"}
+        columns = {column.name: column for column in self.columns if column.is_ordered}
         if not columns or self.table.is_sparse:
             return
         own, unread = self.data.read_options, tuple(self.data.table.index.keys() - columns.keys())
@@ -163,9 +169,9 @@ class _Checker:
             read_options = replace(own, ignore=(*own.ignore, *unread))
             written = read_for_model(path, read_options, (), self.model.labels, (), self.control, given=given)
             for name, header_name in match_names(list(columns), list(written.passed)).items():
-                raw, values = RawColumn(from_texts(list(written.passed[header_name]))), self.table.values(name)
-                if len(written) == len(values) and (
-                    example := conversion(columns[name], raw, values, self.read_options)
+                raw = RawColumn(from_texts(list(written.passed[header_name])))
+                if len(written) == len(self.table) and (
+                    example := conversion(columns[name], raw, self.table, self.read_options)
                 ):
                     yield name, example
 

@@ -9,19 +9,39 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine import phrases
-from mlrule_gui.engine.conditions import Category, ColumnTerm, Condition, LabelIs, Missing, NothingYet, Term, Threshold
+from mlrule_gui.engine.conditions import (
+    Category,
+    ColumnTerm,
+    Condition,
+    DatePart,
+    Formula,
+    Includes,
+    LabelIs,
+    Mentions,
+    Missing,
+    NothingYet,
+    Term,
+    TextTest,
+    Threshold,
+    terms_of,
+)
+from mlrule_gui.engine.conditions.terms import MONTHS, WEEKDAYS
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import InputError, suggestion
 from mlrule_gui.export.sql.categories import read_category
 from mlrule_gui.export.sql.dialects import DIALECTS, ROW, Dialect, joined, quoted, select
+from mlrule_gui.export.sql.texts import read_text
 from mlrule_gui.export.typed_categories import ValueOutcomes
 
 PREAMBLE = """\
 -- A decision list from mlrule-gui, for {title}. To each row it adds pred_<label>, 0 or 1, for every label.
 -- step_0 reads the tested columns. Later steps keep, per label, the first rule that matches: n if rule n predicts the
 -- label, -n if it rules it out, 0 if none does. "stop" is the first stopping rule to match; later rules do not count.
+"""
+TEXT_HINT = """\
+-- A text is read as its words or items in lower case, with a space on either side of each. So ' card ' finds a word,
+-- and ' card' a prefix. Only the letters of these rules are folded: to add a keyword, edit the model and export again.
 """
 
 
@@ -33,6 +53,7 @@ def to_sql(
     query = _Query(model, target, read_options or ReadOptions())
     has_percentages = any(query.read_options.units.get(column.name) == "%" for column in model.needed_columns())
     hint = "-- Columns of percentages must hold fractions: 0.15 for 15%.\n" * has_percentages
+    hint += TEXT_HINT * any(column.holds_text for column in model.needed_columns())
     return PREAMBLE.format(title=target.title) + hint + query.text(target.table(table)) + ";\n"
 
 
@@ -79,15 +100,18 @@ def _check_names(model: DecisionList, dialect: Dialect, table: str) -> None:
 
 
 class _Query:
-    """Its keys are quoted column names: the tested columns, one state per label, and the stop."""
+    """Its keys are quoted column names: the tested columns and terms, one state per label, and the stop."""
 
     def __init__(self, model: DecisionList, dialect: Dialect, read_options: ReadOptions) -> None:
         self.model, self.dialect, self.read_options = model, dialect, read_options
         self.tests: dict[str, list[Condition]] = defaultdict(list)  # by column
         self.inputs = {column.name: column for column in model.needed_columns()}
-        wanted = ["stop", *(f"rule for {label}" for label in model.labels)]
-        self.stop, *states = map(quoted, _distinct(wanted, self.inputs, dialect))
-        self.state = dict(zip(model.labels, states, strict=True))
+        terms = [term for term in terms_of(model.conditions()) if not isinstance(term, ColumnTerm)]
+        wanted = ["stop", *(f"rule for {label}" for label in model.labels), *map(str, terms)]
+        self.stop, *names = map(quoted, _distinct(wanted, self.inputs, dialect))
+        self.state = dict(zip(model.labels, names, strict=False))
+        self.term_names: dict[Term, str] = {ColumnTerm(name): self._name(name) for name in self.inputs}
+        self.term_names |= zip(terms, names[len(model.labels) :], strict=True)
         self.cases: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))  # step → state → WHENs
         self.written: dict[str, int] = {}  # the last step that writes each state, among the rules so far
         self.read: dict[str, int] = {}  # the last step that reads each column
@@ -107,22 +131,7 @@ class _Query:
 
     def _test(self, test: Condition, number: int, reads: list[str]) -> str:
         """The condition for the rule with this number. It adds the columns that it uses to `reads`."""
-        for name in test.columns:
-            self.tests[name].append(test)
-            reads.append(self._name(name))
         match test:
-            case Threshold(kind="date"):
-                day, _, time = phrases.date_text(test.value).partition(" ")
-                return f"{self._term(test.term)} {test.op} '{day} {time or '00:00:00'}'"
-            case Threshold():
-                return f"{self._term(test.term)} {test.op} {self.dialect.number(float(test.value))}"
-            case Category():
-                values = list(map(self.dialect.text, test.accepted(test.term.as_column(self.inputs).values)))
-                if len(values) > 1:
-                    return f"{self._term(test.term)} IN ({', '.join(values)})"
-                return f"{self._term(test.term)} = {values[0]}" if values else "FALSE"
-            case Missing():
-                return f"{self._term(test.term)} IS {'NOT ' * test.negated}NULL"
             case LabelIs():
                 if (state := self.state[test.label]) not in self.written:
                     return "FALSE"
@@ -132,13 +141,54 @@ class _Query:
                 states = [state for state in self.written if state != self.stop]
                 reads += states
                 return joined([f"{state} NOT BETWEEN 1 AND {number - 1}" for state in states], " AND ") or "TRUE"
+        for name in test.columns:
+            self.tests[name].append(test)
+        reads.append(term := self.term_names[test.term])
+        column = test.term.as_column(self.inputs)
+        match test:
+            case Threshold(kind="date"):
+                day, _, time = test.value_text.partition(" ")
+                return f"{term} {test.op} '{day} {time or '00:00:00'}'"
+            case Threshold():
+                remark = f" /* {test.value_text} */" * (test.kind != "numeric")
+                return f"{term} {test.op} {self.dialect.number(float(test.value))}{remark}"
+            case Category():
+                values = list(map(self.dialect.text, test.accepted(column.values)))
+                if len(values) > 1:
+                    return f"{term} IN ({', '.join(values)})"
+                return f"{term} = {values[0]}" if values else "FALSE"
+            case Mentions() | Includes():
+                return self._keyword_test(test, term)
+            case Missing() if column.holds_text:
+                return f"trim({term}) {'<>' if test.negated else '='} ''"
+            case Missing():
+                return f"{term} IS {'NOT ' * test.negated}NULL"
         assert_never(test)
+
+    def _keyword_test(self, test: TextTest, text: str) -> str:
+        found = [self.dialect.contains(text, keyword.pattern) for keyword in test.keywords]
+        if test.at_least > 1:
+            ones = joined([f"CAST({one} AS INTEGER)" for one in found], "\n        + ")
+            return f"{ones} {'<' if test.negated else '>='} {test.at_least}"
+        any_found = joined(found, "\n        OR ")
+        return "NOT " * test.negated + (f"({any_found})" if len(found) > 1 else any_found)
 
     def _term(self, term: Term) -> str:
         """An expression on the columns that step_0 has read. It is NULL where the term is missing."""
+        dialect, cells = self.dialect, list(map(self._name, term.columns))
         match term:
-            case ColumnTerm(name):
-                return self._name(name)
+            case ColumnTerm():
+                return cells[0]
+            case DatePart("hour"):
+                return dialect.date_part(cells[0], "hour")
+            case DatePart():
+                part, names = ("dow", (WEEKDAYS[-1], *WEEKDAYS[:-1])) if term.part == "weekday" else ("month", MONTHS)
+                whens = (f"WHEN {number} THEN '{name}'" for number, name in enumerate(names, part == "month"))
+                return f"CASE {dialect.date_part(cells[0], part)}\n      {' '.join(whens)} END"
+            case Formula() if self.inputs[term.left].kind == "date":
+                return " - ".join(dialect.date_part(cell, "epoch") for cell in cells)
+            case Formula():
+                return dialect.formula(cells[0], term.operator, cells[1])
         assert_never(term)
 
     def _name(self, column: str) -> str:
@@ -151,38 +201,52 @@ class _Query:
                 outcomes = ValueOutcomes.of(column, self.tests[column.name])
                 return read_category(cell, column, outcomes, dialect, self.read_options.match_case)
             case "date":
-                return dialect.as_time(cell)
+                return dialect.as_date(cell)
+            case "time":
+                return dialect.as_time_of_day(cell)
+            case "words" | "list":
+                tests = (test for test in self.tests[column.name] if isinstance(test, TextTest))
+                return read_text(cell, column.kind, [word for test in tests for word in test.keywords], dialect)
+            case "duration":  # rounded, since 1.1 × 3600 is not 3960 in floats
+                return f"coalesce(round(1e6 * {dialect.as_duration(cell)}) / 1e6,\n      {self._read_number(cell)})"
             case "numeric":
-                number = dialect.as_number(cell)
-                if self.read_options.decimal != ",":
-                    return number
-                error = dialect.error(f"CAST({cell} AS TEXT)", "the point may part thousands", "DOUBLE PRECISION")
-                return f"CASE WHEN {dialect.is_grouped(cell)}\n      THEN {error}\n      ELSE {number} END"
+                return self._read_number(cell)
         assert_never(column.kind)
+
+    def _read_number(self, cell: str) -> str:
+        dialect, number = self.dialect, self.dialect.as_number(cell)
+        if self.read_options.decimal != ",":
+            return number
+        error = dialect.error(f"CAST({cell} AS TEXT)", "the point may part thousands", "DOUBLE PRECISION")
+        return f"CASE WHEN {dialect.is_grouped(cell)}\n      THEN {error}\n      ELSE {number} END"
 
     def text(self, table: str) -> str:
         dialect = self.dialect
-        inputs = {self._name(name): self._read_cell(column) for name, column in self.inputs.items()}
-        inputs = {name: cell for name, cell in inputs.items() if name in self.read}
-        first = [*dialect.carried, *(f"{cell} AS {name}" for name, cell in inputs.items())]
-        steps = [self._step(0, first or ["0 AS unused"], dialect.source.format(table=table))]
+        terms = {name: term for term, name in self.term_names.items() if name in self.read}
+        used = {name for term in terms.values() for name in term.columns}
+        cells = [f"{self._read_cell(c)} AS {self._name(name)}" for name, c in self.inputs.items() if name in used]
+        source, last = dialect.source.format(table=table), "step_0"
+        steps = [self._step(last, [*dialect.carried, *cells] or ["0 AS unused"], source)]
+        if computed := [f"{self._term(t)} AS {name}" for name, t in terms.items() if not isinstance(t, ColumnTerm)]:
+            steps.append(self._step(last := "step_0_terms", ["*", *computed], "FROM step_0"))
         states: dict[str, None] = {}
         for step in range(1, len(self.cases) + 1):
             cases = self.cases[step]
-            kept = [*dialect.carried, *(name for name in inputs if self.read[name] > step)]
+            kept = [*dialect.carried, *(name for name in terms if self.read[name] > step)]
             kept += [state for state in states if state not in cases]
             columns = [", ".join(kept)] if kept else []
             for state, whens in cases.items():
                 lines = [f"WHEN {state} <> 0 THEN {state}"] * (state in states) + whens
                 columns.append("\n      ".join(["CASE", *lines, f"ELSE 0 END AS {state}"]))
             states |= dict.fromkeys(cases)
-            steps.append(self._step(step, columns, f"FROM step_{step - 1}"))
+            steps.append(self._step(f"step_{step}", columns, f"FROM {last}"))
+            last = f"step_{step}"
         answers = zip(answer_names(self.model, dialect), self.state.values(), strict=True)
         expressions = {quoted(name): self._answer(state) for name, state in answers}
-        return dialect.frame(table, ", ".join(steps), f"step_{len(steps) - 1}", expressions)
+        return dialect.frame(table, ", ".join(steps), last, expressions)
 
-    def _step(self, step: int, columns: list[str], source: str) -> str:
-        return self.dialect.step.format(name=f"step_{step}", body=f"{select(columns, '  ')}\n  {source}".rstrip())
+    def _step(self, name: str, columns: list[str], source: str) -> str:
+        return self.dialect.step.format(name=name, body=f"{select(columns, '  ')}\n  {source}".rstrip())
 
     def _answer(self, state: str) -> str:
         if state not in self.written:
