@@ -197,6 +197,8 @@ def test_pruning_that_would_run_out_of_budget_is_shown_on_few_labels(app):
     app.use(planted(lambda x: [x[:, 0] > 6] + [np.arange(400) == k for k in range(24)], labels))
     app.learn(SeCoSettings("precision", max_rules=1))
     explorer = app.go("tree").explorer
+    assert len(explorer.explained.rule.head) > 8 and explorer.searches.value == "auto"
+    app.click("Prune")
     assert explorer.heading.text() == THESIS and "Labels: 8 of 25" in app.text()
     assert explorer.panel.diagram.narrated.trace.proven
     app.click("Automatic")

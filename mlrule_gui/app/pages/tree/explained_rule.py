@@ -87,11 +87,11 @@ class ExplainedRule:
 
     @property
     def first_search(self) -> str:
-        """The learner's own if it goes deeper than single labels, and else pruning."""
+        """The learner's own if it goes deeper than single labels, or joins too many to follow. Else pruning."""
         if not has_heads_to_search(self.examples):
             return CONDITIONS
         is_deep = heuristic_of(self.settings).method in (*DESCENTS, Method.BRANCH_AND_BOUND)
-        return self.settings.head_search if is_deep else "prune"
+        return self.settings.head_search if is_deep or len(self.rule.head) >= replay.MOST_LABELS else "prune"
 
     def problem(self, step: int, search: str = "auto") -> HeadProblem:
         """It has all labels for the learner's own setting, unless pruning would run out of budget on them."""

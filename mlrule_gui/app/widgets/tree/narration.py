@@ -20,7 +20,7 @@ from mlrule_gui.plots.style import short
 
 METHODS = {
     Method.EXHAUSTIVE: "The exhaustive search scores every head, the small ones first.",
-    Method.PRUNE: "Each step adds a label to the head. Where the value falls, all heads beyond are pruned.",
+    Method.PRUNE: "Each step adds a label to the head (the THEN part). If the value falls, all beyond is pruned.",
     Method.DECOMPOSE: "Decomposition scores the single labels only, and joins the ones that share the top value.",
     Method.MAJORITY: "Evaluation is rule-independent, so each label takes the value of most of its covered rows.",
     Method.BY_SIZE: "The head bias rewards size, so the best head of each size is built from the best single labels.",
