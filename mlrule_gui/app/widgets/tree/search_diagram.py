@@ -173,6 +173,8 @@ class SearchDiagram(Diagram):
         if count or (not tree.by_prefix and owner != ROOT and self.nodes[owner].status == NodeStatus.BOUNDED):
             boxes.append(self._pruned_box(("pruned", head, owner), count, self._pruning_step(owner)))
             boxes[-1].value, boxes[-1].opens = why, bool(count) and len(tree.extensions(head)) <= PER_CLICK
+            if box.kind == BoxKind.SKIPPED:  # the shade around it counts these too
+                boxes[-1].title, boxes[-1].value = f"{count_text(count)} more", ""
         return boxes
 
     def _unscored_box(self, head: Head, above: Head, step: int, with_children: bool = False) -> Box:
