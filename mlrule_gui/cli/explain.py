@@ -1,5 +1,6 @@
 """`mlrule explain`."""
 
+import textwrap
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.rules import DecisionList
 
 _MAX_NAMED = 20
+_MAX_TEXT = 500  # characters
 
 
 @with_read_options
@@ -28,11 +30,14 @@ def explain(
         list[str] | None,
         typer.Option("--why-not", "--why", metavar="LABEL", help="Say what would flip this label. May be repeated."),
     ] = None,
+    every_rule: Annotated[
+        bool, typer.Option("--all", help="Show every rule, also of a long list of keyword rules.")
+    ] = False,
     *,
     read_options: ReadOptions,
 ) -> None:
     """Show what each rule does for one row, and what would change a label."""
-    from mlrule_gui.engine.analysis.row import walk_row
+    from mlrule_gui.engine.analysis.row import LONG_LIST, relevant_rules, walk_row
     from mlrule_gui.engine.analysis.why_not import why_not
 
     run, rows = open_rows(model, data, read_options)
@@ -41,11 +46,17 @@ def explain(
     walk = walk_row(rules, rows.table, index)
     ids = "".join(f", {name} {rows.passed[name][index]}" for name in rows.read_options.ids or ())
     console.say(f"Row {index + 1:,}{ids}")
+    _print_cells(rules, walk)
     console.say(f"Predicted: {', '.join(f'{y} (rule {walk.set_by[y] + 1})' for y in walk.predicted) or 'no label'}")
+    true = [rows.labels[q] for q in rows.truth[index].nonzero()[0] if rows.known[index]]
     if rows.known[index]:
-        console.say(f"True: {', '.join(rows.labels[q] for q in rows.truth[index].nonzero()[0]) or 'no label'}")
+        console.say(f"True: {', '.join(true) or 'no label'}")
     console.say()
-    _print_walk(rules, walk)
+    shown = [number for number, visit in enumerate(walk.visits) if visit.status != "not reached"]
+    if walk.row.texts and len(shown) > LONG_LIST and not every_rule:
+        shown = relevant_rules(rules, walk, [*true, *(label or ())])
+        console.say(f"{len(shown):,} of {len(rules.rules):,} rules matter for this row. --all shows the others.")
+    _print_walk(rules, walk, shown)
     for answer in answers:
         console.say()
         console.say(answer.reason)
@@ -69,27 +80,43 @@ def _find_row(rows: "Dataset", number: int | None, key: str | None) -> int:
     return found[0]
 
 
-def _print_walk(rules: "DecisionList", walk: "RowWalk") -> None:
-    from mlrule_gui.engine.conditions import body_text
+def _print_cells(rules: "DecisionList", walk: "RowWalk") -> None:
+    """The tested texts, formulas and date parts."""
+    from mlrule_gui.engine.conditions import ColumnTerm, terms_of
+
+    for name, texts in walk.row.texts.items():
+        console.say(f"{name}: {textwrap.shorten(texts[0], _MAX_TEXT, placeholder=' …')}")
+    for term in terms_of(rules.conditions()):
+        if not isinstance(term, ColumnTerm):
+            console.say(f"{term}: {term.value_in(walk.row)}")
+
+
+def _print_walk(rules: "DecisionList", walk: "RowWalk", shown: list[int]) -> None:
+    from mlrule_gui.engine.analysis.row import brief_phrase, fired_words
+    from mlrule_gui.engine.conditions.bodies import combined
     from mlrule_gui.engine.rules import head_text
     from mlrule_gui.export.documents import undecided
     from mlrule_gui.export.rates import percent, rates_text, shown_rates
 
     lines, rates = [], shown_rates(rules)
-    for number, (rule, visit) in enumerate(zip(rules.rules, walk.visits, strict=True), 1):
-        if visit.status == "not reached":
-            break
+    for index in shown:
+        rule, visit = rules.rules[index], walk.visits[index]
         if visit.status == "fired":
-            actions = [f"MATCHES ({body_text(rule.body)})"]
+            body = " AND ".join(str(brief_phrase(part, walk.row)[0]) for part in combined(rule.body))
+            words = fired_words(rule, walk.row)
+            actions = [f"MATCHES ({body or 'always'}){' on ' * bool(words)}{words}"]
             actions += [f"sets {head_text(visit.written)}"] * bool(visit.written)
-            own = [rate for rate in rates[number - 1] if rate in visit.rates]
+            own = [rate for rate in rates[index] if rate in visit.rates]
             actions += [f"rate of {rates_text(own)}"] * bool(own)
             actions += [f"too late for {', '.join(name for name, _ in visit.too_late)}"] * bool(visit.too_late)
             outcome = "; ".join(actions + ["STOP"] * rule.stops)
+        elif visit.status == "failed":
+            outcome = visit.failed[0].failure(walk.row)
         else:
-            outcome = "switched off" if visit.status == "off" else visit.failed[0].failure(walk.row)
-        lines.append([number, head_text(rule.head), outcome])
-    console.print_table(["Rule", "Then", "For this row"], lines)
+            outcome = "switched off" if visit.status == "off" else visit.status
+        lines.append([index + 1, head_text(rule.head), outcome])
+    if lines:
+        console.print_table(["Rule", "Then", "For this row"], lines)
     if (answer := undecided(rules)) and not walk.set_by and walk.stopped_by is None:
         console.say(
             f"No rule decides this row. The rate of {answer.label} in such rows is {percent(rules.unset_rates[0])}."

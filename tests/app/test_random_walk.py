@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QFileDialog, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QFileDialog, QLineEdit, QMenu, QTextEdit, QWidget
 
 from mlrule_gui.app import worker
 from mlrule_gui.app.pages import PAGES
 from mlrule_gui.app.state.rows import Example
 from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.engine.conditions import Category, DatePart, Formula, Includes, Mentions, Threshold
 from mlrule_gui.engine.learners import LEARNERS
 
 STEPS = int(os.environ.get("MLRULE_WALK_STEPS", 200))
@@ -22,6 +23,24 @@ SEED = int(os.environ.get("MLRULE_WALK_SEED", 0))
 
 # Runs on the one file predict either group of labels, so a name of the other group on screen gives a stale page away.
 GROUPS = [tuple(f"{group}{suffix}" for suffix in ("<b>", " & $x$", "3")) for group in ("Ash", "Oak")]
+WORDS = ["refund", "Refunded", "card", "not", "my", "is", "<i>late</i>", "😀", "שלום", "money", "back"]
+PLACES = ["Japan", "Peru", "New Zealand", "C++"]
+KINDS = {"at": "time", "took": "duration", "message": "words", "places": "list"}
+TYPED = [
+    "1",
+    "0.5",
+    "-3",
+    "a",
+    "<b>",
+    "1e999",
+    "2024-05-09",
+    " ",
+    "refund*",
+    "not, card",
+    "18:30",
+    "2 h",
+    "size / weight",
+]
 KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Space, Qt.Key.Key_Return]
 KEYS += [Qt.Key.Key_Delete, Qt.Key.Key_End, Qt.Key.Key_Tab]
 COMMANDS = (
@@ -30,13 +49,18 @@ COMMANDS = (
 
 
 def write_table(path, rng):
-    lines = [",".join(["id", "size", "kind", "day", *GROUPS[0], *GROUPS[1]])]
+    """It has every kind of column."""
+    names = ["id", "size", "weight", "kind", "day", "at", "took", "message", "places", *GROUPS[0], *GROUPS[1]]
+    lines = [",".join(names)]
     for number in range(60):
-        size, kind, day = rng.gauss(0, 1), rng.choice("abc"), rng.randint(1, 28)
-        truth = [size > 0, size > 0 and kind == "a", day > 20, kind == "b", size < -0.5, kind == "b" and day > 9]
-        cells = [f"R{number}", f"{size:.2f}" * (number % 11 != 0), kind, f"2024-05-{day:02}"]
+        size, kind, day, hour = rng.gauss(0, 1), rng.choice("abc"), rng.randint(1, 28), rng.randrange(24)
+        words, places = rng.sample(WORDS, rng.randint(0, 7)), rng.sample(PLACES, rng.randint(0, 3))
+        truth = [size > 0 or "refund" in words, size > 0 and kind == "a", day > 20 or "Peru" in places]
+        truth += [kind == "b", "card" in words and "not" not in words, hour > 17 and day > 9]
+        cells = [f"R{number}", f"{size:.2f}" * (number % 11 != 0), str(rng.randrange(9)), kind, f"2024-05-{day:02}"]
+        cells += [f"{hour:02}:30", f"{rng.randint(1, 200)} min", " ".join(words), ";".join(places)]
         lines.append(",".join([*cells, *(str(int(holds != (rng.random() < 0.05))) for holds in truth)]))
-    path.write_text("\n".join(lines))
+    path.write_text("\n".join(lines), encoding="utf-8")
 
 
 class Walker:
@@ -69,7 +93,7 @@ class Walker:
 
     def read_options(self):
         labels, others = self.rng.sample(GROUPS, 2)
-        return ReadOptions(labels=labels, ignore=others)
+        return ReadOptions(labels=labels, ignore=others, kinds=KINDS)
 
     def open_data(self):
         self.app.document.loading.open_data(self.table, self.read_options())
@@ -97,7 +121,21 @@ class Walker:
                 document.learning.relearn_after(rng.randrange(len(rules) + 1))
             else:
                 changes = [[], [rule], [replace(rule, stops=not rule.stops)], [replace(rule, enabled=False)]]
+                changes.append([replace(rule, body=(*rule.body[:1], self.condition()))])
                 document.edit([*rng.choice(changes), *rules], "Edit")
+
+    def condition(self):
+        """One of the kinds that a learner seldom chooses on so few rows."""
+        return self.rng.choice(
+            [
+                Mentions("message", ("refund*", "money back", "card"), self.rng.random() < 0.4, self.rng.randint(1, 2)),
+                Includes("places", ("Japan", "C++"), self.rng.random() < 0.4),
+                Category(DatePart("weekday", "day"), ("Sat", "Sun")),
+                Threshold(Formula("size", "/", "weight"), ">=", 0.1),
+                Threshold("at", "<", 8 * 3600, "time"),
+                Threshold("took", ">", 3600, "duration"),
+            ]
+        )
 
     def select(self):
         document, rng = self.app.document, self.rng
@@ -145,9 +183,9 @@ class Walker:
         here, there = (
             QPoint(rng.randrange(surface.width() + 1), int(surface.height() * rng.random() ** 2)) for _ in range(2)
         )
-        if isinstance(widget, QLineEdit):
+        if isinstance(widget, QLineEdit | QTextEdit):
             widget.selectAll()
-            QTest.keyClicks(widget, rng.choice(["1", "0.5", "-3", "a", "<b>", "1e999", "2024-05-09", " "]))
+            QTest.keyClicks(widget, rng.choice(TYPED))
             QTest.keyClick(widget, Qt.Key.Key_Return)
         elif (draw := rng.random()) < 0.7:
             QTest.mouseClick(surface, Qt.MouseButton.LeftButton, pos=here)

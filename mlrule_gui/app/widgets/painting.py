@@ -88,6 +88,9 @@ def paint_chips(painter: QPainter, area: QRectF, chips: Iterable[Chip], otherwis
             painter.drawText(QRectF(x, area.top(), 60, area.height()), Qt.AlignmentFlag.AlignVCenter, more)
             x += metrics.horizontalAdvance(more) + GAP
             break
+        if (excess := x + chip_width(metrics, chip) + reserve - area.right()) > 0:  # the first one is never left out
+            width = metrics.horizontalAdvance(name := short(chip.name, 28)) - excess
+            chip = chip._replace(name=metrics.elidedText(name, Qt.TextElideMode.ElideRight, max(width, 40)))
         x = paint_chip(painter, QPointF(x, top), chip).right() + GAP
     painter.restore()
     return x

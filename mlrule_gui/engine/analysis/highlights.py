@@ -1,4 +1,4 @@
-"""The words of a row's texts that made a rule fire, and those that kept one from firing."""
+"""The words of a row's texts that made a rule fire or kept one from firing, and those that a net leans on."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,10 +7,15 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.conditions import UNSET, TextTest
+from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Table
+from mlrule_gui.engine.texts import Texts
+from mlrule_gui.engine.tokens import TOKENIZERS
 
 _FIRED, _BLOCKED = 1, 2
+_MAX_TRIED, _MAX_MARKED = 300, 3  # of a text's distinct words; per label
+_NOTABLE = 0.3  # of the largest effect
 
 
 class Highlight(NamedTuple):
@@ -87,3 +92,26 @@ class Highlighter:
             for index in rules
             for highlight in rule_highlights(self._model, index, column, text, blocks)
         ]
+
+
+def net_highlights(net: Net, row: Table, column: str) -> list[Highlight]:
+    """Per predicted label of a single row, the words without which its score would fall most (occlusion)."""
+    text, kind = row.texts[column][0], row.column(column).kind
+    tokens = TOKENIZERS[kind].split(text)[: 10 * _MAX_TRIED]
+    words = list(dict.fromkeys(tokens))[:_MAX_TRIED]
+    # A stand-in keeps a word's neighbours from forming a phrase. Line breaks part both words and items.
+    variants = Texts(kind, ["\n".join("ǂ" if token == word else token for token in tokens) for word in ["", *words]])
+    copies = row.take(np.zeros(len(variants), np.intp))
+    scores = net.outputs(Table(row.columns, copies.matrix, {**copies.texts, column: variants})).scores
+    marked = []
+    for label in net.predict(row)[0].nonzero()[0].tolist():
+        falls = scores[0, label] - scores[1:, label]
+        strongest = np.argsort(-falls)[:_MAX_MARKED]
+        marked += [(falls[k], words[k], label) for k in strongest if falls[k] > max(_NOTABLE * falls.max(), 1e-6)]
+    places = list(zip(tokens, TOKENIZERS[kind].slices(text), strict=False))
+    return [
+        Highlight(*span, label)
+        for _, word, label in sorted(marked, reverse=True)
+        for token, span in places
+        if token == word
+    ]

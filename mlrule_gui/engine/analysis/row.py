@@ -1,17 +1,20 @@
 """One row's walk down a list, rule by rule."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.analysis.highlights import Highlighter
 from mlrule_gui.engine.conditions import Condition, TextTest
 from mlrule_gui.engine.conditions.features import Range
 from mlrule_gui.engine.phrases import Phrase, word_list
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate, Rule
 from mlrule_gui.engine.table import Table
 from mlrule_gui.engine.texts import Texts
+
+LONG_LIST = 30
+"""Of more rules, only the relevant ones are shown at first."""
 
 Cell = float | str
 """A value as a table's matrix holds it, or the text of words or of a list."""
@@ -72,6 +75,25 @@ def walk_row(model: DecisionList, table: Table, row: int = 0) -> RowWalk:
     return RowWalk(visits, predicted, set_by, stopped_by, alone)
 
 
+def blocker(walk: RowWalk, label: str, index: int) -> int | None:
+    """The first rule before `index` that sets the label or stops the walk."""
+    return min((i for i in (walk.set_by.get(label), walk.stopped_by) if i is not None and i < index), default=None)
+
+
+def nearest_predictors(model: DecisionList, walk: RowWalk, label: str) -> list[int]:
+    """The rules that could predict the label, starting with those that have least in their way."""
+    found = (index for index, rule in enumerate(model.rules) if rule.enabled and (label, 1) in rule.head)
+    return sorted(found, key=lambda index: len(walk.visits[index].failed) + (blocker(walk, label, index) is not None))
+
+
+def relevant_rules(model: DecisionList, walk: RowWalk, wanted: Iterable[str]) -> list[int]:
+    """Those that decided, those whose words fired or blocked, and the nearest to each wanted label that is missed."""
+    highlighter, missed = Highlighter(model, walk.row), [label for label in wanted if label not in walk.predicted]
+    deciding = (walk.stopped_by, *map(walk.set_by.get, (*walk.predicted, *missed)))
+    nearest = (index for label in missed for index in nearest_predictors(model, walk, label)[:1])
+    return sorted({*highlighter.fired(0), *highlighter.blocked(0), *nearest, *(i for i in deciding if i is not None)})
+
+
 def brief_phrase(part: Condition | Range, row: Table) -> tuple[Phrase, list[str]]:
     """A part of a body with a long set cut short, and those of its keywords that the row has. They stay in the set."""
     found = list(map(part.quoted, part.found_in(row.texts[str(part.term)][0]))) if isinstance(part, TextTest) else []
@@ -79,12 +101,9 @@ def brief_phrase(part: Condition | Range, row: Table) -> tuple[Phrase, list[str]
 
 
 def fired_words(rule: Rule, row: Table) -> str:
-    """For a rule that fired, a clause such as `text mentions 'refunds'`. Empty if it asks for no words or items."""
+    """The words and items of the row that the rule asks for, such as `'refunds' and 'card'`. It may be empty."""
     tests = (test for test in rule.body if isinstance(test, TextTest) and not test.negated)
-    by_column = defaultdict[str, list[str]](list)
-    for test in tests:
-        by_column[f"{test.term} {test.verb}s"] += test.words_in(row)
-    return " and ".join(f"{start} {word_list(list(dict.fromkeys(words)), 8)}" for start, words in by_column.items())
+    return word_list(list(dict.fromkeys(word for test in tests for word in test.words_in(row))), 8)
 
 
 def rate_sentence(model: DecisionList, walk: RowWalk, label: str) -> str:

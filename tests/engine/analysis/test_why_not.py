@@ -129,7 +129,7 @@ def test_sentences_name_the_missing_and_the_blocking_words_briefly():
     assert answer.remedy == "Removing 'NOT' from text and adding 'arrived' would add y."
     assert answer.changes[0].new == "It has come, yet arrived"
     answer = ask(table, wanted, row=1)
-    assert answer.reason == "Rule 1 predicted y, as text mentions 'Arrived' and 'arrival'."
+    assert answer.reason == "Rule 1 predicted y, as the row has 'Arrived' and 'arrival'."
     assert answer.remedy == "Removing 'Arrived' and 'arrival' from text would remove y."
     assert ask(table, Mentions("text", ("a", "yet", "b"), at_least=2)).remedy == "Adding 'a' to text would add y."
     assert ask(table, Missing("text")).remedy == "Emptying text would add y."

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QFontMetricsF, QKeySequence, QShortcut
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QFontMetricsF, QKeySequence, QPainter, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedLayout
 
 from mlrule_gui.app.pages.predictions import label_chips
@@ -14,15 +14,16 @@ from mlrule_gui.app.pages.predictions.query import Query, outcomes_for
 from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, column, row, tooltip
-from mlrule_gui.app.widgets.cells import text_ranks
-from mlrule_gui.app.widgets.highlighting import LEGEND_TIP, paint_highlighted
-from mlrule_gui.app.widgets.painting import Chip, Chips
+from mlrule_gui.app.widgets.highlighting import LEGEND_TIP, line_height, paint_highlighted
+from mlrule_gui.app.widgets.painting import Chip, Chips, paint_chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.widgets.row_sets import weight_fields
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.plots.style import short
 
 _TYPING_MS = 200
+_PADDING = 5
+_SHORT_TEXT = 40  # characters
 
 
 class Browser(Card):
@@ -85,9 +86,10 @@ class Browser(Card):
         if listing is self.listing:
             self.table.source.filter(picks)
         else:
-            self.listing, is_tall = listing, listing.is_crowded or bool(listing.text_columns)
-            second_line = label_chips.line_pitch(QFontMetricsF(self.table.font())) * is_tall
-            self.table.verticalHeader().setDefaultSectionSize(self._row_height + second_line)
+            self.listing, more = listing, label_chips.line_pitch(QFontMetricsF(self.table.font())) * listing.is_crowded
+            if listing.text_columns:
+                more = _PADDING + len(listing.text_columns) * _text_lines(listing) * line_height(theme.font(0.92))
+            self.table.verticalHeader().setDefaultSectionSize(self._row_height + more)
             self.table.source.show(_fields(listing), picks)
         header = self.table.horizontalHeader()
         for position, field in enumerate(self.table.source.fields):
@@ -118,16 +120,35 @@ class Browser(Card):
         self.query_changed.emit()
 
 
-def _text_field(listing: Listing, name: str) -> Field:
-    texts = listing.rows.examples.table.texts[name]
-    highlights = lru_cache(maxsize=200)(lambda row: listing.highlights(row, name))
-    return Field(
-        name,
-        texts.__getitem__,
-        lambda: text_ranks(texts.distinct)[texts.codes],
-        LEGEND_TIP,
-        paint=lambda painter, area, row: paint_highlighted(painter, area, texts[row], highlights(row)),
-    )
+def _text_lines(listing: Listing) -> int:
+    """How many lines each shown text gets."""
+    texts = listing.rows.examples.table.texts[listing.text_columns[0]]
+    is_long = np.median([len(texts[row]) for row in range(min(len(texts), 200))]) > _SHORT_TEXT
+    return 2 if is_long and len(listing.text_columns) == 1 else 1
+
+
+def _text_field(listing: Listing) -> Field:
+    """The texts with all labels beneath them, since columns side by side would leave neither any room."""
+    texts, lines = listing.rows.examples.table.texts, _text_lines(listing)
+    highlights = lru_cache(maxsize=200)(listing.highlights)
+
+    def chips(row: int) -> list[Chip]:
+        return label_chips.all_chips(listing.labels, listing.prediction[row], listing.true_labels(row))
+
+    def words(row: int) -> str:
+        labels = label_chips.chips_text(chips(row)) or "no label"
+        return "\n".join([*(texts[name][row] for name in listing.text_columns), labels])
+
+    def paint(painter: QPainter, area: QRectF, row: int) -> None:
+        box = QRectF(area.left(), area.top() + _PADDING, area.width(), lines * line_height(painter.font()))
+        for name in listing.text_columns:
+            paint_highlighted(painter, box, texts[name][row], highlights(row, name))
+            box.moveTop(box.bottom())
+        painter.setFont(theme.font(0.85))
+        paint_chips(painter, area.adjusted(0, box.top() - area.top(), 0, -2), chips(row), "no label")
+
+    title, tip = f"{', '.join(listing.text_columns)} and labels", LEGEND_TIP if listing.highlighter else ""
+    return Field(title, words, lambda: label_set_keys(listing.prediction), tip, paint=paint)
 
 
 def _fields(listing: Listing) -> list[Field]:
@@ -154,12 +175,14 @@ def _fields(listing: Listing) -> list[Field]:
         return field._replace(color=lambda row: token if counts[row] else "faint")
 
     fields = [Field(listing.id_column or "Row", listing.rows.name, listing.name_keys), *weight_fields(listing.rows)]
-    fields += [_text_field(listing, name) for name in listing.text_columns]
-    if listing.scored:
-        fields.append(
-            label_field("True", label_chips.true_chips, listing.truth, "The labels that the file gives the row.")
+    if listing.text_columns:
+        fields.append(_text_field(listing))
+    else:
+        true = label_field("True", label_chips.true_chips, listing.truth, "The labels that the file gives the row.")
+        predicted = label_field(
+            "Predicted", label_chips.predicted_chips, listing.prediction, "The labels that it gets."
         )
-    fields.append(label_field("Predicted", label_chips.predicted_chips, listing.prediction, "The labels that it gets."))
+        fields += [true, predicted] if listing.scored else [predicted]
     if listing.scored:
         fields.append(count_field("Errors", listing.errors, "The row's false positives and false negatives.", "wrong"))
     elif listing.set_by is not None:

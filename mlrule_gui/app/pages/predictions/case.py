@@ -1,6 +1,8 @@
 """All that is shown about one row, with or without what-if changes. This runs in a worker."""
 
+from collections import defaultdict
 from collections.abc import Mapping
+from itertools import groupby
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -9,11 +11,12 @@ from msgspec.structs import replace
 
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.walk_text import RuleText
-from mlrule_gui.engine.analysis.highlights import Highlight, Highlighter
-from mlrule_gui.engine.analysis.row import Cell, RowWalk, single_row, walk_row
-from mlrule_gui.engine.analysis.why_not import WhyNot, nearest_predictors, why_not
+from mlrule_gui.engine.analysis.highlights import Highlight, Highlighter, net_highlights
+from mlrule_gui.engine.analysis.row import Cell, RowWalk, relevant_rules, single_row, walk_row
+from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.neural.net import Outputs
+from mlrule_gui.engine.phrases import words_at
 from mlrule_gui.engine.plurals import name_list
 from mlrule_gui.engine.rules import DecisionList, Rule, head_text
 from mlrule_gui.engine.table import Column, Table
@@ -51,9 +54,10 @@ class Case(NamedTuple):
         is_own = any(_is_rewritten(original.texts[name], values.texts[name]) for name in listing.text_columns)
         truth = None if is_own else listing.true_labels(row)
         case = cls(listing, row, changes, original, values, model.predict(values)[0], truth, tuple(used), is_own)
-        return (
-            case._with_walk(model) if isinstance(model, DecisionList) else case._replace(outputs=model.outputs(values))
-        )
+        if isinstance(model, DecisionList):
+            return case._with_walk(model)
+        highlights = {name: net_highlights(model, values, name) for name in used if name in values.texts}
+        return case._replace(outputs=model.outputs(values), highlights=highlights)
 
     def _with_walk(self, model: DecisionList) -> "Case":
         values, pairs = self.values, zip(self.listing.shown_rules, model.rules, strict=True)
@@ -61,15 +65,13 @@ class Case(NamedTuple):
         model = replace(model, rules=rules)
         walk, highlighter = walk_row(model, values), Highlighter(model, values)
         marked = {*highlighter.fired(0), *highlighter.blocked(0)}
-        missed = [] if self.truth is None else [model.labels[q] for q in np.flatnonzero(self.truth > self.prediction)]
-        deciding = [walk.stopped_by, *map(walk.set_by.get, (*walk.predicted, *missed))]
-        nearest = [index for label in missed for index in nearest_predictors(model, walk, label)[:1]]
+        true = [] if self.truth is None else [model.labels[q] for q in self.truth.nonzero()[0]]
         return self._replace(
             highlights={name: highlighter.highlights(0, name, texts[0]) for name, texts in values.texts.items()},
             walk=walk,
             rules=rules,
             rule_texts=tuple(RuleText.of(model, walk, index, index in marked) for index in range(len(rules))),
-            relevant=tuple(sorted({*marked, *nearest, *(index for index in deciding if index is not None)})),
+            relevant=tuple(relevant_rules(model, walk, true)),
         )
 
     def why(self, label: int) -> WhyNot:
@@ -89,10 +91,19 @@ class Case(NamedTuple):
         return {c.column.name: c.new if isinstance(c.new, str) else recoded(c.column, c.new) for c in why.changes}
 
     def explain(self, highlight: Highlight) -> str:
-        """Why a word is marked."""
-        assert highlight.rule is not None
-        rule, head = f"rule {highlight.rule + 1}", head_text(self.rules[highlight.rule].head)
-        return f"It blocks {rule}: {head}" if highlight.blocks else f"It fires {rule}: {head}"
+        """What a marked word does, such as "fires rule 3: billing"."""
+        if highlight.rule is None:
+            return f"raises the score of {self.listing.labels[highlight.label or 0]}"
+        head = head_text(self.rules[highlight.rule].head)
+        return f"{'blocks' if highlight.blocks else 'fires'} rule {highlight.rule + 1}: {head}"
+
+    def marked_words(self) -> dict[str, list[str]]:
+        """The marked words of all texts, by what they do."""
+        words = defaultdict[str, list[str]](list)
+        for name, highlights in self.highlights.items():
+            for effect, own in groupby(highlights, self.explain):
+                words[effect] += words_at(self.values.texts[name][0], ((mark.start, mark.end) for mark in own))
+        return words
 
     def default_label(self) -> int:
         """The label to ask about first: a false negative, else a false positive, else one that it did not get."""

@@ -113,7 +113,7 @@ class Detail(Card):
         errors = None if case.truth is None or case.changes else int((case.truth != case.prediction).sum())
         self.verdict.setText("" if errors is None else several(errors, "error") if errors else "No errors")
         set_look(self.verdict, "wrong" if errors else "right")
-        self.what_if.say(_what_if(case), "warning", {"Reset": self._reset})
+        self.what_if.say(_what_if(case), "info" if case.is_own_text else "warning", {"Reset": self._reset})
         self._offer_tabs(listing.run.kind)
         if case.walk:
             question = (listing.rows, case.row, self._label)
@@ -145,7 +145,7 @@ class Detail(Card):
 
 def _what_if(case: Case) -> str:
     if case.is_own_text:
-        return f"It stands in for {case.listing.rows.name(case.row)}. Your data stays as it is."
+        return f"It stands in for {case.listing.rows.name(case.row)}."
     moves = [_move(case.values.column(name), value) for name, value in case.changes.items()]
     return f"What if {name_list(moves, 2)}? That {case.effect()}." if moves else ""
 

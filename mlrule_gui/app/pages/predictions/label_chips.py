@@ -38,6 +38,12 @@ def true_chips(labels: Sequence[str], predicted: np.ndarray, true: np.ndarray | 
     return [Chip(labels[q], q, "true positive" if predicted[q] else "false negative") for q in indices]
 
 
+def all_chips(labels: Sequence[str], predicted: np.ndarray, true: np.ndarray | None) -> list[Chip]:
+    """The predicted and the missed labels, errors first."""
+    chips = dict.fromkeys(predicted_chips(labels, predicted, true) + true_chips(labels, predicted, true))
+    return sorted(chips, key=lambda chip: chip.state == "true positive")
+
+
 def chips_text(chips: Sequence[Chip]) -> str:
     return ", ".join(chip.name if chip.state == "present" else f"{chip.name} ({chip.state})" for chip in chips)
 

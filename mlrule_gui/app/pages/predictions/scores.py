@@ -58,7 +58,9 @@ class ScoresView(QWidget):
             self.summary.setText("The class with the highest score is predicted.")
         else:
             self.summary.setText("A label is predicted if its score (dot) is past its threshold (bar).")
-            fields.append(number("Threshold", thresholds, "The net sets it anew for each row.", 80))
+            fields.append(number("Threshold", thresholds, "The net sets it anew for each row.", 96))
+        if any(case.highlights.values()):
+            self.summary.setText(f"{self.summary.text()} The marked words raise the predicted labels' scores most.")
         self.table.source.show(fields, np.argsort(-margins, kind="stable"))
 
 

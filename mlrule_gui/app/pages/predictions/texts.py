@@ -22,9 +22,16 @@ class TextBox(HighlightedEdit):
 
     def show_case(self, case: Case) -> None:
         name = self.column.name
-        self.show_text(case.values.texts[name][0], case.highlights.get(name, ()), case.explain)
+        self.show_text(
+            case.values.texts[name][0], case.highlights.get(name, ()), lambda mark: f"It {case.explain(mark)}"
+        )
         too_long = f"Only its first {MAX_LENGTH:,} characters are shown, so it cannot be edited."
-        self.setToolTip(tooltip(f"{name}: {too_long if self.isReadOnly() else 'type to try it out.'}\n{LEGEND_TIP}"))
+        self.setToolTip(
+            tooltip(
+                f"{name}: {too_long if self.isReadOnly() else 'type to try it out.'}"
+                + f"\n{LEGEND_TIP}" * bool(case.walk)
+            )
+        )
 
 
 class TextsView(QWidget):

@@ -125,7 +125,10 @@ class ValuesView(QWidget):
         self._grid.setSpacing(4)
         self._grid.setColumnStretch(0, 1)
         self._grid.setColumnStretch(1, 1)
-        self._area = scrolled(column(self._grid, self._more, self._texts, None, spacing=6))
+        self._words = QGridLayout()
+        self._words.setColumnStretch(0, 1)
+        self._words.setColumnStretch(1, 2)
+        self._area = scrolled(column(self._grid, self._more, self._words, self._texts, None, spacing=6))
         head = row(self.hint, self._own_text, grow=self.hint)
         self.setLayout(column(head, self.search, self._area, margins=(0, 8, 0, 0), spacing=6, grow=self._area))
 
@@ -162,8 +165,19 @@ class ValuesView(QWidget):
         more = len(names) - len(shown)
         nothing = "No such column." * (bool(wanted) and not names)
         self._more.setText(f"Search to see the other {more:,} columns." if more else nothing)
+        self._list_words(case)
         passed = islice((item for item in rows.dataset.passed.items() if item[0] not in values.index), _MAX_FIELDS)
         self._texts.setText("\n".join(f"{name}: {str(cells[rows.index[case.row]])[:500]}" for name, cells in passed))
+
+    def _list_words(self, case: Case) -> None:
+        """What each marked word does, so that its colour is not all that tells."""
+        clear(self._words)
+        if case.highlights:
+            marked = case.marked_words()
+            self._words.addWidget(Label("Marked words" if marked else "No word is marked", "section"), 0, 0, 1, 2)
+            for line, (effect, words) in enumerate(islice(marked.items(), _MAX_FIELDS), 1):
+                self._words.addWidget(ElidedLabel(", ".join(dict.fromkeys(words))), line, 0)
+                self._words.addWidget(ElidedLabel(effect, "muted"), line, 1)
 
     def _lay_out(self, columns: list[Column], terms: list[Term]) -> None:
         """A term follows the last of its columns."""

@@ -11,6 +11,7 @@ from mlrule_gui.app.widgets.basics import Combo, Label, column, row
 from mlrule_gui.app.widgets.highlighting import excerpt, line_height, paint_highlighted
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, paint_badge, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.engine.analysis.row import LONG_LIST
 
 _ICONS = {
     "fired": ("check-circle", "accent"),
@@ -18,7 +19,6 @@ _ICONS = {
     "off": ("power", "faint"),
     "not reached": ("minus", "faint"),
 }
-_LONG_LIST = 30
 _MAX_LINES = 12
 _INDENT, _PADDING = 30, 6
 _WRAP = int(Qt.TextFlag.TextWordWrap)
@@ -55,7 +55,7 @@ class WalkView(QWidget):
         self.case, run = case, case.listing.run
         if run.key != self._run and not run.live:
             self._run = run.key
-            self.scope.setCurrentIndex(_RELEVANT if len(run.rules) > _LONG_LIST else _ALL)
+            self.scope.setCurrentIndex(_RELEVANT if len(run.rules) > LONG_LIST else _ALL)
         self.summary.setText(_summary(case))
         self._fill()
 

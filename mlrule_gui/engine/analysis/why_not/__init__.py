@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.analysis.row import RowWalk, fired_words, single_row, walk_row
-from mlrule_gui.engine.analysis.why_not.search import Change, ChangeSearch, blocker, new_cells
+from mlrule_gui.engine.analysis.row import RowWalk, blocker, fired_words, nearest_predictors, single_row, walk_row
+from mlrule_gui.engine.analysis.why_not.search import Change, ChangeSearch, new_cells
 from mlrule_gui.engine.analysis.why_not.values import ValueChange
 from mlrule_gui.engine.analysis.why_not.words import TextChange
 from mlrule_gui.engine.conditions import Condition, Term, Threshold, columns_of
@@ -48,12 +48,6 @@ def why_not(model: DecisionList, table: Table, row: int, label: str, data: Table
     return WhyNot(label, predicted, nearest, failed, blocked_by, changes, exhausted, reason, remedy)
 
 
-def nearest_predictors(model: DecisionList, walk: RowWalk, label: str) -> list[int]:
-    """The rules that could predict the label, starting with those that have least in their way."""
-    found = (index for index, rule in enumerate(model.rules) if rule.enabled and (label, 1) in rule.head)
-    return sorted(found, key=lambda index: len(walk.visits[index].failed) + (blocker(walk, label, index) is not None))
-
-
 def _with_changed_row(table: Table, row: int, body: tuple[Condition, ...], changes: tuple[Change, ...]) -> Table:
     """The thresholds' columns, with the changed row appended. A rounded threshold must split all of these rightly."""
     new, names = new_cells(changes), columns_of(test for test in body if isinstance(test, Threshold))
@@ -68,7 +62,7 @@ def _reason(
         return f"No rule predicts {label}."
     if label in walk.predicted:
         words = fired_words(model.rules[nearest], walk.row)
-        return f"Rule {nearest + 1} predicted {label}{', as ' * bool(words)}{words}."
+        return f"Rule {nearest + 1} predicted {label}{', as the row has ' * bool(words)}{words}."
     causes = [condition.rounded(table).failure(walk.row) for condition in walk.visits[nearest].failed]
     if blocked_by is not None:
         action = f"ruled {label} out" if walk.set_by.get(label) == blocked_by else "ended the walk"

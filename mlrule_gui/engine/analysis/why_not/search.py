@@ -14,7 +14,7 @@ from typing import NamedTuple, assert_never
 
 import numpy as np
 
-from mlrule_gui.engine.analysis.row import Cell, RowWalk, single_row, walk_row
+from mlrule_gui.engine.analysis.row import Cell, RowWalk, blocker, single_row, walk_row
 from mlrule_gui.engine.analysis.why_not.values import Constraints, ValueChange, nearest_value
 from mlrule_gui.engine.analysis.why_not.words import TextChange, WordSearch
 from mlrule_gui.engine.conditions import FeatureTest, LabelIs, LabelTest, NothingYet, Term, columns_of, terms_of
@@ -34,11 +34,6 @@ def new_cells(changes: Changes) -> dict[str, Cell]:
 
 def _cost(changes: Changes) -> tuple[int, float]:
     return len(changes), sum(change.distance for change in changes)
-
-
-def blocker(walk: RowWalk, label: str, index: int) -> int | None:
-    """The first rule before `index` that sets the label or stops the walk."""
-    return min((i for i in (walk.set_by.get(label), walk.stopped_by) if i is not None and i < index), default=None)
 
 
 class Found(NamedTuple):
