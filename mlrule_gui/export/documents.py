@@ -1,9 +1,10 @@
 """A rule list to be read: as text, Markdown, CSV and LaTeX. Thresholds have all their digits."""
 
 import re
+import textwrap
 from typing import NamedTuple
 
-from mlrule_gui.engine.conditions import body_text
+from mlrule_gui.engine.conditions import Mentions, body_text
 from mlrule_gui.engine.rules import DecisionList, LabelValue, head_text
 from mlrule_gui.export import escaping
 from mlrule_gui.export.rates import RATES_NOTE, percent, rate_title, rates_text, shown_rates
@@ -12,8 +13,13 @@ HOW_TO_READ = (
     "Read from the top. A rule that matches sets those of its labels that no earlier rule has set, and STOP ends "
     "the list for that row. A label that is never set does not apply. A test of a missing or unseen value is false."
 )
+KEYWORDS_NOTE = (
+    "Keywords match whole words, whatever their letter case and the punctuation around them, and a final * stands "
+    "for any ending. An empty text mentions nothing."
+)
 COUNTS_NOTE = "Right and wrong count the labels that the rule set in the training rows."
 HEADER = ("Rule", "If", "Then", "Stop", "Right", "Wrong")
+LATEX_CELL = 800  # characters; a longer body goes on in further rows, since a page cannot break within one
 
 FALLBACK_FONTS = (
     ("DejaVu Serif", "DejaVu Sans", "Times New Roman", "Noto Sans", "FreeSerif"),
@@ -58,7 +64,8 @@ LATEX_PAGE = r"""\documentclass{article}
 \begin{document}
 \noindent @NOTE@
 
-\begin{longtable}{r>{\raggedright}p{@WIDTH@\linewidth}>{\raggedright}p{0.21\linewidth}lrr@RATES@}
+\setlength{\tabcolsep}{4pt}
+\begin{longtable}{r>{\raggedright}p{@WIDTH@\linewidth}>{\raggedright}p{0.19\linewidth}lrr@RATES@}
 \toprule
 @HEADER@
 \midrule
@@ -132,9 +139,13 @@ def undecided(model: DecisionList) -> LabelValue | None:
     return LabelValue(model.labels[0], 0) if any(model.unset_counts) else None
 
 
+def how_to_read(model: DecisionList) -> str:
+    return HOW_TO_READ + f" {KEYWORDS_NOTE}" * any(isinstance(test, Mentions) for test in model.conditions())
+
+
 def _table(model: DecisionList) -> tuple[list[tuple[str, ...]], str]:
     """The header and the lines, and how to read them."""
-    lines, note = [HEADER, *(record.cells() for record in records(model))], f"{HOW_TO_READ} {COUNTS_NOTE}"
+    lines, note = [HEADER, *(record.cells() for record in records(model))], f"{how_to_read(model)} {COUNTS_NOTE}"
     if not (title := rate_title(model)):
         return lines, note
     if answer := undecided(model):
@@ -173,14 +184,20 @@ def to_csv(model: DecisionList) -> str:
 
 def to_latex(model: DecisionList) -> str:
     lines, note = _table(model)
-    header, *rows = (" & ".join(map(escaping.latex, line)) + r" \\" for line in lines)
+    header, *rows = (" & ".join(map(escaping.latex, row)) + r" \\" for line in lines for row in _short_rows(line))
     has_rates = len(lines[0]) > len(HEADER)
     parts = {
         "FONTS": ",\n".join("    " + ", ".join(name.replace(" ", "~") for name in row) for row in FALLBACK_FONTS),
         "NOTE": note,
-        "WIDTH": "0.25" if has_rates else "0.42",
+        "WIDTH": "0.3" if has_rates else "0.45",
         "RATES": r">{\raggedleft}p{0.08\linewidth}r" * has_rates,
         "HEADER": header,
         "ROWS": "".join(f"{row}\n" for row in rows),
     }
     return re.sub("@([A-Z]+)@", lambda found: parts[found[1]], LATEX_PAGE)
+
+
+def _short_rows(line: tuple[str, ...]) -> list[tuple[str, ...]]:
+    number, body, *others = line
+    first, *rest = textwrap.wrap(escaping.printable(body), LATEX_CELL, break_on_hyphens=False) or [""]
+    return [(number, first, *others), *(("", part, *[""] * len(others)) for part in rest)]

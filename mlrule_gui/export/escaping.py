@@ -11,7 +11,8 @@ from typing import Any
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?")
 _LATEX = {
-    **{sign: "\\" + sign for sign in "#$%&_{}"},
+    **{sign: "\\" + sign for sign in "#$%&{}"},
+    "_": r"\_\allowbreak{}",
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -23,6 +24,8 @@ _LATEX = {
     "≤": r"$\le$",
     "≥": r"$\ge$",
     "≠": r"$\ne$",
+    "−": "$-$",
+    "×": r"$\times$",
     "[": "{[}",
     "*": "{*}",
 }

@@ -23,7 +23,7 @@ from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.weights import whole
-from mlrule_gui.export.documents import HOW_TO_READ, rate_cells, records, undecided
+from mlrule_gui.export.documents import how_to_read, rate_cells, records, undecided
 from mlrule_gui.export.escaping import printable
 from mlrule_gui.export.rates import RATES_NOTE, rate_title
 from mlrule_gui.plots.style import label_colour, new_figure
@@ -34,6 +34,7 @@ HEADLINES = {
     "micro_precision": "of the predicted labels are true",
     "micro_recall": "of the true labels are found",
 }
+HEAD_WIDTH = 15  # characters of a label that stay on one line, however long the bodies are
 
 
 def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> str:
@@ -47,7 +48,7 @@ def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> 
         learner=LEARNERS[run.settings.learner].title,
         settings=run.settings.changed_in_words(),
         edited=sum(rule.origin == "edited" for rule in model.rules),
-        how_to_read=HOW_TO_READ,
+        how_to_read=how_to_read(model),
         rows_name=rows_name,
         graph=_dependency_plot(model),
         on_training_rows=training is not None,
@@ -64,6 +65,7 @@ def rules_html(model: DecisionList) -> str:
 def _rule_table(model: DecisionList) -> dict[str, Any]:
     return {
         "rules": _rules(model),
+        "head_width": min(max(map(len, model.labels)), HEAD_WIDTH) + 3,
         "rate_title": rate_title(model),
         "rate_cells": rate_cells(model),
         "rates_note": RATES_NOTE,

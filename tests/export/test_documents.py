@@ -12,8 +12,8 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from mlrule_gui import load_model
-from mlrule_gui.engine.conditions import Category, LabelIs, Threshold
-from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
+from mlrule_gui.engine.conditions import Category, Formula, LabelIs, Mentions, Threshold
+from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate, Rule
 from mlrule_gui.engine.table import Column
 from mlrule_gui.export.documents import records
 from mlrule_gui.export.escaping import printable
@@ -81,6 +81,22 @@ def test_latex_compiles(tmp_path, with_rates):
     (tmp_path / "rules.tex").write_text(render("latex", model), encoding="utf-8")
     done = subprocess.run(["pdflatex", "-interaction=batchmode", "rules.tex"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, re.findall("^!.*", (tmp_path / "rules.log").read_text("latin-1"), re.M)
+
+
+@pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="no TeX")
+@pytest.mark.parametrize("rates", [False, True])
+def test_latex_keeps_long_sets_and_labels_on_the_page(tmp_path, rates):
+    words, label = tuple(f"word{k}*" for k in range(600)), "balance_not_updated_after_cheque_or_cash_deposit"
+    body = Mentions("t", words), Threshold(Formula("a", "-", "b"), ">=", 1), Threshold(Formula("a", "*", "b"), "<", 1)
+    rule = Rule(
+        body, (LabelValue(label, 1),), True, counts=((12_345, 12_345),), rates=(Rate(label, 1),) * rates, rows=24_690
+    )
+    model = DecisionList((Column("t", "words"), Column("a"), Column("b")), (label, "other"), (rule,))
+    (tmp_path / "rules.tex").write_text(render("latex", model), encoding="utf-8")
+    subprocess.run(["pdflatex", "-interaction=batchmode", "rules.tex"], cwd=tmp_path, capture_output=True, check=True)
+    assert "Overfull" not in (tmp_path / "rules.log").read_text("latin-1")
+    text = " ".join(subprocess.check_output(["pdftotext", "rules.pdf", "-"], cwd=tmp_path).decode().split())
+    assert all(part in text for part in (*words, "a − b ≥ 1", "a × b < 1", "any ending"))
 
 
 @pytest.mark.parametrize("program", ["lualatex", "xelatex"])

@@ -24,7 +24,7 @@ class DuckDBDialect(Dialect):
 
     def translated(self, text: str, plain: str, replacement: str) -> str:
         pieces = f"regexp_extract_all({text}, '(?s)[{plain}]+|.')"
-        return f"array_to_string([{replacement}\n      FOR {PIECE} IN {pieces}], '')"
+        return f"coalesce(array_to_string([{replacement}\n      FOR {PIECE} IN {pieces}], ''), '')"
 
     def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
         return f"WITH {steps}\n{select([f'{ROW}.*', *named(answers)])}\nFROM {last}"
