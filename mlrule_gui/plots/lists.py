@@ -16,6 +16,11 @@ MAX_BARS = 40
 _COLOURS, _MARKERS = dict(zip(CURVES, (0, 3, 1, 2), strict=True)), dict(zip(CURVES, "oD^s", strict=True))
 
 
+def _rule_ticks(rules: int) -> MaxNLocator:
+    """Longer numbers need more room."""
+    return MaxNLocator(12 if rules < 100 else 7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+
+
 def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = None) -> None:
     """Per rule, the rows that arrive and what it does to them. `selected` is the index of a rule to point out."""
     rules = len(flow.arrives)
@@ -39,7 +44,7 @@ def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = N
     if selected is not None:
         ax.bar(selected + 1, flow.arrives[selected], 0.8, fill=False, edgecolor=colours.text, linewidth=1.5)
     count_axis(ax.yaxis)
-    ax.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    ax.xaxis.set_major_locator(_rule_ticks(rules))
     ax.set(xlim=(0.4, rules + 0.6), ylim=(0, flow.rows * 1.02), ylabel="Rows that arrive")
     ax.set_xlabel(f"Rule ({flow.reach_the_end:,} of {flow.rows:,} rows are never stopped)")
     legend(ax, dark)
@@ -68,7 +73,7 @@ def plot_length(
             ax.plot(training.scores[key], color=colour, linewidth=1, linestyle=":", alpha=0.8)
     if cut is not None:
         ax.axvline(cut, color=colours.text, linewidth=1.2, linestyle="--")
-    ax.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(_rule_ticks(rules))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.set(xlim=(0, rules), ylim=(0, 1.03))
     ax.set_xlabel("Rules kept" + (" (dotted: on the training rows)" if training is not None else ""))

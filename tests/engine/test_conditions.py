@@ -10,6 +10,7 @@ from mlrule_gui.engine.conditions import (
     Category,
     ColumnTerm,
     Condition,
+    Includes,
     Mentions,
     Missing,
     Term,
@@ -94,6 +95,9 @@ def test_equal_and_between_are_two_bounds(kind, op, value, equal, between):
 def test_a_column_of_zeros_and_ones_starts_as_equal_to_one():
     table = Table((Column("senior"),), np.array([[0.0], [0], [1], [np.nan]]))
     assert str(initial_line(ColumnTerm("senior"), table.by_name, table).phrase()) == "senior = 1"
+    for op, value, equal in ((">", 0, 1), ("<=", 0.5, 0), ("<", 1, 0), (">=", 0, 0)):
+        found = operators_for(Threshold("senior", op, value), table.by_name, table)
+        assert body_text(found["="]) == f"senior = {equal}"
 
 
 def test_keywords_are_added_once_and_enough_of_them_stay():
@@ -103,6 +107,7 @@ def test_keywords_are_added_once_and_enough_of_them_stay():
         (lambda: test.adding(["Card!"]), "has that already"),
         (lambda: test.adding(["?"]), "no letter or digit"),
         (lambda: test.adding(["*fund"]), "can only end a keyword"),
+        (lambda: Includes("country", ("Peru",)).adding(["Japan; India"]), "several items"),
         (lambda: test.removing("card"), "counts to 2"),
         (lambda: test.operand({}).parse("3"), "from 1 to 2"),
         (lambda: test.operand({}).parse("1").removing("card").removing("refund*"), "the last one"),

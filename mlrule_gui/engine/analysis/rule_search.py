@@ -2,7 +2,7 @@
 
 from mlrule_gui.engine.conditions import Category, Condition, FeatureTest, LabelIs, TextTest
 from mlrule_gui.engine.rules import Rule
-from mlrule_gui.engine.tokens import TOKENIZERS, Keyword
+from mlrule_gui.engine.tokens import Keyword
 
 
 class RuleSearch:
@@ -10,7 +10,7 @@ class RuleSearch:
 
     def __init__(self, text: str) -> None:
         self._text = text.strip().casefold()
-        self._tokens = {kind: f" {' '.join(tokenizer.split(text))} " for kind, tokenizer in TOKENIZERS.items()}
+        self._words = " ".join(Keyword.parse(text).tokens)
 
     def __bool__(self) -> bool:
         return bool(self._text)
@@ -28,12 +28,12 @@ class RuleSearch:
         So `arr` and `it arrived late` both find `arriv*`.
         """
         if isinstance(test, TextTest):
-            tokens = self._tokens[test.kind]
-            return [v for v in test.values if self._is_in(v) or Keyword.parse(v, test.kind).pattern in tokens]
+            kind = test.kind
+            return [v for v in test.values if self._is_in(v) or Keyword.parse(v, kind).is_in(self._text, kind)]
         return list(filter(self._is_in, test.values)) if isinstance(test, Category) else []
 
     def _is_in(self, name: str) -> bool:
         """A query without a letter or a digit, such as `/`, is looked for as it is."""
-        if words := self._tokens["words"].strip():
-            return words in Keyword.parse(name).pattern
+        if self._words:
+            return self._words in Keyword.parse(name).pattern
         return bool(self._text) and self._text in name.casefold()

@@ -69,9 +69,7 @@ def initial_tests(term: Term, columns: Mapping[str, Column], table: Table | None
 def initial_line(term: Term, columns: Mapping[str, Column], table: Table | None = None) -> Line:
     """What a new condition on the term starts as. A column of 0s and 1s starts as `= 1`."""
     test, sample = initial_tests(term, columns, table)[0], _sample(term, columns, table)
-    if isinstance(test, Threshold) and test.kind == "numeric" and set(sample.tolist()) == {0, 1}:
-        return Equality.at(replace(test, value=1.0))
-    return test
+    return _equal(test, sample) if isinstance(test, Threshold) and _is_binary(test, sample) else test
 
 
 def operators_for(line: Line, columns: Mapping[str, Column], table: Table | None = None) -> dict[str, Conditions]:
@@ -83,8 +81,20 @@ def operators_for(line: Line, columns: Mapping[str, Column], table: Table | None
         test = condition if type(other) is type(condition) else other
         found |= {name: (changed,) for name, changed in test.operators().items()}
         if isinstance(test, Threshold):
-            found |= {"=": Equality.at(test), "between": _between(test, _sample(test.term, columns, table))}
+            sample = _sample(test.term, columns, table)
+            found |= {"=": _equal(test, sample), "between": _between(test, sample)}
     return found
+
+
+def _is_binary(test: Threshold, sample: np.ndarray) -> bool:
+    return test.kind == "numeric" and len(sample) > 0 and set(sample.tolist()) <= {0, 1}
+
+
+def _equal(test: Threshold, sample: np.ndarray) -> Equality:
+    """At its value. A test that tells 0s from 1s keeps its meaning instead, so `x > 0` becomes `x = 1`."""
+    if _is_binary(test, sample) and 0 <= test.cut < 1:
+        test = replace(test, value=float(not test.is_upper_bound))
+    return Equality.at(test)
 
 
 def _between(test: Threshold, sample: np.ndarray) -> Conditions:

@@ -148,5 +148,12 @@ class Includes(BaseTextTest, frozen=True, tag="includes"):
     def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self | None:
         return cls(term, column.values[:1]) if column.kind == cls.kind and column.values else None
 
+    def adding(self, values: Iterable[str]) -> Self:
+        for value in (values := list(values)):
+            require(
+                len(Keyword.parse(value, self.kind).tokens) < 2, f"'{value}' is several items. Add them one by one."
+            )
+        return super().adding(values)
+
 
 TextTest = Mentions | Includes

@@ -81,7 +81,7 @@ def test_each_keyword_shows_its_hits_its_false_alarms_and_what_removing_it_does(
 
 def test_a_suggestion_from_the_training_rows_is_added_by_one_click(app, page):
     suggestions, missed = page.editor.conditions[0].keywords.suggestions, count(app.document.run.training, *LATE[2:])
-    assert column_of(suggestions, "Suggested") == ['"not received"']
+    assert column_of(suggestions, "Suggested by the\ntraining rows") == ['"not received"']
     assert column_of(suggestions, "If\nadded") == [f"{missed} rows better, 0 worse"]
     app.click_cell(suggestions, 0, 0)
     assert body(page) == 'text mentions any of {arriv*, late, "not received"}'
@@ -137,7 +137,7 @@ def test_items_are_suggested_and_completed(app, page):
     app.click_cell(page.table, 2, 1)
     app.type(page.editor.conditions[0].field, "18:00")
     keywords = page.editor.conditions[1].keywords
-    assert column_of(keywords.suggestions, "Suggested") == ["Peru"]
+    assert column_of(keywords.suggestions, "Suggested by the\ntraining rows") == ["Peru"]
     app.type(keywords.entry, "stat", enter=False)
     popup = keywords.entry.completer().popup()
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):

@@ -76,9 +76,12 @@ def _bar(title: str, tip: str, counts_of: RightAndWrong, unknown: str = WAITING)
         middle = round(area.center().y())
         words = QRectF(area.left(), middle - 1, area.width(), 18)
         paint_bar(painter, QRectF(area.left(), middle - 10, area.width(), 7), right, wrong)
-        paint_note(painter, words, f"{_brief(right)} right")
+        good, bad = f"{_brief(right)} right", f"{_brief(wrong)} wrong"
+        if (needed := painter.fontMetrics().horizontalAdvance(f"{good}   {bad}")) > area.width():
+            painter.setFont(theme.font(0.86 * area.width() / needed))
+        paint_note(painter, words, good)
         if wrong:
-            paint_note(painter, words, f"{_brief(wrong)} wrong", "wrong", right=True)
+            paint_note(painter, words, bad, "wrong", right=True)
 
     return Field(title, text, tip=tip, paint=paint, width=BAR_WIDTH)
 

@@ -16,7 +16,7 @@ from mlrule_gui.engine.rules import LabelValue, Rule
 
 BODY_LINES = 6
 HEAD_LINES = 2
-SET_SIZES = (40, 30, 24, 20, 16, 13, 10, 8, 6)
+SET_SIZES = (40, 30, 24, 20, 16, 13, 10, 8, 6, 5, 4)
 """Sets are cut to the first of these sizes at which the body takes `SET_LINES`, and a line per further condition."""
 SET_LINES = 3
 NO_QUERY = RuleSearch("")

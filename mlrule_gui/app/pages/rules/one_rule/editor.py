@@ -56,6 +56,7 @@ class EditorTab(RuleTab):
             )
         )
         self._offered_for: object = None
+        self._scrolled_for: object = None
         self._just_added = False
         self.add_condition.chosen.connect(self._add_condition)
         self.add_label.chosen.connect(self._add_label)
@@ -69,6 +70,9 @@ class EditorTab(RuleTab):
         if self._offered_for != (focus.snapshot.run.key, focus.snapshot.run.split):
             self._offered_for = focus.snapshot.run.key, focus.snapshot.run.split
             self._offer_subjects(focus)
+        if self._scrolled_for != (focus.snapshot.run.key, focus.rule):
+            self._scrolled_for = focus.snapshot.run.key, focus.rule
+            self._area.verticalScrollBar().setValue(0)
         for _ in range(min(len(lines) - len(self.conditions), ROWS_AT_ONCE)):
             self._add_row()
         if len(self.conditions) < len(lines):

@@ -136,14 +136,12 @@ class KeywordEditor(QWidget):
         self.suggestions.show_keywords(self._test, keywords, self._suggested, is_stale)
         self.suggestions.setVisible(bool(keywords))
         if training is None:
-            remark = "Suggestions need the rows that the list was learned from."
+            remark = "Suggestions need the training rows."
         elif keywords:
-            remark = "Suggestions are found and counted on the training rows. Click one to add it."
+            remark = "Click a suggestion to add it."
         else:
-            remark = (
-                "Looking for suggestions…" if is_stale else "No suggestion: nothing more helps on the training rows."
-            )
-        self.note.setText(uncounted or f"▲ rows get better, ▼ worse. {remark}")
+            remark = "Looking for suggestions…" if is_stale else "No suggestion would help."
+        self.note.setText(uncounted or f"▲ rows better, ▼ worse. {remark}")
 
     def _add(self, keywords: list[str]) -> bool:
         return self._change(lambda: self._test.adding(keywords), f"Add {self._named(keywords)} to")

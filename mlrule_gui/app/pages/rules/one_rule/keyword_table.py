@@ -61,7 +61,7 @@ class KeywordTable(TableView):
         self, test: TextTest, keywords: Sequence[str], effects: Mapping[str, KeywordEffect] | None, is_stale: bool
     ) -> None:
         """Without `effects`, only the keywords. Stale figures are faint until new ones come."""
-        noun = "Suggested" if self._suggests else "Item" if test.kind == "list" else "Keyword"
+        noun = "Suggested by the\ntraining rows" if self._suggests else "Item" if test.kind == "list" else "Keyword"
         fields = [Field(noun, lambda k: test.quoted(keywords[k]), lambda: np.array(keywords))]
         if effects is not None:
             fields += self._effect_fields(test, [effects.get(keyword) for keyword in keywords], is_stale)
