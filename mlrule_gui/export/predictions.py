@@ -11,11 +11,14 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
+from mlrule_gui.data.cells import objects
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.load import read_for_model
 from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.engine.conditions import TextTest
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.rules import NO_RULE, DecisionList
+from mlrule_gui.engine.rules import NO_RULE, DecisionList, Rule
+from mlrule_gui.engine.table import Table
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic, escaping
 from mlrule_gui.run import Run
@@ -132,8 +135,9 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *look: Any) -> Non
 
 
 def _explained(model: DecisionList, data: Dataset) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The deciding rules are those that predicted a label, as `urgent: rule 3; billing: rule 5`."""
-    outcome = model.explain(data.table)
+    """The deciding rules are those that predicted a label, as `urgent: rule 3; billing: rule 5 (refund*)`."""
+    table = data.table.matching(model.needed_columns())
+    outcome = model.explain(table)
     names, rules = (np.full(len(data), "", dtype=object) for _ in range(2))
     seen = np.zeros(len(data), dtype=np.intp)
     numbers = np.array([str(index + 1) for index in range(len(model.rules))] + [""], dtype=object)
@@ -141,10 +145,25 @@ def _explained(model: DecisionList, data: Dataset) -> tuple[np.ndarray, dict[str
         rows = outcome.prediction[:, q].nonzero()[0]
         lead = np.array([label, f"; {label}"], dtype=object)[seen[rows]]
         names[rows] += lead
-        rules[rows] += lead + ": rule " + numbers[outcome.set_by[rows, q]]
+        set_by = outcome.set_by[rows, q]
+        rules[rows] += lead + ": rule " + numbers[set_by]
+        for index in np.unique(set_by):
+            decided = rows[set_by == index]
+            rules[decided] += _keywords_found(model.rules[index], table, decided)
         seen[rows] = 1
     stops = numbers[np.where(outcome.stopped_by == NO_RULE, len(model.rules), outcome.stopped_by.astype(np.intp))]
     return outcome.prediction, dict(zip(REASONS, (names, rules, stops), strict=True))
+
+
+def _keywords_found(rule: Rule, table: Table, rows: np.ndarray) -> np.ndarray:
+    """Per row, those of the keywords and items that the rule asks for which it has, in brackets."""
+    found = np.full(len(rows), "", dtype=object)
+    for test in rule.body:
+        if isinstance(test, TextTest) and not test.negated:
+            texts = table.texts[str(test.term)].take(rows)
+            for value in test.values:
+                found[texts.count([value]) > 0] += f", {test.quoted(value)}"
+    return objects([text and f" ({text.removeprefix(', ')})" for text in found])
 
 
 def _unique_name(name: str, taken: set[str]) -> str:

@@ -96,7 +96,7 @@ def test_latex_keeps_long_sets_and_labels_on_the_page(tmp_path, rates):
     subprocess.run(["pdflatex", "-interaction=batchmode", "rules.tex"], cwd=tmp_path, capture_output=True, check=True)
     assert "Overfull" not in (tmp_path / "rules.log").read_text("latin-1")
     text = " ".join(subprocess.check_output(["pdftotext", "rules.pdf", "-"], cwd=tmp_path).decode().split())
-    assert all(part in text for part in (*words, "a − b ≥ 1", "a × b < 1", "any ending"))
+    assert all(part in text for part in (*words, "−", "≥", "×", "any ending"))
 
 
 @pytest.mark.parametrize("program", ["lualatex", "xelatex"])

@@ -5,7 +5,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from mlrule_gui import load_dataset
-from mlrule_gui.engine.conditions import Category, Threshold
+from mlrule_gui.engine.conditions import Category, Mentions, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import InputError
@@ -47,6 +47,19 @@ def test_excel_keeps_text_as_text_and_names_the_deciding_rules(rows, tmp_path):
         ["=1+1", "<r>&</r>", 1, 0, "=big", "=big: rule 1", ""],
         ["-5", "@x", 0, 0, "", "", ""],
     ]
+
+
+def test_texts_are_passed_through_and_the_reasons_name_the_keywords(tmp_path):
+    body = Mentions("text", ("refund*", "money back", "repay")), Mentions("text", ("not",), negated=True)
+    run = run_of(DecisionList((Column("text", "words"),), ("refund",), (Rule(body, (LabelValue("refund", 1),)),)))
+    (path := tmp_path / "new.csv").write_text("text\n=Money back! Refunds?\nnot a refund\nRepay me\n")
+    predictions.save_predictions(run, predictions.read_rows(run, path), tmp_path / "out.csv", explain=True)
+    with (tmp_path / "out.csv").open(newline="") as file:
+        assert [(row["text"], row["deciding rules"]) for row in csv.DictReader(file)] == [
+            ("'=Money back! Refunds?", 'refund: rule 1 (refund*, "money back")'),
+            ("not a refund", ""),
+            ("Repay me", "refund: rule 1 (repay)"),
+        ]
 
 
 def test_no_rows_give_a_header(rows, tmp_path):

@@ -117,3 +117,24 @@ def test_the_command_carries_a_files_layout(path, merge_by):
     with pytest.raises(SystemExit, match="0"):
         main(reproduce.arguments(job))
     assert Path(job.output).read_bytes() == learned(job)
+
+
+def test_columns_of_words_lists_and_times_are_read_alike(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    cells = {
+        "note": ["refund me", "late parcel"],
+        "codes": ["1,3", "2"],
+        "at": ["8:00", "19:30"],
+        "wait": ["1:30", "2:00"],
+    }
+    frame = pd.DataFrame({name: rng.choice(values, 80) for name, values in cells.items()})
+    frame.assign(y=(frame["note"] == "refund me") & (frame["codes"] == "2")).to_csv("rows.csv", index=False)
+    kinds = {"note": "words", "codes": "list", "at": "time", "wait": "duration"}
+    data = read("rows.csv", ReadOptions(labels=("y",), kinds=kinds))
+    job = reproduce.Job("rows.csv", data.read_options, LEARNERS["compact"].settings())
+    assert all(f'"kind": "{kind}"'.encode() in learned(job) for kind in kinds.values())
+    with pytest.raises(SystemExit, match="0"):
+        main(reproduce.arguments(job._replace(output="command.json")))
+    exec(reproduce.as_python(job), {})
+    assert Path("command.json").read_bytes() == Path("model.json").read_bytes() == learned(job)
