@@ -84,6 +84,8 @@ def distinct(cells: Cells | pa.Array) -> tuple[np.ndarray, list[str]]:
         return np.zeros(0, np.int32), []
     coded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
     coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
+    if len(coded.dictionary) > ROWS_PER_THREAD:  # the hash table was large
+        pa.default_memory_pool().release_unused()
     texts, codes = _texts(coded.dictionary), coded.indices.cast(pa.int32())
     if codes.null_count:
         codes = codes.fill_null(len(texts))

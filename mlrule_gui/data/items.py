@@ -12,7 +12,7 @@ from mlrule_gui.data.categories import natural_order
 from mlrule_gui.data.cells import BLANKS, MISSING_WORDS, Cells, distinct, evenly, fold, is_text
 from mlrule_gui.data.formats.header import is_value
 from mlrule_gui.data.lists import guess_parser
-from mlrule_gui.data.words import words_per_text
+from mlrule_gui.data.words import are_addresses, words_per_text
 from mlrule_gui.engine.tokens import TOKENIZERS, Keyword
 
 _SAMPLE = 2_000
@@ -52,7 +52,7 @@ def holds_lists(texts: Sequence[str], declared: bool = False) -> bool:
         are_options = parser.separator in ";|" and len(places) <= len(texts)
         if not moves or np.mean(moves) < _MOVING or 2 * sum(is_value(text) for text, _ in several) > len(several):
             return False
-        if not are_options and (are_sentences or words_per_text(list(places)) > _ITEM_WORDS):
+        if not are_options and (are_sentences or words_per_text(list(places)) > _ITEM_WORDS or are_addresses(texts)):
             return False
     return sum(not _are_found(items, text) for text, items in zip(texts, lists, strict=True)) <= _SLIPS * len(texts)
 

@@ -111,7 +111,7 @@ class Converter:
                 raise CellError(row, f"{text} is not a {what}. {fix}", column.kind)
             what += f" in {quoted(parsed.unit)}" * bool(parsed.unit)
             rows = several(len(parsed.unreadable), "row")
-            self.notes.append(f"In {name}, what is no {what} counts as missing: {rows}, as with {text}.")
+            self.notes.append(f"In {rows}, {name} is not a {what} and counts as missing. The first is {text}.")
         return parsed.values
 
     def allow_other_units(self, name: str, parsed: Parsed, codes: np.ndarray, texts: list[str]) -> None:

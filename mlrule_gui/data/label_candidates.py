@@ -64,13 +64,16 @@ def find_candidates(source: Source, options: ReadOptions) -> Candidates:
 
 
 def with_likeliest_labels(options: ReadOptions, source: Source, candidates: Candidates) -> ReadOptions:
-    """A column whose name says so; or else tags, or yes/no columns that stand side by side, or the last class."""
+    """A column whose name says so; or else tags, or yes/no columns that stand side by side, or the last class.
+
+    Where yes/no columns end the table, a list before them is more likely a feature.
+    """
     labels, tags, classes = candidates
     if named := [name for name in tags if fold(name) in _TAG_NAMES]:
         return replace(options, tags=named[-1])
     if named := [name for name in classes if fold(name) in _TARGET_NAMES]:
         return replace(options, target=named[-1])
-    if tags:
+    if tags and source.names[-1] not in labels:
         return replace(options, tags=tags[-1])
     if not labels:
         return replace(options, target=classes[-1]) if classes else options

@@ -81,10 +81,13 @@ def holds_words(name: str, texts: Sequence[str], are_unique: bool) -> bool:
         return True
     if not named_like_text(name):
         are_people = sum(fold(word) in _NAME_WORDS for word in words) >= _NAME_SHARE * len(words)
-        are_addresses = not are_sentences and 2 * sum(bool(_ADDRESS.match(text)) for text in texts) > len(texts)
-        if are_people or are_addresses or named_like_contact(name):
+        if are_people or (not are_sentences and are_addresses(texts)) or named_like_contact(name):
             return False
     return length >= (1.5 if are_unique and (are_sentences or named_like_text(name)) else 2.5)
+
+
+def are_addresses(texts: Sequence[str]) -> bool:
+    return 2 * sum(bool(_ADDRESS.match(text[:200])) for text in texts) > len(texts)
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ import pytest
 
 from mlrule_gui import load_dataset
 from mlrule_gui.data.frames import dataset_from, table_for_model
+from mlrule_gui.data.load import preview, read_for_model
 from tests.data.files import cells
 
 COUNTRIES = ["Côte d'Ivoire", "Japan", "Mexico", "New Zealand", "Peru"]
@@ -116,3 +117,15 @@ def test_a_doubt_between_codes_and_decimals_is_noted_and_can_be_settled(column):
     )
     assert column(*written, kinds={"v": "list"}).table.column("v").values == ("1", "2", "3")
     assert cells(column(*written * 9, decimal=",").table, "v")[:5] == [1, 2, 3, 1.2, 1.3]
+
+
+def test_a_parquet_list_as_categories(tmp_path):
+    pd.DataFrame({"v": [["a"], ["a", "b"], []], "y": [0, 1, 0]}).to_parquet(path := tmp_path / "lists.parquet")
+    data = load_dataset(path, labels="y", kinds={"v": "nominal"})
+    new = read_for_model(path, data.read_options, data.table.columns, data.labels)
+    assert cells(data.table, "v") == cells(new.table, "v") == ["a", "a;b", None]
+
+
+def test_a_list_before_the_last_yes_no_column_is_proposed_as_a_feature(write):
+    rows = [f"{';'.join(items)},{row % 2}\n" for row, items in enumerate(drawn(COUNTRIES))]
+    assert preview(write("countries,left\n" + "".join(rows))).proposal.label_columns == ("left",)

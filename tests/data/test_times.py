@@ -89,7 +89,7 @@ def test_what_programs_print_reads_back():
 def test_another_measure_is_missing_also_in_new_rows(column, write, others):
     data = column(*MINUTES, *others, ids=[])
     assert read_as(data) == ("numeric", [*range(80, 110), *[None] * len(others)])
-    assert f"what is no number in 'min' counts as missing: {len(others)} rows" in data.notes[-1]
+    assert f"In {len(others)} rows, 'v' is not a number in 'min' and counts as missing" in data.notes[-1]
     assert read(data.path, data.read_options).examples.fingerprint == data.examples.fingerprint
     path = write("v\n3 Seasons\n4 Seasons\n7 min\n", "new.csv")
     assert cells(read_for_model(path, data.read_options, data.table.columns, data.labels).table, "v") == [None, None, 7]

@@ -64,6 +64,7 @@ def test_texts_are_words(column, name, written):
         ("v", [name.replace(" ", ", ") for name in STRANGERS]),
         ("v", [name.replace(" ", ".").lower() + "@example.org" for name in STRANGERS]),
         ("v", combined(NUMBERS, "Oak Mill", pattern="{} {} Street, Little Whinging")),
+        ("v", [f"{n} Oak Road, {'Flat 1, ' * (n % 2)}Leeds, Yorkshire" for n in range(40)]),
         ("v", combined(NUMBERS, "Linden Berg", pattern="{1}straße {0}, 20095 Bad Oldesloe")),
         ("v", [f"https://example.org/{subject.replace(' ', '-')}" for subject in SUBJECTS]),
         ("v", combined("AB CD", NUMBERS, "X Y")),

@@ -33,7 +33,7 @@ def open_source(
         case "parquet":
             from mlrule_gui.data.formats.parquet import Parquet
 
-            return Parquet(path, options.widen_float32 or usual.widen_float32)
+            return Parquet(path, options.widen_float32 or usual.widen_float32, usual.kinds | options.kinds)
         case "arff":
             from mlrule_gui.data.formats.arff import Arff
 

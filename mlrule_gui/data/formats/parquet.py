@@ -1,8 +1,8 @@
 """Parquet files. Their columns keep their types."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -12,14 +12,17 @@ from pyarrow import parquet
 
 from mlrule_gui.data.float32 import as_float64
 from mlrule_gui.data.formats.source import Source, Watch
+from mlrule_gui.data.read_options import Kind
 from mlrule_gui.errors import InputError
 
 
 class Parquet(Source):
-    def __init__(self, path: Path, widen_float32: bool) -> None:
+    def __init__(self, path: Path, widen_float32: bool, kinds: Mapping[str, Kind | None]) -> None:
         super().__init__(path)
+        self._kinds = kinds
         with self._opened() as file:
             self.name_columns(file.schema_arrow.names, "schema")
+            self._file_names = tuple(self.names)
             for name, kind in zip(self.names, file.schema_arrow.types, strict=True):
                 if _is_list(kind) or pa.types.is_duration(kind):
                     self.hints[name] = "list" if _is_list(kind) else "duration"
@@ -30,9 +33,14 @@ class Parquet(Source):
             if limit is None:
                 watch(file.metadata.num_rows)
             batches = islice(file.iter_batches(limit or 1 << 16, use_threads=False), 1 if limit else None)
-            self.store((list(map(self._cells, batch.columns)) for batch in batches if self.names), watch)
+            self.store(
+                (list(map(self._cells, self._file_names, batch.columns)) for batch in batches if self.names), watch
+            )
 
-    def _cells(self, array: pa.Array) -> pa.Array:
+    def _cells(self, name: str, array: pa.Array) -> pa.Array:
+        if _is_list(array.type) and self._kinds.get(name) == "nominal":  # a category such as `a;b`
+            with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):
+                return pc.binary_join(array.cast(pa.list_(pa.string())), ";")
         if self.widens_float32 and pa.types.is_floating(array.type):
             return array.cast(pa.float64())
         return simplified(array)

@@ -53,11 +53,12 @@ def column_field(dataset: Dataset, name: str) -> Field:
 
 def _text_field(table: Table, name: str) -> Field:
     texts, kind = table.texts[name], table.column(name).kind
+    is_long = any(len(texts[i]) > 50 for i in range(min(len(texts), 30)))
 
     def text(i: int) -> str:
         return " ".join(texts[i][:MAX_SHOWN].split())
 
-    tip, width = f"{name}\n{KINDS[kind][0]}", 380 if kind == "words" else 0
+    tip, width = f"{name}\n{KINDS[kind][0]}", 380 if is_long else 0
     return Field(name, text, lambda: text_ranks(texts.distinct)[texts.codes], tip, width=width)
 
 
