@@ -117,7 +117,8 @@ class Converter:
     def allow_other_units(self, name: str, parsed: Parsed, codes: np.ndarray, texts: list[str]) -> None:
         """`2 Seasons` beside `90 min` is another measure, and is missing. A stray `5 g` beside `2 kg` is a fault."""
         others = {unit_of(texts[code]) for code in np.unique(codes[parsed.unreadable])}
-        if parsed.unit and others and all(others) and len(texts) > FEW // 2:
+        keeps_enough = np.count_nonzero(~np.isnan(parsed.values)) >= 2 / 3 * len(parsed.unreadable)
+        if parsed.unit and others and all(others) and len(texts) > FEW // 2 and keeps_enough:
             are_symbols = max(map(len, {parsed.unit, *others})) <= 3
             if not (are_symbols and has_only_typos(parsed, codes, Column(name))):
                 self.coerced.add(name)

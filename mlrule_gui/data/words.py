@@ -18,7 +18,7 @@ _UNSPACED_RUN = re.compile(  # Thai, Lao, Burmese, Khmer, kana and Han
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f\U00020000-\U0003134f]{5}"
 )
 _EDGES = string.punctuation + "“”„‘’«»¿¡…–—"
-_NO_WORD = re.compile(r".*[\d@_=].*|.*[./].*[./].*|[A-Z]{1,2}|")
+_NO_WORD = re.compile(r"(?![a-z]+\d{1,4}$).*[\d@_=].*|.*[./].*[./].*|[A-Z]{1,2}|")
 _ADDRESS = re.compile(
     r"(?=.*\d).*(?:\b(?i:street|st|road|rd|avenue|ave|lane|ln|drive|dr|boulevard|blvd|way|court|ct|place|square|close"
     r"|terrace|suite|apt|box|rue|via|calle|rua)\b|(?i:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|straat|laan|gatan)\W"
@@ -39,6 +39,7 @@ patricia patrick paul paula pedro peter pierre priya rachel rahul raj ravi rebec
 sam samantha samuel sandra sara sarah scott sharon simon sofia sophia sophie stefan stephanie stephen steven susan
 thomas tim timothy tom tyler victor wei william yuki zoe"""
 _NAME_WORDS = frozenset(_FIRST_NAMES.split())
+_ADDRESS_WORDS = 8
 _NOTED_SHARE = 0.05
 _NAME_SHARE = 0.12  # of all words: about a third of people have one of these names
 
@@ -77,13 +78,15 @@ def holds_words(name: str, texts: Sequence[str], are_unique: bool) -> bool:
     if len(set(worded)) < 2 or is_unspaced(texts):  # `Order 17` and `Order 18` differ in no word
         return False
     length, are_sentences = len(words) / len(texts), 2 * sum(word[0].islower() for word in words) > len(words)
+    is_text = named_like_text(name)
+    if not is_text and length < _ADDRESS_WORDS and are_addresses(texts):
+        return False
     if length >= PROSE_WORDS and are_sentences:
         return True
-    if not named_like_text(name):
-        are_people = sum(fold(word) in _NAME_WORDS for word in words) >= _NAME_SHARE * len(words)
-        if are_people or (not are_sentences and are_addresses(texts)) or named_like_contact(name):
-            return False
-    return length >= (1.5 if are_unique and (are_sentences or named_like_text(name)) else 2.5)
+    are_people = sum(fold(word) in _NAME_WORDS for word in words) >= _NAME_SHARE * len(words)
+    if not is_text and (are_people or named_like_contact(name)):
+        return False
+    return length >= 1.5 and (words_per_text(texts) >= 2.5 or (are_unique and (are_sentences or is_text)))
 
 
 def are_addresses(texts: Sequence[str]) -> bool:
@@ -91,6 +94,6 @@ def are_addresses(texts: Sequence[str]) -> bool:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    """Without numbers, codes, initials, links and e-mail addresses."""
+    """Without numbers, codes, initials, links and e-mail addresses. `mp3` is a word."""
     parts = (part.strip(_EDGES) for part in text[:1000].split())
     return tuple(part for part in parts if not _NO_WORD.fullmatch(part))
