@@ -67,8 +67,8 @@ def random_items(rng, items):
     return pick(rng, [", ".join, ";".join, " | ".join, lambda cell: '["' + '", "'.join(cell) + '"]'])(cell)
 
 
-def awkward_examples(seed, rows=40, features=5, labels=4, hostile=False, is_sparse=False, all_kinds=False):
-    """With `all_kinds`, there are also words, lists, times and durations."""
+def awkward_examples(seed, rows=40, features=5, labels=4, hostile=False, is_sparse=False, all_kinds=True):
+    """Without `all_kinds`, there are only numbers, categories and dates, and their lists test plain columns."""
     rng = np.random.default_rng(seed)
 
     def names(prefix, count):

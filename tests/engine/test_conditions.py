@@ -43,7 +43,7 @@ def kinds_below(base):
 
 def test_every_kind_is_in_its_union_and_in_the_random_lists():
     """The exports and the walk are checked on the random lists."""
-    drawn = [t for seed in range(20) for t in random_list(seed, awkward_examples(seed, all_kinds=True)).conditions()]
+    drawn = [t for seed in range(20) for t in random_list(seed, awkward_examples(seed)).conditions()]
     assert kinds_below(BaseCondition) == set(get_args(Condition)) == set(map(type, drawn))
     assert kinds_below(BaseTerm) == set(get_args(Term) or [Term]) == set(map(type, terms_of(drawn)))
 
@@ -56,7 +56,7 @@ def test_a_plain_column_is_saved_as_its_name():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_whatever_the_editor_offers_is_valid_and_reads_back(seed):
-    examples = awkward_examples(seed, hostile=seed % 2, all_kinds=True)
+    examples = awkward_examples(seed, hostile=seed % 2)
     columns = examples.table.by_name
     initial = [
         test for term in offered_terms(columns.values()) for test in initial_tests(term, columns, examples.table)

@@ -257,7 +257,7 @@ def test_a_stop_ends_a_running_query(engine):
 @every_engine
 @pytest.mark.parametrize("seed", range(6))
 def test_random_lists_on_cleaned_rows(tmp_path, engine, seed):
-    examples = awkward_examples(seed, rows=25, all_kinds=True)
+    examples = awkward_examples(seed, rows=25)
     data = replace(opened(tmp_path / "rows.csv", PLAIN)[1], table=examples.table, path=None)
     assert is_no_success(check(engine, run_of(random_list(seed, examples, rules=seed * 3)), data))
 

@@ -145,7 +145,7 @@ def test_the_name_above_the_rates_stays_text(format):
 
 
 def test_the_report_is_one_file_in_which_names_stay_text():
-    examples = awkward_examples(0, labels=len(HOSTILE), hostile=True, all_kinds=True)
+    examples = awkward_examples(0, labels=len(HOSTILE), hostile=True)
     run = replace(run_of(random_list(0, examples, 30)), fingerprint=examples.fingerprint)
     page = Page(FORMATS["html"].render(run, Options(title="<script>", examples=examples, rows_name="<i>rows")))
     assert not page.tags & {"script", "i", "link"}

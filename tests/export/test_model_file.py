@@ -31,7 +31,7 @@ ODD_VALUES += ["note", "gear", "start", "words", "list", "time", "duration", "*"
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_run_comes_back_as_it_was(seed):
-    model = random_list(seed, awkward_examples(seed, hostile=True, all_kinds=True), rules=20)
+    model = random_list(seed, awkward_examples(seed, hostile=True), rules=20)
     run = run_of(model.without_untested_categories())
     content = encode_run(run)
     assert decode_run(content) == decode_run(b"\xef\xbb\xbf" + content) == run

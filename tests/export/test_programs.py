@@ -29,7 +29,7 @@ from tests.tables import risk_table
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("seed", range(40))
 def test_random_lists(target, seed):
-    examples = awkward_examples(seed, rows=25, hostile=seed % 2 == 1, all_kinds=True)
+    examples = awkward_examples(seed, rows=25, hostile=seed % 2 == 1)
     model = random_list(seed, examples, rules=seed % 20)
     keys = {DIALECTS[target].key(name) for name in examples.table.index} if target != "python" else examples.table.index
     if len(keys) == len(examples.table.columns):  # else the database cannot hold the table
@@ -54,7 +54,7 @@ def test_a_column_that_names_no_categories(target):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_thousand_rules(target):
-    examples = awkward_examples(1, rows=100, features=12, labels=30, all_kinds=True)
+    examples = awkward_examples(1, rows=100, features=12, labels=30)
     model = random_list(1, examples, rules=1000, stops=0.01, conditions=(3, 4, 5))
     assert model.explain(examples.table).set_by.max() > 900
     agree(target, model, examples.table)
@@ -165,7 +165,7 @@ def test_no_export_lists_the_marker_of_an_uncalculated_formula():
 
 
 def test_python_needs_no_package(tmp_path):
-    examples = awkward_examples(3, features=20, hostile=True, all_kinds=True)
+    examples = awkward_examples(3, features=20, hostile=True)
     (tmp_path / "rules.py").write_text(to_python(random_list(3, examples, 20)), encoding="utf-8")
     subprocess.run([sys.executable, "-S", "-I", "-W", "error", tmp_path / "rules.py"], check=True)
 

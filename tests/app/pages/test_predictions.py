@@ -1,5 +1,6 @@
 import csv
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -310,7 +311,7 @@ def test_on_random_lists_every_proposed_change_flips_its_label(app, seed):
         app.click_cell(page.browser.table, line)
         why.ask_about(q)
         app.settle()
-        if "\nChanging" in app.text(why):
+        if re.search("\n(Changing|Adding|Removing|Emptying)", app.text(why)):
             before, tried = page.detail.case.prediction[q], tried + 1
             app.click("Try it")
             assert page.detail.case.prediction[q] != before

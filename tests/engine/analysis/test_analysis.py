@@ -21,7 +21,7 @@ from tests.lists import awkward_examples, plain_holds, plain_walk, random_list
 
 @pytest.fixture(params=range(20))
 def case(request):
-    examples = awkward_examples(request.param, rows=25, is_sparse=request.param % 4 == 0, all_kinds=True)
+    examples = awkward_examples(request.param, rows=25, is_sparse=request.param % 4 == 0)
     return random_list(request.param, examples), examples
 
 

@@ -31,7 +31,7 @@ def fewest_changes(model, table, row, q):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_the_change_flips_the_label_and_no_smaller_one_does(seed):
-    examples = awkward_examples(seed, rows=12, features=4, labels=3, is_sparse=seed % 5 == 0)
+    examples = awkward_examples(seed, rows=12, features=4, labels=3, is_sparse=seed % 5 == 0, all_kinds=False)
     model, table = random_list(seed, examples, rules=10, conditions=(1, 1, 2, 2, 3)), examples.table
     for row, (q, label) in product(range(3), enumerate(model.labels)):
         answer = why_not(model, table, row, label)
