@@ -174,7 +174,7 @@ def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", n
     if run.holdout:
         console.say(f"The held-out rows are {run.holdout.method}.")
     if leaks := find_leaks(training.examples, run.model):
-        console.note(f"{leak_warning(leaks)} --ignore leaves it out.")
+        console.note(f"{leak_warning(leaks)} --ignore leaves the column out.")
     if held_out is not None and held_out.examples.fingerprint == run.fingerprint:
         console.note("The --test rows are the training rows, so their scores flatter the model.")
     if len(columns) == 1:

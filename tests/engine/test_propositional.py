@@ -12,6 +12,7 @@ from mlrule_gui.engine.evaluation.compare import compare
 from mlrule_gui.engine.evaluation.portable import portable
 from mlrule_gui.engine.learners import fit, learn
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.neural.imitation import explain_with_rules
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.phrases import DAY, HOUR
@@ -127,6 +128,13 @@ def test_a_saved_net_reads_words_and_dates_in_new_rows():
     for keywords in (Keywords("gone", ("a",)), Keywords("amount", ("a",)), Keywords("text", ("?",))):
         with pytest.raises(InputError):
             replace(net, inputs=replace(net.inputs, keywords=(*net.inputs.keywords, keywords))).check()
+
+
+def test_rules_imitate_a_net_that_reads_words():
+    examples = only(tickets(), "refund")
+    net = fit(examples, NeuralSettings(scaling=4.0), Control())
+    *_, last = explain_with_rules(net, examples.table, Control(), BinaryRelevanceSettings())
+    assert last.progress.model.rules[0].body == (Mentions("text", ("refund",)),) and last.agreement.cells > 0.97
 
 
 def test_peers_learn_from_words_and_workers_agree():

@@ -1,8 +1,8 @@
 """The run's measures beside a baseline, and each label's confusion counts. A click on a count shows its rows."""
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QModelIndex, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
@@ -13,7 +13,7 @@ from mlrule_gui.app.state.navigation import LabelFilter
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row
 from mlrule_gui.app.widgets.leak_notice import LeakNotice
-from mlrule_gui.app.widgets.painting import Chip, paint_bar, paint_chips
+from mlrule_gui.app.widgets.painting import Chip, chip_width, paint_bar, paint_chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, Segmented
 from mlrule_gui.app.widgets.row_sets import RowSetPicker
 from mlrule_gui.app.widgets.table import Field, TableView
@@ -163,7 +163,9 @@ def _label_fields(card: Scorecard) -> list[Field]:
         )
 
     def paint_label(painter: QPainter, area: QRectF, q: int) -> None:
-        paint_chips(painter, area, [Chip(labels[q], q)])
+        room = int(area.width() - chip_width(QFontMetricsF(painter.font()), Chip("", q)))
+        name = painter.fontMetrics().elidedText(labels[q], Qt.TextElideMode.ElideMiddle, room)
+        paint_chips(painter, area, [Chip(name, q)])
 
     def paint_errors(painter: QPainter, area: QRectF, q: int) -> None:
         track = QRectF(area.left(), area.center().y() - 4, area.width(), 8)
