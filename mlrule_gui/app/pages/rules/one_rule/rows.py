@@ -13,7 +13,6 @@ from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import column, no_mnemonic, row
-from mlrule_gui.app.widgets.cells import text_ranks
 from mlrule_gui.app.widgets.highlighting import MAX_LENGTH, line_height, paint_highlighted
 from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.table import Field
@@ -65,9 +64,7 @@ def _text_field(model: DecisionList, index: int, name: str, texts: Texts) -> Fie
         text = texts[i][:MAX_LENGTH]
         paint_highlighted(painter, area.adjusted(-2, 0, 6, 0), text, rule_highlights(model, index, name, text))
 
-    return Field(
-        name, texts.__getitem__, lambda: text_ranks(texts.distinct)[texts.codes], paint=paint, width=TEXT_WIDTH
-    )
+    return Field(name, texts.__getitem__, paint=paint, width=TEXT_WIDTH)
 
 
 class RowsTab(RuleTab):
