@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -16,8 +17,8 @@ from mlrule_gui.engine.rules import LabelValue, Rule
 
 BODY_LINES = 6
 HEAD_LINES = 2
-SET_SIZES = (40, 30, 24, 20, 16, 13, 10, 8, 6, 5, 4)
-"""Sets are cut to the first of these sizes at which the body takes `SET_LINES`, and a line per further condition."""
+SET_SIZES = (5, 6, 8, 10, 13, 16, 20, 25, 32, 40)
+"""Sets are cut to the largest of these sizes at which the body keeps to `SET_LINES`, and a line per further condition."""
 SET_LINES = 3
 NO_QUERY = RuleSearch("")
 SPACE = 8
@@ -100,12 +101,11 @@ def _set_items(phrase: Phrase, most: int, found: Collection[str]) -> Iterator[li
         ]
 
 
-def _body_items(rule: Rule, label_index: Mapping[str, int], most: int, query: RuleSearch) -> Iterator[Item]:
-    """The body's phrases, each with its subject in another style than its values."""
-    found = {
-        quoted(value, always) for test in rule.body for value in query.values_found(test) for always in (False, True)
-    }
-    for phrase in body_phrases(rule.body):
+def _body_items(
+    phrases: list[Phrase], label_index: Mapping[str, int], most: int, found: Collection[str]
+) -> Iterator[Item]:
+    """Each phrase has its subject in another style than its values."""
+    for phrase in phrases:
         if phrase.subject is None:
             yield Item([Words(str(phrase), "muted")])
         elif phrase.is_label:
@@ -127,6 +127,7 @@ class Typesetter:
     def __init__(self) -> None:
         self._fonts: dict[str, QFont] = {style: theme.font(look.scale, look.bold) for style, look in _STYLES.items()}
         self._metrics = {style: QFontMetricsF(font) for style, font in self._fonts.items()}
+        self._width = lru_cache(maxsize=4096)(self._measure)
         self.line_height = int(chip_height(self._metrics["chip"])) + 2
         self._indent = self._width(Words("THEN", "keyword")) + SPACE + 2
 
@@ -140,15 +141,7 @@ class Typesetter:
         query: RuleSearch = NO_QUERY,
     ) -> list[Placed]:
         """What does not fit on a few lines is counted, as in "and 12 more". `more` follows the rule's own badges."""
-        body: list[Item] = []
-        for most in SET_SIZES:
-            longer, body = body, list(_body_items(rule, label_index, most, query)) or [Item([Words(no_body, "muted")])]
-            if body != longer:
-                placed = self._flow("IF", "AND", body, range(BODY_LINES), width, 0)
-            if placed[-1].line < min(SET_LINES + len(rule.body) - 1, BODY_LINES - 1) or not any(
-                i.continues for i in body
-            ):
-                break
+        placed = self._set_body(rule, label_index, width, no_body, query)
         head = [Item([literal_chip(literal, label_index)]) for literal in predicted_first(rule.head)]
         flags = [*badges(rule), *more]
         reserve = sum(self._width(flag) + GAP for flag in flags) + GAP
@@ -162,6 +155,23 @@ class Typesetter:
         for flag in flags:
             placed.append(Placed(x, line, flag))
             x += self._width(flag) + GAP
+        return placed
+
+    def _set_body(
+        self, rule: Rule, label_index: Mapping[str, int], width: float, no_body: str, query: RuleSearch
+    ) -> list[Placed]:
+        phrases = body_phrases(rule.body) or [Phrase(None, no_body)]
+        values = [value for test in rule.body for value in query.values_found(test)] if query else []
+        found = {quoted(value, always) for value in values for always in (False, True)}
+        lines, placed = min(SET_LINES + len(phrases), BODY_LINES) - 1, list[Placed]()
+        for most in SET_SIZES:
+            items = list(_body_items(phrases, label_index, most, found))
+            longer = self._flow("IF", "AND", items, range(BODY_LINES), width, 0)
+            if placed and longer[-1].line >= max(lines, placed[-1].line + 1):
+                break
+            placed = longer
+            if placed[-1].line == BODY_LINES - 1 or all(len(phrase.values) <= most for phrase in phrases):
+                break
         return placed
 
     def height(self, placed: list[Placed]) -> int:
@@ -225,7 +235,7 @@ class Typesetter:
                     item[index] = Words(self._metrics[style].elidedText(piece.text, mode, wanted), style)
         return item
 
-    def _width(self, piece: Piece) -> float:
+    def _measure(self, piece: Piece) -> float:
         if isinstance(piece, Words):
             return self._metrics[piece.style].horizontalAdvance(piece.text)
         return chip_width(self._metrics["chip"], piece) if isinstance(piece, Chip) else badge_width(piece.text)
