@@ -82,13 +82,12 @@ def _find_row(rows: "Dataset", number: int | None, key: str | None) -> int:
 
 def _print_cells(rules: "DecisionList", walk: "RowWalk") -> None:
     """The tested texts, formulas and date parts."""
-    from mlrule_gui.engine.conditions import ColumnTerm, terms_of
+    from mlrule_gui.engine.analysis.row import computed_values
 
     for name, texts in walk.row.texts.items():
         console.say(f"{name}: {textwrap.shorten(texts[0], _MAX_TEXT, placeholder=' …')}")
-    for term in terms_of(rules.conditions()):
-        if not isinstance(term, ColumnTerm):
-            console.say(f"{term}: {term.value_in(walk.row)}")
+    for term, value in computed_values(rules.conditions(), walk.row).items():
+        console.say(f"{term}: {value}")
 
 
 def _print_walk(rules: "DecisionList", walk: "RowWalk", shown: list[int]) -> None:

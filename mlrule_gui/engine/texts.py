@@ -109,7 +109,10 @@ class Texts:
 
     def count(self, keywords: Iterable[str]) -> np.ndarray:
         """Per row, how many of the words, phrases, prefixes or items it has."""
+        wanted = {Keyword.parse(text, self.kind) for text in keywords}
+        if len(self.distinct) == 1:  # as in a row's walk, where an index does not pay
+            return np.full(len(self), sum(keyword.is_in(self.distinct[0], self.kind) for keyword in wanted), np.int16)
         counts, index = np.zeros(len(self.distinct), np.int16), self.index
-        for keyword in {Keyword.parse(text, self.kind) for text in keywords}:
+        for keyword in wanted:
             counts[index.find(keyword)] += 1  # once, however often a text repeats it
         return counts[self.codes]

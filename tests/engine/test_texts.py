@@ -60,7 +60,7 @@ def test_the_index_counts_as_a_plain_search_does(seed):
     rng, pieces = np.random.default_rng(seed), ["a", "ab", "B", "é", " ", " ", ", ", "-"]
     cells = ["".join(rng.choice(pieces, rng.integers(9))) for _ in range(60)]
     keywords = ["a", "ab*", "a b", "b a*", "É", "a a b"]
-    rows = rng.integers(60, size=rng.choice([2, 40]))
+    rows = rng.integers(60, size=rng.choice([1, 2, 40]))
     patterns = [Keyword.parse(keyword).pattern for keyword in keywords]
     expected = [sum(p in f" {' '.join(WORDS.split(cells[row]))} " for p in patterns) for row in rows]
     texts = Texts("words", cells).take(rows)

@@ -1,12 +1,13 @@
 """One row's walk down a list, rule by rule."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from mlrule_gui.engine.analysis.highlights import Highlighter
-from mlrule_gui.engine.conditions import Condition, TextTest
+from mlrule_gui.engine.conditions import ColumnTerm, Condition, Term, TextTest, ValueTest
 from mlrule_gui.engine.conditions.features import Range
 from mlrule_gui.engine.phrases import Phrase, word_list
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate, Rule
@@ -98,6 +99,15 @@ def brief_phrase(part: Condition | Range, row: Table) -> tuple[Phrase, list[str]
     """A part of a body with a long set cut short, and those of its keywords that the row has. They stay in the set."""
     found = list(map(part.quoted, part.found_in(row.texts[str(part.term)][0]))) if isinstance(part, TextTest) else []
     return part.phrase().brief(first=found[:8]), found
+
+
+def computed_values(conditions: Iterable[Condition], row: Table) -> dict[Term, str]:
+    """The values of the tested formulas and date parts in a single row, as text."""
+    boundaries = defaultdict[Term, list[float]](list)
+    for test in conditions:
+        if isinstance(test, ValueTest) and not isinstance(test.term, ColumnTerm):
+            boundaries[test.term] += test.boundaries(test.term.as_column(row.by_name))
+    return {term: term.value_in(row, own) for term, own in boundaries.items()}
 
 
 def fired_words(rule: Rule, row: Table) -> str:

@@ -80,8 +80,12 @@ class BaseValueTest(BaseFeatureTest, frozen=True):
     def holds(self, table: Table) -> np.ndarray:
         return self.accepts(self.term.values(table), self.term.as_column(table.by_name))
 
+    def value_in(self, row: Table) -> str:
+        """The term's value in a single row, as text."""
+        return self.term.value_in(row, self.boundaries(self.term.as_column(row.by_name)))
+
     def failure(self, row: Table) -> str:
-        return f"it needs {self.phrase().brief().as_requirement()}, but {self.term} is {self.term.value_in(row)}"
+        return f"it needs {self.phrase().brief().as_requirement()}, but {self.term} is {self.value_in(row)}"
 
 
 def require_kind(column: Column, kind: str) -> None:

@@ -1,5 +1,6 @@
 """Terms: what a condition tests. A term is computed from one or more columns, and then acts as a column itself."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from itertools import combinations
@@ -54,8 +55,8 @@ class BaseTerm(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
         """If its values recur, the moves of its column that reach them all."""
         return np.zeros(1)
 
-    def value_in(self, row: Table) -> str:
-        """Its value in a single row, as text."""
+    def value_in(self, row: Table, boundaries: Iterable[float]) -> str:
+        """Its value in a single row, as text. If it is rounded, it stays on its side of each boundary."""
         return value_text(self.as_column(row.by_name), self.values(row)[0])
 
     def can_read(self, table: Table) -> bool:
@@ -168,6 +169,14 @@ class Formula(BaseTerm, frozen=True, tag="formula"):
 
     def values(self, table: Table) -> np.ndarray:
         return self.of(table.values(self.left), table.values(self.right))
+
+    def value_in(self, row: Table, boundaries: Iterable[float]) -> str:
+        column, value, bounds = self.as_column(row.by_name), float(self.values(row)[0]), list(boundaries)
+        if column.kind == "numeric" and math.isfinite(value):
+            shorter = (float(f"{value:.{digits}g}") for digits in range(max(4, len(f"{abs(value):.0f}")), 17))
+            faithful = (near for near in shorter if all((near > x, near < x) == (value > x, value < x) for x in bounds))
+            value = next(faithful, value)
+        return value_text(column, value)
 
     @np.errstate(all="ignore")
     def of(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:

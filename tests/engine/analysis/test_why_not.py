@@ -158,3 +158,9 @@ def test_times_durations_and_formulas_move_in_their_columns_steps():
     assert ask(table, Threshold("t", "<", 0, "time")).remedy == "No other values in this row would add y."
     answer = ask(table, Threshold(Formula("a", "/", "b"), ">=", 2))
     assert answer.remedy == "Changing b from 20 to 5 would add y. Then a / b is 2."
+
+
+@pytest.mark.parametrize(("a", "shown"), [(1, "0.3333"), (4.49999, "1.499997"), (-370_370.5, "-123457")])
+def test_a_formulas_value_is_rounded_but_never_onto_its_threshold(a, shown):
+    answer = ask(text_table(a=[a], b=[3]), Threshold(Formula("a", "/", "b"), ">=", 1.5))
+    assert answer.reason.endswith(f"but a / b is {shown}.")

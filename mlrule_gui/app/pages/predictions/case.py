@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.walk_text import RuleText
 from mlrule_gui.engine.analysis.highlights import Highlight, Highlighter, net_highlights
-from mlrule_gui.engine.analysis.row import Cell, RowWalk, relevant_rules, single_row, walk_row
+from mlrule_gui.engine.analysis.row import Cell, RowWalk, computed_values, relevant_rules, single_row, walk_row
 from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
-from mlrule_gui.engine.conditions import Threshold
+from mlrule_gui.engine.conditions import Term, Threshold
 from mlrule_gui.engine.neural.net import Outputs
 from mlrule_gui.engine.phrases import words_at
 from mlrule_gui.engine.plurals import name_list
@@ -39,6 +39,7 @@ class Case(NamedTuple):
     rules: tuple[Rule, ...] = ()  # as they are shown; on this row, they act just as the run's do
     rule_texts: tuple[RuleText, ...] = ()
     relevant: tuple[int, ...] = ()  # the rules that matter for this row
+    computed: Mapping[Term, str] = MappingProxyType({})  # the tested formulas and date parts
     outputs: Outputs | None = None
 
     @classmethod
@@ -67,8 +68,9 @@ class Case(NamedTuple):
         marked = {*highlighter.fired(0), *highlighter.blocked(0)}
         true = [] if self.truth is None else [model.labels[q] for q in self.truth.nonzero()[0]]
         return self._replace(
-            highlights={name: highlighter.highlights(0, name, texts[0]) for name, texts in values.texts.items()},
+            highlights={name: highlighter.highlights(0, name, texts[0]) for name, texts in walk.row.texts.items()},
             walk=walk,
+            computed=computed_values(model.conditions(), walk.row),
             rules=rules,
             rule_texts=tuple(RuleText.of(model, walk, index, index in marked) for index in range(len(rules))),
             relevant=tuple(relevant_rules(model, walk, true)),

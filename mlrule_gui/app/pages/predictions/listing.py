@@ -11,7 +11,6 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.cells import BLOCK, text_ranks
 from mlrule_gui.engine.analysis.highlights import Highlight, Highlighter
 from mlrule_gui.engine.analysis.rounding import Rounding
-from mlrule_gui.engine.conditions import ColumnTerm, Term, terms_of
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import UNSEEN, Column
@@ -112,12 +111,6 @@ class Listing:
         if self.id_column is None and number.isdecimal() and len(number) < 10:
             found |= rows.index == int(number) - 1
         return found
-
-    @cached_property
-    def computed_terms(self) -> list[Term]:
-        """The formulas and date parts that the rules test."""
-        terms = terms_of(test for rule in self.run.rules for test in rule.body)
-        return [term for term in terms if not isinstance(term, ColumnTerm)]
 
     @cached_property
     def shown_rules(self) -> tuple[Rule, ...]:

@@ -150,13 +150,13 @@ class ValuesView(QWidget):
         shown = names[:_MAX_FIELDS]
         shown = [name for name in case.changes if name not in shown and name in names] + shown
         columns = [values.column(name) for name in shown]
-        terms = [term for term in case.listing.computed_terms if not set(term.columns).isdisjoint(shown)]
+        terms = [term for term in case.computed if not set(term.columns).isdisjoint(shown)]
         if (columns, set(terms)) != ([field.column for field in self.fields.values()], self.terms.keys()):
             self._lay_out(columns, terms)
         for field in self.fields.values():
             field.show_case(case)
         for term, label in self.terms.items():
-            label.setText(term.value_in(values))
+            label.setText(case.computed[term])
         has_text = any(values.column(name).kind == "words" for name in case.listing.text_columns)
         self._own_text.setVisible(has_text)
         edit = "Edit the text above" + ", or these values" * bool(shown) if has_text else "Try other values"

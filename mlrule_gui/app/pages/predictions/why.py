@@ -99,7 +99,7 @@ class WhyView(QWidget):
             if isinstance(condition, TextTest):
                 text += f"  (it{_NBSP}has{_NBSP}{word_list(condition.words_in(values)) or 'none'})"
             elif isinstance(condition, FeatureTest):
-                text += f"  (it{_NBSP}is{_NBSP}{condition.term.value_in(values)})"
+                text += f"  (it{_NBSP}is{_NBSP}{condition.value_in(values)})"
             words = Label(text, "" if fails else "muted", tip="It fails." if fails else "It holds.", wrap=True)
             mark = Icon("close", "wrong", 16) if fails else Icon("check", "right", 16)
             self._answer.addLayout(row(mark, words, spacing=6, grow=words))

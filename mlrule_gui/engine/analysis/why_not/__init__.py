@@ -9,11 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.analysis.row import RowWalk, blocker, fired_words, nearest_predictors, single_row, walk_row
+from mlrule_gui.engine.analysis.row import (
+    RowWalk,
+    blocker,
+    computed_values,
+    fired_words,
+    nearest_predictors,
+    single_row,
+    walk_row,
+)
 from mlrule_gui.engine.analysis.why_not.search import Change, ChangeSearch, new_cells
 from mlrule_gui.engine.analysis.why_not.values import ValueChange
 from mlrule_gui.engine.analysis.why_not.words import TextChange
-from mlrule_gui.engine.conditions import Condition, Term, Threshold, columns_of
+from mlrule_gui.engine.conditions import Condition, FeatureTest, Threshold, columns_of
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Table
 from mlrule_gui.errors import InputError, suggestion
@@ -42,9 +50,9 @@ def why_not(model: DecisionList, table: Table, row: int, label: str, data: Table
     blocked_by = None if predicted or nearest is None else blocker(walk, label, nearest)
     failed = () if nearest is None else walk.visits[nearest].failed
     search = ChangeSearch(model, table if data is None else data, walk, label)
-    changes, terms, exhausted = search.run([None] if predicted else [*predictors])
+    changes, tests, exhausted = search.run([None] if predicted else [*predictors])
     reason = _reason(model, walk, label, nearest, blocked_by, _with_changed_row(table, row, failed, changes))
-    remedy = _remedy(label, predicted, changes, exhausted) + _consequences(walk.row, changes, terms)
+    remedy = _remedy(label, predicted, changes, exhausted) + _consequences(walk.row, changes, tests)
     return WhyNot(label, predicted, nearest, failed, blocked_by, changes, exhausted, reason, remedy)
 
 
@@ -82,9 +90,8 @@ def _remedy(label: str, predicted: bool, changes: tuple[Change, ...], exhausted:
     return f"No other values in this row would {effect}."
 
 
-def _consequences(row: Table, changes: tuple[Change, ...], terms: list[Term]) -> str:
+def _consequences(row: Table, changes: tuple[Change, ...], tests: list[FeatureTest]) -> str:
     """The new values of formulas and date parts, for the sake of which their columns moved."""
-    after = single_row(row, 0, new_cells(changes))
-    computed = (term for term in terms if str(term) not in row.index)
-    moved = [f"{term} is {new}" for term in computed if (new := term.value_in(after)) != term.value_in(row)]
+    before, after = computed_values(tests, row), computed_values(tests, single_row(row, 0, new_cells(changes)))
+    moved = [f"{term} is {value}" for term, value in after.items() if value != before[term]]
     return f" Then {' and '.join(sorted(moved))}." if moved else ""

@@ -17,7 +17,7 @@ import numpy as np
 from mlrule_gui.engine.analysis.row import Cell, RowWalk, blocker, single_row, walk_row
 from mlrule_gui.engine.analysis.why_not.values import Constraints, ValueChange, nearest_value
 from mlrule_gui.engine.analysis.why_not.words import TextChange, WordSearch
-from mlrule_gui.engine.conditions import FeatureTest, LabelIs, LabelTest, NothingYet, Term, columns_of, terms_of
+from mlrule_gui.engine.conditions import FeatureTest, LabelIs, LabelTest, NothingYet, columns_of
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Table
 
@@ -38,7 +38,7 @@ def _cost(changes: Changes) -> tuple[int, float]:
 
 class Found(NamedTuple):
     changes: Changes  # empty if there are none, or if the search is `exhausted`
-    terms: list[Term]  # those whose tests the changes must satisfy
+    tests: list[FeatureTest]  # those whose answers the changes were chosen for
     exhausted: bool = False
 
 
@@ -74,7 +74,7 @@ class ChangeSearch:
                 walks[key] = walk_row(self.model, single_row(self.start.row, 0, new_cells(changes)))
             walk = walks[key]
             if (self.label in walk.predicted) != (self.label in self.start.predicted):
-                return Found(changes, terms_of(test for test, _ in constraints))
+                return Found(changes, [test for test, _ in constraints])
             for more in self._toggles(walk, self._in_the_way(walk, goal)):
                 push(goal, constraints | more)
         return Found((), [], bool(queue) or not self.complete)
