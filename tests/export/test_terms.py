@@ -65,7 +65,20 @@ def test_texts_are_read_as_in_a_file(target, kind, texts, decimal):
     [("time", text) for text in ("24:00", "13 pm", "1830", "18:61", "09:00-17:00", "2024-01-31 10:00", "6:05 a")]
     + [
         ("duration", text)
-        for text in ("3M", "P1M", "P1MT1H", "2 months", "2 Seasons", "1,5 h", "1 h 30", "1:5", "−2 h")
+        for text in (
+            "3M",
+            "P1M",
+            "P1MT1H",
+            "2 months",
+            "2 Seasons",
+            "1,5 h",
+            "1 h 30",
+            "1:5",
+            "−2 h",
+            "1 week 2 days 03:00:00",
+            "1.234.567 ms",
+            "1.5 days 3:00",
+        )
     ],
 )
 def test_other_spellings_are_refused(target, kind, text):

@@ -155,7 +155,7 @@ class Dialect:
 
     def found_number(self, text: str, pattern: str) -> str:
         """What the pattern's first group finds in the text, or 0."""
-        return f"CAST(concat('0', substring({text}, '{pattern}')) AS DOUBLE PRECISION)"
+        return f"CAST('0' || coalesce(substring({text}, '{pattern}'), '') AS DOUBLE PRECISION)"
 
     def date_part(self, date: str, part: str) -> str:
         """A whole number. The part is `hour`, `dow` (0 is Sunday), `month` or `epoch`."""

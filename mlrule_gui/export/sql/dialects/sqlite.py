@@ -45,22 +45,24 @@ _TIME_OF_DAY = """coalesce((
 # A clock, perhaps after days; or else numbers with units, which are read in turn. An unknown unit makes the total NULL.
 _DURATION = """CASE WHEN {text} GLOB '*.[0-9][0-9][0-9][0-9][0-9][0-9][0-9]*' THEN NULL
       WHEN instr({cell}, ':') THEN (
-        SELECT iif({text} LIKE '%day%', 86400 * CAST({text} AS INTEGER), 0)
-          + iif(clock LIKE '-%', -1, 1)
+        SELECT 86400 * days + iif(clock LIKE '-%', -1, 1)
           * (3600 * abs(CAST(clock AS INTEGER)) + 60 * substr(rest, 2, 2) + substr(rest, 5))
-        FROM (SELECT clock, ltrim(clock, '+-0123456789') AS rest
-          FROM (SELECT ltrim(substr({text}, instr({text}, 'day') + 1), 'ays, ') AS clock))
-        WHERE ltrim(clock, '+-') GLOB '[0-9]*' AND (rest GLOB ':[0-5][0-9]'
-          OR rest GLOB ':[0-5][0-9]:[0-5][0-9]*' AND ltrim(substr(rest, 7), '0123456789.') = ''))
+        FROM (SELECT *, ltrim(ltrim(clock, '+-'), '0123456789') AS rest
+          FROM (SELECT iif(has_days, CAST(cell AS INTEGER), 0) AS days,
+              iif(has_days, ltrim(substr(cell, instr(cell, 'day') + 3), 's, '), cell) AS clock
+            FROM (SELECT {text} AS cell, ltrim(ltrim({text}, '-'), '0123456789') GLOB ' day*' AS has_days)))
+        WHERE ltrim(clock, '+-') GLOB '[0-9]*' AND (rest GLOB ':[0-5][0-9]' OR rest GLOB ':[0-5][0-9]:[0-5][0-9]'
+          OR rest GLOB ':[0-5][0-9]:[0-5][0-9].*' AND ltrim(substr(rest, 8), '0123456789') = ''))
       ELSE (WITH RECURSIVE reading(rest, total) AS (
         SELECT CASE WHEN cell GLOB 'p*' AND cell NOT GLOB '*m*t*' AND (cell GLOB '*t*' OR cell NOT GLOB '*m*')
             THEN replace(substr(cell, 2), 't', '')
           WHEN {cell} || ' ' NOT GLOB '*M[^0-9A-Za-z]*' THEN replace(replace(cell, ', ', ' '), ' and ', ' ') END, 0
         FROM (SELECT ltrim({text}, '-') AS cell) WHERE cell GLOB '*[0-9]*'
         UNION ALL SELECT {after_unit},
-          total + CAST(rest AS REAL) * (SELECT CASE
+          total + CAST(rest AS REAL) * (SELECT CASE WHEN number GLOB '*.*.*' THEN NULL
             {sizes} END
-          FROM (SELECT rtrim(substr({after_number}, 1, length({after_number})
+          FROM (SELECT substr(rest, 1, length(rest) - length({after_number})) AS number,
+            rtrim(substr({after_number}, 1, length({after_number})
             - length({after_unit}))) AS unit))
         FROM reading WHERE rest GLOB '[0-9]*' AND total NOT NULL)
         SELECT iif({text} LIKE '-%', -total, total) FROM reading WHERE rest = '') END"""
