@@ -32,6 +32,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 GROWTH = "growth"
+HOW_COUNTED = (
+    f"With this setting: the mean of {scaling.MATRICES} random matrices of {scaling.COVERED + scaling.UNCOVERED} rows "
+    "for each size."
+)
 
 
 def draw_growth(means: Mapping[str, list[float]], scale: float, ax: "Axes", dark: bool) -> None:
@@ -74,7 +78,7 @@ class SearchCard(Card):
             return f"{value} ({decimal})" if decimal else value
 
         verdict = (
-            f"Found {value_of(trace)}: {narrated.names(trace.best, 3, 14)}" if trace.best else "No head is allowed"
+            f"Found {value_of(trace)}: {narrated.names(trace.best, 4, 14)}" if trace.best else "No head is allowed"
         )
         loss = f"Missed {value_of(missed)}" if missed and narrated.lost_value else "Missed a tie"
         self.count.setText(f"{SEARCHES[self._search]}: {trace.scored} of {narrated.total()} scored")
@@ -94,10 +98,9 @@ class ComparisonPane(Card):
         tips = {**SEARCH_TIPS, GROWTH: "The heads that each search scores, against the number of labels."}
         self.views = Segmented({**SEARCHES, GROWTH: "As the labels grow"}, tips)
         self.canvas, self.plot, self._stack = Canvas(overview=True), PlotView("Heads scored"), QStackedWidget()
-        rows = scaling.COVERED + scaling.UNCOVERED
-        method = f"With this setting: the mean of {scaling.MATRICES} random matrices of {rows} rows for each size."
+        self.plot_note = Prose(look="muted")
         self._stack.addWidget(self.canvas)
-        self._stack.addWidget(panel(column(self.plot, Prose(method, "muted"), grow=self.plot)))
+        self._stack.addWidget(panel(column(self.plot, self.plot_note, grow=self.plot)))
         self._enlarger = icon_button("arrow-expand", "Show this search large", self._enlarge)
         self.body.addLayout(column(row(self.views, None, self._enlarger), self._stack, grow=self._stack), 1)
         self.views.chosen.connect(self._show)
@@ -183,3 +186,4 @@ class ComparisonTab(LabTab):
         self.panes[0].setHidden(type_size.large)  # large type needs the whole width
         for pane in self.panes:
             pane.plot.plot(partial(draw_growth, self._means, type_size.scale) if self._means else None)
+            pane.plot_note.setText(HOW_COUNTED if self._means else PREPARING if kernels.compiling() else "Counting…")

@@ -24,7 +24,7 @@ from mlrule_gui.export.lab_file import save_examples
 
 _FORMATS = {
     "tree": ("This tree", "A PNG, SVG or PDF of the tree as far as it is played, with its matrix and its setting."),
-    "file": ("Lab file", "A small file to hand out, which opens in mlrule-gui. Your own answers are left out."),
+    "file": ("Lab file", "A small file for students to open in mlrule-gui, without your answers."),
     "sheets": ("Exercise sheets", "A PDF with an A4 sheet for each exercise, to be filled in by hand."),
 }
 

@@ -1,5 +1,7 @@
 """An example's matrix as a plain table, for saved trees and printed sheets."""
 
+from collections.abc import Container
+
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
@@ -11,8 +13,8 @@ from mlrule_gui.plots.style import short
 LINE, PAD, LEAST_WIDTH = 21.0, 7.0, 32.0
 
 
-def table_picture(table: list[list[str]], shaded: list[bool]) -> Picture:
-    """The first line is the header. `shaded` tells for each other line whether it stands out."""
+def table_picture(table: list[list[str]], bold: Container[int] = (), shaded: Container[int] = ()) -> Picture:
+    """The first line is the header. `bold` and `shaded` have indices among the other lines."""
     metrics = QFontMetricsF(font(bold=True))
     widths = [
         max(LEAST_WIDTH, *(metrics.horizontalAdvance(text) + 2 * PAD for text in texts))
@@ -20,23 +22,23 @@ def table_picture(table: list[list[str]], shaded: list[bool]) -> Picture:
     ]
 
     def paint(painter: QPainter) -> None:
-        for number, (line, stands_out) in enumerate(zip(table, [False, *shaded], strict=True)):
+        for number, line in enumerate(table):
             for index, text in enumerate(line):
                 rect = QRectF(sum(widths[:index]), number * LINE, widths[index], LINE)
                 painter.setPen(LIGHT.color("outline"))
-                painter.setBrush(LIGHT.color("hover" if stands_out else "surface"))
+                painter.setBrush(LIGHT.color("hover" if number - 1 in shaded else "surface"))
                 painter.drawRect(rect)
                 painter.setPen(LIGHT.color("text"))
-                painter.setFont(font(bold=number == 0))
+                painter.setFont(font(bold=number == 0 or number - 1 in bold))
                 painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
 
     return Picture(QSizeF(sum(widths), LINE * len(table)), paint)
 
 
 def matrix_picture(example: LabExample) -> Picture:
-    """A cell that an earlier rule has set is in brackets."""
+    """Covered rows are bold, since shading means pruned. A cell that an earlier rule has set is in brackets."""
     table = [["row", "covered", *(short(name, 20) for name in example.labels)]]
     for number, row in enumerate(example.rows, 1):
         cells = (f"({digit})" if q in row.already_set else digit for q, digit in enumerate(row.truth))
         table.append([short(row.name, 20) or str(number), "yes" if row.covered else "no", *cells])
-    return table_picture(table, [row.covered for row in example.rows])
+    return table_picture(table, bold=[index for index, row in enumerate(example.rows) if row.covered])

@@ -73,13 +73,13 @@ def _key(solution: Solution, width: float) -> list[Picture]:
         [words.head_names(example, head), *map(str, worked.counts), words.value_text(solution, head)]
         for head, worked in solution.worked.items()
     ]
-    pruned = [head in solution.pruned for head in solution.worked]
-    table, matrix = table_picture([["head", *NAMES, "value"], *lines], pruned), matrix_picture(example)
+    pruned = [index for index, head in enumerate(solution.worked) if head in solution.pruned]
+    table, matrix = table_picture([["head", *NAMES, "value"], *lines], shaded=pruned), matrix_picture(example)
     both = beside(table, matrix, gap=GAP)
     return [
         paragraph(f"Key: {short(example.title, LONGEST_TITLE)}", width, 20, bold=True),
         paragraph(words.conclusion(solution), width, bold=True),
-        paragraph(f"{words.full_setting_text(example)}.{' Shaded heads are pruned.' * any(pruned)}", width),
+        paragraph(f"{words.full_setting_text(example)}.{' Shaded heads are pruned.' * bool(pruned)}", width),
         *([] if both.size.width() <= width else [matrix]),
         _tree(solution, solution.key(), width),
         both if both.size.width() <= width else table,
