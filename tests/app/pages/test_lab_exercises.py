@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.engine.lab.examples import Attempt
@@ -69,7 +70,9 @@ def test_a_wrong_value_shows_the_counted_cells_but_not_the_value(app, tab):
 
 
 def test_a_typed_value_is_kept_when_another_head_is_clicked(app, tab):
-    app.type(tab.field, "1/3", enter=False)
+    for name in ("Covering", "Exercise"):
+        app.click(name)
+    QTest.keyClicks(app.window.focusWidget(), "1/3")
     select(app, tab, "y2")
     assert box(tab, "y1").is_right and app.window.focusWidget() is tab.field and not tab.field.text()
 

@@ -28,7 +28,7 @@ from mlrule_gui.engine.seco.explain.trace import Head
 from mlrule_gui.errors import InputError
 
 FIRST_HEAD: Head = ((0, 1),)
-HOW = "Click a head, type its value as a fraction or a decimal, and press Enter. Enter again goes to the next."
+HOW = "Click a head, type its value as a fraction or a decimal, and press Enter. Enter again moves on."
 
 
 class ExerciseTab(LabTab):
@@ -55,11 +55,12 @@ class ExerciseTab(LabTab):
         self._restarter = button("Start again", lambda: self._answer(Attempt(), "Start again"), look="quiet")
         self._explainer = button("Show the working", self._explain, look="link")
         maker = button("New exercises…", self._ask_variants, icon="dice-multiple-outline")
-        controls = (self.field, self.check_button, 10, self.pruned, self.found, self.best, self._explainer)
+        controls = (self.field, self.check_button, 10, self.pruned, self.found, self.best)
         answers = row(self.head_name, *controls, grow=self.head_name)  # the controls stay put as the name changes
+        remarks = row(self.feedback, self._explainer, grow=self.feedback)
         header = row(self.progress, self._restarter, maker, grow=self.progress)
         sheet = Card(
-            "", column(header, self.task, self.canvas, answers, self.feedback, spacing=5, grow=self.canvas), padding=10
+            "", column(header, self.task, self.canvas, answers, remarks, spacing=5, grow=self.canvas), padding=10
         )
         side = MatrixCard(self.grid, self.inspector, self.setting, self.rules)
         self._empty, self._stack = EmptyState(Empty("timer-sand", "Preparing…")), QStackedWidget()
@@ -146,7 +147,7 @@ class ExerciseTab(LabTab):
         self._restarter.setEnabled(attempt != Attempt())
         for toggle in (self.pruned, self.found):
             toggle.setVisible(solution.asks_for_found)
-        self.canvas.show_tree(exercise_tree(solution, attempt), anchor=self.head)
+        self.canvas.show_tree(exercise_tree(solution, attempt, brief=type_size.large), anchor=self.head)
         self._show_head(solution)
 
     def _show_head(self, solution: Solution) -> None:

@@ -10,13 +10,15 @@ from mlrule_gui.engine.seco.explain.trace import Head
 LONGEST_TITLE = 18
 
 
-def exercise_tree(solution: Solution, attempt: Attempt, blank: str = "?", checked: bool = True) -> Box:
-    """Each box's key is its head. `blank` stands for a value that is not given."""
+def exercise_tree(
+    solution: Solution, attempt: Attempt, blank: str = "?", checked: bool = True, brief: bool = False
+) -> Box:
+    """Each box's key is its head. `blank` stands for a value that is not given. `brief` titles say what is added."""
     typed = dict(attempt.values)
 
     def box_of(head: Head) -> Box:
         is_marked, title = head in attempt.pruned, head_names(solution.example, head)
-        if len(title) > LONGEST_TITLE and len(head) > 1:
+        if (brief or len(title) > LONGEST_TITLE) and len(head) > 1:
             title = f"+ {head_names(solution.example, head[-1:])}"
         box = Box(head, BoxKind.SKIPPED if is_marked else BoxKind.SCORED, title, why="")
         box.value = typed.get(head, "" if is_marked else blank)

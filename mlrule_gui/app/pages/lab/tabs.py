@@ -93,10 +93,14 @@ class LabTabs(QWidget):
         return self._tabs[key]
 
     def enter(self, key: str) -> None:
+        """The tab gets the keys, unless the arrow keys are going through the tabs."""
+        keeps_focus = self.tab_bar.isAncestorOf(self.focusWidget() or self)
         self.tab_bar.set_value(key)
         if key == "exercise":
             self.state.conceal()
         self._follow()
+        if self.isVisible() and not keeps_focus:
+            self.main_widget().setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
@@ -136,4 +140,3 @@ class LabTabs(QWidget):
             tab.show_growth()
         elif isinstance(tab, SearchTab):
             tab.point_at(part.head)
-        self.main_widget().setFocus()  # else a presenter's Page Down might land in a setting

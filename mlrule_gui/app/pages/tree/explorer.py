@@ -22,6 +22,7 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, button, column, divider, icon_button, row, scrolled
 from mlrule_gui.app.widgets.panels import Card, Segmented
 from mlrule_gui.app.widgets.tree.diagram import SEARCH_TIPS
+from mlrule_gui.app.widgets.tree.formulas import setting_text
 from mlrule_gui.app.widgets.tree.inspector import Inspector
 from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button, type_size
 from mlrule_gui.app.widgets.tree.panel import TreePanel
@@ -158,6 +159,7 @@ class Explorer(QWidget):
         title = (
             f"{heading}: rule {explained.index + 1}" + f", step {step}" * (search in SEARCHES) + f". {explained.text}"
         )
+        title += f"\n{setting_text(explained.settings)}." * (search in SEARCHES)
         self.panel.search(lambda control: explained.search(step, search, control), title)
 
     def _open_in_lab(self) -> None:
