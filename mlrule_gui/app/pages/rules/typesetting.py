@@ -18,7 +18,7 @@ from mlrule_gui.engine.rules import LabelValue, Rule
 BODY_LINES = 6
 HEAD_LINES = 2
 SET_SIZES = (5, 6, 8, 10, 13, 16, 20, 25, 32, 40)
-"""Sets are cut to the largest of these sizes at which the body keeps to `SET_LINES`, and a line per further condition."""
+"""Sets are cut to the largest of these sizes that fits on `SET_LINES`, with a line more per further condition."""
 SET_LINES = 3
 NO_QUERY = RuleSearch("")
 SPACE = 8
