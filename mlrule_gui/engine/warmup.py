@@ -10,6 +10,7 @@ from mlrule_gui.engine.learners import LEARNERS, fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.table import Column, Examples, Table
+from mlrule_gui.engine.texts import Texts
 
 
 def tiny_examples(is_sparse: bool) -> Examples:
@@ -30,6 +31,15 @@ def slanted_examples() -> Examples:
     return Examples(Table(tuple(Column(f"x{j}") for j in range(24)), matrix), ("x", "y", "z"), truth)
 
 
+def text_examples() -> Examples:
+    """Labels that words decide."""
+    rng, words = np.random.default_rng(0), np.array(["late", "lost", "card", "fee", "app", "help"])
+    has = rng.random((120, len(words))) < 0.4
+    texts = Texts("words", [" ".join(words[row]) for row in has])
+    truth = np.c_[has[:, 0] | has[:, 1], has[:, 2] & has[:, 3] & ~has[:, 4]].astype(np.uint8)
+    return Examples(Table((Column("text", "words"),), texts.checksums()[:, None], {"text": texts}), ("x", "y"), truth)
+
+
 def warm(family: str) -> None:
     """Fit each learner of one folder of the engine, with its defaults and with each preset, and use its model."""
     for learner in LEARNERS.values():
@@ -40,6 +50,7 @@ def warm(family: str) -> None:
                     fit(examples, settings, Control(n_jobs=2)).scores(examples.table)
     if family == "compact":
         fit(slanted_examples(), CompactSettings(max_rules=3), Control())
+        fit(text_examples(), CompactSettings(), Control())
     if family == "seco":
         from mlrule_gui.engine.seco.explain.trace import HeadProblem, trace_search
 

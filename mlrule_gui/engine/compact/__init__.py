@@ -14,6 +14,8 @@ as in a falling rule list (Wang and Rudin 2015).
         for each rule:
             take it out, refit each condition against the other rules, and search its head and place again
             put it back if it pays
+    if there are texts or lists, search for keyword rules, which may also use that list's conditions
+        if they use none, they are the list; else start anew, with each set of keywords as a further feature
     set the thresholds on all rows, and estimate the rates on the real ones
     predict a label where its rate reaches the cut; under a budget, split the last tier to fit
 
@@ -25,6 +27,7 @@ as in a falling rule list (Wang and Rudin 2015).
     working_list.py      the list under construction; tiers.py keeps its sums, and penalties.py prices it
     condition_search.py  the best condition for some rows
     head_search.py       the best head and place for a body; likelihood.py says what a tier is worth
+    keywords/            rules on words and list items, which have a search of their own
     finishing.py         from the working list to rules; thresholds.py and folding.py tidy them
     cuts.py              from rates to predictions; budget.py limits how many rows are flagged
 """

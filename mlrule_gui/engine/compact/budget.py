@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mlrule_gui.engine.compact.cuts import predicting, with_default_rule, without_idle_default
 from mlrule_gui.engine.compact.features import RankedFeature, cells_of
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.conditions import UNSET, Category, FeatureTest, Missing, Threshold
+from mlrule_gui.engine.conditions import UNSET, Category, FeatureTest, Missing, TextTest, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.weights import weights_or_ones
@@ -107,6 +107,8 @@ def _narrowed(body: tuple, condition: FeatureTest) -> tuple:
     def is_implied(old: object) -> bool:
         if isinstance(old, Threshold) and isinstance(condition, Threshold):
             return (old.term, old.is_upper_bound) == (condition.term, condition.is_upper_bound)
+        if isinstance(old, TextTest) and isinstance(condition, TextTest) and old.term == condition.term:
+            return not (old.negated or condition.negated) and set(condition.values) <= set(old.values)
         return isinstance(old, Category) and isinstance(condition, Category) and old.term == condition.term
 
     return (*(old for old in body if not is_implied(old)), condition)

@@ -69,10 +69,34 @@ FOREST_PRIOR = 25.0
 """A rule was chosen for its rate, which flatters it. So this many rows of the forest's rate are added to its own,
 times the odds of the error that the forest leaves."""
 
+# Keyword rules. Their gains and penalties are in true positives.
+
+KEYWORD, KEYWORD_SET, KEYWORD_RULE, KEYWORD_POSITIVES = 0.6, 0.5, 1.0, 20_000
+"""What it costs to read a keyword, a set and a rule. That rises by as much again with every so many positives."""
+
+KEYWORD_SPREAD = 0.3
+"""A keyword was chosen for its true positives, so this part of their standard deviation does not count."""
+
+KEYWORD_EVIDENCE, LEAST_CHANCE = 0.8, 5.0
+"""By chance, the best candidate's evidence is about the log of their number, or at least this. One keyword of a set
+must beat that, and the others need this part of it."""
+
+CLASS_COSTS = 1.0, 0.5, 0.25
+"""Per round, what a wrong class costs against none. Sure rules are found first, and guesses last."""
+
+TIER_COSTS = 2.0, 0.5, 0.15, 0.05, 0.015, 0.005
+"""For one label, the costs of a false alarm at which tiers are found."""
+
+KEYWORD_FEATURE = 0.5
+"""Where other columns matter too, a set is a feature. Each further keyword adds this part of its evidence as a penalty."""
+
 # Limits on work. They change the time far more than the list.
 
 SAMPLE_ROWS, RARE_ROWS = 32_000, 8_000
 """A longer table is searched on a sample, of which this many rows are there for the rarest labels."""
+
+SAMPLE_TOKENS = 4_000_000
+"""Keywords are searched on a sample of rows with about so many words and items."""
 
 MAX_FEATURES, MAX_DENSE_CELLS = 4_000, 40_000_000
 """A wider table is searched on the columns that correlate best with a label."""

@@ -38,7 +38,7 @@ class RankedFeature(NamedTuple):
         """The condition that holds on the accepted ranks."""
         source, column, known = self.source, self.column, accepted[:-1]
         if isinstance(source, TextTest):
-            return source if accepted[1] else replace(source, negated=not source.negated)
+            return source if accepted[1] else source.negation()
         if accepted[-1] or known.all():
             return Missing(source, negated=not accepted[-1])
         if column.kind == "nominal":
@@ -47,6 +47,12 @@ class RankedFeature(NamedTuple):
             return Category(source, names, bool(negated))
         cut = int((known != known[0]).argmax())
         return threshold_between(source, column, float(self.values[cut - 1]), float(self.values[cut]), bool(known[0]))
+
+
+def smaller_sets(tests: Sequence[TextTest]) -> list[RankedFeature]:
+    """Features for the first so many keywords of each "any of"."""
+    parts = (replace(test, values=test.values[:end]) for test in tests for end in range(1, len(test.values) + 1))
+    return [RankedFeature(part, Column(str(part)), np.arange(2.0), 0.0) for part in parts if not part.negated]
 
 
 def cells_of(source: Source, table: Table) -> np.ndarray:

@@ -1,8 +1,9 @@
 """The learner's steps, from the sample to the finished list. The package's docstring has the algorithm."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,14 +11,16 @@ from msgspec.structs import replace
 from mlrule_gui.engine.compact import constants, synthetic, thresholds
 from mlrule_gui.engine.compact.budget import Budget
 from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label, with_cut, with_likeliest_classes
-from mlrule_gui.engine.compact.features import RankedFeature
+from mlrule_gui.engine.compact.features import RankedFeature, smaller_sets
 from mlrule_gui.engine.compact.finishing import rules_of, without_idle_conditions, without_idle_rules
 from mlrule_gui.engine.compact.folding import folded
+from mlrule_gui.engine.compact.keywords.rules import KeywordSearch
 from mlrule_gui.engine.compact.penalties import Task
 from mlrule_gui.engine.compact.sample import Sample, draw_sample
 from mlrule_gui.engine.compact.search import ChooseCuts, Limits, Search
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.compact.working_list import WorkingList
+from mlrule_gui.engine.conditions import FeatureTest, TextTest
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rates import Prior
@@ -39,8 +42,47 @@ def learn(
     settings.check_labels(examples.labels)
     if settings.max_flagged is not None and examples.exclusive and len(examples.labels) != 2:
         raise InputError("max_flagged needs labels, or two classes. Otherwise every row gets a class.")
-    model = yield from _Fit(examples, settings, keep, control).run()
+    fit = _Fit(examples, settings, keep, control)
+    has_texts = any(column.holds_text for column in fit.columns)
+    model = fit.finished((yield from _with_keywords(fit) if has_texts else fit.run({})))
     yield Progress(model, 1.0, several(len(model.rules), "rule"))
+
+
+class Found(NamedTuple):
+    """Rules whose rates and cuts are still to be set."""
+
+    rules: list[Rule]  # after the kept ones
+    prior: Prior
+    features: list[RankedFeature]  # by which a budget may split a tier
+
+
+def _with_keywords(fit: "_Fit") -> Generator[Progress, None, Found]:
+    """Keywords are searched beside the conditions of a list on the other columns, so they add only what those lack."""
+    examples, settings, control = fit.examples, fit.settings, fit.control
+    found = yield from _between(0.0, 0.2, fit.run({}))
+    if control.stopped:
+        return found
+    others = [test for rule in found.rules for test in rule.body if isinstance(test, FeatureTest)]
+    search = KeywordSearch(examples, fit.columns, others, settings, fit.keep, control)
+    rules = search.rules(fit.searched, fit.choose_cuts)
+    tests = [test for rule in rules for test in rule.body]
+    sets = [test for test in tests if isinstance(test, TextTest)]
+    if sets and (len(sets) == len(tests) or control.stopped):
+        found = Found(rules, Prior(), found.features)
+    elif sets:
+        penalties = {test: search.penalty_of(test) for test in sets}
+        found = yield from _between(0.7, 1.0, _Fit(examples, settings, fit.keep, control).run(penalties))
+    return found if settings.max_flagged is None else found._replace(features=found.features + smaller_sets(sets))
+
+
+def _between(start: float, end: float, steps: Generator[Progress, None, Found]) -> Generator[Progress, None, Found]:
+    """The same steps, as a part of the whole progress."""
+    try:
+        while True:
+            step = next(steps)
+            yield step._replace(fraction=start + (end - start) * step.fraction)
+    except StopIteration as done:
+        return done.value
 
 
 def _sharpened_cuts(weights: np.ndarray, rates: np.ndarray) -> np.ndarray:
@@ -56,19 +98,19 @@ class _Fit:
             self.searched = self.searched[[int(self._shares()[1] <= 0.5)]]
         self.task: Task = "one label" if len(self.searched) == 1 else "classes" if examples.exclusive else "labels"
         self.choose_cuts: ChooseCuts = partial(choose_cuts, settings, [examples.labels[q] for q in self.searched])
+        self.columns = [column for column in examples.table.columns if column.name not in settings.forbid]
         self.newest: Search | None = None
 
-    def run(self) -> Generator[Progress, None, DecisionList]:
+    def run(self, text_tests: Mapping[TextTest, float]) -> Generator[Progress, None, Found]:
         examples, control = self.examples, self.control
-        columns = [column for column in examples.table.columns if column.name not in self.settings.forbid]
-        sample, places = draw_sample(examples, self.searched, columns, self.keep, control)
+        sample, places = draw_sample(examples, self.searched, self.columns, self.keep, control, text_tests)
         usable, prior, cuts = sample.features, Prior(), self.choose_cuts
         teacher = (yield from self._find_teacher(sample)) if synthetic.suits(sample) else None
         if teacher:
             sample, prior, cuts = *self._taught(teacher, places), _sharpened_cuts
         if not (control.stopped and self.newest):
             yield from self._search(sample, cuts, _TRIAL_PROGRESS if self.newest else 0.0, 0.95)
-        return self._finished(prior, usable)
+        return Found(self._tidy_rules(), prior, usable)
 
     def _find_teacher(self, sample: Sample) -> Generator[Progress, None, synthetic.Teacher | None]:
         """A forest, if it beats a constant guess and does about as well as a list, on rows that neither saw."""
@@ -108,7 +150,7 @@ class _Fit:
         assert self.newest
         return DecisionList.of([*self.keep, *rules_of(self.newest.list, self.examples, self.searched)], self.examples)
 
-    def _finished(self, prior: Prior, features: list[RankedFeature]) -> DecisionList:
+    def _tidy_rules(self) -> list[Rule]:
         assert self.newest
         examples, start, has_budget = self.examples, len(self.keep), self.settings.max_flagged is not None
         model = self._newest_list()
@@ -117,7 +159,11 @@ class _Fit:
         if (step := self.newest.list.sample.step) > 1:
             model = thresholds.set_on_all_rows(model.rated(examples), examples, start, step, self.control)
         rules = [replace(rule, body=thresholds.shortened(rule.body, examples.table)) for rule in model.rules[start:]]
-        rules = folded(self.keep, rules, examples, self.control) if self.task == "labels" and not has_budget else rules
+        return folded(self.keep, rules, examples, self.control) if self.task == "labels" and not has_budget else rules
+
+    def finished(self, found: Found) -> DecisionList:
+        examples, start, has_budget = self.examples, len(self.keep), self.settings.max_flagged is not None
+        rules, prior, features = found
         model = DecisionList.of([*self.keep, *rules], examples).rated(examples, prior)
         if flagged_label(model) and not has_budget:
             return with_cut(model, self.settings, start)  # not rated again, so a later cut gives what a new fit would

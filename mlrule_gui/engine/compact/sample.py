@@ -122,8 +122,19 @@ def _label_steps(truth: np.ndarray, steps: np.ndarray) -> np.ndarray:
 
 def _design_effect(truth: np.ndarray, weights: np.ndarray, groups: np.ndarray | None) -> float:
     """How many rows are worth one independent row: at most a group, where its rows all have the same labels."""
+    return round(float(weights.sum() / _independent(truth, weights, groups).sum()), 6)
+
+
+def independent_weights(examples: Examples) -> np.ndarray:
+    """Per row, how many independent rows it is worth, given its group or its copies."""
+    weights, splitter = weights_or_ones(examples.weights, len(examples)), examples.splitter
+    groups = splitter.groups if splitter.method.groups else copy_numbers(examples.table, weights)
+    return _independent(examples.truth, weights, groups)
+
+
+def _independent(truth: np.ndarray, weights: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     if groups is None:
-        return 1.0
+        return weights
     is_grouped = groups >= 0
     by_group = sparse.csr_array((weights * is_grouped, (groups.clip(0), np.arange(len(groups)))))
     between_groups = between_rows = 0.0
@@ -134,10 +145,9 @@ def _design_effect(truth: np.ndarray, weights: np.ndarray, groups: np.ndarray | 
     sizes, others = by_group.sum(axis=1), weights @ ~is_grouped
     mean_size = (sizes @ sizes + others) / weights.sum()  # of a row's group
     if not between_rows or mean_size <= 1:
-        return 1.0
+        return weights
     correlation = min(max((between_groups / between_rows - 1) / (mean_size - 1), 0), 1)  # intraclass, as in Kish 1965
-    independent = (sizes / (1 + np.maximum(sizes - 1, 0) * correlation)).sum() + others
-    return round(float(weights.sum() / independent), 6)
+    return weights / (1 + np.maximum(sizes[groups] - 1, 0) * is_grouped * correlation)
 
 
 def _hashes(*parts: np.ndarray) -> np.ndarray:

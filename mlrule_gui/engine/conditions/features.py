@@ -45,6 +45,10 @@ class BaseFeatureTest(BaseCondition, frozen=True):
     def check_against(self, column: Column) -> None:
         """Raise `InputError` unless it suits the column."""
 
+    def negation(self) -> Self:
+        """The opposite test. Both are false on a missing number or category."""
+        return replace(self, negated=not self.negated)  # type: ignore[attr-defined] # `Threshold` overrides this
+
     def combined(self, later: "BaseFeatureTest") -> "Self | Range | None":
         """What it reads as together with a later test of its term, if they make one phrase."""
         return None
@@ -148,6 +152,9 @@ class Threshold(BaseValueTest, frozen=True, tag="threshold"):
 
     def phrase(self) -> Phrase:
         return Phrase(str(self.term), SIGNS[self.op], (self.value_text,))
+
+    def negation(self) -> Self:
+        return replace(self, op={"<=": ">", ">": "<=", "<": ">=", ">=": "<"}[self.op])
 
     def combined(self, later: BaseFeatureTest) -> "Range | None":
         if not isinstance(later, Threshold) or self.is_upper_bound == later.is_upper_bound:

@@ -1,0 +1,212 @@
+"""Chooses a set of keywords for some rows, by forward selection and backward elimination."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrule_gui.engine.jit import kernel, kernel_inner
+
+NO_COLUMN = -1
+"""In place of a text column: a candidate that is a condition on other columns, and so stands alone."""
+
+GAIN, TP, FP = range(3)
+_PASSES, _MOST_KEYWORDS = 3, 100
+_HOPELESS = 0.15  # a keyword that loses this much per true positive would not gain beside others either
+
+
+class CandidateIndex(NamedTuple):
+    """Which rows each candidate has, and the reverse."""
+
+    first_row: np.ndarray  # per candidate and one past the last, where its `rows` begin
+    rows: np.ndarray
+    first_candidate: np.ndarray  # likewise per row
+    candidates: np.ndarray
+    columns: np.ndarray  # per candidate, the number of its text column
+    totals: np.ndarray  # per candidate, the weight of its rows as a share of all rows'
+    weights: np.ndarray  # per row
+
+
+class Scratch(NamedTuple):
+    """Memory for one thread. But for `found` and `evidence`, it is all zeros between calls."""
+
+    sums: np.ndarray  # candidates × (GAIN, TP, FP)
+    found: np.ndarray  # the promising candidates
+    evidence: np.ndarray  # per promising candidate
+    is_chosen: np.ndarray  # likewise
+    matches: np.ndarray  # per row, how many of a set's keywords it has
+    gains: np.ndarray  # per row, for a part of the rows
+
+    @classmethod
+    def of(cls, index: CandidateIndex) -> "Scratch":
+        count, rows = len(index.columns), len(index.weights)
+        found = np.zeros(count + 1, np.uint32), np.zeros(count), np.zeros(count, bool)
+        return cls(np.zeros((count, 3)), *found, np.zeros(rows, np.uint8), np.zeros(rows))
+
+
+class KeywordPenalties(NamedTuple):
+    """The first four are in true positives, and the others are log-likelihood ratios, in nats."""
+
+    keyword: float
+    spread: float  # times the root of a keyword's true positives, about which they vary by chance
+    condition: float
+    rule: float
+    evidence: float  # what each keyword needs
+    set_evidence: float  # what one keyword of each set needs
+    label_evidence: float  # what some candidate needs before a label gets its first rule
+
+
+class Gains(NamedTuple):
+    """What each row gains if the set matches it, with the rows that gain and those that lose."""
+
+    of_row: np.ndarray
+    positives: np.ndarray
+    negatives: np.ndarray
+    positive_weight: float
+    negative_weight: float
+    total: float  # of all rows
+    unit: float  # the mean gain of a positive row
+
+
+@kernel_inner
+def _evidence(tp: float, fp: float, positives: float, negatives: float) -> float:
+    """The log-likelihood ratio of a keyword's own rate to that of all the rows, if it is higher."""
+    rate, total = (positives + 0.5) / (positives + negatives + 1), tp + fp
+    if tp <= rate * total:
+        return 0.0
+    return tp * math.log(tp / total / rate) + (fp * math.log(fp / total / (1 - rate)) if fp > 0 else 0.0)
+
+
+@kernel
+def best_set(
+    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: Scratch, only_keywords: bool
+) -> tuple[np.ndarray, float, int, float]:
+    """Keywords of one column or else one other condition, and their gain less their penalties.
+
+    Then come the most telling candidate, whatever its false positives lose, or -1; and its evidence.
+    """
+    count, most_telling, evidence = _find_promising(index, gains, penalties, scratch)
+    best, size, best_value, last_column = np.empty(_MOST_KEYWORDS, np.uint32), 0, 0.0, NO_COLUMN
+    for i in range(count):
+        k = scratch.found[i]
+        value, is_significant = scratch.sums[k, GAIN] - penalties.keyword, scratch.evidence[i] > penalties.set_evidence
+        if index.columns[k] == NO_COLUMN and not only_keywords and value > best_value + 1e-9 and is_significant:
+            best[0], size, best_value = k, 1, value
+        scratch.sums[k, GAIN], last_column = 0.0, max(last_column, index.columns[k])
+    for column in range(last_column + 1):
+        value = _select(index, gains, penalties, scratch, count, column)
+        is_better = value > best_value + 1e-9
+        size, best_value = (0, value) if is_better else (size, best_value)
+        for i in range(count):
+            if scratch.is_chosen[i] and is_better:
+                best[size], size = scratch.found[i], size + 1
+            scratch.is_chosen[i] = False
+    return best[:size], best_value, most_telling, evidence
+
+
+@kernel_inner
+def _find_promising(
+    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: Scratch
+) -> tuple[int, int, float]:
+    """Leaves the candidates that might gain in the scratch memory, by falling evidence, and with their gains.
+
+    Returns their number, and the most telling of all candidates with its evidence.
+    """
+    sums, found, count, of_row, weights = scratch.sums, scratch.found, 0, gains.of_row, index.weights
+    for row in gains.positives:
+        for k in index.candidates[index.first_candidate[row] : index.first_candidate[row + 1]]:
+            found[count] = k
+            count += sums[k, TP] == 0
+            sums[k, GAIN] += of_row[row]
+            sums[k, TP] += weights[row]
+    # Either all negative rows are read, or each candidate's rows until it has lost too much.
+    by_row = len(gains.negatives) ** 2 < 2 * len(gains.positives) * len(of_row)
+    for row in gains.negatives[: len(gains.negatives) * by_row]:
+        for k in index.candidates[index.first_candidate[row] : index.first_candidate[row + 1]]:
+            if sums[k, TP]:
+                sums[k, GAIN] += of_row[row]
+                sums[k, FP] += weights[row]
+    kept, most_telling, most, evidence = 0, -1, penalties.set_evidence, scratch.evidence
+    positives, negatives, least = gains.positive_weight, gains.negative_weight, penalties.keyword
+    for i in range(count):
+        k = found[i]
+        gain, tp, fp = sums[k, GAIN], sums[k, TP], sums[k, FP]
+        is_kept = tp > 1 and gain > (-_HOPELESS * tp if by_row else least)
+        if is_kept and not by_row:
+            for row in index.rows[index.first_row[k] : index.first_row[k + 1]]:
+                gain, fp = gain + min(of_row[row], 0.0), fp + weights[row] * (of_row[row] < 0)
+                if gain <= -_HOPELESS * tp:
+                    is_kept = False
+                    break
+        if tp > 1:
+            own = _evidence(tp, fp if by_row or is_kept else index.totals[k] * negatives, positives, negatives)
+            if own > most or (own == most and k < most_telling):
+                most_telling, most = int(k), own
+        own = _evidence(tp, fp, positives, negatives) if is_kept else 0.0
+        sums[k, GAIN], sums[k, TP], sums[k, FP] = gain * (own > 1), 0.0, 0.0
+        found[kept], evidence[kept] = k, own
+        kept += own > 1
+    _sort(found[:kept], evidence)
+    return kept, most_telling, most
+
+
+@kernel_inner
+def _sort(candidates: np.ndarray, evidence: np.ndarray) -> None:
+    """Shell sort by falling evidence, and then by number."""
+    gap = len(candidates)
+    while gap > 1:
+        gap = max(1, gap * 2 // 5)
+        for i in range(gap, len(candidates)):
+            k, key, j = candidates[i], evidence[i], i
+            while j >= gap and (evidence[j - gap] < key or (evidence[j - gap] == key and candidates[j - gap] > k)):
+                candidates[j], evidence[j], j = candidates[j - gap], evidence[j - gap], j - gap
+            candidates[j], evidence[j] = k, key
+
+
+@kernel_inner
+def _select(
+    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: Scratch, count: int, column: int
+) -> float:
+    """Go through the column's candidates again and again, and have each that pays on the rows that only it matches.
+
+    A keyword is significant among all the rows or, which lets in rare words, among those that are still unmatched.
+    """
+    candidates, evidence, is_chosen, matches = (
+        scratch.found[:count],
+        scratch.evidence,
+        scratch.is_chosen,
+        scratch.matches,
+    )
+    size, value, strongest = 0, 0.0, 0.0
+    positives, negatives = gains.positive_weight, gains.negative_weight  # unmatched
+    for passes_left in range(_PASSES, -1, -1):  # the last pass only removes
+        has_changed = False
+        for i in range(len(candidates)):
+            k = candidates[i]
+            if index.columns[k] != column or not (passes_left or is_chosen[i]):
+                continue
+            rows, was_chosen = index.rows[index.first_row[k] : index.first_row[k + 1]], is_chosen[i]
+            gain = tp = fp = 0.0
+            for row in rows:
+                own = gains.of_row[row] * (matches[row] == was_chosen)
+                gain, tp, fp = gain + own, tp + index.weights[row] * (own > 0), fp + index.weights[row] * (own < 0)
+            pays = gain > penalties.keyword + penalties.spread * gains.unit * math.sqrt(tp) + 1e-9
+            own = (
+                max(evidence[i], _evidence(tp, fp, positives + tp * was_chosen, negatives + fp * was_chosen))
+                if pays
+                else 0.0
+            )
+            is_chosen[i] = own > penalties.evidence and size - was_chosen < _MOST_KEYWORDS
+            strongest = max(strongest, own)
+            if is_chosen[i] != was_chosen:
+                step = -1 if was_chosen else 1
+                has_changed, size, value = True, size + step, value + step * (gain - penalties.keyword)
+                positives, negatives = positives - step * tp, negatives - step * fp
+                for row in rows:
+                    matches[row] += step
+        if not has_changed:
+            break
+    for i in range(len(candidates)):
+        for place in range(index.first_row[candidates[i]], index.first_row[candidates[i] + is_chosen[i]]):
+            matches[index.rows[place]] = 0
+    return value if strongest > penalties.set_evidence else 0.0
