@@ -21,7 +21,7 @@ PAGES: dict[PageName, Entry] = {
     "start": Entry("Start", "home-outline", "Samples and recent files.", "StartPage", side_bar=False),
     "data": Entry("Data", "table", "The table, its labels and each column's role.", "DataPage"),
     "rules": Entry("Rules", "format-list-numbered", "Read and edit the decision list.", "RulesPage"),
-    "tree": Entry("Search tree", "sitemap-outline", "The search for a rule's labels, or for its conditions.", "TreePage"),
+    "tree": Entry("Search tree", "sitemap-outline", "How a rule's labels or conditions were found.", "TreePage"),
     "predictions": Entry("Predictions", "tag-multiple-outline", "Why each row got its labels.", "PredictionsPage"),
     "evaluate": Entry("Evaluate", "chart-box-outline", "How good a run is, alone and beside others.", "EvaluatePage"),
     "lab": Entry("Pruning lab", "flask-outline", "Try the search on a small matrix.", "LabPage", side_bar=False),

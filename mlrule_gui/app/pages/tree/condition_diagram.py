@@ -26,7 +26,7 @@ class ConditionDiagram(Diagram):
 
     def __init__(self, start: Refinement, choices: list[Choice], target: str, measure: str) -> None:
         """`target` names the positives, and `measure` the values."""
-        self._start, self.choices, self._target, self._measure = start, choices, short(target, 40), measure
+        self._start, self.choices, self._target, self._measure = start, choices, short(target), measure
         self.steps, self._drawn, self._title_width = len(choices), 2, 48
         values = [each.value for each in (start, *self._taken)]
         self._digits = digits_to_tell_apart(pairwise(values), fewest=1 if max(values) > 1 else 3, most=5)

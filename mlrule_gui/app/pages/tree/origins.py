@@ -26,7 +26,8 @@ def why_not_replayed(run: NamedRun, index: int, covering: Covering, examples: Ex
         return "This rule was written or changed by hand."
     if rule.origin == "selected":
         synthetic = ", with synthetic rows" * bool(rule.synthetic)
-        return f"The learner weighed each label's effect on the whole list{synthetic}."
+        how = "weighed each label's effect on the whole list" if rule.head_search else "chose the head in another way"
+        return f"The learner {how}{synthetic}."
     if not replay.searches_heads(run.run.settings, examples):
         return "No head was searched: " + (
             "the learner fixed it first, and then grew a body." if rule.steps else "this is the list's default rule."
