@@ -129,14 +129,13 @@ def _print_rules(model: "DecisionList") -> None:
     Only a list with keywords is wrapped. Any other keeps one line per rule.
     """
     from mlrule_gui.engine.compact.cuts import flagged_label
-    from mlrule_gui.engine.conditions import TextTest
     from mlrule_gui.export.documents import rate_cells, rule_lines, undecided
     from mlrule_gui.export.rates import rate_title, rates_text, shown_rates
 
     def wrapped(line: str, margin: int = 0) -> list[str]:
         return console.wrapped_rule(line, margin) if has_keywords else [line]
 
-    lines, has_keywords = rule_lines(model), any(isinstance(test, TextTest) for test in model.conditions())
+    lines, has_keywords = rule_lines(model), model.has_keywords
     if answer := undecided(model):
         lines.append(f"{'':{len(str(len(lines)))}}  otherwise {answer}")
     if (title := rate_title(model)) and flagged_label(model):

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.conditions import UNSET, Condition, FeatureTest, LabelTest, body_text, columns_of
+from mlrule_gui.engine.conditions import UNSET, Condition, FeatureTest, LabelTest, TextTest, body_text, columns_of
 from mlrule_gui.engine.phrases import quoted
 from mlrule_gui.engine.rates import Prior, RateEstimator
 from mlrule_gui.engine.table import Column, Examples, Table
@@ -191,6 +191,10 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
     def conditions(self) -> Iterator[Condition]:
         """Of all rules, also of those that are switched off."""
         return (condition for rule in self.rules for condition in rule.body)
+
+    @property
+    def has_keywords(self) -> bool:
+        return any(isinstance(test, TextTest) for test in self.conditions())
 
     def needed_columns(self) -> tuple[Column, ...]:
         """The columns that the rules read, in the model's order."""

@@ -20,10 +20,11 @@ class Chip(NamedTuple):
     name: str
     label: int  # its position among the labels
     state: Literal["present", "absent", "true positive", "false positive", "false negative"] = "present"
+    letters: int = 28  # a longer name is shortened
 
     @property
     def text(self) -> str:
-        return ("not " if self.state == "absent" else "") + short(self.name, 28)
+        return ("not " if self.state == "absent" else "") + short(self.name, self.letters)
 
 
 def chip_height(metrics: QFontMetricsF) -> float:

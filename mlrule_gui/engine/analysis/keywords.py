@@ -103,7 +103,8 @@ def suggested_keywords(
     """Further keywords that make more rows better than worse, the surest first, with the effect of adding each.
 
     They are ranked by McNemar's statistic, and then by their hits less their false alarms. Each is judged on the rows
-    that those before it leave, so `arrived` does not follow `arriv*`.
+    that those before it leave, so `arrived` does not follow `arriv*`. A pair of words must mend two rows:
+    there are so many pairs that some fit any single row.
     """
     outcomes = _Outcomes.of(model, training, index, position, control)
     vocabulary, if_added = _vocabulary(training, str(outcomes.test.term)), outcomes.change(1)
@@ -117,7 +118,9 @@ def suggested_keywords(
         helpful = np.flatnonzero(better > worse)
         statistics = (better - worse)[helpful] / np.sqrt((better + worse)[helpful])
         ranked = helpful[np.lexsort((-net_hits[helpful], -statistics))].tolist()
-        if (best := next((number for number in ranked if vocabulary.keyword(number) not in own), None)) is None:
+        found = ((number, vocabulary.keyword(number)) for number in ranked)
+        fitting = (k for k, keyword in found if keyword not in own and better[k] >= len(keyword.tokens))
+        if (best := next(fitting, None)) is None:
             break
         left[vocabulary.rows_of(best)] = 0
         if (effect := outcomes.effect(vocabulary.spelled(best), if_added)).better > effect.worse:

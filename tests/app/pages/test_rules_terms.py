@@ -210,9 +210,11 @@ def test_durations_and_times_are_dragged_to_round_values(app, page):
 def test_the_other_tabs_show_keywords_and_texts(app, page):
     assert {"arriv*", "late", "False alarms"} <= plot_texts(open_tab(app, page.thresholds).plot)
     assert set(column_of(open_tab(app, page.rule_rows).table, "text")) == {*LATE[:2], *OTHERS[2:]}
-    assert column_of(open_tab(app, page.steps).steps, "Condition")[1] == body(page)
+    app.type(open_tab(app, page.editor).conditions[0].keywords.entry, "not received, parcel")
+    steps = open_tab(app, page.steps).steps
+    assert column_of(steps, "Condition")[1] == body(page) and steps.rowHeight(1) > steps.rowHeight(0)
     app.click("Whole list")
-    assert open_tab(app, page.statistics).values["keywords"].text() == "3"
+    assert open_tab(app, page.statistics).values["keywords"].text() == "5"
 
 
 def test_rules_are_found_by_keyword_column_term_and_label(app, page):

@@ -31,8 +31,8 @@ def test_a_painted_set_is_merged_and_breaks_only_between_its_categories(themed):
 @pytest.mark.parametrize("width", [330, 600, 1500])
 def test_a_long_set_is_cut_short_and_leaves_room_for_the_other_conditions(themed, width):
     lines, styled = typeset((Mentions("text", WORDS), Threshold("hours", ">", 3)), width)
-    *shown, last = styled["value"]
-    assert len(lines) <= 4 and last == " > 3" and len(shown) >= 6
+    *shown, _ = styled["value"]
+    assert len(lines) <= 4 and lines[-1] == "AND hours > 3" and len(shown) >= 6
     assert tuple(shown) == WORDS[: len(shown)] and styled["muted"] == [f"… {100 - len(shown)} more"]
 
 

@@ -21,6 +21,8 @@ PADDING = 5
 RULE_COLUMN = 1
 ROOMY = 760
 """Below this width, only the rates, or else the bar of the chosen rows, stand beside the rules."""
+ROOMY_FOR_KEYWORDS = 1_150
+"""Below this width, a list with keywords gives them the room of Matches and Decides."""
 MATTERS_MOST = Badge("matters most", "warning")
 NO_RULE_APPLIES = "no rule above applies"
 
@@ -58,6 +60,7 @@ class RuleTable(TableView):
         self._most_important: int | None = None
         self._rest: Rule | None = None
         self._rule_lines = 0
+        self._has_keywords = False
         self._layouts: dict[int, list[Placed]] = {}
         self._layout_width = 0
         self._anchored = False  # the selected rule was in view before a change of size, and must stay so
@@ -87,7 +90,7 @@ class RuleTable(TableView):
         rules, shown = (
             ((*model.rules, self._rest), np.append(shown, snapshot.size)) if self._rest else (model.rules, shown)
         )
-        flagged = flagged_label(model)
+        flagged, self._has_keywords = flagged_label(model), model.has_keywords
         number_width = self.fontMetrics().horizontalAdvance("0" * len(str(snapshot.size))) + 26
         fields = [
             Field(
@@ -163,7 +166,8 @@ class RuleTable(TableView):
         counts = range(RULE_COLUMN + 1, len(fields))
         first_bar = next((column for column in counts if fields[column].paint), None)
         for column in counts:
-            self.setColumnHidden(column, self.width() < ROOMY and column != first_bar)
+            needed = ROOMY_FOR_KEYWORDS if self._has_keywords and not fields[column].paint else ROOMY
+            self.setColumnHidden(column, self.width() < needed and column != first_bar)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         top = self.rowViewportPosition(line := self.currentIndex().row())

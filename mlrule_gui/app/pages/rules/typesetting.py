@@ -142,9 +142,10 @@ class Typesetter:
     ) -> list[Placed]:
         """What does not fit on a few lines is counted, as in "and 12 more". `more` follows the rule's own badges."""
         placed = self._set_body(rule, label_index, width, no_body, query)
-        head = [Item([literal_chip(literal, label_index)]) for literal in predicted_first(rule.head)]
         flags = [*badges(rule), *more]
         reserve = sum(self._width(flag) + GAP for flag in flags) + GAP
+        room = (width - self._indent) / min(len(rule.head) or 1, 1.5)  # of several labels, none takes a whole line
+        head = [Item([self._chip(literal, label_index, room)]) for literal in predicted_first(rule.head)]
         head = head or [Item([Words("no label", "muted")])]
         line = placed[-1].line + 1
         placed += self._flow("THEN", "", head, range(line, line + HEAD_LINES), width, reserve)
@@ -173,6 +174,13 @@ class Typesetter:
             if placed[-1].line == BODY_LINES - 1 or all(len(phrase.values) <= most for phrase in phrases):
                 break
         return placed
+
+    def _chip(self, literal: LabelValue, label_index: Mapping[str, int], room: float) -> Chip:
+        """With as much of its name as fits."""
+        chip = literal_chip(literal, label_index)._replace(letters=60)
+        while self._width(chip) > room and chip.letters > 12:
+            chip = chip._replace(letters=chip.letters - 2)
+        return chip
 
     def height(self, placed: list[Placed]) -> int:
         return (placed[-1].line + 1) * self.line_height
@@ -209,7 +217,8 @@ class Typesetter:
         for index, (pieces, continues) in enumerate(items):
             joined = index > 0 and not continues
             start = x + link_width * joined
-            if index and start + sum(map(self._width, pieces)) > room(index):
+            follows_set = joined and items[index - 1].continues and line < lines[-1]  # AND would be lost among values
+            if index and (follows_set or start + sum(map(self._width, pieces)) > room(index)):
                 if line == lines[-1]:
                     rest = sum(not item.continues for item in items[index:])
                     words = " …" * continues + (f"  and {rest} more" if conjunction else f"  +{rest}") * bool(rest)

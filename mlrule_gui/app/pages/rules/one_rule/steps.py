@@ -1,6 +1,6 @@
 """How a rule was grown: its conditions in turn, and the runners-up to each."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.one_rule.runners_up import RunnersUp, replayable
@@ -37,6 +37,8 @@ class StepsTab(RuleTab):
             RunnersUp(self.document),
         )
         self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.steps.setWordWrap(True)
+        self.steps.horizontalHeader().sectionResized.connect(self._fit_rows, Qt.ConnectionType.QueuedConnection)
         self.steps.picked.connect(self.runners_up.show_step)
         tree = button("Show its search tree", lambda: self.document.go("tree"), icon="arrow-right", look="link")
         made = column(self.origin, self.steps, self.runners_up, row(tree, None), spacing=6)
@@ -55,10 +57,21 @@ class StepsTab(RuleTab):
 
         self.load(work, lambda counts: self._show(focus, counts))
 
+    def _fit_rows(self) -> None:
+        """Each condition gets the lines that it needs."""
+        steps, metrics = self.steps, self.steps.fontMetrics()
+        area, padding = (
+            QRect(0, 0, steps.columnWidth(0) - 20, 0),
+            steps.verticalHeader().defaultSectionSize() - metrics.height(),
+        )
+        for line in range(steps.source.rowCount()):
+            text = steps.source.index(line, 0).data()
+            steps.setRowHeight(line, metrics.boundingRect(area, Qt.TextFlag.TextWordWrap, text).height() + padding)
+
     def _show(self, focus: Focus, counts: list[StepCoverage]) -> None:
         rule, rounding = focus.snapshot.run.rules[focus.position], focus.snapshot.rounding
         conditions = [rounding.condition(test) if rule.steps else test for test in _conditions(rule)]
-        texts = ["No condition yet", *map(str, conditions)]
+        texts = ["No condition yet", *(str(test.phrase().brief()) for test in conditions)]
         fields = [Field("Condition", texts.__getitem__, color=lambda k: None if k else "muted")]
         if rule.steps:
             tip = "The learner's heuristic after this step, on the training rows that were left."
@@ -68,9 +81,10 @@ class StepsTab(RuleTab):
             tip = f"Of the {focus.rows}, those that reach the rule and meet the conditions so far."
             fields.append(Field("Rows", lambda k: f"{whole(counts[k].rows):,}", tip=tip, numeric=True, width=68))
             tip = "The share of those rows in which the whole head is true."
-            fields.append(Field("Precision", precisions.__getitem__, tip=tip, numeric=True, width=76))
+            fields.append(Field("Precision", precisions.__getitem__, tip=tip, numeric=True, width=82))
         synthetic = f" {rule.synthetic:,} synthetic rows took part in the choice, but only real rows are counted here."
         self.origin.setText(ORIGINS[rule.origin] + synthetic * bool(rule.synthetic))
         self.steps.source.show(fields, len(texts))
+        self._fit_rows()
         self.steps.select(1 if replayable(focus) else None)
         self.runners_up.follow(focus)
