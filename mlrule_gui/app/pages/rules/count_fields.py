@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from mlrule_gui.app.pages.rules.snapshot import ListResults, Snapshot
-from mlrule_gui.app.pages.rules.typesetting import paint_note
+from mlrule_gui.app.pages.rules.typesetting import paint_note, shrink_to_fit
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.painting import paint_bar
@@ -76,9 +76,8 @@ def _bar(title: str, tip: str, counts_of: RightAndWrong, unknown: str = WAITING)
         middle = round(area.center().y())
         words = QRectF(area.left(), middle - 1, area.width(), 18)
         paint_bar(painter, QRectF(area.left(), middle - 10, area.width(), 7), right, wrong)
-        good, bad = f"{_brief(right)} right", f"{_brief(wrong)} wrong"
-        if (needed := painter.fontMetrics().horizontalAdvance(f"{good}   {bad}")) > area.width():
-            painter.setFont(theme.font(0.86 * area.width() / needed))
+        good, bad = f"{brief_count(right)} right", f"{brief_count(wrong)} wrong"
+        shrink_to_fit(painter, f"{good}   {bad}", area.width())
         paint_note(painter, words, good)
         if wrong:
             paint_note(painter, words, bad, "wrong", right=True)
@@ -86,5 +85,5 @@ def _bar(title: str, tip: str, counts_of: RightAndWrong, unknown: str = WAITING)
     return Field(title, text, tip=tip, paint=paint, width=BAR_WIDTH)
 
 
-def _brief(number: int) -> str:
+def brief_count(number: int) -> str:
     return f"{number:,}" if number < 10_000 else f"{number / 1e3:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M"

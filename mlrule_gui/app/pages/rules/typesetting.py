@@ -254,3 +254,11 @@ def paint_note(painter: QPainter, area: QRectF, text: str, token: str = "muted",
     painter.setPen(theme.color(token))
     side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
     painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def shrink_to_fit(painter: QPainter, text: str, width: float) -> None:
+    """For figures, which would say something else if they were cut short."""
+    if (needed := painter.fontMetrics().horizontalAdvance(text)) > width:
+        font = painter.font()
+        font.setPointSizeF(font.pointSizeF() * width / needed)
+        painter.setFont(font)

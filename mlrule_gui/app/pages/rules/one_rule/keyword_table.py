@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
-from mlrule_gui.app.pages.rules.typesetting import paint_note
+from mlrule_gui.app.pages.rules.count_fields import brief_count
+from mlrule_gui.app.pages.rules.typesetting import paint_note, shrink_to_fit
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.analysis.keywords import KeywordEffect
@@ -28,6 +29,16 @@ def _effect_text(effect: KeywordEffect) -> str:
     if effect.better or effect.worse:
         return f"{several(effect.better, 'row')} better, {effect.worse:,} worse"
     return "no change"
+
+
+def _paint_effect(painter: QPainter, area: QRectF, effect: KeywordEffect, is_stale: bool) -> None:
+    """From right to left."""
+    parts = (("▼", effect.worse, "wrong"), ("▲", effect.better, "right"))
+    notes = {f" {sign}{brief_count(rows)}": token for sign, rows, token in parts if rows} or {"no change": "faint"}
+    shrink_to_fit(painter, "".join(notes), area.width())
+    for text, token in notes.items():
+        paint_note(painter, area, text, "faint" if is_stale else token, right=True)
+        area = area.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(text), 0)
 
 
 class KeywordTable(TableView):
@@ -79,7 +90,7 @@ class KeywordTable(TableView):
             counts = np.array([getattr(effect, name, np.nan) for effect in effects], dtype=float)
             return Field(
                 title,
-                lambda k: f"{counts[k]:,.0f}" if effects[k] else "",
+                lambda k: brief_count(int(counts[k])) if effects[k] else "",
                 lambda: counts,
                 COUNT_TIP.format(verdict),
                 numeric=True,
@@ -89,12 +100,7 @@ class KeywordTable(TableView):
 
         def paint(painter: QPainter, area: QRectF, k: int) -> None:
             if effect := effects[k]:
-                if not (effect.better or effect.worse):
-                    paint_note(painter, area, _effect_text(effect), "faint", right=True)
-                for sign, rows, token in (("▼", effect.worse, "wrong"), ("▲", effect.better, "right")):
-                    if rows:
-                        paint_note(painter, area, text := f"{sign}{rows:,}", "faint" if is_stale else token, right=True)
-                        area = area.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(f" {text}"), 0)
+                _paint_effect(painter, area.adjusted(-6, 0, 0, 0), effect, is_stale)
 
         return [
             *(count_field(name, *words) for name, words in COUNTS[test.negated].items()),
