@@ -160,6 +160,7 @@ def _label_fields(card: Scorecard) -> list[Field]:
             lambda: values,
             tip,
             True,
+            width=64 if name == "f1" else 0,  # its title is narrower than its values
         )
 
     def paint_label(painter: QPainter, area: QRectF, q: int) -> None:
