@@ -3,6 +3,7 @@
 import os
 import random
 import time
+from contextlib import suppress
 
 import pytest
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from mlrule_gui.app.state.rows import Example
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.conditions import Category, DatePart, Formula, Includes, Mentions, Threshold
 from mlrule_gui.engine.learners import LEARNERS
+from mlrule_gui.errors import InputError
 
 STEPS = int(os.environ.get("MLRULE_WALK_STEPS", 200))
 SEED = int(os.environ.get("MLRULE_WALK_SEED", 0))
@@ -121,7 +123,9 @@ class Walker:
                 document.learning.relearn_after(rng.randrange(len(rules) + 1))
             else:
                 changes = [[], [rule], [replace(rule, stops=not rule.stops)], [replace(rule, enabled=False)]]
-                changes.append([replace(rule, body=(*rule.body[:1], self.condition()))])
+                with suppress(InputError):  # a click may have dropped its column, or changed its kind
+                    (test := self.condition()).check({c.name: c for c in document.run.model.columns}, ())
+                    changes.append([replace(rule, body=(*rule.body[:1], test))])
                 document.edit([*rng.choice(changes), *rules], "Edit")
 
     def condition(self):
