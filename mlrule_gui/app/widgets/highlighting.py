@@ -153,7 +153,7 @@ class HighlightedEdit(QTextEdit):
     def __init__(self, lines: int) -> None:
         super().__init__(acceptRichText=False, tabChangesFocus=True)
         self.highlights: Sequence[Highlight] = ()
-        self._text, self._lines, self._marker = "", lines, _Marker(self)
+        self._text, self.lines, self._marker = "", lines, _Marker(self)
         self._explain: Callable[[Highlight], str] = str
         self._shown = ""  # `_text` as the editor holds it
         self.document().setDocumentMargin(1)
@@ -193,7 +193,7 @@ class HighlightedEdit(QTextEdit):
 
     def sizeHint(self) -> QSize:
         margins, pitch = self.contentsMargins(), self.fontMetrics().lineSpacing() + 1
-        height = min(round(self.document().size().height()), self._lines * pitch + 2)
+        height = min(round(self.document().size().height()), self.lines * pitch + 2)
         return QSize(110, max(height, pitch) + margins.top() + margins.bottom())
 
     def minimumSizeHint(self) -> QSize:

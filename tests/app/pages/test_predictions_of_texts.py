@@ -7,8 +7,10 @@ from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.engine.conditions import Mentions
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.rules import LabelValue, Rule
+from mlrule_gui.engine.table import Examples
 from tests.lists import awkward_examples, random_list
 from tests.messages import HELD_OUT, OPTIONS, RULES, given_run, write_files, write_messages
+from tests.texts import text_table
 from tests.tickets import cells, click_tab
 
 
@@ -112,6 +114,20 @@ def test_a_long_list_opens_on_the_rules_that_matter(app, tmp_path):
     for line, relevant in enumerate([[215], [215, 216, 217, 218, 219], [215]]):  # fired; blocked; nearest to a miss
         app.click_cell(page.browser.table, line)
         assert page.detail.walk.table.source.rows.tolist() == relevant
+
+
+def test_two_tested_texts_stand_together_and_precede_the_tabs(app):
+    table = text_table(title=["Lost card"] * 8, body=["I want a refund"] * 8)
+    rule = Rule((Mentions("title", ("card",)), Mentions("body", ("refund",))), (LabelValue("y", 1),))
+    app.use(Examples(table, ("y",), np.ones((8, 1), np.uint8)), [rule])
+    page = app.go("predictions")
+    title, body = page.detail.texts.boxes
+    assert (marks(title), marks(body)) == ([("card", False)], [("refund", False)])
+    title.setFocus()
+    app.press("Tab")
+    app.type(app.window.focusWidget(), "I want a card", enter=False)
+    assert predicted(page) == [] and "What if body is edited? That removes y." in app.text(page)
+    app.window.grab()
 
 
 def test_a_new_file_shows_its_texts(app, page, tmp_path):

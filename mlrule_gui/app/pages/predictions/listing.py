@@ -15,6 +15,7 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import UNSEEN, Column
 
+MAX_SHOWN_TEXTS = 2
 _SAMPLE = 500
 _CROWDED = 0.1
 _SEARCHED = 6_000  # characters
@@ -132,9 +133,9 @@ class Listing:
 
 
 def _shown_texts(tested: list[Column], columns: tuple[Column, ...]) -> tuple[str, ...]:
-    """The first two columns of words that the model reads; else its first list; else the first column of words."""
+    """The first columns of words that the model reads; else its first list; else the first column of words."""
     words = [column for column in tested if column.kind == "words"]
-    shown = words[:2] or tested[:1] or [column for column in columns if column.kind == "words"][:1]
+    shown = words[:MAX_SHOWN_TEXTS] or tested[:1] or [column for column in columns if column.kind == "words"][:1]
     return tuple(column.name for column in shown)
 
 

@@ -69,7 +69,7 @@ class _Field:
         self.restore = icon_button("restore", f"Restore {column.name}", lambda: change(self.original))
         self.editor: Combo | QLineEdit | TextBox
         if column.holds_text:
-            self.editor = TextBox(column, lines=3)
+            self.editor = TextBox(lines=3)
             self.editor.edited.connect(change)
         elif column.kind == "nominal" and len(column.values) <= _MAX_CHOICES:
             combo = self.editor = Combo()
@@ -95,7 +95,7 @@ class _Field:
         name, value = self.column.name, float(case.values.values(self.column.name)[0])
         self.original, changed, used = cell_of(case.original, name), name in case.changes, name in case.used
         if isinstance(self.editor, TextBox):
-            self.editor.show_case(case)
+            self.editor.show_cell(case, name)
         elif isinstance(self.editor, Combo):
             self.editor.setCurrentIndex(len(self._codes) - 2 if math.isnan(value) else self._codes.index(value))
         elif not (self.editor.hasFocus() and self.editor.isModified()):  # keep half-typed text
