@@ -30,7 +30,7 @@ class Rounding:
             for test in tests:
                 if control.stopped:
                     return
-                place = int(np.searchsorted(values, test.value, side="right"))
+                place = int(np.searchsorted(values, test.cut, side="right"))
                 neighbours = values[max(place - 1, 0) : place + 1]
                 self._rounded[test] = test.rounded_among(neighbours) if len(values) else test
 

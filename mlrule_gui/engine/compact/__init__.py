@@ -5,6 +5,7 @@ their log-likelihood less a penalty per condition, in the spirit of minimum desc
 Predictions come last, from a cut on the rates. For one label, the rates fall from rule to rule where that costs little,
 as in a falling rule list (Wang and Rudin 2015).
 
+    if formulas of two columns clearly improve a first list, add them to the features
     if the table is small and dense, and a forest beats a trial list on held-out rows:
         add synthetic rows, labelled by the forest
     in rounds, the first with higher penalties:
@@ -22,6 +23,8 @@ as in a falling rule list (Wang and Rudin 2015).
     learner.py           those steps, in order
     constants.py         the tuned numbers, with their reasons
     sample.py            the rows and features to search on; features.py ranks them, and binning.py bins them
+    times.py             the parts of dates, and the times between them
+    formulas.py          the formulas that pay; formula_screen.py compares those that operands.py offers
     synthetic.py         the synthetic rows; forest.py labels them
     search.py            the rounds: growing and revising rules
     working_list.py      the list under construction; tiers.py keeps its sums, and penalties.py prices it
@@ -29,5 +32,6 @@ as in a falling rule list (Wang and Rudin 2015).
     head_search.py       the best head and place for a body; likelihood.py says what a tier is worth
     keywords/            rules on words and list items, which have a search of their own
     finishing.py         from the working list to rules; thresholds.py and folding.py tidy them
+    round_numbers.py     the threshold that reads best between two values
     cuts.py              from rates to predictions; budget.py limits how many rows are flagged
 """

@@ -118,6 +118,31 @@ def best_condition(
     return best_feature, accepted, best, best_penalty
 
 
+@kernel
+def best_cuts(
+    values: np.ndarray, orders: np.ndarray, sums: np.ndarray, goals: tuple[Criterion, Criterion], step: int
+) -> np.ndarray:
+    """For features that have no ranks, as features × rows with their `argsort`: per goal, each one's best cut's worth.
+
+    Cuts are at least `step` rows apart. The worth is less the penalty for the choice among them.
+    """
+    worths, bins = np.empty((2, len(values))), np.empty((len(sums) + 1, 4))
+    for f in range(len(values)):
+        size, in_bin, last = 0, step, np.nan
+        for row in orders[f]:
+            value = values[f, row]
+            if value != value:
+                break
+            if in_bin >= step and value != last:
+                bins[size], size, in_bin = 0.0, size + 1, 0
+            add_four(bins, size - 1, sums, row)
+            in_bin, last = in_bin + 1, value
+        bins[size] = 0.0  # a missing value fails every threshold
+        for k in range(2):
+            worths[k, f] = _scan(bins[: size + 1], False, goals[k], 0, size, orders[f], worths[k])[0]
+    return worths
+
+
 @kernel_inner
 def _only_bin(data: BinnedData, feature: int, rows: np.ndarray) -> int:
     """The bin that holds all the rows, if they have several ranks in it; else -1."""

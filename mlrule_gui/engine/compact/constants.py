@@ -21,6 +21,18 @@ NOISE_FREE, NOISE_FREE_EVIDENCE = 0.02, 0.2
 SIGNAL = 2.5
 """To be more than chance, a list must beat a constant guess by this many nats, and a forest by standard errors."""
 
+# Terms that are computed from columns.
+
+TIME_TERM = 2.0
+"""The nats that a part of a date, or a time between two, must gain beyond the log of their number."""
+
+FORMULA, FORMULA_READING = 0.03, 3.0
+"""A formula must remove this share of its label's loss, beyond its penalties. Less is no reason to do arithmetic.
+Each condition on it pays these nats, and the log of the number of formulas that there are."""
+
+ROUNDING = 4.7
+"""The nats that a rounder threshold on a time or a formula may lose: one row, where 1% of the labels are wrong."""
+
 # The search's schedule.
 
 FIRST_FACTORS = 4.0, 1.5
@@ -52,6 +64,9 @@ DENSE = 0.2
 
 NOISY, FOREST_TOLERANCE = 0.3, 1.05
 """A forest teaches if the trial list leaves more than this share of the error, and it errs at most so much more."""
+
+FORMULA_TOLERANCE = 0.95
+"""A list with a formula is more likely to be the truth, so the forest must do better than that list."""
 
 TREES, IN_BAG, TREE_ROWS, LEAF_ROWS = 64, 0.8, 3_000, 3
 """The forest: each tree sees this share of the rows, but no more than so many, and splits no node of so few."""
@@ -100,6 +115,16 @@ SAMPLE_TOKENS = 4_000_000
 
 MAX_FEATURES, MAX_DENSE_CELLS = 4_000, 40_000_000
 """A wider table is searched on the columns that correlate best with a label."""
+
+SPAN_COLUMNS = 8
+"""The times between so many date columns are tried."""
+
+FORMULA_COLUMNS, PAIRED_COLUMNS, ALIKE = 300, 6, 0.7
+"""Of so many numeric columns, a label's most telling few are paired. As many pairs that correlate so well are added."""
+
+SCREEN_ROWS, SEGMENTS, PROMISING_FORMULA, FORMULA_PASSES = 256, 4, 0.5, 2
+"""Formulas are compared on so many rows, and the winners of the best few segments on all. One that promises this part
+of what it needs is tried in the list. After a find the list is searched anew, at most so often."""
 
 TAUGHT_FEATURES = 300
 """With synthetic rows, the search keeps so many of the features that the forest used most."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.compact.thresholds import threshold_between
+from mlrule_gui.engine.compact.round_numbers import threshold_between
 from mlrule_gui.engine.conditions import Category, ColumnTerm, FeatureTest, Missing, Term, TextTest
 from mlrule_gui.engine.jit import kernel
 from mlrule_gui.engine.learning import Control

@@ -14,13 +14,14 @@ from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label, with_cut,
 from mlrule_gui.engine.compact.features import RankedFeature, smaller_sets
 from mlrule_gui.engine.compact.finishing import rules_of, without_idle_conditions, without_idle_rules
 from mlrule_gui.engine.compact.folding import folded
+from mlrule_gui.engine.compact.formulas import with_formulas
 from mlrule_gui.engine.compact.keywords.rules import KeywordSearch
 from mlrule_gui.engine.compact.penalties import Task
 from mlrule_gui.engine.compact.sample import Sample, draw_sample
 from mlrule_gui.engine.compact.search import ChooseCuts, Limits, Search
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.compact.working_list import WorkingList
-from mlrule_gui.engine.conditions import FeatureTest, TextTest
+from mlrule_gui.engine.conditions import FeatureTest, Formula, TextTest
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rates import Prior
@@ -105,24 +106,36 @@ class _Fit:
         examples, control = self.examples, self.control
         sample, places = draw_sample(examples, self.searched, self.columns, self.keep, control, text_tests)
         usable, prior, cuts = sample.features, Prior(), self.choose_cuts
-        teacher = (yield from self._find_teacher(sample)) if synthetic.suits(sample) else None
-        if teacher:
+        is_trial = synthetic.suits(sample)
+        counted = sample.draws(1, _TRIAL_SHARE)[0] if is_trial else np.ones(len(sample.weights), bool)
+        sample, first = yield from self._first_list(sample, counted, _TRIAL_PROGRESS if is_trial else 0.95)
+        if is_trial and (teacher := self._find_teacher(sample, first, sample.weights * ~counted)):
             sample, prior, cuts = *self._taught(teacher, places), _sharpened_cuts
-        if not (control.stopped and self.newest):
-            yield from self._search(sample, cuts, _TRIAL_PROGRESS if self.newest else 0.0, 0.95)
+        if is_trial and not control.stopped:
+            yield from self._search(sample, cuts, _TRIAL_PROGRESS, 0.95)
         return Found(self._tidy_rules(), prior, usable)
 
-    def _find_teacher(self, sample: Sample) -> Generator[Progress, None, synthetic.Teacher | None]:
-        """A forest, if it beats a constant guess and does about as well as a list, on rows that neither saw."""
-        in_trial = sample.draws(1, _TRIAL_SHARE)[0]
-        trial = sample._replace(weights=sample.weights * in_trial, real_rows=sample.real_rows * in_trial)
-        search = yield from self._search(trial, self.choose_cuts, 0.0, _TRIAL_PROGRESS)
-        held_out = sample.weights * ~in_trial
-        list_error = held_out @ search.list.row_errors()
+    def _first_list(
+        self, sample: Sample, counted: np.ndarray, end: float
+    ) -> Generator[Progress, None, tuple[Sample, WorkingList]]:
+        """The sample with the formulas that pay, and a list for its `counted` rows."""
+        search = yield from self._search(sample.only(counted), self.choose_cuts, 0.0, end)
+        for _ in range(constants.FORMULA_PASSES if self.settings.formulas else 0):
+            larger = with_formulas(sample, search, self.control)
+            if larger is sample or self.control.stopped:
+                break
+            sample, search = larger, (yield from self._search(larger.only(counted), self.choose_cuts, end, end))
+        return sample, search.list
+
+    def _find_teacher(self, sample: Sample, trial: WorkingList, held_out: np.ndarray) -> synthetic.Teacher | None:
+        """A forest, if it beats a constant guess and does about as well as the list, on rows that neither saw."""
+        list_error = held_out @ trial.row_errors()
         if list_error <= constants.NOISY * held_out @ sample.constant_errors() or self.control.stopped:
             return None
-        teacher = synthetic.Teacher.of(sample, self.control)
-        keeps_up = held_out @ teacher.row_errors < constants.FOREST_TOLERANCE * list_error
+        teacher = synthetic.Teacher.of(sample.without_terms_but(tested := trial.tested_features()), self.control)
+        has_formula = any(isinstance(sample.features[f].source, Formula) for f in tested)
+        tolerance = constants.FORMULA_TOLERANCE if has_formula else constants.FOREST_TOLERANCE
+        keeps_up = held_out @ teacher.row_errors < tolerance * list_error
         return teacher if keeps_up and teacher.has_signal() and not self.control.stopped else None
 
     def _taught(self, teacher: synthetic.Teacher, places: np.ndarray) -> tuple[Sample, Prior]:
@@ -158,6 +171,8 @@ class _Fit:
             model = without_idle_conditions(model, examples, start)
         if (step := self.newest.list.sample.step) > 1:
             model = thresholds.set_on_all_rows(model.rated(examples), examples, start, step, self.control)
+        if self.settings.min_coverage == 1:  # else a rule might be left too few rows
+            model = thresholds.rounded(model, examples, start, step, self.control)
         rules = [replace(rule, body=thresholds.shortened(rule.body, examples.table)) for rule in model.rules[start:]]
         return folded(self.keep, rules, examples, self.control) if self.task == "labels" and not has_budget else rules
 

@@ -1,6 +1,6 @@
 """What the search works on: a whole small table, or weighted rows and the promising columns of a large one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy import sparse
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.features import RankedFeature, Source, rank_features
 from mlrule_gui.engine.compact.tiers import FULL
+from mlrule_gui.engine.compact.times import time_terms
 from mlrule_gui.engine.conditions import UNSET, ColumnTerm, TextTest
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
@@ -38,6 +39,15 @@ class Sample(NamedTuple):
         """Per row, the squared error of guessing each label's overall rate."""
         targets = self.targets / np.float32(FULL)
         return ((targets - np.average(targets, axis=0, weights=self.weights)) ** 2).sum(axis=1)
+
+    def only(self, counted: np.ndarray) -> "Sample":
+        """The other rows have no weight."""
+        return self._replace(weights=self.weights * counted, real_rows=self.real_rows * counted)
+
+    def without_terms_but(self, wanted: Collection[int]) -> "Sample":
+        """Of the date parts and formulas, only these features stay."""
+        kept = [f for f, feature in enumerate(self.features) if isinstance(feature.term, ColumnTerm) or f in wanted]
+        return self._replace(features=[self.features[f] for f in kept], ranks=self.ranks[kept])
 
     def draws(self, count: int, share: float) -> np.ndarray:
         """Count × rows: for each of some random subsets with this share of the observations, if a row has any in it."""
@@ -73,7 +83,7 @@ def draw_sample(
 
     promising = _promising(examples, columns, control)
     penalties: dict[Source, float] = {ColumnTerm(column.name): 0.0 for column in promising}
-    penalties.update((text_tests or {}).items())
+    penalties.update([*time_terms(examples.table, columns, weights).items(), *(text_tests or {}).items()])
     features, ranks = rank_features(examples.table, penalties, weights, control)
     truth = np.ascontiguousarray(examples.truth[:, labels])
     unset = np.ones(truth.shape, bool)

@@ -1,8 +1,9 @@
 """Builds the list in rounds: split tiers to propose rules, insert those that pay, and revise every rule."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from mlrule_gui.engine.compact.condition_search import (
     total_of,
     worth_of,
 )
+from mlrule_gui.engine.compact.sample import Sample
 from mlrule_gui.engine.compact.tiers import DEFAULT, reachable_rows, tier_rows
 from mlrule_gui.engine.compact.working_list import Body, Candidate, RankCondition, WorkingList
 from mlrule_gui.engine.learning import Control
@@ -46,15 +48,20 @@ class Limits(NamedTuple):
 
 class Search:
     def __init__(self, working: WorkingList, limits: Limits, choose_cuts: ChooseCuts, control: Control) -> None:
-        sample = working.sample
-        self.list, self._limits, self._choose_cuts, self._control = working, limits, choose_cuts, control
-        self._data = BinnedData.of(sample.features, sample.ranks)
-        self._sums = np.zeros((len(sample.weights), 4))
-        affordable = int(constants.HISTOGRAM_CELLS * len(sample.weights) / max(len(self._data.entries), 1))
-        self._effort = Effort(max(constants.HISTOGRAM_ROWS, affordable), constants.SHORTLIST)
+        self.list, self.limits, self._choose_cuts, self._control = working, limits, choose_cuts, control
+        self._sums = np.zeros((len(working.sample.weights), 4))
         self._grown: dict[tuple[int, int], list[Proposal]] = {}  # by slot and label
         self._constant_errors, self._constant_loss = working.squared_errors(), working.losses().sum()
         self._noise = 1.0  # the part of the evidence that is asked for
+
+    @cached_property
+    def _data(self) -> BinnedData:
+        return BinnedData.of(self.list.sample.features, self.list.sample.ranks)
+
+    @cached_property
+    def _effort(self) -> Effort:
+        affordable = int(constants.HISTOGRAM_CELLS * len(self._sums) / max(len(self._data.entries), 1))
+        return Effort(max(constants.HISTOGRAM_ROWS, affordable), constants.SHORTLIST)
 
     def run(self) -> Iterator[float]:
         """Yields the share of the work done after each round."""
@@ -67,6 +74,27 @@ class Search:
         if not (self.list.sample.synthetic_rows or self._control.stopped):
             yield from self._second_pass()
         self._enforce_limits()
+
+    def continued(self, sample: Sample) -> "Search":
+        """A copy, for the same rows with other weights or with more features."""
+        old, working = self.list, WorkingList(sample, self.list.task, self.list.min_coverage)
+        working.tiers = working.tiers._replace(prior=old.tiers.prior)
+        working.restore(old.in_order())
+        working.set_penalties(1.0, self._noise, old.cuts)
+        other = Search(working, self.limits, self._choose_cuts, self._control)
+        other._noise = self._noise
+        return other
+
+    def revised(self, sample: Sample, label: int, slots: Collection[int], *new: Body) -> "Search":
+        """A copy in which the rules in these slots are taken out, and come back after the new ones if they pay."""
+        other = self.continued(sample)
+        copies = dict(zip(self.list.order, other.list.order, strict=True))
+        bodies = [*new, *(other.list.remove(copies[slot])[0].body for slot in slots)]
+        rules = (other.list.evaluate(body, label) for body in bodies)
+        for slot in [other.list.insert(rule) for rule in rules if rule.value > 0][::-1]:
+            other._revise(slot)
+        other._enforce_limits()
+        return other
 
     def _settle(self, factor: float, done: float) -> Iterator[float]:
         """Go on at this part of the penalties while that helps, and leave only rules that pay the whole."""
@@ -96,7 +124,7 @@ class Search:
 
     def _may_go_on(self) -> bool:
         """Under a limit, somewhat more rules are found than may stay."""
-        return not self._control.stopped and len(self.list.rules) <= 1.5 * self._limits.rules + 1
+        return not self._control.stopped and len(self.list.rules) <= 1.5 * self.limits.rules + 1
 
     def _typical_noise(self) -> float:
         """The median share of a label's error that is left, if the labels that rules explain hold most of it."""
@@ -117,11 +145,11 @@ class Search:
         self._set_penalties(factor)
         parents, added = {slot: rule.body for slot, rule in working.rules.items()}, False
         for proposal in self._proposals():
-            if self._control.stopped or len(working.rules) > 3 * self._limits.rules + 1:
+            if self._control.stopped or len(working.rules) > 3 * self.limits.rules + 1:
                 break
             body, label, parent = proposal.body, proposal.label, parents.get(proposal.slot, ())
             rule = working.evaluate(body, label)
-            if parent and len(parent + body) <= self._limits.conditions:
+            if parent and len(parent + body) <= self.limits.conditions:
                 rule = max(rule, working.evaluate(parent + body, label), key=_value)
                 if rule.value > (constants.PROMISING - 1) * rule.penalty:
                     rule = self._shortened(rule)
@@ -169,7 +197,7 @@ class Search:
         weight, positives = self._totals(rows)
         proposal = Proposal(slot, label, (), weight, positives, 0.0)
         while True:
-            body, gain = self._split(rows, label, direction, self._limits.conditions - len(proposal.body))
+            body, gain = self._split(rows, label, direction, self.limits.conditions - len(proposal.body))
             proposal.body, proposal.gain = proposal.body + body, proposal.gain + gain
             if not (body and working.task == "labels" and direction > 0):
                 break
@@ -184,7 +212,7 @@ class Search:
 
     def _split(self, rows: np.ndarray, label: int, direction: float, most: float) -> tuple[Body, float]:
         """Add conditions greedily while they gain. Returns as many as are likely to pay in the end, and their gain."""
-        penalties, goal, (weight, positives) = self.list.penalties, self._criterion(label), self._totals(rows)
+        penalties, goal, (weight, positives) = self.list.penalties, self.criterion(label), self._totals(rows)
         start = last = worth_of(rows, self._sums, goal._replace(min_rows=0.0))
         goal = goal._replace(direction=direction, tier_weight=weight, tier_positives=positives)
         least = constants.PROMISING * penalties.of_condition(label) / penalties.factor
@@ -217,7 +245,7 @@ class Search:
         old, position = working.remove(slot)
         log_rates = np.log(np.dstack([1 - rates, rates]))
         reachable = reachable_rows(working.tiers, slot, position, labels, log_rates, self._sums)
-        goal = self._criterion(old.label)._replace(rate=rates[slot, 0])
+        goal = self.criterion(old.label)._replace(rate=rates[slot, 0])
         rule, body = working.evaluate(old.body, old.label), self._refitted(old.body, old.label, reachable, goal)
         if body is not old.body:
             rule = max(rule, working.evaluate(body, old.label), key=_value)
@@ -228,7 +256,7 @@ class Search:
     def _refitted(self, body: Body, label: int, reachable: np.ndarray, goal: Criterion) -> Body:
         """Replace each condition in turn by the best one given the others, and add more while they pay."""
         penalty, place = self.list.penalties.of_condition(label), 0
-        while place <= len(body) and place < self._limits.conditions:
+        while place <= len(body) and place < self.limits.conditions:
             rows = (self.list.cover(body[:place] + body[place + 1 :]) & reachable).nonzero()[0]
             if place < len(body):
                 now = worth_of(rows[body[place].cover[rows]], self._sums, goal) - body[place].penalty
@@ -251,7 +279,7 @@ class Search:
 
     def _enforce_limits(self) -> None:
         """Drop the least valuable rules until the rest fit, and any that earlier rules have left too few rows."""
-        working, (most, _, has_default_rule) = self.list, self._limits
+        working, (most, _, has_default_rule) = self.list, self.limits
 
         def ends_in_default() -> bool:
             return has_default_rule or working.needs_default_rule()
@@ -266,7 +294,7 @@ class Search:
         while working.rules and ends_in_default() and 0 < working.default_coverage() < least:
             working.remove(working.order[-2])
 
-    def _criterion(self, label: int) -> Criterion:
+    def criterion(self, label: int) -> Criterion:
         """With the penalties of the last rounds, since a condition keeps its own."""
         tiers, penalties = self.list.tiers, self.list.penalties
         choice = penalties.per_choice[label] / penalties.factor

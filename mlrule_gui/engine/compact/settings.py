@@ -45,6 +45,10 @@ class CompactSettings(Settings, frozen=True, tag="compact"):
     max_rules: Annotated[Limit, about("Maximum rules", "The list has at most this many rules.", basic=True)] = None
     max_conditions: Annotated[Limit, about("Maximum conditions", "A rule has at most this many.")] = None
     forbid: Annotated[tuple[str, ...], about("Forbidden columns", "No rule may test these columns.")] = ()
+    formulas: Annotated[
+        bool,
+        about("Formulas", "A rule may test the difference, ratio or product of two numbers, where that clearly pays."),
+    ] = True
     random_state: Annotated[
         int, about("Seed", "It has no effect: the same rows always give the same list.", ge=0, le=2**32 - 1)
     ] = 0

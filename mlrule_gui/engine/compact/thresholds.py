@@ -1,18 +1,28 @@
-"""Moves thresholds to the best cut between any two of all rows, and then to a short number."""
+"""Moves thresholds to the best cut between any two of all rows, and then to a round number."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.conditions import Condition, FeatureTest, Term, Threshold
+from mlrule_gui.engine.compact.round_numbers import digits, threshold_between
+from mlrule_gui.engine.conditions import Condition, FeatureTest, Formula, Threshold
+from mlrule_gui.engine.conditions.features import Comparison
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.phrases import DAY
 from mlrule_gui.engine.rules import DecisionList, Rule
-from mlrule_gui.engine.table import Column, Examples, Table, finite_gap
+from mlrule_gui.engine.table import Examples, Table
 
 _REACH = 100  # a threshold may move past about this many of the sample's rows
+_MIRRORED: dict[Comparison, Comparison] = {"<=": ">=", ">": "<", "<": ">", ">=": "<="}
+
+
+class _Cuts(NamedTuple):
+    """Where a threshold could lie: cut k is between values k and k + 1."""
+
+    values: np.ndarray
+    likelihoods: np.ndarray  # per cut, the list's log-likelihood, up to a constant
+    present: int
 
 
 def set_on_all_rows(model: DecisionList, examples: Examples, start: int, step: float, control: Control) -> DecisionList:
@@ -20,31 +30,94 @@ def set_on_all_rows(model: DecisionList, examples: Examples, start: int, step: f
 
     A rule's other thresholds decide which rows count, so all but its last are set twice.
     """
-    rules = list(model.rules)
-    for index in range(start, len(rules)):
-        places = [place for place, condition in enumerate(rules[index].body) if isinstance(condition, Threshold)]
+    for index in range(start, len(model.rules)):
+        places = [place for place, test in enumerate(model.rules[index].body) if isinstance(test, Threshold)]
         for place in places + places[:-1]:
-            if not control.stopped:
-                body = rules[index].body
-                moved = _best_threshold(replace(model, rules=tuple(rules)), index, place, examples, int(_REACH * step))
-                rules[index] = replace(rules[index], body=(*body[:place], moved, *body[place + 1 :]))
-    return replace(model, rules=tuple(rules))
+            old = model.rules[index].body[place]
+            assert isinstance(old, Threshold)
+            cuts = None if control.stopped else _cuts(model, index, place, old, examples, int(_REACH * step))
+            if cuts and (best := int(cuts.likelihoods.argmax())) != cuts.present:
+                moved = _moved(old, cuts.values[best], cuts.values[best + 1], examples.table)
+                model = _with_test(model, index, place, moved)
+    return model
 
 
-def _best_threshold(model: DecisionList, index: int, place: int, examples: Examples, reach: int) -> Threshold:
-    """The cut with the highest log-likelihood among the nearest rows on either side that meet the other conditions."""
-    rule, condition = model.rules[index], model.rules[index].body[place]
-    assert isinstance(condition, Threshold)
+def rounded(model: DecisionList, examples: Examples, start: int, step: float, control: Control) -> DecisionList:
+    """With the roundest thresholds on times and formulas that fit about as well: 18:00, and not 18:02."""
+    wanted = [
+        (index, place, test)
+        for index in range(start, len(model.rules))
+        for place, test in enumerate(model.rules[index].body)
+        if isinstance(test, Threshold) and (test.kind in ("time", "duration") or isinstance(test.term, Formula))
+    ]
+    model, reach = model.rated(examples) if wanted else model, int(_REACH * step) if step > 1 else len(examples)
+    in_use = {test.term for rule in model.rules[:start] for test in rule.body if isinstance(test, Threshold)}
+    for index, place, test in wanted:
+        if not control.stopped:
+            forms = [test, *_reversed(test, examples.table)]
+            forms = [form for form in forms if form.term in in_use] or forms
+            best = min((_roundest(model, index, place, form, examples, reach) for form in forms), key=_awkwardness)
+            model = _with_test(model, index, place, best)
+            in_use.add(best.term)
+    return model
+
+
+def _reversed(test: Threshold, table: Table) -> list[Threshold]:
+    """The same test with the two columns of its difference or ratio swapped, if there is one."""
+    term = test.term
+    if not isinstance(term, Formula) or test.kind != "numeric" or term.operator == "*":
+        return []
+    if term.operator == "/" and (test.value <= 0 or any((table.values(name) <= 0).any() for name in term.columns)):
+        return []
+    value = -test.value if term.operator == "-" else 1 / test.value
+    return [Threshold(Formula(term.right, term.operator, term.left), _MIRRORED[test.op], value)]
+
+
+def _awkwardness(test: Threshold) -> tuple[bool, bool, bool]:
+    """People write `a − b > 5` and not `b − a < -5`, and `a / b < 1.5` and not `b / a > 0.67`. Else they prefer `>`."""
+    return test.value < 0, digits(test.value) > 1.5, test.is_upper_bound
+
+
+def _roundest(
+    model: DecisionList, index: int, place: int, test: Threshold, examples: Examples, reach: int
+) -> Threshold:
+    cuts = _cuts(model, index, place, test, examples, reach)
+    if cuts is None:
+        return test
+    steps = np.diff(cuts.likelihoods)
+    if (steps[: cuts.present] >= 0).all() and (steps[cuts.present :] <= 0).all():  # no row lies on the wrong side
+        return _moved(test, cuts.values[cuts.present], cuts.values[cuts.present + 1], examples.table)
+    tolerance = constants.ROUNDING * (2 if model.exclusive else 1)  # a wrong class counts for two labels
+    worse = np.flatnonzero(cuts.likelihoods < cuts.likelihoods[cuts.present] - tolerance)
+    first = worse[worse < cuts.present].max(initial=-1) + 1
+    end = worse[worse > cuts.present].min(initial=len(cuts.likelihoods))
+    return _moved(test, cuts.values[first], cuts.values[end], examples.table)
+
+
+def _moved(test: Threshold, low: float, high: float, table: Table) -> Threshold:
+    column = test.term.as_column(table.by_name)
+    return threshold_between(test.term, column, float(low), float(high), test.is_upper_bound)
+
+
+def _with_test(model: DecisionList, index: int, place: int, test: Threshold) -> DecisionList:
+    rule = model.rules[index]
+    rule = replace(rule, body=(*rule.body[:place], test, *rule.body[place + 1 :]))
+    return replace(model, rules=(*model.rules[:index], rule, *model.rules[index + 1 :]))
+
+
+def _cuts(model: DecisionList, index: int, place: int, test: Threshold, examples: Examples, reach: int) -> _Cuts | None:
+    """For the test at this place of a rule, among the nearest rows on either side that meet the other conditions."""
+    rule = model.rules[index]
     others = rule.body[:place] + rule.body[place + 1 :]
     rows = np.flatnonzero(_matching(others, examples.table))
-    values = condition.term.values(examples.table)[rows]
-    below, above = np.sort(values[values <= condition.value]), np.sort(values[values > condition.value])
+    values = test.term.values(examples.table)[rows]
+    below, above = np.sort(values[values <= test.cut]), np.sort(values[values > test.cut])
     if not (len(below) and len(above)):
-        return condition
+        return None
     low, high = below[-reach:][0], above[:reach][-1]  # rows at these values stay on their sides
     is_near = (values > low) & (values < high)
     if not is_near.any():
-        return condition
+        return None
     rows, values = rows[is_near], values[is_near]
     labels = tuple(label for label, _ in sorted(rule.rates, key=lambda rate: -rate.value)[: constants.BODY_LABELS])
     truth = examples.truth[np.ix_(rows, [model.labels.index(label) for label in labels])]
@@ -62,12 +135,7 @@ def _best_threshold(model: DecisionList, index: int, place: int, examples: Examp
     gains *= 1 if examples.weights is None else examples.weights[rows]
     distinct, places = np.unique(np.append(values[gains != 0], [low, high]), return_inverse=True)
     sums = np.bincount(places, np.append(gains[gains != 0], [0, 0])).cumsum()[:-1]
-    low, high = distinct[sums.argmax() if condition.is_upper_bound else sums.argmin() :][:2].tolist()
-    return (
-        condition
-        if low <= condition.value < high
-        else replace(condition, value=shortest(low, high, condition.kind == "date"))
-    )
+    return _Cuts(distinct, sums if test.is_upper_bound else -sums, int(np.count_nonzero(distinct <= test.cut)) - 1)
 
 
 def _restricted(model: DecisionList, index: int, labels: tuple[str, ...]) -> tuple[DecisionList, int]:
@@ -97,33 +165,7 @@ def shortened(body: tuple[Condition, ...], table: Table) -> tuple[Condition, ...
     for place, condition in enumerate(body):
         if isinstance(condition, Threshold):
             values = condition.term.values(table)[_matching(body[:place] + body[place + 1 :], table)]
-            below, above = values[values <= condition.value], values[values > condition.value]
+            below, above = values[values <= condition.cut], values[values > condition.cut]
             if len(below) and len(above):
-                short = replace(
-                    condition, value=shortest(float(below.max()), float(above.min()), condition.kind == "date")
-                )
-                body = (*body[:place], short, *body[place + 1 :])
+                body = (*body[:place], _moved(condition, below.max(), above.min(), table), *body[place + 1 :])
     return body
-
-
-def threshold_between(term: Term, column: Column, low: float, high: float, is_upper_bound: bool) -> Threshold:
-    """The plainest test that parts two values of the term."""
-    return Threshold.on(term, column, "<=" if is_upper_bound else ">", shortest(low, high, column.kind == "date"))
-
-
-def shortest(low: float, high: float, date: bool = False) -> float:
-    """Of the numbers with `low <= t < high` and the fewest digits, the nearest to the middle. Dates prefer midnight."""
-    low, high = finite_gap(low, high)
-    middle = low / 2 + high / 2
-    if date:
-        candidates = (middle // unit * unit + step * unit for unit in (DAY, 3600, 60, 1) for step in (0, 1))
-    elif low < 0 < high or (low == 0 and high == 1):
-        return 0.0
-    else:
-        roundings = (f"{middle:.{digits}e}".replace(".", "").split("e") for digits in range(17))
-        candidates = (
-            float(f"{int(leading) + step}e{int(exponent) - digits}")
-            for digits, (leading, exponent) in enumerate(roundings)
-            for step in (0, -1, 1)
-        )
-    return next((value for value in candidates if low <= value < high), low)

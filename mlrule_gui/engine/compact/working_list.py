@@ -87,6 +87,10 @@ class WorkingList:
     def in_order(self) -> list[Candidate]:
         return [self.rules[slot] for slot in self.order[:-1]]
 
+    def tested_features(self) -> list[int]:
+        """In the order of first use."""
+        return list(dict.fromkeys(test.feature for rule in self.in_order() for test in rule.body))
+
     def restore(self, rules: list[Candidate]) -> None:
         for slot in self.order[-2::-1]:
             self.remove(slot)

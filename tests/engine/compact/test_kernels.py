@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mlrule_gui.engine.compact.binning import BinnedData
-from mlrule_gui.engine.compact.condition_search import Criterion, Effort, best_condition
+from mlrule_gui.engine.compact.condition_search import Criterion, Effort, best_condition, best_cuts
 from mlrule_gui.engine.compact.head_search import HeadPenalties, Objective, search_head
 from mlrule_gui.engine.compact.sample import draw_sample
 from mlrule_gui.engine.compact.search import Limits, Search
@@ -106,3 +106,24 @@ def test_the_head_search_finds_the_best_of_all_heads_and_places(seed):
     )
     best -= list_likelihood(working, rules)
     assert gain == pytest.approx(best) if best > 0.7 else gain < 0
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_best_cut_of_unranked_values_is_the_best_of_all(seed):
+    rng = np.random.default_rng(seed)
+    values = np.where(rng.random((3, 40)) < 0.1, np.nan, rng.integers(12, size=(3, 40)))
+    weights, truth = rng.integers(1, 4, size=40).astype(float), rng.random(40) < 0.4
+    sums = np.column_stack([weights, weights * truth, offsets := rng.random(40), weights])
+    goal = Criterion(0.3, 1.0, 0.0, 0.0, 0.5)
+    split = goal._replace(direction=1.0, tier_weight=weights.sum(), tier_positives=weights @ truth)
+
+    def own(side):
+        return likelihood(weights[side], truth[side], 0.3)
+
+    for cells, *found in zip(values, *best_cuts(values, np.argsort(values), sums, (goal, split), 1), strict=True):
+        sides = [side for cut in np.unique(cells[~np.isnan(cells)])[:-1] for side in (cells <= cut, cells > cut)]
+        higher = [
+            side for side in sides if weights[side] @ truth[side] / weights[side].sum() > np.average(truth, 0, weights)
+        ]
+        best = max(own(side) + offsets[side].sum() for side in sides), max(own(side) + own(~side) for side in higher)
+        assert found == pytest.approx(best)
