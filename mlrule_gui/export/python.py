@@ -2,8 +2,8 @@
 
 import re
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import ChainMap, defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import assert_never
@@ -82,25 +82,23 @@ def to_python(model: DecisionList, read_options: ReadOptions | None = None) -> s
     cells = "".join(f"\n        {name!r}: {_read_cell(column, tests[name])}," for name, column in columns.items())
     rules = "".join(_rule(number, rule, columns) for number, rule in enumerate(model.rules, 1))
     predict = PREDICT.format(cells=cells and cells + "\n    ", rules=rules)
-    imports, constants = {name.partition(".")[0]: f"import {name}" for name in IMPORTS}, _constants(read_options)
-    used = _names_used(predict, imports | constants | _helpers())
-    imported, defined, helpers = (
-        [code for name, code in part.items() if name in used] for part in (imports, constants, _helpers())
-    )
+    parts = {name.partition(".")[0]: f"import {name}" for name in IMPORTS}, _constants(read_options), _helpers()
+    used = _names_used(predict, ChainMap(*parts))
+    imports, constants, helpers = ([code for name, code in part.items() if name in used] for part in parts)
     if percentages := [name for name in columns if read_options.units.get(name) == "%"]:
-        defined.append(f"# Give these as fractions, 0.15 for 15%: {ascii(percentages)[1:-1]}")
-    top = "\n".join([TOP, *imported, "", *defined]).rstrip() + "\n"
-    return "\n\n".join([top, predict, *helpers])
+        imports += ["", f"# Give these as fractions, 0.15 for 15%: {ascii(percentages)[1:-1]}"]
+    blocks = ["\n".join([TOP, *imports]), predict, *helpers, "\n".join(constants)]
+    return "\n\n\n".join(filter(None, map(str.rstrip, blocks))) + "\n"
 
 
 @cache
 def _helpers() -> dict[str, str]:
     """The source of the functions that a module may need, by name."""
     source = (files("mlrule_gui.resources") / "python" / "helpers.py.txt").read_text(encoding="utf-8")
-    return {re.findall(r"def (\w+)", code)[0]: code.rstrip() + "\n" for code in source.split("\n\n\n")}
+    return {re.findall(r"def (\w+)", code)[0]: code for code in source.split("\n\n\n")}
 
 
-def _names_used(code: str, definitions: dict[str, str]) -> set[str]:
+def _names_used(code: str, definitions: Mapping[str, str]) -> set[str]:
     """Those of the definitions that the code needs, directly or through others."""
     used, unread = set[str](), [code]
     while unread:

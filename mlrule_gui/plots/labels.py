@@ -31,7 +31,7 @@ def plot_frequencies(ax: Axes, summary: Summary, dark: bool = False, most: int =
     ax.set(xticks=[], xlim=(0, max(counts[0], 1) * 1.3), ylim=(max(len(shown), 5) - 0.4, -0.6))
     ax.spines[["left", "bottom"]].set_visible(False)
     rest = np.delete(summary.frequencies, shown)
-    others = f"; the other {len(rest):,} labels have {rest.min():,} to {rest.max():,}" if len(rest) else ""
+    others = f"\nThe other {len(rest):,} labels have {rest.min():,} to {rest.max():,}" if len(rest) else ""
     ax.set_xlabel(f"Rows with the label{others}")
 
 

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.export import python
 from mlrule_gui.export.formats import FORMATS, Options
@@ -99,3 +100,20 @@ def test_a_command_for_an_edited_run_comes_with_a_warning(learned):
     learned.document.edit(learned.document.run.rules[1:], "Remove rule 1")
     learned.menu("Copy as command")
     assert "before your edits" in learned.window.banner.label.text()
+
+
+def test_keyword_rules_are_checked_on_their_file_and_come_back_from_a_project(app, make_app, tmp_path):
+    messages = ["I’d like a REFUND for order", "Please refund me for my order", "Where is the parcel with order"]
+    lines = [f"{text} {number},{int('refund' in text.lower())}" for number in range(60) for text in messages]
+    (path := tmp_path / "inbox.csv").write_text("\n".join(["message,repay", *lines]), encoding="utf-8")
+    app.open(path, ReadOptions(labels=("repay",)))
+    app.learn()
+    for format in ("python", "sql"):
+        dialog = export_dialog(app, format)
+        assert "all 180 rows, and agrees" in app.text(dialog) and "'message'" in dialog.preview.toPlainText().replace(
+            '"', "'"
+        )
+        dialog.reject()
+    app.save_as(tmp_path / "inbox.mlrule")
+    (again := make_app()).open_file(tmp_path / "inbox.mlrule")
+    assert again.document.run.run == app.document.run.run and "mention" in str(again.document.run.run.model.rules[0])

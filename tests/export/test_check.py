@@ -1,5 +1,6 @@
 """The check runs an export on the file itself, and claims a success only then."""
 
+import datetime
 import gzip
 import shutil
 import subprocess
@@ -273,3 +274,17 @@ def test_cells_are_loaded_as_the_sqlite3_program_imports_them(tmp_path):
     assert imported.lower().split() == [
         f"{'null' if b is None else 'text'}|{a.encode().hex()}|{(b or '').encode().hex()}" for a, b in rows
     ]
+
+
+def test_typed_lists_times_and_durations_of_a_parquet_file_agree(tmp_path):
+    cells = {
+        "countries": [["Japan", "Côte d'Ivoire"], ["Japan"], [], None],
+        "opens": [datetime.time(8), datetime.time(18, 30, 5, 250_000), None, datetime.time(0)],
+        "closed": pd.to_datetime(["2024-01-31 10:00", "2024-02-01 00:00", None, "2024-03-01 23:59"]),
+        "wait": pd.to_timedelta([90, 108_000, None, 0], unit="s").as_unit("s"),
+        "flag": [0, 1, 0, 1],
+    }
+    pd.concat([pd.DataFrame(cells)] * 3).to_parquet(path := tmp_path / "rows.parquet", index=False)
+    run, data = opened(path, kinds={"countries": "list"})
+    assert [column.kind for column in data.table.columns] == ["list", "time", "date", "duration"]
+    assert (result := check("duckdb", run, data)).passed, result.message

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlrule_gui import SeCoClassifier, load_model
+from mlrule_gui import RuleListClassifier, SeCoClassifier, load_model
 from mlrule_gui.engine.analysis.importance import most_important
 from mlrule_gui.engine.analysis.no_rule import why_no_rule
 from mlrule_gui.engine.analysis.why_not import why_not
@@ -70,12 +70,13 @@ def test_version_2_terms_open():
     assert load_model(FIXTURES / "v2_terms.json").predict(rows).tolist() == [[1] * 4, [0] * 4]
 
 
-def test_of_the_users_texts_a_file_holds_only_keywords_and_tested_lists(tmp_path):
+@pytest.mark.parametrize("learner", [RuleListClassifier, SeCoClassifier])
+def test_of_the_users_texts_a_file_holds_only_keywords_and_tested_lists(tmp_path, learner):
     rng = np.random.default_rng(0)
     topics, filler = rng.choice(["refund", "parcel", "login"], 300), ["secretalpha", "secretbeta", "secretgamma", "the"]
     messages = [" ".join(rng.permutation([topic, *rng.choice(filler, 7)])) for topic in topics]
     tags = [", ".join(rng.choice(filler, rng.integers(1, 4), replace=False)) for _ in topics]
-    model = SeCoClassifier().fit(pd.DataFrame({"message": messages, "tags": tags}), topics == "refund")
+    model = learner().fit(pd.DataFrame({"message": messages, "tags": tags}), topics == "refund")
     model.save(tmp_path / "model.json")
     content = (tmp_path / "model.json").read_text()
     assert [column.kind for column in model.model_.columns] == ["words", "list"]

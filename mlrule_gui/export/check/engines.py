@@ -254,8 +254,9 @@ class DuckDB(Engine):
             return pa.table(self._database.sql(f"SELECT {expression} FROM {self._file}")).column(0)
 
     def column(self, name: str) -> RawColumn:
-        header_name = self.found[name]
-        return RawColumn(self._select(f"CAST({quoted(header_name)} AS TEXT)"), self._types[header_name] != "VARCHAR")
+        cell, kind = quoted(self.found[name]), self._types[self.found[name]]
+        text = f"array_to_string({cell}, ', ')" if kind.endswith("[]") else f"CAST({cell} AS TEXT)"
+        return RawColumn(self._select(text), kind != "VARCHAR")
 
     def blank_rows(self) -> np.ndarray:
         return np.asarray(self._select("trim(concat_ws('', *COLUMNS(*))) = ''").to_numpy(), dtype=bool)

@@ -54,8 +54,9 @@ def character_table(kind: str, keywords: Collection[Keyword]) -> dict[str, str]:
 def _folded(kind: str) -> dict[str, str]:
     """Every character that the tokenizer changes."""
     tokenizer = TOKENIZERS[kind]
-    candidates = {*filter(str.isprintable, map(chr, range(sys.maxunicode))), *tokenizer.separators, *tokenizer.ignored}
-    return {c: folded for c in sorted(candidates) if (folded := tokenizer.fold(c)) != c}
+    listed = tokenizer.separators | tokenizer.ignored
+    candidates = (c for c in map(chr, range(sys.maxunicode)) if c.isprintable() or c in listed)
+    return {c: folded for c in candidates if (folded := tokenizer.fold(c)) != c}
 
 
 def _replacement(table: dict[str, str], dialect: Dialect) -> str:
