@@ -26,6 +26,7 @@ class Vocabulary(NamedTuple):
     texts: Texts
     rows: sparse.csr_array  # keywords × rows, boolean
     keyword: Callable[[int], Keyword]
+    pairs: int = 0  # how many of them are pairs
     items: tuple[str, ...] = ()  # a list's keywords as they are written
 
     @classmethod
@@ -40,9 +41,9 @@ class Vocabulary(NamedTuple):
             numbers = np.repeat(np.arange(len(found)), [len(own) for _, own in found])
             by_text = _incidence(numbers, np.concatenate([numbers[:0], *(own for _, own in found)]), len(found), texts)
             items = tuple(keywords[keyword] for keyword, _ in found)
-            return cls(texts, by_text[:, texts.codes], lambda k: found[k][0], items)
-        by_text, keyword = _word_keywords(texts, text_weights, min_rows)
-        return cls(texts, by_text[:, texts.codes], keyword)
+            return cls(texts, by_text[:, texts.codes], lambda k: found[k][0], items=items)
+        by_text, keyword, pairs = _word_keywords(texts, text_weights, min_rows)
+        return cls(texts, by_text[:, texts.codes], keyword, pairs)
 
     def __len__(self) -> int:
         return int(self.rows.shape[0])
@@ -76,7 +77,7 @@ def _incidence(keywords: np.ndarray, found_in: np.ndarray, count: int, texts: Te
 
 def _word_keywords(
     texts: Texts, text_weights: np.ndarray, min_rows: float
-) -> tuple[sparse.csr_array, Callable[[int], Keyword]]:
+) -> tuple[sparse.csr_array, Callable[[int], Keyword], int]:
     """A prefix or a pair is left out if it selects the same rows as one of its words."""
     index = texts.index
     vocabulary, is_used = index.vocabulary, text_weights[index.text_of] > 0
@@ -111,7 +112,7 @@ def _word_keywords(
         pair = phrases[number - len(stems)]
         return Keyword((vocabulary[left[pair]], vocabulary[right[pair]]))
 
-    return sparse.vstack([by_word[words], by_prefix[stems], by_pair[phrases]], format="csr"), keyword
+    return sparse.vstack([by_word[words], by_prefix[stems], by_pair[phrases]], format="csr"), keyword, len(phrases)
 
 
 def _is_new(counts: np.ndarray, of_word: np.ndarray, min_rows: float) -> np.ndarray:

@@ -92,12 +92,15 @@ KEYWORD, KEYWORD_SET, KEYWORD_RULE, KEYWORD_POSITIVES = 0.6, 0.5, 1.0, 20_000
 KEYWORD_SPREAD = 0.3
 """A keyword was chosen for its true positives, so this part of their standard deviation does not count."""
 
-KEYWORD_EVIDENCE, LEAST_CHANCE = 0.8, 5.0
+LEAST_CHANCE, SET_MARGIN, KEYWORD_EVIDENCE = 5.0, 1.5, 0.8
 """By chance, the best candidate's evidence is about the log of their number, or at least this. One keyword of a set
-must beat that, and the others need this part of it."""
+must beat that by this margin, and the others need this part of it."""
 
-CLASS_COSTS = 1.0, 0.5, 0.25
-"""Per round, what a wrong class costs against none. Sure rules are found first, and guesses last."""
+PAIR_EVIDENCE = 0.8
+"""Only this part of a pair's evidence counts, so that one of its words goes first if it is about as good."""
+
+CLASS_COST, CLASS_ROUNDS = 0.3, 2
+"""What a wrong class costs against none, and how often all classes are gone through."""
 
 TIER_COSTS = 2.0, 0.5, 0.15, 0.05, 0.015, 0.005
 """For one label, the costs of a false alarm at which tiers are found."""

@@ -3,7 +3,7 @@
 A body is a few sets of keywords, such as `mentions any of {card, visa} AND mentions none of {credit}`. A right answer
 gains 1 and a wrong one loses the cost of a false alarm. Each keyword must gain its penalty, and be significant.
 
-    for each label, or for all classes in one list, and then again at a lower cost of a false alarm:
+    twice for each label, or for all classes in one list; or for a single label at falling costs, which gives tiers:
         while it pays, add the better of: the best single set; and the most telling keyword, narrowed by further sets
         take each rule out, choose each of its sets anew given the others, and put it back where it does best
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.keywords.bodies import NONE_OF
 from mlrule_gui.engine.compact.keywords.sets import NO_COLUMN, CandidateIndex
 from mlrule_gui.engine.conditions import FeatureTest, Includes, Mentions
@@ -27,6 +28,9 @@ class Candidates:
         self._starts = np.cumsum(sizes)
         by_candidate = sparse.vstack(blocks, format="csr")
         by_row = by_candidate.tocsc()
+        trust = np.ones(self._starts[-1])
+        for vocabulary, end in zip(self._vocabularies, self._starts[1:], strict=True):
+            trust[end - vocabulary.pairs : end] = constants.PAIR_EVIDENCE
         self.index = CandidateIndex(
             by_candidate.indptr.astype(np.int64),
             by_candidate.indices.astype(np.uint32),
@@ -34,6 +38,7 @@ class Candidates:
             by_row.indices.astype(np.uint32),
             np.repeat(np.arange(NO_COLUMN, len(columns), dtype=np.int32), sizes),
             by_candidate @ weights / weights.sum(),
+            trust,
             weights,
         )
 

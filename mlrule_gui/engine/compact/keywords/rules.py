@@ -51,7 +51,7 @@ class KeywordSearch:
             condition=scale * constants.KEYWORD_SET,
             rule=scale * constants.KEYWORD_RULE,
             evidence=constants.KEYWORD_EVIDENCE * chance,
-            set_evidence=chance,
+            set_evidence=chance + constants.SET_MARGIN,
             label_evidence=chance + math.log(len(examples.labels)) + constants.SIGNAL,
         )
         most = settings.max_conditions or SETS
@@ -93,8 +93,8 @@ class KeywordSearch:
     def _for_classes(self) -> list[KeywordRule]:
         classes, rules = np.argsort(-self._positives, kind="stable").tolist(), list[KeywordRule]()
         truth = self._truth(classes)
-        for cost in constants.CLASS_COSTS:
-            rules = KeywordList(self._task, self._scratch[0], classes, truth, cost, rules).improve()
+        for _ in range(constants.CLASS_ROUNDS):
+            rules = KeywordList(self._task, self._scratch[0], classes, truth, constants.CLASS_COST, rules).improve()
         return rules
 
     def _for_labels(self, choose_cuts: ChooseCuts) -> list[KeywordRule]:

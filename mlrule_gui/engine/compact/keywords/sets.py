@@ -24,6 +24,7 @@ class CandidateIndex(NamedTuple):
     candidates: np.ndarray
     columns: np.ndarray  # per candidate, the number of its text column
     totals: np.ndarray  # per candidate, the weight of its rows as a share of all rows'
+    trust: np.ndarray  # per candidate, the part of its evidence that counts
     weights: np.ndarray  # per row
 
 
@@ -142,7 +143,7 @@ def _find_promising(
             own = _evidence(tp, fp if by_row or is_kept else index.totals[k] * negatives, positives, negatives)
             if own > most or (own == most and k < most_telling):
                 most_telling, most = int(k), own
-        own = _evidence(tp, fp, positives, negatives) if is_kept else 0.0
+        own = _evidence(tp, fp, positives, negatives) * index.trust[k] if is_kept else 0.0
         sums[k, GAIN], sums[k, TP], sums[k, FP] = gain * (own > 1), 0.0, 0.0
         found[kept], evidence[kept] = k, own
         kept += own > 1
