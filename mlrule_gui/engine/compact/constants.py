@@ -86,15 +86,18 @@ times the odds of the error that the forest leaves."""
 
 # Keyword rules. Their gains and penalties are in true positives.
 
-KEYWORD, KEYWORD_SET, KEYWORD_RULE, KEYWORD_POSITIVES = 0.6, 0.5, 1.0, 20_000
+KEYWORD, KEYWORD_SET, KEYWORD_RULE, KEYWORD_POSITIVES = 0.6, 0.5, 1.0, 14_000
 """What it costs to read a keyword, a set and a rule. That rises by as much again with every so many positives."""
 
 KEYWORD_SPREAD = 0.3
 """A keyword was chosen for its true positives, so this part of their standard deviation does not count."""
 
-LEAST_CHANCE, SET_MARGIN, KEYWORD_EVIDENCE = 5.0, 1.5, 0.8
-"""By chance, the best candidate's evidence is about the log of their number, or at least this. One keyword of a set
-must beat that by this margin, and the others need this part of it."""
+LEAST_CHANCE, SET_MARGIN, KEYWORD_EVIDENCE = 4.0, 1.0, 0.72
+"""By chance, the best candidate's evidence is about the log of how many the rows have, or at least this. One keyword
+of a set must beat that by this margin, and the others need this part of it."""
+
+NEW_WORDINGS = 0.6
+"""New rows put things in words that no rule has, so the F1 within reach is judged at this part of the rules' rates."""
 
 PAIR_EVIDENCE = 0.8
 """Only this part of a pair's evidence counts, so that one of its words goes first if it is about as good."""
@@ -105,8 +108,8 @@ CLASS_COST, CLASS_ROUNDS = 0.3, 2
 TIER_COSTS = 2.0, 0.5, 0.15, 0.05, 0.015, 0.005
 """For one label, the costs of a false alarm at which tiers are found."""
 
-KEYWORD_FEATURE = 0.5
-"""Where other columns matter too, a set is a feature. Each further keyword adds this part of its evidence as a penalty."""
+KEYWORD_FEATURE = 0.4
+"""Where other columns matter too, a set is a feature. Each further keyword adds this part of the first's penalty."""
 
 # Limits on work. They change the time far more than the list.
 

@@ -49,7 +49,7 @@ def learn(
     yield Progress(model, 1.0, several(len(model.rules), "rule"))
 
 
-class Found(NamedTuple):
+class FoundRules(NamedTuple):
     """Rules whose rates and cuts are still to be set."""
 
     rules: list[Rule]  # after the kept ones
@@ -57,7 +57,7 @@ class Found(NamedTuple):
     features: list[RankedFeature]  # by which a budget may split a tier
 
 
-def _with_keywords(fit: "_Fit") -> Generator[Progress, None, Found]:
+def _with_keywords(fit: "_Fit") -> Generator[Progress, None, FoundRules]:
     """Keywords are searched beside the conditions of a list on the other columns, so they add only what those lack."""
     examples, settings, control = fit.examples, fit.settings, fit.control
     found = yield from _between(0.0, 0.2, fit.run({}))
@@ -69,14 +69,16 @@ def _with_keywords(fit: "_Fit") -> Generator[Progress, None, Found]:
     tests = [test for rule in rules for test in rule.body]
     sets = [test for test in tests if isinstance(test, TextTest)]
     if sets and (len(sets) == len(tests) or control.stopped):
-        found = Found(rules, Prior(), found.features)
+        found = FoundRules(rules, Prior(), found.features)
     elif sets:
         penalties = {test: search.penalty_of(test) for test in sets}
         found = yield from _between(0.7, 1.0, _Fit(examples, settings, fit.keep, control).run(penalties))
     return found if settings.max_flagged is None else found._replace(features=found.features + smaller_sets(sets))
 
 
-def _between(start: float, end: float, steps: Generator[Progress, None, Found]) -> Generator[Progress, None, Found]:
+def _between(
+    start: float, end: float, steps: Generator[Progress, None, FoundRules]
+) -> Generator[Progress, None, FoundRules]:
     """The same steps, as a part of the whole progress."""
     try:
         while True:
@@ -102,7 +104,7 @@ class _Fit:
         self.columns = [column for column in examples.table.columns if column.name not in settings.forbid]
         self.newest: Search | None = None
 
-    def run(self, text_tests: Mapping[TextTest, float]) -> Generator[Progress, None, Found]:
+    def run(self, text_tests: Mapping[TextTest, float]) -> Generator[Progress, None, FoundRules]:
         examples, control = self.examples, self.control
         sample, places = draw_sample(examples, self.searched, self.columns, self.keep, control, text_tests)
         usable, prior, cuts = sample.features, Prior(), self.choose_cuts
@@ -113,7 +115,7 @@ class _Fit:
             sample, prior, cuts = *self._taught(teacher, places), _sharpened_cuts
         if is_trial and not control.stopped:
             yield from self._search(sample, cuts, _TRIAL_PROGRESS, 0.95)
-        return Found(self._tidy_rules(), prior, usable)
+        return FoundRules(self._tidy_rules(), prior, usable)
 
     def _first_list(
         self, sample: Sample, counted: np.ndarray, end: float
@@ -176,7 +178,7 @@ class _Fit:
         rules = [replace(rule, body=thresholds.shortened(rule.body, examples.table)) for rule in model.rules[start:]]
         return folded(self.keep, rules, examples, self.control) if self.task == "labels" and not has_budget else rules
 
-    def finished(self, found: Found) -> DecisionList:
+    def finished(self, found: FoundRules) -> DecisionList:
         examples, start, has_budget = self.examples, len(self.keep), self.settings.max_flagged is not None
         rules, prior, features = found
         model = DecisionList.of([*self.keep, *rules], examples).rated(examples, prior)

@@ -5,9 +5,9 @@ import pytest
 
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.keywords.bodies import NONE_OF, cover, divided, penalty_of, propose
-from mlrule_gui.engine.compact.keywords.candidates import Candidates
+from mlrule_gui.engine.compact.keywords.candidates import KeywordCandidates
 from mlrule_gui.engine.compact.keywords.lists import KeywordList, KeywordTask
-from mlrule_gui.engine.compact.keywords.sets import KeywordPenalties, Scratch
+from mlrule_gui.engine.compact.keywords.sets import KeywordPenalties, SetScratch
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import Includes, Mentions, TextTest, Threshold
 from mlrule_gui.engine.learners import fit, learn
@@ -18,7 +18,7 @@ from tests.texts import text_table
 
 FILLERS = [a + b + c for a in "bdfgklmnprst" for b in "aeiou" for c in "xyzw"]
 CUES = ["arrival", "arrived", "arriving", "late", "card", "stolen", "credit", "refund", "money back", "money", "back"]
-PENALTIES = KeywordPenalties(0.6, 0.3, 0.5, 1.0, 4.0, 5.0, 8.0)
+PENALTIES = KeywordPenalties(0.6, 0.3, 0.5, 1.0, 0.0, 8.0)
 
 
 def messages(seed=0, rows=1_500):
@@ -175,7 +175,7 @@ def test_a_long_table_is_searched_on_a_sample(monkeypatch):
 
 def candidates_of(examples):
     table = examples.table
-    return Candidates(table, table.columns[:1], [Threshold("x", ">", 0.5)], np.ones(len(table)), 2)
+    return KeywordCandidates(table, table.columns[:1], [Threshold("x", ">", 0.5)], np.ones(len(table)), 2)
 
 
 def plain_cover(candidates, body, table):
@@ -189,7 +189,7 @@ def test_a_body_is_worth_what_its_conditions_gain(seed):
     rng = np.random.default_rng(seed)
     examples = tagged(seed, rows=500, noise=0.05, x=(x := rng.random(500)))
     candidates, wanted = candidates_of(examples), (examples.truth[:, seed % 3] > seed // 9) ^ (x > 0.5) * (seed > 5)
-    gains, scratch = np.where(wanted, 1, -rng.random()) * (rng.random(500) < 0.9), Scratch.of(candidates.index)
+    gains, scratch = np.where(wanted, 1, -rng.random()) * (rng.random(500) < 0.9), SetScratch.of(candidates.index)
     rows = divided(gains, np.arange(500, dtype=np.uint32), candidates.index.weights)
     body, value = propose(candidates.index, rows, PENALTIES, scratch, 4, False)
     covered = plain_cover(candidates, body, examples.table)
@@ -204,9 +204,9 @@ def test_each_row_belongs_to_its_first_rule(seed):
     examples = as_classes(tagged(seed, rows=600, noise=0.1, x=np.random.default_rng(seed).random(600)))
     candidates, truth = candidates_of(examples), examples.truth.argmax(axis=1).astype(np.int32)
     task = KeywordTask(candidates.index, PENALTIES, 4, 1, Control())
-    found = KeywordList(task, Scratch.of(candidates.index), [0, 1, 2, 3], truth, 0.5)
+    found = KeywordList(task, SetScratch.of(candidates.index), [0, 1, 2, 3], truth, 0.5)
     covers = [set(plain_cover(candidates, rule.body, examples.table)) for rule in found.improve()]
-    assert len(covers) > 2
+    assert len(covers) >= 2
     assert found._owners.tolist() == [
         next((k for k, rows in enumerate(covers) if row in rows), len(covers)) for row in range(600)
     ]

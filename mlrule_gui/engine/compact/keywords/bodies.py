@@ -5,7 +5,7 @@ A body is an array with a row (set, candidate) per keyword. Set 0 is its "none o
 
 import numpy as np
 
-from mlrule_gui.engine.compact.keywords.sets import CandidateIndex, Gains, KeywordPenalties, Scratch, best_set
+from mlrule_gui.engine.compact.keywords.sets import CandidateIndex, Gains, KeywordPenalties, SetScratch, best_set
 from mlrule_gui.engine.jit import kernel, kernel_inner, popcount
 
 NONE_OF, SETS = 0, 4
@@ -13,12 +13,12 @@ NONE_OF, SETS = 0, 4
 
 @kernel
 def propose(
-    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: Scratch, most: int, is_first: bool
+    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: SetScratch, most: int, is_first: bool
 ) -> tuple[np.ndarray, float]:
     """A body of at most so many sets, and its gain less its penalties. It is empty if "always" is best."""
     keywords, _, most_telling, evidence = best_set(index, gains, penalties, scratch, False)
     empty = np.zeros((0, 2), np.uint32)
-    if is_first and evidence < penalties.label_evidence:
+    if is_first and evidence < penalties.label:
         keywords, most_telling = keywords[:0], -1
     body, value = refit(index, gains, penalties, scratch, most, _with_set(empty, 1, keywords), True)
     if most_telling >= 0 and not (len(keywords) == 1 and keywords[0] == most_telling):
@@ -38,7 +38,7 @@ def refit(
     index: CandidateIndex,
     gains: Gains,
     penalties: KeywordPenalties,
-    scratch: Scratch,
+    scratch: SetScratch,
     most: int,
     body: np.ndarray,
     is_new: bool,
@@ -64,7 +64,7 @@ def _best_with(
     index: CandidateIndex,
     gains: Gains,
     penalties: KeywordPenalties,
-    scratch: Scratch,
+    scratch: SetScratch,
     rest: np.ndarray,
     is_negated: bool,
     to_beat: float,

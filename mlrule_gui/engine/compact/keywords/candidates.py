@@ -13,7 +13,7 @@ from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.engine.vocabulary import Vocabulary
 
 
-class Candidates:
+class KeywordCandidates:
     """The given conditions come first, so that they win a tie."""
 
     def __init__(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.compact.keywords.bodies import NONE_OF, cover, divided, penalty_of, propose, refit
-from mlrule_gui.engine.compact.keywords.sets import CandidateIndex, Gains, KeywordPenalties, Scratch
+from mlrule_gui.engine.compact.keywords.sets import CandidateIndex, Gains, KeywordPenalties, SetScratch
 from mlrule_gui.engine.jit import kernel
 from mlrule_gui.engine.learning import Control
 
@@ -36,7 +36,7 @@ class KeywordList:
     def __init__(
         self,
         task: KeywordTask,
-        scratch: Scratch,
+        scratch: SetScratch,
         labels: list[int],
         truth: np.ndarray,
         cost: float,

@@ -7,9 +7,9 @@ import numpy as np
 
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.keywords.bodies import SETS
-from mlrule_gui.engine.compact.keywords.candidates import Candidates
+from mlrule_gui.engine.compact.keywords.candidates import KeywordCandidates
 from mlrule_gui.engine.compact.keywords.lists import DECIDED, NO_LABEL, KeywordList, KeywordRule, KeywordTask
-from mlrule_gui.engine.compact.keywords.sets import KeywordPenalties, Scratch
+from mlrule_gui.engine.compact.keywords.sets import KeywordPenalties, SetScratch
 from mlrule_gui.engine.compact.sample import independent_weights
 from mlrule_gui.engine.compact.search import ChooseCuts
 from mlrule_gui.engine.compact.settings import CompactSettings
@@ -43,20 +43,14 @@ class KeywordSearch:
         scale = 1 + float(self._positives.sum()) / constants.KEYWORD_POSITIVES
         keyword, spread = scale * constants.KEYWORD, constants.KEYWORD_SPREAD
         least = max(keyword + spread * math.sqrt(keyword), 1.5)  # with fewer rows, a keyword could not pay
-        self._candidates = Candidates(examples.table, columns, others, weights, least)
-        chance = max(math.log(len(self._candidates) + 1), constants.LEAST_CHANCE)
-        penalties = KeywordPenalties(
-            keyword,
-            spread,
-            condition=scale * constants.KEYWORD_SET,
-            rule=scale * constants.KEYWORD_RULE,
-            evidence=constants.KEYWORD_EVIDENCE * chance,
-            set_evidence=chance + constants.SET_MARGIN,
-            label_evidence=chance + math.log(len(examples.labels)) + constants.SIGNAL,
-        )
+        self._candidates = KeywordCandidates(examples.table, columns, others, weights, least)
+        self._chance = max(math.log(len(self._candidates) + 1), constants.LEAST_CHANCE)
+        first_rule = self._chance + math.log(len(examples.labels)) + constants.SIGNAL
+        set_and_rule = scale * constants.KEYWORD_SET, scale * constants.KEYWORD_RULE
+        penalties = KeywordPenalties(keyword, spread, *set_and_rule, self._chance - math.log(weights.sum()), first_rule)
         most = settings.max_conditions or SETS
         self._task = KeywordTask(self._candidates.index, penalties, most, settings.min_coverage, control)
-        self._scratch = [Scratch.of(self._candidates.index) for _ in range(control.threads)]
+        self._scratch = [SetScratch.of(self._candidates.index) for _ in range(control.threads)]
 
     def rules(self, labels: np.ndarray, choose_cuts: ChooseCuts) -> list[Rule]:
         """For these labels, which are all or one. Classes get a default rule. Of too many rules, the best stay."""
@@ -75,8 +69,7 @@ class KeywordSearch:
 
     def penalty_of(self, test: TextTest) -> float:
         """In nats, for one of its sets as a feature of another search."""
-        penalties = self._task.penalties
-        return penalties.set_evidence + (len(test.values) - 1) * penalties.evidence * constants.KEYWORD_FEATURE
+        return self._chance * (1 + (len(test.values) - 1) * constants.KEYWORD_FEATURE)
 
     def _for_one_label(self, label: int) -> list[KeywordRule]:
         """Risk tiers, which do not depend on the cut. Each is found on all rows, and gets those that are left."""
@@ -123,7 +116,7 @@ class KeywordSearch:
         """The weights and rates of the rows that get each label and of those that do not, as 2 × labels."""
         tp, fp = np.array([np.sum([(0, 0), *((rule.tp, rule.fp) for rule in rules)], axis=0) for rules in lists]).T
         weights = np.array([tp + fp, self._task.candidates.weights.sum() - tp - fp])
-        return weights, np.array([tp, self._positives - tp]) / weights.clip(1e-9)
+        return weights, constants.NEW_WORDINGS * np.array([tp, self._positives - tp]) / weights.clip(1e-9)
 
     def _rule(self, body: tuple[FeatureTest, ...], labels: list[int]) -> Rule:
         head = tuple(LabelValue(self._examples.labels[label], 1) for label in labels)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.compact.constants import KEYWORD_EVIDENCE, LEAST_CHANCE, SET_MARGIN
 from mlrule_gui.engine.jit import kernel, kernel_inner
 
 NO_COLUMN = -1
@@ -28,7 +29,7 @@ class CandidateIndex(NamedTuple):
     weights: np.ndarray  # per row
 
 
-class Scratch(NamedTuple):
+class SetScratch(NamedTuple):
     """Memory for one thread. But for `found` and `evidence`, it is all zeros between calls."""
 
     sums: np.ndarray  # candidates × (GAIN, TP, FP)
@@ -39,22 +40,21 @@ class Scratch(NamedTuple):
     gains: np.ndarray  # per row, for a part of the rows
 
     @classmethod
-    def of(cls, index: CandidateIndex) -> "Scratch":
+    def of(cls, index: CandidateIndex) -> "SetScratch":
         count, rows = len(index.columns), len(index.weights)
         found = np.zeros(count + 1, np.uint32), np.zeros(count), np.zeros(count, bool)
         return cls(np.zeros((count, 3)), *found, np.zeros(rows, np.uint8), np.zeros(rows))
 
 
 class KeywordPenalties(NamedTuple):
-    """The first four are in true positives, and the others are log-likelihood ratios, in nats."""
+    """The first four are in true positives, and the others in nats of evidence."""
 
     keyword: float
     spread: float  # times the root of a keyword's true positives, about which they vary by chance
     condition: float
     rule: float
-    evidence: float  # what each keyword needs
-    set_evidence: float  # what one keyword of each set needs
-    label_evidence: float  # what some candidate needs before a label gets its first rule
+    chance: float  # what the best candidate has by chance, less the log of the weight of the rows that it is tried on
+    label: float  # what some candidate needs before a label gets its first rule
 
 
 class Gains(NamedTuple):
@@ -80,22 +80,24 @@ def _evidence(tp: float, fp: float, positives: float, negatives: float) -> float
 
 @kernel
 def best_set(
-    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: Scratch, only_keywords: bool
+    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: SetScratch, only_keywords: bool
 ) -> tuple[np.ndarray, float, int, float]:
     """Keywords of one column or else one other condition, and their gain less their penalties.
 
     Then come the most telling candidate, whatever its false positives lose, or -1; and its evidence.
     """
+    chance = max(penalties.chance + math.log(gains.positive_weight + gains.negative_weight + 1), LEAST_CHANCE)
     count, most_telling, evidence = _find_promising(index, gains, penalties, scratch)
+    most_telling = most_telling if evidence > chance + SET_MARGIN else -1
     best, size, best_value, last_column = np.empty(_MOST_KEYWORDS, np.uint32), 0, 0.0, NO_COLUMN
     for i in range(count):
         k = scratch.found[i]
-        value, is_significant = scratch.sums[k, GAIN] - penalties.keyword, scratch.evidence[i] > penalties.set_evidence
+        value, is_significant = scratch.sums[k, GAIN] - penalties.keyword, scratch.evidence[i] > chance + SET_MARGIN
         if index.columns[k] == NO_COLUMN and not only_keywords and value > best_value + 1e-9 and is_significant:
             best[0], size, best_value = k, 1, value
         scratch.sums[k, GAIN], last_column = 0.0, max(last_column, index.columns[k])
     for column in range(last_column + 1):
-        value = _select(index, gains, penalties, scratch, count, column)
+        value = _select(index, gains, penalties, scratch, count, column, chance)
         is_better = value > best_value + 1e-9
         size, best_value = (0, value) if is_better else (size, best_value)
         for i in range(count):
@@ -107,7 +109,7 @@ def best_set(
 
 @kernel_inner
 def _find_promising(
-    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: Scratch
+    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: SetScratch
 ) -> tuple[int, int, float]:
     """Leaves the candidates that might gain in the scratch memory, by falling evidence, and with their gains.
 
@@ -127,7 +129,7 @@ def _find_promising(
             if sums[k, TP]:
                 sums[k, GAIN] += of_row[row]
                 sums[k, FP] += weights[row]
-    kept, most_telling, most, evidence = 0, -1, penalties.set_evidence, scratch.evidence
+    kept, most_telling, most, evidence = 0, -1, 0.0, scratch.evidence
     positives, negatives, least = gains.positive_weight, gains.negative_weight, penalties.keyword
     for i in range(count):
         k = found[i]
@@ -166,7 +168,13 @@ def _sort(candidates: np.ndarray, evidence: np.ndarray) -> None:
 
 @kernel_inner
 def _select(
-    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: Scratch, count: int, column: int
+    index: CandidateIndex,
+    gains: Gains,
+    penalties: KeywordPenalties,
+    scratch: SetScratch,
+    count: int,
+    column: int,
+    chance: float,
 ) -> float:
     """Go through the column's candidates again and again, and have each that pays on the rows that only it matches.
 
@@ -191,13 +199,10 @@ def _select(
             for row in rows:
                 own = gains.of_row[row] * (matches[row] == was_chosen)
                 gain, tp, fp = gain + own, tp + index.weights[row] * (own > 0), fp + index.weights[row] * (own < 0)
-            pays = gain > penalties.keyword + penalties.spread * gains.unit * math.sqrt(tp) + 1e-9
-            own = (
-                max(evidence[i], _evidence(tp, fp, positives + tp * was_chosen, negatives + fp * was_chosen))
-                if pays
-                else 0.0
-            )
-            is_chosen[i] = own > penalties.evidence and size - was_chosen < _MOST_KEYWORDS
+            own = 0.0
+            if gain > penalties.keyword + penalties.spread * gains.unit * math.sqrt(tp) + 1e-9:
+                own = max(evidence[i], _evidence(tp, fp, positives + tp * was_chosen, negatives + fp * was_chosen))
+            is_chosen[i] = own > KEYWORD_EVIDENCE * chance and size - was_chosen < _MOST_KEYWORDS
             strongest = max(strongest, own)
             if is_chosen[i] != was_chosen:
                 step = -1 if was_chosen else 1
@@ -210,4 +215,4 @@ def _select(
     for i in range(len(candidates)):
         for place in range(index.first_row[candidates[i]], index.first_row[candidates[i] + is_chosen[i]]):
             matches[index.rows[place]] = 0
-    return value if strongest > penalties.set_evidence else 0.0
+    return value if strongest > chance + SET_MARGIN else 0.0
