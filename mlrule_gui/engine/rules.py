@@ -75,6 +75,9 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     rates: tuple[Rate, ...] = ()  # of the head's labels and, if it stops, of other labels; if none, see `confidences`
     rows: int = 0  # with `rates`: the training rows in which it sets a label or stops
     head_search: HeadScores | None = None
+    name: str = ""  # the user's, as are the note and the pin
+    note: str = ""
+    pinned: bool = False  # a learner leaves it as it is, and fills in around it
 
     def __str__(self) -> str:
         return self.text()
