@@ -192,7 +192,7 @@ def to_latex(model: DecisionList) -> str:
         "WIDTH": "0.3" if has_rates else "0.45",
         "RATES": r">{\raggedleft}p{0.08\linewidth}r" * has_rates,
         "HEADER": header,
-        "ROWS": "".join(f"{row}\n" for row in rows),
+        "ROWS": "".join(f"{row}\n" for row in rows).replace(r"\_", r"\_\allowbreak{}"),  # long names may wrap
     }
     return re.sub("@([A-Z]+)@", lambda found: parts[found[1]], LATEX_PAGE)
 
