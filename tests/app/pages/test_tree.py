@@ -82,6 +82,9 @@ def test_after_an_edit_it_does_not_claim_to_replay(app):
     app.document.select_rule(0)
     app.settle()
     assert explorer.heading.text() != NOW
+    app.document.edit([replace(first, name="First"), second, *rest], "Name rule 1", select=2)
+    app.settle()
+    assert explorer.heading.text() != NOW
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,8 @@ MAJORITY = "This search takes the labels that at least half of the covered rows 
 
 
 def uncounted(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
-    return tuple(replace(rule, counts=(), rates=(), rows=0) for rule in rules)
+    """Without what has no bearing on a search."""
+    return tuple(replace(rule, counts=(), rates=(), rows=0, name="", note="", pinned=False) for rule in rules)
 
 
 def why_not_replayed(run: NamedRun, index: int, covering: Covering, examples: Examples) -> str:
