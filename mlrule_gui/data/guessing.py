@@ -28,11 +28,12 @@ from mlrule_gui.data.items import holds_lists, lists_codes
 from mlrule_gui.data.kinds import FEW, Converter, Feature, are_many, has_only_typos, list_feature, text_feature
 from mlrule_gui.data.numbers import looks_like_number, parse_numbers, plain_numbers
 from mlrule_gui.data.read_options import Kind
-from mlrule_gui.data.times import clock_parts, parse_times, time_kind
+from mlrule_gui.data.times import clock_parts, looks_like_time, parse_times, time_kind
 from mlrule_gui.data.words import holds_words, is_prose, is_unspaced
 from mlrule_gui.engine.phrases import date_text, number_text
 from mlrule_gui.engine.table import Column
 
+_MOST_TIMES = 100_000  # to look at: one `25:00:00` or `2 h` changes the kind
 _UNSPACED_LENGTH = 8  # characters; shorter texts in Chinese or Japanese that repeat are categories
 
 
@@ -99,10 +100,10 @@ class _Guess:
     def _times(self, declared: bool) -> Feature | None:
         """Words among many times, such as `all day`, count as missing. Among a few, all are categories."""
         name, cells, (codes, texts) = self.name, self.cells, self.coded
-        if (kind := time_kind(name, evenly(texts), declared)) is None:
+        if not any(map(looks_like_time, evenly(texts, 20))):
             return None
-        if kind == "time" and len(texts) > 200:  # the sample may lack the few that pass 24 hours
-            kind = time_kind(name, evenly(texts, len(texts) + 1)) or kind
+        if (kind := time_kind(name, evenly(texts, _MOST_TIMES), declared)) is None:
+            return None
         clocks = {clock_parts(text): quoted(text) for text in reversed(evenly(texts, 2_000))}
         if kind == "duration" and 2 in clocks:
             if 3 in clocks:

@@ -66,6 +66,7 @@ def test_the_name_tells_a_duration_from_a_time_of_day(column, name, kind):
 def test_one_long_wait_among_many_makes_a_duration(column):
     written = [str(timedelta(seconds=seconds)) for seconds in range(1000)]
     assert read_as(column(written[0], "25:00:00", *written[1:]))[0] == "duration"
+    assert read_as(column("1 min", "2 h", *(f"{minutes} min" for minutes in range(1000))))[0] == "duration"
 
 
 def test_two_parts_are_hours_and_minutes_and_are_not_mixed_with_three(column):
