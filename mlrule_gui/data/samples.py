@@ -19,7 +19,7 @@ _FOLDER = Path(str(files("mlrule_gui.resources") / "samples"))
 SAMPLES = (
     SampleFile(
         "Support tickets",
-        "Which tickets are urgent, about billing, technical, to escalate or spam? 800 made-up rows.",
+        "Which tickets are urgent, about billing, technical, to escalate or spam? 800 made-up rows with messages.",
         _FOLDER / "support_tickets.csv",
         ReadOptions(labels=("urgent", "billing", "technical", "escalate", "spam")),
     ),

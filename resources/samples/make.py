@@ -1,6 +1,7 @@
 """Writes the three made-up samples beside this file. Run `python resources/samples/make.py`."""
 
 import csv
+import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from pathlib import Path
@@ -21,27 +22,83 @@ def noisy(random: Random, labels: dict[str, bool], share: float) -> dict[str, bo
     return labels
 
 
+REQUESTS = {
+    "invoice": (
+        "{the last|our|the March} invoice {shows the wrong address|has no VAT number|lists too many seats}.",
+        "could you {send|resend|correct} {the invoice for April|our invoices for last year|my latest invoice}?",
+        "we were invoiced {twice|for a plan that we left|before the trial ended}.",
+        "{accounting|my manager|our auditor} needs {an extra copy of the invoice|all invoices as PDF}.",
+        "why is the invoice {higher than usual|in dollars|still marked as open}?",
+    ),
+    "payment": (
+        "{my card was|we were|I have been} charged {twice|after cancelling|the old price}.",
+        "{I would like|we are waiting for|please arrange} a refund {for the unused seats|for last month|in full}.",
+        "{the|our|my} payment {was declined|went through twice|does not show up}.",
+        "there is a charge {that I don't recognise|of {49|120|15} euros that nobody here approved}.",
+        "can we {be refunded for the unused days|switch to yearly payments|make the payment by transfer}?",
+    ),
+    "outage": (
+        "{the whole site|the dashboard|everything|our workspace} {is down|has been down since noon|went down again}.",
+        "nobody {here|in our office|on my team} can {get in|open anything}. {Is it an outage|Is the service down}?",
+        "{is there an outage|are your servers down}? {Nothing loads|All we get is a blank page}.",
+    ),
+    "fault": (
+        "the {app|editor|calendar} {crashes|crashed|keeps crashing} {on start|when I attach a file|since the update}.",
+        "I get {an|the same|a strange} error {when I save|on the reports page|each time I upload a photo}.",
+        "{my|the new} password {is not accepted|stopped working|has to be reset every day}.",
+        "the link to reset my password {never arrives|has expired|leads nowhere}.",
+        "{the export|the search|syncing} {ends with an error|shows errors|made the app crash}.",
+    ),
+    "how to": (
+        "how {do I|can we} {add an admin|rename an old project|export a report|change the language}?",
+        "is there a way to {work offline|archive old projects|get a weekly summary|use our own logo}?",
+        "where can I find {the keyboard shortcuts|last year's reports|the settings for my team}?",
+        "we would like {a short training|to move to a larger plan|to hear about the new app}.",
+    ),
+    "spam": (
+        "{boost your sales|double your traffic|grow your audience} {overnight|in one week|with one simple trick}!",
+        "you have {won|been chosen for} {a voucher|a cruise|an exclusive prize}. {Claim it|Click} {now|below}!",
+        "{cheap watches|designer bags|crypto tips|followers} {at half price|for you only|while stocks last}!",
+    ),
+}
+"""What a ticket may say, by its cause. One choice is drawn from each pair of braces."""
+GREETING = "{|||Hi, |Hello, |Hi team, |Good morning, |Sorry to bother you, but }"
+CLOSING = "{||| Thanks!| Thank you.| Any ideas?| Please have a look.| Can you help?| Best regards.}"
+
+
+def message(random: Random, cause: str) -> str:
+    text = GREETING + random.choice(REQUESTS[cause]) + CLOSING * (cause != "spam")
+    while "{" in text:
+        text = re.sub(r"\{([^{}]*)\}", lambda choices: random.choice(choices[1].split("|")), text)
+    return text[0].upper() + text[1:]
+
+
 def ticket(random: Random, number: int) -> Row:
-    """Spam ends the matter. An outage is urgent and technical. What is urgent for a large customer is escalated."""
-    topic = pick(random, invoice=22, payment=16, outage=14, login=20, how_to=28)
+    """Spam ends the matter. An outage is urgent and technical. What is urgent for a large customer is escalated.
+
+    Only the message tells a question of money from a fault.
+    """
+    cause = pick(random, invoice=22, payment=16, outage=14, fault=20, how_to=28)
     plan = pick(random, free=35, team=30, enterprise=35)
     links = random.randint(5, 12) if random.random() < 0.14 else random.choice((0, 0, 0, 1, 1, 2, 3, 4))
     waiting = random.randint(49, 120) if random.random() < 0.16 else random.randint(0, 48)
     users = random.randint(51, 400) if random.random() < 0.14 else random.randint(1, 50)
     amount = round(random.uniform(5, 400), 2) if random.random() < 0.9 else None
     spam = links > 4
-    urgent = not spam and (topic == "outage" or waiting > 48 or users > 50)
+    urgent = not spam and (cause == "outage" or waiting > 48 or users > 50)
     labels = {
         "urgent": urgent,
-        "billing": not spam and topic in ("invoice", "payment"),
-        "technical": not spam and (topic == "outage" or users > 50),
+        "billing": not spam and cause in ("invoice", "payment"),
+        "technical": not spam and (cause in ("outage", "fault") or users > 50),
         "escalate": urgent and plan == "enterprise",
         "spam": spam,
     }
+    writer = Random(1001 + number)
     return {
         "ticket id": f"T-{1001 + number}",
         "opened": date(2024, 1, 8) + timedelta(days=number * 3 // 10),
-        "topic": topic,
+        "message": message(writer, "spam" if spam else cause),
+        "topic": "outage" if cause == "outage" else pick(writer, account=3, product=3, other=2),
         "plan": plan,
         "channel": pick(random, email=5, chat=3, phone=2) if random.random() < 0.95 else None,
         "hours waiting": waiting,

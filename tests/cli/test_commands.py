@@ -68,8 +68,9 @@ def test_next_months_file_in_the_cli_and_in_a_database(mlrule, learned):
     database, out = sqlite3.connect(":memory:"), pd.read_csv("out.csv")
     frame.to_sql("next", database, index=False)
     answers = pd.read_sql(Path("rules.sql").read_text(encoding="utf-8"), database)
-    assert list(out)[:3] == ["ticket id", "office", "urgent"] and out["deciding rules"].str.contains(": rule").any()
-    assert (answers.iloc[:, -5:].to_numpy() == out.iloc[:, 2:7].to_numpy()).all()
+    assert list(out)[:4] == ["message", "ticket id", "office", "urgent"]
+    assert out["deciding rules"].str.contains(": rule").any()
+    assert (answers.iloc[:, -5:].to_numpy() == out.iloc[:, 3:8].to_numpy()).all()
     assert "no row with known labels" in mlrule("evaluate model.json next.csv", 2).err
 
 
@@ -197,7 +198,7 @@ def test_learners_may_be_separated_by_spaces(mlrule):
 
 
 def test_json_keeps_the_keys_of_measures_that_say_nothing(mlrule):
-    mlrule("learn tickets.csv --labels urgent --max-rules 1 -o model.json")
+    mlrule("learn tickets.csv --labels urgent -o model.json")
     scores = json.loads(mlrule("evaluate model.json tickets.csv --json").out)
     assert scores["average_precision"] is None and scores["micro_f1"] > 0
 

@@ -9,7 +9,7 @@ from mlrule_gui.app.widgets.painting import Chip, chip_height, paint_badge, pain
 
 _RULES = (
     ("sender = unknown  and  links > 3", [Chip("spam", 4)], True),
-    ("topic = invoice", [Chip("billing", 1)], False),
+    ("message mentions any of {invoice*, refund}", [Chip("billing", 1)], False),
     ("plan = business  and  waiting days > 2", [Chip("urgent", 0), Chip("escalate", 3)], False),
 )
 
