@@ -107,8 +107,8 @@ def suggested_keywords(
     there are so many pairs that some fit any single row.
     """
     outcomes = _Outcomes.of(model, training, index, position, control)
-    vocabulary, if_added = _vocabulary(training, str(outcomes.test.term)), outcomes.change(1)
-    sample, weights = _sample(training), weights_or_ones(training.weights, len(training))
+    vocabulary, if_added = sample_vocabulary(training, str(outcomes.test.term)), outcomes.change(1)
+    sample, weights = sample_rows(training), weights_or_ones(training.weights, len(training))
     left, own = (if_added * weights)[sample], set(outcomes.test.keywords)
     net_hits = vocabulary.rows @ ((outcomes.is_hit * weights - outcomes.is_false_alarm * weights)[sample])
     net_hits *= -1 if outcomes.test.negated else 1
@@ -141,8 +141,8 @@ def with_first_keyword(
     If the rule changes no prediction yet, as when it has no label, it gets the keyword that best tells some label.
     """
     outcomes = _Outcomes.of(model, training, index, position, control)
-    test, sample = outcomes.test, _sample(training)
-    vocabulary = _vocabulary(training, str(test.term))
+    test, sample = outcomes.test, sample_rows(training)
+    vocabulary = sample_vocabulary(training, str(test.term))
     if not len(vocabulary):
         return test
     weights = weights_or_ones(training.weights, len(training))[sample]
@@ -161,16 +161,16 @@ def with_first_keyword(
     return test
 
 
-def _sample(examples: Examples) -> np.ndarray:
+def sample_rows(examples: Examples) -> np.ndarray:
     if len(examples) <= SAMPLE:
         return np.arange(len(examples))
     return np.sort(np.random.default_rng(0).choice(len(examples), SAMPLE, replace=False))
 
 
-def _vocabulary(examples: Examples, name: str) -> Vocabulary:
+def sample_vocabulary(examples: Examples, name: str) -> Vocabulary:
     """Of the sample. It is kept for as long as the examples are."""
     known = _vocabularies.setdefault(examples, {})
     if name not in known:
-        rows, table = _sample(examples), examples.table.conform([examples.table.column(name)])
+        rows, table = sample_rows(examples), examples.table.conform([examples.table.column(name)])
         known[name] = Vocabulary.of(table.take(rows), name, weights_or_ones(examples.weights, len(examples))[rows])
     return known[name]

@@ -12,17 +12,17 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from mlrule_gui.engine.analysis.best_splits import TIE, best_splits, squared_error_gain
 from mlrule_gui.engine.analysis.coverage import walk_to
-from mlrule_gui.engine.conditions import UNSET, Category, Condition, Includes, Mentions, TextTest, Threshold
+from mlrule_gui.engine.conditions import UNSET, ColumnTerm, Condition, Includes, Mentions, TextTest
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue
-from mlrule_gui.engine.table import Column, Examples, Table, finite_gap
+from mlrule_gui.engine.table import Column, Examples, Table
 from mlrule_gui.engine.vocabulary import Vocabulary
 from mlrule_gui.engine.weights import weights_or_ones
 
 MOST_RIVALS, KEYWORDS_PER_COLUMN = 12, 4
 MOST_VALUES, FEWEST_ROWS = 5_000_000, 2_000  # a larger table's rivals are proposed on a sample, and scored on all rows
-TIE = 1e-9
 
 
 class Refinement(NamedTuple):
@@ -59,7 +59,7 @@ class GrowingBody:
         covered = self._covered if condition is None else self._covered & self._walk.holds(condition)
         rows, positives, residual = (each[covered].sum() for each in (self._weights, self._positives, self._residuals))
         rounded = None if condition is None else condition.rounded(self._walk.table)
-        return Refinement(rounded, float(_gain(rows, residual)), float(rows), float(positives))
+        return Refinement(rounded, float(squared_error_gain(rows, residual)), float(rows), float(positives))
 
     def add(self, condition: Condition) -> None:
         self._covered = self._covered & self._walk.holds(condition)
@@ -90,10 +90,6 @@ class GrowingBody:
         return sorted((self.refinement(condition) for _, condition in best), key=lambda rival: -rival.value)
 
 
-def _gain(rows: np.ndarray, residual: np.ndarray) -> np.ndarray:
-    return np.asarray(np.maximum(residual, 0) ** 2 / np.maximum(rows, TIE))
-
-
 def _is_variant(rival: Refinement, taken: Refinement) -> bool:
     """Whether it is the taken condition, or no better with another threshold or set on the same column."""
     one, other = rival.condition, taken.condition
@@ -107,7 +103,9 @@ def _best_keywords(
     """The single keywords whose presence or absence has the highest gain."""
     vocabulary, test = Vocabulary.of(table, column.name, weights), Mentions if column.kind == "words" else Includes
     rows, residual = vocabulary.rows @ weights, vocabulary.rows @ residuals
-    gains = np.array([_gain(rows, residual), _gain(weights.sum() - rows, residuals.sum() - residual)])
+    gains = np.array(
+        [squared_error_gain(rows, residual), squared_error_gain(weights.sum() - rows, residuals.sum() - residual)]
+    )
     for number in np.argsort(-gains.max(axis=0), kind="stable")[:KEYWORDS_PER_COLUMN].tolist():
         if (gain := float(gains[:, number].max())) > TIE:
             yield gain, test(column.name, (vocabulary.spelled(number),), negated=bool(gains[:, number].argmax()))
@@ -115,28 +113,6 @@ def _best_keywords(
 
 def _best_split(
     table: Table, column: Column, weights: np.ndarray, residuals: np.ndarray
-) -> Iterator[tuple[float, Condition]]:
-    """The threshold or set of categories with the highest gain, if any has one."""
-    values = table.values(column.name)
-    known = ~np.isnan(values) if column.is_ordered else values >= 0
-    distinct, group = np.unique(values[known], return_inverse=True)
-    names_single_rows = not column.is_ordered and len(distinct) > len(values) / 2
-    if len(distinct) < 2 or names_single_rows:
-        return
-    sums = np.array([np.bincount(group, weights[known]), np.bincount(group, residuals[known])])
-    order = np.arange(len(distinct)) if column.is_ordered else np.argsort(sums[1] / sums[0], kind="stable")
-    below = sums[:, order].cumsum(axis=1)[:, :-1]
-    gains = _gain(*np.stack([below, sums.sum(axis=1, keepdims=True) - below], axis=1))  # by side and cut
-    above, cut = divmod(int(gains.argmax()), gains.shape[1])
-    if (gain := float(gains[above, cut])) < TIE:
-        return
-    if column.is_ordered:
-        lower, upper = finite_gap(float(distinct[cut]), float(distinct[cut + 1]))
-        middle = lower / 2 + upper / 2
-        yield gain, Threshold.on(column.name, column, ">" if above else "<=", middle if middle < upper else lower)
-    else:
-        low, high = (
-            tuple(column.values[int(v)] for v in sorted(part)) for part in np.split(distinct[order], [cut + 1])
-        )
-        inside, outside = (high, low) if above else (low, high)
-        yield gain, Category(column.name, min(inside, outside, key=len), negated=len(outside) < len(inside))
+) -> list[tuple[float, Condition]]:
+    found = best_splits(ColumnTerm(column.name), table, weights, residuals, squared_error_gain)
+    return sorted(found, key=lambda split: -split[0])[:1]

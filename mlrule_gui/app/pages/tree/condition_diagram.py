@@ -6,7 +6,8 @@ from itertools import pairwise
 from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind, Details, Diagram, Room
 from mlrule_gui.app.widgets.tree.narration import trend
 from mlrule_gui.app.widgets.tree.numbers import digits_to_tell_apart
-from mlrule_gui.engine.analysis.rival_conditions import MOST_RIVALS, TIE, Choice, Refinement
+from mlrule_gui.engine.analysis.best_splits import TIE
+from mlrule_gui.engine.analysis.rival_conditions import MOST_RIVALS, Choice, Refinement
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.weights import whole
 from mlrule_gui.plots.style import short
