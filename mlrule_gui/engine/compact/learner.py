@@ -131,14 +131,15 @@ class _Fit:
 
     def _find_teacher(self, sample: Sample, trial: WorkingList, held_out: np.ndarray) -> synthetic.Teacher | None:
         """A forest, if it beats a constant guess and does about as well as the list, on rows that neither saw."""
-        list_error = held_out @ trial.row_errors()
-        if list_error <= constants.NOISY * held_out @ sample.constant_errors() or self.control.stopped:
+        list_error, constant_errors = held_out @ trial.row_errors(), sample.constant_errors()
+        if list_error <= constants.NOISY * held_out @ constant_errors or self.control.stopped:
             return None
-        teacher = synthetic.Teacher.of(sample.without_terms_but(tested := trial.tested_features()), self.control)
+        tested = trial.tested_features()
+        teacher = synthetic.Teacher.of(sample.without_terms_but(tested), constant_errors, self.control)
         has_formula = any(isinstance(sample.features[f].source, Formula) for f in tested)
         tolerance = constants.FORMULA_TOLERANCE if has_formula else constants.FOREST_TOLERANCE
         keeps_up = held_out @ teacher.row_errors < tolerance * list_error
-        return teacher if keeps_up and teacher.has_signal() and not self.control.stopped else None
+        return teacher if keeps_up and teacher.has_signal and not self.control.stopped else None
 
     def _taught(self, teacher: synthetic.Teacher, places: np.ndarray) -> tuple[Sample, Prior]:
         """The enlarged sample, and the forest's rates for the table's rows, which have these places in it."""
@@ -173,8 +174,8 @@ class _Fit:
             model = without_idle_conditions(model, examples, start)
         if (step := self.newest.list.sample.step) > 1:
             model = thresholds.set_on_all_rows(model.rated(examples), examples, start, step, self.control)
-        if self.settings.min_coverage == 1:  # else a rule might be left too few rows
-            model = thresholds.rounded(model, examples, start, step, self.control)
+        tolerance = constants.ROUNDING if self.settings.min_coverage == 1 else 0.0  # a rule must keep its rows
+        model = thresholds.rounded(model, examples, start, step, tolerance, self.control)
         rules = [replace(rule, body=thresholds.shortened(rule.body, examples.table)) for rule in model.rules[start:]]
         return folded(self.keep, rules, examples, self.control) if self.task == "labels" and not has_budget else rules
 

@@ -26,20 +26,18 @@ class Teacher(NamedTuple):
     importances: np.ndarray  # per feature
     row_errors: np.ndarray  # per real row: squared, out of bag, and as if there were many more trees
     noise_share: float  # of a constant guess's error, the share that the forest leaves
+    has_signal: bool  # it beats a constant guess beyond chance, by a paired test
 
     @classmethod
-    def of(cls, sample: Sample, control: Control) -> "Teacher":
+    def of(cls, sample: Sample, constant_errors: np.ndarray, control: Control) -> "Teacher":
         ranks, real = np.hstack([sample.ranks, _crossings(sample)]), len(sample.weights)
         votes = forest.vote(sample, ranks, control)
         one, other = votes.halves[:, :real] - sample.targets / np.float32(FULL)
         errors = (one * other).sum(axis=1)  # the halves' own noise cancels
-        noise_share = max(0.0, sample.weights @ errors / max(sample.weights @ sample.constant_errors(), 1e-9))
-        return cls(sample, ranks, votes.halves.mean(axis=0), votes.importances, errors, noise_share)
-
-    def has_signal(self) -> bool:
-        """Whether it beats a constant guess beyond chance, by a paired test."""
-        weights, gains = self.sample.weights, self.sample.constant_errors() - self.row_errors
-        return bool(weights @ gains > constants.SIGNAL * np.sqrt(weights @ gains**2))
+        weights, gains = sample.weights, constant_errors - errors
+        noise_share = max(0.0, weights @ errors / max(weights @ constant_errors, 1e-9))
+        has_signal = bool(weights @ gains > constants.SIGNAL * np.sqrt(weights @ gains**2))
+        return cls(sample, ranks, votes.halves.mean(axis=0), votes.importances, errors, noise_share, has_signal)
 
     @property
     def out_of_bag_rates(self) -> np.ndarray:

@@ -24,6 +24,14 @@ class _Cuts(NamedTuple):
     likelihoods: np.ndarray  # per cut, the list's log-likelihood, up to a constant
     present: int
 
+    def gap(self, tolerance: float) -> tuple[float, float]:
+        """The values between which no cut is more than so much worse than the present one."""
+        first, end, steps = self.present, self.present + 1, np.diff(self.likelihoods)
+        if tolerance and ((steps[:first] < 0).any() or (steps[first:] > 0).any()):  # a cut without error stays so
+            worse = np.flatnonzero(self.likelihoods < self.likelihoods[first] - tolerance)
+            first, end = worse[worse < first].max(initial=-1) + 1, worse[worse > first].min(initial=len(steps) + 1)
+        return self.values[first], self.values[end]
+
 
 def set_on_all_rows(model: DecisionList, examples: Examples, start: int, step: float, control: Control) -> DecisionList:
     """For a list with rates, whose rules from `start` on were found on every `step`-th row.
@@ -42,8 +50,10 @@ def set_on_all_rows(model: DecisionList, examples: Examples, start: int, step: f
     return model
 
 
-def rounded(model: DecisionList, examples: Examples, start: int, step: float, control: Control) -> DecisionList:
-    """With the roundest thresholds on times and formulas that fit about as well: 18:00, and not 18:02."""
+def rounded(
+    model: DecisionList, examples: Examples, start: int, step: float, tolerance: float, control: Control
+) -> DecisionList:
+    """With the roundest thresholds on times and formulas that lose at most so many nats: 18:00, and not 18:02."""
     wanted = [
         (index, place, test)
         for index in range(start, len(model.rules))
@@ -51,12 +61,17 @@ def rounded(model: DecisionList, examples: Examples, start: int, step: float, co
         if isinstance(test, Threshold) and (test.kind in ("time", "duration") or isinstance(test.term, Formula))
     ]
     model, reach = model.rated(examples) if wanted else model, int(_REACH * step) if step > 1 else len(examples)
+    tolerance *= 2 if model.exclusive else 1  # a wrong class counts for two labels
     in_use = {test.term for rule in model.rules[:start] for test in rule.body if isinstance(test, Threshold)}
     for index, place, test in wanted:
         if not control.stopped:
             forms = [test, *_reversed(test, examples.table)]
             forms = [form for form in forms if form.term in in_use] or forms
-            best = min((_roundest(model, index, place, form, examples, reach) for form in forms), key=_awkwardness)
+            cuts = {form: _cuts(model, index, place, form, examples, reach) for form in forms}
+            best = min(
+                (_moved(form, *own.gap(tolerance), examples.table) if own else form for form, own in cuts.items()),
+                key=_awkwardness,
+            )
             model = _with_test(model, index, place, best)
             in_use.add(best.term)
     return model
@@ -76,22 +91,6 @@ def _reversed(test: Threshold, table: Table) -> list[Threshold]:
 def _awkwardness(test: Threshold) -> tuple[bool, bool, bool]:
     """People write `a − b > 5` and not `b − a < -5`, and `a / b < 1.5` and not `b / a > 0.67`. Else they prefer `>`."""
     return test.value < 0, digits(test.value) > 1.5, test.is_upper_bound
-
-
-def _roundest(
-    model: DecisionList, index: int, place: int, test: Threshold, examples: Examples, reach: int
-) -> Threshold:
-    cuts = _cuts(model, index, place, test, examples, reach)
-    if cuts is None:
-        return test
-    steps = np.diff(cuts.likelihoods)
-    if (steps[: cuts.present] >= 0).all() and (steps[cuts.present :] <= 0).all():  # no row lies on the wrong side
-        return _moved(test, cuts.values[cuts.present], cuts.values[cuts.present + 1], examples.table)
-    tolerance = constants.ROUNDING * (2 if model.exclusive else 1)  # a wrong class counts for two labels
-    worse = np.flatnonzero(cuts.likelihoods < cuts.likelihoods[cuts.present] - tolerance)
-    first = worse[worse < cuts.present].max(initial=-1) + 1
-    end = worse[worse > cuts.present].min(initial=len(cuts.likelihoods))
-    return _moved(test, cuts.values[first], cuts.values[end], examples.table)
 
 
 def _moved(test: Threshold, low: float, high: float, table: Table) -> Threshold:

@@ -79,6 +79,12 @@ def test_a_long_table_gets_the_round_threshold():
     assert texts(X, flipped(TRUTHS["debt / income > 1.5"](X), rng, 0.02)) == ["debt / income > 1.5"]
 
 
+def test_a_formula_keeps_the_limits():
+    X = loans(rng := np.random.default_rng(0))
+    y = flipped(TRUTHS["debt / income > 1.5"](X), rng, 0)
+    assert texts(X, y, min_coverage=50, max_rules=1, max_conditions=1) == ["debt / income > 1.5"]
+
+
 def test_the_user_can_rule_formulas_out():
     X = loans(rng := np.random.default_rng(0))
     y = flipped(TRUTHS["debt / income > 1.5"](X), rng, 0)
