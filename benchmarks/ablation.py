@@ -19,6 +19,7 @@ from mlrule_gui.engine.table import Examples
 
 WITHOUT = {
     "Nothing": {},
+    "Formulas": {"FORMULA_PASSES": 0},
     "Synthetic rows": {"TAUGHT_ROWS": range(0)},
     "The trial before teaching": {"NOISY": 0.0, "FOREST_TOLERANCE": math.inf},
     "Sharpening the forest's rates": {"SHARPNESS": 1.0},
