@@ -58,15 +58,25 @@ class Vocabulary(NamedTuple):
         keyword = self.keyword(number)
         plain, star = unicodedata.normalize("NFC", " ".join(keyword.tokens)), "*" * keyword.is_prefix
         texts = nsmallest(_SPELLINGS, set(self.texts.distinct[self.texts.codes[self.rows_of(number)]]))
-        if any(plain in text.lower() for text in texts):
+        as_it_stands = f" {plain}{'' if star else ' '}"
+        if any(as_it_stands in f" {text.lower()} " for text in texts):
             return plain + star
-        written = (text[start:end].lower() for text in texts for start, end in keyword.spans(text))
-        spellings = Counter(unicodedata.normalize("NFC", text.replace("’", "'")) for text in written)
-        for spelling, _ in spellings.most_common():
+        written = Counter(_written(text, *span) for text in texts for span in keyword.spans(text))
+        for spelling, _ in written.most_common():
             for end in range(len(spelling) + 1) if star else [len(spelling)]:
-                if Keyword.parse(spelling[:end] + star) == keyword and re.fullmatch(r"[^\s,.!?]+", spelling[:end]):
+                if Keyword.parse(spelling[:end] + star) == keyword and re.fullmatch(
+                    r"[^\s,.!?]+( [^\s,.!?]+)?", spelling[:end]
+                ):
                     return spelling[:end] + star
         return plain + star
+
+
+def _written(text: str, start: int, end: int) -> str:
+    """A slice in lower case. An apostrophe that joins it to another word is shown, as in `'t see` and `wasn'`."""
+    text = text.replace("’", "'")
+    start -= bool(re.search(r"\w'$", text[max(start - 2, 0) : start]))
+    end += bool(re.match(r"'\w", text[end : end + 2]))
+    return unicodedata.normalize("NFC", text[start:end].lower())
 
 
 def _incidence(keywords: np.ndarray, found_in: np.ndarray, count: int, texts: Texts) -> sparse.csr_array:

@@ -23,7 +23,7 @@ def test_it_has_words_prefixes_and_pairs_that_occur_twice_as_they_are_written():
         "arrival",
         "arrived",
     ]
-    assert spelled(text_table(t=texts)) == ["don", "straße", "top", "up", "arriv*", "don't", "t top", "top-up"]
+    assert spelled(text_table(t=texts)) == ["don", "straße", "top", "up", "arriv*", "don't", "'t top", "top-up"]
 
 
 def test_a_list_has_its_declared_items():

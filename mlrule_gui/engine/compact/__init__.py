@@ -16,7 +16,7 @@ as in a falling rule list (Wang and Rudin 2015).
             take it out, refit each condition against the other rules, and search its head and place again
             put it back if it pays
     if there are texts or lists, search for keyword rules, which may also use that list's conditions
-        if they use none, they are the list; else start anew, with each set of keywords as a further feature
+        if they need little else, they are the list; else start anew, with each set of keywords as a further feature
     set the thresholds on all rows, and estimate the rates on the real ones
     predict a label where its rate reaches the cut; under a budget, split the last tier to fit
 

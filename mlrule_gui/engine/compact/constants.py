@@ -108,6 +108,9 @@ CLASS_COST, CLASS_ROUNDS = 0.3, 2
 TIER_COSTS = 2.0, 0.5, 0.15, 0.05, 0.015, 0.005
 """For one label, the costs of a false alarm at which tiers are found."""
 
+BESIDE_KEYWORDS = 40
+"""Keywords are tried beside the conditions of a list on the other columns, and of so many more of its proposals."""
+
 KEYWORD_FEATURE = 0.4
 """Where other columns matter too, a set is a feature. Each further keyword adds this part of the first's penalty."""
 

@@ -26,7 +26,7 @@ def rules_of(working: WorkingList, examples: Examples, searched: np.ndarray) -> 
         else:
             head = [LabelValue(names[0], 1 if rates[0] >= 0.5 else 0)] if found or rates[0] >= 0.5 else []
         if found:
-            body = _conditions(found.body, features)
+            body = conditions_of(found.body, features)
             record = _record(found, names) if working.task == "labels" else None
             rules.append(
                 Rule(body, tuple(head), stops, "selected", synthetic=working.sample.synthetic_rows, head_search=record)
@@ -36,7 +36,7 @@ def rules_of(working: WorkingList, examples: Examples, searched: np.ndarray) -> 
     return rules
 
 
-def _conditions(body: Body, features: list[RankedFeature]) -> tuple[FeatureTest, ...]:
+def conditions_of(body: Body, features: list[RankedFeature]) -> tuple[FeatureTest, ...]:
     """Sets of one feature's categories become one set."""
     accepted: dict[tuple[int, int], np.ndarray] = {}
     for place, condition in enumerate(body):

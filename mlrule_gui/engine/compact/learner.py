@@ -12,7 +12,7 @@ from mlrule_gui.engine.compact import constants, synthetic, thresholds
 from mlrule_gui.engine.compact.budget import Budget
 from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label, with_cut, with_likeliest_classes
 from mlrule_gui.engine.compact.features import RankedFeature, smaller_sets
-from mlrule_gui.engine.compact.finishing import rules_of, without_idle_conditions, without_idle_rules
+from mlrule_gui.engine.compact.finishing import conditions_of, rules_of, without_idle_conditions, without_idle_rules
 from mlrule_gui.engine.compact.folding import folded
 from mlrule_gui.engine.compact.formulas import with_formulas
 from mlrule_gui.engine.compact.keywords.rules import KeywordSearch
@@ -64,16 +64,25 @@ def _with_keywords(fit: "_Fit") -> Generator[Progress, None, FoundRules]:
     if control.stopped:
         return found
     others = [test for rule in found.rules for test in rule.body if isinstance(test, FeatureTest)]
+    others += fit.significant_conditions()
     search = KeywordSearch(examples, fit.columns, others, settings, fit.keep, control)
     rules = search.rules(fit.searched, fit.choose_cuts)
-    tests = [test for rule in rules for test in rule.body]
-    sets = [test for test in tests if isinstance(test, TextTest)]
-    if sets and (len(sets) == len(tests) or control.stopped):
+    sets = [test for rule in rules for test in rule.body if isinstance(test, TextTest)]
+    if sets and (control.stopped or _need_no_further_search(rules, fit, found)):
         found = FoundRules(rules, Prior(), found.features)
     elif sets:
         penalties = {test: search.penalty_of(test) for test in sets}
         found = yield from _between(0.7, 1.0, _Fit(examples, settings, fit.keep, control).run(penalties))
     return found if settings.max_flagged is None else found._replace(features=found.features + smaller_sets(sets))
+
+
+def _need_no_further_search(rules: list[Rule], fit: "_Fit", without_keywords: FoundRules) -> bool:
+    """Where little but keywords matter, it would only take time. For many classes it would also cost accuracy."""
+    is_text = [isinstance(test, TextTest) for rule in rules for test in rule.body]
+    if fit.task == "one label":
+        fits = len(fit.keep) + len(rules) + 1 < (fit.settings.max_rules or math.inf)
+        return fits and all(is_text) and not any(rule.body for rule in without_keywords.rules)
+    return 2 * sum(is_text) > len(rules) if fit.task == "classes" else all(is_text)
 
 
 def _between(
@@ -161,6 +170,12 @@ class _Fit:
             yield Progress(model, start + (end - start) * done, several(len(model.rules), "rule"))
         self.newest = self.newest if self.control.stopped else search
         return search
+
+    def significant_conditions(self) -> list[FeatureTest]:
+        """Some that change a rate beyond chance, whether or not the list has them."""
+        assert self.newest
+        bodies, features = self.newest.significant[: constants.BESIDE_KEYWORDS], self.newest.list.sample.features
+        return [test for body in bodies for test in conditions_of(body, features)]
 
     def _newest_list(self) -> DecisionList:
         assert self.newest

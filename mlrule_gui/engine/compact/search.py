@@ -51,6 +51,7 @@ class Search:
         self.list, self.limits, self._choose_cuts, self._control = working, limits, choose_cuts, control
         self._sums = np.zeros((len(working.sample.weights), 4))
         self._grown: dict[tuple[int, int], list[Proposal]] = {}  # by slot and label
+        self.significant: list[Body] = []  # all that were grown and gain their penalty, even if no rule came of them
         self._constant_errors, self._constant_loss = working.squared_errors(), working.losses().sum()
         self._noise = 1.0  # the part of the evidence that is asked for
 
@@ -206,6 +207,8 @@ class Search:
             needed = penalties.of_rule(proposal.body, label) / penalties.factor
             if positives >= working.cuts[label] * weight or proposal.gain < needed:
                 break
+        if proposal.body and proposal.gain > penalties.of_rule(proposal.body, label) / penalties.factor:
+            self.significant.append(proposal.body)
         if direction < 0:  # of two equal splits, the one that raises a rate is tried first
             proposal.gain -= constants.NEGATION * penalties.evidence[label] / penalties.factor
         return proposal

@@ -65,13 +65,24 @@ def sets(model):
 def test_it_finds_words_prefixes_phrases_and_exceptions():
     rules = {
         rule.head[0].label: {(frozenset(test.values), test.negated) for test in rule.body}
-        for rule in fitted(tagged(noise=0.02)).rules
+        for rule in fitted(tagged()).rules
     }
     assert rules == {
         "arrival": {(frozenset({"arriv*", "late"}), False)},
         "theft": {(frozenset({"card"}), False), (frozenset({"stolen"}), False), (frozenset({"credit"}), True)},
         "refund": {(frozenset({"refund", "money back"}), False)},
     }
+
+
+def test_wrong_labels_bring_in_few_other_words():
+    lists = [fitted(tagged(seed, noise=0.03)) for seed in range(10)]
+    words = [value for model in lists for test in sets(model) for value in test.values]
+    assert len(words) >= 70 and sum(any(filler in word.split() for filler in FILLERS) for word in words) <= 7
+
+
+def test_a_single_rule_is_one_that_flags():
+    examples = one_label(tagged(noise=0.05), 0)
+    assert (fitted(examples, max_rules=1).predict(examples.table) == examples.truth).mean() > 0.93
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -132,6 +143,13 @@ def test_words_and_other_columns_meet_in_one_rule(task):
     model, new = fitted(table(0)), table(1)
     assert any({type(test) for test in rule.body} == {Mentions, Threshold} for rule in model.rules)
     assert (model.predict(new.table) == new.truth).all(axis=1).mean() > 0.98
+
+
+def test_words_are_found_that_count_only_in_a_small_segment():
+    is_pro = np.random.default_rng(9).random(4_000) < 0.15
+    examples = tagged(rows=4_000, pro=is_pro)
+    examples.truth[:, 0] &= is_pro
+    assert (fitted(examples).predict(examples.table) == examples.truth).all()
 
 
 def test_an_idle_text_leaves_the_list_on_the_other_columns():

@@ -47,19 +47,24 @@ class KeywordSearch:
         self._chance = max(math.log(len(self._candidates) + 1), constants.LEAST_CHANCE)
         first_rule = self._chance + math.log(len(examples.labels)) + constants.SIGNAL
         set_and_rule = scale * constants.KEYWORD_SET, scale * constants.KEYWORD_RULE
-        penalties = KeywordPenalties(keyword, spread, *set_and_rule, self._chance - math.log(weights.sum()), first_rule)
+        penalties = KeywordPenalties(
+            keyword, spread, *set_and_rule, self._chance - math.log(weights.sum()) / 2, first_rule
+        )
         most = settings.max_conditions or SETS
         self._task = KeywordTask(self._candidates.index, penalties, most, settings.min_coverage, control)
         self._scratch = [SetScratch.of(self._candidates.index) for _ in range(control.threads)]
 
     def rules(self, labels: np.ndarray, choose_cuts: ChooseCuts) -> list[Rule]:
-        """For these labels, which are all or one. Classes get a default rule. Of too many rules, the best stay."""
+        """For these labels, which are all or one. Classes get a default rule.
+
+        Of too many rules the best stay, but for risk tiers, whose values cannot be compared.
+        """
         is_exclusive, first = self._examples.exclusive, int(labels[0])
         if len(labels) == 1:
             found = self._for_one_label(first)
         else:
             found = self._for_classes() if is_exclusive else self._for_labels(choose_cuts)
-        best = set(map(id, _by_value(found)[: self._room]))
+        best = set(map(id, _by_value(found)[: self._room if len(labels) > 1 else None]))
         heads: dict[tuple[FeatureTest, ...], list[int]] = {}
         for rule in (rule for rule in found if id(rule) in best):
             heads.setdefault(self._candidates.conditions(rule.body), []).append(rule.label)

@@ -53,7 +53,7 @@ class KeywordPenalties(NamedTuple):
     spread: float  # times the root of a keyword's true positives, about which they vary by chance
     condition: float
     rule: float
-    chance: float  # what the best candidate has by chance, less the log of the weight of the rows that it is tried on
+    chance: float  # what the best candidate would have by chance, if there were a single row
     label: float  # what some candidate needs before a label gets its first rule
 
 
@@ -86,7 +86,8 @@ def best_set(
 
     Then come the most telling candidate, whatever its false positives lose, or -1; and its evidence.
     """
-    chance = max(penalties.chance + math.log(gains.positive_weight + gains.negative_weight + 1), LEAST_CHANCE)
+    weight = gains.positive_weight + gains.negative_weight  # a vocabulary grows with its root, by Heaps' law
+    chance = max(penalties.chance + math.log(weight + 1) / 2, LEAST_CHANCE)
     count, most_telling, evidence = _find_promising(index, gains, penalties, scratch)
     most_telling = most_telling if evidence > chance + SET_MARGIN else -1
     best, size, best_value, last_column = np.empty(_MOST_KEYWORDS, np.uint32), 0, 0.0, NO_COLUMN
