@@ -43,3 +43,19 @@ def write_sparse_arff(path: Path, rows: int, features: int = 20_000, labels: int
             words = np.union1d((features * rng.random(55) ** 2).astype(int), cues[own][rng.random((len(own), 3)) < 0.5])
             entries = [f"{word} {count}" for word, count in zip(words, rng.geometric(0.6, len(words)), strict=True)]
             file.write("{" + ",".join([*entries, *(f"{features + label} 1" for label in own)]) + "}\n")
+
+
+def write_messages(path: Path, rows: int) -> None:
+    """About 13 of 50,000 made-up words each, by Zipf's law. Each of 30 tags has 10 words, and misses a fifth of them."""
+    rng, syllables = np.random.default_rng(0), [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
+    words = np.array(["".join(parts) for parts in rng.choice(syllables, (50_000, 3))], dtype=object)
+    shares, tag_of = 1 / np.arange(2, len(words) + 2), np.full(len(words), -1)
+    tag_of[rng.permutation(np.arange(40, 2_000))[:300]] = np.arange(300) % 30
+    with path.open("w") as file:
+        file.write("text,tags\n")
+        for start in range(0, rows, 10_000):
+            drawn = rng.choice(len(words), (min(10_000, rows - start), 20), p=shares / shares.sum())
+            tags = np.where(rng.random(drawn.shape) < 0.8, tag_of[drawn], -1)
+            for own, own_tags, length in zip(words[drawn], tags.tolist(), rng.integers(6, 21, len(drawn)), strict=True):
+                names = ";".join(f"tag{tag}" for tag in sorted(set(own_tags[:length]) - {-1}))
+                file.write(f"{' '.join(own[:length]).capitalize()}.,{names}\n")
