@@ -46,7 +46,7 @@ def write_sparse_arff(path: Path, rows: int, features: int = 20_000, labels: int
 
 
 def write_messages(path: Path, rows: int) -> None:
-    """About 13 of 50,000 made-up words each, by Zipf's law. Each of 30 tags has 10 words, and misses a fifth of them."""
+    """About 13 of 50,000 made-up words each, by Zipf's law. Each of 30 tags follows 10 words, four times in five."""
     rng, syllables = np.random.default_rng(0), [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
     words = np.array(["".join(parts) for parts in rng.choice(syllables, (50_000, 3))], dtype=object)
     shares, tag_of = 1 / np.arange(2, len(words) + 2), np.full(len(words), -1)
