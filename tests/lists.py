@@ -14,6 +14,7 @@ from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import (
     Category,
     DatePart,
+    Equals,
     Formula,
     Includes,
     LabelIs,
@@ -122,6 +123,8 @@ def random_condition(rng, examples):
         return test(term, values, bool(rng.random() < 0.3), min(len(values), pick(rng, [1, 1, 2])))
     first, second = np.nan_to_num([plain_value(term, table, row) for row in rng.choice(len(table), 2)])
     value = first if rng.random() < 0.5 else first / 2 + second / 2
+    if all_kinds and draw > 0.92:
+        return Equals(term, float(first // 1 if kind in ("date", "time") else first), kind, draw > 0.97)
     return Threshold(term, pick(rng, list(COMPARISONS)[: 4 if all_kinds else 2]), float(value), kind)
 
 
@@ -230,6 +233,8 @@ def plain_holds(condition, table, row, states):
         return is_missing != condition.negated
     if isinstance(condition, Category):
         return not is_missing and (value in condition.values) != condition.negated
+    if isinstance(condition, Equals):
+        return not is_missing and (value == condition.value) != condition.negated
     return COMPARISONS[condition.op](value, condition.value)
 
 

@@ -16,6 +16,7 @@ from mlrule_gui.engine.conditions import (
     ColumnTerm,
     Condition,
     DatePart,
+    Equals,
     Formula,
     Includes,
     LabelIs,
@@ -176,6 +177,10 @@ def _test(test: Condition, columns: dict[str, Column]) -> str:
     match test:
         case Threshold():
             return f"{_term(test.term)} {test.op} {_bound(test)}"
+        case Equals(negated=False):
+            return f"{_term(test.term)} == {_bound(test.bound)}"
+        case Equals():  # `!=` would hold for a missing value
+            return f"({_term(test.term)} < {_bound(test.bound)} or {_term(test.term)} > {_bound(test.bound)})"
         case Category():
             values = test.accepted(test.term.as_column(columns).values)
             return f"{_term(test.term)} " + (f"== {values[0]!r}" if len(values) == 1 else f"in {tuple(values)!r}")

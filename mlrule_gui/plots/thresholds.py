@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from mlrule_gui.engine import phrases
 from mlrule_gui.engine.analysis.summary import Distribution, round_span
-from mlrule_gui.engine.conditions import Condition, Threshold, ValueTest, body_text
+from mlrule_gui.engine.conditions import Condition, Equals, Threshold, ValueTest, body_text
 from mlrule_gui.engine.table import Column
 from mlrule_gui.plots.style import PLAIN, SLANTED, count_axis, legend, say, short, style_axes
 
@@ -34,7 +34,8 @@ def plot_threshold(
         spans = _category_axis(ax, values, tests)
     else:
         indices, width = values.edges[:-1] + np.diff(values.edges) / 2, 0.92 * (values.edges[1] - values.edges[0])
-        lines = np.array([values.line_of(test) for test in tests if isinstance(test, Threshold)])
+        bounds = (test.bound if isinstance(test, Equals) else test for test in tests)
+        lines = np.array([values.line_of(test) for test in bounds if isinstance(test, Threshold)])
         spans = _accepted_spans(values, tests, *_number_axis(ax, values, lines))
         for line in lines:
             ax.axvline(line, color=colours.text, linewidth=1.2, linestyle="--")

@@ -20,11 +20,8 @@ from mlrule_gui.engine.conditions import (
 )
 from mlrule_gui.engine.conditions.base import BaseCondition, SetOperand, TextOperand
 from mlrule_gui.engine.conditions.editing import (
-    Equality,
-    conditions_of,
-    initial_line,
+    initial_test,
     initial_tests,
-    lines_of,
     offered_terms,
     operators_for,
 )
@@ -64,9 +61,8 @@ def test_whatever_the_editor_offers_is_valid_and_reads_back(seed):
     for condition in [*initial, *random_list(seed, examples).conditions()]:
         variants = operators_for(condition, columns, examples.table).values()
         assert (condition,) in variants or not variants
-        for line in lines_of(test for variant in variants for test in variant):
-            for test in conditions_of(line):
-                test.check(columns, examples.labels)
+        for line in (test for variant in variants for test in variant):
+            line.check(columns, examples.labels)
             match line.operand(columns):
                 case TextOperand(text, parse):
                     assert parse(text).phrase() == line.phrase()
@@ -85,16 +81,16 @@ def test_whatever_the_editor_offers_is_valid_and_reads_back(seed):
         ("date", ">", 86_400.5, "x = 1970-01-02", "1970-01-02 ≤ x ≤ 1970-01-03"),
     ],
 )
-def test_equal_and_between_are_two_bounds(kind, op, value, equal, between):
+def test_equal_is_one_condition_and_between_two(kind, op, value, equal, between):
     table = Table((Column("x", kind),), np.array([[0.0], [4], [60], [np.nan]]))
     found = operators_for(Threshold("x", op, value, kind), table.by_name, table)
     assert (body_text(found["="]), body_text(found["between"])) == (equal, between)
-    assert lines_of(found["="]) == [Equality(*found["="])] and len(lines_of(found["between"])) == 2
+    assert (len(found["="]), len(found["between"])) == (1, 2)
 
 
 def test_a_column_of_zeros_and_ones_starts_as_equal_to_one():
     table = Table((Column("senior"),), np.array([[0.0], [0], [1], [np.nan]]))
-    assert str(initial_line(ColumnTerm("senior"), table.by_name, table).phrase()) == "senior = 1"
+    assert str(initial_test(ColumnTerm("senior"), table.by_name, table).phrase()) == "senior = 1"
     for op, value, equal in ((">", 0, 1), ("<=", 0.5, 0), ("<", 1, 0), (">=", 0, 0)):
         found = operators_for(Threshold("senior", op, value), table.by_name, table)
         assert body_text(found["="]) == f"senior = {equal}"

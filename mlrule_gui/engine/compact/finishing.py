@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.features import RankedFeature
 from mlrule_gui.engine.compact.working_list import Body, Candidate, WorkingList
-from mlrule_gui.engine.conditions import UNSET, FeatureTest
+from mlrule_gui.engine.conditions import UNSET, Condition, Equals, FeatureTest, Threshold
 from mlrule_gui.engine.rules import DecisionList, HeadScores, LabelValue, Rule, ScoredLabel
-from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.table import Examples, Table
 
 
 def rules_of(working: WorkingList, examples: Examples, searched: np.ndarray) -> list[Rule]:
@@ -72,6 +72,16 @@ def without_idle_rules(model: DecisionList, examples: Examples, start: int) -> D
         if np.array_equal(replace(model, rules=tuple(others)).predict(examples.table), prediction):
             rules = others
     return replace(model, rules=tuple(rules))
+
+
+def with_equalities(model: DecisionList, table: Table, start: int) -> DecisionList:
+    """In the rules from `start` on, a column of 0s and 1s reads `= 0` and `= 1`."""
+
+    def restated(test: Condition) -> Condition:
+        return (isinstance(test, Threshold) and Equals.on_binary(test, test.term.values(table))) or test
+
+    rules = (replace(rule, body=tuple(map(restated, rule.body))) for rule in model.rules[start:])
+    return replace(model, rules=(*model.rules[:start], *rules))
 
 
 def _record(rule: Candidate, names: list[str]) -> HeadScores:

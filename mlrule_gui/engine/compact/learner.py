@@ -12,7 +12,13 @@ from mlrule_gui.engine.compact import constants, synthetic, thresholds
 from mlrule_gui.engine.compact.budget import Budget
 from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label, with_cut, with_likeliest_classes
 from mlrule_gui.engine.compact.features import RankedFeature, smaller_sets
-from mlrule_gui.engine.compact.finishing import conditions_of, rules_of, without_idle_conditions, without_idle_rules
+from mlrule_gui.engine.compact.finishing import (
+    conditions_of,
+    rules_of,
+    with_equalities,
+    without_idle_conditions,
+    without_idle_rules,
+)
 from mlrule_gui.engine.compact.folding import folded
 from mlrule_gui.engine.compact.formulas import with_formulas
 from mlrule_gui.engine.compact.keywords.rules import KeywordSearch
@@ -46,7 +52,7 @@ def learn(
     fit = _Fit(examples, settings, keep, control)
     has_texts = any(column.holds_text for column in fit.columns)
     model = fit.finished((yield from _with_keywords(fit) if has_texts else fit.run({})))
-    yield Progress(model, 1.0, several(len(model.rules), "rule"))
+    yield Progress(with_equalities(model, examples.table, len(keep)), 1.0, several(len(model.rules), "rule"))
 
 
 class FoundRules(NamedTuple):

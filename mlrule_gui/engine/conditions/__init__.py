@@ -25,7 +25,7 @@ from mlrule_gui.engine.conditions.bodies import (
     merge,
     terms_of,
 )
-from mlrule_gui.engine.conditions.features import Category, Missing, Threshold, ValueTest
+from mlrule_gui.engine.conditions.features import Category, Equals, Missing, Threshold, ValueTest
 from mlrule_gui.engine.conditions.keywords import Includes, Mentions, TextTest
 from mlrule_gui.engine.conditions.labels import UNSET, LabelIs, LabelTest, NothingYet
 from mlrule_gui.engine.conditions.terms import ColumnTerm, DatePart, Formula, Term
@@ -36,6 +36,7 @@ __all__ = [
     "ColumnTerm",
     "Condition",
     "DatePart",
+    "Equals",
     "FeatureTest",
     "Formula",
     "Includes",

@@ -1,59 +1,20 @@
 """What a rule editor offers. It is gathered from the unions of kinds, so a new kind is offered too."""
 
-from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple, get_args
+from collections.abc import Collection, Mapping
+from typing import get_args
 
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.conditions.base import TextOperand
 from mlrule_gui.engine.conditions.bodies import Condition, FeatureTest
-from mlrule_gui.engine.conditions.features import Range, Threshold
+from mlrule_gui.engine.conditions.features import Equals, Threshold
 from mlrule_gui.engine.conditions.terms import Term
-from mlrule_gui.engine.phrases import DAY, Phrase
+from mlrule_gui.engine.phrases import DAY
 from mlrule_gui.engine.table import Column, Table
 
 SAMPLE = 2_000
 
 Conditions = tuple[Condition, ...]
-
-
-class Equality(NamedTuple):
-    """`x = 3`, which a body holds as `x ≥ 3` and `x ≤ 3`. The editor treats it as one condition."""
-
-    lower: Threshold
-    upper: Threshold
-
-    @classmethod
-    def at(cls, test: Threshold) -> "Equality":
-        lower = test.operators()["≥"]
-        return cls(lower, replace(lower, op="<="))
-
-    def phrase(self) -> Phrase:
-        return Range(*self).phrase()
-
-    def operand(self, columns: Mapping[str, Column]) -> "TextOperand[Equality]":
-        text, parse = self.lower.operand(columns)
-        return TextOperand(text, lambda typed: Equality.at(parse(typed)))
-
-
-Line = Condition | Equality
-"""What the editor shows on one line."""
-
-
-def lines_of(body: Iterable[Condition]) -> list[Line]:
-    lines: list[Line] = []
-    for test in body:
-        if lines and isinstance(test, Threshold) and (both := Equality.at(test)) == (lines[-1], test):
-            lines[-1] = both
-        else:
-            lines.append(test)
-    return lines
-
-
-def conditions_of(*lines: Line) -> Conditions:
-    """The reverse of `lines_of`."""
-    return tuple(test for line in lines for test in (line if isinstance(line, Equality) else [line]))
 
 
 def offered_terms(columns: Collection[Column]) -> list[Term]:
@@ -66,35 +27,32 @@ def initial_tests(term: Term, columns: Mapping[str, Column], table: Table | None
     return [test for kind in get_args(FeatureTest) if (test := kind.initial(term, column, sample)) is not None]
 
 
-def initial_line(term: Term, columns: Mapping[str, Column], table: Table | None = None) -> Line:
+def initial_test(term: Term, columns: Mapping[str, Column], table: Table | None = None) -> FeatureTest:
     """What a new condition on the term starts as. A column of 0s and 1s starts as `= 1`."""
-    test, sample = initial_tests(term, columns, table)[0], _sample(term, columns, table)
-    return _equal(test, sample) if isinstance(test, Threshold) and _is_binary(test, sample) else test
+    test = initial_tests(term, columns, table)[0]
+    if isinstance(test, Threshold):
+        return Equals.on_binary(replace(test, value=0.0), _sample(term, columns, table)) or test
+    return test
 
 
-def operators_for(line: Line, columns: Mapping[str, Column], table: Table | None = None) -> dict[str, Conditions]:
-    """What the line becomes under each operator that its subject allows, by the operator's name."""
-    condition = conditions_of(line)[0]
-    others = initial_tests(condition.term, columns, table) if isinstance(condition, FeatureTest) else [condition]
+def operators_for(
+    condition: Condition, columns: Mapping[str, Column], table: Table | None = None
+) -> dict[str, Conditions]:
+    """What the condition becomes under each operator that its subject allows, by the operator's name."""
+    if not isinstance(condition, FeatureTest):
+        return {name: (changed,) for name, changed in condition.operators().items()}
+    sample, tests = _sample(condition.term, columns, table), initial_tests(condition.term, columns, table)
+    by_kind = {type(test): test for test in tests}
+    if isinstance(condition, Threshold):  # both keep their value, and `x > 0` on 0s and 1s its meaning
+        by_kind[Equals] = Equals.on_binary(condition, sample) or Equals.at(condition)
+    elif isinstance(condition, Equals):
+        by_kind[Threshold] = condition.bound
     found: dict[str, Conditions] = {}
-    for other in others:
-        test = condition if type(other) is type(condition) else other
+    for test in (by_kind | {type(condition): condition}).values():
         found |= {name: (changed,) for name, changed in test.operators().items()}
         if isinstance(test, Threshold):
-            sample = _sample(test.term, columns, table)
-            found |= {"=": _equal(test, sample), "between": _between(test, sample)}
+            found["between"] = _between(test, sample)
     return found
-
-
-def _is_binary(test: Threshold, sample: np.ndarray) -> bool:
-    return test.kind == "numeric" and len(sample) > 0 and set(sample.tolist()) <= {0, 1}
-
-
-def _equal(test: Threshold, sample: np.ndarray) -> Equality:
-    """At its value. A test that tells 0s from 1s keeps its meaning instead, so `x > 0` becomes `x = 1`."""
-    if _is_binary(test, sample) and 0 <= test.cut < 1:
-        test = replace(test, value=float(not test.is_upper_bound))
-    return Equality.at(test)
 
 
 def _between(test: Threshold, sample: np.ndarray) -> Conditions:

@@ -202,9 +202,67 @@ class Range(NamedTuple):
     upper: Threshold
 
     def phrase(self) -> Phrase:
-        if (self.lower.op, self.upper.op) == (">=", "<=") and self.lower.value == self.upper.value:
-            return self.upper.phrase()._replace(verb="=")
         return self.upper.phrase()._replace(prefix=f"{self.lower.value_text} {'<' if self.lower.op == '>' else '≤'} ")
+
+
+@final
+class Equals(BaseValueTest, frozen=True, tag="equals"):
+    """The term has this number or time or, if `negated`, another."""
+
+    value: float
+    kind: OrderedKind = "numeric"  # the term's
+    negated: bool = False
+
+    @classmethod
+    def at(cls, test: Threshold) -> Self:
+        """At the threshold's value. Dates and times are whole seconds."""
+        return cls(test.term, test.value // 1 if test.kind in ("date", "time") else test.value, test.kind)
+
+    @classmethod
+    def on_binary(cls, test: Threshold, values: np.ndarray) -> Self | None:
+        """The same test as `= 0` or `= 1`, if it parts 0 from 1 and the term has no other values."""
+        parts = test.kind == "numeric" and 0 <= test.cut < 1
+        is_binary = parts and len(values) and ((values == 0) | (values == 1) | np.isnan(values)).all()
+        return cls(test.term, float(not test.is_upper_bound)) if is_binary else None
+
+    @classmethod
+    def initial(cls, term: Term, column: Column, sample: np.ndarray) -> Self | None:
+        test = Threshold.initial(term, column, sample)
+        return None if test is None else cls.at(test)
+
+    @property
+    def bound(self) -> Threshold:
+        """A threshold at its value."""
+        return Threshold(self.term, ">=", self.value, self.kind)
+
+    @property
+    def value_text(self) -> str:
+        return self.bound.value_text
+
+    @property
+    def op(self) -> str:
+        """As in SQL."""
+        return "<>" if self.negated else "="
+
+    def accepts(self, values: np.ndarray, column: Column) -> np.ndarray:
+        return (values < self.value) | (values > self.value) if self.negated else values == self.value
+
+    def boundaries(self, column: Column) -> Iterable[float]:
+        return [self.value]
+
+    def phrase(self) -> Phrase:
+        return Phrase(str(self.term), "≠" if self.negated else "=", (self.value_text,))
+
+    def check_against(self, column: Column) -> None:
+        self.bound.check_against(column)
+        require(self.value == self.at(self.bound).value, f"its time for '{column.name}' is no whole second.")
+
+    def operators(self) -> dict[str, Self]:
+        return {"=": replace(self, negated=False), "≠": replace(self, negated=True)}
+
+    def operand(self, columns: Mapping[str, Column]) -> TextOperand[Self]:
+        text, parse = self.bound.operand(columns)
+        return TextOperand(text, lambda typed: replace(self.at(parse(typed)), negated=self.negated))
 
 
 @final
@@ -286,4 +344,4 @@ class Missing(BaseValueTest, frozen=True, tag="missing"):
         return {"missing": replace(self, negated=False), "known": replace(self, negated=True)}
 
 
-ValueTest = Threshold | Category | Missing
+ValueTest = Threshold | Equals | Category | Missing

@@ -14,6 +14,7 @@ from mlrule_gui.engine.conditions import (
     ColumnTerm,
     Condition,
     DatePart,
+    Equals,
     Formula,
     Includes,
     LabelIs,
@@ -146,10 +147,10 @@ class _Query:
         reads.append(term := self.term_names[test.term])
         column = test.term.as_column(self.inputs)
         match test:
-            case Threshold(kind="date"):
+            case Threshold(kind="date") | Equals(kind="date"):
                 day, _, time = test.value_text.partition(" ")
                 return f"{term} {test.op} '{day} {time or '00:00:00'}'"
-            case Threshold():
+            case Threshold() | Equals():
                 remark = f" /* {test.value_text} */" * (test.kind != "numeric")
                 return f"{term} {test.op} {self.dialect.number(float(test.value))}{remark}"
             case Category():

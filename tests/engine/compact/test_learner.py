@@ -88,7 +88,7 @@ def test_one_stop_replaces_a_test_that_many_rules_would_repeat():
     x = np.random.default_rng(0).integers(2, size=(600, 6))
     examples = examples_of(x, np.column_stack([x[:, 0], x[:, 1:] * (1 - x[:, :1])]))
     model = learned(examples)
-    assert str(model.rules[0]) == "IF x0 > 0 THEN y0 STOP"
+    assert str(model.rules[0]) == "IF x0 = 1 THEN y0 STOP"
     assert [len(rule.body) for rule in model.rules] == [1] * 6
 
 
@@ -148,7 +148,7 @@ def test_kept_rules_stay_and_the_rest_fits_around_them():
     examples = examples_of(x, np.column_stack([x[:, 0], x[:, 1] & (1 - x[:, 0])]))
     kept = Rule((Threshold("x0", ">", 0.5),), (LabelValue("y0", 1),), stops=True)
     *_, last = learn(examples, CompactSettings(), Control(), (kept,))
-    assert texts(last.model) == ["IF x0 > 0.5 THEN y0 STOP", "IF x1 > 0 THEN y1"]
+    assert texts(last.model) == ["IF x0 > 0.5 THEN y0 STOP", "IF x1 = 1 THEN y1"]
     *_, last = learn(examples, CompactSettings(max_rules=1), Control(), (kept,))
     assert texts(last.model) == ["IF x0 > 0.5 THEN y0 STOP"]
 
@@ -181,7 +181,7 @@ def test_the_telling_columns_of_a_wide_table_are_kept(monkeypatch, is_sparse):
     monkeypatch.setattr(constants, "MAX_FEATURES", 10)
     x = (np.random.default_rng(0).random((500, 200)) < 0.1).astype(float)
     examples = examples_of(sparse.csr_array(x) if is_sparse else x, x[:, [150, 199]])
-    assert sorted(texts(learned(examples))) == ["IF x150 > 0 THEN y0", "IF x199 > 0 THEN y1"]
+    assert sorted(texts(learned(examples))) == ["IF x150 = 1 THEN y0", "IF x199 = 1 THEN y1"]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -200,7 +200,7 @@ def test_a_label_stands_for_its_reasons():
     examples = examples_of(x, np.column_stack([urgent, urgent & x[:, 3]]))
     model = learned(examples)
     assert errors(model, examples) == 0
-    assert texts(model)[3:] == ["IF y0 was predicted AND x3 > 0 THEN y1"]
+    assert texts(model)[3:] == ["IF y0 was predicted AND x3 = 1 THEN y1"]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -209,7 +209,7 @@ def test_flipped_labels_get_no_rules_of_their_own(seed):
     x = (rng.random((500, 40)) < 0.1).astype(float)
     x[:, :2] = rng.random((500, 2)) < 0.4
     model = learned(examples_of(x, (x[:, :2] > 0) ^ (rng.random((500, 2)) < 0.03)))
-    assert sorted(texts(model)) == ["IF x0 > 0 THEN y0", "IF x1 > 0 THEN y1"]
+    assert sorted(texts(model)) == ["IF x0 = 1 THEN y0", "IF x1 = 1 THEN y1"]
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -68,7 +68,8 @@ def _options(row: Table, name: str, tests: list[ValueTest], sample: np.ndarray) 
     for values in _around(cuts, _steps(column, sample)):
         shifted = np.add.outer([usual, *values] if len(shifts) > 1 else values, shifts).ravel()
         with np.errstate(over="ignore"):
-            options.append(shifted[np.argsort(abs(shifted - old), kind="stable")])
+            is_unseen = ~np.isin(shifted, sample)  # so a 0 becomes 1, and not -1
+            options.append(shifted[np.lexsort((is_unseen, abs(shifted - old)))])
     found = np.concatenate([*options, [usual]])
     if limits := _LIMITS.get(column.kind):
         found = found[(found == np.floor(found)) & (limits[0] <= found) & (found <= limits[1])]

@@ -11,9 +11,9 @@ from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, Label, column, icon_button, row, tooltip
 from mlrule_gui.app.widgets.picker import NamePicker
-from mlrule_gui.engine.conditions import TextTest
+from mlrule_gui.engine.conditions import Condition, TextTest
 from mlrule_gui.engine.conditions.base import SetOperand, TextOperand
-from mlrule_gui.engine.conditions.editing import Line, conditions_of, operators_for
+from mlrule_gui.engine.conditions.editing import operators_for
 from mlrule_gui.engine.phrases import quoted
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import InputError
@@ -26,7 +26,7 @@ FRAME = 42  # what a field needs beside its text, with an arrow
 class ConditionRow(QWidget):
     """It is filled again after each edit rather than rebuilt, so that the keyboard focus stays."""
 
-    changed = Signal(object)  # the new line, or None to remove it
+    changed = Signal(object)  # the new condition, or None to remove it
     keywords_changed = Signal(object, str)  # see `KeywordEditor.changed`
     operator_chosen = Signal(str)
 
@@ -41,17 +41,17 @@ class ConditionRow(QWidget):
         self._row = row(self.name, self.operator, self.field, self.remove, spacing=GAP, grow=self.name)
         self._column = column(self._row, self.problem, spacing=GAP)
         self.setLayout(self._column)
-        self._operand: TextOperand[Line] | SetOperand[Line] | None = None
+        self._operand: TextOperand[Condition] | SetOperand[Condition] | None = None
         self._choices: tuple[str, ...] = ()
         self._has_keywords = False
         self.operator.textActivated.connect(self.operator_chosen)
         self.field.editingFinished.connect(self._take_text)
 
-    def set(self, line: Line, columns: Mapping[str, Column], focus: Focus, position: int) -> None:
-        """`position` is the line's place in the body of the focused rule."""
-        operators, self._operand = operators_for(line, columns), line.operand(columns)
-        current = next((name for name, tests in operators.items() if tests == conditions_of(line)), "")
-        phrase, self._has_keywords = line.phrase(), isinstance(line, TextTest)
+    def set(self, test: Condition, columns: Mapping[str, Column], focus: Focus, position: int) -> None:
+        """`position` is its place in the body of the focused rule."""
+        operators, self._operand = operators_for(test, columns), test.operand(columns)
+        current = next((name for name, tests in operators.items() if tests == (test,)), "")
+        phrase, self._has_keywords = test.phrase(), isinstance(test, TextTest)
         self.name.setText(str(phrase) if phrase.subject is None else phrase.subject)
         self.operator.clear()
         self.operator.addItems(list(operators))
@@ -61,8 +61,8 @@ class ConditionRow(QWidget):
         self.operator.setFixedWidth(max(self._width_for(current), least))
         self.problem.hide()
         self._show_operand()
-        if isinstance(line, TextTest):
-            self._keyword_editor().set(focus, position, line.term.as_column(columns))
+        if isinstance(test, TextTest):
+            self._keyword_editor().set(focus, position, test.term.as_column(columns))
         else:
             self._hide_keywords()
 

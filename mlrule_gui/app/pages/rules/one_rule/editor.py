@@ -16,8 +16,8 @@ from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.widgets.basics import Label, column, panel, row, scrolled, tooltip
 from mlrule_gui.engine.analysis.keywords import with_first_keyword
-from mlrule_gui.engine.conditions import LabelTest, TextTest
-from mlrule_gui.engine.conditions.editing import Conditions, Line, conditions_of, initial_line, lines_of, operators_for
+from mlrule_gui.engine.conditions import Condition, LabelTest, TextTest
+from mlrule_gui.engine.conditions.editing import Conditions, initial_test, operators_for
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.engine.table import Table
@@ -79,7 +79,7 @@ class EditorTab(RuleTab):
             QTimer.singleShot(0, self, self.refresh_again)
         for index, fields in enumerate(self.conditions):
             if index < len(lines):
-                fields.set(lines[index], self.subjects.columns, focus, len(conditions_of(*lines[:index])))
+                fields.set(lines[index], self.subjects.columns, focus, index)
                 fields.show()
             else:
                 fields.clear()
@@ -104,8 +104,8 @@ class EditorTab(RuleTab):
         return self.focus.snapshot.rule(self.focus.position)
 
     @property
-    def _lines(self) -> list[Line]:
-        return lines_of(self._rule.body)
+    def _lines(self) -> list[Condition]:
+        return list(self._rule.body)
 
     def _offer_subjects(self, focus: Focus) -> None:
         """A file that the model was not learned from may lack columns, and those cannot be tested."""
@@ -131,11 +131,11 @@ class EditorTab(RuleTab):
         if self.focus:
             change_rule(self.document, self.focus, what, **fields)
 
-    def _change_line(self, index: int, line: Line | None, what: str = "Change a condition of") -> None:
+    def _change_line(self, index: int, line: Condition | None, what: str = "Change a condition of") -> None:
         if self.focus:
             lines = self._lines
             lines[index : index + 1] = [] if line is None else [line]
-            self._change("Remove a condition from" if line is None else what, body=conditions_of(*lines))
+            self._change("Remove a condition from" if line is None else what, body=tuple(lines))
 
     def _change_operator(self, index: int, name: str) -> None:
         if index < len(self._lines):
@@ -144,7 +144,7 @@ class EditorTab(RuleTab):
 
     def _add_condition(self, subject: Subject) -> None:
         def make(table: Table | None) -> Conditions:
-            return conditions_of(subject if isinstance(subject, LabelTest) else initial_line(subject, columns, table))
+            return (subject if isinstance(subject, LabelTest) else initial_test(subject, columns, table),)
 
         columns = self.subjects.columns
         self._put(len(self._lines), make)
@@ -153,7 +153,7 @@ class EditorTab(RuleTab):
         """Replace a line, or add one at the end. Its values come from the rows, so it is made in the background."""
         assert self.focus
         focus, rule, lines = self.focus, self._rule, self._lines
-        before, old, after = conditions_of(*lines[:index]), lines[index : index + 1], conditions_of(*lines[index + 1 :])
+        before, old, after = lines[:index], lines[index : index + 1], lines[index + 1 :]
         model, rows = focus.snapshot.run.with_all_categories(), focus.snapshot.run.training or focus.rows
 
         def work(control: Control) -> Conditions:

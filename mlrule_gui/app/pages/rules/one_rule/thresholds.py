@@ -17,8 +17,7 @@ from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.engine.analysis.keywords import KeywordEffect, keyword_effects
 from mlrule_gui.engine.analysis.narrowing import rows_left_to
 from mlrule_gui.engine.analysis.summary import Distribution, distribution, round_span
-from mlrule_gui.engine.conditions import Condition, Term, TextTest, Threshold, ValueTest
-from mlrule_gui.engine.conditions.editing import Equality, conditions_of, lines_of
+from mlrule_gui.engine.conditions import Condition, Equals, Term, TextTest, Threshold, ValueTest
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import DAY
 from mlrule_gui.engine.plurals import several
@@ -57,7 +56,7 @@ def without_outliers(examples: Examples, term: Term, body: tuple[Condition, ...]
     if term.as_column(examples.table.by_name).kind not in ("numeric", "duration") or not len(known):
         return examples
     q1, q3 = np.quantile(known, [0.25, 0.75])
-    shown = [q1, q3, *(test.value for test in body if isinstance(test, Threshold) and test.term == term)]
+    shown = [q1, q3, *(test.value for test in body if isinstance(test, Threshold | Equals) and test.term == term)]
     reach = OUTLYING * (max(shown) - min(shown))
     far = (values < min(shown) - reach) | (values > max(shown) + reach)
     return examples.take(np.flatnonzero(~far)) if q1 < q3 and far.any() else examples
@@ -147,19 +146,18 @@ class ThresholdsTab(RuleTab):
         self.plot.plot(draw, keep=keep)
 
     def _bounds(self) -> list[tuple[int, Threshold]]:
-        """The thresholds in the plot, each with its place among the body's lines. An equality has two."""
+        """The thresholds in the plot, each with its place in the body."""
         assert self._shown
         focus, values = self._shown
-        lines = enumerate(lines_of(focus.snapshot.rule(focus.position).body))
-        tests = ((k, test) for k, line in lines for test in conditions_of(line))
+        body = focus.snapshot.rule(focus.position).body
+        tests = enumerate(test.bound if isinstance(test, Equals) else test for test in body)
         return [(k, test) for k, test in tests if isinstance(test, Threshold) and test.term == values.term]
 
     def _moved(self, x: float) -> tuple[Condition, ...]:
         assert self._shown and self._held is not None
         (focus, values), (place, test) = self._shown, self._held
-        lines, moved = lines_of(focus.snapshot.rule(focus.position).body), replace(test, value=snapped(test, x, values))
-        lines[place] = Equality.at(moved) if isinstance(lines[place], Equality) else moved
-        return conditions_of(*lines)
+        body = focus.snapshot.rule(focus.position).body
+        return (*body[:place], replace(body[place], value=snapped(test, x, values)), *body[place + 1 :])
 
     def _grab(self, x: float) -> None:
         if shown := self._shown:
