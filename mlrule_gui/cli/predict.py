@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mlrule_gui.cli import console
+from mlrule_gui.cli.groups import print_groups, scores_by
 from mlrule_gui.cli.options import AsJson, Data, ModelFile, SplitSeed, with_read_options
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.plurals import several
-from mlrule_gui.errors import InputError
+from mlrule_gui.errors import InputError, require
 from mlrule_gui.export import atomic
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ def evaluate(
         bool, typer.Option("--held-out", help="Score only the rows that `learn --holdout` kept out.")
     ] = False,
     split_seed: SplitSeed = None,
+    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Score each group of this column.")] = None,
+    label: Annotated[str | None, typer.Option("--label", metavar="LABEL", help="With --by, score this label.")] = None,
     *,
     read_options: ReadOptions,
 ) -> None:
@@ -62,6 +65,7 @@ def evaluate(
     from mlrule_gui.engine.evaluation.measures import evaluate_baseline, evaluate_model, label_counts
     from mlrule_gui.engine.weights import whole
 
+    require(by is not None or label is None, "--label goes with --by COLUMN.")
     run, rows = open_rows(model, data, read_options)
     if not len(examples := rows.examples):
         raise InputError(f"{data} has no row with known labels to score on. `mlrule predict` needs none.")
@@ -82,6 +86,11 @@ def evaluate(
             examples.weighted_count - kept_out.examples.weighted_count if rows.weighting else run.training_rows
         )
         source += f" The model was learned from {learned_from:,} of them; --held-out scores only the others."
+    if by is not None:
+        groups = scores_by(run, kept_out if held_out and kept_out else rows, by, label)
+        (console.note if as_json else console.say)(source)
+        print_groups(groups, as_json)
+        return
     if as_json:
         console.note(source)
         console.print_json({key: scores.get(key) for key, measure in MEASURES.items() if measure.is_share})

@@ -19,6 +19,8 @@ from mlrule_gui.engine.weights import weights_of
 if TYPE_CHECKING:
     import pandas as pd
 
+    from mlrule_gui.data.cells import Cells
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -35,6 +37,8 @@ class Dataset:
     warnings: tuple[str, ...] = ()  # those of the notes that bear on a model's answers
     holdout: Holdout | None = None  # on the two parts that `split` gives: how the rows were divided
     weights: np.ndarray | None = None  # how many rows each row counts as; None means all 1
+    ignored: "dict[str, Cells]" = field(default_factory=dict)  # as they were read, to group and filter by
+    ignored_rows: np.ndarray | None = None  # in a part, each row's place in `ignored`, which is never copied
 
     def __len__(self) -> int:
         return len(self.table)
@@ -91,7 +95,10 @@ class Dataset:
         passed = {name: values[rows] for name, values in self.passed.items()}
         table, truth, known = self.table.take(rows), self.truth[rows], self.known[rows]
         part = replace(self, table=table, truth=truth, known=known, passed=passed, warnings=(), holdout=None)
-        return replace(part, weights=weights_of(rows, self.weights) if weights is None else weights)
+        places = rows if self.ignored_rows is None else self.ignored_rows[rows]
+        return replace(
+            part, weights=weights_of(rows, self.weights) if weights is None else weights, ignored_rows=places
+        )
 
     def split(self, holdout: float = 0.25, seed: int = 0) -> tuple["Dataset", "Dataset"]:
         """The training and the held-out rows. Groups stay together, and where time matters the latest are held out."""

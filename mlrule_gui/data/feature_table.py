@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from mlrule_gui.data.cells import CellError, as_written, in_parallel
+from mlrule_gui.data.cells import CellError, Cells, as_written, in_parallel
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.guessing import guess_feature
 from mlrule_gui.data.kinds import Converter, Feature
@@ -92,6 +92,11 @@ def passed_cells(
         for name in source.names
         if name in names or features.get(name) in words
     }
+
+
+def ignored_cells(source: Source, names: Collection[str]) -> dict[str, Cells]:
+    """None of a sparse source, which they would make dense."""
+    return {} if source.is_sparse else {name: source.cells(name) for name in source.names if name in names}
 
 
 def merged(declared: Table, converted: Table, order: Sequence[str]) -> Table:

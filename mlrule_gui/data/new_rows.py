@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import CellError, Cells, as_written, distinct, listed, quoted
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.feature_table import build_table, converter_for, merged, passed_cells
+from mlrule_gui.data.feature_table import build_table, converter_for, ignored_cells, merged, passed_cells
 from mlrule_gui.data.formats import open_source
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.input_warnings import empty_warnings, unseen_warnings
@@ -68,6 +68,7 @@ def read_for_model(
         weight = options.weight if given.weight is None else given.weight
         weight = weight and match_names([weight], source.names).get(weight)
         weight_cells = source.cells(weight) if weight else None
+        ignored = ignored_cells(source, {*given.ignore, *match_names(options.ignore, source.names).values()})
         converter = converter_for_model(source, options, given)
         table, notes, warnings = features_for_model(source, options, converter, present, required, control)
         weights, weight_notes = _weights_for_scores(source, weight, weight_cells, converter.locale, found.known)
@@ -82,9 +83,8 @@ def read_for_model(
     dialect = dict.fromkeys(FILE_CHOICES) | source.dialect
     options = replace(options, ids=ids, weight=weight, **dialect)
     all_notes = (*source.notes, *found.notes, *weight_notes, *notes, *warnings)
-    return Dataset(
-        table, found.names, found.truth, found.known, passed, options, path, all_notes, tuple(warnings), weights=weights
-    )
+    rows = table, found.names, found.truth, found.known, passed
+    return Dataset(*rows, options, path, all_notes, tuple(warnings), weights=weights, ignored=ignored)
 
 
 def _weights_for_scores(

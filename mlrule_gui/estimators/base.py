@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from msgspec.structs import asdict, replace
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import DataConversionWarning
@@ -16,6 +17,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from mlrule_gui.data import frames
+from mlrule_gui.data.all_columns import AllColumns
 from mlrule_gui.data.answers import could_be_label
 from mlrule_gui.data.cells import cell_text
 from mlrule_gui.data.dataset import Dataset
@@ -26,11 +28,12 @@ from mlrule_gui.data.training_rows import for_features
 from mlrule_gui.engine import learners
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.group_scores import scores_by_group
 from mlrule_gui.engine.evaluation.measures import evaluate_model
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Examples, Table
-from mlrule_gui.errors import InputError
+from mlrule_gui.errors import InputError, require
 from mlrule_gui.estimators.parameters import constructor, docstring, no_such_parameter
 from mlrule_gui.export import model_file, predictions
 from mlrule_gui.run import Model, Run
@@ -155,6 +158,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """All measures by key, on a `Dataset` or on X and y. One that is the same for every model there is NaN."""
         examples, _ = self._examples(X, y, sample_weight)
         return dict.fromkeys(MEASURES, np.nan) | evaluate_model(self.model_, examples)
+
+    def evaluate_by(self, data: Dataset, column: str, label: Any = None) -> pd.DataFrame:
+        """Scores with 95% intervals for all rows, and for each group of any of the file's columns."""
+        require(isinstance(data, Dataset), "evaluate_by takes a Dataset, as `load_dataset` and `read` give.")
+        examples, scored = self._examples(data, None)
+        examples = dataclasses.replace(examples, find_splitter=data.examples.find_splitter)
+        by = AllColumns(data, scored.nonzero()[0]).table([column])
+        scores = scores_by_group(self.model_, examples, by, None if label is None else cell_text(label))
+        return pd.DataFrame(scores.records()).set_index("group").apply(pd.to_numeric)
 
     def read(self, path: str | Path, **options: Any) -> Dataset:
         """A file of new rows, read as the training file was. It needs no labels. `options` are `load_dataset`'s."""

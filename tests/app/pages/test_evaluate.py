@@ -315,3 +315,15 @@ def test_on_text_an_svm_joins_and_each_result_says_what_was_left_out(app):
     app.type(tab.controls.folds, "2")
     app.click("Compare")
     assert "Left out by Decision tree: sets of keywords" in app.text(tab)
+
+
+def test_scores_by_group_follow_the_column_and_the_label_and_lead_to_their_rows(app, page):
+    tab = click_tab(app, page.tabs, "By group")
+    assert cells(tab.table, "Group") == ["(all rows) *", "invoice *", "login *", "outage *"]
+    assert cells(tab.table, "Recall")[1:] == ["75% (20–97)", "100% (21–100)", "0% (0–79)"]
+    app.choose(tab.label, "spam")
+    assert cells(tab.table, "Recall")[1:3] == ["–", "100% (21–100)"] and "small group" in app.text(tab)
+    app.choose(tab.by, "links")
+    app.click_cell(tab.table, 3)
+    app.press("Return")
+    assert cells(app.window.pages["predictions"].browser.table, "ticket id") == ["T-2"]

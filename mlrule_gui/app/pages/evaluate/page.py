@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLayout, QTabWidget, QWidget
 from mlrule_gui.app.page import MARGIN, Page
 from mlrule_gui.app.pages.evaluate.compare import CompareTab
 from mlrule_gui.app.pages.evaluate.cross_validation import CrossValidationTab
+from mlrule_gui.app.pages.evaluate.groups import GroupsTab
 from mlrule_gui.app.pages.evaluate.net import NetTab
 from mlrule_gui.app.pages.evaluate.runs import RunsTab
 from mlrule_gui.app.pages.evaluate.scores import ScoresTab
@@ -25,9 +26,11 @@ class EvaluatePage(Page):
     def build(self) -> QLayout:
         document, self.tabs = self.document, QTabWidget()
         self.scores, self.net, self.runs = ScoresTab(document), NetTab(document), RunsTab(document)
+        self.groups = GroupsTab(document)
         self.cross_validation, self.compare = CrossValidationTab(document), CompareTab(document)
         for tab, title, tip in (
             (self.scores, "Scores", "How good this run is, beside a trivial baseline."),
+            (self.groups, "By group", "Is it as good for everybody? Scores in each group of any column."),
             (self.net, "Net", "How this net was trained, and rules that explain it."),
             (self.runs, "Runs side by side", "Every run's scores in one table."),
             (self.cross_validation, "Cross-validation", "This run's settings on several splits, for a steadier score."),
