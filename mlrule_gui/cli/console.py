@@ -23,7 +23,7 @@ Step = TypeVar("Step", bound=Any)
 
 INTERRUPTED = 130
 
-_NUMBER = re.compile(r"[-−+<>]?[0-9][0-9,. %±]*|–|")
+_NUMBER = re.compile(r"[-−+<>]?[0-9][0-9,. %±×–]*|–|")
 _WORD = re.compile(r'\s*(?:"[^"]*"|\S)+')
 _LOG_WIDTH = 100  # where the output goes to no terminal
 

@@ -29,7 +29,10 @@ def export(
     data: Annotated[
         Path | None,
         typer.Option(
-            "--data", "--check", metavar="DATA", help="Rows to check Python or SQL on, or to score the report on."
+            "--data",
+            "--check",
+            metavar="DATA",
+            help="Rows to check Python or SQL on, or to score HTML or CSV on.",
         ),
     ] = None,
     split_seed: SplitSeed = None,
@@ -47,7 +50,7 @@ def export(
     if output is not None:
         atomic.check_target(output, [model, data])
     run, rows = (load_run(model), None) if data is None else open_rows(model, data, read_options)
-    if data is not None and rows is not None and chosen is FORMATS["html"]:
+    if data is not None and rows is not None and chosen in (FORMATS["html"], FORMATS["csv"]):
         held_out = held_out_rows(run, rows, split_seed)
         name_of_rows = f"rows of {data.name}{rows.weighting}"
         if held_out is not None and held_out.holdout:

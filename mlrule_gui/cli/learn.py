@@ -79,7 +79,9 @@ def learn(
     if output is not None:
         save_run(run, output)
     _print_model(run, training, [rows.table for rows in (training, held_out) if rows is not None])
-    _print_scores(run, training, held_out, "held-out rows" if holdout else f"rows of {test and test.name}")
+    name = "held-out rows" if holdout else f"rows of {test and test.name}"
+    _print_figures(run, *((held_out, name) if held_out and len(held_out.examples) else (training, "training rows")))
+    _print_scores(run, training, held_out, name)
     console.note(f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it.")
     if control.stopped:
         raise typer.Exit(console.INTERRUPTED)
@@ -110,8 +112,7 @@ def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None
         rounding.prepare_rules(run.model.rules, Control())
         _print_rules(replace(run.model, rules=tuple(map(rounding.rule, run.model.rules))))
         size = statistics(run.model)
-        what = f"{several(size.rules, 'rule')} with {several(size.conditions, 'condition')}"
-        what += f" and {several(size.keywords, 'keyword')}" * bool(size.keywords)
+        what = f"{several(size.rules, 'rule')} with {size.conditions_text(' and ')}"
         if (index := most_important(run.model, training.examples)) is not None:
             remarks.append(f"Rule {index + 1} matters most.")
         remarks += map(
@@ -151,6 +152,22 @@ def _print_rules(model: "DecisionList") -> None:
             for part in wrapped(f"{line}  ({several(rule.rows, 'row')}: {rates_text(rates)})" if rates else line):
                 console.say(part)
     print(end="\n" * bool(lines))
+
+
+def _print_figures(run: "Run", rows: "Dataset", name: str) -> None:
+    from mlrule_gui.engine.analysis.figures import FEW_ROWS, Figures, rule_figures
+
+    if not getattr(run.model, "rules", ()):
+        return
+    model, lines = run.rule_list(), []
+    for number, figures in enumerate(rule_figures(model, rows.examples), 1):
+        place = str(number) if number <= len(model.rules) else "rest"
+        lines.append(
+            [place, *figures.texts().values(), figures.target + f" (under {FEW_ROWS} rows)" * figures.few_rows]
+        )
+    console.say()
+    console.say(f"Each rule on the {rows.examples.weighted_count:,} {name}:")
+    console.print_table(["Rule", *Figures().texts(), "For"], lines)
 
 
 def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", name: str) -> None:

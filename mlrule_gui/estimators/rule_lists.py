@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from mlrule_gui.engine.analysis.figures import Figures, rule_figures
 from mlrule_gui.engine.analysis.row import RowWalk, walk_row
 from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
 from mlrule_gui.engine.rules import DecisionList, Rule
@@ -23,10 +24,17 @@ class RuleClassifier(Classifier):
         """In order. Each has a `body` of conditions, a `head` of (label, value) pairs, and `stops`."""
         return self.model_.rules
 
-    def rules_frame(self) -> pd.DataFrame:
-        """One row per rule, numbered from 1. `right` and `wrong` count the labels that it set in training."""
-        frame = pd.DataFrame(documents.records(self.model_), columns=documents.RuleRecord._fields)
-        return frame.astype({"rows": "Int64", "rate": float}).set_index("rule")
+    def rules_frame(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
+        """One row per rule, numbered from 1. `right` and `wrong` count the labels that it set in training.
+
+        Precision, recall, lift and the cumulative share are on the given rows, or else from the training counts.
+        """
+        examples = None if X is None else self._examples(X, y, sample_weight)[0]
+        lines = zip(documents.records(self.model_), rule_figures(self.model_, examples), strict=False)
+        columns = documents.RuleRecord._fields + Figures._fields
+        frame = pd.DataFrame([record + figures for record, figures in lines], columns=columns)
+        shares = dict.fromkeys(["rate", *Figures._fields[1:-1]], float)
+        return frame.astype({"rows": "Int64"} | shares).set_index("rule")
 
     def export(
         self,

@@ -4,8 +4,10 @@ import re
 import textwrap
 from typing import NamedTuple
 
+from mlrule_gui.engine.analysis.figures import Figures, rule_figures
 from mlrule_gui.engine.conditions import Mentions, body_text
 from mlrule_gui.engine.rules import DecisionList, LabelValue, head_text
+from mlrule_gui.engine.table import Examples
 from mlrule_gui.export import escaping
 from mlrule_gui.export.rates import RATES_NOTE, percent, rate_title, rates_text, shown_rates
 
@@ -173,12 +175,13 @@ def to_markdown(model: DecisionList) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in table) + f"\n{note}\n"
 
 
-def to_csv(model: DecisionList) -> str:
-    """The last column says which rows the counts and rates are from."""
-    rows: list[list[object]] = [[*RuleRecord._fields, "counted_on"]]
-    for rule, record in zip(model.rules, records(model), strict=True):
-        cells = ["" if cell is None else int(cell) if isinstance(cell, bool) else cell for cell in record]
-        rows.append([*cells, "training rows" if rule.counts or not rule.head else "not counted"])
+def to_csv(model: DecisionList, examples: Examples | None = None, rows_name: str = "rows") -> str:
+    """`counted_on` says which rows the counts and rates are from, and `figures_on` the same of the figures."""
+    rows: list[list[object]] = [[*RuleRecord._fields, "counted_on", *Figures._fields, "figures_on"]]
+    for rule, record, figures in zip(model.rules, records(model), rule_figures(model, examples), strict=False):
+        counted_on = "training rows" if rule.counts or not rule.head else "not counted"
+        cells = [*record, counted_on, *figures, counted_on if examples is None else rows_name]
+        rows.append(["" if cell is None else int(cell) if isinstance(cell, bool) else cell for cell in cells])
     return escaping.csv_text(rows)
 
 

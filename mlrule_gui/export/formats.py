@@ -14,7 +14,7 @@ DIALECT_TITLES = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgresql": "Postgre
 
 
 class Options(NamedTuple):
-    """SQL reads the first two, and the report the rest."""
+    """SQL reads the first two, the report the rest, and CSV the last two."""
 
     dialect: str = "sqlite"
     table: str = "data"
@@ -44,7 +44,12 @@ FORMATS = {
         "Markdown", ".md", "A table for a wiki or a README.", "documents:to_markdown", has_training_counts=True
     ),
     "csv": Format(
-        "CSV", ".csv", "A table of the rules for a spreadsheet.", "documents:to_csv", has_training_counts=True
+        "CSV",
+        ".csv",
+        "A table of the rules for a spreadsheet.",
+        "documents:to_csv",
+        lambda run, options: (run.model, options.examples, options.rows_name),
+        has_training_counts=True,
     ),
     "latex": Format(
         "LaTeX", ".tex", "A document with the rules in a table.", "documents:to_latex", has_training_counts=True

@@ -63,7 +63,8 @@ def test_the_csv_is_for_excel_and_says_where_its_counts_are_from(learned, tmp_pa
     learned.files.append(tmp_path / "rules")
     learned.click("Save…")
     header, first, *_ = (tmp_path / "rules.csv").read_text("utf-8").splitlines()
-    assert header.startswith("\ufeffrule,") and header.endswith(",counted_on") and first.endswith(",training rows")
+    assert header.startswith("\ufeffrule,") and ",counted_on," in header and ",training rows," in first
+    assert header.endswith(",figures_on") and "held-out rows" in first
 
 
 def test_an_export_that_differs_from_the_model_says_so(learned, monkeypatch):

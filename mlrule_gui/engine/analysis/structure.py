@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from mlrule_gui.engine.conditions import LabelIs, LabelTest, TextTest
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import DecisionList
 
 
@@ -21,10 +22,15 @@ class Statistics(NamedTuple):
     labels_per_multi_label_head: float
     keywords: int
 
+    def conditions_text(self, separator: str = ", ") -> str:
+        """A set of keywords is one condition, so their number stands beside it."""
+        keywords = separator + several(self.keywords, "keyword")
+        return several(self.conditions, "condition") + keywords * bool(self.keywords)
+
 
 STATISTIC_WORDS = {
     "rules": ("Rules", "The rules that are switched on."),
-    "conditions": ("Conditions", "All conditions of all rules. A range counts as two."),
+    "conditions": ("Conditions", "All conditions of all rules. A range counts as two, and a set of keywords as one."),
     "keywords": ("Keywords", "The words, phrases, prefixes and list items in all conditions."),
     "stopping_rules": ("Stopping rules", "Rules that end the walk for the rows that they match."),
     "label_conditions": ("Label conditions", "Conditions on what earlier rules have predicted."),

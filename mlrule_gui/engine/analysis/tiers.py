@@ -1,5 +1,7 @@
 """Reads a list for one yes/no target as risk tiers: each rule's rows, and the rows that no rule decides."""
 
+from msgspec.structs import replace
+
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate, Rule
 
 
@@ -9,4 +11,10 @@ def last_tier(model: DecisionList) -> Rule | None:
     if len(model.labels) > 1 or decides_all or not any(rule.rates for rule in model.rules):
         return None
     (label,), (rate,) = model.labels, model.unset_rates
-    return Rule((), (LabelValue(label, 0),), origin="selected", rates=(Rate(label, rate),))
+    head, counts = (LabelValue(label, 0),), model.unset_counts
+    return Rule((), head, origin="selected", counts=(counts,), rates=(Rate(label, rate),), rows=sum(counts))
+
+
+def with_last_tier(model: DecisionList) -> DecisionList:
+    rest = last_tier(model)
+    return replace(model, rules=(*model.rules, rest)) if rest else model

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from mlrule_gui.engine.analysis.structure import statistics
 from mlrule_gui.engine.evaluation.learner_specs import SKLEARN_LEARNERS, LearnerSpec
 from mlrule_gui.engine.evaluation.left_out import left_out
 from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline, evaluate_model
@@ -142,7 +143,8 @@ def _score(
             model = fit(training, spec, control)
             measures = evaluate_model(model, test)
             if isinstance(model, DecisionList):
-                size, unit = sum(len(rule.body) for rule in model.rules), "conditions"
+                counts = statistics(model)
+                size, unit, job = counts.conditions, "conditions", replace(job, keywords=counts.keywords)
             else:
                 size, unit = model.weight_count, "weights"
     except Exception as error:  # whatever one learner does, the others' results must survive

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.statistics import corrected_p_value, ranks
+from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.splits.splitter import SplitMethod
 
 SIGNIFICANCE = 0.05
@@ -26,6 +27,7 @@ class FoldResult(msgspec.Struct, frozen=True, omit_defaults=True):
     size: int = 0
     unit: str = ""  # of the size: conditions, weights or stored values
     error: str = ""
+    keywords: int = 0  # in the conditions, of which a set of them is one
 
 
 class LearnerSummary(NamedTuple):
@@ -45,6 +47,7 @@ class LearnerSummary(NamedTuple):
     rank_sum: int | None  # over the informative measures; the lowest wins. A learner that failed has none.
     differences: dict[str, float]  # from the reference, as the mean over the folds that both finished
     p_values: dict[str, float]  # of these; empty for the reference itself, and with fewer than two such folds
+    keywords: float = 0  # the mean
 
     def verdict(self, key: str) -> int:
         """1 if significantly better than the reference, −1 if significantly worse, else 0."""
@@ -64,7 +67,8 @@ class LearnerSummary(NamedTuple):
 
     def size_text(self) -> str:
         unit = self.unit.removesuffix("s") if round(self.size) == 1 else self.unit
-        return f"{self.size:,.0f} {unit}".strip() if self.folds else "–"
+        keywords = f", {several(round(self.keywords), 'keyword')}" * bool(round(self.keywords))
+        return f"{self.size:,.0f} {unit}".strip() + keywords if self.folds else "–"
 
 
 def _fold_text(folds: int, method: SplitMethod) -> str:
@@ -148,6 +152,7 @@ class Comparison(msgspec.Struct, frozen=True):
                     means=_per_measure(np.mean, table) if own else {},
                     stds=_per_measure(_std, table) if own else {},
                     size=sum(result.size for result in finished) / max(1, len(finished)),
+                    keywords=sum(result.keywords for result in finished) / max(1, len(finished)),
                     unit=max((result.unit for result in finished), default=""),
                     rank_sum=rank_sums.get(learner),
                     differences=_per_measure(np.mean, paired) if tested else {},

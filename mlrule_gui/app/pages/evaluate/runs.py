@@ -16,6 +16,7 @@ from mlrule_gui.app.widgets.cells import paint_text
 from mlrule_gui.app.widgets.panels import Banner, Card
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, score_text
+from mlrule_gui.engine.analysis.structure import statistics
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.net import Net
@@ -138,7 +139,8 @@ def _run_field(entry: _Entry, lines: list[_Line], comparable: list[_Entry]) -> F
     def color(index: int) -> str | None:
         return "accent" if is_best(lines[index]) else None if is_comparable else "muted"
 
-    return Field(entry.run.name, text, numeric=True, color=color, width=176)
+    has_keywords = entry.run.kind == "rules" and entry.run.decision_list.has_keywords
+    return Field(entry.run.name, text, numeric=True, color=color, width=290 if has_keywords else 176)
 
 
 def _rows_text(entry: _Entry) -> str:
@@ -150,9 +152,8 @@ def _rows_text(entry: _Entry) -> str:
 def _size_text(entry: _Entry) -> str:
     if isinstance(model := entry.run.model, Net):
         return f"{model.weight_count:,} weights"
-    rules = [rule for rule in model.rules if rule.enabled]
-    conditions = sum(len(rule.body) for rule in rules)
-    return f"{several(len(rules), 'rule')}, {several(conditions, 'condition')}"
+    size = statistics(model)
+    return f"{several(size.rules, 'rule')}, {size.conditions_text()}"
 
 
 def _key_text(entries: list[_Entry], comparable: list[_Entry]) -> str:

@@ -1,10 +1,11 @@
-"""The columns beside the rules: matches, decides, and a right/wrong bar per set of rows."""
+"""The columns beside the rules: matches, decides, the figures, and a right/wrong bar per set of rows."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from mlrule_gui.app.pages.rules.figure_fields import WAITING, figure_fields
 from mlrule_gui.app.pages.rules.snapshot import ListResults, Snapshot
 from mlrule_gui.app.pages.rules.typesetting import paint_note, shrink_to_fit
 from mlrule_gui.app.state.rows import Rows
@@ -13,7 +14,6 @@ from mlrule_gui.app.widgets.painting import paint_bar
 from mlrule_gui.app.widgets.table import Field
 from mlrule_gui.app.widgets.wording import DAGGER, DAGGER_NOTE, dagger
 
-WAITING = "…"
 BAR_WIDTH = 146
 RightAndWrong = Callable[[int], tuple[int, int] | None]
 """A rule's numbers of right and wrong, if they are known yet."""
@@ -34,6 +34,7 @@ def count_fields(snapshot: Snapshot, results: ListResults, chosen: Rows | None, 
     return [
         *[matches] * (not are_tiers),
         number("decides", "those in which this rule sets a label, because no earlier rule has."),
+        *figure_fields(snapshot, results, chosen),
         *(
             _rows_bar(snapshot, results, rows)
             for rows in sorted(snapshot.run.row_sets, key=lambda rows: rows is not chosen)

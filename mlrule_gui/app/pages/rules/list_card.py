@@ -11,6 +11,7 @@ from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, tooltip
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.widgets.wording import DAGGER, DAGGER_NOTE, dagger, percent_text
+from mlrule_gui.engine.analysis.structure import statistics
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.left_out import left_out_by
 from mlrule_gui.engine.plurals import several
@@ -68,7 +69,7 @@ class ListCard(Card):
         run, size = snapshot.run, several(snapshot.size, "rule")
         self.table.show_rules(snapshot, shown, results, findings, rows)
         self.title.setText(size if len(shown) == snapshot.size else f"{len(shown):,} of {size}")
-        conditions = several(sum(len(rule.body) for rule in run.rules if rule.enabled), "condition")
+        conditions = statistics(snapshot.model).conditions_text(" · ")
         self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
         self.caution.setVisible(run.guided and run.held_out is not None)
         self.left_out.setText(left_out_by(run.run.settings, run.model.columns))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLayout, QSplitter, QStackedWidget, QToolButton, Q
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.rules import edits
 from mlrule_gui.app.pages.rules.effect import EffectStrip
+from mlrule_gui.app.pages.rules.figure_fields import figures_text
 from mlrule_gui.app.pages.rules.filters import Filters, tested_names
 from mlrule_gui.app.pages.rules.list_card import ListCard
 from mlrule_gui.app.pages.rules.one_rule.editor import EditorTab
@@ -223,7 +224,8 @@ class RulesPage(Page):
         if snapshot is not self.table.snapshot or rows not in self._results:
             return "Counting…"
         found = self._results[rows].coverage[index]
-        return f"Matches {found.matches:,} and decides {found.decides:,} of the {rows}."
+        figures = figures_text(self._results[rows].figures[index])
+        return f"Matches {found.matches:,} and decides {found.decides:,} of the {rows}. {figures}".strip()
 
     # The user's moves
 

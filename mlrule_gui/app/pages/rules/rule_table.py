@@ -19,10 +19,10 @@ from mlrule_gui.engine.rules import Rule
 
 PADDING = 5
 RULE_COLUMN = 1
-ROOMY = 760
-"""Below this width, only the rates, or else the bar of the chosen rows, stand beside the rules."""
-ROOMY_FOR_KEYWORDS = 1_150
-"""Below this width, a list with keywords gives them the room of Matches and Decides."""
+RULE_WIDTH, KEYWORD_RULE_WIDTH = 370, 480
+"""What the rules keep for themselves. The columns beside them give way, all but one."""
+SPARE_COLUMNS = ("Training", "Held-out", "Matches", "Rate", "Cumulative", "Lift", "Recall", "Decides", "Precision")
+"""By the first word of their titles, in the order in which they give way. The rates of risk tiers always stay."""
 MATTERS_MOST = Badge("matters most", "warning")
 NO_RULE_APPLIES = "no rule above applies"
 
@@ -60,7 +60,7 @@ class RuleTable(TableView):
         self._most_important: int | None = None
         self._rest: Rule | None = None
         self._rule_lines = 0
-        self._has_keywords = False
+        self._has_keywords = self._are_tiers = False
         self._layouts: dict[int, list[Placed]] = {}
         self._layout_width = 0
         self._anchored = False  # the selected rule was in view before a change of size, and must stay so
@@ -91,6 +91,7 @@ class RuleTable(TableView):
             ((*model.rules, self._rest), np.append(shown, snapshot.size)) if self._rest else (model.rules, shown)
         )
         flagged, self._has_keywords = flagged_label(model), model.has_keywords
+        self._are_tiers = flagged is not None
         number_width = self.fontMetrics().horizontalAdvance("0" * len(str(snapshot.size))) + 26
         fields = [
             Field(
@@ -102,7 +103,7 @@ class RuleTable(TableView):
             ),
             Field("Rule", self.text, tip=RULE_TIP, paint=self._paint_rule),
             *[rate_field(rules, flagged)] * any(rule.rates for rule in rules),
-            *count_fields(snapshot, results, rows, flagged is not None),
+            *count_fields(snapshot, results, rows, self._are_tiers),
         ]
         self.source.show(fields, shown)
         self.setColumnWidth(0, number_width)
@@ -162,12 +163,17 @@ class RuleTable(TableView):
             line += 1
 
     def _hide_columns(self) -> None:
-        fields = self.source.fields
-        counts = range(RULE_COLUMN + 1, len(fields))
-        first_bar = next((column for column in counts if fields[column].paint), None)
-        for column in counts:
-            needed = ROOMY_FOR_KEYWORDS if self._has_keywords and not fields[column].paint else ROOMY
-            self.setColumnHidden(column, self.width() < needed and column != first_bar)
+        fields, rule_width = self.source.fields, KEYWORD_RULE_WIDTH if self._has_keywords else RULE_WIDTH
+        excess = rule_width + sum(field.width for field in fields) - self.width()
+        kinds = [field.title.split()[0] if field.title else "" for field in fields]
+        spare = [column for kind in SPARE_COLUMNS for column, own in enumerate(kinds) if own == kind]
+        hidden = set[int]()
+        for column in spare[:-1] if not self._are_tiers else [column for column in spare if kinds[column] != "Rate"]:
+            if excess > 0:
+                hidden.add(column)
+                excess -= fields[column].width
+        for column in range(len(fields)):
+            self.setColumnHidden(column, column in hidden)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         top = self.rowViewportPosition(line := self.currentIndex().row())

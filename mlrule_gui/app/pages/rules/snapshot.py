@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.engine.analysis.coverage import Coverage, coverage, walk_to
+from mlrule_gui.engine.analysis.figures import Figures, rule_figures
 from mlrule_gui.engine.analysis.importance import most_important
 from mlrule_gui.engine.analysis.no_rule import NoRule, why_no_rule
 from mlrule_gui.engine.analysis.rounding import Rounding
-from mlrule_gui.engine.analysis.tiers import last_tier
+from mlrule_gui.engine.analysis.tiers import with_last_tier
 from mlrule_gui.engine.evaluation.measures import evaluate, informative
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
@@ -47,6 +47,7 @@ class ListResult(NamedTuple):
 
     coverage: list[Coverage]  # per rule, and last for the rows that no rule decides if those are a tier
     scores: dict[str, float]
+    figures: list[Figures]  # in the same order
 
 
 ListResults = dict[Rows, ListResult]
@@ -87,6 +88,11 @@ class Snapshot:
     def label_index(self) -> dict[str, int]:
         return {label: q for q, label in enumerate(self.model.labels)}
 
+    @cached_property
+    def counted(self) -> NamedRun:
+        """The run with up-to-date counts and rates. It is for workers."""
+        return self.run.recounted()
+
     def shows(self, run: NamedRun) -> bool:
         mine = self.run
         same_run = (mine.key, mine.split, mine.live, mine.edits) == (run.key, run.split, run.live, run.edits)
@@ -101,15 +107,15 @@ class Snapshot:
     def results(self, control: Control) -> Iterator[ListResults]:
         """Yields the results so far after each set of rows. The held-out rows come first."""
         found: ListResults = {}
-        rest = last_tier(self.model)
-        tiers = replace(self.model, rules=(*self.model.rules, rest)) if rest else self.model
+        model = self.counted.decision_list
         for rows in self.run.row_sets:
-            counts = coverage(tiers, rows.examples, control)
-            found = found | {rows: ListResult(counts, scores_of(predict(self.model, rows, control), rows))}
+            counts = coverage(with_last_tier(model), rows.examples, control)
+            scores = scores_of(predict(model, rows, control), rows)
+            found = found | {rows: ListResult(counts, scores, rule_figures(model, rows.examples, control))}
             yield found
 
     def findings(self, control: Control) -> Findings:
-        run = self.run.recounted()
+        run = self.counted
         model, training = run.decision_list, run.training.examples if run.training else None
         if run.live:
             return Findings(model)
