@@ -7,7 +7,6 @@ import shutil
 import signal
 import sys
 import time
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.export.escaping import printable
+from mlrule_gui.export.plain_table import table_lines, text_width
 
 if TYPE_CHECKING:
     from mlrule_gui.engine.learning import Control
@@ -23,7 +23,6 @@ Step = TypeVar("Step", bound=Any)
 
 INTERRUPTED = 130
 
-_NUMBER = re.compile(r"[-−+<>]?[0-9][0-9,. %±×–]*|–|")
 _WORD = re.compile(r'\s*(?:"[^"]*"|\S)+')
 _LOG_WIDTH = 100  # where the output goes to no terminal
 
@@ -40,13 +39,13 @@ def wrapped_rule(line: str, margin: int = 0) -> list[str]:
     first, *words = _WORD.findall(line)
     indent = " " * (len(first) + 1)
     width = max(shutil.get_terminal_size((_LOG_WIDTH, 0)).columns - margin, 40)
-    if _width(line) < width:
+    if text_width(line) < width:
         return [line]
     lines = [first]
     for word in words:
         if word in (" AND", " THEN"):
             lines.append(indent + word.lstrip())
-        elif _width(lines[-1] + word) >= width:
+        elif text_width(lines[-1] + word) >= width:
             lines.append(f"{indent}    {word.lstrip()}")
         else:
             lines[-1] += word
@@ -67,18 +66,8 @@ def print_json(value: Any) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Plain columns, with numbers to the right."""
-    lines = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
-    columns = list(zip(*lines, strict=True))
-    widths = [max(map(_width, column)) for column in columns]
-    to_right = [all(_NUMBER.fullmatch(cell) for cell in column[1:]) for column in columns]
-    for line in lines:
-        paddings = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = (
-            padding + cell if right else cell + padding
-            for cell, padding, right in zip(line, paddings, to_right, strict=True)
-        )
-        print("  ".join(cells).rstrip())
+    for line in table_lines(header, rows):
+        print(line)
 
 
 def print_scores(columns: Mapping[str, Mapping[str, float]], keys: Iterable[str]) -> None:
@@ -172,7 +161,3 @@ class _ProgressLine:
     def _rewrite(self, line: str) -> None:
         print(line.ljust(self._width), end="\r", file=sys.stderr, flush=True)
         self._width = len(line)
-
-
-def _width(text: str) -> int:
-    return len(text) + sum(unicodedata.east_asian_width(sign) in "WF" for sign in text if not sign.isascii())

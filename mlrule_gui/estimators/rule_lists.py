@@ -1,5 +1,6 @@
 """What the estimators that learn rules add: reading, explaining and exporting them."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +62,13 @@ class RuleClassifier(Classifier):
         """One row's walk down the list. The row and the rules in the answer are counted from 0."""
         return walk_row(self.model_, self._with_row(X, row), row)
 
-    def why_not(self, X: Any, label: str, row: int = 0) -> WhyNot:
-        """Why the row got the label or did not (`reason`), and the smallest change that flips that (`remedy`)."""
-        return why_not(self.model_, self._with_row(X, row), row, str(label))
+    def why_not(self, X: Any, label: str, row: int = 0, fixed: Collection[str] = ()) -> WhyNot:
+        """Why the row got the label or did not (`reason`), and the smallest change that flips that (`remedy`).
+
+        The `fixed` columns cannot change.
+        """
+        fixed = [fixed] if isinstance(fixed, str) else fixed
+        return why_not(self.model_, self._with_row(X, row), row, str(label), fixed=fixed)
 
     def _with_row(self, X: Any, row: int) -> Table:
         table = self._table(X)

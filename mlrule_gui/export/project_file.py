@@ -84,6 +84,7 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     compared: tuple[SavedFile, ...] = ()  # further data sets to compare learners on
     new_files: tuple[SavedFile, ...] = ()
     lab: LabWork = LabWork()
+    fixed_columns: tuple[str, ...] = ()  # those that "Smallest change" must leave alone
 
 
 class _ProjectFile(Header, forbid_unknown_fields=True):

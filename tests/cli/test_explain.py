@@ -32,3 +32,10 @@ def test_a_long_list_shows_only_the_rules_that_matter_unless_all_are_asked_for(m
     out = mlrule("explain model.json messages-test.csv --id M-2").out
     assert "2 of 41 rules matter" in out and "blocked, as message mentions 'no'" in out and "rare7" not in out
     assert "rare7" in mlrule("explain model.json messages-test.csv --id M-2 --all").out
+
+
+def test_the_smallest_change_leaves_fixed_columns_alone(mlrule, save):
+    save(RULES)
+    asking = "explain model.json messages-test.csv --id M-1 --why-not slow"
+    assert "would add slow without a change to called." in mlrule(f"{asking} --fixed called").out
+    assert "Did you mean 'called'" in mlrule(f"{asking} --fixed caled", 2).err

@@ -27,6 +27,7 @@ class Content:
     compared: tuple[Dataset, ...] = ()  # further data sets to compare learners on
     new_files: tuple[NewFile, ...] = ()  # files that were opened to be predicted
     lab: LabWork = field(default_factory=LabWork)
+    fixed_columns: tuple[str, ...] = ()  # those that "Smallest change" must leave alone
 
     @property
     def run(self) -> NamedRun | None:

@@ -262,6 +262,9 @@ class Document(QObject):
         self._store(evaluations=(*old[:position], evaluation, *old[position + 1 :]))
         self.changed.emit(Change.RESULTS)
 
+    def set_fixed_columns(self, names: Iterable[str]) -> None:
+        self._change(Change.RESULTS, fixed_columns=tuple(names))
+
     def set_compared(self, datasets: Iterable[Dataset]) -> None:
         self._change(Change.RESULTS, compared=tuple(datasets))
 
@@ -289,6 +292,7 @@ class Document(QObject):
             lab=with_their_examples(own.lab),
             evaluations=own.evaluations + theirs.evaluations,
             compared=own.compared + theirs.compared,
+            fixed_columns=own.fixed_columns or theirs.fixed_columns,
             new_files=(*own.new_files, *files),
         )
 

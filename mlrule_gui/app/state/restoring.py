@@ -85,5 +85,6 @@ def _restore(project: Project, finder: DataFinder, skipped: Mapping[int, int | N
         compared=tuple(filter(None, map(finder.compared, project.compared))),
         new_files=tuple(filter(None, new_files)),
         lab=project.lab,
+        fixed_columns=project.fixed_columns,
     )
     return Restored(content, lost, list(finder.remarks.values()))

@@ -65,6 +65,7 @@ def to_project(content: Content, lost: LostSources, folder: Path | None) -> Proj
         ),
         new_files=tuple(new_files),
         lab=content.lab,
+        fixed_columns=content.fixed_columns,
     )
 
 

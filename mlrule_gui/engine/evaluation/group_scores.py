@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.compact.cuts import flagged_label
+from mlrule_gui.engine.analysis.ranking import main_label
 from mlrule_gui.engine.evaluation.grouping import Group, groups_of
 from mlrule_gui.engine.evaluation.intervals import FEW_ROWS, effective_rows, share_text, wilson_interval
 from mlrule_gui.engine.evaluation.measures import Predictor, row_counts
+from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples, Table
-from mlrule_gui.engine.weights import count_rows, weighted_sum, weights_or_ones
+from mlrule_gui.engine.weights import count_rows, weights_or_ones
 from mlrule_gui.errors import require_known
 
 GROUP_MEASURES = {
@@ -73,17 +74,10 @@ class GroupScores(NamedTuple):
         ]
 
 
-def main_label(model: Predictor, examples: Examples) -> str | None:
-    """The only label, or the rarer of two classes. None if there are more."""
-    if len(examples.labels) != 1 + examples.exclusive:
-        return None
-    flagged = flagged_label(model) if isinstance(model, DecisionList) and model.rules else None
-    return flagged or examples.labels[weighted_sum(examples.truth, examples.weights).argmin()]
-
-
-def scores_by_group(model: Predictor, examples: Examples, by: Table, label: str | None = None) -> GroupScores:
+def scores_by_group(model: DecisionList | Net, examples: Examples, by: Table, label: str | None = None) -> GroupScores:
     """`by` holds the column, for the same rows. Without a label, it is the `main_label` or else all of them."""
-    label = main_label(model, examples) if label is None else label
+    if label is None and (main := main_label(model, model.scores(examples.table))) is not None:
+        label = examples.labels[main]
     if label is not None:
         require_known("label", label, examples.labels)
     shares, weights = _shares(model, examples, label), weights_or_ones(examples.weights, len(examples))

@@ -15,11 +15,14 @@ SEX = Column("sex", "nominal", ("f", "m", "x"))
 
 
 class Fixed:
-    def __init__(self, prediction):
+    def __init__(self, prediction, labels="abc", exclusive=False):
+        self.labels, self.exclusive = labels[: prediction.shape[1]], exclusive
         self.prediction = prediction
 
     def predict(self, table):
         return self.prediction
+
+    scores = predict
 
 
 def grouped(column, cells):
@@ -72,7 +75,7 @@ def test_whole_weights_act_as_copies_and_a_customers_copies_add_nothing():
 def test_a_share_of_nothing_is_none_and_two_classes_score_the_rarer():
     table, truth = text_table(SEX, sex=[0, 0, 1]), np.array([[1, 0], [0, 1], [1, 0]], np.uint8)
     examples = Examples(table, ("stays", "leaves"), truth, exclusive=True)
-    scores = scores_by_group(Fixed(truth), examples, table)
+    scores = scores_by_group(Fixed(truth, examples.labels, True), examples, table)
     assert scores.label == "leaves" and [line["recall"] for line in scores.records()] == [1, 1, None]
     with pytest.raises(InputError, match="Did you mean 'leaves'"):
         scores_by_group(Fixed(truth), examples, table, "leave")

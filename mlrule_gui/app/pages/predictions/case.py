@@ -1,7 +1,7 @@
 """All that is shown about one row, with or without what-if changes. This runs in a worker."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import groupby
 from types import MappingProxyType
 from typing import NamedTuple
@@ -76,9 +76,9 @@ class Case(NamedTuple):
             relevant=tuple(relevant_rules(model, walk, true)),
         )
 
-    def why(self, label: int) -> WhyNot:
+    def why(self, label: int, fixed: Collection[str]) -> WhyNot:
         model, name = self.listing.run.decision_list, self.listing.labels[label]
-        why = why_not(model, self.values, 0, name, self.listing.rows.dataset.table)
+        why = why_not(model, self.values, 0, name, self.listing.rows.dataset.table, fixed)
         changed = single_row(self.values, 0, self.cells_after(why))
         if why.changes and not why.predicted and (predictor := walk_row(model, changed).set_by[name]) != why.nearest:
             return why._replace(remedy=f"{why.remedy} That goes through rule {predictor + 1}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QStackedLayout, QTabWidget
 
 from mlrule_gui.app.pages.predictions import label_chips
@@ -13,13 +14,14 @@ from mlrule_gui.app.pages.predictions.values import ValuesView
 from mlrule_gui.app.pages.predictions.walk import WalkView
 from mlrule_gui.app.pages.predictions.why import WhyView
 from mlrule_gui.app.state.document import Document
-from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, set_look, tooltip
+from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, icon_button, panel, row, set_look, tooltip
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.row import Cell, cell_of
 from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.plurals import name_list, several
 from mlrule_gui.engine.table import Column
+from mlrule_gui.export.explanation import explanation
 
 
 class Detail(Card):
@@ -32,7 +34,8 @@ class Detail(Card):
         for line, (title, labels) in enumerate({"True": self.true, "Predicted": self.predicted}.items()):
             grid.addLayout(column(2, Label(title, "muted"), None, spacing=0), line, 0)
             grid.addWidget(labels, line, 1)
-        self.walk, self.why, self.scores, self.values = WalkView(), WhyView(worker()), ScoresView(), ValuesView()
+        self.walk, self.scores, self.values = WalkView(), ScoresView(), ValuesView()
+        self.why = WhyView(document, worker())
         self.texts, self.tabs = TextsView(), QTabWidget()
         for view, title, tip in (
             (self.walk, "Walk", "What each rule did to this row, from the top of the list down."),
@@ -41,7 +44,8 @@ class Detail(Card):
             (self.values, "What if", "The row's values. Change one, and see the new answer."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(view, title), tooltip(tip))
-        head = row(self.name, self.verdict, grow=self.name)
+        self.copy = icon_button("content-copy", "Copy this row's explanation as text", self._copy)
+        head = row(self.name, self.verdict, self.copy, grow=self.name)
         self._stack = QStackedLayout()
         self._stack.addWidget(
             EmptyState(Empty("cursor-default-click-outline", "Pick a row", "See why it got its labels."))
@@ -49,7 +53,7 @@ class Detail(Card):
         self._stack.addWidget(panel(column(head, self.texts, grid, self.what_if, self.tabs, spacing=6, grow=self.tabs)))
         super().__init__("", self._stack, padding=12)
         self.case: Case | None = None
-        self._document, self._worker = document, worker()
+        self._document, self._worker, self._copier = document, worker(), worker()
         self._wanted: tuple[Listing, int] | None = None
         self._changes: dict[str, Cell] = {}
         self._label: int | None = None
@@ -114,6 +118,7 @@ class Detail(Card):
         self.verdict.setText("" if errors is None else several(errors, "error") if errors else "No errors")
         set_look(self.verdict, "wrong" if errors else "right")
         self.what_if.say(_what_if(case), "info" if case.is_own_text else "warning", {"Reset": self._reset})
+        self.copy.setEnabled(not case.changes)
         self._offer_tabs(listing.run.kind)
         if case.walk:
             question = (listing.rows, case.row, self._label)
@@ -125,6 +130,18 @@ class Detail(Card):
             self.scores.show_case(case)
         self.values.show_case(case)
         self._stack.setCurrentIndex(1)
+
+    def _copy(self) -> None:
+        """With the answer of "Why not?", if that tab is open."""
+
+        def done(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._document.notify("Copied the explanation.")
+
+        if case := self.case:
+            run, rows, is_asked = case.listing.run.run, case.listing.rows, self.why.isVisible()
+            why, fixed = [case.listing.labels[self.why.label.currentIndex()]] * is_asked, self.why.fixed.chosen
+            self._copier.compute(lambda _: explanation(run, rows.dataset, int(rows.index[case.row]), why, fixed), done)
 
     def _offer_tabs(self, kind: str) -> None:
         if kind != self._kind:

@@ -7,7 +7,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.pages.predictions.case import Case
-from mlrule_gui.app.widgets.basics import Combo, Icon, Label, button, clear, column, row, scrolled
+from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.widgets.basics import Combo, Icon, Label, button, clear, column, row, scrolled, tooltip
+from mlrule_gui.app.widgets.picker import NamePicker
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.row import brief_phrase, rate_sentence
 from mlrule_gui.engine.analysis.why_not import WhyNot
@@ -23,8 +25,9 @@ class WhyView(QWidget):
     tried = Signal(object)  # changed values, by column name
     rule_opened = Signal(int)
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, document: Document, worker: Worker) -> None:
         super().__init__()
+        self._document = document
         self.case: Case | None = None
         self._worker, self._stale = worker, False
         self._labels: tuple[str, ...] = ()
@@ -34,7 +37,13 @@ class WhyView(QWidget):
         self._answer = column(spacing=6, margins=(0, 2, 6, 0))
         area = scrolled(column(self._answer, None))
         head = row(self.question, self.label, grow=self.label)
-        self.setLayout(column(head, area, margins=(0, 8, 0, 0), grow=area))
+        tip = "Columns that the smallest change must leave alone, such as an age. The project keeps this choice."
+        self.fixed, self._fixable = NamePicker(names := list[str]()), names
+        self.fixed.setAccessibleName("Columns that cannot change")
+        self.fixed.setToolTip(tooltip(tip))
+        self.fixed.changed.connect(self._fix)
+        foot = row(Label("Cannot change", "muted", tip=tip), self.fixed, grow=self.fixed)
+        self.setLayout(column(head, area, foot, margins=(0, 8, 0, 0), grow=area))
 
     def show_case(self, case: Case, label: int | None) -> None:
         """Without a label, the chosen one stays."""
@@ -55,16 +64,23 @@ class WhyView(QWidget):
         if self._stale:
             self._ask()
 
+    def _fix(self) -> None:
+        """The columns of other runs stay as they are."""
+        others = [name for name in self._document.content.fixed_columns if name not in self._fixable]
+        self._document.set_fixed_columns([*others, *self.fixed.chosen])
+        self._ask()
+
     def _ask(self) -> None:
         self._worker.cancel()
         clear(self._answer)
         self._stale = not self.isVisible()
         if self._stale or not ((case := self.case) and case.walk):
             return
-        label = self.label.currentIndex()
+        label, self._fixable[:] = self.label.currentIndex(), case.used
+        self.fixed.choose(fixed := [name for name in self._document.content.fixed_columns if name in case.used])
         self.question.setText("Why" if case.prediction[label] else "Why not")
         self._answer.addWidget(Label("Searching…", "muted"))
-        self._worker.compute(lambda _: case.why(label), lambda why: self._show(case, why))
+        self._worker.compute(lambda _: case.why(label, fixed), lambda why: self._show(case, why))
 
     def _show(self, case: Case, why: WhyNot) -> None:
         answer = self._answer
@@ -85,7 +101,7 @@ class WhyView(QWidget):
             answer.addLayout(row(Label(f"Rule {nearest + 1}", "section"), opener, None))
             self._list_conditions(case, nearest)
             tools.append(opener)
-        for before, after in pairwise([self.label, *tools]):
+        for before, after in pairwise([self.label, *tools, self.fixed]):
             QWidget.setTabOrder(before, after)
 
     def _list_conditions(self, case: Case, index: int) -> None:

@@ -5,6 +5,7 @@ values.py  the nearest number, date or category that gives those answers
 words.py   the words or items to add and remove for them
 """
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from mlrule_gui.engine.analysis.why_not.search import Change, ChangeSearch, new_
 from mlrule_gui.engine.analysis.why_not.values import ValueChange
 from mlrule_gui.engine.analysis.why_not.words import TextChange
 from mlrule_gui.engine.conditions import Condition, FeatureTest, Threshold, columns_of
+from mlrule_gui.engine.plurals import name_list
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Table
 from mlrule_gui.errors import InputError, suggestion
@@ -39,8 +41,16 @@ class WhyNot(NamedTuple):
     remedy: str
 
 
-def why_not(model: DecisionList, table: Table, row: int, label: str, data: Table | None = None) -> WhyNot:
-    """New values and words are written as in `data`, or else in the table. The sentences number rules from 1."""
+def why_not(
+    model: DecisionList, table: Table, row: int, label: str, data: Table | None = None, fixed: Collection[str] = ()
+) -> WhyNot:
+    """The `fixed` columns cannot change. New values and words are written as in `data`, or else in the table.
+
+    The sentences number rules from 1.
+    """
+    names = {column.name for column in model.columns}
+    for name in sorted(set(fixed) - names):
+        raise InputError(f"The model has no column '{name}'.{suggestion(name, names)}")
     if label not in model.labels:
         raise InputError(f"The model has no label '{label}'.{suggestion(label, model.labels)}")
     walk = walk_row(model, table, row)
@@ -49,10 +59,11 @@ def why_not(model: DecisionList, table: Table, row: int, label: str, data: Table
     nearest = walk.set_by[label] if predicted else next(iter(predictors), None)
     blocked_by = None if predicted or nearest is None else blocker(walk, label, nearest)
     failed = () if nearest is None else walk.visits[nearest].failed
-    search = ChangeSearch(model, table if data is None else data, walk, label)
+    search = ChangeSearch(model, table if data is None else data, walk, label, fixed)
     changes, tests, exhausted = search.run([None] if predicted else [*predictors])
     reason = _reason(model, walk, label, nearest, blocked_by, _with_changed_row(table, row, failed, changes))
-    remedy = _remedy(label, predicted, changes, exhausted) + _consequences(walk.row, changes, tests)
+    remedy = _remedy(label, predicted, changes, exhausted, [name for name in walk.row.index if name in fixed])
+    remedy += _consequences(walk.row, changes, tests)
     return WhyNot(label, predicted, nearest, failed, blocked_by, changes, exhausted, reason, remedy)
 
 
@@ -78,16 +89,17 @@ def _reason(
     return f"Rule {nearest + 1} comes nearest to predicting {label}: {'; '.join(causes)}."
 
 
-def _remedy(label: str, predicted: bool, changes: tuple[Change, ...], exhausted: bool) -> str:
+def _remedy(label: str, predicted: bool, changes: tuple[Change, ...], exhausted: bool, fixed: list[str]) -> str:
     effect = f"{'remove' if predicted else 'add'} {label}"
     actions = [str(change) for change in changes if isinstance(change, TextChange)]
     if moves := [str(change) for change in changes if isinstance(change, ValueChange)]:
         actions.append(f"changing {' and '.join(moves)}")
     if action := " and ".join(actions):
         return f"{action[0].upper()}{action[1:]} would {effect}."
+    proviso = f" without a change to {name_list(fixed)}" if fixed else ""
     if exhausted:
-        return f"A limited search found no change that would {effect}."
-    return f"No other values in this row would {effect}."
+        return f"A limited search found no change that would {effect}{proviso}."
+    return f"No other values in this row would {effect}{proviso}."
 
 
 def _consequences(row: Table, changes: tuple[Change, ...], tests: list[FeatureTest]) -> str:

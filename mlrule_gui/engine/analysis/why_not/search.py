@@ -8,7 +8,7 @@ changed columns.
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import count
 from typing import NamedTuple, assert_never
 
@@ -43,8 +43,10 @@ class Found(NamedTuple):
 
 
 class ChangeSearch:
-    def __init__(self, model: DecisionList, data: Table, start: RowWalk, label: str) -> None:
-        self.model, self.start, self.label = model, start, label
+    def __init__(
+        self, model: DecisionList, data: Table, start: RowWalk, label: str, fixed: Collection[str] = ()
+    ) -> None:
+        self.model, self.start, self.label, self.fixed = model, start, label, fixed
         some_rows = np.linspace(0, len(data) - 1, min(len(data), SAMPLE)).astype(np.intp)
         self.sample = data.take(some_rows).conform(start.row.columns)
         self.texts = {**self.sample.texts, **data.texts}  # a sample would lack most words
@@ -133,7 +135,8 @@ class ChangeSearch:
         return best
 
     def _meet_in_order(self, constraints: Constraints, names: list[str]) -> Changes | None:
-        """Fix the columns one by one. Each test is met by moving the last of its columns."""
+        """Fix the columns one by one. Each test is met by moving the last of its columns that can move."""
+        names = sorted(names, key=lambda name: name not in self.fixed)
         places, by_column = {name: place for place, name in enumerate(names)}, defaultdict(set)
         for test, wanted in constraints:
             by_column[max(test.columns, key=places.__getitem__)].add((test, wanted))
@@ -152,6 +155,8 @@ class ChangeSearch:
     def _move(self, name: str, constraints: Constraints, earlier: Changes) -> Changes | None:
         """The change of one cell that meets the constraints, if they need one."""
         row = self.start.row
+        if name in self.fixed:
+            return () if all(test.holds(row)[0] == wanted for test, wanted in constraints) else None
         if name not in row.texts:
             return nearest_value(single_row(row, 0, new_cells(earlier)), name, constraints, self.sample.values(name))
         words = WordSearch(row.column(name), row.texts[name][0], constraints, self.texts[name])
