@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.analysis.figures import FEW_ROWS, effective_rows, share_text, wilson_interval
 from mlrule_gui.engine.analysis.ranking import main_label
 from mlrule_gui.engine.evaluation.grouping import Group, groups_of
-from mlrule_gui.engine.evaluation.intervals import FEW_ROWS, effective_rows, share_text, wilson_interval
 from mlrule_gui.engine.evaluation.measures import Predictor, row_counts
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.rules import DecisionList

@@ -14,7 +14,7 @@ from tests.lists import awkward_examples, plain_walk, random_list
 from tests.texts import text_table
 
 
-def fewest_changes(model, table, row, q):
+def fewest_changes(model, table, row, q, fixed=()):
     """By brute force over every value that the tests can tell apart; a value may stay missing, but not become so."""
     old = single_row(table, row).matrix[0]
     options = []
@@ -22,7 +22,7 @@ def fewest_changes(model, table, row, q):
         tests = [c for rule in model.rules for c in rule.body if isinstance(c, Threshold) and c.column == column.name]
         cuts = [test.value + shift for test in tests for shift in (0, 1e-3)]
         cuts = np.floor([*cuts, *(test.value + 1 for test in tests)]) if column.kind == "date" else cuts
-        options.append([value, *(range(len(column.values)) or {0.0, *cuts})])
+        options.append([value] if column.name in fixed else [value, *(range(len(column.values)) or {0.0, *cuts})])
     rows = np.array(list(product(*options)))
     answers = model.predict(Table(table.columns, rows))[:, q]
     changed = ((rows != old) & ~np.isnan(rows)).sum(axis=1)
@@ -34,10 +34,12 @@ def test_the_change_flips_the_label_and_no_smaller_one_does(seed):
     examples = awkward_examples(seed, rows=12, features=4, labels=3, is_sparse=seed % 5 == 0, all_kinds=False)
     model, table = random_list(seed, examples, rules=10, conditions=(1, 1, 2, 2, 3)), examples.table
     for row, (q, label) in product(range(3), enumerate(model.labels)):
-        answer = why_not(model, table, row, label)
+        fixed = list(table.index)[:row]
+        answer = why_not(model, table, row, label, fixed=fixed)
+        assert not any(change.column.name in fixed for change in answer.changes)
         assert answer.predicted == model.predict(table)[row, q]
         assert not answer.exhausted
-        assert (len(answer.changes) or 99) <= fewest_changes(model, table, row, q)
+        assert (len(answer.changes) or 99) <= fewest_changes(model, table, row, q, fixed)
         if answer.changes:
             changed = single_row(table, row, {change.column.name: change.new for change in answer.changes})
             assert model.predict(changed)[0, q] != answer.predicted
