@@ -185,6 +185,7 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         0,
         0,
     )  # with rates and a single label: the 0s and the 1s among those cells
+    weighted_rows: int | msgspec.UnsetType = msgspec.UNSET  # with rates, if the counted rows had weights: their sum
 
     @classmethod
     def of(cls, rules: Iterable[Rule], examples: Examples) -> "DecisionList":
@@ -304,6 +305,6 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         truth = examples.truth_by_label[0]
         unset = walk.active & (walk.states[0] == UNSET) & (len(self.labels) == 1)
         unset_counts = tuple(count_rows(unset & (truth == value), examples.weights) for value in (0, 1))
-        return replace(
-            self, rules=tuple(rules), unset_rates=tuple(unset_rates.round(6).tolist()), unset_counts=unset_counts
-        )
+        rest_rates = tuple(unset_rates.round(6).tolist())
+        total = msgspec.UNSET if examples.weights is None else examples.weighted_count
+        return replace(self, rules=tuple(rules), unset_rates=rest_rates, unset_counts=unset_counts, weighted_rows=total)

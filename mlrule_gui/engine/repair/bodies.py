@@ -61,13 +61,18 @@ class BodySearch:
         terms: list[Term] = [*ColumnTerm.offered(columns), *DatePart.offered(columns), *terms_of(model.conditions())]
         self._terms = [term for term in dict.fromkeys(terms) if set(forbidden).isdisjoint(term.columns)]
 
-    def changes(self, body: Body, gains: np.ndarray) -> Iterator[BodyChange]:
-        """Each condition dropped or refitted, and the best few added."""
+    def refits(self, body: Body, gains: np.ndarray) -> Iterator[BodyChange]:
+        """Each condition with a better threshold or set."""
         for position, test in enumerate(body):
             before, after = body[:position], body[position + 1 :]
-            yield BodyChange(before + after, f"drop {test.phrase().brief()}", math.log(len(body)))
             if refitted := self._refitted(test, gains * self._walk.reaches(before + after)):
                 yield refitted._replace(body=before + refitted.body + after)
+
+    def resizings(self, body: Body, gains: np.ndarray) -> Iterator[BodyChange]:
+        """Each condition dropped, and the best few added."""
+        for position, test in enumerate(body):
+            others = body[:position] + body[position + 1 :]
+            yield BodyChange(others, f"drop {test.phrase().brief()}", math.log(len(body)))
         for test, penalty in self._further(body, gains, net_gain)[:3]:
             if len(merge([*body, test])) > len(merge(body)):  # or else it moves a threshold
                 yield BodyChange((*body, test), f"add {test.phrase().brief()}", penalty)
@@ -168,7 +173,7 @@ class BodySearch:
         support = {declared[code]: evidence(members[[code]].data) for code in helpful}
         chosen = [value for value, own in support.items() if own > penalty or own == max(support.values())]
         values = tuple(value for value in declared if (value in test.values) != (value in chosen))
-        return _set_change(test, values, penalty * len(chosen)) if chosen and values else None
+        return _set_change(test, values, penalty * len(chosen)) if chosen and 0 < len(values) < len(declared) else None
 
     def _with_other_keywords(self, test: TextTest, gains: np.ndarray) -> BodyChange | None:
         """Keywords go in or out one at a time. After the first, each must be more than chance would offer."""

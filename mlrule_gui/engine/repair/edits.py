@@ -4,6 +4,7 @@ Rows go down a list independently. So two walks, with a rule firing on every row
 if the rule fires on it, and any body is then scored by a sum.
 """
 
+import dataclasses
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -31,14 +32,20 @@ class Edit(NamedTuple):
     before: Rule | None  # None if the rule is new
     after: Rule | None  # None if it is dropped
     words: str  # such as "change age > 30 to age > 40"
-    better: int  # weighted rows whose errors then cost less
-    worse: int
-    support: float  # the log-likelihood ratio that it helps, less the log of the number of edits like it
-    rows: np.ndarray  # the better and the worse
+    better: int = 0  # weighted rows whose errors then cost less
+    worse: int = 0
+    support: float = 0  # the log-likelihood ratio that it helps, less the log of the number of edits like it
+    rows: np.ndarray = np.empty(0, np.intp)  # the better and the worse
 
     def applied(self, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
         new = () if self.after is None else (self.after,)
         return rules[: self.place] + new + rules[self.place + (self.before is not None) :]
+
+
+def coded_for(model: DecisionList, examples: Examples) -> Examples:
+    """With each of the model's columns that they have coded as the model declares it."""
+    table = examples.table.matching([column for column in model.columns if column.name in examples.table.index])
+    return examples if table is examples.table else dataclasses.replace(examples, table=table)
 
 
 class EditSearch:
@@ -55,16 +62,17 @@ class EditSearch:
         control: Control | None = None,
         miss_costs: np.ndarray | None = None,
     ) -> None:
-        table = examples.table.matching([column for column in model.columns if column.name in examples.table.index])
-        if table is not examples.table:
-            examples = Examples(table, examples.labels, examples.truth, examples.exclusive, weights=examples.weights)
+        examples = coded_for(model, examples)
         self._model, self._examples, self._forbidden, self._control = model, examples, forbidden, control or Control()
-        costs = implied_miss_costs(model, table) if miss_costs is None else miss_costs
+        costs = implied_miss_costs(model, examples.table) if miss_costs is None else miss_costs
         self._losses = Losses(examples, costs, self._control)
         self._loss, self._wrong = self._losses.of(model.rules), self._losses.wrong_cells(model.rules)
 
-    def of_rule(self, index: int, count: int = FEW) -> list[Edit]:
-        """The best edits of a rule, the best supported first. There are none if it is switched off."""
+    def of_rule(self, index: int, count: int = FEW, *, only_refits: bool = False) -> list[Edit]:
+        """The best edits of a rule, the best supported first. There are none if it is switched off.
+
+        A refit gives one condition another threshold or set.
+        """
         rules, rule = self._model.rules, self._model.rules[index]
         if not rule.enabled:
             return []
@@ -72,22 +80,30 @@ class EditSearch:
         without, fires = self._losses.of(above + below), walk.reaches(rule.body)
         gains = without - self._losses.of([*above, replace(rule, body=()), *below])
         edited = replace(rule, origin="edited", steps=(), proven=True, synthetic=0, head_search=None)
-        edits = [self._edit(index, rule, None, "drop the rule", self._loss - without, 0)]
-        search = BodySearch(self._model, self._examples, walk, self._forbidden, self._control)
-        for body, words, penalty in search.changes(rule.body, gains):
+        search, edits = BodySearch(self._model, self._examples, walk, self._forbidden, self._control), []
+        changes = [*search.refits(rule.body, gains), *([] if only_refits else search.resizings(rule.body, gains))]
+        for body, words, penalty in changes:
             gained = gains * walk.reaches(body) - gains * fires
             edits.append(self._edit(index, rule, replace(edited, body=body), words, gained, penalty))
-        for literal in self._commonest_errors(np.flatnonzero(fires)):
+        if only_refits:
+            return _best(edits, count)
+        edits.append(self._edit(index, rule, None, "drop the rule", self._loss - without, 0))
+        for literal in self.commonest_errors(np.flatnonzero(fires)):
             after = self._with_literal(edited, literal)
             gained, words = self._loss - self._losses.of([*above, after, *below]), f"predict {head_text(after.head)}"
             edits.append(self._edit(index, rule, after, words, gained, math.log(len(self._model.labels))))
         return _best(edits, count)
 
-    def new_rules(self, rows: np.ndarray | None = None, count: int = FEW) -> list[Edit]:
-        """The best new rules for the errors in the rows at these indices, or in all. The best supported come first."""
+    def new_rules(
+        self, rows: np.ndarray | None = None, count: int = FEW, heads: Iterable[LabelValue] = ()
+    ) -> list[Edit]:
+        """The best new rules for the errors in the rows at these indices, or in all. The best supported come first.
+
+        Each has one of the `heads`, which by default are the `commonest_errors`.
+        """
         rules, rows = self._model.rules, np.arange(len(self._examples)) if rows is None else rows
         is_given, edits = np.isin(np.arange(len(self._examples)), rows), []
-        for literal in self._commonest_errors(rows):
+        for literal in heads or self.commonest_errors(rows):
             rule = self._with_literal(Rule((), ()), literal)
             for place in self._places(literal, rows):
                 gains = self._loss - self._losses.of([*rules[:place], rule, *rules[place:]])
@@ -101,9 +117,15 @@ class EditSearch:
                         edits.append(edit._replace(support=support))
         return _best(edits, count)
 
-    def _commonest_errors(self, rows: np.ndarray) -> list[LabelValue]:
-        """The literals that would mend the most cells of these rows."""
-        wrong, truth = self._wrong[:, rows], self._examples.truth_by_label[:, rows]
+    def measured(self, place: int, before: Rule | None, after: Rule | None, words: str) -> Edit:
+        """Any edit with its effect, even if that is bad."""
+        edit = Edit(place, before, after, words)
+        return self._with_effect(edit, self._loss - self._losses.of(edit.applied(self._model.rules)), 0)
+
+    def commonest_errors(self, rows: np.ndarray, labels: Collection[str] = ()) -> list[LabelValue]:
+        """The literals that would mend the most cells of these rows, among the `labels` or among all."""
+        is_allowed = np.array([label in labels or not labels for label in self._model.labels])
+        wrong, truth = self._wrong[:, rows] & is_allowed[:, None], self._examples.truth_by_label[:, rows]
         counts = np.stack([(wrong & (truth == value)).sum(axis=1) for value in (0, 1)], axis=1).ravel()
         best = (divmod(k, 2) for k in np.argsort(-counts, kind="stable")[:HEADS].tolist() if counts[k])
         return [LabelValue(self._model.labels[q], 1 if value else 0) for q, value in best]
@@ -116,23 +138,24 @@ class EditSearch:
         return replace(rule, head=others if is_one_too_many else (*others, literal))
 
     def _places(self, literal: LabelValue, rows: np.ndarray) -> Iterator[int]:
-        """Above the rule that makes the most of these errors, and above the first that makes a fair share of them."""
+        """Above the rule that makes the most of these errors, and above the first that makes any."""
         q = self._model.labels.index(literal.label)
         rows = rows[self._wrong[q, rows] & (self._examples.truth_by_label[q, rows] == literal.value)]
         outcome = self._model.explain(self._examples.table.take(rows))
         culprits = np.where(outcome.set_by[:, q] == NO_RULE, outcome.stopped_by, outcome.set_by[:, q]).tolist()
         counts = Counter(len(self._model.rules) if index == NO_RULE else index for index in culprits)
-        commonest, most = counts.most_common(1)[0]
-        yield from dict.fromkeys([commonest, min(place for place, own in counts.items() if own >= most / 5)])
+        for commonest, _ in counts.most_common(1):
+            yield from dict.fromkeys([commonest, min(counts)])
 
     def _edit(
         self, place: int, before: Rule | None, after: Rule | None, words: str, gains: np.ndarray, penalty: float
     ) -> Edit | None:
-        if gains.sum() <= TIE:
-            return None
+        return self._with_effect(Edit(place, before, after, words), gains, penalty) if gains.sum() > TIE else None
+
+    def _with_effect(self, edit: Edit, gains: np.ndarray, penalty: float) -> Edit:
         better, worse = (count_rows(rows, self._examples.weights) for rows in (gains > TIE, gains < -TIE))
         rows = np.flatnonzero(abs(gains) > TIE)
-        return Edit(place, before, after, words, better, worse, evidence(gains[rows]) - penalty, rows)
+        return edit._replace(better=better, worse=worse, support=evidence(gains[rows]) - penalty, rows=rows)
 
 
 def _best(edits: Iterable[Edit | None], count: int) -> list[Edit]:

@@ -1,0 +1,34 @@
+"""Made-up sources of rows in which one threshold can move."""
+
+import numpy as np
+
+from mlrule_gui.engine.conditions import Category, Threshold
+from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
+from mlrule_gui.engine.table import Column, Examples, Table
+
+COLUMNS = (*(Column(name) for name in ("age", "debt", "size", "noise")), Column("plan", "nominal", tuple("abcde")))
+LABELS = {"target": ("y",), "classes": ("p", "q", "r"), "labels": ("p", "q", "r")}
+
+
+def true_list(kind, age=60):
+    first, second, third = (LabelValue(label, 1) for label in (LABELS[kind] * 3)[:3])
+    stops = kind == "classes"
+    rules = [
+        Rule((Threshold("age", ">", age), Threshold("debt", ">", 40)), (first,), stops),
+        Rule((Category("plan", ("b",)), Threshold("size", "<=", 50)), (second,), stops),
+        Rule((), (third,), stops) if stops else Rule((Threshold("size", ">", 90),), (third,)),
+    ]
+    return DecisionList(COLUMNS, LABELS[kind], tuple(rules), stops)
+
+
+def drawn(truth, seed, rows=2000, noise=0.05):
+    """Rows that the list labels. With the chance `noise`, a cell is flipped or a class is drawn anew."""
+    rng = np.random.default_rng(seed)
+    table = Table(COLUMNS, rng.integers(0, [100, 100, 100, 100, 5], (rows, 5)).astype(float))
+    labels = truth.predict(table)
+    if truth.exclusive:
+        redrawn = rng.random(rows) < noise
+        labels[redrawn] = np.eye(3, dtype=np.uint8)[rng.integers(3, size=redrawn.sum())]
+    else:
+        labels ^= rng.random(labels.shape) < noise
+    return Examples(table, truth.labels, labels, truth.exclusive)
