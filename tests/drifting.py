@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlrule_gui.data.to_frames import features_frame
 from mlrule_gui.engine.conditions import Category, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column, Examples, Table
@@ -32,3 +33,9 @@ def drawn(truth, seed, rows=2000, noise=0.05):
     else:
         labels ^= rng.random(labels.shape) < noise
     return Examples(table, truth.labels, labels, truth.exclusive)
+
+
+def write_rows(path, seed, age=60, keep=lambda frame: frame):
+    """A CSV file with the label y."""
+    rows = drawn(true_list("target", age), seed)
+    keep(features_frame(rows.table).assign(y=rows.truth[:, 0])).to_csv(path, index=False)

@@ -7,6 +7,7 @@ from importlib import metadata
 import typer
 
 from mlrule_gui.cli import console, streams
+from mlrule_gui.cli.check import check, update
 from mlrule_gui.cli.compare import compare
 from mlrule_gui.cli.explain import explain
 from mlrule_gui.cli.export import export
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (info, learn, predict, evaluate, explain, export, compare):
+for command in (info, learn, predict, evaluate, check, update, explain, export, compare):
     app.command()(command)
 
 

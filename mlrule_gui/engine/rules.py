@@ -185,7 +185,7 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         0,
         0,
     )  # with rates and a single label: the 0s and the 1s among those cells
-    weighted_rows: int | msgspec.UnsetType = msgspec.UNSET  # with rates, if the counted rows had weights: their sum
+    counted_rows: int | msgspec.UnsetType = msgspec.UNSET  # behind the counts, if weighted or not from training
 
     @classmethod
     def of(cls, rules: Iterable[Rule], examples: Examples) -> "DecisionList":
@@ -282,7 +282,7 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
             return self if is_current and len(self.labels) == 1 else replace(fresh, rules=rules)
         walk = self.start(examples.table)
         rules = tuple(replace(rule, counts=walk.count(rule, firing, examples)) for rule, firing in self.firings(walk))
-        return replace(self, rules=rules, unset_rates=walk.unset_rates(examples))
+        return replace(self, rules=rules, unset_rates=walk.unset_rates(examples), counted_rows=_total_weight(examples))
 
     def rated(self, examples: Examples, prior: Prior = Prior()) -> "DecisionList":  # noqa: B008 - it is immutable
         """The same list with counts and rates from these training rows."""
@@ -305,6 +305,9 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         truth = examples.truth_by_label[0]
         unset = walk.active & (walk.states[0] == UNSET) & (len(self.labels) == 1)
         unset_counts = tuple(count_rows(unset & (truth == value), examples.weights) for value in (0, 1))
-        rest_rates = tuple(unset_rates.round(6).tolist())
-        total = msgspec.UNSET if examples.weights is None else examples.weighted_count
-        return replace(self, rules=tuple(rules), unset_rates=rest_rates, unset_counts=unset_counts, weighted_rows=total)
+        rest_rates, total = tuple(unset_rates.round(6).tolist()), _total_weight(examples)
+        return replace(self, rules=tuple(rules), unset_rates=rest_rates, unset_counts=unset_counts, counted_rows=total)
+
+
+def _total_weight(examples: Examples) -> int | msgspec.UnsetType:
+    return msgspec.UNSET if examples.weights is None else examples.weighted_count

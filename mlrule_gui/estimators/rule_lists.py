@@ -1,11 +1,13 @@
 """What the estimators that learn rules add: reading, explaining and exporting them."""
 
+import copy
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
+from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.engine.analysis.figures import Figures, rule_figures
 from mlrule_gui.engine.analysis.row import RowWalk, walk_row
 from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
@@ -14,11 +16,13 @@ from mlrule_gui.engine.table import Table
 from mlrule_gui.errors import InputError
 from mlrule_gui.estimators.base import Classifier
 from mlrule_gui.export import atomic, documents
+from mlrule_gui.export.drift import DriftReport, Earlier
 from mlrule_gui.export.formats import Options, find_format
 
 
 class RuleClassifier(Classifier):
     model_: DecisionList  # type: ignore[assignment]
+    diff_: str  # only after `update`
 
     @property
     def rules_(self) -> tuple[Rule, ...]:
@@ -69,6 +73,29 @@ class RuleClassifier(Classifier):
         """
         fixed = [fixed] if isinstance(fixed, str) else fixed
         return why_not(self.model_, self._with_row(X, row), row, str(label), fixed=fixed)
+
+    def check(self, X: Any, y: Any = None, *, then: Dataset | None = None) -> pd.DataFrame:
+        """Each rule then and now, and whether it has `changed` beyond chance. Without labels, how often it fires.
+
+        The rules are numbered from 1. Each label's unset cells follow, under its name. `then` is the training file or
+        other labelled rows of that time; without it, the counts from training are used.
+        """
+        report = self._drift(X, y, then)
+        return pd.DataFrame([*report.rule_records(), *report.unset_records()]).set_index("rule")
+
+    def update(self, X: Any, y: Any = None, *, then: Dataset | None = None) -> Self:
+        """A new estimator, with the fewest changes that repair the list on these rows. Its `diff_` lists them."""
+        report = self._drift(X, y, then)
+        updated = copy.copy(self)
+        updated._run, updated.diff_ = report.updated(), "\n".join(report.diff())
+        return updated
+
+    def _drift(self, X: Any, y: Any, then: Dataset | None) -> DriftReport:
+        is_labelled = y is not None or (isinstance(X, Dataset) and X.is_example.any())
+        rows, earlier = self._examples(X, y)[0] if is_labelled else self._table(X), None
+        if then is not None:
+            earlier = Earlier.among(self.run_, then, lambda data: self._examples(data, None)[0])
+        return DriftReport.of(self.run_, rows, earlier)
 
     def _with_row(self, X: Any, row: int) -> Table:
         table = self._table(X)

@@ -46,6 +46,7 @@ def _check_list(model: DecisionList) -> None:
     require(len(model.unset_rates) in (0, len(model.labels)), "It needs one unset rate per label.")
     require(all(0 <= rate <= 1 for rate in model.unset_rates), "An unset rate is not between 0 and 1.")
     require(all(0 <= count <= MAX_COUNT for count in model.unset_counts), "A count of unset cells is impossible.")
+    require(0 <= (model.counted_rows or 0) <= MAX_COUNT, "The number of counted rows is impossible.")
     is_single = len(model.labels) == len(model.unset_rates) == 1
     require(is_single or not any(model.unset_counts), "Counts of unset cells need a single label, and its unset rate.")
     columns, labels = {column.name: column for column in model.columns}, set(model.labels)

@@ -15,14 +15,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrule_gui.engine.analysis.figures import effective_rows
 from mlrule_gui.engine.conditions import TextTest
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.repair.tallies import Tallies, Tally, counted_tallies, expected_miss_rates, stored_tallies
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Examples, Table
+from mlrule_gui.engine.weights import weights_or_ones
 
 LEVEL = 0.01
-PER_CONDITION, PER_KEYWORD = 1.5, 0.5  # the log-likelihood that choosing one may gain by luck: twice what tests need
+PER_CONDITION, PER_KEYWORD = (
+    1.5,
+    0.5,
+)  # the log-likelihood that choosing one may gain by luck
 
 
 class Reference(NamedTuple):
@@ -39,7 +44,7 @@ class Reference(NamedTuple):
     @classmethod
     def of_counts(cls, model: DecisionList, training_rows: int, now: Examples | Table) -> "Reference":
         """The counts that a model file holds. An edited rule is held to the counts that it still carries."""
-        rows, miss_rates = model.weighted_rows or training_rows, expected_miss_rates(model, now)
+        rows, miss_rates = model.counted_rows or training_rows, expected_miss_rates(model, now)
         return cls(lambda edited: stored_tallies(edited, rows, miss_rates), True)
 
 
@@ -83,12 +88,20 @@ def compare(
     old, new = (found.rules + [[tally] for tally in found.unset[: len(unset)]] for found in (then, now))
     bound = math.log(max(sum(map(len, old)), 1) / LEVEL)
     allowances = _allowances([*model.rules, *unset], old, len(unset)) if reference.is_training else np.zeros(len(old))
-    checks = []
-    for before, after, allowance in zip(old, new, allowances, strict=True):
-        precision = _drift(_right(before), _right(after), bound + allowance) if isinstance(rows, Examples) else None
-        checks.append(RuleCheck(precision, _drift(_fired(before, then), _fired(after, now), bound + allowance)))
+    checks, bounds = [], (bound + allowances) * design_effect(model, rows)
+    for before, after, own in zip(old, new, bounds, strict=True):
+        precision = _drift(_right(before), _right(after), own) if isinstance(rows, Examples) else None
+        checks.append(RuleCheck(precision, _drift(_fired(before, then), _fired(after, now), own)))
     count = len(model.rules)
     return ListCheck(checks[:count], dict(zip(model.labels, checks[count:], strict=False)))
+
+
+def design_effect(model: DecisionList, rows: Examples | Table) -> float:
+    """How many rows tell as much as one independent row. It exceeds 1 where a group's rows are wrong together."""
+    if not isinstance(rows, Examples) or not rows.splitter.method.groups:
+        return 1.0
+    is_wrong, weights = (model.predict(rows.table) != rows.truth).any(axis=1), weights_or_ones(rows.weights, len(rows))
+    return max(float(weights.sum()) / effective_rows(is_wrong.astype(float), weights, rows.splitter.groups), 1.0)
 
 
 Share = tuple[float, float]  # a part and its whole

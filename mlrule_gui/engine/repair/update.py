@@ -26,7 +26,16 @@ from mlrule_gui.engine.analysis.keywords import sample_rows
 from mlrule_gui.engine.conditions import UNSET, Category, Threshold
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.repair.bodies import CUTS
-from mlrule_gui.engine.repair.check import LEVEL, ListCheck, Reference, RuleCheck, compare, log_likelihood_ratio, luck
+from mlrule_gui.engine.repair.check import (
+    LEVEL,
+    ListCheck,
+    Reference,
+    RuleCheck,
+    compare,
+    design_effect,
+    log_likelihood_ratio,
+    luck,
+)
 from mlrule_gui.engine.repair.edits import Edit, EditSearch, coded_for
 from mlrule_gui.engine.repair.losses import Losses, evidence, implied_miss_costs
 from mlrule_gui.engine.rules import NO_RULE, DecisionList, LabelValue, Rule
@@ -146,7 +155,7 @@ def _best_refit(
     ]
     if not 0 < len(indices) <= MOST_REFITTED or not (reference.examples or is_as_fitted):
         return None
-    bound = math.log(len(indices) * CUTS / LEVEL)
+    bound = math.log(len(indices) * CUTS / LEVEL) * design_effect(model, examples)
     found = (edit for index in indices for edit in search.of_rule(index, only_refits=True) if edit.support > bound)
     for edit in sorted(found, key=lambda edit: -edit.support):
         if reference.examples:
