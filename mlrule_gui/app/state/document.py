@@ -178,6 +178,11 @@ class Document(QObject):
             self.rule = self.rule if select is None else select
             self._commit(Step(what, run, run.edited(rules, what, guided)))
 
+    def change_run(self, changed: NamedRun, what: str) -> None:
+        """Put a changed run in the place of the one with its key."""
+        if (run := self.find(changed.key)) and not run.live:
+            self._commit(Step(what, run, changed))
+
     def revert(self) -> None:
         """Go back to the list as it was learned."""
         if (run := self.run) and run.editable and run.learned:

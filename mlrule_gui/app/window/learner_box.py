@@ -25,7 +25,7 @@ class LearnerBox(QWidget):
         self._labels: list[str] = []
         self._remembered: dict[str, Settings] = {}  # each learner's settings, while another is chosen
         self._changed: dict[str, set[str]] = {}  # by learner, the settings that the user has changed and no run has yet
-        self._run_settings: Settings | None = None  # of the selected run
+        self.run_settings: Settings | None = None  # of the selected run
         self.choice, self.preset = Combo(name="Learner"), Combo("A ready-made choice of settings.", name="Preset")
         self.preset.setPlaceholderText("Your own settings")
         for index, (key, learner) in enumerate(LEARNERS.items()):
@@ -40,7 +40,7 @@ class LearnerBox(QWidget):
         self._basic_box, self._advanced_box = column(), column()
         links = row(self.more, None, self.restore, spacing=0)
         parts = self.choice, self.summary, self.preset, self._basic_box, links, self._advanced_box
-        self.setLayout(column(*parts, spacing=6))
+        self.setLayout(column(*parts, spacing=4))
         self.choice.activated.connect(self._choose_learner)
         self.preset.activated.connect(lambda: self.set(self._presets()[self.preset.currentText()]))
         self._forms: list[SettingsForm] = []
@@ -71,7 +71,7 @@ class LearnerBox(QWidget):
 
         The form stays as it is while the user has made changes for another learner, or has typed an invalid value.
         """
-        self._run_settings = run_settings
+        self.run_settings = run_settings
         if run_settings:
             key = run_settings.learner
             with suppress(InputError):
@@ -111,8 +111,8 @@ class LearnerBox(QWidget):
         self.set(self._remembered.get(key) or LEARNERS[key].settings())
 
     def _restore(self) -> None:
-        if self._run_settings:
-            self.set(self._usable(self._run_settings))
+        if self.run_settings:
+            self.set(self._usable(self.run_settings))
 
     def _note_choice(self, settings: Settings) -> None:
         key = settings.learner
@@ -164,12 +164,12 @@ class LearnerBox(QWidget):
             settings = self.settings()
         except InputError as error:
             self.caution.say(str(error), "error")
-            self.restore.setVisible(self._run_settings is not None)
+            self.restore.setVisible(self.run_settings is not None)
             return
-        as_run = self._run_settings is not None and self._remembered[self._key] == self._usable(self._run_settings)
+        as_run = self.run_settings is not None and self._remembered[self._key] == self._usable(self.run_settings)
         if as_run:
             self._changed.pop(self._key, None)
-        self.restore.setVisible(self._run_settings is not None and not as_run)
+        self.restore.setVisible(self.run_settings is not None and not as_run)
         self.caution.say(settings.caution(), "warning")
         presets = list(self._presets().values())
         self.preset.setCurrentIndex(presets.index(settings) if settings in presets else -1)

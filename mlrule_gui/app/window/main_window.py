@@ -116,9 +116,9 @@ class MainWindow(QMainWindow):
     def _note(self, change: Change) -> None:
         if change & (Change.DATA | Change.RUNS | Change.RUN | Change.STATUS | Change.LAB):
             self.commands.update()
-        if change & (Change.DATA | Change.RUN):
-            run = self.document.run
-            self.side_bar.learner.follow(run.run.settings if run else None)
+        settings = self.document.run.run.settings if self.document.run else None
+        if change & (Change.DATA | Change.RUN) or settings != self.side_bar.learner.run_settings:
+            self.side_bar.learner.follow(settings)
 
     def _show_title(self) -> None:
         project, dataset = self.file_actions.project, self.document.dataset

@@ -1,5 +1,7 @@
 """The runs so far, newest first: picked, renamed and removed here."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QAbstractItemModel, QRect, QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
@@ -15,12 +17,16 @@ from PySide6.QtWidgets import (
 
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.document import Document
+from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import tooltip
 from mlrule_gui.app.widgets.table import Index
+from mlrule_gui.app.widgets.wording import dagger, percent_text
+from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.plurals import several
+from mlrule_gui.errors import InputError
 
 _KEY = Qt.ItemDataRole.UserRole
 
@@ -29,12 +35,45 @@ def summary(run: NamedRun) -> str:
     hidden = getattr(run.model, "hidden", None)
     size = several(hidden.units, "hidden unit") if hidden else several(len(run.rules), "rule")
     states = {"learning…": run.live, "stopped": run.run.stopped_early, "edited": run.edits, "no data": not run.split}
-    return " · ".join([size, *(word for word, holds in states.items() if holds)])
+    words = [word for word, holds in states.items() if holds]
+    return " · ".join([size, *words, *_changed_settings(run)])
 
 
-def _details(run: NamedRun) -> str:
+def _changed_settings(run: NamedRun) -> list[str]:
+    """None for a preset that the run is named after."""
+    settings = run.run.settings
+    presets = LEARNERS[settings.learner].presets.items()
+    return [] if any(own == settings and name in run.name for name, own in presets) else settings.changed_in_words()
+
+
+class _Score(NamedTuple):
+    """A run's micro-F1 on its default rows."""
+
+    model: object
+    rows: Rows
+    value: float | None
+
+    @classmethod
+    def of(cls, run: NamedRun) -> "_Score":
+        from mlrule_gui.engine.evaluation.measures import evaluate
+
+        rows = run.row_sets[0]
+        try:
+            prediction = run.model.predict(rows.examples.table)
+        except InputError:  # an edit has brought in a column that its rows lack
+            return cls(run.model, rows, None)
+        return cls(
+            run.model, rows, evaluate(rows.examples.truth, prediction, weights=rows.examples.weights)["micro_f1"]
+        )
+
+    def is_of(self, run: NamedRun) -> bool:
+        return self.model is run.model and self.rows in run.row_sets[:1]
+
+
+def _details(run: NamedRun, score: str) -> str:
     settings = run.run.settings
     lines = [run.name, f"{LEARNERS[settings.learner].title}, from {run.run.training_rows:,} rows"]
+    lines += [f"Micro-{score} on the {rows}" for rows in run.row_sets[:1] if score]
     return "\n".join([*lines, *settings.changed_in_words(), *(f"Edit: {edit}" for edit in run.edits[-8:])])
 
 
@@ -44,7 +83,7 @@ class _Delegate(QStyledItemDelegate):
         self._view, self._document = view, document
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, option.fontMetrics.height() * 2 + 12)
+        return QSize(100, option.fontMetrics.height() * 2 + 7)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if not (run := self._document.find(index.data(_KEY))):
@@ -56,19 +95,19 @@ class _Delegate(QStyledItemDelegate):
             painter.setPen(theme.color("accent", 1 if picked and self._view.hasFocus() else 0))
             painter.setBrush(theme.color("accent_soft" if picked else "hover"))
             painter.drawRoundedRect(box, 7, 7)
-        icon = theme.icon(
-            "format-list-numbered" if run.kind == "rules" else "graph-outline", "accent" if picked else "muted"
-        )
-        icon.paint(painter, QRect(box.left() + 7, box.center().y() - 8, 18, 18))
-        line = QRect(box.left() + 33, box.top() + 4, box.width() - 38, (box.height() - 8) // 2)
-        for text, font, token in (
-            (run.name, theme.font(bold=picked), "text"),
-            (summary(run), theme.font(0.9), "muted"),
+        line = QRect(box.left() + 7, box.top() + 2, box.width() - 14, (box.height() - 4) // 2)
+        painter.setFont(theme.font(0.9))
+        painter.setPen(theme.color("text"))
+        score = self._view.score_text(run)
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, score)
+        name_width = line.width() - painter.fontMetrics().horizontalAdvance(f" {score}")
+        for text, font, token, mode, width in (
+            (run.name, theme.font(bold=picked), "text", Qt.TextElideMode.ElideMiddle, name_width),
+            (summary(run), theme.font(0.9), "muted", Qt.TextElideMode.ElideRight, line.width()),
         ):
             painter.setFont(font)
             painter.setPen(theme.color(token))
-            shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
-            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, painter.fontMetrics().elidedText(text, mode, width))
             line.translate(0, line.height())
         painter.restore()
 
@@ -81,6 +120,8 @@ class RunList(QListWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
+        self._scores: dict[int, _Score] = {}
+        self._scorer = Worker(self, document.fail)
         self.setAccessibleName("Runs")
         self.setMinimumHeight(self.fontMetrics().height() * 4)
         self.setItemDelegate(_Delegate(self, document))
@@ -115,10 +156,28 @@ class RunList(QListWidget):
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setData(_KEY, run.key)
             item.setText(run.name)
-            item.setToolTip(tooltip(_details(run)))
         self.setCurrentRow(runs.index(self._document.run) if self._document.run else -1)
         self.blockSignals(False)
+        known = self._scores = {run.key: self._scores[run.key] for run in runs if run.key in self._scores}
+        done = [run for run in runs if run.row_sets and not run.live]
+        if stale := [run for run in done if not (run.key in known and known[run.key].is_of(run))]:
+            self._scorer.compute(
+                lambda control: {run.key: _Score.of(run) for run in stale if not control.stopped}, self._show_scores
+            )
+        self._show_scores({})
+
+    def _show_scores(self, scores: dict[int, _Score]) -> None:
+        self._scores |= scores
+        for position, run in enumerate(self._document.runs[::-1]):
+            self.item(position).setToolTip(tooltip(_details(run, self.score_text(run))))
         self.viewport().update()
+
+    def score_text(self, run: NamedRun) -> str:
+        """Empty until it is known. A score on training rows says so."""
+        score = self._scores.get(run.key)
+        if not (score and score.is_of(run)) or score.value is None:
+            return ""
+        return f"F1 {percent_text(score.value)}{dagger(run, score.rows)}" + " (training)" * (score.rows is run.training)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

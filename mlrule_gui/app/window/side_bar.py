@@ -64,19 +64,18 @@ class SideBar(QFrame):
                 Label("DATA", "section"),
                 column(row(self.file_name, self.read_options_button, grow=self.file_name), self.shape, spacing=0),
                 column(row(title, self.holdout, spacing=6, grow=self.holdout), self._split_line, spacing=0),
-                4,
                 Label("LEARNER", "section"),
                 self.learner,
                 None,
-                spacing=6,
-                margins=(14, 14, 14, 0),
+                spacing=5,
+                margins=(14, 8, 14, 0),
             ),
             fitted=True,
         )
         action = column(
-            self.learner.caution, self.learn_button, self.progress, self.message, spacing=5, margins=(14, 6, 14, 10)
+            self.learner.caution, self.learn_button, self.progress, self.message, spacing=5, margins=(14, 4, 14, 8)
         )
-        runs = column(row(6, self._runs_title), self.runs, spacing=4, margins=(8, 10, 8, 6), grow=self.runs)
+        runs = column(row(6, self._runs_title), self.runs, spacing=2, margins=(8, 6, 8, 2), grow=self.runs)
         self.setLayout(column(self._settings, action, divider(), runs, spacing=0, margins=(0, 0, 1, 0), grow=runs))
         self.learner.more.toggled.connect(lambda: QTimer.singleShot(30, self, self._scroll_to_advanced))
         document.changed.connect(self._refresh)

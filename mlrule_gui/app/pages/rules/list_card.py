@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedLayout
 from mlrule_gui.app.pages.rules.rule_table import RuleTable
 from mlrule_gui.app.pages.rules.snapshot import SCORES, Findings, ListResults, Snapshot
 from mlrule_gui.app.state.rows import Rows
-from mlrule_gui.app.widgets.basics import ElidedLabel, Label, column, panel, row, tooltip
+from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, panel, row, tooltip
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.widgets.wording import DAGGER, DAGGER_NOTE, dagger, percent_text
 from mlrule_gui.engine.analysis.structure import statistics
@@ -51,11 +51,12 @@ class ListCard(Card):
         self.caution = Label(f"{DAGGER} These rows guided an edit", "warning", tip=DAGGER_NOTE)
         self.no_rule, self._noted = Banner(closable=True), (0, "")
         self.left_out = Label(look="small", wrap=True)
+        self.gains_link = button("Flag more or fewer…", look="link", tip="Open the gains chart.")
         self._stack = QStackedLayout()
         self._stack.addWidget(self.table)
         self._stack.addWidget(self.nothing)
         views = panel(self._stack)
-        footnote = row(self.otherwise, self.caution, grow=self.otherwise)
+        footnote = row(self.otherwise, self.caution, self.gains_link, grow=self.otherwise)
         content = column(views, self.no_rule, footnote, self.left_out, spacing=6, grow=views)
         super().__init__("Rules", content, self.scores, padding=12)
         self.header.insertWidget(1, self.size_note)
@@ -72,6 +73,7 @@ class ListCard(Card):
         conditions = statistics(snapshot.model).conditions_text(" · ")
         self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
         self.caution.setVisible(run.guided and run.held_out is not None)
+        self.gains_link.setVisible(bool(snapshot.size and rows))
         self.left_out.setText(left_out_by(run.run.settings, run.model.columns))
         self.left_out.setVisible(bool(self.left_out.text()))
         self._show_scores(snapshot, results, rows)

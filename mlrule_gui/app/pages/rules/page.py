@@ -18,6 +18,7 @@ from mlrule_gui.app.pages.rules.one_rule.thresholds import ThresholdsTab
 from mlrule_gui.app.pages.rules.pane import SidePane, Tab
 from mlrule_gui.app.pages.rules.snapshot import Findings, Focus, ListResults, Snapshot
 from mlrule_gui.app.pages.rules.whole_list.changes import ChangesTab
+from mlrule_gui.app.pages.rules.whole_list.gains import GainsTab
 from mlrule_gui.app.pages.rules.whole_list.length import LengthTab
 from mlrule_gui.app.pages.rules.whole_list.shape import FlowTab, GraphTab, StatisticsTab
 from mlrule_gui.app.state.changes import Change
@@ -28,7 +29,7 @@ from mlrule_gui.app.widgets.leak_notice import LeakNotice
 from mlrule_gui.app.widgets.panels import Empty, Segmented
 from mlrule_gui.engine.learning import Control
 
-PANE_WIDTH = 400
+PANE_WIDTH = 416
 NO_DATA = "Opened without its data."
 ROW_TIPS = {
     "held-out": "Count on rows that the learner never saw.",
@@ -68,7 +69,7 @@ class RulesPage(Page):
         )
         tip = "Write a rule. It goes above the selected one, or else to the top."
         self.new_rule = button("New rule", self._add_rule, icon="plus", tip=tip)
-        tip = "The flow of rows, quality against length, label dependencies and statistics."
+        tip = "The flow of rows, the gains chart, quality against length, label dependencies and statistics."
         self.overview = button("Whole list", self._toggle_overview, icon="chart-timeline-variant", tip=tip)
         self.overview.setCheckable(True)
         self._build_panes()
@@ -88,11 +89,14 @@ class RulesPage(Page):
         self.steps, self.rule_rows, self.stop = StepsTab(document), RowsTab(document), StopTab(document)
         self.flow, self.length, self.graph = FlowTab(document), LengthTab(document), GraphTab(document)
         self.statistics, self.changes = StatisticsTab(document), ChangesTab(document)
+        self.gains = GainsTab(document)
         more = icon_button("dots-horizontal", "More")
         more.clicked.connect(lambda: commands.menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
         tools = [*map(_button_for, (commands.up, commands.down, commands.switch, commands.delete)), more]
         self.rule_pane = SidePane("Rule", (self.editor, self.thresholds, self.steps, self.rule_rows, self.stop), *tools)
-        self.list_pane = SidePane("Whole list", (self.flow, self.length, self.graph, self.statistics, self.changes))
+        self.list_pane = SidePane(
+            "Whole list", (self.flow, self.gains, self.length, self.graph, self.statistics, self.changes)
+        )
         self.panes = QStackedWidget()
         self.panes.setMinimumWidth(PANE_WIDTH - 20)
         for pane in (self.rule_pane, self.list_pane):
@@ -111,6 +115,7 @@ class RulesPage(Page):
         self.filters.changed.connect(self._show_list)
         self.row_choice.chosen.connect(self._show_all)
         self.length.cut_previewed.connect(table.fade_from)
+        self.card.gains_link.clicked.connect(lambda: self._open(self.list_pane, self.gains))
         self.effect.rows_asked.connect(self._show_changes)
         self.effect.baseline_changed.connect(self._show_panes)
         QShortcut(QKeySequence.StandardKey.Find, self, self.filters.search.setFocus)
