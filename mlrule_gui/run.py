@@ -1,6 +1,6 @@
 """A model together with how it was made. This is what a model file holds."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 Model = DecisionList | Net
 """Both have `columns`, `labels`, `exclusive`, `needed_columns()`, `predict(table)` and `scores(table)`."""
 
+Origin = Literal["learned", "filled in", "written"]
+"""Of a list before any edit: by the learner alone, by the learner around given rules, or by hand."""
+
 
 class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """It holds no path, time or thread count, so that the same job gives the same bytes."""
@@ -32,12 +35,20 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     stopped_early: bool = False
     classes: tuple[bool | int | float | str, ...] = ()  # per label, the value in a Python caller's one-dimensional y
     holdout: Holdout | None = None  # how the training rows were divided from their file's other rows
+    origin: Origin = "learned"
 
     @classmethod
-    def of(cls, model: Model, settings: AnySettings, training: "Dataset", stopped_early: bool = False) -> "Run":
+    def of(
+        cls,
+        model: Model,
+        settings: AnySettings,
+        training: "Dataset",
+        stopped_early: bool = False,
+        origin: Origin = "learned",
+    ) -> "Run":
         examples = training.examples
         learned_from = training.read_options, examples.fingerprint, len(examples)
-        return cls(settings, model, *learned_from, stopped_early, holdout=training.holdout)
+        return cls(settings, model, *learned_from, stopped_early, holdout=training.holdout, origin=origin)
 
     def rule_list(self) -> DecisionList:
         if not isinstance(self.model, DecisionList):
@@ -50,11 +61,12 @@ class Run(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         model, settings = self.model, self.settings
         return (
             isinstance(settings, CompactSettings)
+            and self.origin == "learned"
             and settings.max_flagged is None
             and isinstance(model, DecisionList)
             and flagged_label(model) is not None
             and bool(model.rules or any(model.unset_counts))  # an empty list of version 1 has no rates either
-            and all(rule.enabled and rule.origin == "selected" for rule in model.rules)
+            and all(rule.enabled and rule.origin == "selected" and not rule.pinned for rule in model.rules)
         )
 
     @property

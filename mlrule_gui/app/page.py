@@ -88,7 +88,11 @@ class Page(QWidget):
             return Empty("timer-sand", "Learning…", text, {"Stop": document.learning.stop})
         if document.split:
             text = "Press Learn, and the rules appear as they are found. The defaults suit most tables."
-            return Empty("school-outline", "Nothing learned yet", text, {"Learn": lambda: document.ask("learn")})
+            actions = {
+                "Learn": lambda: document.ask("learn"),
+                "Start an empty list": lambda: document.ask("empty_list"),
+            }
+            return Empty("school-outline", "Nothing learned yet", text, actions)
         return self.no_data()
 
     # For a page to use

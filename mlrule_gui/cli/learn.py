@@ -38,6 +38,10 @@ def learn(
         float | None, typer.Option(metavar="SHARE", help="Keep this share of the rows out of learning, to score on.")
     ] = None,
     split_seed: SplitSeed = None,
+    keep: Annotated[
+        Path | None,
+        typer.Option(metavar="MODEL", help="Learn around this model's pinned rules, or around all if none is pinned."),
+    ] = None,
     jobs: Jobs = -1,
     *,
     read_options: ReadOptions,
@@ -50,14 +54,19 @@ def learn(
     settings = settings_for(learner.lower(), values)
     _check_split(test, holdout, split_seed)
     if output is not None:
-        atomic.check_target(output, [data, test])
+        atomic.check_target(output, [data, test, keep])
 
     from mlrule_gui.data.load import read, read_for_model
     from mlrule_gui.data.training_rows import for_features
+    from mlrule_gui.engine.filling import fill_in, rules_to_keep
     from mlrule_gui.engine.learning import Control
-    from mlrule_gui.export.model_file import save_run
+    from mlrule_gui.export.model_file import load_run, save_run
     from mlrule_gui.run import Run
 
+    given = load_run(keep) if keep else None
+    kept = rules_to_keep(given.rule_list().rules) if given else ()
+    if given and not read_options.label_columns:
+        read_options = _with_roles_of(given.read_options, read_options)
     training, held_out = read(data, read_options), None
     console.print_notes([*training.notes, *filter(None, [settings.caution()])])
     if not training.labels:
@@ -71,11 +80,11 @@ def learn(
         if not held_out.is_example.any():
             raise InputError(f"{test} has no row with known labels to score on.")
     control = Control(jobs)
-    model = console.follow(learners.learn(training.examples, settings, control), control).model
+    model = console.follow(fill_in(training.examples, settings, control, kept), control).model
     if control.stopped and getattr(model, "rules", None) == ():
         console.note("There is no rule yet, so nothing is saved.")
         raise typer.Exit(console.INTERRUPTED)
-    run = Run.of(model, settings, training, stopped_early=control.stopped)  # type: ignore[arg-type]
+    run = Run.of(model, settings, training, control.stopped, "filled in" if kept else "learned")  # type: ignore[arg-type]
     if output is not None:
         save_run(run, output)
     _print_model(run, training, [rows.table for rows in (training, held_out) if rows is not None])
@@ -85,6 +94,13 @@ def learn(
     console.note(f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it.")
     if control.stopped:
         raise typer.Exit(console.INTERRUPTED)
+
+
+def _with_roles_of(saved: ReadOptions, given: ReadOptions) -> ReadOptions:
+    """A model's roles and column kinds, except for those that the command names."""
+    roles = "labels", "tags", "tag_separator", "target", "ids", "ignore", "kinds", "group", "time", "split", "weight"
+    unnamed = [role for role in roles if getattr(given, role) == getattr(ReadOptions(), role)]
+    return replace(given, **{role: getattr(saved, role) for role in unnamed})
 
 
 def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> None:

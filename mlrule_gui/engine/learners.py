@@ -103,5 +103,8 @@ def learn(
 
 
 def fit(examples: "Examples", settings: Settings, control: "Control") -> "DecisionList | Net":
-    """The finished model."""
-    return deque(learn(examples, settings, control), maxlen=1)[0].model
+    return finished(learn(examples, settings, control))
+
+
+def finished(steps: "Iterator[Progress]") -> "DecisionList | Net":
+    return deque(steps, maxlen=1)[0].model

@@ -1,6 +1,7 @@
 """Rules and decision lists, which are frozen, and the walk that every prediction and explanation comes from."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -12,6 +13,7 @@ from mlrule_gui.engine.phrases import quoted
 from mlrule_gui.engine.rates import Prior, RateEstimator
 from mlrule_gui.engine.table import Column, Examples, Table
 from mlrule_gui.engine.weights import count_rows
+from mlrule_gui.errors import require
 
 NO_RULE = -1
 
@@ -90,6 +92,17 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     @property
     def depends_on_labels(self) -> bool:
         return any(isinstance(condition, LabelTest) for condition in self.body)
+
+    @property
+    def is_annotated(self) -> bool:
+        return bool(self.name or self.note or self.pinned)
+
+    def check(self, columns: Mapping[str, Column], labels: Collection[str]) -> None:
+        """Raise an `InputError` if it names what is not there."""
+        for condition in (*self.body, *(step.condition for step in self.steps if step.condition is not None)):
+            condition.check(columns, labels)
+        for label, _ in self.head:
+            require(label in labels, f"it sets the unknown label '{label}'.")
 
     def rate_of(self, label: str) -> float:
         """For a rule with rates. A class that it does not name never occurred in its rows."""
@@ -224,6 +237,18 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
     def with_rule(self, index: int, rule: Rule) -> "DecisionList":
         """With another rule in that place."""
         return replace(self, rules=(*self.rules[:index], rule, *self.rules[index + 1 :]))
+
+    def with_annotations_of(self, others: Iterable[Rule]) -> "DecisionList":
+        """Each rule takes the name, note and pin of its like among the others. Equal rules are paired in order."""
+        alike = defaultdict(list)
+        for rule in others:
+            alike[frozenset(rule.body), frozenset(rule.head)].append(rule)
+
+        def annotated(rule: Rule) -> Rule:
+            same = (alike[frozenset(rule.body), frozenset(rule.head)] or [rule]).pop(0)
+            return replace(rule, name=same.name, note=same.note, pinned=same.pinned)
+
+        return replace(self, rules=tuple(map(annotated, self.rules)))
 
     def start(self, table: Table) -> Walk:
         same = table.columns is self.columns

@@ -21,13 +21,14 @@ class RuleListClassifier(RuleClassifier, settings=CompactSettings):
     IF x0 > 5 THEN y0, y1
     """
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:  # type: ignore[override]
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, keep: Any = None) -> Self:  # type: ignore[override]
         """Learn from a DataFrame, an array or a sparse matrix and its labels, or from a `Dataset` alone.
 
         `y` is rows × labels of 0/1, or one class per row. Rows with an unknown label (NaN) are left out.
         Whole numbers in `sample_weight` count rows. Any others are scaled to add up to the effective sample size.
+        `keep` is a fitted model or some rules: the list is learned around the pinned ones, or all if none is pinned.
         """
-        return self._fit(X, y, sample_weight)
+        return self._fit(X, y, sample_weight, keep)
 
 
 class SeCoClassifier(RuleClassifier, settings=SeCoSettings):

@@ -30,7 +30,9 @@ from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.group_scores import scores_by_group
 from mlrule_gui.engine.evaluation.measures import evaluate_model
+from mlrule_gui.engine.filling import fill_in, rules_to_keep
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import Rule
 from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError, require
@@ -54,6 +56,13 @@ def _with_label_names(value: Any, classes: Sequence[Any]) -> Any:
         return value
     own = {one: one for one in classes}  # the key 1 may stand for the class True
     return {cell_text(own.get(key, key)): item for key, item in value.items()}
+
+
+def _kept_rules(keep: Any) -> tuple[Rule, ...]:
+    rules = () if keep is None else keep.run_.rule_list().rules if isinstance(keep, Classifier) else keep
+    if not (isinstance(rules, list | tuple) and all(isinstance(rule, Rule) for rule in rules)):
+        raise InputError("keep takes a fitted rule list, such as load_model(path), or a list of its rules_.")
+    return rules_to_keep(rules)
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -81,10 +90,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise InputError(no_such_parameter(self, name, known))
         return super().set_params(**parameters)
 
-    def fit(self, X: Any, y: Any = None, **unsupported: Any) -> Self:
+    def fit(self, X: Any, y: Any = None, *, keep: Any = None, **unsupported: Any) -> Self:
         """Learn from a DataFrame, an array or a sparse matrix and its labels, or from a `Dataset` alone.
 
         `y` is rows × labels of 0/1, or one class per row. Rows with an unknown label (NaN) are left out.
+        `keep` is a fitted model or some rules: the list is learned around the pinned ones, or all if none is pinned.
         """
         if unsupported.pop("sample_weight", None) is not None:  # scikit-learn takes a named parameter for support
             raise InputError(
@@ -92,10 +102,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
             )
         for name in unsupported:
             raise TypeError(f"fit() got an unexpected keyword argument '{name}'")
-        return self._fit(X, y, None)
+        return self._fit(X, y, None, keep)
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any) -> Self:
-        classes, names = None, None
+    def _fit(self, X: Any, y: Any, sample_weight: Any, keep: Any) -> Self:
+        classes, names, kept = None, None, _kept_rules(keep)
         if isinstance(X, Dataset):
             if y is not None:
                 raise InputError("A Dataset has its own labels: call fit(data), or fit(data.X, y).")
@@ -112,9 +122,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
             data = dataclasses.replace(data, weights=frames.weights_from(sample_weight, data.known, data.weights))
         own = () if classes is None else tuple(classes.tolist())
         settings = for_features(self._settings(own), data)
-        model = learners.fit(data.examples, settings, Control(self.n_jobs))
+        model = learners.finished(fill_in(data.examples, settings, Control(self.n_jobs), kept))
         own = own if all(isinstance(value, bool | int | float | str) for value in own) else ()
         run = Run(settings, model, data.read_options, "", len(data.examples), False, own, data.holdout)  # type: ignore
+        run = replace(run, origin="filled in") if kept else run
         self._adopt(run, names, data.examples, classes)
         if not isinstance(X, Dataset):
             self.n_features_in_ = X.shape[1]  # with its ids and free text

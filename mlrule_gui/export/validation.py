@@ -56,10 +56,7 @@ def _check_list(model: DecisionList) -> None:
 
 
 def _check_rule(rule: Rule, columns: Mapping[str, Column], labels: set[str]) -> None:
-    for condition in (*rule.body, *(step.condition for step in rule.steps if step.condition is not None)):
-        condition.check(columns, labels)
-    for label, _ in rule.head:
-        require(label in labels, f"it sets the unknown label '{label}'.")
+    rule.check(columns, labels)
     _check_distinct((label for label, _ in rule.head), "the label")
     require(len(rule.counts) in (0, len(rule.head)), "it needs one pair of counts per label of its head.")
     require(all(0 <= count <= MAX_COUNT for pair in rule.counts for count in pair), "a count is impossible.")

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
+from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
 from mlrule_gui.app.state.changes import Change, Notice
@@ -187,7 +188,16 @@ class Document(QObject):
         """Go back to the list as it was learned."""
         if (run := self.run) and run.editable and run.learned:
             learned = replace(run, run=run.learned, learned=None, edits=(), guided=False, counted=True)
-            self._commit(Step("Go back to the list as learned", run, learned))
+            self._commit(Step("Go back to the list as learned", run, learned.with_annotations_of(run)))
+
+    def annotate(self, index: int, verb: str, **fields: str | bool) -> None:
+        """Change a rule's name, note or pin. It can be undone, but is no edit: the origin and the rates stay."""
+        if (run := self.run) and run.editable and index < len(run.rules):
+            rule = structs.replace(run.rules[index], **fields)
+            if rule != run.rules[index]:
+                self._commit(
+                    Step(f"{verb} rule {index + 1}", run, run.with_model(run.decision_list.with_rule(index, rule)))
+                )
 
     def rename(self, key: int, name: str) -> None:
         name = " ".join(name.split())

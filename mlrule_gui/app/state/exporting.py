@@ -54,6 +54,9 @@ def reproduction(named: NamedRun, language: str, control: Control) -> Exported:
         raise InputError("This list imitates a net, which no command does. Save it as a model instead.")
     if not (split and split.training and (path := split.dataset.path)):
         raise InputError("The rows that this model was learned from are not open, so no command can be made for it.")
+    if (origin := (named.learned or named.run).origin) != "learned":
+        how = "written by hand" if origin == "written" else "learned around your own rules"
+        raise InputError(f"This list was {how}, which no command repeats. Save it as a model, for learn --keep.")
     learned, (test, share, seed, method) = named.learned or named.run, split.holdout
     read_options = split.dataset.read_options.for_new_runs()
     if split.is_outdated and method == SplitMethod():
@@ -71,6 +74,6 @@ def reproduction(named: NamedRun, language: str, control: Control) -> Exported:
         return Exported(
             text, "You stopped this run early. This learns to the end, so its model will differ.", "warning"
         )
-    if (learned.read_options, learned.holdout) != (read_options, split.record):
+    if named.is_annotated or (learned.read_options, learned.holdout) != (read_options, split.record):
         return Exported(text, "It learns from the same rows, with the same settings.")
     return Exported(text, "It writes the same model file as Save model does, byte for byte.")

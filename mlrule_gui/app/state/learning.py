@@ -17,13 +17,19 @@ from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS, learn
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.plurals import several
+from mlrule_gui.errors import InputError
 
 if TYPE_CHECKING:
     from mlrule_gui.app.state.rows import Split
     from mlrule_gui.engine.learners import AnySettings
-    from mlrule_gui.run import Run
+    from mlrule_gui.engine.rules import Rule
+    from mlrule_gui.run import Origin, Run
 
 STOP_TIMEOUT_MS = 100
+NO_ROWS_TO_LEARN_FROM = (
+    "There are no rows to learn further rules from. Choose Run ▸ Open its data…, and pick a labelled file "
+    "that has the roles and columns of the model's own."
+)
 Produce = Callable[[Control], Iterable[Progress]]
 
 
@@ -42,6 +48,7 @@ class LearningJob:
     previous: NamedRun | None  # the current run when the job began
     kept: NamedRun | None = None  # `previous` with only its first rules, if the job learns the rest of that list
     imitates: int | None = None
+    origin: Origin = "learned"
     newest: NamedRun | None = None  # as last reported
 
     def updates(self, control: Control) -> Iterator[_Update]:
@@ -53,7 +60,9 @@ class LearningJob:
         learned_from = self.split.dataset.read_options, examples.fingerprint, len(examples)
         if kernels.wait_for(self.settings.learner, control):
             for progress in self.produce(control):
-                run = Run(self.settings, progress.model, *learned_from, control.stopped, holdout=self.split.record)
+                run = Run(
+                    self.settings, progress.model, *learned_from, control.stopped, (), self.split.record, self.origin
+                )
                 curves = {name: tuple(points) for name, points in progress.curves.items()}
                 yield _Update(replace(self._named(run), curves=curves), progress)
 
@@ -62,8 +71,17 @@ class LearningJob:
 
     def _named(self, run: Run) -> NamedRun:
         if self.kept:
-            return replace(self.kept, run=run)
-        return NamedRun(self.key, self.name, run, self.split, imitates=self.imitates)
+            return replace(self.kept, run=run).with_annotations_of(self.previous)
+        return NamedRun(self.key, self.name, run, self.split, imitates=self.imitates).with_annotations_of(self.previous)
+
+
+def _fill_in(
+    split: Split, settings: AnySettings, around: tuple[Rule, ...], first: tuple[Rule, ...], control: Control
+) -> Iterable[Progress]:
+    from mlrule_gui.engine.filling import fill_in
+
+    assert split.training
+    return fill_in(split.training.examples, settings, control, around, first)
 
 
 def _learn_or_recut(
@@ -108,38 +126,61 @@ class Learning(QObject):
     def active(self) -> bool:
         return self._worker.busy
 
-    def start(self, settings: AnySettings, name: str = "") -> int | None:
-        """Learn a new run from the document's training rows. Returns the key that it will have."""
+    def start(self, settings: AnySettings, name: str = "", around: tuple[Rule, ...] = ()) -> int | None:
+        """Learn a new run from the document's training rows, around some rules. Returns the key that it will have."""
         split = self._content().split
         if not (split and split.training):
             return None
         name = name or LEARNERS[settings.learner].title
+        if around:
+            return self.add_run(
+                name, settings, split, partial(_fill_in, split, settings, around, ()), origin="filled in"
+            )
         selected = self._content().run
         return self.add_run(name, settings, split, partial(_learn_or_recut, split, settings, selected))
 
     def add_run(
-        self, name: str, settings: AnySettings, split: Split, produce: Produce, imitates: int | None = None
+        self,
+        name: str,
+        settings: AnySettings,
+        split: Split,
+        produce: Produce,
+        imitates: int | None = None,
+        origin: Origin = "learned",
     ) -> int | None:
         """Make a new run of any generator of progress."""
         if self.active:
             return None
         content = self._content()
-        job = LearningJob(new_key(), content.free_name(name), settings, split, produce, content.run, imitates=imitates)
+        job = LearningJob(
+            new_key(), content.free_name(name), settings, split, produce, content.run, None, imitates, origin
+        )
         self._begin(job)
         return job.key
 
     def relearn_after(self, count: int) -> None:
-        """Keep the current run's first rules and learn the rest anew, as one undo step."""
+        """Keep the current run's first rules and its pinned ones, and learn the rest anew, as one undo step.
+
+        A run that was learned from other rows than the open ones stays, and the list becomes a new run.
+        """
         run = self._content().run
-        if self.active or not (run and run.editable and run.split and run.training):
+        if self.active or not (run and run.editable):
+            return
+        split = run.split if run.training else self._content().split
+        if not (split and split.training):
+            self.failed.emit(InputError(NO_ROWS_TO_LEARN_FROM))
             return
         settings = run.run.settings
         if not LEARNERS[settings.learner].continues:
             settings = LEARNERS[DEFAULT_LEARNER].settings()  # type: ignore[assignment]
         rules, what = run.rules[:count], f"Keep {several(count, 'rule')} and learn the rest"
-        kept = replace(run.edited(rules, what, guided=True), counted=True)
-        produce = partial(learn, run.training.examples, settings, keep=rules)
-        self._begin(LearningJob(run.key, run.name, settings, run.split, produce, run, kept))
+        pinned = tuple(rule for rule in run.rules[count:] if rule.pinned)
+        produce = partial(_fill_in, split, settings, pinned, rules)
+        if run.training:
+            kept = replace(run.edited(rules + pinned, what, guided=True), counted=True)
+            self._begin(LearningJob(run.key, run.name, settings, split, produce, run, kept, origin="filled in"))
+        else:
+            self.add_run(f"{run.name}, continued", settings, split, produce, origin="filled in")
 
     def stop(self) -> None:
         """End early, and keep what has been learned."""

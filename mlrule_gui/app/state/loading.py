@@ -109,6 +109,16 @@ class Loading(QObject):
 
         self.run(f"Reading {path.name}…", lambda control: _sources().read_model(path, split, control), done)
 
+    def start_list(self, then: Then = None) -> None:
+        """Add a run with no rules yet, on the open data."""
+
+        def done(run: Any) -> None:
+            self.model_opened.emit(NamedRun(new_key(), self._content().free_name("Written by hand"), run, split))
+            self._conclude(then, "")
+
+        if (split := self._content().split) and split.training:
+            self.run("Starting a list…", lambda _: _sources().empty_run(split), done)
+
     def attach(self, path: Path) -> None:
         """Give the current run, which was opened without its rows, a data file."""
         named = self._content().run

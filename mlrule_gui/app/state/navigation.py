@@ -1,5 +1,6 @@
 """What `Document.go` and `Document.ask` take: the pages, what each can be asked to show, and the window's actions."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -9,7 +10,7 @@ from mlrule_gui.app.state.rows import Example, Rows
 from mlrule_gui.engine.lab.examples import LabExample
 
 PageName = Literal["start", "data", "rules", "tree", "predictions", "evaluate", "lab"]
-ActionName = Literal["open", "attach", "read_options", "learn", "stop", "remove", "predict", "glossary"]
+ActionName = Literal["open", "attach", "read_options", "learn", "empty_list", "stop", "remove", "predict", "glossary"]
 
 
 class RowFilter(NamedTuple):
@@ -28,6 +29,19 @@ class LabelFilter(NamedTuple):
     label: int | None = None
 
 
+class Errors(NamedTuple):
+    """Errors to suggest a rule for. They are looked up in the rows that the search uses."""
+
+    outcome: str = "errors"  # or "fn" or "fp"
+    label: int | None = None
+    among: Callable[[Rows], np.ndarray] | None = None  # picks the rows that pass further filters; it runs in a worker
+    scope: str = ""  # says which those are, such as " that pass the filters"
+
+    def in_words(self, labels: tuple[str, ...]) -> str:
+        kind = {"fn": "misses", "fp": "false alarms"}.get(self.outcome, "errors")
+        return kind if self.label is None else f"{kind} of {labels[self.label]}"
+
+
 PredictionsPayload = RowFilter | LabelFilter | Example | Path  # a path is a file to predict
-RulesPayload = Literal["length"]  # the tab of quality against length
+RulesPayload = Errors | Literal["length"]  # the latter is the tab of quality against length
 LabPayload = LabExample | Path | Literal["lesson", "export"]  # a path is a lab file to open

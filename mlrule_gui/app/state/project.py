@@ -55,7 +55,7 @@ class ProjectState(QObject):
     @property
     def unsaved(self) -> bool:
         content = self._document.content
-        own_runs = any(run.key not in self._disposable or run.edits for run in content.runs)
+        own_runs = any(run.key not in self._disposable or run.edits or run.is_annotated for run in content.runs)
         other_work = content.evaluations or content.compared or content.new_files or content.lab.examples
         return bool(self._file or own_runs or other_work) and self._document.revision != self._saved
 

@@ -74,15 +74,30 @@ class NamedRun:
     def editable(self) -> bool:
         return self.kind == "rules" and not self.live
 
+    @property
+    def is_as_learned(self) -> bool:
+        """Whether the learner alone made every rule. Names, notes and pins do not count."""
+        return not self.edits and self.run.origin == "learned"
+
+    @property
+    def is_annotated(self) -> bool:
+        return any(rule.is_annotated for rule in self.rules)
+
     def is_learned_from(self, split: Split) -> bool:
         """Whether it is a finished, unedited fit to the split's training rows. This may hash them."""
-        if self.edits or self.imitates is not None or self.run.stopped_early or not split.training:
+        if not self.is_as_learned or self.imitates is not None or self.run.stopped_early or not split.training:
             return False
         learned_from = self.run.read_options, self.run.fingerprint
         return learned_from == (split.dataset.read_options, split.training.examples.fingerprint)
 
     def with_model(self, model: Model) -> NamedRun:
         return replace(self, run=structs.replace(self.run, model=model))
+
+    def with_annotations_of(self, other: NamedRun | None) -> NamedRun:
+        """Its rules that the other run has too take their names, notes and pins."""
+        if self.kind != "rules" or not other or not (self.is_annotated or other.is_annotated):
+            return self
+        return self.with_model(self.decision_list.with_annotations_of(other.rules))
 
     def with_all_categories(self) -> DecisionList:
         """Its list. A model file names no categories of untested columns, so those come from its data."""

@@ -7,6 +7,7 @@ from mlrule_gui.app.state.rows import HoldoutChoice, Rows, Split
 from mlrule_gui.data import load
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.errors import InputError
@@ -72,6 +73,15 @@ def read_model(path: Path, split: Split | None, control: Control) -> tuple[Run, 
     except InputError as error:
         return run, None, f"This model does not suit the open data, so it is shown without rows. {error}"
     return run, found if found.training or found.held_out else None, ""
+
+
+def empty_run(split: Split) -> Run:
+    """For rules that the user will write."""
+    assert split.training
+    examples = split.training.examples
+    model = DecisionList.of((), examples).rated(examples)
+    learned_from = split.dataset.read_options, examples.fingerprint, len(examples)
+    return Run(CompactSettings(), model, *learned_from, holdout=split.record, origin="written")
 
 
 def attach(run: Run, path: Path, control: Control) -> tuple[Split, Split | None]:

@@ -42,7 +42,7 @@ class _Command(NamedTuple):
 _MENUS = {
     "&File": "open recent samples read_options - save save_as save_model - export - close quit",
     "&Edit": "undo redo revert",
-    "&Run": "learn stop - rename remove - predict attach - save_model export command script",
+    "&Run": "learn stop empty_list - rename remove - predict attach - save_model export command script",
     "&View": f"{' '.join(PAGES)} - side_bar theme full_screen",
     "&Help": "lesson glossary keys about",
 }
@@ -136,6 +136,12 @@ class Commands(QObject):
                 lambda: finished() and document.run and document.run.learned,
             ),
             "learn": _Command("&Learn", self._learn, lambda: self._side_bar.can_learn, ("Ctrl+L",), "play"),
+            "empty_list": _Command(
+                "Start an &empty list",
+                lambda: document.loading.start_list(lambda: document.go("rules")),
+                lambda: self._side_bar.can_learn and document.split and document.split.training,
+                ("Ctrl+N",),
+            ),
             "stop": _Command("&Stop", document.stop, lambda: document.can_stop, ("Ctrl+.",), "stop"),
             "rename": _Command("Re&name run", self._rename, finished, ("F2",)),
             "remove": _Command("&Remove run", self._remove, finished, icon="delete-outline"),

@@ -23,6 +23,7 @@ from mlrule_gui.app.widgets.basics import (
 from mlrule_gui.app.widgets.files import ask_open
 from mlrule_gui.app.widgets.form import TITLE_WIDTH
 from mlrule_gui.app.window.learner_box import LearnerBox
+from mlrule_gui.app.window.pin_choice import PinChoice
 from mlrule_gui.app.window.run_list import RunList
 from mlrule_gui.app.window.split_dialog import SplitDialog
 from mlrule_gui.engine.plurals import several
@@ -48,6 +49,7 @@ class SideBar(QFrame):
             "table-cog", "Change how the file is read", lambda: document.ask("read_options")
         )
         self.learner = LearnerBox()
+        self.pins = PinChoice(document)
         self.learn_button = button("Learn", self._press, icon="play", look="primary")
         self.learn_button.setMinimumHeight(34)
         self.progress = QProgressBar(textVisible=False)
@@ -72,9 +74,8 @@ class SideBar(QFrame):
             ),
             fitted=True,
         )
-        action = column(
-            self.learner.caution, self.learn_button, self.progress, self.message, spacing=5, margins=(14, 4, 14, 8)
-        )
+        parts = self.learner.caution, self.pins, self.learn_button, self.progress, self.message
+        action = column(*parts, spacing=5, margins=(14, 4, 14, 8))
         runs = column(row(6, self._runs_title), self.runs, spacing=2, margins=(8, 6, 8, 2), grow=self.runs)
         self.setLayout(column(self._settings, action, divider(), runs, spacing=0, margins=(0, 0, 1, 0), grow=runs))
         self.learner.more.toggled.connect(lambda: QTimer.singleShot(30, self, self._scroll_to_advanced))
@@ -95,7 +96,7 @@ class SideBar(QFrame):
         except InputError as error:
             self._document.fail(error)
             return None
-        return self._document.learning.start(settings, self.learner.run_name())
+        return self._document.learning.start(settings, self.learner.run_name(), self.pins.kept)
 
     def _scroll_to_advanced(self) -> None:
         more = self.learner.more

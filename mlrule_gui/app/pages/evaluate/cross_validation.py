@@ -88,7 +88,9 @@ class CrossValidationTab(Page):
         elif run and run.imitates is not None:
             self.caveat.say("Each fold learns from the true labels, so this scores the settings, not the imitation.")
         else:
-            self.caveat.say("Each fold learns afresh, so your edits play no part here." * bool(run and run.edits))
+            self.caveat.say(
+                "Each fold learns afresh, so your edits play no part here." * bool(run and not run.is_as_learned)
+            )
 
     def _show(self, comparison: Comparison, caveat: tuple[str, str], summaries: list[LearnerSummary]) -> None:
         own, baseline = summaries

@@ -9,7 +9,7 @@ from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
 from mlrule_gui.app.pages.evaluate.scorecard import Scorecard, caveat
 from mlrule_gui.app.state.changes import Change
-from mlrule_gui.app.state.navigation import LabelFilter
+from mlrule_gui.app.state.navigation import Errors, LabelFilter
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row
 from mlrule_gui.app.widgets.leak_notice import LeakNotice
@@ -69,7 +69,9 @@ class ScoresTab(Page):
         self.views.chosen.connect(tables.setCurrentIndex)
         self.views.chosen.connect(self._show_hint)
         self.wrong_rows = button("Show the wrong rows", self._open_errors, look="link")
-        head = row(self.views, self.hint, self.wrong_rows, spacing=12, grow=self.hint)
+        tip = "New rules for the errors on the selected label, or on all."
+        self.suggest = button("Suggest a rule", self._suggest, icon="lightbulb-outline", look="link", tip=tip)
+        head = row(self.views, self.hint, self.wrong_rows, self.suggest, spacing=12, grow=self.hint)
         details = Card("", column(head, tables, grow=tables), padding=10)
         top = row(self.sources, None, self.shorten)
         parts = (top, self.caveat, self.leak, self.agreement, self.summary, self.headline, details)
@@ -97,6 +99,7 @@ class ScoresTab(Page):
         self.caveat.say(caveat(run, card.rows), "warning")
         self.agreement.say(agreement)
         self.shorten.setVisible(run.kind == "rules")
+        self.suggest.setVisible(run.editable)
         self.summary.setText(f"{'So far: ' * run.live}{card.summary()} {card.left_out}".strip())
 
         def beside(key: str) -> str:
@@ -126,6 +129,9 @@ class ScoresTab(Page):
             outcome = dict(enumerate(_COUNTS, 1)).get(index.column(), "errors")
             label = int(self.labels.source.rows[index.row()])
             self.document.go("predictions", LabelFilter(card.rows, outcome, label))
+
+    def _suggest(self) -> None:
+        self.document.go("rules", Errors(label=self.labels.selected))
 
     def _open_errors(self) -> None:
         if card := self.card:

@@ -8,26 +8,31 @@ from mlrule_gui.engine.conditions import TextTest
 from mlrule_gui.engine.conditions.bodies import combined
 from mlrule_gui.engine.plurals import name_list
 from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.plots.style import short
+
+_NAME_LETTERS, _NOTE_LETTERS = 60, 300
 
 
 class RuleText(NamedTuple):
-    body: str  # with long sets cut short
+    body: str  # after the rule's name, and with long sets cut short
     highlights: list[Highlight]  # the body's keywords that the row has
-    outcome: str
+    outcome: str  # and the note of a rule that matched
 
     @classmethod
     def of(cls, model: DecisionList, walk: RowWalk, index: int, is_marked: bool) -> "RuleText":
-        body, highlights, label = "", [], head_label(model, index)
-        for part in combined(model.rules[index].body):
+        rule, highlights, label = model.rules[index], [], head_label(model, index)
+        body = f"{short(rule.name, _NAME_LETTERS)}: " * bool(rule.name)
+        for number, part in enumerate(combined(rule.body)):
             phrase, found = brief_phrase(part, walk.row)
             blocks = isinstance(part, TextTest) and part.negated
-            body += f" AND {phrase}" if body else f"IF {phrase}"
+            body += f" AND {phrase}" if number else f"IF {phrase}"
             start = len(body) - phrase.is_set - len(", ".join(phrase.values))
             for value in phrase.values:
                 if is_marked and value in found:
                     highlights.append(Highlight(start, start + len(value), label, blocks))
                 start += len(f"{value}, ")
-        return cls(body or "IF always", highlights, _outcome(walk, index))
+        note = short(rule.note, _NOTE_LETTERS) * (walk.visits[index].status == "fired")
+        return cls(body + "IF always" * (not rule.body), highlights, f"{_outcome(walk, index)}\n{note}".strip())
 
 
 def _outcome(walk: RowWalk, index: int) -> str:

@@ -71,6 +71,9 @@ class RuleActions:
         self.down = self._add("Move down", "arrow-down", "Alt+Down", lambda i: move(document, i, i + 1))
         self.switch = self._add("Switch off", "toggle-switch-off-outline", "Space", self._switch)
         self.stop = self._add("Add STOP", "octagon-outline", "S", lambda _: toggle_stop())
+        self.pin = self._add("Pin", "pin-outline", "P", self._pin)
+        self.pin.setCheckable(True)
+        self.pin.setToolTip("Pin (P): Learn keeps the rule as it is, and fills in around it")
         self.delete = self._add("Delete", "trash-can-outline", "Del", self._delete)
         self.menu.addSeparator()
         self.cut = self._add("Drop the rules below", "content-cut", "", lambda i: cut(document, i + 1))
@@ -87,8 +90,9 @@ class RuleActions:
             self.up.setEnabled(index > 0)
             for action in (self.down, self.cut):
                 action.setEnabled(index < len(run.rules) - 1)
-            self.relearn.setEnabled(run.training is not None and not self._document.learning.active)
+            self.relearn.setEnabled(not self._document.learning.active)
             self.switch.setText("Switch off" if run.rules[index].enabled else "Switch on")
+            self.pin.setChecked(run.rules[index].pinned)
             self.stop.setEnabled(not (run.rules[index].stops and must_stop(run.decision_list, run.rules[index])))
             self.stop.setText("Remove STOP" if run.rules[index].stops else "Add STOP")
         self.revert.setEnabled(bool(run and run.editable and run.learned))
@@ -109,6 +113,10 @@ class RuleActions:
         rules = self._rules()
         rules[index] = replace(rules[index], enabled=not rules[index].enabled)
         self._document.edit(rules, f"Switch rule {index + 1} {'on' if rules[index].enabled else 'off'}")
+
+    def _pin(self, index: int) -> None:
+        pinned = not self._rules()[index].pinned
+        self._document.annotate(index, "Pin" if pinned else "Unpin", pinned=pinned)
 
     def _delete(self, index: int) -> None:
         rules = self._rules()

@@ -27,8 +27,16 @@ class Effect(NamedTuple):
     rows: int
     words: str
 
+    def score_change(self, key: str) -> tuple[str, str]:
+        """In words, and the look of its label."""
+        if key not in self.after:
+            return "–", ""
+        before, after = self.before[key], self.after[key]
+        arrow, look = (" ▲", "right") if after > before else (" ▼", "wrong") if after < before else ("", "")
+        return f"{percent_text(before)} → {percent_text(after)}{arrow}", look
 
-def _effects(
+
+def effects(
     before: DecisionList, after: DecisionList, row_sets: list[Rows], control: Control
 ) -> Iterator[list[Effect]]:
     """Yields the effects so far after each set of rows."""
@@ -51,11 +59,9 @@ class _Line:
 
     def show(self, effect: Effect | None) -> None:
         for key, label in self.scores.items():
-            before, after = (effect.before.get(key, 0), effect.after.get(key, 0)) if effect else (0, 0)
-            arrow = " ▲" if after > before else " ▼" if after < before else ""
-            change = f"{percent_text(before)} → {percent_text(after)}{arrow}" if effect and key in effect.after else "–"
-            label.setText(f"{MEASURES[key].title}  {change if effect else '…'}")
-            set_look(label, "right" if after > before else "wrong" if after < before else "")
+            change, look = effect.score_change(key) if effect else ("…", "")
+            label.setText(f"{MEASURES[key].title}  {change}")
+            set_look(label, look)
         self.link.setText(effect.words if effect else "…")
         self.link.setEnabled(bool(effect and effect.rows))
 
@@ -110,10 +116,10 @@ class EffectStrip(QFrame):
             line.title.setText(rows.title + ", weighted" * bool(rows.weighting) + dagger(snapshot.run, rows))
             line.title.setToolTip(tooltip(DAGGER_NOTE if dagger(snapshot.run, rows) else ""))
             line.show(None)
-        self._worker.follow(lambda control: _effects(before, after, row_sets, control), self._show, self._show)
+        self._worker.follow(lambda control: effects(before, after, row_sets, control), self._show, self._show)
 
-    def _show(self, effects: list[Effect] | None) -> None:
-        for line, effect in zip(self.lines, effects or (), strict=False):
+    def _show(self, found: list[Effect] | None) -> None:
+        for line, effect in zip(self.lines, found or (), strict=False):
             line.show(effect)
 
     def _choose(self) -> None:

@@ -17,12 +17,13 @@ from mlrule_gui.app.pages.rules.one_rule.stop import StopTab
 from mlrule_gui.app.pages.rules.one_rule.thresholds import ThresholdsTab
 from mlrule_gui.app.pages.rules.pane import SidePane, Tab
 from mlrule_gui.app.pages.rules.snapshot import Findings, Focus, ListResults, Snapshot
+from mlrule_gui.app.pages.rules.suggestions import SuggestionsPane
 from mlrule_gui.app.pages.rules.whole_list.changes import ChangesTab
 from mlrule_gui.app.pages.rules.whole_list.gains import GainsTab
 from mlrule_gui.app.pages.rules.whole_list.length import LengthTab
 from mlrule_gui.app.pages.rules.whole_list.shape import FlowTab, GraphTab, StatisticsTab
 from mlrule_gui.app.state.changes import Change
-from mlrule_gui.app.state.navigation import RulesPayload
+from mlrule_gui.app.state.navigation import Errors, RulesPayload
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import button, column, icon_button, row
 from mlrule_gui.app.widgets.leak_notice import LeakNotice
@@ -92,14 +93,16 @@ class RulesPage(Page):
         self.gains = GainsTab(document)
         more = icon_button("dots-horizontal", "More")
         more.clicked.connect(lambda: commands.menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
-        tools = [*map(_button_for, (commands.up, commands.down, commands.switch, commands.delete)), more]
+        tools = [*map(_button_for, (commands.up, commands.down, commands.pin, commands.switch, commands.delete)), more]
         self.rule_pane = SidePane("Rule", (self.editor, self.thresholds, self.steps, self.rule_rows, self.stop), *tools)
         self.list_pane = SidePane(
             "Whole list", (self.flow, self.gains, self.length, self.graph, self.statistics, self.changes)
         )
+        self.suggestions = SuggestionsPane(document, self._suggest)
+        self.rule_pane.body.insertLayout(1, self.suggestions.links)
         self.panes = QStackedWidget()
         self.panes.setMinimumWidth(PANE_WIDTH - 20)
-        for pane in (self.rule_pane, self.list_pane):
+        for pane in (self.rule_pane, self.list_pane, self.suggestions):
             self.panes.addWidget(pane)
             pane.closed.connect(self._close_pane)
         self.panes.hide()
@@ -129,6 +132,7 @@ class RulesPage(Page):
         assert run
         if change & Change.RUN or old is None:
             self.filters.reset()
+            self.suggestions.tab.ask(None)
             self.row_choice.set_options({})
             self.row_choice.set_options({rows.kind: rows.kind.capitalize() for rows in run.row_sets}, ROW_TIPS)
             self.row_choice.setVisible(len(run.row_sets) > 1)
@@ -148,7 +152,10 @@ class RulesPage(Page):
         self.new_rule.setEnabled(run.editable)
 
     def receive(self, payload: RulesPayload) -> None:
-        self._open(self.list_pane, self.length)
+        if isinstance(payload, Errors):
+            self._suggest(payload)
+        else:
+            self._open(self.list_pane, self.length)
 
     @property
     def rows(self) -> Rows | None:
@@ -212,9 +219,11 @@ class RulesPage(Page):
         snapshot, rows, index = self.snapshot, self.rows, self.document.rule
         assert snapshot is not None
         index = index if index is not None and index < snapshot.size else None
-        if index is None and self.panes.currentWidget() is self.rule_pane:
+        about_rule = [self.rule_pane, *[self.suggestions] * (self.suggestions.tab.errors is None)]
+        if index is None and self.panes.currentWidget() in about_rule:
             self._close_pane()
         self.rule_pane.follow(Focus(snapshot, rows, index))
+        self.suggestions.follow(Focus(snapshot, rows, index))
         self.list_pane.follow(Focus(snapshot, rows, before=self.effect.before))
         self.list_pane.note.setText(f"Counts and scores are on the {rows}." if rows else NO_DATA)
         if index is not None:
@@ -237,10 +246,15 @@ class RulesPage(Page):
     def _open(self, pane: SidePane, tab: Tab | None = None) -> None:
         if tab:
             pane.tabs.setCurrentWidget(tab)
-        if pane is self.list_pane or self.document.rule is not None:
+        if pane is not self.rule_pane or self.document.rule is not None:
             self.panes.setCurrentWidget(pane)
             self.panes.show()
             self.overview.setChecked(pane is self.list_pane)
+
+    def _suggest(self, errors: Errors | None) -> None:
+        self.suggestions.tab.ask(errors)
+        self._show_panes()
+        self._open(self.suggestions)
 
     def _close_pane(self) -> None:
         if self.panes.isAncestorOf(self.focusWidget() or self):

@@ -29,6 +29,7 @@ NO_RULE_APPLIES = "no rule above applies"
 RULE_TIP = """Rules are tried from the top, and the first to set a label decides it.
 STOP: a row that matches goes no further.
 matters most: without it, the squared error of the rates on the training rows would rise most.
+pinned: Learn keeps it as it is, and fills in around it.
 edited: changed or written by hand.
 unproven: the search ran out of budget, so a better head may exist.
 off: switched off, and skipped."""
@@ -132,7 +133,8 @@ class RuleTable(TableView):
             return f"IF {NO_RULE_APPLIES} THEN {self._rest.head[0]}"
         rule = self.snapshot.rule(index)
         flags = badges(rule)[rule.stops :] + [MATTERS_MOST] * (index == self._most_important)
-        return str(rule) + "".join(f" ({badge.text})" for badge in flags)
+        text = str(rule) + "".join(f" ({badge.text})" for badge in flags)
+        return "\n".join(filter(None, [rule.name, text, rule.note]))
 
     def placed(self, index: int) -> list[Placed]:
         assert self.snapshot is not None

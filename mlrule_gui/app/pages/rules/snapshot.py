@@ -27,7 +27,7 @@ ROWS_PER_CALL = 4_000  # a call into numpy costs about as much as this many more
 
 def without_counts(rule: Rule) -> tuple[object, ...]:
     """A rule apart from its counts, which arrive a moment after an edit."""
-    return rule.body, rule.head, rule.stops, rule.enabled, rule.origin
+    return rule.body, rule.head, rule.stops, rule.enabled, rule.origin, rule.name, rule.note, rule.pinned
 
 
 def predict(model: DecisionList, rows: Rows, control: Control) -> np.ndarray:
@@ -122,7 +122,9 @@ class Snapshot:
         learned_from = training if training and training.fingerprint == run.run.fingerprint else None
         unspaced = run.training.dataset.unspaced if run.training else ()
         no_rule = (
-            () if run.edits else why_no_rule(model, run.run.settings, learned_from, run.run.stopped_early, unspaced)
+            ()
+            if not run.is_as_learned
+            else why_no_rule(model, run.run.settings, learned_from, run.run.stopped_early, unspaced)
         )
         return Findings(model, most_important(model, training, control) if training else None, tuple(no_rule))
 

@@ -61,6 +61,8 @@ _STYLES = {
     "name": _Style(),
     "value": _Style(bold=True),
     "found": _Style(bold=True),  # by a search; it gets a background
+    "title": _Style(bold=True, color="accent"),
+    "note": _Style(0.9, color="muted"),
     "verb": _Style(color="muted"),
     "muted": _Style(color="muted"),
     "chip": _Style(0.95),
@@ -70,6 +72,7 @@ _STYLES = {
 def badges(rule: Rule) -> list[Badge]:
     flags = (
         (rule.stops, Badge("STOP", "text")),
+        (rule.pinned, Badge("pinned", "accent")),
         (rule.origin == "edited", Badge("edited", "accent")),
         (not rule.proven, Badge("unproven", "warning")),
         (not rule.enabled, Badge("off", "muted")),
@@ -156,6 +159,18 @@ class Typesetter:
         for flag in flags:
             placed.append(Placed(x, line, flag))
             x += self._width(flag) + GAP
+        heading = self._set_heading(rule, width)
+        return heading + [part._replace(line=part.line + 1) for part in placed] if heading else placed
+
+    def _set_heading(self, rule: Rule, width: float) -> list[Placed]:
+        """The name and as much of the note as fits, on one line."""
+        placed, x = [], 0.0
+        for text, style in ((rule.name, "title"), (rule.note, "note")):
+            if text and (
+                shown := self._metrics[style].elidedText(_one_line(text), Qt.TextElideMode.ElideRight, width - x)
+            ):
+                placed.append(Placed(x, 0, words := Words(shown, style)))
+                x += self._width(words) + SPACE
         return placed
 
     def _set_body(

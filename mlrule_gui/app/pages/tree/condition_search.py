@@ -24,7 +24,7 @@ def search_conditions(run: NamedRun, index: int, examples: Examples, control: Co
     target = _target(model, rule)
     body = GrowingBody(model, examples, index, target)
     start = body.refinement()
-    is_as_learned = not run.edits and run.imitates is None and examples.fingerprint == run.run.fingerprint
+    is_as_learned = run.is_as_learned and run.imitates is None and examples.fingerprint == run.run.fingerprint
     is_greedy = isinstance(settings, GrowthSettings) and settings.beam_width == 1 and bool(rule.steps)
     if is_as_learned and is_greedy and kernels.wait_for("seco", control):
         assert isinstance(settings, GrowthSettings)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLayout
 
 from mlrule_gui.app.pages.rules.edits import change_rule, must_stop, set_stop
+from mlrule_gui.app.pages.rules.one_rule.annotation import AnnotationFields
 from mlrule_gui.app.pages.rules.one_rule.condition_row import ConditionRow
 from mlrule_gui.app.pages.rules.one_rule.head_editor import HeadEditor
 from mlrule_gui.app.pages.rules.one_rule.name_menu import NameMenu
@@ -39,6 +40,7 @@ class EditorTab(RuleTab):
         self.add_label = NameMenu("Add a label", "Let the rule set one more label.", self._unused_labels)
         self.head = HeadEditor()
         self.stops = QCheckBox("STOP: rows that match go no further")
+        self.annotation = AnnotationFields(self.document)
         self._form = panel(
             column(
                 Label("IF all of these hold", "section"),
@@ -51,6 +53,9 @@ class EditorTab(RuleTab):
                 row(self.add_label, None),
                 8,
                 self.stops,
+                8,
+                Label("NAME AND NOTE", "section"),
+                self.annotation,
                 None,
                 spacing=4,
             )
@@ -91,6 +96,7 @@ class EditorTab(RuleTab):
         self.stops.setEnabled(not fixed)
         why = "A row has one class, so this rule always stops."
         self.stops.setToolTip(tooltip(why if fixed else "Later rules then cannot add labels to these rows."))
+        self.annotation.show_rule(focus)
         self._always.setVisible(not rule.body)
         self._form.setEnabled(focus.snapshot.run.editable)
         if self._just_added and 0 < len(lines) <= len(self.conditions):

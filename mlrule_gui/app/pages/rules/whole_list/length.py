@@ -95,7 +95,6 @@ class LengthTab(Tab):
         self.scores.setText(scores + marked)
         self.scores.setToolTip(DAGGER_NOTE if marked else "")
         self.cut.setEnabled(kept < focus.snapshot.size)
-        self.relearn.setEnabled(focus.snapshot.run.training is not None)
         self.cut_previewed.emit(kept if self.isVisible() else None)
 
         def draw(ax: "Axes", dark: bool) -> None:

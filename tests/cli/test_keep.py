@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from mlrule_gui import RuleListClassifier, load_dataset, load_model
+from mlrule_gui.errors import InputError
+from mlrule_gui.export.model_file import load_run, save_run
+
+
+def test_the_command_and_the_api_learn_the_same_list_around_a_pinned_rule(mlrule):
+    mlrule("learn tickets.csv --labels urgent,billing -o first.json")
+    run = load_run("first.json")
+    own = replace(run.model.rules[1], name="Ours", pinned=True)
+    save_run(replace(run, model=run.model.with_rule(1, own)), "pinned.json")
+    mlrule("learn tickets.csv --keep pinned.json -o second.json")
+    kept = [rule for rule in load_run("second.json").model.rules if rule.pinned]
+    assert [(str(rule), rule.name) for rule in kept] == [(str(own), "Ours")]
+    data = load_dataset("tickets.csv", labels=["urgent", "billing"])
+    for keep in (load_model("pinned.json"), [own]):
+        RuleListClassifier().fit(data, keep=keep).save("api.json")
+        assert Path("api.json").read_bytes() == Path("second.json").read_bytes()
+    with pytest.raises(InputError, match="keep takes a fitted rule list"):
+        RuleListClassifier().fit(data, keep="pinned.json")
+    assert "is an input" in mlrule("learn tickets.csv --keep pinned.json -o pinned.json", 2).err
+    assert "does not suit" in mlrule("learn tickets.csv --labels spam --keep pinned.json", 2).err
+
+
+def test_a_new_cost_leaves_kept_rules_as_they_are(mlrule):
+    data = load_dataset("tickets.csv", labels=["urgent"])
+    model = RuleListClassifier().fit(data, keep=RuleListClassifier().fit(data).rules_[:1])
+    assert model.rules_ == model.set_params(miss_cost=0.001).rules_
