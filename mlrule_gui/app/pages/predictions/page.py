@@ -15,7 +15,7 @@ from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Query, outcomes_for
 from mlrule_gui.app.pages.predictions.read_options_dialog import ReadOptionsDialog
 from mlrule_gui.app.state.changes import Change
-from mlrule_gui.app.state.navigation import LabelFilter, PredictionsPayload, RowFilter
+from mlrule_gui.app.state.navigation import Errors, LabelFilter, PredictionsPayload, RowFilter
 from mlrule_gui.app.state.new_file import NewFile
 from mlrule_gui.app.state.rows import Example, Rows
 from mlrule_gui.app.state.runs import NamedRun
@@ -48,6 +48,10 @@ class PredictionsPage(Page):
         self.open_button = button("Predict a new file…", self._ask_file, icon="file-plus-outline", tip=tip)
         tip = "Save all these rows' ids, predicted labels and deciding rules as CSV or Excel."
         self.save_button = button("Save predictions…", self._save, icon="tray-arrow-down", tip=tip)
+        tip = "New rules for errors of this kind, each with its effect."
+        self.suggest = button(
+            "Suggest a rule for these errors", self._suggest, icon="lightbulb-outline", look="link", tip=tip
+        )
         self.news, self.browser, self.detail = Banner(closable=True), Browser(), Detail(self.document, self.worker)
         self.browser.query_changed.connect(lambda: self._show(self._rows, self.browser.query))
         self.browser.table.picked.connect(self._pick)
@@ -55,7 +59,7 @@ class PredictionsPage(Page):
         halves.addWidget(self.browser)
         halves.addWidget(self.detail)
         halves.setSizes([5800, 4200])
-        tools = row(self.sources, None, self.open_button, self.save_button)
+        tools = row(self.sources, None, self.suggest, self.open_button, self.save_button)
         self._idle, self._views = EmptyState(), QStackedLayout()
         self._views.addWidget(panel(column(tools, self.news, halves, margins=MARGIN, spacing=SPACING, grow=halves)))
         self._views.addWidget(self._idle)
@@ -159,6 +163,7 @@ class PredictionsPage(Page):
         if not browser.listing or browser.listing.rows is not rows:
             self._tell_of(listing)
         self.sources.offer(self._offered(), rows)
+        self.suggest.setVisible(query.outcome in ("errors", "fp", "fn") and listing.run.editable)
         browser.offer_choices(listing)
         self._query = query
         browser.set_query(query._replace(text=browser.query.text) if browser.typing else query)
@@ -175,6 +180,19 @@ class PredictionsPage(Page):
             self._selected = row
             self.detail.show_row(listing, row, self._query.label)
             self.document.select_example(None if listing.rows.kind == NEW else Example(listing.rows, row))
+
+    def _suggest(self) -> None:
+        """The search may use other rows than those in view, so it gets the filters and not their result."""
+        run, query = self._run, self._query
+        errors = Errors(query.outcome or "errors", query.label)
+
+        def among(rows: Rows) -> np.ndarray:
+            given = query.given if query.given and query.given.rows is rows else None
+            return query._replace(given=given).matches(Listing.of(run, rows))
+
+        if query != Query(query.outcome, query.label):
+            errors = errors._replace(among=among, scope=" that pass the filters")
+        self.document.go("rules", errors)
 
     def _show_no_rows(self) -> None:
         actions = {"Predict a new file…": self._ask_file, "Open its data…": lambda: self.document.ask("attach")}

@@ -1,0 +1,81 @@
+"""Improving a rule, and suggesting one for some errors."""
+
+import pytest
+from msgspec.structs import replace
+from PySide6.QtWidgets import QPushButton
+
+from mlrule_gui.engine.analysis.changes import changed_predictions
+from mlrule_gui.engine.rules import LabelValue
+from tests.app.pages.rules_kit import RULES, tickets
+
+
+def take_first(app, page):
+    app.click(next(made for made in page.suggestions.findChildren(QPushButton) if made.isVisible()))
+
+
+def wrong_cells(run):
+    examples = run.training.examples
+    return (run.model.predict(examples.table) != examples.truth).sum(axis=0).tolist()
+
+
+def test_a_suggested_threshold_has_the_effect_that_it_states_and_is_undone(app):
+    before = app.use(tickets(400), (RULES[0], replace(RULES[1], name="Late"), *RULES[2:]))
+    page = app.go("rules")
+    app.click_cell(page.table, 1, 1)
+    app.click("Improve this rule")
+    stated = app.text(page.suggestions)
+    assert "Improve rule 2" in stated and "Change hours > 30 to hours > 50" in stated
+    take_first(app, page)
+    run = app.document.run
+    for rows in run.row_sets:
+        predictions = (each.model.predict(rows.examples.table) for each in (before, run))
+        assert f"{changed_predictions(*predictions, rows.examples.truth, None).better} better, 0 worse" in stated
+    assert not any(wrong_cells(run)) and run.rules[1].name == "Late" and run.guided
+    assert "No change helps" in app.text(page.suggestions)
+    app.press("Ctrl+Z")
+    assert app.document.run.rules == before.rules and app.text(page.suggestions) == stated
+
+
+def test_a_rule_for_a_rules_own_errors_goes_above_it(app):
+    app.use(tickets(400), RULES)
+    page = app.go("rules")
+    app.click_cell(page.table, 1, 1)
+    app.click("Suggest a rule for its errors")
+    take_first(app, page)
+    assert app.document.run.rules[1].head == (LabelValue("urgent", 0),) and not any(wrong_cells(app.document.run))
+
+
+def test_evaluate_suggests_a_rule_for_the_selected_label(app):
+    app.use(tickets(400), RULES[:2])
+    scores = app.go("evaluate").scores
+    app.click_cell(scores.labels, 3, 0)
+    app.click("Suggest a rule")
+    page = app.window.pages["rules"]
+    assert "For the errors of escalate" in app.text(page.suggestions)
+    take_first(app, page)
+    assert wrong_cells(app.document.run)[3] == 0 < wrong_cells(app.document.run)[2]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "literal"), [("False negatives", ("billing", 1)), ("False positives", ("urgent", 0))]
+)
+def test_predictions_suggests_a_rule_for_the_errors_that_it_lists(app, outcome, literal):
+    app.use(tickets(400), RULES[:2])
+    predictions = app.go("predictions")
+    assert not predictions.suggest.isVisible()
+    app.choose(predictions.browser.outcome, outcome)
+    app.choose(predictions.browser.label, literal[0])
+    app.click("Suggest a rule for these errors")
+    suggestions = app.window.pages["rules"].suggestions.tab.suggestions
+    assert {found.edit.after.head for found in suggestions} == {(literal,)}
+    assert suggestions[0].effects[0].words.endswith(" 0 worse")
+
+
+def test_an_empty_list_gets_suggestions(app):
+    app.use(tickets(400))
+    page = app.go("rules")
+    app.click("Start an empty list")
+    app.go("evaluate")
+    app.click("Suggest a rule")
+    take_first(app, page)
+    assert len(app.document.run.rules) == 1 and "Add a rule" in app.text(page.suggestions)
