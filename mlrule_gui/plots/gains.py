@@ -3,11 +3,11 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from mlrule_gui.engine.analysis.gains import Gains
+from mlrule_gui.engine.analysis.gains import GainsCurve
 from mlrule_gui.plots.style import legend, say, short, style_axes
 
 
-def plot_gains(ax: Axes, gains: Gains, dark: bool = False, handle: tuple[float, float] | None = None) -> None:
+def plot_gains(ax: Axes, gains: GainsCurve, dark: bool = False, handle: tuple[float, float] | None = None) -> None:
     """The share of a label's rows that is caught against the share of all rows that is flagged, with a dot per tier."""
     if not gains.positives:
         say(ax, f"None of these rows has {short(gains.label)}.", dark)
@@ -24,5 +24,5 @@ def plot_gains(ax: Axes, gains: Gains, dark: bool = False, handle: tuple[float, 
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
-    ax.set(xlim=(0, right), ylim=(0, 1.03), xlabel="Rows flagged", ylabel=f"{short(gains.label)} caught (recall)")
+    ax.set(xlim=(0, right), ylim=(0, 1.03), xlabel="Rows flagged", ylabel="Caught (recall)")
     legend(ax, dark)

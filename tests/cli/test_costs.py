@@ -1,8 +1,10 @@
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from mlrule_gui import load_model
+from mlrule_gui import load_dataset, load_model
 from tests.tables import risk_table
 
 
@@ -62,3 +64,15 @@ def test_a_yes_no_target_is_printed_as_tiers_that_hold_all_rows(mlrule, role):
 def test_an_empty_list_comes_with_its_reason(mlrule):
     printed = mlrule("learn claims.csv --labels fraud --forbid amount,country,age").out
     assert "otherwise not fraud" in printed and "Every feature is forbidden" in printed
+
+
+def test_the_printout_the_csv_and_the_frame_have_the_same_figures(mlrule):
+    printed = mlrule("learn claims.csv --labels fraud -o model.json").out
+    model, data = load_model("model.json"), load_dataset("claims.csv", labels=["fraud"])
+    frame, columns = model.rules_frame(data), ["precision", "precision_low", "recall", "lift", "cumulative_share"]
+    for options in ("", "--data claims.csv"):
+        mlrule(f"export model.json -o rules.csv {options}")
+        np.testing.assert_allclose(pd.read_csv("rules.csv")[columns], frame[columns])
+    np.testing.assert_allclose(model.rules_frame()[columns], frame[columns])
+    first = frame.loc[1]
+    assert re.search(rf"1 +{first.precision:.0%} +\d+–{first.precision_high:.0%} +{first.recall:.0%} ", printed)

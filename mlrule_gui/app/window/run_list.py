@@ -35,6 +35,7 @@ def summary(run: NamedRun) -> str:
     hidden = getattr(run.model, "hidden", None)
     size = several(hidden.units, "hidden unit") if hidden else several(len(run.rules), "rule")
     states = {"learning…": run.live, "stopped": run.run.stopped_early, "edited": run.edits, "no data": not run.split}
+    states["on training rows"] = bool(run.training and not run.held_out and not run.live)
     words = [word for word, holds in states.items() if holds]
     return " · ".join([size, *words, *_changed_settings(run)])
 
@@ -73,7 +74,7 @@ class _Score(NamedTuple):
 def _details(run: NamedRun, score: str) -> str:
     settings = run.run.settings
     lines = [run.name, f"{LEARNERS[settings.learner].title}, from {run.run.training_rows:,} rows"]
-    lines += [f"Micro-{score} on the {rows}" for rows in run.row_sets[:1] if score]
+    lines += [f"Micro-F1 {score} on the {rows}" for rows in run.row_sets[:1] if score]
     return "\n".join([*lines, *settings.changed_in_words(), *(f"Edit: {edit}" for edit in run.edits[-8:])])
 
 
@@ -83,7 +84,7 @@ class _Delegate(QStyledItemDelegate):
         self._view, self._document = view, document
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, option.fontMetrics.height() * 2 + 7)
+        return QSize(100, option.fontMetrics.height() * 2 + 6)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if not (run := self._document.find(index.data(_KEY))):
@@ -102,7 +103,7 @@ class _Delegate(QStyledItemDelegate):
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, score)
         name_width = line.width() - painter.fontMetrics().horizontalAdvance(f" {score}")
         for text, font, token, mode, width in (
-            (run.name, theme.font(bold=picked), "text", Qt.TextElideMode.ElideMiddle, name_width),
+            (run.name, theme.font(), "text", Qt.TextElideMode.ElideMiddle, name_width),
             (summary(run), theme.font(0.9), "muted", Qt.TextElideMode.ElideRight, line.width()),
         ):
             painter.setFont(font)
@@ -173,11 +174,11 @@ class RunList(QListWidget):
         self.viewport().update()
 
     def score_text(self, run: NamedRun) -> str:
-        """Empty until it is known. A score on training rows says so."""
+        """Empty until it is known."""
         score = self._scores.get(run.key)
         if not (score and score.is_of(run)) or score.value is None:
             return ""
-        return f"F1 {percent_text(score.value)}{dagger(run, score.rows)}" + " (training)" * (score.rows is run.training)
+        return percent_text(score.value) + dagger(run, score.rows)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

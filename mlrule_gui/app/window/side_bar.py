@@ -76,7 +76,10 @@ class SideBar(QFrame):
         )
         parts = self.learner.caution, self.pins, self.learn_button, self.progress, self.message
         action = column(*parts, spacing=5, margins=(14, 4, 14, 8))
-        runs = column(row(6, self._runs_title), self.runs, spacing=2, margins=(8, 6, 8, 2), grow=self.runs)
+        score_title = Label("Micro-F1", "small", tip="On the held-out rows, if the run has any.")
+        runs = column(
+            row(6, self._runs_title, None, score_title, 6), self.runs, spacing=2, margins=(8, 6, 8, 2), grow=self.runs
+        )
         self.setLayout(column(self._settings, action, divider(), runs, spacing=0, margins=(0, 0, 1, 0), grow=runs))
         self.learner.more.toggled.connect(lambda: QTimer.singleShot(30, self, self._scroll_to_advanced))
         document.changed.connect(self._refresh)

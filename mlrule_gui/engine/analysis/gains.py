@@ -21,7 +21,7 @@ from mlrule_gui.engine.weights import weights_or_ones
 _RATE_RANGE = 1e-5, 0.998  # so that a cost within the setting's bounds can flag all tiers, or none
 
 
-class Gains(NamedTuple):
+class GainsCurve(NamedTuple):
     """Step k flags the tiers with the k highest rates. Shares are of the weighted rows."""
 
     label: str
@@ -47,7 +47,9 @@ class Gains(NamedTuple):
         return float(np.interp(share, self.shares, self.recalls))
 
 
-def gains(model: DecisionList, label: str, training: Examples, rows: Examples, control: Control | None = None) -> Gains:
+def gains(
+    model: DecisionList, label: str, training: Examples, rows: Examples, control: Control | None = None
+) -> GainsCurve:
     """On `rows`, for a counted list."""
     training_tiers, _ = _tiers(model, label, training.table, control)
     rates = _rates(model, label, training, training_tiers)
@@ -60,7 +62,7 @@ def gains(model: DecisionList, label: str, training: Examples, rows: Examples, c
     tiers, flagged = _tiers(model, label, rows.table, control)
     weights = weights_or_ones(rows.weights, len(rows))
     positives = weights * rows.truth_by_label[model.labels.index(label)]
-    return Gains(
+    return GainsCurve(
         label,
         levels,
         cumulative(tiers, weights),

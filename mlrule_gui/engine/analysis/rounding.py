@@ -1,4 +1,7 @@
-"""Midpoint thresholds as they are shown: with the fewest digits that split every loaded row alike."""
+"""Midpoint thresholds as they are shown: with the fewest digits that split every loaded row alike.
+
+On a column of 0s and 1s, that is `= 0` or `= 1`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,7 +9,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.conditions import Condition, Threshold
+from mlrule_gui.engine.conditions import Condition, Equals, Threshold
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import Rule
 from mlrule_gui.engine.table import Table
@@ -26,13 +29,14 @@ class Rounding:
                 wanted[test.term].add(test)
         for term, tests in wanted.items():
             parts = [term.values(table) for table in self._tables if term.can_read(table)]
-            values = np.sort(np.concatenate([np.empty(0), *parts]))
+            values = np.unique(np.concatenate([np.empty(0), *parts]))
             for test in tests:
                 if control.stopped:
                     return
                 place = int(np.searchsorted(values, test.cut, side="right"))
                 neighbours = values[max(place - 1, 0) : place + 1]
-                self._rounded[test] = test.rounded_among(neighbours) if len(values) else test
+                equality = Equals.on_binary(test, values)
+                self._rounded[test] = equality or (test.rounded_among(neighbours) if len(values) else test)
 
     def prepare_rules(self, rules: Iterable[Rule], control: Control) -> None:
         self.prepare((test for rule in rules if rule.origin == "searched" for test in rule.body), control)

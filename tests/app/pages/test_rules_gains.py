@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 from mlrule_gui.app.state.exporting import export
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.window.run_list import summary
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learners import fit
@@ -75,7 +76,7 @@ def test_a_budget_splits_a_tier_and_a_cost_joins_it_again(app):
     assert [rule.body for rule in app.document.run.rules] == [rule.body for rule in before.rules]
 
 
-def test_one_label_of_a_written_list_is_flagged_by_its_heads(app, tmp_path):
+def test_one_label_of_a_written_list_is_flagged_by_its_heads(app):
     before = app.use(tickets(), RULES)
     tab = open_gains(app)
     app.choose(tab.label, "urgent")
@@ -97,7 +98,7 @@ def test_a_run_shows_its_score_and_its_changed_settings(app):
     for cost in (2.0, 4.0, 6.0, 9.0):
         run = app.learn(CompactSettings(miss_cost=cost))
     runs, rows = app.window.side_bar.runs, run.held_out.examples
-    assert runs.score_text(run) == f"F1 {evaluate(rows.truth, run.model.predict(rows.table))['micro_f1']:.1%}"
+    assert runs.score_text(run) == f"{evaluate(rows.truth, run.model.predict(rows.table))['micro_f1']:.1%}"
     assert summary(run).endswith("Cost of a miss: 9")
 
 
@@ -106,3 +107,16 @@ def test_a_completers_list_has_a_background(app):
     field.setCompleter(completer := QCompleter(["one", "other"], field))
     picture = completer.popup().grab().toImage()
     assert picture.pixelColor(picture.width() - 5, picture.height() - 5) == theme.color("field")
+
+
+def test_a_moved_handle_is_saved_in_the_project(make_app, tmp_path):
+    app, rows = make_app(), customers()
+    table = np.c_[rows.table.matrix, rows.truth]
+    np.savetxt(path := tmp_path / "churn.csv", table, "%g", ",", header="x,z,churn", comments="")
+    app.open(path, ReadOptions(labels=("churn",)))
+    app.learn()
+    app.type(open_gains(app).cost, "7")
+    saved, other = app.save_as(tmp_path / "work.mlrule"), make_app()
+    other.open_file(saved)
+    run = other.document.run
+    assert run.run.settings.miss_cost == 7 and run.guided and run.rules == app.document.run.rules

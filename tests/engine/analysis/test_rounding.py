@@ -31,6 +31,14 @@ def test_only_a_searched_rule_is_rounded():
     assert [rounding.rule(rule).body[0].value for rule in (searched, typed)] == [2, 2.125]
 
 
+def test_a_searched_test_of_zeros_and_ones_is_shown_as_an_equality():
+    rule = Rule((Threshold("x", "<=", 0.5),), (), origin="searched")
+    for values, shown in (([0, 1, np.nan], "x = 0"), ([0, 1, 2], "x ≤ 0.5")):
+        rounding = Rounding([Table((Column("x"),), np.array(values, float)[:, None])])
+        rounding.prepare_rules([rule], Control())
+        assert str(rounding.rule(rule).body[0]) == shown
+
+
 def test_typed_thresholds():
     assert parse_number(" −1.5e3 ") == -1500
     assert parse_date("1970-01-02 00:01") == 86_460

@@ -14,7 +14,7 @@ from mlrule_gui.app.pages.predictions.walk_text import RuleText
 from mlrule_gui.engine.analysis.highlights import Highlight, Highlighter, net_highlights
 from mlrule_gui.engine.analysis.row import Cell, RowWalk, computed_values, relevant_rules, single_row, walk_row
 from mlrule_gui.engine.analysis.why_not import WhyNot, why_not
-from mlrule_gui.engine.conditions import Term, Threshold
+from mlrule_gui.engine.conditions import FeatureTest, Term
 from mlrule_gui.engine.neural.net import Outputs
 from mlrule_gui.engine.phrases import words_at
 from mlrule_gui.engine.plurals import name_list
@@ -136,4 +136,5 @@ def _widened(column: Column, declared: Column) -> Column:
 def _act_alike(shown: Rule, exact: Rule, row: Table) -> bool:
     """A what-if value may fall between a threshold and its short form."""
     pairs = [(a, b) for a, b in zip(shown.body, exact.body, strict=True) if a != b]
-    return all(a.holds(row) == b.holds(row) for a, b in pairs if isinstance(a, Threshold) and isinstance(b, Threshold))
+    tests = ((a, b) for a, b in pairs if isinstance(a, FeatureTest) and isinstance(b, FeatureTest))
+    return all(a.holds(row) == b.holds(row) for a, b in tests)

@@ -30,7 +30,7 @@ from mlrule_gui.app.widgets.leak_notice import LeakNotice
 from mlrule_gui.app.widgets.panels import Empty, Segmented
 from mlrule_gui.engine.learning import Control
 
-PANE_WIDTH = 416
+PANE_WIDTH = 400
 NO_DATA = "Opened without its data."
 ROW_TIPS = {
     "held-out": "Count on rows that the learner never saw.",

@@ -143,6 +143,7 @@ class SidePane(Card):
     def __init__(self, title: str, tabs: Sequence[Tab], *tools: Item) -> None:
         self.note = Label(look="small", wrap=True)
         self.tabs = QTabWidget(tabBarAutoHide=True)
+        self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding-left: 5px; padding-right: 5px; }")  # six must fit
         closer = icon_button("close", "Close the pane (Esc)", lambda: self.closed.emit())
         content = column(self.note, self.tabs, spacing=2, grow=self.tabs)
         super().__init__(title, content, *tools, closer, padding=12)

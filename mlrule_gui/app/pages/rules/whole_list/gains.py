@@ -18,7 +18,7 @@ from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.figures import lift_text, share_text
-from mlrule_gui.engine.analysis.gains import Gains, gains
+from mlrule_gui.engine.analysis.gains import GainsCurve, gains
 from mlrule_gui.engine.compact.cuts import flagged_label
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
@@ -37,7 +37,7 @@ AIM_TIPS = {
 
 class _Shown(NamedTuple):
     focus: Focus
-    gains: Gains
+    gains: GainsCurve
     follows_settings: bool
 
 
@@ -72,17 +72,18 @@ class GainsTab(Tab):
         self.aim.chosen.connect(self._show_present)
         self.cost.valueChanged.connect(lambda cost: self._apply(cost=cost))
         self.budget.valueChanged.connect(lambda percent: self._apply(budget=percent / 100))
-        words, aim = column(self.catch, self.counts, spacing=1), row(self.aim, self.cost, self.budget)
-        return column(self.label, self.plot, self.handle, words, aim, spacing=4, grow=self.plot)
+        words, boxes = column(self.catch, self.counts, spacing=1), row(self.aim, self.cost, self.budget)
+        return column(self.label, self.plot, self.handle, words, boxes, spacing=4, grow=self.plot)
 
     def refresh(self, focus: Focus) -> None:
         snapshot, rows, labels = focus.snapshot, focus.loaded, focus.snapshot.model.labels
         is_same_run = self._shown and self._shown.focus.snapshot.run.key == snapshot.run.key
         chosen = self.label.currentText() if is_same_run else None
+        selected = self.document.rule or 0
 
         def work(control: Control) -> _Shown:
             run = snapshot.counted
-            predicted = (label for rule in run.rules for label, value in rule.head if value)
+            predicted = (label for rule in run.rules[selected:] for label, value in rule.head if value)
             label = chosen or flagged_label(run.decision_list) or next(predicted, labels[0])
             found = gains(run.decision_list, label, flagging.ranking_rows(run), rows.examples, control)
             return _Shown(focus, found, flagging.follows_settings(run) and label == flagged_label(run.decision_list))
@@ -182,7 +183,7 @@ class GainsTab(Tab):
         def done(changed: NamedRun) -> None:
             now = self.document.run
             if now and replace(focus.snapshot, run=run).shows(now) and changed.run != now.run:
-                guided = run.guided or focus.loaded is run.held_out
+                guided = run.guided or (focus.loaded is not run.training and run.held_out is not None)
                 self.document.change_run(replace(changed, name=now.name, guided=guided), what)
             self.refresh_again()
 
