@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from itertools import groupby
 
 import numpy as np
+from msgspec.structs import replace
 from scipy import sparse
 
 from mlrule_gui.engine.compact.settings import CompactSettings
@@ -249,3 +250,12 @@ def plain_walk(model, table, row):
         states.update(written)
         arrives = arrives and not (fires and rule.stops)
     return steps
+
+
+def with_names(model):
+    """Its rules have names and notes that would break out of a comment or a cell."""
+    texts = [*HOSTILE, "ends in \\", "${x}", "$(x)", "\u2028", "\0"]
+    named = (
+        replace(rule, name=texts[k * 3 % len(texts)], note=texts[-k % len(texts)]) for k, rule in enumerate(model.rules)
+    )
+    return replace(model, rules=tuple(named))

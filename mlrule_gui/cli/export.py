@@ -25,6 +25,9 @@ def export(
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Else it is printed.")] = None,
     dialect: Annotated[str, typer.Option(metavar="NAME", help=f"For SQL: {', '.join(DIALECT_TITLES)}.")] = "sqlite",
     table: Annotated[str, typer.Option(metavar="NAME", help="For SQL: the table or view to read.")] = "data",
+    clean: Annotated[
+        bool, typer.Option("--clean", help="For SQL: the columns are clean, so leave out their cleaning.")
+    ] = False,
     title: Annotated[str, typer.Option(metavar="TEXT", help="For the HTML report.")] = "Decision list",
     data: Annotated[
         Path | None,
@@ -46,7 +49,7 @@ def export(
         suffixes = ", ".join(known.suffix for known in FORMATS.values())
         raise InputError(f"Rules cannot be written as {output.suffix}. Use {suffixes}.")
     name = format or (output and format_of_suffix(output.suffix)) or "text"
-    chosen, options = find_format(name), Options(dialect, table, title)
+    chosen, options = find_format(name), Options(dialect, table, title, clean=clean)
     if output is not None:
         atomic.check_target(output, [model, data])
     run, rows = (load_run(model), None) if data is None else open_rows(model, data, read_options)

@@ -114,6 +114,13 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
             return [self.rate_of(label) if value else 1 - self.rate_of(label) for label, value in self.head]
         return [(right + 1) / (right + wrong + 2) for right, wrong in self.counts or [(0, 0)] * len(self.head)]
 
+    def scores(self) -> dict[str, float]:
+        """By label, the confidence that it is 1 in the cells that this rule decides."""
+        if self.rates:
+            return dict(self.rates if self.stops else ()) | {label: self.rate_of(label) for label, _ in self.head}
+        pairs = zip(self.head, self.confidences(), strict=True)
+        return {label: confidence if value else 1 - confidence for (label, value), confidence in pairs}
+
 
 class Firing(NamedTuple):
     """What one rule did in a walk."""
@@ -213,6 +220,11 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
     def has_keywords(self) -> bool:
         return any(isinstance(test, TextTest) for test in self.conditions())
 
+    @property
+    def first_match_decides(self) -> bool:
+        """Whether a rule that does anything leaves nothing to later ones: it stops, or it sets every label."""
+        return all(rule.stops or len(rule.head) in (0, len(self.labels)) for rule in self.rules if rule.enabled)
+
     def needed_columns(self) -> tuple[Column, ...]:
         """The columns that the rules read, in the model's order."""
         used = set(columns_of(self.conditions()))
@@ -287,8 +299,9 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         if self.unset_rates:
             scores += np.array(self.unset_rates)[:, None]
         for rule, firing in self.firings(walk):
-            for (label, value), rows, confidence in zip(rule.head, firing.written, rule.confidences(), strict=True):
-                scores[walk.label_index[label], rows] = confidence if value else 1 - confidence
+            own = rule.scores()
+            for (label, _), rows in zip(rule.head, firing.written, strict=True):
+                scores[walk.label_index[label], rows] = own[label]
             if rule.stops and rule.rates:
                 labels, rates = zip(*((walk.label_index[label], rate) for label, rate in rule.rates), strict=True)
                 cells = np.ix_(labels, firing.rows)

@@ -48,16 +48,17 @@ class RuleClassifier(Classifier):
         *,
         dialect: str = "sqlite",
         table: str = "data",
+        clean: bool = False,
         title: str = "Decision list",
         data: Any = None,
     ) -> str:
         """The rules as text, markdown, csv, latex, html, python or sql; also written to `path`, if given.
 
-        `dialect` (sqlite, duckdb or postgresql) and `table` are for SQL. The report is scored on the Dataset `data`.
+        `dialect`, `table` and `clean` are for SQL. The report is scored on the Dataset `data`.
         """
         examples = None if data is None else self._examples(data, None)[0]
         rows_name = "rows" + getattr(data, "weighting", "")
-        text = find_format(format).render(self.run_, Options(dialect, table, title, examples, rows_name))
+        text = find_format(format).render(self.run_, Options(dialect, table, title, examples, rows_name, clean))
         if path is not None:
             atomic.write_text(path, text)
         return text

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mlrule_gui.engine.analysis.figures import Figures, rule_figures
 from mlrule_gui.engine.conditions import Mentions, body_text
-from mlrule_gui.engine.rules import DecisionList, LabelValue, head_text
+from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule, head_text
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.export import escaping
 from mlrule_gui.export.rates import RATES_NOTE, percent, rate_title, rates_text, shown_rates
@@ -94,6 +94,8 @@ class RuleRecord(NamedTuple):
     rows: int | None  # the training rows that it decides, if it has rates
     rate: float | None  # the one in `rates`, unless there are several
     rates: str  # such as "urgent 92.0%, billing 80.5%"
+    name: str
+    note: str
 
     @property
     def remarks(self) -> str:
@@ -104,6 +106,11 @@ class RuleRecord(NamedTuple):
         """Its cells under `HEADER`."""
         stop = "STOP" if self.stops else ""
         return str(self.rule), self.body, self.head + self.remarks, stop, f"{self.right:,}", f"{self.wrong:,}"
+
+
+def caption(rule: Rule) -> str:
+    """Its name and its note on one line; empty if it has neither."""
+    return " ".join(": ".join(filter(None, [rule.name, rule.note])).split())
 
 
 def records(model: DecisionList) -> list[RuleRecord]:
@@ -122,6 +129,8 @@ def records(model: DecisionList) -> list[RuleRecord]:
             rows=rule.rows if rule.rates else None,
             rate=rates[0].value if len(rates) == 1 else None,
             rates=rates_text(rates),
+            name=rule.name,
+            note=rule.note,
         )
         for number, (rule, rates) in enumerate(zip(model.rules, shown_rates(model), strict=True), 1)
     ]

@@ -10,17 +10,27 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.table import Examples
     from mlrule_gui.run import Run
 
-DIALECT_TITLES = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgresql": "PostgreSQL"}
+DIALECT_TITLES = {
+    "sqlite": "SQLite",
+    "duckdb": "DuckDB",
+    "postgresql": "PostgreSQL",
+    "mysql": "MySQL",
+    "sqlserver": "SQL Server",
+    "bigquery": "BigQuery",
+    "snowflake": "Snowflake",
+    "spark": "Spark",
+}
 
 
 class Options(NamedTuple):
-    """SQL reads the first two, the report the rest, and CSV the last two."""
+    """SQL reads `dialect`, `table` and `clean`. The report reads the rest, and CSV the rows and their name."""
 
     dialect: str = "sqlite"
     table: str = "data"
     title: str = "Decision list"
     examples: "Examples | None" = None  # the rows to score and plot, with the model's labels in its order
     rows_name: str = "rows"  # says which rows those are, after their number: "held-out rows of tickets.csv"
+    clean: bool = False  # the query takes numbers and categories as they are
 
 
 class Format(NamedTuple):
@@ -72,9 +82,9 @@ FORMATS = {
     "sql": Format(
         "SQL",
         ".sql",
-        "One SELECT that adds a column per label to a table.",
+        "One SELECT that adds the deciding rule, the predictions and their scores to a table.",
         "sql.query:to_sql",
-        lambda run, options: (run.model, options.dialect, options.table, run.read_options),
+        lambda run, options: (run.model, options.dialect, options.table, run.read_options, options.clean),
         runs=True,
     ),
 }

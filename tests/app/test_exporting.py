@@ -42,7 +42,7 @@ def test_each_format_is_previewed_and_saved(learned, tmp_path):
 
 def test_sql_is_copied_in_the_chosen_dialect(learned):
     dialog = export_dialog(learned, "sql")
-    learned.click("PostgreSQL")
+    learned.choose(dialog.dialect, "PostgreSQL")
     learned.type(dialog.table, "inbox", enter=False)
     learned.click("Copy")
     expected = FORMATS["sql"].render(learned.document.run.run, Options("postgresql", "inbox"))
@@ -51,10 +51,10 @@ def test_sql_is_copied_in_the_chosen_dialect(learned):
 
 def test_only_the_engine_that_ran_is_a_success(learned):
     dialog = export_dialog(learned, "sql")
-    learned.click("DuckDB")
+    learned.choose(dialog.dialect, "DuckDB")
     assert "run in DuckDB on all 800 rows, and agrees" in learned.text(dialog)
     assert dialog.check.property("look") == "success"
-    learned.click("PostgreSQL")
+    learned.choose(dialog.dialect, "PostgreSQL")
     assert "Not run in PostgreSQL" in learned.text(dialog) and dialog.check.property("look") == "warning"
 
 

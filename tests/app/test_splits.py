@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.state import exporting
 from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.export.formats import Options
 from mlrule_gui.export.model_file import save_run
 from tests.dependent_rows import customers, leaky, saved, spells
 
@@ -31,7 +32,7 @@ def test_repeated_customers_are_scored_honestly_and_exported(app, tmp_path):
     assert not set(ids[run.training.index]) & set(ids[run.held_out.index])
     database = sqlite3.connect(":memory:")
     pd.read_csv(path).to_sql("data", database, index=False)
-    answers = pd.read_sql(exporting.export(run, "sql", "sqlite", "data").text, database)
+    answers = pd.read_sql(exporting.export(run, "sql", Options()).text, database)
     assert answers.iloc[:, -1].tolist() == run.model.predict(run.split.dataset.table)[:, 0].tolist()
 
 

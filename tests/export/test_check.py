@@ -114,7 +114,9 @@ def test_durations_that_need_converting_are_named(tmp_path, engine):
 def test_a_query_that_misses_a_letter_fails(tmp_path, engine, monkeypatch):
     run, data = opened(tmp_path / "rows.csv", lines(**NEW_KINDS), kinds=KINDS)
     render = Format.render
-    monkeypatch.setattr(Format, "render", lambda *given: render(*given).replace("Ö", "").replace("ö", ""))
+    monkeypatch.setattr(
+        Format, "render", lambda *given: render(*given).replace("246", "0").replace("214", "0")
+    )  # ö and Ö
     assert check(engine, run, data).differing == [0, 5, 10]
 
 
@@ -288,3 +290,18 @@ def test_typed_lists_times_and_durations_of_a_parquet_file_agree(tmp_path):
     run, data = opened(path, kinds={"countries": "list"})
     assert [column.kind for column in data.table.columns] == ["list", "time", "date", "duration"]
     assert (result := check("duckdb", run, data)).passed, result.message
+
+
+def test_a_query_for_clean_columns_fails_on_others(tmp_path):
+    run, data = opened(tmp_path / "rows.csv", lines(plan=["basic", "pro", "pro", "Pro ", "basic"] * 4))
+    assert verify.verify(run, "sql", data).passed
+    found = verify.verify(run, "sql", data, Options(clean=True))
+    assert found.passed is False and "not clean" in found.message
+
+
+@pytest.mark.parametrize("dialect", ["mysql", "spark", "sqlserver", "bigquery", "snowflake"])
+def test_a_dialect_that_needs_a_server_never_passes(tmp_path, dialect):
+    run, data = opened(tmp_path / "rows.csv", lines(**NEW_KINDS), kinds=KINDS)
+    found = verify.verify(run, "sql", data, Options(dialect))
+    assert found.passed is None and "Not run in" in found.message and "durations in seconds" in found.message
+    assert ("only ever been parsed" in found.message) == (dialect not in ("mysql", "spark"))

@@ -20,7 +20,8 @@ from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.errors import InputError
 from mlrule_gui.export.python import to_python
 from mlrule_gui.export.sql.dialects import DIALECTS
-from mlrule_gui.export.sql.query import answer_names, to_sql
+from mlrule_gui.export.sql.names import answer_names
+from mlrule_gui.export.sql.query import to_sql
 from tests.export.targets import TARGETS, agree, answers, connect, one_rule_each
 from tests.lists import awkward_examples, random_list, with_unseen
 from tests.tables import risk_table
@@ -175,7 +176,7 @@ def test_sqlite_reads_a_view_and_refuses_a_lacking_column():
     database = connect("sqlite")
     database.execute("CREATE VIEW data AS SELECT 2 AS x UNION ALL SELECT 2 UNION ALL SELECT 0")
     database.execute("CREATE TABLE other (z)")
-    assert database.execute(to_sql(model)).fetchall() == [(2, 1), (2, 1), (0, 0)]
+    assert database.execute(to_sql(model)).fetchall() == [(2, 1, 0.5, 1), (2, 1, 0.5, 1), (0, None, 0, 0)]
     with pytest.raises(sqlite3.OperationalError, match="no such column"):
         database.execute(to_sql(model, table="other"))
 

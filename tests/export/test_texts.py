@@ -127,5 +127,5 @@ def test_the_query_lists_only_the_characters_of_its_keywords():
     listed = "".join(character_table("words", [Keyword.parse("환불"), Keyword.parse("Öl*")]).values())
     assert set("환불ÖöＬĺ") <= set(listed) and not set("한Éé") & set(listed)
     model = one_rule_each(WORDS, Mentions("t", ("refund*", "money back")))
-    assert """instr("t", ' refund') > 0""" in to_sql(model) and len(to_sql(model)) < 8_000
+    assert """INSTR("t", ' refund') > 0""" in to_sql(model) and len(to_sql(model)) < 8_000
     assert "_mentions(x['t'], 'refund*', 'money back')" in to_python(model) and "_number" not in to_python(model)

@@ -21,9 +21,9 @@ class Exported(NamedTuple):
     level: str = "info"  # or "warning"
 
 
-def export(named: NamedRun, format: str, dialect: str, table: str) -> Exported:
+def export(named: NamedRun, format: str, options: Options) -> Exported:
     run, rows = named.recounted().run, next(iter(named.row_sets), None)
-    options = Options(dialect, table, named.name)
+    options = options._replace(title=named.name)
     if rows:
         of_file = f" of {rows.dataset.path.name}" if rows.dataset.path else ""
         of_file += f", {named.split.record.method}" if named.split and named.split.record and rows.origin else ""
@@ -39,11 +39,11 @@ def export(named: NamedRun, format: str, dialect: str, table: str) -> Exported:
     return Exported(text)
 
 
-def check(named: NamedRun, format: str, dialect: str, table: str, control: Control) -> tuple[str, str]:
+def check(named: NamedRun, format: str, options: Options, control: Control) -> tuple[str, str]:
     """Run a program on the user's file, and compare it with the model. It gives a remark and its level."""
     if not named.split:
         return "Not checked: this model has no rows to run it on.", "warning"
-    result = verify(named.run, format, named.split.dataset, Options(dialect, table), control)
+    result = verify(named.run, format, named.split.dataset, options, control)
     return result.message, {True: "success", False: "error", None: "warning"}[result.passed]
 
 

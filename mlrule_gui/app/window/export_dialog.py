@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QSize, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from mlrule_gui.app.state.changes import Notice
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets import files
-from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, panel, row
+from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, Label, button, column, panel, row, tooltip
 from mlrule_gui.app.widgets.dialog import Dialog
-from mlrule_gui.app.widgets.panels import Banner, Segmented
+from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.app.widgets.plot import matplotlib_lock
 from mlrule_gui.app.window.export_preview import ExportPreview, excerpt
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export import atomic
-from mlrule_gui.export.formats import DIALECT_TITLES, FORMATS
+from mlrule_gui.export.formats import DIALECT_TITLES, FORMATS, Options
 
 if TYPE_CHECKING:
     from mlrule_gui.app.state.exporting import Exported
@@ -39,6 +39,10 @@ _REPRODUCTIONS = {
     "script": _Choice("Script to relearn", ".py", "Learns this run again from Python or a notebook."),
 }
 _CHOICES = FORMATS | _REPRODUCTIONS
+_CLEAN_TIP = (
+    "A shorter query, for a table that holds numbers as numbers, categories spelt as in the rules, "
+    "and NULL for every gap."
+)
 _ICONS = {
     "text": "text",
     "markdown": "language-markdown-outline",
@@ -52,14 +56,14 @@ _ICONS = {
 }
 
 
-def make(run: NamedRun, key: str, control: Control, dialect: str = "sqlite", table: str = "data") -> Exported:
+def make(run: NamedRun, key: str, control: Control, options: Options | None = None) -> Exported:
     """The text of a format, a command or a script. This runs in a worker."""
     from mlrule_gui.app.state import exporting
 
     if key in _REPRODUCTIONS:
         return exporting.reproduction(run, key, control)
     with matplotlib_lock:
-        return exporting.export(run, key, dialect, table)
+        return exporting.export(run, key, options or Options())
 
 
 def _list_width(formats: QListWidget) -> int:
@@ -81,11 +85,14 @@ class ExportDialog(Dialog):
             item = QListWidgetItem(theme.icon(_ICONS.get(key, "file-outline")), _CHOICES[key].title, self.formats)
             item.setSizeHint(QSize(0, self.fontMetrics().height() + 20))
         self.formats.setFixedWidth(_list_width(self.formats))
-        self.dialect, self.table = Segmented(DIALECT_TITLES), QLineEdit("data")
+        self.dialect, self.table = Combo(characters=10, name="Database"), QLineEdit("data")
+        for key, title in DIALECT_TITLES.items():
+            self.dialect.addItem(title, key)
         self.table.setAccessibleName("Table")
-        self._sql = panel(
-            row(self.dialect, 8, Label("Table", "muted", tip="The table that the query reads."), self.table, None)
-        )
+        self.clean = QCheckBox("The columns are clean")
+        self.clean.setToolTip(tooltip(_CLEAN_TIP))
+        table = Label("Table", "muted", tip="The table that the query reads.")
+        self._sql = panel(row(Label("Database", "muted"), self.dialect, 8, table, self.table, 8, self.clean, None))
         self.summary, self.check = Label(look="muted", wrap=True), Banner()
         self.preview = ExportPreview()
         self.copy_button = button("Copy", self._copy, icon="content-copy")
@@ -101,7 +108,8 @@ class ExportDialog(Dialog):
             column(ElidedLabel(f"Export {run.name}", "title"), body, foot, spacing=14, margins=20, grow=body)
         )
         self.formats.currentRowChanged.connect(self._make)
-        self.dialect.chosen.connect(self._make)
+        self.dialect.currentIndexChanged.connect(self._make)
+        self.clean.toggled.connect(self._make)
         self.table.textChanged.connect(self._make)
         self.formats.setCurrentRow(0)
         self.formats.setFocus()
@@ -110,11 +118,11 @@ class ExportDialog(Dialog):
     def key(self) -> str:
         return self._keys[max(self.formats.currentRow(), 0)]
 
-    def _choices(self) -> tuple[str, str, str]:
-        return self.key, self.dialect.value, self.table.text().strip() or "data"
+    def _options(self) -> Options:
+        return Options(self.dialect.currentData(), self.table.text().strip() or "data", clean=self.clean.isChecked())
 
     def _make(self) -> None:
-        run, (key, dialect, table) = self._run, self._choices()
+        run, key, options = self._run, self.key, self._options()
         self.summary.setText(_CHOICES[key].summary)
         self._sql.setVisible(key == "sql")
         self.preview.setPlaceholderText("Writing…")
@@ -123,7 +131,7 @@ class ExportDialog(Dialog):
         self.check.say("")
 
         def work(control: Control) -> tuple[Exported, str]:
-            made = make(run, key, control, dialect, table)
+            made = make(run, key, control, options)
             return made, excerpt(made.text, is_report=key == "html")
 
         self._maker.compute(work, lambda result: self._show(*result))
@@ -143,10 +151,10 @@ class ExportDialog(Dialog):
         """After the text is shown, as loading a large file takes a while."""
         from mlrule_gui.app.state import exporting
 
-        run, (key, dialect, table) = self._run, self._choices()
+        run, key, options = self._run, self.key, self._options()
         self.check.say("Running it on your rows…")
         self._maker.compute(
-            lambda control: exporting.check(run, key, dialect, table, control), lambda result: self.check.say(*result)
+            lambda control: exporting.check(run, key, options, control), lambda result: self.check.say(*result)
         )
 
     def _offer(self, text: str) -> None:

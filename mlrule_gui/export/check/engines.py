@@ -20,7 +20,11 @@ from mlrule_gui.data.new_rows import match_names
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.export.sql.dialects import DIALECTS, quoted
+from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.export.sql.dialects import DIALECTS
+from mlrule_gui.export.sql.names import answer_names
+
+quoted = DIALECTS["sqlite"].name  # as in DuckDB
 
 Columns = Mapping[str, Sequence[Any]]
 """Plain values by column name."""
@@ -70,7 +74,7 @@ class Engine(ABC):
         """Per loaded row: is every cell empty?"""
 
     @abstractmethod
-    def run(self, program: str, labels: Sequence[str], rows: np.ndarray, cleaned: Columns) -> np.ndarray:
+    def run(self, program: str, model: DecisionList, rows: np.ndarray, cleaned: Columns) -> np.ndarray:
         """Rows × labels for the loaded `rows`, which ascend. `cleaned` has their cells in the columns to replace."""
 
     def key(self, name: str) -> str:
@@ -145,18 +149,18 @@ class Python(_TextEngine):
         encoding = read_options.encoding or "utf-8"
         return path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="")
 
-    def run(self, program: str, labels: Sequence[str], rows: np.ndarray, cleaned: Columns) -> np.ndarray:
+    def run(self, program: str, model: DecisionList, rows: np.ndarray, cleaned: Columns) -> np.ndarray:
         module: dict[str, Any] = {}
         exec(compile(program, "exported.py", "exec"), module)
         names, records = self._records(rows, cleaned)
-        answers = np.zeros((len(rows), len(labels)), dtype=np.uint8)
+        answers = np.zeros((len(rows), len(model.labels)), dtype=np.uint8)
         for answer, (_, *cells) in zip(answers, records, strict=True):
             poll(self.control)
             try:
                 predicted = module["predict"](dict(zip(names, cells, strict=True)))
             except Exception as error:
                 raise ProgramFailed(str(error)) from None
-            answer[:] = [label in predicted for label in labels]
+            answer[:] = [label in predicted for label in model.labels]
         return answers
 
 
@@ -172,7 +176,7 @@ class SQLite(_TextEngine):
         if twice := [name for name, header_name in self.found.items() if keys.count(self.key(header_name)) > 1]:
             raise CannotLoad(f"{self.reader} renames '{twice[0]}', as another column has that name in some letter case")
 
-    def run(self, program: str, labels: Sequence[str], rows: np.ndarray, cleaned: Columns) -> np.ndarray:
+    def run(self, program: str, model: DecisionList, rows: np.ndarray, cleaned: Columns) -> np.ndarray:
         names, records = self._records(rows, cleaned)
         number = _unused_name([*names, *self.header])
         filled = [number, *names]
@@ -186,7 +190,9 @@ class SQLite(_TextEngine):
                 database.executemany(
                     f"INSERT INTO {table} ({', '.join(map(quoted, filled))}) VALUES ({marks})", records
                 )
-                result = sorted((row[0], *row[len(every) :]) for row in database.execute(program))
+                found = database.execute(program)
+                places = _answer_places([column[0] for column in found.description], model, "sqlite")
+                result = sorted((row[0], *(row[k] for k in places)) for row in found)
             except sqlite3.Error as error:
                 poll(self.control)
                 if "too many" in str(error) and self.header:
@@ -261,7 +267,7 @@ class DuckDB(Engine):
     def blank_rows(self) -> np.ndarray:
         return np.asarray(self._select("trim(concat_ws('', *COLUMNS(*))) = ''").to_numpy(), dtype=bool)
 
-    def run(self, program: str, labels: Sequence[str], rows: np.ndarray, cleaned: Columns) -> np.ndarray:
+    def run(self, program: str, model: DecisionList, rows: np.ndarray, cleaned: Columns) -> np.ndarray:
         database, dialect = self._database, DIALECTS["duckdb"]
         number = _unused_name([*self._types, *cleaned])
         replaced = set(map(self.key, cleaned))
@@ -280,9 +286,16 @@ class DuckDB(Engine):
             columns = ", ".join(["chosen_rows.*", *kept])
             database.execute(f"CREATE TABLE {dialect.table(self.table)} AS SELECT {columns} FROM {source}")
             database.unregister("chosen_rows")
-            result = pa.table(database.sql(program))
-        answers = np.column_stack([column.to_numpy() for column in result.columns[-len(labels) :]])
+            result = pa.table(found := database.sql(program))
+        places = _answer_places(found.columns, model, "duckdb")
+        answers = np.column_stack([result.column(k).to_numpy() for k in places])
         return answers[np.argsort(result.column(0).to_numpy())]
+
+
+def _answer_places(names: Sequence[str], model: DecisionList, dialect: str) -> list[int]:
+    """Of each `pred_<label>` in a result. The table may have a column of that name too, which then comes first."""
+    last = {name: place for place, name in enumerate(names)}
+    return [last[name] for name in answer_names(model, DIALECTS[dialect])]
 
 
 def _unused_name(taken: Sequence[str]) -> str:

@@ -22,7 +22,7 @@ from mlrule_gui.errors import InputError
 from mlrule_gui.export.check.conversions import conversion, plain_values
 from mlrule_gui.export.check.engines import CannotLoad, DuckDB, Engine, ProgramFailed, Python, RawColumn, SQLite
 from mlrule_gui.export.formats import Options, find_format
-from mlrule_gui.export.sql.query import find_dialect
+from mlrule_gui.export.sql.dialects import find_dialect
 from mlrule_gui.run import Run
 
 BUDGET = 5_000_000  # rows × (rules + tested columns + labels + keywords); more rows are sampled
@@ -47,14 +47,25 @@ def verify(
         return Check(None, f"Not checked: {'there are no rows' if chosen.runs else 'this format is not a program'}.")
     if format.lower() == "python":
         return _Checker(run, data, Python, "The Python function was run", chosen.render(run), "", control).check()
-    title = find_dialect(options.dialect).title
+    check = _verify_query(run, data, options, control)
+    if options.clean and check.differing:
+        return check._replace(message=f"{check.message} The columns are not clean: let the query clean them.")
+    return check
+
+
+def _verify_query(run: Run, data: Dataset, options: Options, control: Control) -> Check:
+    dialect, render = find_dialect(options.dialect), find_format("sql").render
+    title = dialect.title
     if title == "SQLite" or (title == "DuckDB" and find_spec("duckdb")):
-        engine, query = SQLite if title == "SQLite" else DuckDB, chosen.render(run, options)
+        engine, query = SQLite if title == "SQLite" else DuckDB, render(run, options)
         return _Checker(run, data, engine, f"The query was run in {title}", query, options.table, control).check()
     cause = "which is not installed (`pip install duckdb`)" if title == "DuckDB" else "which needs a server"
     start = f"Not run in {title}, {cause}."
+    start += f" Queries for {title} have only ever been parsed, so try this one on known rows." * (not dialect.was_run)
+    if not dialect.reads_any_spelling and any(c.kind in ("time", "duration") for c in run.model.needed_columns()):
+        start += " It needs times such as 18:05:30, and durations in seconds."
     try:
-        query = chosen.render(run, Options())
+        query = render(run, Options(clean=options.clean))
     except InputError as error:
         return Check(None, f"{start} SQLite cannot stand in for it: {error}")
     ran = "The SQLite form of the rules was run instead"
@@ -148,7 +159,7 @@ class _Checker:
         share = "all" if len(sample) == len(self.data) else f"{len(sample):,} of the"
         ran = f"{self.ran} on {share} {several(len(self.data), f'{kind}row')}"
         try:
-            answers = engine.run(self.program, self.model.labels, rows, cleaned)
+            answers = engine.run(self.program, self.model, rows, cleaned)
         except ProgramFailed as error:
             return Check(None if self.is_substitute else False, f"{ran}, and FAILS: {error}.")
         if differing := sample[(answers != self.model.predict(table)).any(axis=1)].tolist():

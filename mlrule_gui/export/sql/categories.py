@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 
 from mlrule_gui.data.cells import BLANKS, UNCALCULATED, fold, tidy
 from mlrule_gui.engine.table import Column
-from mlrule_gui.export.sql.dialects import Dialect
+from mlrule_gui.export.sql.dialects import Dialect, wrapped
 from mlrule_gui.export.typed_categories import ValueOutcomes, is_numeral, numbered_categories, typed_categories
 
 
 def read_category(cell: str, column: Column, outcomes: ValueOutcomes, dialect: Dialect, match_case: bool) -> str:
     """An expression that spells the categories as the model does, as far as the column's tests can tell."""
-    text = f"CAST({cell} AS TEXT)"
+    text = dialect.as_text(cell)
     wanted = {value for value, outcome in outcomes.by_category.items() if outcome != outcomes.on_unseen}
     same, trimmed = Counter(map(fold, column.values)), dialect.trimmed(text)
     exact, respelt = [], []
@@ -48,29 +48,30 @@ def _spellings(value: str) -> list[str]:
 
 
 def _case(start: str, cases: list[str], otherwise: str) -> str:
-    return "\n      ".join([start, *cases, f"ELSE {otherwise} END"]) if cases else otherwise
+    return wrapped([start, *cases, f"ELSE {otherwise} END"]) if cases else otherwise
 
 
 def _by_type(cell: str, column: Column, outcomes: ValueOutcomes, wanted: set[str], dialect: Dialect) -> list[str]:
     """A WHEN for each type other than text and numbers that the column may have."""
-    text, whens = f"CAST({cell} AS TEXT)", defaultdict(list)
-    ambiguous = f"CAST({dialect.error(text, 'several categories have this value', 'INTEGER')} AS TEXT)"
+    text, whens = dialect.as_text(cell), defaultdict(list)
+    ambiguous = dialect.text_error(text, "several categories have this value")
     for value, category in typed_categories(outcomes).items():
         if category is None or category in wanted:
-            outcome = ambiguous if category is None else dialect.text(category)
-            whens[type(value)].append(f"WHEN {dialect.typed(value)} THEN {outcome}")
+            whens[type(value)].append((value, ambiguous if category is None else dialect.text(category)))
     if dialect.booleans_are_numbers and numbered_categories(column.values):
         whens.pop(bool, None)
-    return [
-        f"WHEN {dialect.has_type(cell, kind)}\n      THEN " + _case(f"CASE {dialect.as_typed(cell, kind)}", cases, text)
-        for kind, cases in whens.items()
-        if kind in dialect.types
-    ]
+    cases = []
+    for kind, pairs in whens.items():
+        if kind in dialect.types:
+            values = [f"WHEN {dialect.typed(value)} THEN {outcome}" for value, outcome in pairs]
+            outcome = _case(f"CASE {dialect.as_typed(cell, kind)}", values, text)
+            cases.append(f"WHEN {dialect.has_type(cell, kind)}\n      THEN {outcome}")
+    return cases + dialect.refusing_other_types(cell) * any(kind not in dialect.types for kind in whens)
 
 
 def _by_number(cell: str, column: Column, wanted: set[str], dialect: Dialect) -> str:
     """The category with the cell's number, or else the cell's text. Only a numeral matches text, as in a file."""
-    trimmed, is_number = dialect.trimmed(f"CAST({cell} AS TEXT)"), dialect.has_type(cell, float)
+    trimmed, is_number = dialect.trimmed(dialect.as_text(cell)), dialect.has_type(cell, float)
     whens = [
         f"WHEN {dialect.number(number)} THEN "
         + (dialect.text(name) if is_numeral(name) else f"CASE WHEN {is_number} THEN {dialect.text(name)} ELSE '' END")

@@ -1,10 +1,17 @@
-"""What a dialect provides, in the SQL that DuckDB and PostgreSQL share."""
+"""What a dialect provides, in the SQL that DuckDB and PostgreSQL share. sqlglot spells what it can for the others."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import cache
+from typing import NamedTuple
 from uuid import UUID
 
+import sqlglot
+
 from mlrule_gui.engine.phrases import DAY, number_text
+from mlrule_gui.engine.table import Column
+from mlrule_gui.export.characters import code_ranges
 from mlrule_gui.export.time_spellings import BEFORE_UNIT, CLOCK, IN_CLOCK, MONTHS_OR_MILLIONS, TIME, WITH_UNITS
 from mlrule_gui.export.typed_categories import NUMERAL, Typed
 
@@ -19,8 +26,35 @@ _ISO = "[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9:.]+)?"
 GAP_WITH_DIGIT = "'#DIV/0!'"
 
 
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+class Query(NamedTuple):
+    """The parts that `Dialect.frame` puts together."""
+
+    table: str
+    steps: str  # what follows WITH
+    last: str  # the last step's name
+    deciding: list[str]  # its columns with the deciding rules
+    helpers: list[str]  # the columns that the steps add for their own use
+    answers: list[str]  # the columns to add to the table
+
+
+@cache
+def _transpiled(template: str, dialect: str) -> str:
+    holes = [f"hole_{k}_" for k in range(template.count("{"))]
+    text = sqlglot.transpile(template.format(*holes), "duckdb", dialect, unsupported_level=sqlglot.ErrorLevel.RAISE)[0]
+    for k, hole in enumerate(holes):
+        text = text.replace(hole, f"{{{k}}}")
+    return text
+
+
+def wrapped(parts: Sequence[str], indent: str = "      ") -> str:
+    """With as many parts on a line as fit. No part is broken, as it may hold a literal."""
+    lines = [parts[0]]
+    for part in parts[1:]:
+        if len(lines[-1]) + len(part) > 110:
+            lines.append(part)
+        else:
+            lines[-1] += f" {part}"
+    return f"\n{indent}".join(lines)
 
 
 def joined(parts: Sequence[str], operator: str) -> str:
@@ -32,12 +66,17 @@ def joined(parts: Sequence[str], operator: str) -> str:
 
 class Dialect:
     title: str
-    step = "{name} AS (\n{body}\n)"  # it must not be merged into the next, which would copy its expressions many times
-    carried: tuple[str, ...] = ()  # what every step must pass on
-    source = ""  # the first step's FROM clause
+    sqlglot_name: str
+    was_run = True  # by the tests or by `tests/export/servers.py`; else its queries have only been parsed
+    reads_any_spelling = True  # of times, durations and zones
+    fence = ""  # it keeps a step from being merged into the next, which would copy its expressions many times
+    source = "FROM {table} AS " + ROW  # the cleaning's FROM clause
+    row: tuple[str, ...] = (ROW,)  # how the cleaning passes on the user's row
+    carried: tuple[str, ...] = (ROW,)  # and how each later step does
+    keeps_columns = False  # each step passes on all columns, so a name can be used only once
+    max_columns, max_steps = 10_000, 10_000
+    true, false = "TRUE", "FALSE"
     booleans_are_numbers, has_nan = False, True
-    code_point, character = "ascii", "chr"  # the functions from a text's first character to its number, and back
-    integer_division = "/"
     types: Mapping[type, str] = {  # the names of the types that hold such values
         bool: "boolean",
         float: "u?(tiny|small|big|huge)int|u?integer|float|real|double( precision)?|numeric|decimal[(].*",
@@ -46,6 +85,16 @@ class Dialect:
         UUID: "uuid",
         list: ".*]",
     }
+
+    def spelt(self, template: str, *parts: str) -> str:
+        """An expression in DuckDB's SQL, in this dialect. The parts are in it already, and fill the template's `{}`."""
+        return _transpiled(template, self.sqlglot_name).format(*parts)
+
+    def name(self, name: str) -> str:
+        return sqlglot.exp.to_identifier(name, quoted=True).sql(self.sqlglot_name)
+
+    def check_column(self, column: Column) -> None:
+        """Raise an `InputError` if the database cannot test it exactly."""
 
     def clipped(self, name: str, reserve: int = 0) -> str:
         """As much of a name as the database keeps, less `reserve` bytes."""
@@ -56,26 +105,46 @@ class Dialect:
         return name.encode().lower().decode()  # only ASCII letters fold
 
     def table(self, name: str) -> str:
-        return ".".join(map(quoted, name.split(".")))
+        return ".".join(map(self.name, name.split(".")))
 
     def text(self, value: str) -> str:
-        return "'" + value.replace("'", "''") + "'"
+        return sqlglot.exp.Literal.string(value).sql(self.sqlglot_name)
 
     def number(self, value: float) -> str:
-        return number_text(value)
+        """Without an exponent, it would be a DECIMAL, whose conversion may be inexact."""
+        text = number_text(value)
+        return text if "e" in text or (value.is_integer() and abs(value) < 2**53) else f"{text}e0"
+
+    def loaded(self, cell: str) -> str:
+        """A cell of a clean column, which is NULL where a CSV file had none."""
+        return cell
+
+    def as_text(self, cell: str) -> str:
+        """The cell as a text that compares exactly."""
+        return self.spelt("CAST({} AS TEXT)", cell)
+
+    def concatenated(self, *texts: str) -> str:
+        return self.spelt(" || ".join(["{}"] * len(texts)), *texts)
 
     def error(self, text: str, cause: str, result: str) -> str:
         """An expression of the type `result`, which fails and quotes the text."""
         return f"CAST('{cause}: ' || {text} AS {result})"
 
+    def text_error(self, text: str, cause: str) -> str:
+        return self.as_text(self.error(text, cause, "INTEGER"))
+
     def trimmed(self, text: str) -> str:
-        return f"trim({text}, {' || '.join(f'chr({code})' for code in SPACES)})"
+        return self.spelt(f"trim({{}}, {' || '.join(f'chr({code})' for code in SPACES)})", text)
 
     def single_spaced(self, text: str) -> str:
         return f"regexp_replace({text}, '([[:space:]]|' || chr(160) || ')+', ' ', 'g')"
 
     def has_type(self, cell: str, kind: type) -> str:
         return f"lower(typeof({cell})) ~ '^({self.types[kind]})$'"
+
+    def refusing_other_types(self, cell: str) -> list[str]:
+        """A WHEN that fails, if the database has types of times, dates or UUIDs that `types` lacks."""
+        return []
 
     def typed(self, value: Typed) -> str:
         """A literal to compare with `as_typed`."""
@@ -134,7 +203,11 @@ class Dialect:
             f"      WHEN {self.matches(f'NULLIF({text}, lower({GAP_WITH_DIGIT}))', '.*[0-9].*')} THEN {error} END"
         )
 
-    def as_duration(self, cell: str) -> str:
+    def as_duration(self, cell: str, number: str) -> str:
+        """The cell in seconds, or else the `number`. It is rounded, since 1.1 × 3600 is not 3960 in floats."""
+        return f"coalesce(round(1e6 * {self.with_units(cell)}) / 1e6,\n      {number})"
+
+    def with_units(self, cell: str) -> str:
         """The cell in seconds, if it is an interval, a clock or numbers with units; else NULL."""
         text = _lower_text(cell)
 
@@ -177,31 +250,46 @@ class Dialect:
         """With at least its ASCII letters in lower case."""
         return f"lower({text})"
 
-    def contains(self, text: str, part: str) -> str:
-        return f"instr({text}, {self.text(part)}) > 0"
+    def translated(self, text: str, plain: str, table: Mapping[str, str]) -> str:
+        """The text with the characters of the table's values replaced by their keys.
 
-    def translated(self, text: str, plain: str, replacement: str) -> str:
-        """The text with `replacement`, an expression on `PIECE`, for each character that is not among the `plain`.
-
-        Those need no escape in a regular expression. A run of them may pass as one piece, and must then stay the same.
+        The `plain` characters stay as they are, and need no escape in a regular expression.
         """
-        raise NotImplementedError
+        pieces = f"regexp_extract_all({{}}, '(?s)[{plain}]+|.')"
+        template = f"coalesce(array_to_string(list_transform({pieces}, lambda {PIECE}: {{}}), ''), '')"
+        return self.spelt(template, text, self.replacement(plain, table))
 
-    def looked_up(self, entries: str) -> str:
-        """What stands in the square brackets after `PIECE`. It is '' or NULL if that is lacking, or in brackets."""
-        return f"split_part(split_part(split_part({entries}, {PIECE}, 2), ']', 1), '[', 2)"
+    def replacement(self, plain: str, table: Mapping[str, str]) -> str:
+        """What replaces `PIECE`, which is one character or a run of plain ones."""
+        code = self.spelt("unicode({})", PIECE)
+        cases = [(plain, PIECE), *((table[new], self.text(new)) for new in sorted(table, key=str.strip))]
+        whens = [f"WHEN {_is_among(code, characters)} THEN {new}" for characters, new in cases]
+        return wrapped(["CASE", *whens, f"ELSE {PIECE} END"])
 
-    def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
-        """The query around the steps. `answers` maps each new column to its expression on the step `last`."""
-        raise NotImplementedError
+    def step(self, columns: Sequence[str], source: str) -> str:
+        return "\n" + "\n  ".join([select(columns, "  "), *filter(None, [f"{source} {self.fence}".strip()])]) + "\n"
+
+    def passed(self, deciding: list[str]) -> list[str]:
+        """How the answers refer to those columns of the last step."""
+        return deciding
+
+    def frame(self, query: Query) -> str:
+        return f"WITH {query.steps}\n{select([self.whole_row(query), *query.answers])}\nFROM {query.last}"
+
+    def whole_row(self, query: Query) -> str:
+        return "*" if self.keeps_columns else f"{ROW}.*"
 
 
 def select(columns: Sequence[str], indent: str = "") -> str:
-    return f"{indent}SELECT\n" + ",\n".join(f"{indent}  {column}" for column in columns)
+    return f"{indent}SELECT " + f",\n{indent}  ".join(columns)
 
 
-def named(answers: dict[str, str]) -> list[str]:
-    return [f"{expression} AS {name}" for name, expression in answers.items()]
+def _is_among(code: str, characters: str) -> str:
+    ranges = code_ranges(characters)
+    singles = [str(one) for low, high in ranges if high - low < 3 for one in range(low, high + 1)]
+    tests = [f"{code} IN ({', '.join(singles)})"] * bool(singles)
+    tests += [f"{code} BETWEEN {low} AND {high}" for low, high in ranges if high - low >= 3]
+    return textwrap.fill(joined(tests, " OR "), 110, subsequent_indent=" " * 8)
 
 
 def arithmetic(left: str, operator: str, right: str) -> str:

@@ -1,14 +1,20 @@
 """PostgreSQL 12 and later."""
 
 import sys
+from collections.abc import Mapping
 
 from mlrule_gui.data.locale import GROUPED
-from mlrule_gui.export.sql.dialects.base import PIECE, ROW, Dialect, named, select
+from mlrule_gui.engine.phrases import number_text
+from mlrule_gui.export.sql.dialects.base import PIECE, ROW, Dialect, Query, select
 
 
 class PostgreSQLDialect(Dialect):
-    title = "PostgreSQL"
-    step = "{name} AS MATERIALIZED (\n{body}\n)"
+    title, sqlglot_name = "PostgreSQL", "postgres"
+    fence, max_columns = "OFFSET 0", 1_664
+    source, row, carried = "", (), ()
+
+    def number(self, value: float) -> str:
+        return number_text(value)
 
     def clipped(self, name: str, reserve: int = 0) -> str:
         return name.encode()[: 63 - reserve].decode(errors="ignore")
@@ -42,18 +48,15 @@ class PostgreSQLDialect(Dialect):
     def lowered(self, text: str) -> str:
         return f'lower({text} COLLATE "C")'
 
-    def contains(self, text: str, part: str) -> str:
-        return f"strpos({text}, {self.text(part)}) > 0"
-
-    def translated(self, text: str, plain: str, replacement: str) -> str:
+    def translated(self, text: str, plain: str, table: Mapping[str, str]) -> str:
         pieces = f"regexp_matches({text}, '[{plain}]+|.', 'g') WITH ORDINALITY AS piece(found, place)"
         return (
-            f"coalesce((SELECT string_agg({replacement}, '' ORDER BY place)\n"
+            f"coalesce((SELECT string_agg({self.replacement(plain, table)}, '' ORDER BY place)\n"
             f"      FROM (SELECT found[1] AS {PIECE}, place FROM {pieces}) AS pieces), '')"
         )
 
-    def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
+    def frame(self, query: Query) -> str:
         return (
-            f"SELECT {ROW}.*, answer.*\nFROM {table} AS {ROW} CROSS JOIN LATERAL (\n"
-            f"WITH {steps}\n{select(named(answers))}\nFROM {last}\n) AS answer"
+            f"SELECT {ROW}.*, answer.* FROM {query.table} AS {ROW} CROSS JOIN LATERAL (\n"
+            f"WITH {query.steps}\n{select(query.answers)}\nFROM {query.last}\n) AS answer"
         )

@@ -6,17 +6,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from mlrule_gui.engine.phrases import number_text
-from mlrule_gui.export.sql.dialects.base import (
-    GAP_WITH_DIGIT,
-    PIECE,
-    ROW,
-    SPACES,
-    Dialect,
-    arithmetic,
-    joined,
-    quoted,
-    select,
-)
+from mlrule_gui.export.sql.dialects.base import GAP_WITH_DIGIT, PIECE, ROW, SPACES, Dialect, Query, arithmetic, select
 from mlrule_gui.export.time_spellings import UNITS
 from mlrule_gui.export.typed_categories import Typed
 
@@ -67,22 +57,27 @@ _DURATION = """CASE WHEN {text} GLOB '*.[0-9][0-9][0-9][0-9][0-9][0-9][0-9]*' TH
         FROM reading WHERE rest GLOB '[0-9]*' AND total NOT NULL)
         SELECT iif({text} LIKE '-%', -total, total) FROM reading WHERE rest = '') END"""
 
+_MAX_ARGUMENTS = 100  # of a function
+
 
 class SQLiteDialect(Dialect):
-    title = "SQLite"
-    step = "{name} AS (\n{body}\n  LIMIT -1 OFFSET 0\n)"
+    title, sqlglot_name = "SQLite", "sqlite"
+    fence, max_columns = "LIMIT -1 OFFSET 0", 2_000
+    source, row, carried = "", (), ()
     booleans_are_numbers, has_nan = True, False
-    code_point, character = "unicode", "char"
     types: Mapping[type, str] = dict.fromkeys((bool, float), "'integer', 'real'")
 
     def table(self, name: str) -> str:
-        return quoted(name)
+        return self.name(name)
 
     def number(self, value: float) -> str:
         """SQLite may round a decimal the wrong way if it lies about midway between two floats."""
         text = number_text(value)
         near = abs(Fraction(text) - Fraction(value)) <= Fraction(math.ulp(math.nextafter(value, 0))) * 47 / 100
         return text if near else f"{value:.17g}"
+
+    def loaded(self, cell: str) -> str:
+        return f"nullif({cell}, '')"
 
     def error(self, text: str, cause: str, result: str = "") -> str:
         """A SELECT cannot raise an error of its own, but a bad JSON path is quoted in one."""
@@ -139,7 +134,7 @@ class SQLiteDialect(Dialect):
     def as_time_of_day(self, cell: str) -> str:
         return _TIME_OF_DAY.format(cell=cell, refusal=self._refusal(cell, "a time of day"))
 
-    def as_duration(self, cell: str) -> str:
+    def with_units(self, cell: str) -> str:
         sizes = (f"WHEN unit IN ({', '.join(map(self.text, names))}) THEN {size}" for size, names in UNITS.items())
         after_number = "ltrim(ltrim(rest, '0123456789.'))"
         return _DURATION.format(
@@ -160,21 +155,25 @@ class SQLiteDialect(Dialect):
     def as_list(self, cell: str) -> str:
         return f"CAST(iif(typeof({cell}) = 'real' AND {cell} = round({cell}), CAST({cell} AS INTEGER), {cell}) AS TEXT)"
 
-    def translated(self, text: str, plain: str, replacement: str) -> str:
+    def translated(self, text: str, plain: str, table: Mapping[str, str]) -> str:
+        replacement = self.replacement(plain, table)
         refusal = self.error("json_quote(cell)", "a text holds a NUL character")
         return _TRANSLATED.format(text=text, plain=self.text(plain), c=PIECE, replacement=replacement, refusal=refusal)
 
-    def looked_up(self, entries: str) -> str:
-        tail = f"SELECT substr(entries, nullif(instr(entries, {PIECE}), 0)) AS tail FROM (SELECT {entries} AS entries)"
-        inside = "substr(substr(tail, 1, instr(tail, ']') - 1), nullif(instr(tail, '['), 0) + 1)"
-        return f"(SELECT {inside}\n        FROM ({tail}))"
+    def passed(self, deciding: list[str]) -> list[str]:
+        """Only a table-valued function can join laterally here, so a row's deciding rules pass as JSON."""
+        if len(deciding) == 1:
+            return ["answer.value"]
+        return ["answer.value ->> '$[{}][{}]'".format(*divmod(k, _MAX_ARGUMENTS)) for k in range(len(deciding))]
 
-    def frame(self, table: str, steps: str, last: str, answers: dict[str, str]) -> str:
-        """Only a table-valued function can join laterally here, so a row's answers pass as one string of digits."""
-        columns = [f"CAST(substr(answer.value, {k}, 1) AS INTEGER) AS {name}" for k, name in enumerate(answers, 1)]
-        digits = joined(["''", *answers.values()], "\n  || ")
-        inner = f"SELECT {digits}\nFROM {last}"
+    def frame(self, query: Query) -> str:
+        """The steps are run for each row, as subqueries of the join."""
+        names = query.deciding
+        arrays = (
+            f"json_array({', '.join(names[k : k + _MAX_ARGUMENTS])})" for k in range(0, len(names), _MAX_ARGUMENTS)
+        )
+        value = names[0] if len(names) == 1 else f"json_array({', '.join(arrays)})"
         return (
-            f"{select([f'{ROW}.*', *columns])}\nFROM {table} AS {ROW} CROSS JOIN json_each(json_array((\n"
-            f"WITH {steps}\n{inner}\n))) AS answer"
+            f"WITH {query.steps}\n{select([f'{ROW}.*', *query.answers])}\nFROM {query.table} AS {ROW}\n"
+            f"CROSS JOIN json_each(json_array((SELECT {value} FROM {query.last}))) AS answer"
         )
