@@ -20,7 +20,7 @@ as in a falling rule list (Wang and Rudin 2015).
     set the thresholds on all rows, and estimate the rates on the real ones
     predict a label where its rate reaches the cut; under a budget, split the last tier to fit
 
-    learner.py           those steps, in order
+    learner.py           the entry, and how keyword rules join the others; fit.py has the other steps, in order
     constants.py         the tuned numbers, with their reasons
     sample.py            the rows and features to search on; features.py ranks them, and binning.py bins them
     times.py             the parts of dates, and the times between them

@@ -1,42 +1,20 @@
-"""The learner's steps, from the sample to the finished list. The package's docstring has the algorithm."""
+"""The learner's entry, and how keyword rules join the others. The package's docstring has the algorithm."""
 
 import math
-from collections.abc import Generator, Iterator, Mapping
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Generator, Iterator
 
-import numpy as np
-from msgspec.structs import replace
-
-from mlrule_gui.engine.compact import constants, synthetic, thresholds
-from mlrule_gui.engine.compact.budget import Budget
-from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label, with_cut, with_likeliest_classes
-from mlrule_gui.engine.compact.features import RankedFeature, smaller_sets
-from mlrule_gui.engine.compact.finishing import (
-    conditions_of,
-    rules_of,
-    with_equalities,
-    without_idle_conditions,
-    without_idle_rules,
-)
-from mlrule_gui.engine.compact.folding import folded
-from mlrule_gui.engine.compact.formulas import with_formulas
+from mlrule_gui.engine.compact.features import smaller_sets
+from mlrule_gui.engine.compact.finishing import with_equalities
+from mlrule_gui.engine.compact.fit import Fit, FoundRules
 from mlrule_gui.engine.compact.keywords.rules import KeywordSearch
-from mlrule_gui.engine.compact.penalties import Task
-from mlrule_gui.engine.compact.sample import Sample, draw_sample
-from mlrule_gui.engine.compact.search import ChooseCuts, Limits, Search
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.compact.working_list import WorkingList
-from mlrule_gui.engine.conditions import FeatureTest, Formula, TextTest
+from mlrule_gui.engine.conditions import FeatureTest, TextTest
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rates import Prior
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.errors import InputError, suggestion
-
-_TRIAL_SHARE = 0.75  # of the rows, from which the trial list learns
-_TRIAL_PROGRESS = 0.3
 
 
 def learn(
@@ -49,24 +27,17 @@ def learn(
     settings.check_labels(examples.labels)
     if settings.max_flagged is not None and examples.exclusive and len(examples.labels) != 2:
         raise InputError("max_flagged needs labels, or two classes. Otherwise every row gets a class.")
-    fit = _Fit(examples, settings, keep, control)
+    fit = Fit(examples, settings, keep, control)
     has_texts = any(column.holds_text for column in fit.columns)
-    model = fit.finished((yield from _with_keywords(fit) if has_texts else fit.run({})))
+    model = fit.finished((yield from _with_keywords(fit) if has_texts else fit.run({}, 0.0, 0.95)))
     yield Progress(with_equalities(model, examples.table, len(keep)), 1.0, several(len(model.rules), "rule"))
 
 
-class FoundRules(NamedTuple):
-    """Rules whose rates and cuts are still to be set."""
-
-    rules: list[Rule]  # after the kept ones
-    prior: Prior
-    features: list[RankedFeature]  # by which a budget may split a tier
-
-
-def _with_keywords(fit: "_Fit") -> Generator[Progress, None, FoundRules]:
+def _with_keywords(fit: Fit) -> Generator[Progress, None, FoundRules]:
     """Keywords are searched beside the conditions of a list on the other columns, so they add only what those lack."""
     examples, settings, control = fit.examples, fit.settings, fit.control
-    found = yield from _between(0.0, 0.2, fit.run({}))
+    found = yield from fit.run({}, 0.0, 0.2)
+    yield Progress(DecisionList.of([*fit.keep, *found.rules], examples), 0.2, "Finding keywords")
     if control.stopped:
         return found
     others = [test for rule in found.rules for test in rule.body if isinstance(test, FeatureTest)]
@@ -74,157 +45,18 @@ def _with_keywords(fit: "_Fit") -> Generator[Progress, None, FoundRules]:
     search = KeywordSearch(examples, fit.columns, others, settings, fit.keep, control)
     rules = search.rules(fit.searched, fit.choose_cuts)
     sets = [test for rule in rules for test in rule.body if isinstance(test, TextTest)]
-    if sets and (control.stopped or _need_no_further_search(rules, fit, found)):
-        found = FoundRules(rules, Prior(), found.features)
-    elif sets:
-        penalties = {test: search.penalty_of(test) for test in sets}
-        found = yield from _between(0.7, 1.0, _Fit(examples, settings, fit.keep, control).run(penalties))
+    if sets:
+        is_final, found = _need_no_further_search(rules, fit, found), FoundRules(rules, Prior(), found.features)
+        if not (is_final or control.stopped):
+            joint = yield from fit.run({test: search.penalty_of(test) for test in sets}, 0.7, 0.95)
+            found = found if control.stopped else joint
     return found if settings.max_flagged is None else found._replace(features=found.features + smaller_sets(sets))
 
 
-def _need_no_further_search(rules: list[Rule], fit: "_Fit", without_keywords: FoundRules) -> bool:
+def _need_no_further_search(rules: list[Rule], fit: Fit, without_keywords: FoundRules) -> bool:
     """Where little but keywords matter, it would only take time. For many classes it would also cost accuracy."""
     is_text = [isinstance(test, TextTest) for rule in rules for test in rule.body]
     if fit.task == "one label":
         fits = len(fit.keep) + len(rules) + 1 < (fit.settings.max_rules or math.inf)
         return fits and all(is_text) and not any(rule.body for rule in without_keywords.rules)
     return 2 * sum(is_text) > len(rules) if fit.task == "classes" else all(is_text)
-
-
-def _between(
-    start: float, end: float, steps: Generator[Progress, None, FoundRules]
-) -> Generator[Progress, None, FoundRules]:
-    """The same steps, as a part of the whole progress."""
-    try:
-        while True:
-            step = next(steps)
-            yield step._replace(fraction=start + (end - start) * step.fraction)
-    except StopIteration as done:
-        return done.value
-
-
-def _sharpened_cuts(weights: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    return np.full(rates.shape[1], constants.SHARPENED_CUT)
-
-
-class _Fit:
-    def __init__(self, examples: Examples, settings: CompactSettings, keep: tuple[Rule, ...], control: Control) -> None:
-        self.examples, self.settings, self.keep, self.control = examples, settings, keep, control
-        self.two_classes = examples.exclusive and len(examples.labels) == 2
-        self.searched = np.arange(len(examples.labels))
-        if self.two_classes:  # the rarer one says it all
-            self.searched = self.searched[[int(self._shares()[1] <= 0.5)]]
-        self.task: Task = "one label" if len(self.searched) == 1 else "classes" if examples.exclusive else "labels"
-        self.choose_cuts: ChooseCuts = partial(choose_cuts, settings, [examples.labels[q] for q in self.searched])
-        self.columns = [column for column in examples.table.columns if column.name not in settings.forbid]
-        self.newest: Search | None = None
-
-    def run(self, text_tests: Mapping[TextTest, float]) -> Generator[Progress, None, FoundRules]:
-        examples, control = self.examples, self.control
-        sample, places = draw_sample(examples, self.searched, self.columns, self.keep, control, text_tests)
-        usable, prior, cuts = sample.features, Prior(), self.choose_cuts
-        is_trial = synthetic.suits(sample)
-        counted = sample.draws(1, _TRIAL_SHARE)[0] if is_trial else np.ones(len(sample.weights), bool)
-        sample, first = yield from self._first_list(sample, counted, _TRIAL_PROGRESS if is_trial else 0.95)
-        if is_trial and (teacher := self._find_teacher(sample, first, sample.weights * ~counted)):
-            sample, prior, cuts = *self._taught(teacher, places), _sharpened_cuts
-        if is_trial and not control.stopped:
-            yield from self._search(sample, cuts, _TRIAL_PROGRESS, 0.95)
-        return FoundRules(self._tidy_rules(), prior, usable)
-
-    def _first_list(
-        self, sample: Sample, counted: np.ndarray, end: float
-    ) -> Generator[Progress, None, tuple[Sample, WorkingList]]:
-        """The sample with the formulas that pay, and a list for its `counted` rows."""
-        search = yield from self._search(sample.only(counted), self.choose_cuts, 0.0, end)
-        for _ in range(constants.FORMULA_PASSES if self.settings.formulas else 0):
-            larger = with_formulas(sample, search, self.control)
-            if larger is sample or self.control.stopped:
-                break
-            sample, search = larger, (yield from self._search(larger.only(counted), self.choose_cuts, end, end))
-        return sample, search.list
-
-    def _find_teacher(self, sample: Sample, trial: WorkingList, held_out: np.ndarray) -> synthetic.Teacher | None:
-        """A forest, if it beats a constant guess and does about as well as the list, on rows that neither saw."""
-        list_error, constant_errors = held_out @ trial.row_errors(), sample.constant_errors()
-        if list_error <= constants.NOISY * held_out @ constant_errors or self.control.stopped:
-            return None
-        tested = trial.tested_features()
-        teacher = synthetic.Teacher.of(sample.without_terms_but(tested), constant_errors, self.control)
-        has_formula = any(isinstance(sample.features[f].source, Formula) for f in tested)
-        tolerance = constants.FORMULA_TOLERANCE if has_formula else constants.FOREST_TOLERANCE
-        keeps_up = held_out @ teacher.row_errors < tolerance * list_error
-        return teacher if keeps_up and teacher.has_signal and not self.control.stopped else None
-
-    def _taught(self, teacher: synthetic.Teacher, places: np.ndarray) -> tuple[Sample, Prior]:
-        """The enlarged sample, and the forest's rates for the table's rows, which have these places in it."""
-        rates, weights = teacher.out_of_bag_rates, teacher.sample.weights[:, None]
-        sample = teacher.enlarged(self.choose_cuts(weights, rates) if self.task == "labels" else None)
-        rates = np.where(self.searched == [0, 1], rates, 1 - rates) if self.two_classes else rates
-        return sample, Prior(rates[places], constants.FOREST_PRIOR * teacher.noise_share / (1 - teacher.noise_share))
-
-    def _search(self, sample: Sample, cuts: ChooseCuts, start: float, end: float) -> Generator[Progress, None, Search]:
-        """An earlier search's list is shown until this one is half done."""
-        settings, reserved = self.settings, len(self.keep) + (self.settings.max_flagged is not None)
-        rules = math.inf if settings.max_rules is None else max(settings.max_rules - reserved, 0)
-        limits = Limits(rules, settings.max_conditions or math.inf, self.examples.exclusive)
-        search = Search(WorkingList(sample, self.task, settings.min_coverage), limits, cuts, self.control)
-        self.newest = self.newest or search
-        for done in search.run():
-            self.newest = search if done > 0.5 else self.newest
-            model = self._newest_list()
-            yield Progress(model, start + (end - start) * done, several(len(model.rules), "rule"))
-        self.newest = self.newest if self.control.stopped else search
-        return search
-
-    def significant_conditions(self) -> list[FeatureTest]:
-        """Some that change a rate beyond chance, whether or not the list has them."""
-        assert self.newest
-        bodies, features = self.newest.significant[: constants.BESIDE_KEYWORDS], self.newest.list.sample.features
-        return [test for body in bodies for test in conditions_of(body, features)]
-
-    def _newest_list(self) -> DecisionList:
-        assert self.newest
-        return DecisionList.of([*self.keep, *rules_of(self.newest.list, self.examples, self.searched)], self.examples)
-
-    def _tidy_rules(self) -> list[Rule]:
-        assert self.newest
-        examples, start, has_budget = self.examples, len(self.keep), self.settings.max_flagged is not None
-        model = self._newest_list()
-        if self.newest.list.sample.synthetic_rows:
-            model = without_idle_conditions(model, examples, start)
-        if (step := self.newest.list.sample.step) > 1:
-            model = thresholds.set_on_all_rows(model.rated(examples), examples, start, step, self.control)
-        tolerance = constants.ROUNDING if self.settings.min_coverage == 1 else 0.0  # a rule must keep its rows
-        model = thresholds.rounded(model, examples, start, step, tolerance, self.control)
-        rules = [replace(rule, body=thresholds.shortened(rule.body, examples.table)) for rule in model.rules[start:]]
-        return folded(self.keep, rules, examples, self.control) if self.task == "labels" and not has_budget else rules
-
-    def finished(self, found: FoundRules) -> DecisionList:
-        examples, start, has_budget = self.examples, len(self.keep), self.settings.max_flagged is not None
-        rules, prior, features = found
-        model = DecisionList.of([*self.keep, *rules], examples).rated(examples, prior)
-        if flagged_label(model) and not has_budget:
-            return with_cut(model, self.settings, start)  # not rated again, so a later cut gives what a new fit would
-        decided = self._decided(model, prior, features)
-        if self.task == "labels":
-            decided = without_idle_rules(decided.rated(examples, prior) if has_budget else decided, examples, start)
-        return model if decided == model else decided.rated(examples, prior)
-
-    def _decided(self, model: DecisionList, prior: Prior, features: list[RankedFeature]) -> DecisionList:
-        """With the predictions that the aim, the costs and the budget ask for."""
-        examples, settings, start = self.examples, self.settings, len(self.keep)
-        if label := flagged_label(model):
-            decided = with_cut(model, settings, start)
-        else:
-            decided = with_likeliest_classes(model, settings, self._shares(), start) if model.exclusive else model
-        if settings.max_flagged is not None:
-            budget, shares = Budget(examples, features, settings, start), settings.max_flagged
-            if not isinstance(shares, dict):
-                decided = budget.apply(decided, [label] if label else model.labels, shares)
-            for name, share in shares.items() if isinstance(shares, dict) else ():
-                decided = budget.apply(decided.rated(examples, prior), [name], share)
-        return replace(decided, rules=decided.rules[: max(settings.max_rules or len(decided.rules), start)])
-
-    def _shares(self) -> np.ndarray:
-        return np.average(self.examples.truth, axis=0, weights=self.examples.weights)

@@ -5,7 +5,7 @@ A body is an array with a row (set, candidate) per keyword. Set 0 is its "none o
 
 import numpy as np
 
-from mlrule_gui.engine.compact.keywords.sets import CandidateIndex, Gains, KeywordPenalties, SetScratch, best_set
+from mlrule_gui.engine.compact.keywords.sets import CandidateIndex, KeywordPenalties, RowGains, SetScratch, best_set
 from mlrule_gui.engine.jit import kernel, kernel_inner, popcount
 
 NONE_OF, SETS = 0, 4
@@ -13,7 +13,7 @@ NONE_OF, SETS = 0, 4
 
 @kernel
 def propose(
-    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: SetScratch, most: int, is_first: bool
+    index: CandidateIndex, gains: RowGains, penalties: KeywordPenalties, scratch: SetScratch, most: int, is_first: bool
 ) -> tuple[np.ndarray, float]:
     """A body of at most so many sets, and its gain less its penalties. It is empty if "always" is best."""
     keywords, _, most_telling, evidence = best_set(index, gains, penalties, scratch, False)
@@ -36,7 +36,7 @@ def propose(
 @kernel
 def refit(
     index: CandidateIndex,
-    gains: Gains,
+    gains: RowGains,
     penalties: KeywordPenalties,
     scratch: SetScratch,
     most: int,
@@ -62,7 +62,7 @@ def refit(
 @kernel
 def _best_with(
     index: CandidateIndex,
-    gains: Gains,
+    gains: RowGains,
     penalties: KeywordPenalties,
     scratch: SetScratch,
     rest: np.ndarray,
@@ -92,7 +92,7 @@ def _best_with(
 
 
 @kernel
-def divided(of_row: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> Gains:
+def divided(of_row: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> RowGains:
     """For gains that are 0 outside these rows."""
     positives, negatives = np.empty(len(rows) + 1, np.uint32), np.empty(len(rows) + 1, np.uint32)
     positive, negative, positive_weight, negative_weight, total, won = 0, 0, 0.0, 0.0, 0.0, 0.0
@@ -102,7 +102,7 @@ def divided(of_row: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> Gains:
         won += max(of_row[row], 0.0)
         positive, positive_weight = positive + gains, positive_weight + weights[row] * gains
         negative, negative_weight = negative + loses, negative_weight + weights[row] * loses
-    return Gains(
+    return RowGains(
         of_row,
         positives[:positive],
         negatives[:negative],

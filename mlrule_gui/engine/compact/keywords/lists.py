@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.compact.keywords.bodies import NONE_OF, cover, divided, penalty_of, propose, refit
-from mlrule_gui.engine.compact.keywords.sets import CandidateIndex, Gains, KeywordPenalties, SetScratch
+from mlrule_gui.engine.compact.keywords.sets import CandidateIndex, KeywordPenalties, RowGains, SetScratch
 from mlrule_gui.engine.jit import kernel
 from mlrule_gui.engine.learning import Control
 
@@ -96,7 +96,7 @@ class KeywordList:
             label, refit(index, self._gains_of(label, position), penalties, self._scratch, most, body, False)[0]
         )
 
-    def _gains_of(self, label: int, position: int) -> Gains:
+    def _gains_of(self, label: int, position: int) -> RowGains:
         weights = self._task.candidates.weights
         _fill_gains(self._gains, self._owners, self._heads(), self._truth, weights, label, position, self._cost)
         return divided(self._gains, self._every_row, weights)

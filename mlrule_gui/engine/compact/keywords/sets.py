@@ -57,7 +57,7 @@ class KeywordPenalties(NamedTuple):
     label: float  # what some candidate needs before a label gets its first rule
 
 
-class Gains(NamedTuple):
+class RowGains(NamedTuple):
     """What each row gains if the set matches it, with the rows that gain and those that lose."""
 
     of_row: np.ndarray
@@ -80,7 +80,7 @@ def _evidence(tp: float, fp: float, positives: float, negatives: float) -> float
 
 @kernel
 def best_set(
-    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: SetScratch, only_keywords: bool
+    index: CandidateIndex, gains: RowGains, penalties: KeywordPenalties, scratch: SetScratch, only_keywords: bool
 ) -> tuple[np.ndarray, float, int, float]:
     """Keywords of one column or else one other condition, and their gain less their penalties.
 
@@ -110,7 +110,7 @@ def best_set(
 
 @kernel_inner
 def _find_promising(
-    index: CandidateIndex, gains: Gains, penalties: KeywordPenalties, scratch: SetScratch
+    index: CandidateIndex, gains: RowGains, penalties: KeywordPenalties, scratch: SetScratch
 ) -> tuple[int, int, float]:
     """Leaves the candidates that might gain in the scratch memory, by falling evidence, and with their gains.
 
@@ -170,7 +170,7 @@ def _sort(candidates: np.ndarray, evidence: np.ndarray) -> None:
 @kernel_inner
 def _select(
     index: CandidateIndex,
-    gains: Gains,
+    gains: RowGains,
     penalties: KeywordPenalties,
     scratch: SetScratch,
     count: int,
