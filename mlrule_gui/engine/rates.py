@@ -20,17 +20,18 @@ class RateEstimator:
         total, positives = self._sums(self._truth, np.arange(len(examples)))
         self._base_rates = (positives + 1 / (len(positives) if examples.exclusive else 2)) / (total + 1)
 
-    def of_label(self, label: int, rows: np.ndarray) -> float:
+    def of_label(self, label: int, rows: np.ndarray, fitted: int = 0) -> float:
+        """Each of the `fitted` keywords was chosen for these rows, and so adds a row of the label's overall rate."""
         total, positives = self._sums(self._truth[label][rows], rows)
         expected = 0.0 if self._prior.rates is None else self._sums(self._prior.rates[rows, label], rows)[1]
-        return float(self._shrunk(total, positives, expected, self._base_rates[label]))
+        return float(self._shrunk(total, positives, expected, self._base_rates[label], fitted))
 
-    def of_cells(self, rows: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def of_cells(self, rows: np.ndarray, counted: np.ndarray, fitted: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """Each label's rate in the `counted` cells, as labels × rows, and whether they say anything about it."""
         total, positives = self._sums(counted, rows)[1], self._sums(counted & self._truth[:, rows], rows)[1]
         expected = 0.0 if self._prior.rates is None else self._sums(counted * self._prior.rates[rows].T, rows)[1]
         is_informative = positives + expected + total * self._base_rates >= 0.5
-        return self._shrunk(total, positives, expected, self._base_rates), is_informative
+        return self._shrunk(total, positives, expected, self._base_rates, fitted), is_informative
 
     def _sums(self, values: np.ndarray, rows: np.ndarray) -> tuple[float, np.ndarray]:
         """The rows' weight, and the weighted sums of the values along their last axis."""
@@ -39,7 +40,14 @@ class RateEstimator:
         return self._weights[rows].sum(), values @ self._weights[rows]
 
     def _shrunk(
-        self, total: np.ndarray | float, positives: np.ndarray, expected: np.ndarray | float, base: np.ndarray
+        self,
+        total: np.ndarray | float,
+        positives: np.ndarray,
+        expected: np.ndarray | float,
+        base: np.ndarray,
+        fitted: int,
     ) -> np.ndarray:
         weight = self._prior.weight * np.minimum(total, 1)
-        return (positives + base + weight * expected / np.maximum(total, 1e-9)) / (total + 1 + weight)
+        return (positives + base * (1 + fitted) + weight * expected / np.maximum(total, 1e-9)) / (
+            total + 1 + fitted + weight
+        )

@@ -327,11 +327,12 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         walk, rules, estimate = self.start(examples.table), [], RateEstimator(examples, prior)
         for rule, firing in self.firings(walk):
             rates = {}
+            fitted = sum(len(t.values) for t in rule.body if isinstance(t, TextTest)) * (rule.origin == "selected")
             if rule.stops:
-                values, is_telling = estimate.of_cells(firing.rows, walk.states[:, firing.rows] == UNSET)
+                values, is_telling = estimate.of_cells(firing.rows, walk.states[:, firing.rows] == UNSET, fitted)
                 rates = {self.labels[q]: values[q] for q in np.flatnonzero(is_telling)}
             for (label, _), rows in zip(rule.head, firing.written, strict=True):
-                rates[label] = estimate.of_label(walk.label_index[label], rows)
+                rates[label] = estimate.of_label(walk.label_index[label], rows, fitted)
             own = tuple(Rate(label, round(float(rate), 6)) for label, rate in rates.items())
             decided = np.zeros(len(examples), dtype=bool)
             for rows in [firing.rows] if rule.stops else firing.written:

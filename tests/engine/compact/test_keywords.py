@@ -80,6 +80,14 @@ def test_wrong_labels_bring_in_few_other_words():
     assert len(words) >= 70 and sum(any(filler in word.split() for filler in FILLERS) for word in words) <= 15
 
 
+def test_a_rate_is_shrunk_by_a_row_per_keyword():
+    examples = tagged()
+    rule = next(rule for rule in fitted(examples).rules if rule.head[0].label == "arrival")
+    assert rule.rate_of("arrival") == pytest.approx(
+        (rule.rows + 3 * examples.truth[:, 0].mean()) / (rule.rows + 3), 1e-5
+    )
+
+
 def test_a_single_rule_is_one_that_flags():
     examples = one_label(tagged(noise=0.05), 0)
     assert (fitted(examples, max_rules=1).predict(examples.table) == examples.truth).mean() > 0.93
