@@ -34,9 +34,10 @@ class GainsCurve(NamedTuple):
     present: tuple[float, float]  # the share and the recall of the list as it is
 
     def cost_at(self, step: int) -> float:
-        """The roundest cost of a miss that leads to this step."""
-        costs = [0.001, *((1 / self.rates - 1) * (1 + 1e-6))]
-        return shortest(costs[step], costs[step + 1] / (1 + 2e-6) if step < len(self.rates) else 2 * costs[step])
+        """Of the costs of a miss that lead to this step, a round one near 1."""
+        break_even = [0.001, *(1 / self.rates - 1), np.inf]
+        low, high = break_even[step] * (1 + 1e-6), break_even[step + 1] * (1 - 1e-6)
+        return 1.0 if low <= 1 < high else shortest(max(low, min(high, 1) / 2), min(high, 2 * max(low, 1)))
 
     def step_within(self, budget: float) -> int:
         """The last step that flags at most this share of the training rows."""
