@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         NeuralClassifier,
         RuleListClassifier,
         SeCoClassifier,
+        import_rules,
         load_model,
     )
 
@@ -23,6 +24,7 @@ __all__ = [
     "NeuralClassifier",
     "RuleListClassifier",
     "SeCoClassifier",
+    "import_rules",
     "load_dataset",
     "load_model",
 ]

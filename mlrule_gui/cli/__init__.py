@@ -11,6 +11,7 @@ from mlrule_gui.cli.check import check, update
 from mlrule_gui.cli.compare import compare
 from mlrule_gui.cli.explain import explain
 from mlrule_gui.cli.export import export
+from mlrule_gui.cli.import_rules import import_rules
 from mlrule_gui.cli.info import info
 from mlrule_gui.cli.learn import learn
 from mlrule_gui.cli.predict import evaluate, predict
@@ -26,6 +27,7 @@ app = typer.Typer(
 )
 for command in (info, learn, predict, evaluate, check, update, explain, export, compare):
     app.command()(command)
+app.command("import")(import_rules)
 
 
 def _print_version(asked: bool) -> None:

@@ -126,7 +126,7 @@ def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None
     if isinstance(run.model, DecisionList):
         rounding = Rounding(tables)
         rounding.prepare_rules(run.model.rules, Control())
-        _print_rules(replace(run.model, rules=tuple(map(rounding.rule, run.model.rules))))
+        print_rules(replace(run.model, rules=tuple(map(rounding.rule, run.model.rules))))
         size = statistics(run.model)
         what = f"{several(size.rules, 'rule')} with {size.conditions_text(' and ')}"
         if (index := most_important(run.model, training.examples)) is not None:
@@ -140,7 +140,7 @@ def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None
         console.say(remark)
 
 
-def _print_rules(model: "DecisionList") -> None:
+def print_rules(model: "DecisionList") -> None:
     """For a yes/no target as risk tiers. Other rules are followed by their rates, if they have any.
 
     Only a list with keywords is wrapped. Any other keeps one line per rule.

@@ -350,3 +350,8 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
 
 def _total_weight(examples: Examples) -> int | msgspec.UnsetType:
     return msgspec.UNSET if examples.weights is None else examples.weighted_count
+
+
+def must_stop(model: DecisionList, rule: Rule) -> bool:
+    """Where a row has one class, a rule that gives it one ends its walk, or a later rule could give it another."""
+    return model.exclusive and any(literal.value for literal in rule.head)

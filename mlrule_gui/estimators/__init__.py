@@ -3,12 +3,18 @@
 from pathlib import Path
 from typing import Any, Self
 
+from msgspec.structs import replace
+
+from mlrule_gui.data import frames
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.formats.memory import as_array, as_features
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.seco.settings import BinaryRelevanceSettings, PowersetSettings, SeCoSettings
 from mlrule_gui.estimators.base import Classifier
 from mlrule_gui.estimators.rule_lists import RuleClassifier
 from mlrule_gui.export.model_file import load_run
+from mlrule_gui.export.rule_text.importing import imported_run, read_text
 
 
 class RuleListClassifier(RuleClassifier, settings=CompactSettings):
@@ -83,3 +89,20 @@ def load_model(path: str | Path) -> Classifier:
     """The fitted estimator in a model file, whether the app, the CLI or `save` wrote it."""
     run = load_run(path)
     return CLASSIFIERS[type(run.settings)].from_run(run)
+
+
+def import_rules(rules: str | Path, X: Any, y: Any = None) -> RuleListClassifier:
+    """A fitted estimator of rules as text or as a SQL CASE. Give the text itself, or the `Path` of a file.
+
+    Nothing is learned. The rules are counted and rated on a `Dataset`, or on X and y.
+
+    >>> import_rules("if x0 >= 5 then y1", [[2], [8]], [[0, 0], [0, 1]]).predict([[4], [5]]).tolist()
+    [[0, 0], [0, 1]]
+    """
+    is_file = isinstance(rules, Path) or (len(rules.split()) == 1 and Path(rules).suffix in (".txt", ".sql"))
+    text = read_text(Path(rules)) if is_file else str(rules)
+    if isinstance(X, Dataset):
+        return RuleListClassifier.from_run(imported_run(text, X))
+    y = as_array(y, "y")
+    run, classes = imported_run(text, frames.dataset_from(as_features(X), y)), frames.classes_of(y)
+    return RuleListClassifier.from_run(run if classes is None else replace(run, classes=tuple(classes.tolist())))

@@ -4,12 +4,17 @@ import re
 import textwrap
 from typing import NamedTuple
 
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.analysis.figures import Figures, rule_figures
 from mlrule_gui.engine.conditions import Mentions, body_text
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule, head_text
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.export import escaping
 from mlrule_gui.export.rates import RATES_NOTE, percent, rate_title, rates_text, shown_rates
+from mlrule_gui.export.rule_text.label_columns import declaration
+from mlrule_gui.export.rule_text.rules import NO_RULES
+from mlrule_gui.export.rule_text.schema import Schema
+from mlrule_gui.export.rule_text.writing import numbered_lines
 
 HOW_TO_READ = (
     "Read from the top. A rule that matches sets those of its labels that no earlier rule has set, and STOP ends "
@@ -173,8 +178,10 @@ def rule_lines(model: DecisionList) -> list[str]:
     ]
 
 
-def to_text(model: DecisionList) -> str:
-    return "\n".join(rule_lines(model) or ["The list has no rules, so no label is ever predicted."]) + "\n"
+def to_text(model: DecisionList, options: ReadOptions | None = None) -> str:
+    """`mlrule import` reads it back exactly. The options say which columns hold the labels."""
+    lines = numbered_lines(model.rules, Schema(model, options)) or [NO_RULES]
+    return "\n".join(lines + declaration(model, options or ReadOptions())) + "\n"
 
 
 def to_markdown(model: DecisionList) -> str:

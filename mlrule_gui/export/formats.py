@@ -49,7 +49,13 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "text": Format("Text", ".txt", "One rule a line.", "documents:to_text"),
+    "text": Format(
+        "Text",
+        ".txt",
+        "One rule a line. It can be opened again, and imported.",
+        "documents:to_text",
+        lambda run, options: (run.model, run.read_options),
+    ),
     "markdown": Format(
         "Markdown", ".md", "A table for a wiki or a README.", "documents:to_markdown", has_training_counts=True
     ),

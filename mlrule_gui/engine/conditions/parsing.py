@@ -27,7 +27,7 @@ class TermParser:
         self._columns = columns
         self._by_folded_name: dict[str, list[str]] = {}
         for name in columns:
-            self._by_folded_name.setdefault(_folded(name), []).append(name)
+            self._by_folded_name.setdefault(folded_name(name), []).append(name)
 
     def parse(self, text: str) -> Term:
         """Raises `InputError` unless it is a term that can be computed from the columns."""
@@ -46,7 +46,7 @@ class TermParser:
     def completions(self, text: str) -> Iterator[Formula]:
         """The valid formulas that continue a column and an operator, such as `debt /` or `debt / inc`."""
         for left, operator, rest in self._beginnings(text):
-            wanted, kind = _folded(rest).strip('"'), self._columns[left].kind
+            wanted, kind = folded_name(rest).strip('"'), self._columns[left].kind
             if self._is_valid(left, operator):
                 for folded, names in self._by_folded_name.items():
                     for right in names if wanted in folded else ():
@@ -65,7 +65,7 @@ class TermParser:
         text = text.strip()
         if text not in self._columns and len(text) > 1 and text[0] == text[-1] == '"':
             text = text[1:-1].replace('""', '"')
-        return [text] if text in self._columns else self._by_folded_name.get(_folded(text), [])
+        return [text] if text in self._columns else self._by_folded_name.get(folded_name(text), [])
 
     def _beginnings(self, text: str) -> Iterator[tuple[str, Operator, str]]:
         """Each way to read it as a column, an operator and the rest."""
@@ -96,5 +96,5 @@ def parse_keywords(text: str) -> list[str]:
     return [" ".join(value.split()) for line in lines for value in line if value.strip()]
 
 
-def _folded(name: str) -> str:
+def folded_name(name: str) -> str:
     return " ".join(name.casefold().split())

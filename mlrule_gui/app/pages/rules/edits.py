@@ -12,12 +12,7 @@ from mlrule_gui.app.pages.rules.snapshot import Focus, without_counts
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.theme import theme
 from mlrule_gui.engine.plurals import several
-from mlrule_gui.engine.rules import DecisionList, Rule
-
-
-def must_stop(model: DecisionList, rule: Rule) -> bool:
-    """Where a row has one class, a rule that gives it one ends its walk, or a later rule could give it another."""
-    return model.exclusive and any(literal.value for literal in rule.head)
+from mlrule_gui.engine.rules import Rule, must_stop
 
 
 def change_rule(document: Document, focus: Focus, what: str, **fields: Any) -> None:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLayout
 
-from mlrule_gui.app.pages.rules.edits import change_rule, must_stop, set_stop
+from mlrule_gui.app.pages.rules.edits import change_rule, set_stop
 from mlrule_gui.app.pages.rules.one_rule.annotation import AnnotationFields
 from mlrule_gui.app.pages.rules.one_rule.condition_row import ConditionRow
 from mlrule_gui.app.pages.rules.one_rule.head_editor import HeadEditor
@@ -20,7 +20,7 @@ from mlrule_gui.engine.analysis.keywords import with_first_keyword
 from mlrule_gui.engine.conditions import Condition, LabelTest, TextTest
 from mlrule_gui.engine.conditions.editing import Conditions, initial_test, operators_for
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.rules import LabelValue, Rule
+from mlrule_gui.engine.rules import LabelValue, Rule, must_stop
 from mlrule_gui.engine.table import Table
 
 ROWS_AT_ONCE = 8  # making the fields of a long body in one go would stall the window

@@ -1,0 +1,41 @@
+"""What may be typed next. The parser reads the rule up to the cursor, and notes what it looks for on the way."""
+
+import re
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from mlrule_gui.errors import InputError
+from mlrule_gui.export.rule_text.rules import RuleParser
+from mlrule_gui.export.rule_text.scanner import QUOTES, Scanner, readable_name
+from mlrule_gui.export.rule_text.schema import Schema
+
+MOST_SHOWN = 50
+_FIRST_LINE = re.compile(r"^(?:[^\n]{0,200}?[.):*•-]\s|\s*)(?:if|else|otherwise)\b", re.IGNORECASE | re.MULTILINE)
+
+
+class Completion(NamedTuple):
+    start: int  # it replaces the text from here to the cursor
+    text: str
+
+
+def completions(before: str, schema: Schema) -> list[Completion]:
+    """For the text before the cursor. Those that begin with what is typed come before those that contain it."""
+    first = max((match.start() for match in _FIRST_LINE.finditer(before)), default=0)
+    scanner = Scanner(before)
+    scanner.at = first
+    with suppress(InputError):
+        RuleParser(scanner, schema).rules()
+    found: dict[Completion, tuple[bool, int, bool]] = {}
+    line_start = before.rfind("\n") + 1
+    if re.search(r"(?:^|\s)(?:#|--|//)", before[line_start:]):
+        return []
+    for start, choices, are_names in scanner.expected:
+        typed = before[start:].lstrip("".join(QUOTES)).casefold()
+        if start < line_start or (not typed and before[start - 1 : start].isalnum()):
+            continue
+        fitting = (text for text in choices if typed in text.casefold()[: None if are_names else len(typed)])
+        for text in islice((text for text in fitting if text.casefold() != typed), 20 * MOST_SHOWN):
+            completion = Completion(start, readable_name(text) if are_names else text)
+            found.setdefault(completion, (not text.casefold().startswith(typed), start, not are_names))
+    return sorted(found, key=found.__getitem__)[:MOST_SHOWN]

@@ -1,0 +1,80 @@
+"""A text or a file of rules to a list, and to a run on some data."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.data.formats.text import guess_encoding, open_text
+from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.engine.rules import DecisionList, Rule
+from mlrule_gui.errors import InputError, require
+from mlrule_gui.export.rule_text.rules import RuleParser
+from mlrule_gui.export.rule_text.scanner import ARROW, Scanner
+from mlrule_gui.export.rule_text.schema import Schema
+from mlrule_gui.run import Run
+
+MAX_LENGTH = 5_000_000
+_SQL = r"select\b[\s\S]*?\bcase|with \w+ as|create (?:or|view|table|temp\w*)|\(*\s*case\b[^:]{0,200}?\bwhen"
+
+
+def is_sql(text: str) -> bool:
+    return bool(Scanner(text).peek(_SQL))
+
+
+def parse_rules(text: str, schema: Schema) -> list[Rule]:
+    """From typed rules, a text export or SQL. Raises `InputError`, which is a `RuleTextError` if it has a place."""
+    require(len(text) <= MAX_LENGTH, f"Rules can have up to {MAX_LENGTH:,} characters.")
+    if not is_sql(text):
+        return RuleParser(Scanner(text), schema).rules()
+    from mlrule_gui.export.rule_text.sql import CaseParser  # sqlglot is slow to import
+
+    return CaseParser(text, schema).rules()
+
+
+def read_text(path: Path) -> str:
+    try:
+        require(path.stat().st_size <= MAX_LENGTH, f"{path.name} is too large to be a list of rules.")
+        with open_text(path, guess_encoding(path)) as file:
+            return re.sub(r"\r\n?", "\n", file.read())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def holds_rules(path: Path) -> bool:
+    """Whether it is SQL, or a .txt file that begins with a rule and so is no table."""
+    with suppress(InputError):
+        if path.suffix.lower() == ".txt":
+            scanner = Scanner(read_text(path))
+            is_rule = scanner.peek(rf"(?:.{{0,200}}?\s)?if\s[\s\S]{{1,20000}}?\sthen|.{{1,500}}?\s(?:{ARROW})\s")
+            return bool(is_rule) or is_sql(scanner.text)
+    return path.suffix.lower() == ".sql"
+
+
+def imported_run(text: str, data: Dataset) -> Run:
+    """The rules, with their counts and rates on the data."""
+    require(bool(data.labels), "The data has no labels for the rules to predict. Name them with `labels` or `target`.")
+    require(bool(data.is_example.any()), "There is no row with known labels to count the rules on.")
+    empty = DecisionList.of((), data.examples)
+    model = replace(empty, rules=tuple(parse_rules(text, Schema(empty, data.read_options))))
+    return Run.of(model.rated(data.examples), CompactSettings(), data, origin="written")
+
+
+def keeping_unchanged(parsed: Iterable[Rule], old: Sequence[Rule], shown: Sequence[Rule]) -> list[Rule]:
+    """After an edit of the text: a rule that still says the same stays the old one, with its counts and its history.
+
+    `shown` has the old rules as the text had them, where thresholds are rounded.
+    """
+    known: dict[tuple[object, ...], list[Rule]] = {}
+    for rule, as_shown in zip(old, shown, strict=True):
+        known.setdefault((as_shown.body, as_shown.head, as_shown.stops), []).append(rule)
+
+    def kept(new: Rule) -> Rule:
+        if not (same := known.get((new.body, new.head, new.stops))):
+            return replace(new, proven=True)
+        return replace(same.pop(0), enabled=new.enabled, name=new.name, note=new.note, pinned=new.pinned)
+
+    return list(map(kept, parsed))
