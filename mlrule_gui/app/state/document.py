@@ -16,7 +16,14 @@ from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.history import History, Step
 from mlrule_gui.app.state.learning import Learning, LearningJob
 from mlrule_gui.app.state.loading import Loading
-from mlrule_gui.app.state.navigation import ActionName, LabPayload, PageName, PredictionsPayload, RulesPayload
+from mlrule_gui.app.state.navigation import (
+    ActionName,
+    LabPayload,
+    PageName,
+    PredictionsPayload,
+    RulesPayload,
+    TypedRules,
+)
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.lab.examples import LabExample, LabWork
@@ -55,6 +62,7 @@ class Document(QObject):
         loading.model_opened.connect(lambda run: self.put(run, show=True))
         loading.data_attached.connect(lambda key, split, for_learning: self.attach({key: split}, for_learning))
         loading.found_unlabelled.connect(lambda path: self.go("predictions", path))
+        loading.found_faulty_rules.connect(lambda text: self.go("rules", TypedRules(text)))
         loading.abandoned.connect(lambda: self.changed.emit(Change.DATA))  # controls show the old data again
         loading.warned.connect(self.warn)
 

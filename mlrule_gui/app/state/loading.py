@@ -31,6 +31,7 @@ class Loading(QObject):
     model_opened = Signal(NamedRun)
     data_attached = Signal(int, Split, object)  # a run's key, its rows, and the split for later runs if there is one
     found_unlabelled = Signal(object)  # the path of a file that was to be attached, and can only be predicted
+    found_faulty_rules = Signal(str)  # the text of a file, for the user to mend
     abandoned = Signal()  # the data stays as it was
     warned = Signal(str)
     failed = Signal(object)
@@ -109,15 +110,18 @@ class Loading(QObject):
 
         self.run(f"Reading {path.name}…", lambda control: _sources().read_model(path, split, control), done)
 
-    def start_list(self, then: Then = None) -> None:
-        """Add a run with no rules yet, on the open data."""
+    def start_list(self, then: Then = None, path: Path | None = None) -> None:
+        """Add a run on the open data, with the rules of a file or with none yet."""
 
-        def done(run: Any) -> None:
-            self.model_opened.emit(NamedRun(new_key(), self._content().free_name("Written by hand"), run, split))
+        def done(found: tuple[Any, str]) -> None:
+            (run, faulty_text), name = found, path.stem if path else "Written by hand"
+            self.model_opened.emit(NamedRun(new_key(), self._content().free_name(name), run, split))
             self._conclude(then, "")
+            if faulty_text:
+                self.found_faulty_rules.emit(faulty_text)
 
         if (split := self._content().split) and split.training:
-            self.run("Starting a list…", lambda _: _sources().empty_run(split), done)
+            self.run("Starting a list…", lambda _: _sources().written_run(split, path), done)
 
     def attach(self, path: Path) -> None:
         """Give the current run, which was opened without its rows, a data file."""

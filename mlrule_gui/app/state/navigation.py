@@ -42,6 +42,12 @@ class Errors(NamedTuple):
         return kind if self.label is None else f"{kind} of {labels[self.label]}"
 
 
+class TypedRules(NamedTuple):
+    """Opens the list as text, with this added."""
+
+    text: str = ""
+
+
 PredictionsPayload = RowFilter | LabelFilter | Example | Path  # a path is a file to predict
-RulesPayload = Errors | Literal["length"]  # the latter is the tab of quality against length
+RulesPayload = TypedRules | Errors | Literal["length"]  # the latter is the tab of quality against length
 LabPayload = LabExample | Path | Literal["lesson", "export"]  # a path is a lab file to open

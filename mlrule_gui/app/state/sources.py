@@ -12,6 +12,8 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.errors import InputError
 from mlrule_gui.export.model_file import load_run
+from mlrule_gui.export.rule_text.importing import read_text, written_list
+from mlrule_gui.export.rule_text.scanner import RuleTextError
 from mlrule_gui.run import Run
 
 
@@ -75,13 +77,17 @@ def read_model(path: Path, split: Split | None, control: Control) -> tuple[Run, 
     return run, found if found.training or found.held_out else None, ""
 
 
-def empty_run(split: Split) -> Run:
-    """For rules that the user will write."""
+def written_run(split: Split, path: Path | None) -> tuple[Run, str]:
+    """A list of a file's rules, or of none. If they have a fault, the list is empty and comes with their text."""
     assert split.training
     examples = split.training.examples
-    model = DecisionList.of((), examples).rated(examples)
+    text = read_text(path) if path else ""
+    try:
+        model, text = written_list(text, examples, split.dataset.read_options), ""
+    except RuleTextError:
+        model = DecisionList.of((), examples).rated(examples)
     learned_from = split.dataset.read_options, examples.fingerprint, len(examples)
-    return Run(CompactSettings(), model, *learned_from, holdout=split.record, origin="written")
+    return Run(CompactSettings(), model, *learned_from, holdout=split.record, origin="written"), text
 
 
 def attach(run: Run, path: Path, control: Control) -> tuple[Split, Split | None]:

@@ -1,5 +1,7 @@
 """Opening and saving files, with the questions that go with it."""
 
+import codecs
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -23,18 +25,28 @@ from mlrule_gui.errors import InputError
 
 PROJECTS: files.Kinds = {"Projects": (SUFFIX,)}
 MODELS: files.Kinds = {"Models": (".json",)}
-_EACH = {**files.DATA, **MODELS, **PROJECTS, **files.LAB_FILES}
-ANY: files.Kinds = {"Tables, models, projects and lab files": sum(_EACH.values(), ()), **_EACH}
+RULES: files.Kinds = {"Rules as text or SQL": (".txt", ".sql")}
+_EACH = {**files.DATA, **MODELS, **RULES, **PROJECTS, **files.LAB_FILES}
+ANY: files.Kinds = {"Tables, models, rules, projects and lab files": sum(_EACH.values(), ()), **_EACH}
+_FIRST_RULE = re.compile(
+    rb"(?:\s|(?:#|--|//).*)*+(?:[^\t\n,]{0,80}?[.):*-]\s)?(?:(?:if|when|case|select)\s(?s:.*?)\sthen\s|.*?\s[-=]>\s)",
+    re.IGNORECASE,
+)
 
 
 def kind_of(path: Path) -> str:
-    """A project, model, lab file or data. Our own files say which in their first bytes, whatever their name."""
+    """A project, model, lab file, rules or data. Our own files say which in their first bytes, whatever their name."""
     with suppress(OSError), path.open("rb") as file:
         start = file.read(80)
         for kind in ("project", "model", "lab"):
             if f'"mlrule-{kind}"'.encode() in start:
                 return kind
-    return {SUFFIX: "project", ".json": "model", files.LAB_SUFFIX: "lab"}.get(path.suffix.lower(), "data")
+        if path.suffix.lower() == ".txt":  # which may be a table too
+            start = (start + file.read(20_000)).replace(b"\0", b"").lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)
+            return "rules" if _FIRST_RULE.match(start) else "data"
+    return {SUFFIX: "project", ".json": "model", ".sql": "rules", files.LAB_SUFFIX: "lab"}.get(
+        path.suffix.lower(), "data"
+    )
 
 
 class FileActions:
@@ -64,6 +76,10 @@ class FileActions:
             self.after_saving(lambda: self.project.open(path, lambda: self._opened(path), self._guard()))
         elif kind == "model":
             document.loading.open_model(path, lambda: self._opened_model(path))
+        elif kind == "rules" and document.split and document.split.training:
+            document.loading.start_list(lambda: self._opened(path), path)
+        elif kind == "rules":
+            document.warn(f"{path.name} holds rules. First open the table that they are about, and then this file.")
         elif kind == "lab":
             document.go("lab", path)
         elif run and not run.live and (dropped or not document.split):

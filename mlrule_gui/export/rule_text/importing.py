@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.data.formats.text import guess_encoding, open_text
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.rules import DecisionList, Rule
+from mlrule_gui.engine.table import Examples
 from mlrule_gui.errors import InputError, require
 from mlrule_gui.export.rule_text.rules import RuleParser
-from mlrule_gui.export.rule_text.scanner import ARROW, Scanner
+from mlrule_gui.export.rule_text.scanner import Scanner
 from mlrule_gui.export.rule_text.schema import Schema
 from mlrule_gui.run import Run
 
@@ -44,23 +45,16 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
 
 
-def holds_rules(path: Path) -> bool:
-    """Whether it is SQL, or a .txt file that begins with a rule and so is no table."""
-    with suppress(InputError):
-        if path.suffix.lower() == ".txt":
-            scanner = Scanner(read_text(path))
-            is_rule = scanner.peek(rf"(?:.{{0,200}}?\s)?if\s[\s\S]{{1,20000}}?\sthen|.{{1,500}}?\s(?:{ARROW})\s")
-            return bool(is_rule) or is_sql(scanner.text)
-    return path.suffix.lower() == ".sql"
+def written_list(text: str, examples: Examples, options: ReadOptions) -> DecisionList:
+    """The rules, with their counts and rates on the examples."""
+    empty = DecisionList.of((), examples)
+    return replace(empty, rules=tuple(parse_rules(text, Schema(empty, options)))).rated(examples)
 
 
 def imported_run(text: str, data: Dataset) -> Run:
-    """The rules, with their counts and rates on the data."""
     require(bool(data.labels), "The data has no labels for the rules to predict. Name them with `labels` or `target`.")
     require(bool(data.is_example.any()), "There is no row with known labels to count the rules on.")
-    empty = DecisionList.of((), data.examples)
-    model = replace(empty, rules=tuple(parse_rules(text, Schema(empty, data.read_options))))
-    return Run.of(model.rated(data.examples), CompactSettings(), data, origin="written")
+    return Run.of(written_list(text, data.examples, data.read_options), CompactSettings(), data, origin="written")
 
 
 def keeping_unchanged(parsed: Iterable[Rule], old: Sequence[Rule], shown: Sequence[Rule]) -> list[Rule]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from mlrule_gui.data.label_candidates import Candidates
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.rules import DecisionList
-from mlrule_gui.export.rule_text.scanner import ARROW, Names, Scanner, readable_name
+from mlrule_gui.export.rule_text.scanner import ARROW, KnownNames, Scanner, readable_name
 
 _DECLARATION = re.compile(r"^#\s*(labels|tags|target):", re.IGNORECASE | re.MULTILINE)
 _BEFORE_HEAD = re.compile(rf'"[^"\n]*"|#.*|(\b(?:then|else|otherwise)\b|{ARROW})|\b(end\s+as)\b', re.IGNORECASE)
@@ -36,7 +36,7 @@ def with_labels_of_declaration(options: ReadOptions, text: str) -> ReadOptions:
 def with_labels_of_heads(options: ReadOptions, text: str, candidates: Candidates) -> ReadOptions:
     """The yes/no columns that the rules set or, as in `THEN species = setosa`, their one column of classes."""
     scanner, found = Scanner(text), dict[str, None]()
-    names = Names("column", [name for kind in candidates for name in kind])
+    names = KnownNames("column", [name for kind in candidates for name in kind])
     for match in (match for match in _BEFORE_HEAD.finditer(text) if match[1] or match[2]):
         scanner.at = match.end()
         while True:

@@ -50,7 +50,7 @@ def readable_name(name: str) -> str:
     return name if is_plain and not set(name) & set("<>=≤≥≠") else in_quotes(name)
 
 
-class Names:
+class KnownNames:
     """Known names of one kind. Letter case and spacing matter only where names differ in nothing else."""
 
     def __init__(self, what: str, names: Collection[str]) -> None:
@@ -105,13 +105,13 @@ class Scanner:
     def offer(self, *words: str) -> None:
         self.expected.append(Expected(self.next, words, False))
 
-    def offer_names(self, names: Names) -> None:
+    def offer_names(self, names: KnownNames) -> None:
         self.expected.append(Expected(self.next, names.names, True))
 
     def peek(self, pattern: str) -> re.Match[str] | None:
         return _compiled(pattern).match(self.text, self.next)
 
-    def take(self, pattern: str, unless: Names | None = None) -> re.Match[str] | None:
+    def take(self, pattern: str, unless: KnownNames | None = None) -> re.Match[str] | None:
         """`unless` holds names that win if they are longer, as `not paid` wins over `not`."""
         match = self.peek(pattern)
         if match is None or (unless and self.end_of_name(unless) > match.end()):
@@ -142,12 +142,12 @@ class Scanner:
             text, self.at = self.text[start:end], end
         return text
 
-    def end_of_name(self, names: Names) -> int:
+    def end_of_name(self, names: KnownNames) -> int:
         """Of the name that stands next, or 0."""
         found, _, end = self._name_ahead(names)
         return end if found else 0
 
-    def optional_name(self, names: Names) -> str | None:
+    def optional_name(self, names: KnownNames) -> str | None:
         self.offer_names(names)
         found, start, end = self._name_ahead(names)
         if len(found) > 1:
@@ -155,7 +155,7 @@ class Scanner:
         self.at = end if found else self.at
         return found[0] if found else None
 
-    def name(self, names: Names, until: re.Pattern[str] = END_OF_VALUE) -> str:
+    def name(self, names: KnownNames, until: re.Pattern[str] = END_OF_VALUE) -> str:
         """`until` finds the end of an unknown name, for the error."""
         before, (start, end) = self.at, self._phrase(until)
         found, typed = self.optional_name(names), self.text[start:end]
@@ -202,7 +202,7 @@ class Scanner:
             return (inner[1].replace(closing * 2, closing), inner.end()) if inner else None
         return None
 
-    def _name_ahead(self, names: Names) -> tuple[list[str], int, int]:
+    def _name_ahead(self, names: KnownNames) -> tuple[list[str], int, int]:
         """The names that stand next, in quotes or else the longest, with their start and end."""
         if (inner := self._quoted_ahead()) and (found := names.find(_unescaped(inner[0])) or names.find(inner[0])):
             return found, self.next, inner[1]
@@ -224,7 +224,7 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda match: match[0].encode().decode("unicode_escape"), text)
 
 
-def _is_misspelt(typed: str, found: str, names: Names) -> bool:
+def _is_misspelt(typed: str, found: str, names: KnownNames) -> bool:
     """Whether it is nearer to a longer name than to the one that it begins with."""
     longer = [name for name in names.names if name.startswith(found)]
     return suggestion(typed, longer[:MAX_COMPARED]) not in ("", suggestion(found, [found]))

@@ -5,7 +5,7 @@ from mlrule_gui.data.cells import fold
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Column
-from mlrule_gui.export.rule_text.scanner import Names
+from mlrule_gui.export.rule_text.scanner import KnownNames
 
 
 class Schema:
@@ -13,15 +13,15 @@ class Schema:
 
     def __init__(self, model: DecisionList, options: ReadOptions | None = None) -> None:
         self.model, self.columns = model, {column.name: column for column in model.columns}
-        self.column_names = Names("column", self.columns)
-        self.labels = Names("class" if model.exclusive else "label", model.labels)
+        self.column_names = KnownNames("column", self.columns)
+        self.labels = KnownNames("class" if model.exclusive else "label", model.labels)
         options = options or ReadOptions()
-        self.targets = Names("column", [name for name in (options.target, options.tags) if name is not None])
-        self._categories: dict[str, Names] = {}
+        self.targets = KnownNames("column", [name for name in (options.target, options.tags) if name is not None])
+        self._categories: dict[str, KnownNames] = {}
 
-    def categories(self, column: Column) -> Names:
+    def categories(self, column: Column) -> KnownNames:
         if column.name not in self._categories:
-            self._categories[column.name] = Names("category", column.values)
+            self._categories[column.name] = KnownNames("category", column.values)
         return self._categories[column.name]
 
 

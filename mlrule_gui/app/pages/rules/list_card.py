@@ -87,7 +87,9 @@ class ListCard(Card):
         elif run.live:
             self.nothing.set(Empty("timer-sand", "Learning…", "Rules appear here as they are found."))
         else:
-            text = notes or "So no label is predicted. Write one with New rule, or learn again."
+            text = (
+                notes or "So no label is predicted. Write one with New rule, paste some with As text, or learn again."
+            )
             self.nothing.set(Empty("format-list-numbered", "The list has no rules", text))
 
     def _show_scores(self, snapshot: Snapshot, results: ListResults, rows: Rows | None) -> None:

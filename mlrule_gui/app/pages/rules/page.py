@@ -1,8 +1,10 @@
 """The Rules page: the list first, and beside it, on demand, one rule or the list as a whole."""
 
+from functools import partial
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLayout, QSplitter, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QSplitter, QStackedWidget, QToolButton, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.rules import edits
@@ -18,14 +20,15 @@ from mlrule_gui.app.pages.rules.one_rule.thresholds import ThresholdsTab
 from mlrule_gui.app.pages.rules.pane import SidePane, Tab
 from mlrule_gui.app.pages.rules.snapshot import Findings, Focus, ListResults, Snapshot
 from mlrule_gui.app.pages.rules.suggestions import SuggestionsPane
+from mlrule_gui.app.pages.rules.text_card import TextCard
 from mlrule_gui.app.pages.rules.whole_list.changes import ChangesTab
 from mlrule_gui.app.pages.rules.whole_list.gains import GainsTab
 from mlrule_gui.app.pages.rules.whole_list.length import LengthTab
 from mlrule_gui.app.pages.rules.whole_list.shape import FlowTab, GraphTab, StatisticsTab
 from mlrule_gui.app.state.changes import Change
-from mlrule_gui.app.state.navigation import Errors, RulesPayload
+from mlrule_gui.app.state.navigation import Errors, RulesPayload, TypedRules
 from mlrule_gui.app.state.rows import Rows
-from mlrule_gui.app.widgets.basics import button, column, icon_button, row
+from mlrule_gui.app.widgets.basics import button, column, icon_button, panel, row
 from mlrule_gui.app.widgets.leak_notice import LeakNotice
 from mlrule_gui.app.widgets.panels import Empty, Segmented
 from mlrule_gui.engine.learning import Control
@@ -54,7 +57,11 @@ class RulesPage(Page):
             text = "A net has no rules to read. Under Evaluate you can see how it does, and explain it with rules."
             actions = {"Evaluate it": lambda: self.document.go("evaluate")}
             return Empty("swap-horizontal", "This run is a neural net", text, actions)
-        return super().empty()
+        empty, document = super().empty(), self.document
+        if empty and "Learn" in empty.actions:
+            start = partial(document.loading.start_list, lambda: document.go("rules", TypedRules()))
+            return empty._replace(actions={**empty.actions, "Type or paste rules": start})
+        return empty
 
     def build(self) -> QLayout:
         document = self.document
@@ -73,6 +80,8 @@ class RulesPage(Page):
         tip = "The flow of rows, the gains chart, quality against length, label dependencies and statistics."
         self.overview = button("Whole list", self._toggle_overview, icon="chart-timeline-variant", tip=tip)
         self.overview.setCheckable(True)
+        tip = "Type or paste rules, or a SQL CASE."
+        self.text, self.as_text = TextCard(document), button("As text", self._edit_text, icon="text", tip=tip)
         self._build_panes()
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.card)
@@ -80,9 +89,11 @@ class RulesPage(Page):
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([PANE_WIDTH, PANE_WIDTH])
         self._connect()
-        tools = row(self.filters, None, self.attach, self.row_choice, self.new_rule, self.overview)
+        tools = row(self.filters, None, self.attach, self.row_choice, self.new_rule, self.as_text, self.overview)
         margins = (MARGIN, SPACING, MARGIN, SPACING)
-        return column(tools, self.leak, splitter, self.effect, spacing=SPACING - 2, margins=margins, grow=splitter)
+        self._list_view = panel(column(tools, self.leak, splitter, self.effect, spacing=SPACING - 2, grow=splitter))
+        self.text.hide()
+        return column(self._list_view, self.text, margins=margins)
 
     def _build_panes(self) -> None:
         document, commands = self.document, self.commands
@@ -122,10 +133,14 @@ class RulesPage(Page):
         self.effect.rows_asked.connect(self._show_changes)
         self.effect.baseline_changed.connect(self._show_panes)
         QShortcut(QKeySequence.StandardKey.Find, self, self.filters.search.setFocus)
-        QShortcut("Esc", self, self._close_pane, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        within = Qt.ShortcutContext.WidgetWithChildrenShortcut
+        QShortcut("Esc", self, lambda: self.text.cancel() if self.text.is_open else self._close_pane(), context=within)
+        paste = QKeySequence.StandardKey.Paste
+        QShortcut(paste, self, lambda: self._edit_text(QApplication.clipboard().text()), context=within)
+        self.text.toggled.connect(self._show_text)
 
     def main_widget(self) -> QWidget:
-        return self.table
+        return self.text.editor if self.text.is_open else self.table
 
     def refresh(self, change: Change) -> None:
         run, old = self.document.run, self.snapshot
@@ -150,9 +165,12 @@ class RulesPage(Page):
             self.flow.outline_selected()
         self.commands.update()
         self.new_rule.setEnabled(run.editable)
+        self.as_text.setEnabled(run.editable)
 
     def receive(self, payload: RulesPayload) -> None:
-        if isinstance(payload, Errors):
+        if isinstance(payload, TypedRules):
+            self._edit_text(payload.text)
+        elif isinstance(payload, Errors):
             self._suggest(payload)
         else:
             self._open(self.list_pane, self.length)
@@ -173,6 +191,7 @@ class RulesPage(Page):
         self.table.fade_from(None)
         self.effect.follow(snapshot)
         self.leak.follow(run)
+        self.text.follow(snapshot)
 
         def work(control: Control) -> tuple[list[str], ListResults, Findings]:
             snapshot.rounding.prepare_rules(run.rules, control)
@@ -276,6 +295,17 @@ class RulesPage(Page):
     def _show_menu(self, at: QPoint) -> None:
         self.commands.update()
         self.commands.menu.popup(self.table.viewport().mapToGlobal(at))
+
+    def _edit_text(self, added: str = "") -> None:
+        if self.snapshot is not None and not self.text.is_open:
+            self.text.open(self.snapshot, added)
+
+    def _show_text(self, is_open: bool) -> None:
+        had_focus = is_open or self.text.editor.hasFocus()
+        self._list_view.setVisible(not is_open)
+        self.text.setVisible(is_open)
+        if had_focus:
+            self.take_focus()
 
     def _add_rule(self) -> None:
         self.filters.reset()
