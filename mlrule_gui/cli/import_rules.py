@@ -68,5 +68,5 @@ def _read_rows(path: Path, options: ReadOptions, text: str) -> "Dataset":
         options = with_labels_of_heads(options, text, lack.candidates)
         if not has_label_choice(options):
             raise
-    console.note(f"The rules predict {name_list(options.label_columns)}.")
+    console.note(f"The rules predict {name_list(list(options.label_columns))}.")
     return read(path, options)

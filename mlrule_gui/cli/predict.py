@@ -79,13 +79,14 @@ def evaluate(
     how = f", {kept_out.holdout.method}" if held_out and kept_out and kept_out.holdout else ""
     scored = several(examples.weighted_count, "held-out row" if held_out else "row")
     source = f"Scores on {scored} of {data.name}{rows.weighting}{how}."
+    fitted = "counted on" if run.origin == "written" else "learned from"
     if examples.fingerprint == run.fingerprint:
-        source += " The model was learned from these rows."
+        source += f" The model was {fitted} these rows."
     elif kept_out is not None and not held_out:
         learned_from = (
             examples.weighted_count - kept_out.examples.weighted_count if rows.weighting else run.training_rows
         )
-        source += f" The model was learned from {learned_from:,} of them; --held-out scores only the others."
+        source += f" The model was {fitted} {learned_from:,} of them; --held-out scores only the others."
     if by is not None:
         groups = scores_by(run, kept_out if held_out and kept_out else rows, by, label)
         (console.note if as_json else console.say)(source)

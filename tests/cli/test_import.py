@@ -9,19 +9,18 @@ from mlrule_gui.export.model_file import load_run
 
 @pytest.fixture
 def rows(mlrule):
-    lines = [
-        f"{age},{'ab'[age % 2]},{int(age < 30)},{int(age > 50)},{'young' if age < 30 else 'old'},{'x;y' * (age < 30)}\n"
-        for age in range(10, 70)
-    ]
-    Path("rows.csv").write_text("age,plan,new,late,kind,tags\n" + "".join(lines * 2))
+    age = pd.Series([*range(10, 70)] * 2)
+    labels = {"new": age < 30, "late": age > 50, "never": age < 0}
+    kind, tags = (labels["new"].map(names) for names in ({True: "young", False: "old"}, {True: "x;y", False: ""}))
+    pd.DataFrame({"age": age, **labels, "kind": kind, "tags": tags}).to_csv("rows.csv", index=False)
 
 
 @pytest.mark.parametrize(
     "roles",
-    ["--labels new,late", "--labels new,late --max-rules 1", "--target kind", "--tags tags"],
+    ["--labels new,late", "--labels new,late,never", "--target kind", "--tags tags"],
 )
 def test_an_export_reads_back_with_no_option_for_the_labels(mlrule, rows, roles):
-    others = ",".join(name for name in ("new", "late", "kind", "tags") if name not in roles)
+    others = ",".join(name for name in ("new", "late", "kind", "tags", "never") if name not in roles)
     mlrule(f"learn rows.csv {roles} --ignore {others} -o learned.json")
     mlrule("export learned.json -o rules.txt")
     assert "imported and counted on 120 rows" in mlrule("import rules.txt --data rows.csv -o imported.json").out

@@ -126,4 +126,8 @@ class NamedRun:
             return self
         if self.kind != "rules":
             return replace(self, counted=True)
-        return replace(self.with_model(self.decision_list.counted(self.training.examples)), counted=True)
+        model = self.decision_list
+        lacks_rates = self.run.origin == "written" and not any(rule.rates for rule in model.rules)
+        return replace(
+            self.with_model((model.rated if lacks_rates else model.counted)(self.training.examples)), counted=True
+        )

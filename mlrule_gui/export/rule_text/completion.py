@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 from mlrule_gui.errors import InputError
@@ -34,8 +33,10 @@ def completions(before: str, schema: Schema) -> list[Completion]:
         typed = before[start:].lstrip("".join(QUOTES)).casefold()
         if start < line_start or (not typed and before[start - 1 : start].isalnum()):
             continue
-        fitting = (text for text in choices if typed in text.casefold()[: None if are_names else len(typed)])
-        for text in islice((text for text in fitting if text.casefold() != typed), 20 * MOST_SHOWN):
+        fitting = [text for text in choices if typed in text.casefold()[: None if are_names else len(typed)]]
+        if typed and typed in map(str.casefold, fitting):  # it is complete, so Enter must not put in a longer one
+            return []
+        for text in fitting[: 20 * MOST_SHOWN]:
             completion = Completion(start, readable_name(text) if are_names else text)
             found.setdefault(completion, (not text.casefold().startswith(typed), start, not are_names))
     return sorted(found, key=found.__getitem__)[:MOST_SHOWN]

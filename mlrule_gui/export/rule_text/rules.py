@@ -47,7 +47,7 @@ class RuleParser:
         name, bodies, head = self._name(), self._bodies(), self._head()
         scanner.offer("STOP")
         stops = bool(scanner.take(r"(?:(?:,|and)\s*)?stop")) or must_stop(self._schema.model, Rule((), head))
-        fields = {"name": name, "stops": stops} | self._remarks()
+        fields: dict[str, Any] = {"name": name, "stops": stops, **self._remarks()}
         if not (scanner.take("[;.]") or scanner.at_line_end or scanner.peek(f"{_OPENING}|elif")):
             raise scanner.lacks("a comma, STOP or the end of the line")
         return [Rule(body, head, **fields) for body in bodies]
@@ -64,7 +64,7 @@ class RuleParser:
     def _bodies(self) -> Bodies:
         """ELSE needs no condition where the first rule that matches decides all. Among labels, it needs one."""
         scanner, model = self._scanner, self._schema.model
-        columns, guard = self._schema.column_names, list[Any]([()])
+        columns, guard = self._schema.column_names, Bodies([()])
         scanner.offer("IF", "ELSE")
         if default := scanner.take(r"(elif|elsif|elseif)|(?:else|otherwise|default(?=\s*(?::|[-=]>)))(?:\s*[:,])?"):
             guard = [(NothingYet(),)] if len(model.labels) > 1 and not model.exclusive else guard

@@ -20,8 +20,8 @@ from mlrule_gui.export.rule_text.schema import Schema, value_meaning, yes_or_no
 
 MAX_LENGTH = 200_000
 _DIALECTS = ("sqlite", "postgres")  # the first reads every style of quoted name, and the second `::` and intervals
-_SIGNS = {exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
-_OPERATORS = {exp.Sub: "-", exp.Div: "/", exp.Mul: "*"}
+_SIGNS: dict[type, str] = {exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
+_OPERATORS: dict[type, str] = {exp.Sub: "-", exp.Div: "/", exp.Mul: "*"}
 _FLIPPED = str.maketrans("<>", "><")
 
 Node = exp.Expr

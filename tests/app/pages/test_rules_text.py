@@ -28,12 +28,16 @@ def press(editor, key):
 
 def test_apply_is_one_undo_step_and_keeps_the_other_rules(app, page):
     editor, before = page.text.editor, app.document.run.rules
-    assert editor.hasFocus() and editor.text.splitlines()[0] == f"1. {RULES[0]}" and not page.table.isVisible()
+    assert (
+        page.focusWidget() is editor and editor.text.splitlines()[0] == f"1. {RULES[0]}" and not page.table.isVisible()
+    )
     editor.setPlainText(editor.text.replace("> 30", "> 50").replace("3. IF", "Bills: IF"))
+    app.press("Ctrl+End")
     QTest.keyClicks(editor, "if links = 0 or links = 1 then not spam")
     app.click("Apply")
     after = app.document.run.rules
-    assert page.table.isVisible() and after[0] == before[0] and after[2].name == "Bills"
+    assert page.table.isVisible(), page.text.status.label.text()
+    assert after[0] == before[0] and after[2].name == "Bills"
     assert [rule.origin for rule in after] == ["selected", "edited", "selected", "selected", "edited", "edited"]
     assert str(after[1]) == "IF hours > 50 THEN urgent" and after[1].counts[0][1] == 0
     app.press("Ctrl+Z")
