@@ -75,7 +75,12 @@ def without_idle_rules(model: DecisionList, examples: Examples, start: int) -> D
 
 
 def with_equalities(model: DecisionList, table: Table, start: int) -> DecisionList:
-    """In the rules from `start` on, a column of 0s and 1s reads `= 0` and `= 1`."""
+    """In the rules from `start` on, a column of 0s and 1s reads `= 0` and `= 1`.
+
+    Not so in a sparse table, whose columns may be counts: a new row's 2 would meet neither.
+    """
+    if table.is_sparse:
+        return model
 
     def restated(test: Condition) -> Condition:
         return (isinstance(test, Threshold) and Equals.on_binary(test, test.term.values(table))) or test
