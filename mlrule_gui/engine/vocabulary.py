@@ -11,12 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from mlrule_gui.engine.signatures import signature_words
 from mlrule_gui.engine.table import Table
 from mlrule_gui.engine.texts import Texts
 from mlrule_gui.engine.tokens import Keyword
 
 SHORTEST_PREFIX = 4
 _SERIAL_NUMBER = re.compile(r"(\d.*){5}")  # such a word names an order or a customer
+_SYLLABLE_START = re.compile("[\u1100-\u115f]$")  # in Korean, a consonant that cannot be written alone
 _SPELLINGS = 5  # texts in which a keyword's spelling is looked up
 
 
@@ -74,9 +76,10 @@ class Vocabulary(NamedTuple):
 def _written(text: str, start: int, end: int) -> str:
     """A slice in lower case. An apostrophe that joins it to another word is shown, as in `'t see` and `wasn'`."""
     text = text.replace("’", "'")
-    start -= bool(re.search(r"\w'$", text[max(start - 2, 0) : start]))
+    is_ending = re.match(r"\w\w?\b", text[start:end])  # `argent` in `l'argent` is a word by itself
+    start -= bool(is_ending and re.search(r"\w'$", text[max(start - 2, 0) : start]))
     end += bool(re.match(r"'\w", text[end : end + 2]))
-    return unicodedata.normalize("NFC", text[start:end].lower())
+    return unicodedata.normalize("NFC", text[start:end].lower()).replace("i\u0307", "i")  # from İ
 
 
 def _incidence(keywords: np.ndarray, found_in: np.ndarray, count: int, texts: Texts) -> sparse.csr_array:
@@ -94,7 +97,8 @@ def _word_keywords(
     tokens, text_of = index.tokens[is_used], index.text_of[is_used]
     by_word = _incidence(tokens, text_of, len(vocabulary), texts)
     counts = by_word @ text_weights
-    seen = [place for place in np.flatnonzero(counts)[1:].tolist() if not _SERIAL_NUMBER.search(vocabulary[place])]
+    usable = np.flatnonzero((counts > 0) & ~signature_words(index, is_used))[1:].tolist()
+    seen = [place for place in usable if not _SERIAL_NUMBER.search(vocabulary[place])]
     is_common = np.zeros(len(vocabulary), bool)
     is_common[seen] = counts[seen] >= min_rows
     words = [place for place in np.flatnonzero(is_common).tolist() if len(vocabulary[place]) > 1]
@@ -133,4 +137,4 @@ def _prefixes(words: list[str]) -> list[str]:
     """The longest prefix of each group of sorted words that begin alike: `arriv` for arrival and arrived."""
     alike = ((one, other) for one, other in pairwise(words) if one[:SHORTEST_PREFIX] == other[:SHORTEST_PREFIX])
     shared = {next(one[:end] for end in range(len(one), 0, -1) if other.startswith(one[:end])) for one, other in alike}
-    return sorted(prefix for prefix in shared if not prefix[0].isdigit())
+    return sorted({_SYLLABLE_START.sub("", prefix) for prefix in shared if not prefix[0].isdigit()} - {""})

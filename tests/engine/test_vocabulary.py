@@ -50,3 +50,35 @@ def test_each_keyword_has_the_rows_that_its_condition_selects(seed):
     assert len(vocabulary) > 8
     for number, rows in enumerate(vocabulary.rows.toarray()):
         assert Mentions("t", (vocabulary.spelled(number),)).holds(table).tolist() == rows.tolist()
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["İade", "İade"], ["iade"]),
+        (["l'argent", "d'argent"], ["argent"]),
+        (["배송이", "배송은"], ["배송*"]),
+    ],
+)
+def test_a_keyword_is_spelled_in_whole_letters(texts, expected):
+    assert spelled(text_table(t=texts)) == expected
+
+
+NAMES = [
+    f"{first}{last}" for first in ("ash", "birk", "cole", "dun", "elm") for last in ("ley", "son", "by", "ton", "man")
+]
+
+
+@pytest.mark.parametrize("ending", ["Kind regards, Max {}, {}@mail.example", "THANKS MAX {}", "С уважением,\n{}"])
+def test_names_under_messages_are_no_keywords(ending):
+    texts = [f"{start} {ending.format(name, name)}" for name in NAMES for start in ("Max refund!", "It is late.")]
+    found = spelled(text_table(t=texts))
+    assert {"max", "refund", "late"} <= set(found) and not any(name[:4] in word for name in NAMES for word in found)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["Thanks, refund please", "Thanks, cancel it"] * 30, [f"Thanks, {name} is down again" for name in NAMES] * 2],
+)
+def test_other_words_after_thanks_are(texts):
+    assert texts[0].split()[1] in spelled(text_table(t=texts))
