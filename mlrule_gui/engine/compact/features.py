@@ -50,8 +50,9 @@ class RankedFeature(NamedTuple):
 
 
 def smaller_sets(tests: Sequence[TextTest]) -> list[RankedFeature]:
-    """Features for the first so many keywords of each "any of"."""
-    parts = (replace(test, values=test.values[:end]) for test in tests for end in range(1, len(test.values) + 1))
+    """Features for the first so many keywords of each "any of", and for the others."""
+    cuts = [(test, cut) for test in tests for cut in range(1, len(test.values) + 1)]
+    parts = [replace(test, values=own) for test, cut in cuts for own in (test.values[:cut], test.values[cut:]) if own]
     return [RankedFeature(part, Column(str(part)), np.arange(2.0), 0.0) for part in parts if not part.negated]
 
 

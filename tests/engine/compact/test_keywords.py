@@ -131,6 +131,13 @@ def test_a_budget_takes_a_part_of_a_set():
     assert examples.truth[flagged].mean() > 0.9
 
 
+def test_a_budget_takes_a_rare_word_rather_than_ruling_out_a_common_one():
+    texts, has = messages()
+    truth = (has["card"] | has["late"])[:, None].astype(np.uint8)
+    model = fitted(Examples(text_table(text=texts), ("y",), truth), max_flagged=0.115)
+    assert str(model.rules[0]) == "IF text mentions late THEN y"
+
+
 def test_a_cost_lets_in_a_weak_word():
     examples, (_, has) = tagged(), messages()
     truth = examples.truth.copy()
