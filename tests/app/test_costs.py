@@ -84,3 +84,14 @@ def test_values_by_label_are_set_saved_and_shown_again(app, make_app, path, tmp_
         assert summary.isVisible() and summary.text() == "urgent 5%"
     app.open(path, ReadOptions(labels=("fraud",)))
     assert app.window.side_bar.learner.settings().max_flagged is None
+
+
+def test_the_fields_keep_their_width_beside_the_scroll_bar(app, qtbot, path):
+    app.window.resize(1280, 690)
+    app.open(path, ReadOptions(labels=("fraud",)))
+    learner = app.window.side_bar.learner
+    box = learner.widget("max_flagged").box
+    width = box.width()
+    learner.more.click()
+    qtbot.waitUntil(app.window.side_bar._settings.verticalScrollBar().isVisible)
+    qtbot.waitUntil(lambda: box.width() == width)

@@ -61,19 +61,17 @@ class SideBar(QFrame):
 
         title = Label("Held out", "muted", tip=_HELD_OUT)
         title.setFixedWidth(TITLE_WIDTH // 2 + 4)
-        self._settings = scrolled(
-            column(
-                Label("DATA", "section"),
-                column(row(self.file_name, self.read_options_button, grow=self.file_name), self.shape, spacing=0),
-                column(row(title, self.holdout, spacing=6, grow=self.holdout), self._split_line, spacing=0),
-                Label("LEARNER", "section"),
-                self.learner,
-                None,
-                spacing=5,
-                margins=(14, 8, 14, 0),
-            ),
-            fitted=True,
+        self._fields = column(
+            Label("DATA", "section"),
+            column(row(self.file_name, self.read_options_button, grow=self.file_name), self.shape, spacing=0),
+            column(row(title, self.holdout, spacing=6, grow=self.holdout), self._split_line, spacing=0),
+            Label("LEARNER", "section"),
+            self.learner,
+            None,
+            spacing=5,
+            margins=(14, 8, 14, 0),
         )
+        self._settings = scrolled(self._fields, fitted=True)
         parts = self.learner.caution, self.pins, self.learn_button, self.progress, self.message
         action = column(*parts, spacing=5, margins=(14, 4, 14, 8))
         score_title = Label("Micro-F1", "small", tip="On the held-out rows, if the run has any.")
@@ -81,6 +79,7 @@ class SideBar(QFrame):
             row(6, self._runs_title, None, score_title, 6), self.runs, spacing=2, margins=(8, 6, 8, 2), grow=self.runs
         )
         self.setLayout(column(self._settings, action, divider(), runs, spacing=0, margins=(0, 0, 1, 0), grow=runs))
+        self._settings.verticalScrollBar().rangeChanged.connect(self._make_room_for_scroll_bar)
         self.learner.more.toggled.connect(lambda: QTimer.singleShot(30, self, self._scroll_to_advanced))
         document.changed.connect(self._refresh)
         self._refresh(Change.ALL)
@@ -100,6 +99,11 @@ class SideBar(QFrame):
             self._document.fail(error)
             return None
         return self._document.learning.start(settings, self.learner.run_name(), self.pins.kept)
+
+    def _make_room_for_scroll_bar(self) -> None:
+        """It lies in the margin, so that the fields keep their width."""
+        bar = self._settings.verticalScrollBar()
+        self._fields.setContentsMargins(14, 8, max(14 - bar.sizeHint().width() * (bar.maximum() > 0), 0), 0)
 
     def _scroll_to_advanced(self) -> None:
         more = self.learner.more

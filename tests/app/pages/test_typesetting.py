@@ -2,7 +2,7 @@ import pytest
 
 from mlrule_gui.app.pages.rules.typesetting import Typesetter, Words
 from mlrule_gui.engine.analysis.rule_search import RuleSearch
-from mlrule_gui.engine.conditions import Category, Mentions, Threshold
+from mlrule_gui.engine.conditions import Category, Formula, Mentions, Threshold
 from mlrule_gui.engine.rules import LabelValue, Rule
 
 WORDS = tuple(f"word{k}" for k in range(100))
@@ -39,3 +39,11 @@ def test_a_long_set_is_cut_short_and_leaves_room_for_the_other_conditions(themed
 def test_a_search_brings_a_keyword_into_view(themed):
     _, styled = typeset((Mentions("text", (*WORDS, "not received")),), 400, "It was NOT received!")
     assert styled["found"] == ['"not received"']
+
+
+@pytest.mark.parametrize("width", [300, 450])
+def test_a_long_formula_keeps_its_operator_and_its_value(themed, width):
+    term = Formula("total outstanding debt at the year's end", "/", "gross household income before all taxes")
+    (line,), _ = typeset((Threshold(term, ">", 1.5),), width)
+    left, right = line.split(" / ")
+    assert left.startswith("IF tot") and right.startswith("gro") and right.endswith("xes > 1.5")

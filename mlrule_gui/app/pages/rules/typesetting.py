@@ -12,6 +12,7 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, chip_width, paint_badge, paint_chip
 from mlrule_gui.engine.analysis.rule_search import RuleSearch
 from mlrule_gui.engine.conditions import body_phrases
+from mlrule_gui.engine.conditions.terms import SYMBOLS
 from mlrule_gui.engine.phrases import Phrase, quoted
 from mlrule_gui.engine.rules import LabelValue, Rule
 
@@ -59,6 +60,7 @@ class _Style(NamedTuple):
 _STYLES = {
     "keyword": _Style(0.82, bold=True, color="muted"),
     "name": _Style(),
+    "operator": _Style(),
     "value": _Style(bold=True),
     "found": _Style(bold=True),  # by a search; it gets a background
     "title": _Style(bold=True, color="accent"),
@@ -93,6 +95,12 @@ def _one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x85\u2028\u2029]", " ", text[:2000])
 
 
+def _term_pieces(term: str) -> list[Words]:
+    """A formula's names are shortened each on its own, so that its operator stays."""
+    parts = re.split(f"( [{''.join(SYMBOLS.values())}] )", _one_line(term), maxsplit=1)
+    return [Words(part, style) for part, style in zip(parts, ("name", "operator", "name"), strict=False)]
+
+
 def _set_items(phrase: Phrase, most: int, found: Collection[str]) -> Iterator[list[Piece]]:
     """A set's values with their punctuation. Beyond `most` they are only counted, but `found` ones stay."""
     styles = {value: "found" if value in found else "value" for value in phrase.values}
@@ -114,7 +122,7 @@ def _body_items(
         elif phrase.is_label:
             yield Item([Chip(phrase.subject, label_index[phrase.subject]), Words(f" {phrase.verb}", "muted")])
         else:
-            subject = [Words(phrase.prefix, "value"), Words(_one_line(phrase.subject), "name")]
+            subject = [Words(phrase.prefix, "value"), *_term_pieces(phrase.subject)]
             if phrase.is_set:
                 first, *further = _set_items(phrase, most, found)
                 yield Item([*subject, Words(f" {phrase.verb} {{", "verb"), *first])
