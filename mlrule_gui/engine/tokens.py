@@ -46,17 +46,21 @@ class Tokenizer(dict[int, str]):
         folded = self[code] = self.fold(chr(code))
         return folded
 
+    def _spaced(self, text: str) -> str:
+        """Folded, and with a space for a full stop that ends a token."""
+        return f"{text.translate(self)} ".replace(". ", "  ")
+
     def split(self, text: str) -> list[str]:
-        return text.translate(self).split()
+        return self._spaced(text).split()
 
     def is_blank(self, text: str) -> bool:
         """Whether `split` gives nothing."""
-        return not (self[ord(text[0])].strip() or self.split(text)) if text else True
+        return not (self[ord(text[0])].strip(" .") or self.split(text)) if text else True
 
     def slices(self, text: str) -> list[tuple[int, int]]:
         """Per token, the part of the text that it comes from."""
         ends = list(accumulate(map(len, map(self.__getitem__, map(ord, text)))))  # of each character, once folded
-        tokens = re.finditer("[^ ]+", text.translate(self))
+        tokens = re.finditer("[^ ]+", self._spaced(text))
         return [(bisect_right(ends, token.start()), bisect_left(ends, token.end()) + 1) for token in tokens]
 
 
@@ -66,7 +70,7 @@ TOKENIZERS = {
     "words": Tokenizer(_characters(PUNCTUATION), IGNORED),
     "list": Tokenizer(frozenset(',;|\n"[]{}\0'), IGNORED + "'‘’?" + _SPACES.replace("\n", "")),
 }
-"""By the column's kind. An item keeps its other punctuation, so `C++` is not `C#`. `?` is an empty list."""
+"""By column kind. An item keeps its punctuation but for a final full stop, so `C++` is not `C#`. `?` is no item."""
 
 
 class Keyword(NamedTuple):

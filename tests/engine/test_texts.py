@@ -55,6 +55,14 @@ def test_a_list_has_its_items_however_it_is_written(cell):
     assert found == ["Japan", "C++"]
 
 
+def test_only_a_final_full_stop_makes_no_difference_to_an_item():
+    table = text_table(Column("t", "list"), t=["Peru, France.", "France. ; 15", "1.5; Acme Inc", "."])
+    rows = {item: Includes("t", (item,)).holds(table).nonzero()[0].tolist() for item in ("France", "1.5", "Acme Inc.")}
+    assert rows == {"France": [0, 1], "1.5": [2], "Acme Inc.": [2]}
+    assert np.isnan(table.values("t")).tolist() == [False, False, False, True]
+    assert Keyword.parse("France", "list").spans("Peru, France.", "list") == [(6, 12)]
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_the_index_counts_as_a_plain_search_does(seed):
     rng, pieces = np.random.default_rng(seed), ["a", "ab", "B", "é", " ", " ", ", ", "-"]

@@ -53,6 +53,14 @@ def test_random_unicode(target, seed):
 
 
 @pytest.mark.parametrize("target", TARGETS)
+def test_a_full_stop_after_an_item(target):
+    tests = [Includes("t", (item,)) for item in ("France", "1", "Acme Inc.", "Food, drink")]
+    cells = ["Peru, France.", "France．;15", "France..", "⒈", "1.5; acme inc", ".", "．", "…", "Food., drink."]
+    for own in (tests, tests[:1], []):
+        agree(target, one_rule_each(LIST, *own, Missing("t")), text_table(LIST, t=cells))
+
+
+@pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize(("column", "test"), [(WORDS, Mentions), (LIST, Includes)])
 def test_every_character_that_is_folded(target, column, test):
     changed = [c for c in map(chr, range(1, 0x1F200)) if TOKENIZERS[column.kind].fold(c) != c and not "갂" < c < "힣"]

@@ -24,6 +24,9 @@ def read_text(cell: str, kind: str, keywords: Collection[Keyword], dialect: Dial
     table = character_table(kind, keywords)
     plain = _PLAIN + "".join(sorted({c for keyword in keywords for c in keyword.pattern if not c.isascii()}))
     tokens = dialect.translated(text, plain, table)
+    if "." not in TOKENIZERS[kind].separators:  # a full stop that ends an item is dropped
+        ended = dialect.concatenated(tokens, "' '")
+        tokens = f"replace({ended}, '. ', ' ')"
     if any(len(keyword.tokens) > 1 for keyword in keywords):  # of a run of pairs, only the outer brackets stay
         tokens = f"replace(replace(replace({tokens}, ' ', '[]'), '][', ''), '[]', ' ')"
     return dialect.concatenated("' '", tokens, "' '")
@@ -37,7 +40,7 @@ def character_table(kind: str, keywords: Collection[Keyword]) -> dict[str, str]:
 
     @cache
     def shortened(part: str) -> str:
-        if part in patterns:
+        if part.removesuffix(".") in patterns:
             return part
         return next((part[:k] for k in range(len(part), 0, -1) if part[:k] in endings), "") + unused
 
