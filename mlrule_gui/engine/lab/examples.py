@@ -119,6 +119,9 @@ class LabExample(_Value, frozen=True, dict=True):
     def with_settings(self, **changes: Any) -> Self:
         return self._changed(settings=replace(self.settings, **changes))
 
+    def without_answers(self) -> Self:
+        return replace(self, attempt=Attempt()) if self.attempt else self
+
     def with_truth_flipped(self, row: int, label: int) -> Self:
         truth = self.rows[row].truth
         return self._with_row(row, truth=f"{truth[:label]}{1 - int(truth[label])}{truth[label + 1 :]}")
@@ -150,7 +153,7 @@ class LabExample(_Value, frozen=True, dict=True):
     def _changed(self, **changes: Any) -> Self:
         """Answers to the old question are dropped."""
         changed = replace(self, **changes)
-        return replace(changed, attempt=Attempt()) if self.attempt and changed != self else changed
+        return changed if changed == self else changed.without_answers()
 
 
 class LabWork(_Value, frozen=True):

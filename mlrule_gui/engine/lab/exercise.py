@@ -35,16 +35,21 @@ def check_size(example: LabExample) -> None:
     )
 
 
-def rounds_to(value: Fraction, typed: str) -> bool:
-    """Whether the text is the value: as any fraction, or as a decimal or percentage that is rightly rounded."""
+def _number(typed: str) -> tuple[Fraction, int]:
+    """A fraction, a decimal or a percentage, and its decimal places. A fraction has none."""
     if fraction := _FRACTION.fullmatch(typed.strip()):
-        return value == Fraction(int(fraction[1]), int(fraction[2]))
+        return Fraction(int(fraction[1]), int(fraction[2])), 0
     if not (decimal := _DECIMAL.fullmatch(typed.strip())):
         raise InputError("Type a fraction such as 5/12, or a decimal such as 0.42.")
     whole, digits, percent = decimal.groups("")
     places = len(digits) + 2 * bool(percent)
-    error = abs(value - Fraction(int(whole + digits), 10**places))
-    return error <= Fraction(1, 2 * 10**places) if places >= LEAST_DECIMALS else error == 0
+    return Fraction(int(whole + digits), 10**places), places
+
+
+def rounds_to(value: Fraction, typed: str) -> bool:
+    """Whether the text is the value: as any fraction, or as a decimal or percentage that is rightly rounded."""
+    number, places = _number(typed)
+    return abs(value - number) <= Fraction(1, 2 * 10**places) if places >= LEAST_DECIMALS else value == number
 
 
 class Solution:
@@ -63,6 +68,9 @@ class Solution:
     def rank(self, head: Head) -> tuple[Fraction, int]:
         """A head is better if its value is higher or, among equal values, if it has more labels."""
         return self.worked[head].value, len(head)
+
+    def has_best_value(self, head: Head) -> bool:
+        return self.worked[head].value == self.worked[self.best[0]].value
 
     def children(self, head: Head) -> list[Head]:
         values = (1, 0) if self.example.settings.targets == "both" else (1,)
@@ -86,7 +94,7 @@ class Solution:
         """An empty text takes the answer back. Raises an InputError for one that is no number."""
         values = {other: text for other, text in attempt.values if other != head}
         if typed := typed.strip():
-            rounds_to(self.worked[head].value, typed)
+            _number(typed)
             values[head] = typed
         return replace(attempt, values=tuple(values.items()))
 
@@ -106,6 +114,14 @@ class Solution:
             return rounds_to(self.worked[head].value, typed)
         except InputError:  # only a file that was written by hand holds such text
             return False
+
+    def is_badly_rounded(self, attempt: Attempt, head: Head) -> bool:
+        """Whether a wrong decimal is off only in its last place, as 0.66 and 0.7 are for 2/3."""
+        typed = dict(attempt.values).get(head, "")
+        if not _DECIMAL.fullmatch(typed) or self.value_is_right(attempt, head):
+            return False
+        number, places = _number(typed)
+        return places > 0 and abs(self.worked[head].value - number) * 10**places < 1
 
     def is_done(self, attempt: Attempt, head: Head) -> bool:
         """A scored head needs its value, and a pruned one its mark."""

@@ -35,7 +35,7 @@ PRESETS = {
         "Rapp 2016, Figure 1",
         _TABLE_4,
         setting("hamming", "micro", "independent", "prune"),
-        "Where a label lowers the value, nothing below it can be the best head.",
+        "Where a label lowers the value, nothing beyond it can be the best head.",
     ),
     "figure2": LabExample.of(
         "Rapp 2016, Figure 2",

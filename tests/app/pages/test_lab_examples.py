@@ -123,6 +123,9 @@ def test_export_in_the_lab_exports_the_lab(app, tmp_path):
     app.use(random_examples(0), [])
     app.go("lab")
     app.click("Export")
+    preview = QApplication.activeModalWidget().preview
+    drawn = preview.grab().toImage()
+    assert preview.isVisible() and len({drawn.pixel(x, drawn.height() // 2) for x in range(drawn.width())}) > 5
     app.files.append(tmp_path / "tree.svg")
     app.click("Save…")
     assert "Rapp 2016, Figure 1" in (tmp_path / "tree.svg").read_text()

@@ -2,10 +2,12 @@ import shutil
 import subprocess
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from mlrule_gui.app.widgets.tree.layout import UNSCORED
 from mlrule_gui.engine.lab.examples import Attempt
 from mlrule_gui.engine.seco.explain.arithmetic import Cell
 from mlrule_gui.export.lab_file import load_examples
@@ -45,6 +47,7 @@ def test_a_student_solves_figure_5(app, lab, tab):
     app.click("Found")
     app.click("Best")
     assert "✓ Prune finds it. ✗ Another head is better" in tab.feedback.text() and box(tab, "y1").is_right is False
+    assert box(tab, "y1").tag == "found, not best"
     select(app, tab, "y1, y3, y4")
     app.click("Best")
     assert tab.progress.text() == "✓ Solved" and "misses the best head {y1, y3, y4}, with 1/2 = 0.5" in app.text()
@@ -67,6 +70,28 @@ def test_a_wrong_value_shows_the_counted_cells_but_not_the_value(app, tab):
     app.click("Start again")
     app.press("Ctrl+Z")
     assert tab.progress.text() == "1 of 15 heads done, 1 wrong"
+
+
+def test_only_a_right_mark_shades_a_head(app, tab):
+    for title in ("y1, y2", "y1, y2, y3"):
+        select(app, tab, title)
+        app.click("Pruned")
+    assert [each.title for each in tab.canvas.tree.rects if each.kind in UNSCORED] == ["y1, y2, y3, y4", "y1, y2, y3"]
+    assert [shade.title for shade in tab.canvas.tree.shades] == ["2 pruned"] and box(tab, "y1, y2").tag == "not pruned"
+
+
+def test_only_a_close_decimal_is_told_to_round(app, tab):
+    for typed, is_close in (("0.3", True), ("0.34", True), ("34%", True), ("0.5", False), ("1/2", False), ("0", False)):
+        app.type(tab.field, typed)
+        assert tab.feedback.text().startswith("✗") and ("Round" in tab.feedback.text()) == is_close
+
+
+def test_with_long_names_every_box_names_only_what_it_adds(app, lab):
+    pick(app, lab, "rain")
+    lab.state.replace(replace(lab.state.example, labels=("raincoat", "umbrella", "boots")), "Rename")
+    app.click("Exercise")
+    titles = {each.title for each in lab.tab("exercise").canvas.tree.rects}
+    assert titles == {"Start", "raincoat", "umbrella", "boots", "+ umbrella", "+ boots"}
 
 
 def test_a_typed_value_is_kept_when_another_head_is_clicked(app, tab):
@@ -103,6 +128,10 @@ def test_a_lecturer_hands_out_variants_and_a_student_opens_them(app, lab, tab, m
     student = make_app()
     student.open_file(path)
     assert "0 of 15 heads done" in student.text()
+    lab = student.window.pages["lab"].tabs
+    student.type(lab.tab("exercise").field, "1/7")
+    student.open_file(path)
+    assert len(lab.state.work.examples) == 3 and "0 of 15 heads done, 1 wrong" in student.text()
     student.click("Search")
     assert "This is an exercise" in student.text() and "heads scored" not in student.text()
     student.click("Show the solution")
@@ -128,3 +157,4 @@ def test_the_sheets_hold_no_answer_and_the_keys_follow_them(app, tab, tmp_path, 
     assert [page.startswith("Key:") for page in pages] == [False] * 3 + [True] * 3 * with_key
     assert "Figure 5" in pages[0] and "Subset accuracy" in pages[0] and "1/3" not in pages[0] and "1/6" not in pages[0]
     assert not with_key or "It misses the best head {y1, y3, y4}, with 1/2" in pages[3]
+    assert not with_key or "y1, y3, y4 (3 × 1) / 6 1/2" in pages[3]

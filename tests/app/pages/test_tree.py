@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from mlrule_gui.app.widgets.tree.diagram import BoxKind
+from mlrule_gui.app.widgets.tree.canvas import READABLE, Canvas
+from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind
 from mlrule_gui.app.widgets.tree.large_type import type_size
-from mlrule_gui.app.widgets.tree.layout import UNSCORED
+from mlrule_gui.app.widgets.tree.layout import UNSCORED, Layout
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.compact.settings import CompactSettings
@@ -177,6 +178,33 @@ def test_a_sample_opens_on_a_pruned_tree_that_is_readable_also_in_large_type(app
         zooms.append(canvas.zoom)
         app.click("Large type")
     assert not type_size.large and 0.9 < zooms[0] < zooms[1]
+
+
+def test_an_opened_branch_comes_into_view(app):
+    app.open_sample(0)
+    app.learn()
+    canvas = app.go("tree").explorer.panel.canvas
+    deepest = max((box for box in canvas.tree.rects if box.opens), key=lambda box: canvas.rect_of(box).right())
+    parent = canvas.tree.parents[deepest]
+    app.click(canvas, canvas.rect_of(deepest).center().toPoint())
+    listed = list(canvas.tree.by_key[parent.key].walk())
+    assert len(listed) > 2 and all(canvas.rect().contains(canvas.rect_of(box).toRect()) for box in listed)
+
+
+def test_a_tree_that_nearly_fits_is_shrunk_and_a_wider_one_stays_readable(qtbot):
+    canvas, root = Canvas(), Box(0, BoxKind.ROOT, "Start", children=[Box(1, BoxKind.SCORED, "wide " * 20)])
+    qtbot.addWidget(canvas)
+    for share, zoom in ((0.86, 0.86), (0.7, READABLE)):
+        canvas.resize(round(share * Layout(root).bounds.width()), 200)
+        canvas.show_tree(root)
+        assert canvas.zoom == pytest.approx(zoom, abs=0.01)
+
+
+def test_with_one_label_it_opens_on_a_rule_that_predicts_it(app):
+    bodies = (Threshold("x0", ">", 6),), (Threshold("x0", "<=", 6), Threshold("x1", ">", 2))
+    rules = [Rule(body, (LabelValue("a", value),)) for body, value in zip(bodies, (1, 0), strict=True)]
+    app.use(planted(lambda x: [x[:, 0] > 6], ("a",)), rules)
+    assert app.go("tree").explorer.explained.index == 0
 
 
 def test_a_best_head_that_is_not_the_rules_says_how_it_differs(app):

@@ -1,5 +1,7 @@
 """The picture of a search must account for every head, whatever is folded or opened."""
 
+import math
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
@@ -7,12 +9,14 @@ import pytest
 from msgspec.structs import replace
 
 from mlrule_gui.app.widgets.tree.diagram import BoxKind, Room
+from mlrule_gui.app.widgets.tree.formulas import mean_text
 from mlrule_gui.app.widgets.tree.layout import UNSCORED, Layout
 from mlrule_gui.app.widgets.tree.narration import NarratedSearch
-from mlrule_gui.app.widgets.tree.numbers import decimal_text, digits_to_tell_apart
+from mlrule_gui.app.widgets.tree.numbers import decimal_text, digits_to_tell_apart, fraction_and_decimal
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.app.widgets.wording import count_text
 from mlrule_gui.engine.lab.presets import PRESETS
+from mlrule_gui.engine.seco.explain.arithmetic import work_out
 from mlrule_gui.engine.seco.explain.trace import HeadProblem
 from mlrule_gui.engine.seco.scoring.heuristic import Method
 from mlrule_gui.engine.seco.settings import AVERAGINGS, HEURISTICS, SEARCHES, SeCoSettings
@@ -155,3 +159,21 @@ def test_numbers_stay_readable():
     texts = [count_text(count).replace("\xa0", " ") for count in (728, 3**159 - 1, 10**9 - 1, 3**5000)]
     assert texts == ["728", "7.3 × 10⁷⁵", "1.0 × 10⁹", "4.0 × 10²³⁸⁵"]
     assert (decimal_text(0.5, 0.5), decimal_text(0.50004, 0.5)) == ("0.500", "0.50004")
+
+
+@pytest.mark.parametrize("averaging", ["label", "example", "macro"])
+def test_a_mean_in_one_line_gives_the_value(averaging):
+    rng = np.random.default_rng(0)
+    for heuristic in HEURISTICS:
+        settings = SeCoSettings(heuristic, averaging=averaging, evaluation="independent")
+        worked = work_out(random_problem(rng, 4), ((0, 1), (2, 1)), settings)
+        total, count = mean_text(worked).split(" / ")
+        terms = (map(Fraction, term.split(" × ")) for term in total.strip("()").split(" + "))
+        assert sum(map(math.prod, terms)) / int(count) == worked.value
+
+
+def test_a_half_rounds_up_as_by_hand():
+    assert [decimal_text(value, digits=2) for value in (5 / 8, 1 / 8, 3 / 40)] == ["0.63", "0.13", "0.08"]
+    assert digits_to_tell_apart([(5 / 8, 0.63)], fewest=2) == 3
+    texts = [fraction_and_decimal(Fraction(text)) for text in ("1/16", "1/2", "1", "1/30000")]
+    assert texts == ["1/16 ≈ 0.063", "1/2 = 0.500", "1", "≈ 0.0000"]

@@ -61,12 +61,16 @@ class ExamplePicker(QWidget):
             return
         self._state.add([pasted], "Paste a matrix")
         size = f"{several(len(pasted.rows), 'row')} and {several(len(pasted.labels), 'label')}"
-        self._document.notify(f"Pasted {size} as a new example. Tick the rows that the body covers.")
+        hint = " Untick the rows that the body does not cover." * all(each.covered for each in pasted.rows)
+        self._document.notify(f"Pasted {size} as a new example.{hint}")
 
     def open(self, path: Path) -> None:
+        """An exercise that is open already keeps its answers."""
+
         def take(examples: tuple[LabExample, ...]) -> None:
             recent.add(path)
-            self._state.add(list(examples), f"Open {path.name}")
+            begun = {each.without_answers(): each for each in self._state.work.examples}
+            self._state.add([begun.get(each, each) for each in examples], f"Open {path.name}")
             self._document.notify(f"Opened {several(len(examples), 'example')} from {path.name}.")
 
         self._reader.compute(lambda _: load_examples(path), take)

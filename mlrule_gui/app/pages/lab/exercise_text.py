@@ -1,7 +1,7 @@
 """What an exercise asks, and what it says to each answer. The screen and the sheet share these words."""
 
 from mlrule_gui.app.widgets.tree.formulas import formula_lines, setting_text
-from mlrule_gui.app.widgets.tree.numbers import decimal_text, fraction_text
+from mlrule_gui.app.widgets.tree.numbers import fraction_and_decimal
 from mlrule_gui.engine.lab.examples import Attempt, LabExample
 from mlrule_gui.engine.lab.exercise import Solution
 from mlrule_gui.engine.seco.explain.trace import Head
@@ -26,9 +26,7 @@ def braced(example: LabExample, head: Head) -> str:
 
 
 def value_text(solution: Solution, head: Head) -> str:
-    value = solution.worked[head].value
-    decimal = f" {'≈' if 1000 % value.denominator else '='} {decimal_text(float(value))}"
-    return fraction_text(value) + decimal * ("/" in fraction_text(value))
+    return fraction_and_decimal(solution.worked[head].value)
 
 
 def task(solution: Solution) -> str:
@@ -53,8 +51,10 @@ def instructions(solution: Solution) -> list[str]:
         "dependent": "Only the head's labels are scored.",
         "independent": "All labels are scored, and those outside the head are predicted 0.",
     }[settings.evaluation]
+    predicts_zeros = settings.evaluation == "independent" or settings.targets == "both"
     cells = (
-        "In a covered row, a right prediction is TP, also of a 0, and a wrong one FP. Elsewhere a 1 is FN, and a 0 TN."
+        f"In a covered row, a right prediction{', even of a 0,' * predicts_zeros} is TP, and a wrong one is FP. "
+        "In any other row, a 1 is FN, and a 0 is TN."
     )
     if any(row.already_set for row in example.rows):
         counts_as = "as FP" if worked.averaging in ("example", "macro") else "as nothing"
@@ -65,7 +65,7 @@ def instructions(solution: Solution) -> list[str]:
 def _search_text(example: LabExample) -> str:
     search, both = example.settings.head_search, example.settings.targets == "both"
     text = {
-        "prune": "Prune scores nothing beyond a head whose value is lower than its parent's.",
+        "prune": "If a head's value is lower than its parent's, Prune scores nothing beyond it.",
         "decompose": "Decompose scores the single labels, and then only the head that joins those with the top value.",
     }.get(search, "")
     return text + " Of a label's two values it goes on with the better, and with “present” on a tie." * (
@@ -73,28 +73,35 @@ def _search_text(example: LabExample) -> str:
     )
 
 
+def _why_scored(solution: Solution, head: Head) -> str:
+    """The usual mistake is to mark the head at which the value falls."""
+    if solution.example.settings.head_search == "prune":
+        return "Only the heads beyond a fall are pruned, not the head that falls."
+    return "It is a single label." if len(head) == 1 else "It joins the single labels with the top value."
+
+
 def feedback(solution: Solution, attempt: Attempt, head: Head) -> str:
     """On each answer that was given for a head."""
     example, said = solution.example, []
     search = SEARCHES[example.settings.head_search]
-    if (is_right := solution.value_is_right(attempt, head)) is not None:
-        again = "✗ That is not its value. The matrix shows how each cell counts. Give a decimal to two places."
-        said.append(f"✓ Its value is {value_text(solution, head)}." if is_right else again)
-    if head in attempt.pruned:
-        said.append(
-            f"✓ {search} never scores it."
-            if head in solution.pruned
-            else f"✗ {search} does score it. {_search_text(example)}"
-        )
+    if is_right := solution.value_is_right(attempt, head):
+        said.append(f"✓ Its value is {value_text(solution, head)}.")
+    elif solution.is_badly_rounded(attempt, head):
+        said.append("✗ Close. Round to two places or more, or give a fraction.")
+    elif is_right is not None:
+        said.append("✗ That is not its value. The matrix shows how each cell counts.")
+    if head in attempt.pruned and head in solution.pruned:
+        said.append(f"✓ {search} never scores it.")
+    elif head in attempt.pruned:
+        said.append(f"✗ {search} does score it. {_why_scored(solution, head)}")
     elif is_right and head in solution.pruned:
         said.append(f"But does {search} ever score it?")
     if head == attempt.found:
         said.append(f"✓ {search} finds it." if head in solution.found else f"✗ {search} ends on another head.")
     if head == attempt.best:
-        missed = " Pruned heads count too." * all(each in solution.pruned for each in solution.best)
-        said.append(
-            "✓ No head is better." if head in solution.best else f"✗ Another head is better. {BEST_HEAD}{missed}"
-        )
+        hint = " Among equal values, more labels win." * solution.has_best_value(head)
+        hint += " Pruned heads count too." * all(each in solution.pruned for each in solution.best)
+        said.append("✓ No head is better." if head in solution.best else f"✗ Another head is better.{hint}")
     return " ".join(said)
 
 
@@ -108,5 +115,5 @@ def conclusion(solution: Solution) -> str:
     start = f"{search} scores {count} heads, and finds {listed(solution.found)}."
     if found in solution.best:
         return f"{start} No head is better."
-    is_tie = solution.rank(found)[0] == solution.rank(solution.best[0])[0]
-    return f"{start} It misses the {'equally good but larger' if is_tie else 'best'} head {listed(solution.best)}."
+    kind = "equally good but larger" if solution.has_best_value(found) else "best"
+    return f"{start} It misses the {kind} head {listed(solution.best)}."

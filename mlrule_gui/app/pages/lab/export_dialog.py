@@ -1,9 +1,7 @@
 """Export, in the lab: the tree in view, a lab file to hand out, or exercise sheets."""
 
-from collections.abc import Callable
-
-from msgspec.structs import replace
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
 from mlrule_gui.app import kernels
@@ -14,8 +12,10 @@ from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import Label, button, column, panel, row
 from mlrule_gui.app.widgets.dialog import Dialog
 from mlrule_gui.app.widgets.panels import Banner, Segmented
+from mlrule_gui.app.widgets.tree.panel import TreePanel
+from mlrule_gui.app.widgets.tree.pictures import LIGHT, Picture, fitted
 from mlrule_gui.app.worker import Worker
-from mlrule_gui.engine.lab.examples import Attempt, LabExample
+from mlrule_gui.engine.lab.examples import LabExample
 from mlrule_gui.engine.lab.exercise import Solution, as_exercise, check_size
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
@@ -29,6 +29,20 @@ _FORMATS = {
 }
 
 
+class _Preview(QWidget):
+    def __init__(self, picture: Picture | None) -> None:
+        super().__init__()
+        self.picture = picture
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.picture:
+            shrunk = fitted(self.picture, self.width() - 20, self.height() - 20)
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect(), LIGHT.color("surface"))
+                painter.translate((self.width() - shrunk.size.width()) / 2, (self.height() - shrunk.size.height()) / 2)
+                shrunk.paint(painter)
+
+
 class LabExportDialog(Dialog):
     def __init__(
         self,
@@ -36,14 +50,14 @@ class LabExportDialog(Dialog):
         document: Document,
         state: LabState,
         writer: Worker,
-        save_tree: Callable[[], object] | None,
+        tree: TreePanel | None,
         as_exercises: bool,
     ) -> None:
-        """`writer` outlives the dialog. `save_tree` is given while a tree is in view."""
-        super().__init__(parent, "Export from the lab", 560, 420)
-        self._document, self._writer, self._save_tree = document, writer, save_tree
+        """`writer` outlives the dialog. `tree` is given while one is in view."""
+        super().__init__(parent, "Export from the lab", 720, 460)
+        self._document, self._writer, self._tree = document, writer, tree
         self._examples = [*[state.example] * (not state.is_own), *state.work.examples]
-        self.formats = Segmented({key: title for key, (title, _) in _FORMATS.items() if save_tree or key != "tree"})
+        self.formats = Segmented({key: title for key, (title, _) in _FORMATS.items() if tree or key != "tree"})
         self.meaning, self.list, self.error = Label(look="muted", wrap=True), QListWidget(), Banner()
         self.list.setSpacing(3)
         self.list.setAccessibleName("Examples to export")
@@ -64,10 +78,10 @@ class LabExportDialog(Dialog):
         self._choice = panel(column(row(Label("Examples", "strong"), None, *tickers), self.list, spacing=2))
         save = button("Save…", self._save, look="primary")
         save.setDefault(True)
-        parts = (row(self.formats, None), self.meaning, self._choice, self.hide_values, self.with_key, self.error)
-        layout = column(*parts, None, row(None, button("Cancel", self.reject), save), spacing=10, margins=16)
-        layout.setStretchFactor(self._choice, 99)
-        self.setLayout(layout)
+        self.preview = _Preview(tree.picture() if tree else None)
+        content, buttons = row(self._choice, self.preview), row(None, button("Cancel", self.reject), save)
+        parts = (row(self.formats, None), self.meaning, content, self.hide_values, self.with_key, self.error, buttons)
+        self.setLayout(column(*parts, spacing=10, margins=16, grow=content))
         self.formats.chosen.connect(self._follow)
         if as_exercises:
             self.formats.set_value("sheets")
@@ -77,6 +91,7 @@ class LabExportDialog(Dialog):
         chosen = self.formats.value
         self.meaning.setText(_FORMATS[chosen][1])
         self._choice.setVisible(chosen != "tree")
+        self.preview.setVisible(chosen == "tree")
         self.hide_values.setVisible(chosen == "file")
         self.with_key.setVisible(chosen == "sheets")
         self.error.say("")
@@ -95,12 +110,12 @@ class LabExportDialog(Dialog):
             ticked = list(map(as_exercise, ticked))
             for exercise in ticked:
                 check_size(exercise)
-        return [replace(each, attempt=each.attempt and Attempt()) for each in ticked]
+        return [each.without_answers() for each in ticked]
 
     def _save(self) -> None:
-        if self.formats.value == "tree" and self._save_tree:
+        if self.formats.value == "tree" and self._tree:
             self.accept()
-            self._save_tree()
+            self._tree.save()
             return
         as_sheets, with_key, document = self.formats.value == "sheets", self.with_key.isChecked(), self._document
         try:

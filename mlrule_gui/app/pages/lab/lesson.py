@@ -50,7 +50,7 @@ LESSON = (
         "A setting is a heuristic, an averaging and an evaluation strategy. Micro-averaging pools all cells. "
         "Label-based, example-based and macro averaging take the mean over labels, rows (“examples”) or cells.",
         _RAIN.with_settings(averaging="label"),
-        "Now each label has a precision of its own, and a head's value is their mean.",
+        "Label-based, {umbrella, boots} scores the mean of 2/3 and 1, which happens to be 5/6 again.",
         head=_RULE_HEAD,
     ),
     LessonPart(
@@ -66,8 +66,8 @@ LESSON = (
         "Scoring every head is sure to find the best. But n labels give 2ⁿ − 1 heads, over a million for 20 labels, "
         "and that again for every body that the learner tries.",
         PRESETS["figure1"].with_settings(head_search="exhaustive"),
-        "This matrix is the thesis's. Its heuristic is Hamming accuracy: TP and TN as a share of all cells. "
-        "Press play, below the tree, to watch the search.",
+        "This example and the definitions that follow are from Rapp's thesis (2016). Hamming accuracy is TP and TN "
+        "as a share of all cells. Press ▶ below the tree to watch.",
     ),
     LessonPart(
         "Anti-monotonicity (Definition 3.1)",
@@ -81,8 +81,8 @@ LESSON = (
         "A setting is monotone if adding a label never lowers the value. Nothing can be pruned, and the head with all "
         "labels always wins, so it is of no use. The thesis does not count it as anti-monotone.",
         PRESETS["figure2"],
-        "The matrix is the same, but the setting is now example-based, rule-dependent recall. Under rule-independent "
-        "evaluation, that recall can fall.",
+        "The matrix is the same, but the heuristic is now recall, TP / (TP + FN), example-based and rule-dependent. "
+        "Under rule-independent evaluation, that recall can fall.",
     ),
     LessonPart(
         "Decomposability (Definition 3.3)",
@@ -107,15 +107,15 @@ LESSON = (
     ),
     LessonPart(
         "What it saves",
-        "With each further label, the exhaustive search at least doubles its work. Pruning saves as much as the "
-        "values fall. Decomposition scores only the single labels and their join. Change the setting, and watch.",
+        "With each further label, the exhaustive search at least doubles its work. The sooner the values fall, the "
+        "more pruning saves. Decomposition scores the single labels and their join. Change the setting, and watch.",
         PRESETS["figure3"],
         tab="comparison",
     ),
     LessonPart(
         "So check the setting",
         "Prune and Decompose are exact only if their property holds. “Is pruning safe here?” sets the thesis's claims "
-        "beside what trying many matrices finds. Pick a shaded cell there, and ask for a counterexample.",
+        "beside what trying many matrices finds. Pick a highlighted cell, and ask for a counterexample.",
         PRESETS["figure3"],
         tab="safety",
     ),

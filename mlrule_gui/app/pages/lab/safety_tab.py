@@ -35,7 +35,7 @@ WHAT_IS_TESTED = (
     f"to {safety.LABELS[-1]} labels and {safety.COVERED[-1] + safety.UNCOVERED[-1]} rows. Heads only predict 1. "
     "A counterexample is “found” if the search ends on a lower value, and “on a tie” if it only misses a larger head "
     "of the same value. Either disproves the property as the thesis defines it; finding none proves nothing. "
-    "A shaded cell contradicts the thesis (Rapp 2016, chapter 5 and Table 11)."
+    "A highlighted cell contradicts the thesis (Rapp 2016, chapter 5 and Table 11)."
 )
 
 

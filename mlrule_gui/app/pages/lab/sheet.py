@@ -10,11 +10,12 @@ from mlrule_gui.app.pages.lab import exercise_text as words
 from mlrule_gui.app.pages.lab.exercise_tree import exercise_tree
 from mlrule_gui.app.pages.lab.matrix_picture import matrix_picture, table_picture
 from mlrule_gui.app.widgets.tree.drawing import Moment
-from mlrule_gui.app.widgets.tree.formulas import NAMES
+from mlrule_gui.app.widgets.tree.formulas import NAMES, mean_text
 from mlrule_gui.app.widgets.tree.layout import Layout
 from mlrule_gui.app.widgets.tree.pictures import Picture, beside, fitted, paragraph, stacked, tree_picture
 from mlrule_gui.engine.lab.examples import Attempt
 from mlrule_gui.engine.lab.exercise import Solution
+from mlrule_gui.engine.seco.explain.arithmetic import Arithmetic
 from mlrule_gui.engine.seco.settings import SEARCHES
 from mlrule_gui.export import atomic
 from mlrule_gui.plots.style import short
@@ -70,11 +71,12 @@ def _sheet(solution: Solution, width: float) -> list[Picture]:
 def _key(solution: Solution, width: float) -> list[Picture]:
     example = solution.example
     lines = [
-        [words.head_names(example, head), *map(str, worked.counts), words.value_text(solution, head)]
+        {"head": words.head_names(example, head), **_working(worked), "value": words.value_text(solution, head)}
         for head, worked in solution.worked.items()
     ]
     pruned = [index for index, head in enumerate(solution.worked) if head in solution.pruned]
-    table, matrix = table_picture([["head", *NAMES, "value"], *lines], shaded=pruned), matrix_picture(example)
+    table = table_picture([list(lines[0]), *(list(line.values()) for line in lines)], shaded=pruned)
+    matrix = matrix_picture(example)
     both = beside(table, matrix, gap=GAP)
     return [
         paragraph(f"Key: {short(example.title, LONGEST_TITLE)}", width, 20, bold=True),
@@ -84,6 +86,13 @@ def _key(solution: Solution, width: float) -> list[Picture]:
         _tree(solution, solution.key(), width),
         both if both.size.width() <= width else table,
     ]
+
+
+def _working(worked: Arithmetic) -> dict[str, str]:
+    """The key's columns that lead to a value. The pooled counts do so only under micro-averaging."""
+    if worked.averaging == "micro":
+        return dict(zip(NAMES, map(str, worked.counts), strict=True))
+    return {"mean": mean_text(worked)}
 
 
 def _matrix_and_instructions(solution: Solution, width: float) -> Picture:

@@ -75,9 +75,9 @@ class LabTabs(QWidget):
             self._teach(True)
         else:
             tab = self._stack.currentWidget()
-            save_tree = tab.panel.save if isinstance(tab, SearchTab) and tab.panel.diagram else None
+            tree = tab.panel if isinstance(tab, SearchTab) and tab.panel.diagram else None
             as_exercises = self.tab_bar.value == "exercise"
-            LabExportDialog(self, self._document, self.state, self._exporter, save_tree, as_exercises).open()
+            LabExportDialog(self, self._document, self.state, self._exporter, tree, as_exercises).open()
 
     def main_widget(self) -> QWidget:
         tab = self._stack.currentWidget()

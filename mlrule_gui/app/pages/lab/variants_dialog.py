@@ -28,7 +28,7 @@ _NUMBERS = {  # the title, the least, the most and the usual
 
 class VariantsDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document, state: LabState) -> None:
-        super().__init__(parent, "New exercises", 1100)
+        super().__init__(parent, "New exercises", 1200)
         self._document, self._state, self._maker = document, state, Worker(self, document.fail)
         self.properties, self.meaning = Combo(characters=22, name="Property"), Label(look="muted")
         self.properties.addItems([each.title for each in PROPERTIES])

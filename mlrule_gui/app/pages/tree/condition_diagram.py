@@ -51,9 +51,6 @@ class ConditionDiagram(Diagram):
     def close_all(self) -> None:
         self._opened.clear()
 
-    def picture(self) -> Box:
-        return self.picture_at(self.steps)
-
     def picture_at(self, step: int) -> Box:
         root = parent = self._box(START, self._start)
         root.outline = True

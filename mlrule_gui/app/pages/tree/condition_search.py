@@ -13,10 +13,12 @@ from mlrule_gui.engine.table import Examples
 
 REPLAYED = "This is the learner's own search, run again. It ends when no condition gives a better rule, or at a limit."
 RETRACED = (
-    "It is retraced now, along the rule's own conditions. A body's gain is how much of the other rules' squared error "
-    "it would remove."
+    "It is retraced now, along the rule's own conditions. The gain tells how much better the list fits the rows with "
+    "this body than without the rule, in squared error."
 )
-OTHER_MEASURE = " The learner scores by likelihood less a penalty{}, so it may not have taken the highest."
+OTHER_MEASURE = (
+    "\nThe learner has a score of its own{}, and charges for each condition. So it may pass over a higher gain."
+)
 
 
 def search_conditions(run: NamedRun, index: int, examples: Examples, control: Control) -> ConditionDiagram:
@@ -36,7 +38,7 @@ def search_conditions(run: NamedRun, index: int, examples: Examples, control: Co
     else:
         choices = body.retrace(getattr(settings, "forbid", ()), control)
         diagram = ConditionDiagram(start, choices, str(target), "Gain")
-        learners_way = OTHER_MEASURE.format(", on synthetic rows too" * bool(rule.synthetic))
+        learners_way = OTHER_MEASURE.format(", also on synthetic rows" * bool(rule.synthetic))
         diagram.note = RETRACED + learners_way * (rule.origin == "selected")
     return diagram
 

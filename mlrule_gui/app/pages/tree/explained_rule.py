@@ -97,8 +97,10 @@ class ExplainedRule:
         """It has all labels for the learner's own setting, unless pruning would run out of budget on them."""
         is_figure = self.settings is replay.FIGURE_1  # the thesis's figures allow every head
         problem = replay.head_problem(self.covering, replay.stages(self.rule)[step], any_literal=is_figure)
-        stands_in = search == "prune" != self.settings.head_search
-        if is_figure or (stands_in and not trace_search(problem, replace(self.settings, head_search=search)).proven):
+        settings = replace(self.settings, head_search=search)
+        if is_figure or (
+            search == "prune" and settings != self.settings and not trace_search(problem, settings).proven
+        ):
             return replay.with_few_labels(problem, self.rule)
         return problem
 
@@ -140,16 +142,18 @@ class ExplainedRule:
             relation = "This is the learner's search, run again on the rows as the earlier rules left them."
         else:
             relation = f"The learner used “{SEARCHES[self.settings.head_search]}”, on the same rows."
+        source = ", as in Figure 1 of Rapp's thesis (2016)" * (self.settings is replay.FIGURE_1)
+        weights = ", without row weights" * (self.examples.weights is not None)
         some, labels = len(problem.labels), len(self.examples.labels)
         sentences = (
             f"{self.origin} {relation}".strip(),
             "The rule's head is not proven best: its search ran out of budget." * (not self.rule.proven),
-            f"Value: {setting_text(self.settings)}{', without row weights' * (self.examples.weights is not None)}.",
+            f"Value: {setting_text(self.settings)}{source}{weights}.",
             f"Labels: {some} of {labels:,}, the rule's and the commonest open ones." * (some < labels),
         )
         return "\n".join(filter(None, sentences))
 
-    def exercise(self, step: int, search: str, control: Control) -> LabExample | None:
+    def lab_example(self, step: int, search: str, control: Control) -> LabExample | None:
         """For the lab, which has no head bias and no tolerance."""
         if not kernels.wait_for("seco", control):
             return None

@@ -166,6 +166,6 @@ class Explorer(QWidget):
         if explained := self.explained:
             step, search = self.steps.currentIndex(), self.searches.value
             self._sender.compute(
-                lambda control: explained.exercise(step, search, control),
-                lambda exercise: self.document.go("lab", exercise) if exercise and self.isVisible() else None,
+                lambda control: explained.lab_example(step, search, control),
+                lambda example: self.document.go("lab", example) if example and self.isVisible() else None,
             )

@@ -67,7 +67,7 @@ class HeadDiagram(Diagram):
         lines = [_Line(label, f"rate {value:.1%}", "") for label, value in rates]
         return cls(rule, lines, method, len(labels) - len(lines))
 
-    def picture(self) -> Box:
+    def picture_at(self, step: int) -> Box:
         boxes = [
             Box(k, BoxKind.SCORED, short(label, 22), value, step=k + 1)
             for k, (label, value, _) in enumerate(self._lines)

@@ -28,8 +28,8 @@ def _promise_of_head(rule: Rule) -> tuple[float, ...]:
 
 
 def _promise_of_body(rule: Rule) -> tuple[float, ...]:
-    """It has several conditions, yet few enough to follow."""
-    return min(len(rule.body), 2), len(rule.body) <= 4
+    """It predicts a label, and has several conditions, yet few enough to follow."""
+    return any(value for _, value in rule.head), min(len(rule.body), 2), len(rule.body) <= 4
 
 
 def _interest(explained: ExplainedRule, control: Control) -> tuple[object, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -15,6 +15,7 @@ from mlrule_gui.app.widgets.tree.layout import LINE, Layout
 LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP = 0.1, 4.0, 1.25
 READABLE = 0.92  # a new tree is fitted within these zooms, times the type size
 ROOMY = READABLE * LARGE  # so large type never makes a tree smaller
+SQUEEZE = 0.9  # a tree that nearly fits is shrunk by up to this factor rather than cut off
 WIDEST_LINE = 44.0  # spare height goes between the lines, up to this
 
 
@@ -77,13 +78,16 @@ class Canvas(QWidget):
     def rect_of(self, box: Box) -> QRectF:
         """In the widget's coordinates."""
         assert self.tree
-        rect = self.tree.rects[box]
+        return self._on_screen(self.tree.rects[box])
+
+    def _on_screen(self, rect: QRectF) -> QRectF:
         return QRectF(rect.topLeft() * self.zoom + self._shift, rect.size() * self.zoom)
 
-    def reveal(self, key: Hashable) -> None:
-        """Pan just enough to bring a box into view."""
+    def reveal(self, key: Hashable, with_branch: bool = False) -> None:
+        """Pan just enough to bring a box into view, or also all below it."""
         if self.tree and (box := self.tree.by_key.get(key)):
-            rect, view = self.rect_of(box), QRectF(self.rect()).adjusted(8, 8, -8, -8)
+            rect = self._on_screen(self.tree.branch_rect(box) if with_branch else self.tree.rects[box])
+            view = QRectF(self.rect()).adjusted(8, 8, -8, -8)
             x = max(view.left() - rect.left(), min(0.0, view.right() - rect.right()))
             y = max(view.top() - rect.top(), min(0.0, view.bottom() - rect.bottom()))
             self._shift += QPointF(x, y)
@@ -113,7 +117,10 @@ class Canvas(QWidget):
         self._move(zoom, at - (at - self._shift) * (zoom / self.zoom))
 
     def _frame(self) -> None:
-        self.fit(LEAST_ZOOM if self._overview else READABLE * type_size.scale)
+        readable = READABLE * type_size.scale
+        self.fit()
+        if self.zoom < readable * SQUEEZE and not self._overview:
+            self.fit(readable)
         self.reveal(self.moment.selected)
 
     def _move(self, zoom: float, shift: QPointF) -> None:
@@ -187,6 +194,9 @@ class Canvas(QWidget):
         elif self._dragged or (event.position() - self._grab).manhattanLength() > 4:
             self._move(self.zoom, self._shift + event.position() - self._grab)
             self._grab, self._dragged = event.position(), True
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.set_moment(hovered=None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grab = None

@@ -77,12 +77,12 @@ class Diagram:
     best_tag, early_tag = "best", "best so far"
 
     def picture(self) -> Box:
-        """The boxes that are open at present."""
-        raise NotImplementedError
+        """The boxes that are open at present, at the end of the search."""
+        return self.picture_at(self.steps)
 
     def picture_at(self, step: int) -> Box:
-        """The picture of a rewound search, which must not tell what comes later."""
-        return self.picture()
+        """The picture of a rewound search must not tell what comes later."""
+        raise NotImplementedError
 
     def fit(self, room: Room) -> None:
         """Fold or shorten the picture to fit."""

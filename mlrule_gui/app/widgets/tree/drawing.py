@@ -54,10 +54,10 @@ class Drawing:
             if shade.step <= moment.step:
                 self._shade(shade)
         for box, rect in rects.items():
-            joined = layout.by_key.get(box.joins)
-            joins = joined is not None and joined is leader and rects[joined].left() < rect.right() + GAP + 1
-            if joined and joins and joined is not box and layout.parents[joined] is not box:
-                self._line(_curve(rect, rects[joined]), self._pen("accent", 1.4))
+            # A label that went into the best head gets a line to it, if that stands in the next column.
+            joins = leader is not None and box.joins == leader.key and rects[leader].left() < rect.right() + GAP + 1
+            if leader and joins and box not in (leader, layout.parents[leader]):
+                self._line(_curve(rect, rects[leader]), self._pen("accent", 1.4))
             if parent := layout.parents.get(box):
                 self._edge(_curve(rects[parent], rect), box, box.step <= moment.step, box in path or joins)
         for box, rect in rects.items():
@@ -71,7 +71,7 @@ class Drawing:
             if box is leader:
                 self._tag(rect, moment.leader_tag, "text")
             elif box.tag and box.step <= moment.step:
-                self._tag(rect, box.tag, "wrong" if box.tag.startswith("missed") else "muted")
+                self._tag(rect, box.tag, "wrong" if box.kind == BoxKind.MISSED or box.is_right is False else "muted")
 
     def legend(self, corner: QPointF, entries: tuple[str, ...]) -> float:
         """One line, from its left middle. Returns the x where it ends."""

@@ -1,6 +1,9 @@
 """A head's value, worked out line by line."""
 
-from mlrule_gui.app.widgets.tree.numbers import LONGEST, fraction_text
+from collections import Counter
+from fractions import Fraction
+
+from mlrule_gui.app.widgets.tree.numbers import fraction_and_decimal, fraction_text
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.seco.explain.arithmetic import Arithmetic, AveragedTerm, Confusion
 from mlrule_gui.engine.seco.scoring.heuristic import weights
@@ -34,11 +37,19 @@ def _term_text(term: AveragedTerm, unit: str) -> str:
     return f"{several(term.times, unit)} with {what}: {fraction_text(term.value)}{' each' * (term.times > 1)}"
 
 
+def mean_text(worked: Arithmetic) -> str:
+    """The mean in one line, without its zeros, such as "(2 × 1 + 1/2) / 6"."""
+    times = Counter[Fraction]()
+    for term in worked.terms:
+        times[term.value] += term.times
+    parts = [f"{times[value]} × " * (times[value] > 1) + str(value) for value in sorted(times, reverse=True) if value]
+    total = " + ".join(parts) or "0"
+    return f"{total if total.isdigit() else f'({total})'} / {times.total()}"
+
+
 def formula_lines(worked: Arithmetic, settings: SeCoSettings, labels: tuple[str, ...]) -> tuple[str, ...]:
     mean, terms = worked.value / worked.bias, worked.terms
-    result = fraction_text(mean) + f" {'≈' if 1000 % mean.denominator else '='} {float(mean):.3f}" * (
-        1 < mean.denominator < LONGEST
-    )
+    result = fraction_and_decimal(mean)
     result = result if result.startswith("≈") else f"= {result}"
     name = HEURISTICS[settings.heuristic]
     if settings.heuristic == "subset":

@@ -1,6 +1,7 @@
 """Places a picture's boxes: the root at the left, a column per level and a line per leaf, or else as an outline."""
 
 from collections import defaultdict
+from functools import reduce
 from itertools import groupby
 from typing import NamedTuple
 
@@ -32,6 +33,10 @@ def tag_rect(text: str, box: QRectF) -> QRectF:
     return QRectF(box.left() + 4, box.top() - 8, width, 12)
 
 
+def _around(rects: list[QRectF]) -> QRectF:
+    return reduce(QRectF.united, rects)
+
+
 class Shade(NamedTuple):
     """Around pruned heads that are drawn one by one. It takes no line of its own, so it moves no box."""
 
@@ -59,10 +64,7 @@ class Layout:
         else:
             self._place(root, 0, 0.0, False)
         self.lines = round(self._bottom / line)
-        self.bounds = QRectF()
-        for rect in (*self.rects.values(), *(shade.rect for shade in self.shades)):
-            self.bounds |= rect
-        self.bounds.adjust(-4, -10, 6, 6)
+        self.bounds = _around([*self.rects.values(), *(shade.rect for shade in self.shades)]).adjusted(-4, -10, 6, 6)
 
     def _width(self, box: Box) -> float:
         if box.kind in FOLDS:
@@ -106,13 +108,18 @@ class Layout:
                 self._place_in_outline(child, left + INDENT, right)
 
     def _shade(self, children: list[Box], why: str) -> None:
-        boxes, rect = [box for child in children for box in child.walk()], QRectF()
-        for box in boxes:
-            rect |= self.rects[box]
+        boxes = [box for child in children for box in child.walk()]
+        rect = _around([self.rects[box] for box in boxes])
         title = f"{count_text(sum(box.heads for box in boxes))} pruned"
         width = max(self.bold.horizontalAdvance(title) + MARK + 4, self.plain.horizontalAdvance(why))
         words = QRectF(rect.right() + PAD, rect.top(), width, rect.height())
         self.shades.append(Shade((rect | words).adjusted(-4, -2.5, PAD, 2.5), words, title, why, children[0].step))
+
+    def branch_rect(self, box: Box) -> QRectF:
+        """Around the box, all below it, and their shades."""
+        rects = [self.rects[each] for each in box.walk()]
+        shades = [shade.rect for shade in self.shades if any(map(shade.rect.contains, rects))]
+        return _around(rects + shades)
 
     def way_to(self, box: Box | None) -> set[Box]:
         """The box and all above it."""

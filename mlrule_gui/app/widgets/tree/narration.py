@@ -1,7 +1,6 @@
 """Why a search did what it did, in words and with its numbers."""
 
 import math
-from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -43,7 +42,6 @@ class NarratedSearch:
     def __init__(self, problem: HeadProblem, settings: SeCoSettings, exact: bool = False) -> None:
         self.problem, self.settings, self.exact = problem, settings, exact
         self.trace = trace_search(problem, settings)
-        self.base = 3 if settings.targets == "both" else 2
         automatic = replace(settings, head_search="auto", head_tolerance=0.0)
         self.is_exact = (
             self.trace.method in (Method.EXHAUSTIVE, heuristic_of(automatic).method) and not settings.head_tolerance
@@ -77,10 +75,9 @@ class NarratedSearch:
     def box_value(self, head: Head, value: float) -> tuple[str, str]:
         """A head's value and, if that is a fraction, its decimal."""
         decimal = decimal_text(value, digits=self._digits)
-        fraction = self._fraction(head) if self.exact else Fraction(1, LONGEST)
-        return (
-            (str(fraction), decimal * (fraction.denominator > 1)) if fraction.denominator < LONGEST else (decimal, "")
-        )
+        if self.exact and (fraction := self._fraction(head)).denominator < LONGEST:
+            return str(fraction), decimal * (fraction.denominator > 1)
+        return decimal, ""
 
     def value(self, value: float, beside: float | None = None) -> str:
         if self.exact and (head := self._heads_by_value.get(value)):
@@ -101,7 +98,8 @@ class NarratedSearch:
         """The heads that the search may choose."""
         text, trace = count_text(self.trace.allowed), self.trace
         is_power = "×" in text and trace.allowed == trace.total
-        return f"{power(self.base, len(self.problem.labels))} − 1" if is_power else text
+        base = 3 if self.settings.targets == "both" else 2
+        return f"{power(base, len(self.problem.labels))} − 1" if is_power else text
 
     def introduction(self) -> str:
         """The rows, and which heads count."""

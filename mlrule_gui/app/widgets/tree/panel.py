@@ -17,7 +17,7 @@ from mlrule_gui.app.widgets.tree.drawing import Drawing
 from mlrule_gui.app.widgets.tree.large_type import Prose, type_size
 from mlrule_gui.app.widgets.tree.pictures import Picture
 from mlrule_gui.app.widgets.tree.player import Player
-from mlrule_gui.app.widgets.tree.saving import save_tree
+from mlrule_gui.app.widgets.tree.saving import captioned_tree, save_picture
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learning import Control
 
@@ -51,7 +51,7 @@ class TreePanel(QFrame):
         set_look(self, "card")
         self._document = document
         self.diagram: Diagram | None = None
-        self.title = ""  # of a saved picture
+        self._title = ""  # of a saved picture
         self._matrix: Picture | None = None  # stands beside the tree there
         self.canvas, self.player, self._legend = Canvas(), Player(), _Legend()
         self.counter, self.caption = Prose(scale=1.1, bold=True), Prose()
@@ -98,14 +98,19 @@ class TreePanel(QFrame):
             self.canvas.reveal(key)
             self._inspector.compute(lambda _: diagram.details(key), self._inspect)
 
+    def picture(self) -> Picture | None:
+        """The tree as it would be saved."""
+        diagram, layout, moment = self.diagram, self.canvas.tree, self.canvas.moment
+        if not (diagram and layout):
+            return None
+        caption = f"{diagram.counter(moment.step)}. {diagram.caption(moment.step)}"
+        return captioned_tree(layout, moment, self._title, caption, diagram.legend, self._matrix)
+
     def save(self) -> None:
-        diagram, layout, moment, title = self.diagram, self.canvas.tree, self.canvas.moment, self.title
-        if diagram and layout and (path := files.ask_save(self, "Save the tree", "Search tree.png", files.PICTURES)):
-            caption = f"{diagram.counter(moment.step)}. {diagram.caption(moment.step)}"
-            matrix = self._matrix
+        picture = self.picture()
+        if picture and (path := files.ask_save(self, "Save the tree", "Search tree.png", files.PICTURES)):
             self._saver.compute(
-                lambda _: save_tree(path, layout, moment, title, caption, diagram.legend, matrix),
-                lambda _: self._document.notify(f"Saved {path.name}"),
+                lambda _: save_picture(path, picture), lambda _: self._document.notify(f"Saved {path.name}.")
             )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -126,7 +131,7 @@ class TreePanel(QFrame):
 
     def _show(self, diagram: Diagram, title: str, matrix: Picture | None) -> None:
         self._matrix = matrix
-        self.diagram, self.title, self._legend.entries = diagram, title, diagram.legend
+        self.diagram, self._title, self._legend.entries = diagram, title, diagram.legend
         self._legend.update()
         self.shown.emit(diagram)
         self.player.reset(diagram.steps, diagram.steps)
@@ -165,6 +170,7 @@ class TreePanel(QFrame):
             self.canvas.set_moment(selected=parent.key)
             self.canvas.show_tree(diagram.picture(), anchor=parent.key)
             self._mark(diagram, self.player.step)
+            self.canvas.reveal(parent.key, with_branch=True)
             self.select(parent.key)
 
     def _close_all(self) -> None:

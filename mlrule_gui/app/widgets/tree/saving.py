@@ -16,22 +16,20 @@ MARGIN, LEAST_WIDTH, DPI = 18, 560, 72
 PNG_ZOOM, PNG_PIXELS = 3.0, 24_000_000
 
 
-def save_tree(
-    path: Path,
-    layout: Layout,
-    moment: Moment,
-    title: str,
-    caption: str,
-    legend: tuple[str, ...],
-    matrix: Picture | None = None,
-) -> None:
-    """The file's suffix gives its format. The title's first line is bold, and the matrix stands beside the tree."""
+def captioned_tree(
+    layout: Layout, moment: Moment, title: str, caption: str, legend: tuple[str, ...], matrix: Picture | None
+) -> Picture:
+    """The title's first line is bold, and the matrix stands beside the tree."""
     drawn = beside(*filter(None, (matrix, tree_picture(layout, moment))), gap=2 * MARGIN)
     width, (heading, *subtitles) = max(drawn.size.width(), LEAST_WIDTH), title.split("\n")
     texts = [paragraph(heading, width, 15, bold=True), *(paragraph(text, width) for text in subtitles)]
     words = stacked(*texts, paragraph(caption, width, token="muted"), gap=4)
     key = Picture(QSizeF(width, 12), lambda painter: Drawing(painter, LIGHT).legend(QPointF(0, 6), legend))
-    whole = stacked(words, drawn, key, gap=14)
+    return stacked(words, drawn, key, gap=14)
+
+
+def save_picture(path: Path, whole: Picture) -> None:
+    """The file's suffix gives its format."""
     size = QSize(math.ceil(whole.size.width() + 2 * MARGIN), math.ceil(whole.size.height() + 2 * MARGIN))
 
     def paint(device: QPaintDevice, zoom: float = 1.0) -> None:

@@ -20,6 +20,7 @@ from mlrule_gui.engine.seco.head_search.state import NO_LABEL, NodeStatus
 from mlrule_gui.engine.seco.scoring.heuristic import Method
 
 RULES_HEAD = "rule's head"
+LONGEST_IN_FULL = 18  # characters; with a longer head, the boxes name only what they add
 DEAD_ENDS = (NodeStatus.BELOW_PARENT, NodeStatus.OTHER_VALUE, NodeStatus.BOUNDED, NodeStatus.NO_BUDGET)
 
 
@@ -65,12 +66,14 @@ class SearchDiagram(Diagram):
     def fit(self, room: Room) -> None:
         """The height limits the number of nodes. For the width, words go first, and then the deepest level."""
         folding = self._folding
+        if not folding.untouched:
+            return
 
         def lines_with(others: list[int], last: int) -> int:
             folding.others = others[: last + 1]
             return sum(not box.children for box in self.picture().walk())
 
-        for deepest in range(1 if folding.whole else DEEPEST, 0, -1) if folding.untouched else ():
+        for deepest in range(1 if folding.whole else DEEPEST, 0, -1):
             others = folding.by_interest(deepest)
             folding.others = others[: bisect_right(range(len(others)), room.lines, key=partial(lines_with, others))]
             for self._brevity in Brevity:
@@ -89,13 +92,10 @@ class SearchDiagram(Diagram):
 
     # Boxes
 
-    def picture(self) -> Box:
-        return self.picture_at(self.steps)
-
     def picture_at(self, step: int) -> Box:
         drawn = self._folding.drawn()
         lengths = (len(self.narrated.names(self.nodes[index].head)) for index in drawn)
-        self._names_in_full = self._brevity < Brevity.NAMES and max(lengths, default=0) <= 18
+        self._names_in_full = self._brevity < Brevity.NAMES and max(lengths, default=0) <= LONGEST_IN_FULL
         visited = {ROOT} | {index for index in drawn if index < step}
         below = defaultdict(list)
         for index in visited - {ROOT}:
