@@ -112,7 +112,7 @@ def _print_check(report: "DriftReport", rows: "Dataset", data: Path) -> None:
     now = several(rows.examples.weighted_count, "row") + rows.weighting if labelled else several(len(rows), "row")
     console.say(f"Then: {report.then}. Now: {now} of {data.name}{', without labels' * (not labelled)}.")
     console.say()
-    names = [f"{record['rule']}. {record['text']}" for record in report.rule_records()]
+    names = [f"{number}. {rule.brief()}" for number, rule in enumerate(report.run.rule_list().rules, 1)]
     names += [record["text"] for record in report.unset_records()]
     lines = [
         [mark_of(own), *([drift_text(own.precision)] if own.precision else []), drift_text(own.fires), name]

@@ -8,7 +8,16 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.conditions import UNSET, Condition, FeatureTest, LabelTest, TextTest, body_text, columns_of
+from mlrule_gui.engine.conditions import (
+    UNSET,
+    Condition,
+    FeatureTest,
+    LabelTest,
+    TextTest,
+    body_phrases,
+    body_text,
+    columns_of,
+)
 from mlrule_gui.engine.phrases import quoted
 from mlrule_gui.engine.rates import Prior, RateEstimator
 from mlrule_gui.engine.table import Column, Examples, Table
@@ -88,6 +97,11 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
         """Thresholds are exact or, given a table, have the fewest digits that split its rows alike."""
         head = head_text(literal._replace(label=quoted(literal.label)) for literal in self.head)
         return f"IF {body_text(self.body, table)} THEN {head}{' STOP' if self.stops else ''}"
+
+    def brief(self) -> str:
+        """With its long sets cut short."""
+        body = " AND ".join(str(phrase.brief()) for phrase in body_phrases(self.body)) or "always"
+        return f"IF {body} THEN {head_text(self.head)}{' STOP' if self.stops else ''}"
 
     @property
     def depends_on_labels(self) -> bool:

@@ -12,7 +12,7 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.repair.check import Drift, Reference, RuleCheck
 from mlrule_gui.engine.repair.edits import Edit
-from mlrule_gui.engine.repair.update import Review, recounted, review
+from mlrule_gui.engine.repair.update import Review, counted_on, review, with_edits
 from mlrule_gui.engine.rules import LabelValue
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError, require
@@ -44,16 +44,24 @@ class DriftReport(NamedTuple):
 
     @classmethod
     def of(
-        cls, run: Run, rows: Examples | Table, earlier: Earlier | None = None, control: Control | None = None
+        cls,
+        run: Run,
+        rows: Examples | Table,
+        earlier: Earlier | None = None,
+        control: Control | None = None,
+        original: Run | None = None,
     ) -> "DriftReport":
-        """Without earlier rows, the counts that the list carries from its training rows stand for them."""
-        model = run.rule_list()
+        """Without earlier rows, the counts that the list carries from its training rows stand for them.
+
+        If an update is partly made, `original` is the run before it.
+        """
+        model, old = run.rule_list(), (original or run).rule_list()
         require(len(rows) > 0, "There is no row to check the rules on.")
         if earlier is None:
-            reference = Reference.of_counts(model, run.training_rows, rows)
-            then = several(model.counted_rows or run.training_rows, "training row")
+            reference = Reference.of_counts(old, run.training_rows, rows)
+            then = several(old.counted_rows or run.training_rows, "training row")
         else:
-            reference = Reference.of_rows(earlier.examples, earlier.kind in ("training", "loaded"))
+            reference = Reference.of_rows(old, earlier.examples, earlier.kind in ("training", "loaded"))
             then = several(earlier.examples.weighted_count, f"{earlier.kind} row")
         return cls(run, rows, review(model, reference, rows, getattr(run.settings, "forbid", ()), control), then)
 
@@ -95,8 +103,9 @@ class DriftReport(NamedTuple):
             raise InputError("Updating a list takes rows with known labels. Without them it can only be checked.")
         if not self.review.edits:
             return self.run
-        model = recounted(self.run.rule_list(), self.review, self.rows)
-        return replace(self.run, model=model, fingerprint="", training_rows=len(self.rows), holdout=None)
+        model = self.run.rule_list().with_categories_of(self.rows.table)
+        edited = replace(model, rules=with_edits(model.rules, self.review.edits))
+        return replace(self.run, model=counted_on(edited, self.rows))
 
 
 def _record(found: RuleCheck) -> dict[str, Any]:

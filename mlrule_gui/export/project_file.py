@@ -59,6 +59,8 @@ class SavedRun(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     learned: Run | None = None  # the run before its first edit
     edits: tuple[str, ...] = ()
     guided: bool = False  # held-out rows guided an edit
+    guided_by: str = ""  # the fingerprint of a new file that guided one
+    before_update: Run | None = None  # the run before it was updated on that file
     counted: bool = True  # the rules' counts are up to date
     imitates: _Index | None = None
     curves: dict[str, tuple[tuple[float, float], ...]] = {}
@@ -153,11 +155,11 @@ def _references(project: Project) -> Iterator[tuple[int | None, int, str]]:
 
 def _check_saved(saved: SavedRun) -> None:
     check_run(saved.run)
-    if saved.learned:
-        check_run(saved.learned)
+    for earlier in filter(None, (saved.learned, saved.before_update)):
+        check_run(earlier)
         now, then = (
             (type(model), [(column.name, column.kind) for column in model.columns], model.labels)
-            for model in (saved.run.model, saved.learned.model)
+            for model in (saved.run.model, earlier.model)
         )
         if now != then:
             raise InputError("Its edited list and the list as learned are for different data.")

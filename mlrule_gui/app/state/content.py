@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,7 +25,7 @@ class Content:
     current: int | None = None  # the key of the run that the pages show
     evaluations: tuple[Evaluation, ...] = ()  # the results of cross-validations and comparisons
     compared: tuple[Dataset, ...] = ()  # further data sets to compare learners on
-    new_files: tuple[NewFile, ...] = ()  # files that were opened to be predicted
+    new_files: tuple[NewFile, ...] = ()  # files that were opened to predict or to check
     lab: LabWork = field(default_factory=LabWork)
     fixed_columns: tuple[str, ...] = ()  # those that "Smallest change" must leave alone
 
@@ -48,6 +48,10 @@ class Content:
 
     def new_file_for(self, run: NamedRun) -> NewFile | None:
         return next((file for file in self.new_files if file.suits(run.run)), None)
+
+    def with_its_new_file(self, run: NamedRun) -> NamedRun:
+        file = self.new_file_for(run)
+        return run if file is run.new_file else replace(run, new_file=file)
 
     def data_files(self) -> set[Path | None]:
         """The files that the rows came from."""

@@ -75,7 +75,7 @@ class DataFinder:
             for run in runs:
                 try:
                     found = NewFile.read(run, path, file.read_options, self._control)
-                    return found, found.rows.examples.fingerprint
+                    return found, found.fingerprint
                 except InputError as error:
                     errors.append(error)
             raise errors[0]

@@ -192,10 +192,18 @@ class Document(QObject):
         if (run := self.find(changed.key)) and not run.live:
             self._commit(Step(what, run, changed))
 
+    def update(self, rules: Iterable[Rule], what: str) -> None:
+        """An edit that repairs the current list on its new file. The counts and rates then come from that file."""
+        if (run := self.run) and run.editable and run.new_file:
+            edited = run.edited(rules, what, guided=False)
+            edited = replace(edited, guided_by=run.new_file.fingerprint, before_update=edited.before_update or run.run)
+            self._commit(Step(what, run, edited))
+
     def revert(self) -> None:
         """Go back to the list as it was learned."""
         if (run := self.run) and run.editable and run.learned:
             learned = replace(run, run=run.learned, learned=None, edits=(), guided=False, counted=True)
+            learned = replace(learned, guided_by="", before_update=None)
             self._commit(Step("Go back to the list as learned", run, learned.with_annotations_of(run)))
 
     def annotate(self, index: int, verb: str, **fields: str | bool) -> None:
@@ -295,6 +303,12 @@ class Document(QObject):
         """Replace or close the file that this run, and any other with its schema, predicts."""
         others = [other for other in self.content.new_files if not other.suits(run.run)]
         self._change(Change.RESULTS, new_files=(*others, file) if file else tuple(others))
+        self._share_new_files()
+
+    def _share_new_files(self) -> None:
+        for run in self.runs:
+            if self.content.new_file_for(run) is not run.new_file:
+                self._put(run)
 
     def merge(self, theirs: Content) -> None:
         """Add another window's work. Its runs keep their names, so that it knows them again in the saved file."""
@@ -318,12 +332,14 @@ class Document(QObject):
             fixed_columns=own.fixed_columns or theirs.fixed_columns,
             new_files=(*own.new_files, *files),
         )
+        self._share_new_files()
 
     def reset(self, content: Content | None = None) -> None:
         """Start afresh with other content."""
         self.learning.cancel()
         self._counter.cancel()
         self.content, self.example = content or Content(), None
+        self.content = replace(self.content, runs=tuple(map(self.content.with_its_new_file, self.runs)))
         self.history, self.lab_history = History(), History()
         self.revision += 1
         change = self._switch(self.content.current) | Change.DATA | Change.RUNS | Change.STATUS | Change.RESULTS
@@ -360,13 +376,14 @@ class Document(QObject):
         self.changed.emit(change)
 
     def _put(self, run: NamedRun, show: bool = False, *, only_counts: bool = False) -> None:
+        run = self.content.with_its_new_file(run)
         old, is_current = self.find(run.key), self.content.current == run.key
         runs = sorted([*(other for other in self.runs if other is not old), run], key=lambda other: other.key)
         self.content = replace(self.content, runs=tuple(runs))
         if not only_counts:  # they are worked out again when a project is opened
             self.revision += 1
         change = Change.RUNS
-        if (show and not is_current) or (is_current and old and old.split is not run.split):
+        if (show and not is_current) or (is_current and old and (old.split, old.new_file) != (run.split, run.new_file)):
             change |= self._switch(run.key)
         elif is_current:
             change |= Change.MODEL
@@ -383,7 +400,7 @@ class Document(QObject):
             self.changed.emit(Change.RUNS | (self._switch(newest) if self.content.current == key else Change(0)))
 
     def _recount(self) -> None:
-        stale = [run for run in self.runs if not run.counted and run.training and not run.live]
+        stale = [run for run in self.runs if not run.counted and (run.training or run.updated_on) and not run.live]
         if stale:
             self._counter.compute(lambda _: [run.recounted() for run in stale], partial(self._take_counts, stale))
 

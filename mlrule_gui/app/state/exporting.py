@@ -21,17 +21,21 @@ class Exported(NamedTuple):
     level: str = "info"  # or "warning"
 
 
-def export(named: NamedRun, format: str, options: Options) -> Exported:
-    run, rows = named.recounted().run, next(iter(named.row_sets), None)
+def export(named: NamedRun, format: str, options: Options, kind: str = "") -> Exported:
+    """A report is scored on the rows of that `kind`, or else on the run's default ones."""
+    run, rows = named.recounted().run, min(named.row_sets, key=lambda rows: rows.kind != kind, default=None)
     options = options._replace(title=named.name)
     if rows:
         of_file = f" of {rows.dataset.path.name}" if rows.dataset.path else ""
-        of_file += f", {named.split.record.method}" if named.split and named.split.record and rows.origin else ""
-        guided = ", which guided edits to the list" * (named.guided and rows is named.held_out)
+        if named.split and named.split.record and rows is named.held_out:
+            of_file += f", {named.split.record.method}"
+        guided = ", which guided edits to the list" * named.was_guided_by(rows)
         options = options._replace(
             examples=rows.examples, rows_name=f"{rows.kind} rows{of_file}{rows.dataset.weighting}{guided}"
         )
     text = FORMATS[format].render(run, options)
+    if FORMATS[format].has_training_counts and (counted_on := named.updated_on):
+        return Exported(text, f"Right and wrong are counted on the {counted_on.description}, which updated the list.")
     if FORMATS[format].has_training_counts and named.held_out:
         return Exported(
             text, f"Right and wrong are counted on the training rows, not on the {named.held_out.kind} ones."

@@ -10,7 +10,9 @@ from mlrule_gui.app.state.rows import Example, Rows
 from mlrule_gui.engine.lab.examples import LabExample
 
 PageName = Literal["start", "data", "rules", "tree", "predictions", "evaluate", "lab"]
-ActionName = Literal["open", "attach", "read_options", "learn", "empty_list", "stop", "remove", "predict", "glossary"]
+ActionName = Literal[
+    "open", "attach", "read_options", "learn", "empty_list", "stop", "remove", "predict", "check", "glossary"
+]
 
 
 class RowFilter(NamedTuple):
@@ -48,6 +50,12 @@ class TypedRules(NamedTuple):
     text: str = ""
 
 
-PredictionsPayload = RowFilter | LabelFilter | Example | Path  # a path is a file to predict
-RulesPayload = TypedRules | Errors | Literal["length"]  # the latter is the tab of quality against length
+class FileToCheck(NamedTuple):
+    """A new file to read, after which the Rules page compares it with the earlier rows."""
+
+    path: Path
+
+
+PredictionsPayload = RowFilter | LabelFilter | Example | FileToCheck | Path  # a path is a file to predict
+RulesPayload = TypedRules | Errors | Literal["length", "new"]  # the Length tab, or the rules on the new file
 LabPayload = LabExample | Path | Literal["lesson", "export"]  # a path is a lab file to open

@@ -1,11 +1,11 @@
-"""A file of new rows, read for a run to predict."""
+"""A file of new rows, read for a run to predict or to be checked on."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.state.rows import NEW, Rows
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Examples
@@ -18,6 +18,8 @@ class NewFile:
     run: Run  # that it was read for
     options: ReadOptions  # the user's choices for this file, such as its sheet
     rows: Rows  # all of them, also those without known labels
+    labelled: Rows | None  # those that can be scored
+    fingerprint: str
 
     @classmethod
     def read(cls, run: Run, path: Path, options: ReadOptions, control: Control) -> "NewFile":
@@ -27,8 +29,13 @@ class NewFile:
         data = read_rows(run, path.resolve(), options, control)
         if not len(data):
             raise InputError(f"{path.name} has no rows.")
-        examples = Examples(data.table, data.labels, data.truth, run.model.exclusive)
-        return cls(run, options, Rows("new", data, np.arange(len(data)), examples))
+        labelled = Rows.of(NEW, data, origin=f"from {path.name}") or None
+        if labelled and len(labelled) == len(data) and data.weights is None:
+            rows = labelled
+        else:
+            examples = Examples(data.table, data.labels, data.truth, run.model.exclusive)
+            rows = Rows(NEW, data, np.arange(len(data)), examples)
+        return cls(run, options, rows, labelled, rows.examples.fingerprint)
 
     def suits(self, run: Run) -> bool:
         return same_schema(run, self.run)

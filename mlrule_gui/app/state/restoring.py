@@ -71,7 +71,8 @@ def _restore(project: Project, finder: DataFinder, skipped: Mapping[int, int | N
             lost[key] = project.sources[saved.source]
         imitates = None if saved.imitates is None else keys[saved.imitates]
         history = saved.learned, saved.edits, saved.guided, imitates, saved.curves
-        runs.append(NamedRun(key, saved.name, saved.run, rows, *history, counted=saved.counted))
+        run = NamedRun(key, saved.name, saved.run, rows, *history, counted=saved.counted)
+        runs.append(replace(run, guided_by=saved.guided_by, before_update=saved.before_update))
     new_files = []
     for file in project.new_files:
         if file.run is not None:

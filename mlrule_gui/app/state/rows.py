@@ -18,11 +18,15 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.table import Examples
 
 
+NEW = "new"
+"""The kind of the rows of a new file. Unlike other `Rows`, they need not have known labels."""
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     """Rows with known labels, and their place in their file. Row `i` of `examples` is row `index[i]` of `dataset`."""
 
-    kind: str  # "training", "held-out", or "loaded" where it is not known whether the model saw them
+    kind: str  # "training", "held-out", `NEW`, or "loaded" where it is not known whether the model saw them
     dataset: Dataset
     index: np.ndarray
     examples: Examples

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 if TYPE_CHECKING:
+    from mlrule_gui.app.state.new_file import NewFile
     from mlrule_gui.app.state.rows import Rows, Split
     from mlrule_gui.engine.rules import DecisionList, Rule
     from mlrule_gui.run import Model, Run
@@ -37,6 +39,9 @@ class NamedRun:
     curves: Mapping[str, Sequence[tuple[float, float]]] = field(default_factory=dict)
     live: bool = False  # it is being learned
     counted: bool = True  # its rules' counts are up to date
+    guided_by: str = ""  # the fingerprint of a new file that guided an edit
+    before_update: Run | None = None  # set once an update on that file is accepted; the counts then come from it
+    new_file: NewFile | None = None  # the document keeps this up to date
 
     @property
     def model(self) -> Model:
@@ -65,10 +70,33 @@ class NamedRun:
     def held_out(self) -> Rows | None:
         return self.split.held_out if self.split else None
 
+    @cached_property
+    def usable_new_file(self) -> NewFile | None:
+        """Its new file, unless an edit has brought in a column that the file lacks."""
+        if self.new_file is None or self.live:
+            return None
+        present = self.new_file.rows.examples.table.index
+        return self.new_file if all(column.name in present for column in self.model.needed_columns()) else None
+
+    @property
+    def new_rows(self) -> Rows | None:
+        """The labelled rows of its new file."""
+        return self.usable_new_file.labelled if self.usable_new_file else None
+
+    def was_guided_by(self, rows: Rows) -> bool:
+        """Whether scores on these rows guided an edit, and so flatter the list."""
+        if self.new_file and rows.dataset is self.new_file.rows.dataset:
+            return self.new_file.fingerprint == self.guided_by
+        return self.guided and rows.kind != "training"
+
+    @property
+    def updated_on(self) -> Rows | None:
+        return self.new_rows if self.before_update and self.new_rows and self.was_guided_by(self.new_rows) else None
+
     @property
     def row_sets(self) -> list[Rows]:
         """The rows that it can be scored on, the default first."""
-        return [rows for rows in (self.held_out, self.training) if rows]
+        return [rows for rows in (self.held_out, self.training, self.new_rows) if rows]
 
     @property
     def editable(self) -> bool:
@@ -113,6 +141,8 @@ class NamedRun:
             learned=self.learned or self.run,
             edits=(*self.edits, what),
             guided=self.guided or (guided and self.held_out is not None),
+            guided_by=self.new_file.fingerprint if guided and self.new_file else self.guided_by,
+            before_update=self.before_update if self.updated_on else None,
             counted=False,
         )
 
@@ -121,7 +151,11 @@ class NamedRun:
         return replace(self, run=structs.replace(self.run, stopped_early=True), live=False, counted=False)
 
     def recounted(self) -> NamedRun:
-        """With up-to-date counts, if its training rows are at hand. This walks them all."""
+        """With up-to-date counts, if the rows to count on are at hand. This walks them all."""
+        if not self.counted and (rows := self.updated_on):
+            from mlrule_gui.engine.repair.update import counted_on
+
+            return replace(self.with_model(counted_on(self.decision_list, rows.examples)), counted=True)
         if self.counted or not self.training:
             return self
         if self.kind != "rules":

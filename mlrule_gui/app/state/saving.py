@@ -36,6 +36,8 @@ def to_project(content: Content, lost: LostSources, folder: Path | None) -> Proj
             learned=run.learned,
             edits=run.edits,
             guided=run.guided,
+            guided_by=run.guided_by,
+            before_update=run.before_update,
             counted=run.counted,
             imitates=indices.get(run.imitates or 0),
             curves={

@@ -2,20 +2,17 @@
 
 from collections.abc import Iterable
 
-from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.state.rows import NEW, Rows
 from mlrule_gui.app.widgets.basics import no_mnemonic
 from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.table import Field
 from mlrule_gui.plots.style import short
 
-NEW = "new"
-"""The kind of the rows of a file to predict. Unlike other `Rows`, they need not have known labels."""
-
 _TIPS = {
     "held-out": "Rows that the learner never saw.",
     "loaded": "The rows of the open file. The model may have been learned from some of them.",
     "training": "The rows that it learned from.",
-    NEW: "The new file that was given to predict.",
+    NEW: "The new file that was opened to predict or to check.",
 }
 
 

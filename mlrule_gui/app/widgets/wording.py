@@ -36,4 +36,4 @@ def score_text(key: str, value: float) -> str:
 
 def dagger(run: NamedRun, rows: Rows) -> str:
     """What follows each score on rows that guided a cut or an edit."""
-    return DAGGER if run.guided and rows.kind != "training" else ""
+    return DAGGER if run.was_guided_by(rows) else ""

@@ -42,7 +42,7 @@ class _Command(NamedTuple):
 _MENUS = {
     "&File": "open recent samples read_options - save save_as save_model - export - close quit",
     "&Edit": "undo redo revert",
-    "&Run": "learn stop empty_list - rename remove - predict attach - save_model export command script",
+    "&Run": "learn stop empty_list - rename remove - predict check attach - save_model export command script",
     "&View": f"{' '.join(PAGES)} - side_bar theme full_screen",
     "&Help": "lesson glossary keys about",
 }
@@ -146,6 +146,9 @@ class Commands(QObject):
             "rename": _Command("Re&name run", self._rename, finished, ("F2",)),
             "remove": _Command("&Remove run", self._remove, finished, icon="delete-outline"),
             "predict": _Command("&Predict new rows…", file_actions.ask_predict, finished),
+            "check": _Command(
+                "Chec&k on new rows…", file_actions.ask_check, lambda: document.run and document.run.editable
+            ),
             "attach": _Command(
                 "Open its &data…",
                 file_actions.ask_attach,

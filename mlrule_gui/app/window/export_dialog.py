@@ -18,6 +18,7 @@ from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, Label, button, col
 from mlrule_gui.app.widgets.dialog import Dialog
 from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.app.widgets.plot import matplotlib_lock
+from mlrule_gui.app.widgets.row_sets import RowSetPicker
 from mlrule_gui.app.window.export_preview import ExportPreview, excerpt
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learning import Control
@@ -56,14 +57,14 @@ _ICONS = {
 }
 
 
-def make(run: NamedRun, key: str, control: Control, options: Options | None = None) -> Exported:
+def make(run: NamedRun, key: str, control: Control, options: Options | None = None, kind: str = "") -> Exported:
     """The text of a format, a command or a script. This runs in a worker."""
     from mlrule_gui.app.state import exporting
 
     if key in _REPRODUCTIONS:
         return exporting.reproduction(run, key, control)
     with matplotlib_lock:
-        return exporting.export(run, key, options or Options())
+        return exporting.export(run, key, options or Options(), kind)
 
 
 def _list_width(formats: QListWidget) -> int:
@@ -93,6 +94,10 @@ class ExportDialog(Dialog):
         self.clean.setToolTip(tooltip(_CLEAN_TIP))
         table = Label("Table", "muted", tip="The table that the query reads.")
         self._sql = panel(row(Label("Database", "muted"), self.dialect, 8, table, self.table, 8, self.clean, None))
+        self.rows = RowSetPicker()
+        if run.row_sets:
+            self.rows.offer(run.row_sets, run.row_sets[0])
+        self._scored_on = panel(row(Label("Scored on", "muted"), self.rows, None))
         self.summary, self.check = Label(look="muted", wrap=True), Banner()
         self.preview = ExportPreview()
         self.copy_button = button("Copy", self._copy, icon="content-copy")
@@ -101,7 +106,9 @@ class ExportDialog(Dialog):
         self.status = ElidedLabel(look="muted")
         self._saved: Path | None = None
         self._viewer = button("Open it", self._view, icon="open-in-new", look="link")
-        right = column(self.summary, self._sql, self.preview, self.check, spacing=10, grow=self.preview)
+        right = column(
+            self.summary, self._sql, self._scored_on, self.preview, self.check, spacing=10, grow=self.preview
+        )
         body = row(self.formats, right, spacing=16, grow=right)
         foot = row(self.status, self._viewer, None, button("Close", self.reject), self.copy_button, self.save_button)
         self.setLayout(
@@ -109,6 +116,7 @@ class ExportDialog(Dialog):
         )
         self.formats.currentRowChanged.connect(self._make)
         self.dialect.currentIndexChanged.connect(self._make)
+        self.rows.chosen.connect(self._make)
         self.clean.toggled.connect(self._make)
         self.table.textChanged.connect(self._make)
         self.formats.setCurrentRow(0)
@@ -122,16 +130,17 @@ class ExportDialog(Dialog):
         return Options(self.dialect.currentData(), self.table.text().strip() or "data", clean=self.clean.isChecked())
 
     def _make(self) -> None:
-        run, key, options = self._run, self.key, self._options()
+        run, key, options, kind = self._run, self.key, self._options(), self.rows.value
         self.summary.setText(_CHOICES[key].summary)
         self._sql.setVisible(key == "sql")
+        self._scored_on.setVisible(key == "html" and len(run.row_sets) > 1)
         self.preview.setPlaceholderText("Writing…")
         self.preview.show_text("")
         self._offer("")
         self.check.say("")
 
         def work(control: Control) -> tuple[Exported, str]:
-            made = make(run, key, control, options)
+            made = make(run, key, control, options, kind)
             return made, excerpt(made.text, is_report=key == "html")
 
         self._maker.compute(work, lambda result: self._show(*result))

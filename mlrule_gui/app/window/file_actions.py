@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from mlrule_gui.app.state import recent, recovery
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.loading import Confirm, Then
+from mlrule_gui.app.state.navigation import FileToCheck
 from mlrule_gui.app.state.project import SUFFIX, ProjectState
 from mlrule_gui.app.state.versions import SaveConflict
 from mlrule_gui.app.widgets import files, questions
@@ -114,6 +115,10 @@ class FileActions:
     def ask_predict(self) -> None:
         if path := files.ask_open(self._window, "Open rows to predict"):
             self._document.go("predictions", path)
+
+    def ask_check(self) -> None:
+        if path := files.ask_open(self._window, "Open new rows to check the rules on"):
+            self._document.go("predictions", FileToCheck(path))
 
     def change_read_options(self) -> None:
         if (dataset := self._document.dataset) and dataset.path:

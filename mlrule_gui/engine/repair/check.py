@@ -10,7 +10,7 @@ the rules above it, which took awkward rows away.
 """
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ import numpy as np
 from mlrule_gui.engine.analysis.figures import effective_rows
 from mlrule_gui.engine.conditions import TextTest
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.repair.tallies import Tallies, Tally, counted_tallies, expected_miss_rates, stored_tallies
+from mlrule_gui.engine.repair.tallies import Tallies, Tally, counted_tallies, stored_tallies
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.engine.weights import weights_or_ones
@@ -31,21 +31,36 @@ PER_CONDITION, PER_KEYWORD = (
 
 
 class Reference(NamedTuple):
-    """What new rows are compared with."""
+    """What some rules did then. A list that is edited later is still held to that."""
 
-    tallies: Callable[[DecisionList], Tallies]
+    rules: tuple[Rule, ...]
+    tallies: Tallies
     is_training: bool
     examples: Examples | None = None
 
     @classmethod
-    def of_rows(cls, examples: Examples, is_training: bool) -> "Reference":
-        return cls(lambda model: counted_tallies(model, examples), is_training, examples)
+    def of_rows(cls, model: DecisionList, examples: Examples, is_training: bool) -> "Reference":
+        return cls(model.rules, counted_tallies(model, examples), is_training, examples)
 
     @classmethod
     def of_counts(cls, model: DecisionList, training_rows: int, now: Examples | Table) -> "Reference":
-        """The counts that a model file holds. An edited rule is held to the counts that it still carries."""
-        rows, miss_rates = model.counted_rows or training_rows, expected_miss_rates(model, now)
-        return cls(lambda edited: stored_tallies(edited, rows, miss_rates), True)
+        """The counts that a model file holds."""
+        return cls(model.rules, stored_tallies(model, model.counted_rows or training_rows, now), True)
+
+    def renaming(self, before: Rule, after: Rule) -> "Reference":
+        """The edited rule should do as well as it once did."""
+        return self._replace(rules=tuple(after if _logic(rule) == _logic(before) else rule for rule in self.rules))
+
+    def tallies_for(self, rules: tuple[Rule, ...]) -> Tallies:
+        """A rule that was not there then has none."""
+        known = defaultdict[object, list[list[Tally]]](list)
+        for rule, own in zip(self.rules, self.tallies.rules, strict=True):
+            known[_logic(rule)].append(own)
+        return self.tallies._replace(rules=[(known[_logic(rule)] or [[]]).pop(0) for rule in rules])
+
+
+def _logic(rule: Rule) -> object:
+    return rule.body, rule.head, rule.stops, rule.enabled
 
 
 class Drift(NamedTuple):
@@ -81,7 +96,7 @@ def compare(
     model: DecisionList, reference: Reference, rows: Examples | Table, control: Control | None = None
 ) -> ListCheck:
     """`rows` have known labels if they are `Examples`."""
-    then, now = reference.tallies(model), counted_tallies(model, rows, control)
+    then, now = reference.tallies_for(model.rules), counted_tallies(model, rows, control)
     if control and control.stopped:
         return ListCheck([], {})
     unset = [Rule((), (LabelValue(label, 0),)) for label in model.labels[: len(then.unset)]]

@@ -46,19 +46,20 @@ def counted_tallies(model: DecisionList, rows: Examples | Table, control: Contro
     return Tallies(total_weight(np.ones(len(table), bool), weights), rules, unset)
 
 
-def stored_tallies(model: DecisionList, rows: float, miss_rates: np.ndarray) -> Tallies:
-    """From the counts of `rows` training rows. `miss_rates` are the `expected_miss_rates`."""
+def stored_tallies(model: DecisionList, rows: float, now: Examples | Table) -> Tallies:
+    """From the counts of `rows` training rows. Those of unset cells are not stored, and are estimated."""
     rules, left = [], dict.fromkeys(model.labels, rows)
     for rule in model.rules:
         counts = rule.counts if len(rule.counts) == len(rule.head) else ()
         rules.append([Tally(right + wrong, wrong) for right, wrong in counts])
         for (label, _), pair in zip(rule.head, counts, strict=False):
             left[label] = max(left[label] - sum(pair), 0)
-    unset = [Tally(cells, cells * rate) for cells, rate in zip(left.values(), miss_rates.tolist(), strict=False)]
+    miss_rates = _expected_miss_rates(model, now).tolist()
+    unset = [Tally(cells, cells * rate) for cells, rate in zip(left.values(), miss_rates, strict=False)]
     return Tallies(rows, rules, unset)
 
 
-def expected_miss_rates(model: DecisionList, rows: Examples | Table) -> np.ndarray:
+def _expected_miss_rates(model: DecisionList, rows: Examples | Table) -> np.ndarray:
     """Per label, the share of 1s that the list expects among the cells that it leaves unset in these rows."""
     table, _, weights = unpacked(rows)
     if model.exclusive or not model.unset_rates:

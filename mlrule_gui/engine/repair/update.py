@@ -22,6 +22,7 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine.analysis.changes import changed_rows
 from mlrule_gui.engine.analysis.coverage import rule_rows
+from mlrule_gui.engine.analysis.figures import FEW_ROWS
 from mlrule_gui.engine.analysis.keywords import sample_rows
 from mlrule_gui.engine.conditions import UNSET, Category, Threshold
 from mlrule_gui.engine.learning import Control
@@ -43,7 +44,7 @@ from mlrule_gui.engine.table import Examples, Table
 
 MIN_SUPPORT = math.log(1 / LEVEL)
 MIN_SHARE = 0.25  # of the rows that an edit changes, this share must be among those that got worse
-NEW_RULE_DISCOUNT = 0.5  # an edit of a rule is preferred unless a new rule has twice its support
+GROWTH_DISCOUNT = 0.5  # an edit that lengthens the list needs twice the support of one that does not
 MOST_REFITTED = 60  # rules; the search of all of them grows with the square of their number
 MOST_STOPS = 3  # of the rules that only stop the wrong rows, so many are tried
 
@@ -86,13 +87,12 @@ def with_edits(rules: tuple[Rule, ...], edits: list[Edit]) -> tuple[Rule, ...]:
     return rules
 
 
-def recounted(model: DecisionList, found: Review, examples: Examples) -> DecisionList:
-    """The list with all edits made, and counted on the new rows. A rule that still holds keeps its rates."""
-    edited = replace(model.with_categories_of(examples.table), rules=with_edits(model.rules, found.edits))
-    holding = {rule for rule, check in zip(model.rules, found.check.rules, strict=True) if not check.changed}
-    fresh = edited.counted(examples) if not any(rule.rates for rule in model.rules) else edited.rated(examples)
-    pairs = zip(edited.rules, fresh.rules, strict=True)
-    return replace(fresh, rules=tuple(replace(new, rates=old.rates) if old in holding else new for old, new in pairs))
+def counted_on(model: DecisionList, examples: Examples) -> DecisionList:
+    """With the counts and rates of new rows. A rule that decides too few of them keeps the rates that it has."""
+    fresh = model.counted(examples)
+    pairs = zip(model.rules, fresh.rules, strict=True)
+    rules = tuple(replace(new, rates=old.rates) if old.rates and new.rows < FEW_ROWS else new for old, new in pairs)
+    return replace(fresh, rules=rules, counted_rows=examples.weighted_count)
 
 
 def _worsened(check: ListCheck) -> list[int | str]:
@@ -120,6 +120,7 @@ def _steps(
             return
         yield best
         model = replace(model, rules=best.applied(model.rules))
+        reference = reference.renaming(best.before, best.after) if best.before and best.after else reference
 
 
 def _repairs(
@@ -137,11 +138,16 @@ def _repairs(
         if (key := tier if isinstance(tier, str) else model.rules[tier]) not in hopeless:
             heads, indices = _leads(model, examples, search, tier, rows)
             found = [*search.new_rules(suspects, heads=heads), *chain.from_iterable(map(search.of_rule, indices))]
-            for edit in sorted(found, key=lambda edit: -edit.support * (1 if edit.before else NEW_RULE_DISCOUNT)):
+            for edit in sorted(found, key=_merit, reverse=True):
                 is_to_the_point = np.isin(edit.rows, suspects).mean() >= MIN_SHARE
                 if edit.support > MIN_SUPPORT and is_to_the_point and not _helped_then(model, edit, reference):
                     yield edit
             hopeless.add(key)
+
+
+def _merit(edit: Edit) -> float:
+    before, after = (len(rule.body) if rule else -1 for rule in (edit.before, edit.after))
+    return edit.support * (GROWTH_DISCOUNT if after > before else 1)
 
 
 def _best_refit(
@@ -161,7 +167,7 @@ def _best_refit(
         if reference.examples:
             _, novelty = _effect_then(model, edit, reference.examples)
         else:  # as if it had gained exactly nothing on the training rows
-            rows_then = reference.tallies(model).rows
+            rows_then = reference.tallies.rows
             novelty = edit.support * rows_then / (rows_then + examples.weighted_count)
         if novelty > bound + luck(model.rules[edit.place]) * reference.is_training:
             return edit
@@ -216,7 +222,8 @@ def _merged(rules: tuple[Rule, ...], steps: Iterable[Edit]) -> list[Edit]:
             slot = slots[at]
             words = step.words if step.after is None else "; ".join(filter(None, [slot.words, step.words]))
             slots[at] = slot._replace(after=step.after, words=slot.words if slot.before is None else words)
-    return [slot for slot in slots if slot.before != slot.after]
+    changed = (slot for slot in slots if slot.before != slot.after)
+    return [edit._replace(after=edit.after and replace(edit.after, counts=(), rates=())) for edit in changed]
 
 
 def _pruned(rules: tuple[Rule, ...], edits: list[Edit], losses: Losses) -> list[Edit]:

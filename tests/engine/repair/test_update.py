@@ -39,7 +39,7 @@ def test_rows_from_the_same_source_change_nothing(kind, learner):
     training, held_out, now = (drawn(true_list(kind), seed, noise=0.15) for seed in range(3))
     model = fitted(learner, training)
     stored, by_rows = Reference.of_counts(model, 2000, now), Reference.of_rows
-    for reference in (stored, by_rows(training, True), by_rows(held_out, False)):
+    for reference in (stored, by_rows(model, training, True), by_rows(model, held_out, False)):
         found = review(model, reference, now)
         assert (found.check.changed, found.edits) == (False, [])
         assert not compare(model, reference, now.table).changed
@@ -59,7 +59,7 @@ def test_a_moved_threshold_changes_one_rule(kind, age, is_typed):
 
 def test_a_small_move_is_found_at_the_threshold():
     model, now = typed(), drawn(true_list("target", 56), 1)
-    reference = Reference.of_rows(drawn(true_list("target"), 2), False)
+    reference = Reference.of_rows(model, drawn(true_list("target"), 2), False)
     assert not compare(model, reference, now).changed
     assert [edit.words for edit in review(model, reference, now).edits] == ["change age > 60 to age > 56"]
 
@@ -91,14 +91,16 @@ def test_a_pinned_rule_is_marked_but_not_changed():
 
 def test_an_old_shortcoming_is_not_repaired():
     model = replace(typed(), rules=typed().rules[:1])
-    found = review(model, Reference.of_rows(drawn(true_list("target"), 2), False), drawn(true_list("target", 45), 1))
+    found = review(
+        model, Reference.of_rows(model, drawn(true_list("target"), 2), False), drawn(true_list("target", 45), 1)
+    )
     assert [edit.words for edit in found.edits] == ["change age > 60 to age > 45"]
 
 
 def test_rows_of_one_group_count_for_less():
     few = drawn(true_list("target"), 7, rows=60, noise=0.15)
     copies = np.repeat(np.arange(60), 40)
-    rows, reference = few.take(copies), Reference.of_rows(drawn(true_list("target"), 2, noise=0.15), False)
+    rows, reference = few.take(copies), Reference.of_rows(typed(), drawn(true_list("target"), 2, noise=0.15), False)
     grouped = Examples(rows.table, rows.labels, rows.truth, False, lambda: Splitter(SplitMethod(("id",)), copies))
     assert compare(typed(), reference, rows).changed
     assert not compare(typed(), reference, grouped).changed
@@ -125,7 +127,7 @@ def test_any_list_is_repaired_towards_other_labels(seed):
     rows = awkward_examples(seed, rows=300, is_sparse=seed % 3 == 0)
     model, other = (random_list(seed + k, rows, rules=5) for k in (0, 100))
     then, now = (Examples(rows.table, rows.labels, each.predict(rows.table)) for each in (model, other))
-    edits = review(model, Reference.of_rows(then, False), now, control=Control()).edits
+    edits = review(model, Reference.of_rows(model, then, False), now, control=Control()).edits
     repaired = DecisionList.of(with_edits(model.rules, edits), now)
     before, after = (np.count_nonzero(each.predict(now.table) != now.truth) for each in (model, repaired))
     assert after < before

@@ -15,14 +15,14 @@ from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Query, outcomes_for
 from mlrule_gui.app.pages.predictions.read_options_dialog import ReadOptionsDialog
 from mlrule_gui.app.state.changes import Change
-from mlrule_gui.app.state.navigation import Errors, LabelFilter, PredictionsPayload, RowFilter
+from mlrule_gui.app.state.navigation import Errors, FileToCheck, LabelFilter, PredictionsPayload, RowFilter
 from mlrule_gui.app.state.new_file import NewFile
-from mlrule_gui.app.state.rows import Example, Rows
+from mlrule_gui.app.state.rows import NEW, Example, Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import button, column, panel, row
 from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
-from mlrule_gui.app.widgets.row_sets import NEW, RowSetPicker
+from mlrule_gui.app.widgets.row_sets import RowSetPicker
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learning import Control
@@ -69,6 +69,7 @@ class PredictionsPage(Page):
         self._query = Query()
         self._given_for: object = None  # the model for which another page picked the rows
         self._selected: int | None = None
+        self._is_for_checking = False  # the Rules page has asked for the file that is being read
         self.document.was_reset.connect(self._forget)
         return self._views
 
@@ -101,8 +102,9 @@ class PredictionsPage(Page):
             self.detail.walk.table.select(self.document.rule)
 
     def receive(self, payload: PredictionsPayload) -> None:
-        if isinstance(payload, Path):
-            self._read(payload, ReadOptions())
+        if isinstance(payload, Path | FileToCheck):
+            self._is_for_checking = isinstance(payload, FileToCheck)
+            self._read(payload.path if isinstance(payload, FileToCheck) else payload, ReadOptions())
         elif payload.rows in self._offered():
             if isinstance(payload, RowFilter):
                 self._given_for = _logic(self._run)
@@ -119,8 +121,9 @@ class PredictionsPage(Page):
         return self.document.run
 
     def _offered(self) -> list[Rows]:
-        file = self.document.content.new_file_for(self._run)
-        return [*self._run.row_sets, file.rows] if file else self._run.row_sets
+        """All of a new file's rows come before those of them that have labels."""
+        run, file = self._run, self._run.new_file
+        return [rows for rows in (run.held_out, run.training, file and file.rows, run.new_rows) if rows]
 
     def _forget(self) -> None:
         self._rows = None
@@ -224,6 +227,9 @@ class PredictionsPage(Page):
             self.document.set_new_file(run, file)
             self.document.select_example(None)
             self._show(file.rows, Query())
+            if self._is_for_checking:
+                self._is_for_checking = False
+                self.document.go("rules", "new")
 
         def failed(error: Exception) -> None:
             self._show(self._rows, self._query)
@@ -256,7 +262,9 @@ class PredictionsPage(Page):
         actions: dict[str, Callable[[], object]] = {}
         if unseen:
             actions["Show those rows"] = lambda: self._show(rows, Query(UNSEEN_VALUES))
-        file = self.document.content.new_file_for(listing.run)
+        if listing.run.editable:
+            actions["Check the rules"] = lambda: self.document.go("rules", "new")
+        file = listing.run.new_file
         if file and (path := rows.dataset.path) and _has_choices(path):
             given = replace(file.options, sheet=rows.dataset.read_options.sheet)
             actions["Read it otherwise…"] = lambda: self._ask_read_options(path, given)

@@ -81,7 +81,7 @@ class EffectStrip(QFrame):
         self.since = Segmented({"last": "Last edit", "all": "All edits"}, tips)
         self.undo = button("Undo", document.undo, icon="undo", look="quiet", tip="Take back the last edit.")
         self.no_rows = Label("Open the model's data to see what the edits do to its scores.", "muted")
-        self.lines = [_Line(), _Line()]
+        self.lines = [_Line() for _ in range(3)]
         grid = QGridLayout()
         grid.setHorizontalSpacing(22)
         grid.setVerticalSpacing(0)

@@ -72,7 +72,7 @@ class ListCard(Card):
         self.title.setText(size if len(shown) == snapshot.size else f"{len(shown):,} of {size}")
         conditions = statistics(snapshot.model).conditions_text(" · ")
         self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
-        self.caution.setVisible(run.guided and run.held_out is not None)
+        self.caution.setVisible(any(dagger(run, each) for each in run.row_sets))
         self.gains_link.setVisible(bool(snapshot.size and rows))
         self.left_out.setText(left_out_by(run.run.settings, run.model.columns))
         self.left_out.setVisible(bool(self.left_out.text()))

@@ -12,12 +12,16 @@ from mlrule_gui.app.pages.rules.effect import EffectStrip
 from mlrule_gui.app.pages.rules.figure_fields import figures_text
 from mlrule_gui.app.pages.rules.filters import Filters, tested_names
 from mlrule_gui.app.pages.rules.list_card import ListCard
+from mlrule_gui.app.pages.rules.new_rows.drift_field import drift_field
+from mlrule_gui.app.pages.rules.new_rows.notice import DriftNotice
+from mlrule_gui.app.pages.rules.new_rows.update_pane import UpdatePane
 from mlrule_gui.app.pages.rules.one_rule.editor import EditorTab
 from mlrule_gui.app.pages.rules.one_rule.rows import RowsTab
 from mlrule_gui.app.pages.rules.one_rule.steps import StepsTab
 from mlrule_gui.app.pages.rules.one_rule.stop import StopTab
 from mlrule_gui.app.pages.rules.one_rule.thresholds import ThresholdsTab
 from mlrule_gui.app.pages.rules.pane import SidePane, Tab
+from mlrule_gui.app.pages.rules.row_choice import RowChoice
 from mlrule_gui.app.pages.rules.snapshot import Findings, Focus, ListResults, Snapshot
 from mlrule_gui.app.pages.rules.suggestions import SuggestionsPane
 from mlrule_gui.app.pages.rules.text_card import TextCard
@@ -27,18 +31,14 @@ from mlrule_gui.app.pages.rules.whole_list.length import LengthTab
 from mlrule_gui.app.pages.rules.whole_list.shape import FlowTab, GraphTab, StatisticsTab
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.navigation import Errors, RulesPayload, TypedRules
-from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.state.rows import NEW, Rows
 from mlrule_gui.app.widgets.basics import button, column, icon_button, panel, row
 from mlrule_gui.app.widgets.leak_notice import LeakNotice
-from mlrule_gui.app.widgets.panels import Empty, Segmented
+from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.engine.learning import Control
 
 PANE_WIDTH = 400
 NO_DATA = "Opened without its data."
-ROW_TIPS = {
-    "held-out": "Count on rows that the learner never saw.",
-    "training": "Count on the rows that the list was learned from.",
-}
 
 
 def _button_for(action: QAction) -> QToolButton:
@@ -71,7 +71,7 @@ class RulesPage(Page):
         self.filters, self.card, self.effect = Filters(), ListCard(), EffectStrip(document)
         self.table, self.leak = self.card.table, LeakNotice(document)
         self.commands = edits.RuleActions(document, self.table, self._toggle_stop)
-        self.row_choice = Segmented()
+        self.row_choice, self.drift = RowChoice(document), DriftNotice(document)
         self.attach = button(
             "Open its data…", lambda: document.ask("attach"), look="link", tip="For counts and scores."
         )
@@ -89,9 +89,19 @@ class RulesPage(Page):
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([PANE_WIDTH, PANE_WIDTH])
         self._connect()
-        tools = row(self.filters, None, self.attach, self.row_choice, self.new_rule, self.as_text, self.overview)
+        tools = row(
+            self.filters,
+            None,
+            self.attach,
+            self.row_choice.link,
+            self.row_choice,
+            self.new_rule,
+            self.as_text,
+            self.overview,
+        )
         margins = (MARGIN, SPACING, MARGIN, SPACING)
-        self._list_view = panel(column(tools, self.leak, splitter, self.effect, spacing=SPACING - 2, grow=splitter))
+        parts = tools, self.leak, self.drift, splitter, self.effect
+        self._list_view = panel(column(*parts, spacing=SPACING - 2, grow=splitter))
         self.text.hide()
         return column(self._list_view, self.text, margins=margins)
 
@@ -111,9 +121,10 @@ class RulesPage(Page):
         )
         self.suggestions = SuggestionsPane(document, self._suggest)
         self.rule_pane.body.insertLayout(1, self.suggestions.links)
+        self.update_pane = UpdatePane(document, self.drift)
         self.panes = QStackedWidget()
         self.panes.setMinimumWidth(PANE_WIDTH - 20)
-        for pane in (self.rule_pane, self.list_pane, self.suggestions):
+        for pane in (self.rule_pane, self.list_pane, self.suggestions, self.update_pane):
             self.panes.addWidget(pane)
             pane.closed.connect(self._close_pane)
         self.panes.hide()
@@ -128,6 +139,8 @@ class RulesPage(Page):
         table.customContextMenuRequested.connect(self._show_menu)
         self.filters.changed.connect(self._show_list)
         self.row_choice.chosen.connect(self._show_all)
+        self.drift.changed.connect(self._show_list)
+        self.drift.update_asked.connect(lambda: self._open(self.update_pane))
         self.length.cut_previewed.connect(table.fade_from)
         self.card.gains_link.clicked.connect(lambda: self._open(self.list_pane, self.gains))
         self.effect.rows_asked.connect(self._show_changes)
@@ -148,10 +161,8 @@ class RulesPage(Page):
         if change & Change.RUN or old is None:
             self.filters.reset()
             self.suggestions.tab.ask(None)
-            self.row_choice.set_options({})
-            self.row_choice.set_options({rows.kind: rows.kind.capitalize() for rows in run.row_sets}, ROW_TIPS)
-            self.row_choice.setVisible(len(run.row_sets) > 1)
-            self.attach.setVisible(not run.row_sets)
+            self.row_choice.offer(run)
+            self.attach.setVisible(not (run.held_out or run.training))
             self._load(Snapshot.of(run))
         elif change & Change.MODEL and not old.shows(run):
             self._load(Snapshot(run, old.rounding))
@@ -172,14 +183,18 @@ class RulesPage(Page):
             self._edit_text(payload.text)
         elif isinstance(payload, Errors):
             self._suggest(payload)
-        else:
+        elif payload == "length":
             self._open(self.list_pane, self.length)
+        elif NEW in self.row_choice.buttons:
+            self.row_choice.set_value(NEW)
+            if self.table.snapshot is self.snapshot:  # or else it is shown once it is loaded
+                self._show_all()
 
     @property
     def rows(self) -> Rows | None:
-        """The rows that the counts and the panes are about."""
+        """The rows that the counts and the panes are about. A new file without labels has none to count on."""
         row_sets = self.snapshot.run.row_sets if self.snapshot is not None else []
-        return next((rows for rows in row_sets if rows.kind == self.row_choice.value), None)
+        return next((rows for rows in row_sets if rows.kind == self.row_choice.value), next(iter(row_sets), None))
 
     # Computing
 
@@ -227,12 +242,18 @@ class RulesPage(Page):
         self._show_all()
 
     def _show_all(self) -> None:
+        self.drift.follow(self._listed if self.row_choice.value == NEW else None)
+        if not self.drift.snapshot and self.panes.currentWidget() is self.update_pane:
+            self._close_pane()
         self._show_list()
         self._show_panes()
 
     def _show_list(self) -> None:
         snapshot, self.table.query = self._listed, self.filters.query
-        self.card.show_list(snapshot, self.filters.apply(snapshot.run.rules), self._results, self._findings, self.rows)
+        rows, is_labelled = self.rows, bool(snapshot.run.new_rows)
+        self.table.drift = drift_field(self.drift.report, is_labelled) if self.drift.snapshot else None
+        counted_on = rows if is_labelled or not self.drift.snapshot else None
+        self.card.show_list(snapshot, self.filters.apply(snapshot.run.rules), self._results, self._findings, counted_on)
 
     def _show_panes(self) -> None:
         snapshot, rows, index = self.snapshot, self.rows, self.document.rule
@@ -262,8 +283,8 @@ class RulesPage(Page):
 
     # The user's moves
 
-    def _open(self, pane: SidePane, tab: Tab | None = None) -> None:
-        if tab:
+    def _open(self, pane: QWidget, tab: Tab | None = None) -> None:
+        if tab and isinstance(pane, SidePane):
             pane.tabs.setCurrentWidget(tab)
         if pane is not self.rule_pane or self.document.rule is not None:
             self.panes.setCurrentWidget(pane)

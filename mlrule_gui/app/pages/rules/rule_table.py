@@ -21,7 +21,18 @@ PADDING = 5
 RULE_COLUMN = 1
 RULE_WIDTH, KEYWORD_RULE_WIDTH = 370, 480
 """What the rules keep for themselves. The columns beside them give way, all but one."""
-SPARE_COLUMNS = ("Training", "Held-out", "Matches", "Rate", "Cumulative", "Lift", "Recall", "Decides", "Precision")
+SPARE_COLUMNS = (
+    "Training",
+    "Held-out",
+    "New",
+    "Matches",
+    "Rate",
+    "Cumulative",
+    "Lift",
+    "Recall",
+    "Decides",
+    "Precision",
+)
 """By the first word of their titles, in the order in which they give way. The rates of risk tiers always stay."""
 MATTERS_MOST = Badge("matters most", "warning")
 NO_RULE_APPLIES = "no rule above applies"
@@ -57,6 +68,7 @@ class RuleTable(TableView):
         super().__init__(stretch=RULE_COLUMN)
         self.snapshot: Snapshot | None = None
         self.query = RuleSearch("")  # the values that it finds are shown, and marked
+        self.drift: Field | None = None  # each rule then and now, while a new file is chosen
         self._typesetter = Typesetter()
         self._most_important: int | None = None
         self._rest: Rule | None = None
@@ -104,6 +116,7 @@ class RuleTable(TableView):
             ),
             Field("Rule", self.text, tip=RULE_TIP, paint=self._paint_rule),
             *[rate_field(rules, flagged)] * any(rule.rates for rule in rules),
+            *filter(None, [self.drift]),
             *count_fields(snapshot, results, rows, self._are_tiers),
         ]
         self.source.show(fields, shown)
@@ -170,7 +183,11 @@ class RuleTable(TableView):
         kinds = [field.title.split()[0] if field.title else "" for field in fields]
         spare = [column for kind in SPARE_COLUMNS for column, own in enumerate(kinds) if own == kind]
         hidden = set[int]()
-        for column in spare[:-1] if not self._are_tiers else [column for column in spare if kinds[column] != "Rate"]:
+        if self._are_tiers and not self.drift:
+            spare = [column for column in spare if kinds[column] != "Rate"]
+        elif not self.drift:
+            spare = spare[:-1]
+        for column in spare:
             if excess > 0:
                 hidden.add(column)
                 excess -= fields[column].width

@@ -14,13 +14,13 @@ from mlrule_gui.app.pages.rules.snapshot import Focus, Snapshot, predict
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.navigation import Errors
 from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Label, button, clear, column, divider, panel, row, scrolled
 from mlrule_gui.app.widgets.panels import Empty
-from mlrule_gui.engine.conditions import body_phrases
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.repair.edits import Edit, EditSearch
-from mlrule_gui.engine.rules import NO_RULE, head_text
+from mlrule_gui.engine.rules import NO_RULE
 
 CHANCE_TIP = "So few rows speak for it that the best of this many tries could do as well by luck."
 
@@ -28,6 +28,10 @@ CHANCE_TIP = "So few rows speak for it that the best of this many tries could do
 class Suggestion(NamedTuple):
     edit: Edit
     effects: list[Effect]  # per set of rows of the run
+
+
+def _searched_rows(run: NamedRun) -> Rows | None:
+    return run.updated_on or run.training or run.held_out or run.new_rows
 
 
 def _suggestions(focus: Focus, errors: Errors | None, control: Control) -> list[Suggestion]:
@@ -69,7 +73,7 @@ class SuggestionsTab(Tab):
         """Neither the rows in view nor, for some errors, the selected rule makes a difference."""
         if self.errors or focus.rule is not None:
             run = focus.snapshot.run
-            super().follow(Focus(focus.snapshot, run.training or run.held_out, None if self.errors else focus.rule))
+            super().follow(Focus(focus.snapshot, _searched_rows(run), None if self.errors else focus.rule))
 
     def build(self) -> QLayout:
         self.suggestions: list[Suggestion] = []
@@ -109,8 +113,7 @@ class SuggestionsTab(Tab):
         take = button("Take", lambda: self._take(edit, snapshot), tip="Change the list. This can be undone.")
         lines = [row(title, take, grow=title)]
         if edit.after and not edit.before:
-            body = " AND ".join(str(phrase.brief()) for phrase in body_phrases(edit.after.body))
-            lines.append(row(Label(f"IF {body} THEN {head_text(edit.after.head)}", tip=str(edit.after), wrap=True)))
+            lines.append(row(Label(edit.after.brief(), tip=str(edit.after), wrap=True)))
         for rows, effect in zip(snapshot.run.row_sets, suggestion.effects, strict=True):
             key = next(iter(effect.after))
             change, look = effect.score_change(key)
@@ -143,7 +146,7 @@ class SuggestionsPane(SidePane):
         run, errors = focus.snapshot.run, self.tab.errors
         self.title.setText(f"Improve rule {focus.rule + 1}" if focus.rule is not None and not errors else "New rules")
         purpose = f"For the {errors.in_words(run.model.labels)}{errors.scope}. " if errors else ""
-        where = "training rows" if run.training else "open rows, so their scores flatter them"
+        where = "training rows" if run.training and not run.updated_on else "open rows, so their scores flatter them"
         self.note.setText(f"{purpose}Searched on the {where}." if run.row_sets else "")
 
     def _own_errors(self) -> Errors:

@@ -1,0 +1,133 @@
+import pytest
+
+from mlrule_gui.app.window.export_dialog import ExportDialog
+from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.export.model_file import save_run
+from tests.drifting import write_rows
+
+
+@pytest.fixture
+def page(app, tmp_path):
+    write_rows(tmp_path / "old.csv", 0)
+    app.open(tmp_path / "old.csv", ReadOptions(labels=("y",)))
+    app.learn()
+    return app.go("rules")
+
+
+@pytest.fixture
+def check(app, tmp_path):
+    def check(**how):
+        write_rows(path := tmp_path / f"new{len(list(tmp_path.iterdir()))}.csv", 1, **how)
+        app.files.append(path)
+        app.click("New…")
+
+    return check
+
+
+def marks(page):
+    """By rule, what follows its two shares."""
+    texts = {page.table.text(i): page.table.drift.text(i) for i in range(page.snapshot.size)}
+    return {rule: " ".join(text.split()[3:]) for rule, text in texts.items() if len(text.split()) > 3}
+
+
+def rules(app):
+    return list(map(str, app.document.run.rules))
+
+
+def with_two_changes(frame):
+    return frame.assign(y=frame.y | (frame.noise < 10))
+
+
+def test_cancelling_the_file_dialog_keeps_the_rows(app, page):
+    app.click("Training")
+    app.click("New…")
+    assert (page.row_choice.value, page.rows.kind) == ("training", "training")
+
+
+def test_rows_from_the_same_source_mark_nothing(app, page, check):
+    check()
+    assert page.isVisible() and page.rows.kind == "new"
+    assert "Then: 500 held-out rows. No rule has changed beyond chance." in app.text()
+    assert marks(page) == {}
+    app.click("Held-out")
+    assert page.table.drift is None and not page.drift.isVisible()
+
+
+def test_a_moved_threshold_is_marked_updated_and_undone(app, page, check):
+    before = rules(app)
+    check(age=75)
+    ((rule, mark),) = marks(page).items()
+    assert ("age > 60" in rule, mark) == (True, "worse")
+    app.click("Update: 1 change…")
+    assert "change age > 60 to age > 75" in app.text(page.update_pane)
+    app.click("Accept")
+    assert rules(app) == [rule.replace("age > 60", "age > 75") for rule in before]
+    assert "No further edit" in app.text(page.update_pane)
+    run = app.document.run
+    assert run.model.counted_rows == 2000
+    assert run.was_guided_by(run.new_rows) and not run.was_guided_by(run.held_out)
+    app.press("Ctrl+Z")
+    assert rules(app) == before and app.button("Update: 1 change…")
+
+
+def test_changes_are_accepted_one_by_one_or_all_at_once(app, page, check):
+    before = rules(app)
+    check(age=80, keep=with_two_changes)
+    app.click("Update: 2 changes…")
+    app.click("Accept")
+    assert app.button("Update: 1 change…")
+    app.click("Accept")
+    singly = rules(app)
+    app.menu("Go back to the list as learned")
+    assert rules(app) == before
+    app.click("Accept all")
+    assert sorted(rules(app)) == sorted(singly) and len(singly) == len(before) + 1
+
+
+def test_without_labels_the_firing_is_compared(app, page, check):
+    check(keep=lambda frame: frame[frame.age > 50].drop(columns="y"))
+    assert [mark for rule, mark in marks(page).items() if "age > 60" in rule] == ["more often"]
+    assert "The file has no labels." in app.text()
+    app.click("Close")
+    assert app.document.run.new_file is None and app.button("New…")
+
+
+def test_the_new_rows_are_on_every_page_and_in_the_project(app, page, check, make_app, tmp_path):
+    check(age=75, keep=lambda frame: frame.assign(y=frame.y.where(frame.index >= 100).astype("Int64")))
+    name = app.document.run.new_file.rows.dataset.path.name
+    app.click("Update: 1 change…")
+    edit = page.drift.report.review.edits[0]
+    app.click(f"{edit.better} rows better, {edit.worse} worse")
+    predictions = app.window.pages["predictions"]
+    assert len(predictions.browser.table.source.rows) == edit.better + edit.worse
+    app.click("Check the rules")
+    app.click("Accept")
+    app.go("evaluate")
+    app.click(name)
+    assert "On 1,900 new rows †." in app.text()
+    app.press("Ctrl+E")
+    dialog = app.window.findChild(ExportDialog)
+    dialog.formats.setCurrentRow(dialog._keys.index("html"))
+    app.settle()
+    app.click(name)
+    assert f"new rows of {name}, which guided edits" in dialog._text
+    dialog.reject()
+    other = make_app()
+    other.open_file(app.save_as(tmp_path / "work.mlrule"))
+    run = other.document.run
+    assert (len(run.updated_on), run.model) == (1900, app.document.run.model)
+
+
+def test_a_model_without_its_data_is_held_to_its_counts(app, page, make_app, tmp_path):
+    save_run(app.document.run.run, tmp_path / "model.json")
+    write_rows(tmp_path / "new.csv", 1, 80, with_two_changes)
+    other = make_app()
+    other.open_file(tmp_path / "model.json")
+    other.files.append(tmp_path / "new.csv")
+    other.click("Check on new rows…")
+    assert "Then: 1,500 training rows." in other.text()
+    other.click("Update: 2 changes…")
+    other.click("Accept")
+    other.click("Accept")
+    assert all(rule.rates for rule in other.document.run.rules)
+    assert "No further edit" in other.text()
