@@ -72,7 +72,7 @@ class Filters(QWidget):
         self.search.setAccessibleName("Search the rules")
         self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.setToolTip(tooltip(SEARCH_TIP))
-        self.search.setMinimumWidth(130)
+        self.search.setMinimumWidth(100)
         self.search.setMaximumWidth(220)
         self.search.textEdited.connect(self.changed)
         self._clear = button("Show all", self.show_all, look="link", tip="Drop the filters.")

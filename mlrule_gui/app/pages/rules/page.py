@@ -76,12 +76,12 @@ class RulesPage(Page):
             "Open its data…", lambda: document.ask("attach"), look="link", tip="For counts and scores."
         )
         tip = "Write a rule. It goes above the selected one, or else to the top."
-        self.new_rule = button("New rule", self._add_rule, icon="plus", tip=tip)
+        self.new_rule = button("New rule", self._add_rule, tip=tip)
         tip = "The flow of rows, the gains chart, quality against length, label dependencies and statistics."
-        self.overview = button("Whole list", self._toggle_overview, icon="chart-timeline-variant", tip=tip)
+        self.overview = button("Whole list", self._toggle_overview, tip=tip)
         self.overview.setCheckable(True)
         tip = "Type or paste rules, or a SQL CASE."
-        self.text, self.as_text = TextCard(document), button("As text", self._edit_text, icon="text", tip=tip)
+        self.text, self.as_text = TextCard(document), button("As text", self._edit_text, tip=tip)
         self._build_panes()
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.card)
