@@ -31,19 +31,33 @@ def predict(
     explain: Annotated[
         bool, typer.Option("--explain", help="Add the predicted labels' names and deciding rules.")
     ] = False,
+    scores: Annotated[bool, typer.Option("--scores", help="Add each label's score.")] = False,
+    where: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Only the rows that meet conditions, written as in a rule.")
+    ] = None,
+    top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the N highest scores, in order.")] = None,
+    doubted: Annotated[
+        bool, typer.Option("--doubted", help="Only the rows whose labels the model doubts, most doubted first.")
+    ] = False,
+    label: Annotated[
+        str | None, typer.Option("--label", metavar="LABEL", help="The label that --top and --doubted go by.")
+    ] = None,
     *,
     read_options: ReadOptions,
 ) -> None:
     """Write each row's ids and a 0/1 column per label."""
     from mlrule_gui.export import predictions
+    from mlrule_gui.export.selection import Selection
 
     if output is not None:
         atomic.check_target(output, [model, data])
     run, rows = open_rows(model, data, read_options)
+    rows, ties = Selection(where, top, label, doubted).of(run.model, rows)
+    console.print_notes([ties] * bool(ties))
     if output is None:
-        predictions.write_csv(predictions.prediction_frame(run, rows, explain), sys.stdout.buffer)
+        predictions.write_csv(predictions.prediction_frame(run, rows, explain, scores), sys.stdout.buffer)
     else:
-        predictions.save_predictions(run, rows, output, explain)
+        predictions.save_predictions(run, rows, output, explain, scores=scores)
         console.note(f"Wrote {several(len(rows), 'row')} to {output}.")
 
 

@@ -38,6 +38,7 @@ from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError, require
 from mlrule_gui.estimators.parameters import constructor, docstring, no_such_parameter
 from mlrule_gui.export import model_file, predictions
+from mlrule_gui.export.selection import Selection
 from mlrule_gui.run import Model, Run
 
 TINY = 1e-12
@@ -63,6 +64,10 @@ def _kept_rules(keep: Any) -> tuple[Rule, ...]:
     if not (isinstance(rules, list | tuple) and all(isinstance(rule, Rule) for rule in rules)):
         raise InputError("keep takes a fitted rule list, such as load_model(path), or a list of its rules_.")
     return rules_to_keep(rules)
+
+
+def _label_name(label: Any) -> str | None:
+    return None if label is None else cell_text(label)
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -176,7 +181,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         examples, scored = self._examples(data, None)
         examples = dataclasses.replace(examples, find_splitter=data.examples.find_splitter)
         by = AllColumns(data, scored.nonzero()[0]).table([column])
-        scores = scores_by_group(self.model_, examples, by, None if label is None else cell_text(label))
+        scores = scores_by_group(self.model_, examples, by, _label_name(label))
         return pd.DataFrame(scores.records()).set_index("group").apply(pd.to_numeric)
 
     def read(self, path: str | Path, **options: Any) -> Dataset:
@@ -187,9 +192,29 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Write the model file, which `load_model`, the app and the CLI open."""
         model_file.save_run(self.run_, path)
 
-    def save_predictions(self, data: Dataset, path: str | Path, explain: bool = False) -> None:
-        """Write the ids, predictions and any true labels as .csv, .tsv or .xlsx; with `explain`, also the reasons."""
-        predictions.save_predictions(self.run_, data, path, explain)
+    def save_predictions(
+        self,
+        data: Dataset,
+        path: str | Path,
+        explain: bool = False,
+        *,
+        scores: bool = False,
+        where: str | None = None,
+        top: int | None = None,
+        label: Any = None,
+    ) -> None:
+        """Write the ids, predictions and any true labels as .csv, .tsv or .xlsx; if asked, also reasons and scores.
+
+        `where` keeps the rows that meet conditions, written as in a rule, and `top` the highest scores for the `label`.
+        """
+        rows, ties = Selection(where, top, _label_name(label)).of(self.model_, data)
+        warn_of([ties] * bool(ties))
+        predictions.save_predictions(self.run_, rows, path, explain, scores=scores)
+
+    def doubted_rows(self, data: Dataset, label: Any = None) -> pd.DataFrame:
+        """The rows whose labels the model doubts, most doubted first, with a `doubt` and a `suggestion` each."""
+        rows, _ = Selection(label=_label_name(label), doubted=True).of(self.model_, data)
+        return predictions.prediction_frame(self.run_, rows)
 
     @property
     def model_(self) -> Model:

@@ -36,13 +36,19 @@ def read_rows(run: Run, path: str | Path, given: ReadOptions | None = None, cont
     )
 
 
-def prediction_frame(run: Run, data: Dataset, explain: bool = False) -> pd.DataFrame:
-    """The ids and passed-through columns; a 0/1 column per label; with `explain`, the `REASONS`; any true labels."""
-    return _frame(run, data, explain, labelled=data.known.any())
+def prediction_frame(run: Run, data: Dataset, explain: bool = False, scores: bool = False) -> pd.DataFrame:
+    """The ids and passed-through columns; a 0/1 column per label; if asked, scores and `REASONS`; any true labels."""
+    return _frame(run, data, explain, scores, labelled=data.known.any())
 
 
 def save_predictions(
-    run: Run, data: Dataset, path: str | Path, explain: bool = False, *, byte_order_mark: bool = False
+    run: Run,
+    data: Dataset,
+    path: str | Path,
+    explain: bool = False,
+    *,
+    scores: bool = False,
+    byte_order_mark: bool = False,
 ) -> None:
     """As a workbook if the name ends in .xlsx, with tabs if in .tsv, and else as CSV.
 
@@ -54,24 +60,27 @@ def save_predictions(
         raise InputError(f"Predictions cannot be written as {suffix}. Use .csv, .tsv or .xlsx.")
     with atomic.writing(path) as file:
         if suffix == ".xlsx":
-            _write_excel(prediction_frame(run, data, explain), file)
+            _write_excel(prediction_frame(run, data, explain, scores), file)
             return
         if byte_order_mark:
             file.write(codecs.BOM_UTF8)
         labelled = data.known.any()
         for start in range(0, max(len(data), 1), BLOCK):
-            frame = _frame(run, data.take(np.arange(start, min(start + BLOCK, len(data)))), explain, labelled)
+            block = data.take(np.arange(start, min(start + BLOCK, len(data))))
+            frame = _frame(run, block, explain, scores, labelled)
             write_csv(frame, file, "\t" if suffix == ".tsv" else ",", names=not start)
 
 
-def _frame(run: Run, data: Dataset, explain: bool, labelled: bool | np.bool_) -> pd.DataFrame:
+def _frame(run: Run, data: Dataset, explain: bool, scores: bool, labelled: bool | np.bool_) -> pd.DataFrame:
     """Of columns with one name, a prediction keeps it, or else the one further left."""
     labels = run.model.labels
     prediction, reasons = _explained(run.rule_list(), data) if explain else (run.model.predict(data.table), {})
     truth = _true_labels(data, labels) if labelled else {}
+    columns = zip(labels, run.model.scores(data.table).round(4).T, strict=True) if scores else ()
+    by_label = {f"score {label}": values for label, values in columns}
     taken = set(labels)
     before = {_unique_name(name, taken): values for name, values in data.passed.items()}
-    after = {_unique_name(name, taken): values for name, values in (reasons | truth).items()}
+    after = {_unique_name(name, taken): values for name, values in (by_label | reasons | truth).items()}
     return pd.DataFrame({**before, **dict(zip(labels, prediction.T, strict=True)), **after})
 
 

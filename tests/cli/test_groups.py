@@ -33,3 +33,15 @@ def test_an_id_of_numbers_gives_ranges_and_a_wrong_name_is_explained(mlrule, peo
     assert "* A small group" in mlrule("evaluate m.json people.csv --by id").out
     assert "Did you mean 'months'" in mlrule("evaluate m.json people.csv --by month", 2).err
     assert "holds the labels" in mlrule("evaluate m.json people.csv --by leaves", 2).err
+
+
+def test_predict_filters_by_an_ignored_column_and_ranks(mlrule, people):
+    printed = mlrule("predict m.json people.csv --where sex=m --top 3 --scores")
+    header, *lines = (line.split(",") for line in printed.out.splitlines())
+    assert header[2:4] == ["leaves", "score leaves"] and [line[0] for line in lines] == ["P1", "P3", "P5"]
+    assert "the first 3 in the file are taken" in printed.err
+    header, *lines = (line.split(",") for line in mlrule("predict m.json people.csv --doubted").out.splitlines())
+    assert lines and {(int(line[0][1:]) % 14, line[header.index("suggestion")]) for line in lines} == {
+        (0, "remove leaves")
+    }
+    assert "There is no column 'sax'" in mlrule("predict m.json people.csv --where sax=m", 2).err

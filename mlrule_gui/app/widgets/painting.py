@@ -134,6 +134,18 @@ def paint_bar(painter: QPainter, area: QRectF, right: float, wrong: float, total
     painter.restore()
 
 
+def paint_interval(painter: QPainter, track: QRectF, shares: Iterable[float], few_rows: bool) -> None:
+    """A value, its low and its high bound, on a track from 0 to 100%. With few rows it is dotted and hollow."""
+    point, low, high = (QPointF(track.left() + 3 + (track.width() - 6) * share, track.center().y()) for share in shares)
+    painter.fillRect(track, theme.color("border"))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(theme.color("muted"), 2, Qt.PenStyle.DotLine if few_rows else Qt.PenStyle.SolidLine))
+    painter.drawLine(low, high)
+    painter.setPen(QPen(theme.color("muted" if few_rows else "text"), 1.2))
+    painter.setBrush(theme.color("field" if few_rows else "text"))
+    painter.drawEllipse(point, 2.8, 2.8)
+
+
 class Chips(QWidget):
     """A line of chips."""
 

@@ -1,7 +1,7 @@
 """The run's scores in each group of a column, with intervals. A group leads to its rows."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLayout
 
@@ -13,6 +13,7 @@ from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, Label, column, row
+from mlrule_gui.app.widgets.painting import paint_interval
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty
 from mlrule_gui.app.widgets.row_sets import RowSetPicker
 from mlrule_gui.app.widgets.table import Field, TableView
@@ -29,7 +30,7 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.plots.style import short
 
 _MAX_LISTED = 2_000  # columns
-_LEGEND = "A bar is the interval, and its upright line the score on all rows. Double-click a group to see its rows."
+_LEGEND = "The upright line marks all rows. Double-click a group to see its rows."
 
 
 class GroupsTab(Page):
@@ -108,7 +109,7 @@ class GroupsTab(Page):
 
 
 def _fields(lines: list[GroupScore], dagger_mark: str) -> list[Field]:
-    width = 118 if len(lines[0].estimates) > 4 else 160
+    width = 122 if len(lines[0].estimates) > 4 else 160
 
     def color(line: int) -> str | None:
         return "muted" if lines[line].is_small else None
@@ -123,15 +124,10 @@ def _fields(lines: list[GroupScore], dagger_mark: str) -> list[Field]:
             painter.setPen(theme.color(color(line) or "text"))
             painter.drawText(area.adjusted(0, 0, 0, -12), Qt.AlignmentFlag.AlignVCenter, text(line))
             if (own := estimates[line]) and (overall := estimates[0]):
-                value, low, high, usual = (area.left() + share * area.width() for share in (*own, overall.value))
-                y, ink = area.bottom() - 9, theme.color(color(line) or "accent")
-                painter.fillRect(QRectF(area.left(), y - 0.5, area.width(), 1), theme.color("border"))
-                painter.fillRect(QRectF(usual - 0.5, y - 5, 1, 10), theme.color("muted"))
-                painter.fillRect(QRectF(low, y - 1.5, high - low, 3), ink)
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(ink)
-                painter.drawEllipse(QPointF(value, y), 3, 3)
+                track = QRectF(area.left(), area.bottom() - 11, area.width(), 2)
+                usual = track.left() + 3 + (track.width() - 6) * overall.value
+                painter.fillRect(QRectF(usual - 0.5, track.top() - 5, 1, 12), theme.color("accent"))
+                paint_interval(painter, track, own, lines[line].is_small)
 
         values = np.array([np.nan if estimate is None else estimate.value for estimate in estimates])
         return Field(title + dagger_mark, text, lambda: values, tip, paint=paint, width=width)

@@ -1,29 +1,26 @@
 """The table of rows, with its filters."""
 
-from collections.abc import Callable
-from functools import lru_cache
-
-import numpy as np
-from PySide6.QtCore import QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QFontMetricsF, QKeySequence, QPainter, QShortcut
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedLayout
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QFontMetricsF, QKeySequence, QShortcut
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QSizePolicy, QStackedLayout
 
 from mlrule_gui.app.pages.predictions import label_chips
-from mlrule_gui.app.pages.predictions.listing import Listing, label_set_keys
-from mlrule_gui.app.pages.predictions.query import Query, outcomes_for
+from mlrule_gui.app.pages.predictions.fields import TEXT_PADDING, fields_of, text_lines
+from mlrule_gui.app.pages.predictions.filter_field import FilterField
+from mlrule_gui.app.pages.predictions.listing import Listing
+from mlrule_gui.app.pages.predictions.query import Found, Query, outcomes_for
 from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, column, row, tooltip
-from mlrule_gui.app.widgets.highlighting import LEGEND_TIP, line_height, paint_highlighted
-from mlrule_gui.app.widgets.painting import Chip, Chips, paint_chips
+from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, Label, column, row, set_look, tooltip
+from mlrule_gui.app.widgets.highlighting import line_height
+from mlrule_gui.app.widgets.number_box import NumberBox
+from mlrule_gui.app.widgets.painting import Chips
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
-from mlrule_gui.app.widgets.row_sets import weight_fields
-from mlrule_gui.app.widgets.table import Field, TableView
+from mlrule_gui.app.widgets.table import TableView
+from mlrule_gui.engine.limits import MAX_ROWS
 from mlrule_gui.plots.style import short
 
 _TYPING_MS = 200
-_PADDING = 5
-_SHORT_TEXT = 40  # characters
 
 
 class Browser(Card):
@@ -35,7 +32,12 @@ class Browser(Card):
         self.outcome = Combo("Show only the rows with this outcome, on the label chosen beside it.", 11)
         self.label = Combo("Look at one label only.", 9)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
-        self.given = Banner()
+        self.where, self.top = FilterField(), NumberBox(0, MAX_ROWS, step=50)
+        self.top.setSpecialValueText("all")
+        self.top.setKeyboardTracking(True)
+        self.top.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.top.setToolTip(tooltip("Keep only so many rows: those with the highest score, or the greatest doubt."))
+        self.given, self.remark = Banner(), Label(look="small", wrap=True)
         self.table = TableView(stretch=1)
         self.count, self.legend = ElidedLabel(look="small"), Chips(label_chips.LEGEND)
         nothing = EmptyState(Empty("filter-outline", "No row matches", "", {"Clear the filters": self.clear_filters}))
@@ -44,8 +46,12 @@ class Browser(Card):
         self._stack.addWidget(nothing)
         filters = row(self.outcome, self.label, self.search, grow=self.search)
         foot = row(self.count, self.legend, grow=self.count)
-        super().__init__("", column(filters, self.given, self._stack, foot, grow=self._stack), padding=10)
+        conditions = row(self.where, Label("Top", "muted"), self.top, grow=self.where)
+        parts = filters, conditions, self.remark, self.given, self._stack, foot
+        super().__init__("", column(*parts, grow=self._stack), padding=10)
         self.listing: Listing | None = None
+        self.found: Found | None = None
+        self.fault = ""  # of the conditions
         self._row_height = self.table.verticalHeader().defaultSectionSize()
         self._given: RowFilter | None = None
         self._labels: tuple[str, ...] = ()
@@ -55,16 +61,18 @@ class Browser(Card):
         self.search.setToolTip(tooltip("Find rows by their id, their text or a label's name (Ctrl+F)."))
         self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         names = {self.outcome: "Outcome", self.label: "Label", self.search: "Search", self.table: "Rows"}
-        for widget, name in names.items():
+        for widget, name in (*names.items(), (self.top, "Top rows")):
             widget.setAccessibleName(name)
         for signal in (self.outcome.activated, self.label.activated, self.search.returnPressed, self._typing.timeout):
             signal.connect(self._ask)
-        self.search.textEdited.connect(lambda: self._typing.start())
+        for signal in (self.search.textEdited, self.where.textEdited, self.top.valueChanged):
+            signal.connect(lambda: self._typing.start())
         QShortcut(QKeySequence.StandardKey.Find, self, lambda: self.search.setFocus(Qt.FocusReason.ShortcutFocusReason))
 
     @property
     def query(self) -> Query:
-        return Query(self.outcome.currentData(), self.label.currentData(), self.search.text().strip(), self._given)
+        chosen = self.outcome.currentData(), self.label.currentData(), self.search.text().strip(), self._given
+        return Query(*chosen, self.where.text().strip(), int(self.top.value()) or None)
 
     @property
     def typing(self) -> bool:
@@ -78,19 +86,26 @@ class Browser(Card):
         self._given = query.given
         self.outcome.choose(query.outcome)
         self.label.choose(query.label)
-        if self.search.text().strip() != query.text:
-            self.search.setText(query.text)
+        for field, text in ((self.search, query.text), (self.where, query.where)):
+            if field.text().strip() != text:
+                field.setText(text)
+        if self.top.value() != (query.top or 0):
+            with QSignalBlocker(self.top):
+                self.top.setValue(query.top or 0)
         self.given.say(query.given.title if query.given else "", "info", {"Show all rows": self.clear_filters})
 
-    def show_rows(self, listing: Listing, picks: np.ndarray) -> None:
-        if listing is self.listing:
-            self.table.source.filter(picks)
-        else:
-            self.listing, more = listing, label_chips.line_pitch(QFontMetricsF(self.table.font())) * listing.is_crowded
+    def show_rows(self, listing: Listing, found: Found, fault: str = "") -> None:
+        if listing is not self.listing:
+            more = label_chips.line_pitch(QFontMetricsF(self.table.font())) * listing.is_crowded
             if listing.text_columns:
-                more = _PADDING + len(listing.text_columns) * _text_lines(listing) * line_height(theme.font(0.92))
+                more = TEXT_PADDING + len(listing.text_columns) * text_lines(listing) * line_height(theme.font(0.92))
             self.table.verticalHeader().setDefaultSectionSize(self._row_height + more)
-            self.table.source.show(_fields(listing), picks)
+        self.listing, self.found, self.fault, picks = listing, found, fault, found.picks
+        self.where.columns = listing.columns
+        self.remark.setText(f"The filter is not applied. {fault}" if fault else found.note)
+        set_look(self.remark, "warning" if fault else "small")
+        self.remark.setVisible(bool(self.remark.text()))
+        self.table.source.show(fields_of(listing, found), picks)
         header = self.table.horizontalHeader()
         for position, field in enumerate(self.table.source.fields):
             if field.paint:
@@ -118,80 +133,3 @@ class Browser(Card):
     def _ask(self) -> None:
         self._typing.stop()
         self.query_changed.emit()
-
-
-def _text_lines(listing: Listing) -> int:
-    """How many lines each shown text gets."""
-    texts = listing.rows.examples.table.texts[listing.text_columns[0]]
-    is_long = np.median([len(texts[row]) for row in range(min(len(texts), 200))]) > _SHORT_TEXT
-    return 2 if is_long and len(listing.text_columns) == 1 else 1
-
-
-def _text_field(listing: Listing) -> Field:
-    """The texts with all labels beneath them, since columns side by side would leave neither any room."""
-    texts, lines = listing.rows.examples.table.texts, _text_lines(listing)
-    highlights = lru_cache(maxsize=200)(listing.highlights)
-
-    def chips(row: int) -> list[Chip]:
-        return label_chips.all_chips(listing.labels, listing.prediction[row], listing.true_labels(row))
-
-    def words(row: int) -> str:
-        labels = label_chips.chips_text(chips(row)) or "no label"
-        return "\n".join([*(texts[name][row] for name in listing.text_columns), labels])
-
-    def paint(painter: QPainter, area: QRectF, row: int) -> None:
-        box = QRectF(area.left(), area.top() + _PADDING, area.width(), lines * line_height(painter.font()))
-        for name in listing.text_columns:
-            paint_highlighted(painter, box, texts[name][row], highlights(row, name))
-            box.moveTop(box.bottom())
-        painter.setFont(theme.font(0.85))
-        paint_chips(painter, area.adjusted(0, box.top() - area.top(), 0, -2), chips(row), "no label")
-
-    title, tip = f"{', '.join(listing.text_columns)} and labels", LEGEND_TIP if listing.highlighter else ""
-    return Field(title, words, lambda: label_set_keys(listing.prediction), tip, paint=paint)
-
-
-def _fields(listing: Listing) -> list[Field]:
-    def label_field(title: str, chips_of: Callable[..., list[Chip]], matrix: np.ndarray, tip: str) -> Field:
-        def chips(row: int) -> list[Chip]:
-            return chips_of(listing.labels, listing.prediction[row], listing.true_labels(row))
-
-        def otherwise(row: int) -> str:
-            return "no label" if listing.known[row] or matrix is listing.prediction else "unknown"
-
-        return Field(
-            title,
-            lambda row: label_chips.chips_text(chips(row)) or otherwise(row),
-            lambda: label_set_keys(matrix),
-            tip,
-            paint=lambda painter, area, row: label_chips.paint_lines(painter, area, chips(row), otherwise(row)),
-        )
-
-    def count_field(title: str, counts: np.ndarray, tip: str, token: str) -> Field:
-        def text(row: int) -> str:
-            return "" if np.isnan(counts[row]) else f"{counts[row]:,.0f}"
-
-        field = Field(title, text, lambda: counts, tip, numeric=True, width=84)
-        return field._replace(color=lambda row: token if counts[row] else "faint")
-
-    fields = [Field(listing.id_column or "Row", listing.rows.name, listing.name_keys), *weight_fields(listing.rows)]
-    if listing.text_columns:
-        fields.append(_text_field(listing))
-    else:
-        true = label_field("True", label_chips.true_chips, listing.truth, "The labels that the file gives the row.")
-        predicted = label_field(
-            "Predicted", label_chips.predicted_chips, listing.prediction, "The labels that it gets."
-        )
-        fields += [true, predicted] if listing.scored else [predicted]
-    if listing.scored:
-        fields.append(count_field("Errors", listing.errors, "The row's false positives and false negatives.", "wrong"))
-    elif listing.set_by is not None:
-
-        def rules(row: int) -> str:
-            return ", ".join(str(index + 1) for index in listing.deciding_rules(row))
-
-        fields.append(Field("By rules", rules, listing.first_rule_keys, "The rules that predicted its labels."))
-    if listing.rows.dataset.unseen:
-        tip = "The row's values that the model never met. Every test on such a value is false."
-        fields.append(count_field("Unseen", listing.unseen, tip, "warning"))
-    return fields

@@ -1,6 +1,6 @@
 """A run's predictions for a set of rows, and the ways to search and order them. This runs in a worker."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -9,11 +9,14 @@ import numpy as np
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.cells import BLOCK, text_ranks
+from mlrule_gui.data.all_columns import AllColumns
 from mlrule_gui.engine.analysis.highlights import Highlight, Highlighter
+from mlrule_gui.engine.analysis.ranking import Doubts
 from mlrule_gui.engine.analysis.rounding import Rounding
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import UNSEEN, Column
+from mlrule_gui.export.selection import doubt_columns, numbered
 
 MAX_SHOWN_TEXTS = 2
 _SAMPLE = 500
@@ -26,6 +29,7 @@ class Listing:
     run: NamedRun
     rows: Rows
     prediction: np.ndarray  # rows × labels
+    scores: np.ndarray  # rows × labels
     set_by: np.ndarray | None  # rows × labels; a net has no rules
     known: np.ndarray  # per row: are its true labels known?
     errors: np.ndarray  # per row, its false positives and false negatives; NaN where its labels are unknown
@@ -48,7 +52,9 @@ class Listing:
         tested = [column for column in model.needed_columns() if column.holds_text]
         highlighter = Highlighter(model, examples.table) if tested and isinstance(model, DecisionList) else None
         shown = _shown_texts(tested, examples.table.columns)
-        return cls(run, rows, prediction, set_by, known, errors, unseen, shown, highlighter)
+        return cls(
+            run, rows, prediction, model.scores(examples.table), set_by, known, errors, unseen, shown, highlighter
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -65,6 +71,10 @@ class Listing:
     def scored(self) -> bool:
         """Whether any row has known labels."""
         return bool(self.known.any())
+
+    @cached_property
+    def columns(self) -> AllColumns:
+        return AllColumns(self.rows.dataset, self.rows.index)
 
     @property
     def is_crowded(self) -> bool:
@@ -120,16 +130,12 @@ class Listing:
         rounding.prepare_rules(self.run.rules, Control())
         return tuple(map(rounding.rule, self.run.rules))
 
-    def save(self, path: Path) -> None:
-        """Rows without ids get their numbers, unless they are their whole file."""
+    def save(self, path: Path, picks: np.ndarray, doubts: Doubts | None) -> None:
         from mlrule_gui.export.predictions import save_predictions
 
-        rows, data = self.rows, self.rows.dataset
-        if len(rows) < len(data):
-            data = data.take(rows.index)
-            if self.id_column is None:
-                data = replace(data, passed={"row number": rows.index + 1} | data.passed)
-        save_predictions(self.run.run, data, path, explain=self.set_by is not None, byte_order_mark=True)
+        more = None if doubts is None else doubt_columns(self.rows.examples, doubts, picks)
+        data = numbered(self.rows.dataset, self.rows.index[picks], more)
+        save_predictions(self.run.run, data, path, self.set_by is not None, scores=True, byte_order_mark=True)
 
 
 def _shown_texts(tested: list[Column], columns: tuple[Column, ...]) -> tuple[str, ...]:

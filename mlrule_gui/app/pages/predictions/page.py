@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLayout, QSplitter, QStackedLayout, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.predictions.browser import Browser
 from mlrule_gui.app.pages.predictions.detail import Detail
 from mlrule_gui.app.pages.predictions.listing import Listing
-from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Query, outcomes_for
+from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Found, Query, outcomes_for
 from mlrule_gui.app.pages.predictions.read_options_dialog import ReadOptionsDialog
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.navigation import Errors, FileToCheck, LabelFilter, PredictionsPayload, RowFilter
@@ -27,6 +28,7 @@ from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
+from mlrule_gui.export.rule_text.scanner import RuleTextError
 
 _SAVED_AS = {"CSV": (".csv",), "Excel workbook": (".xlsx",), "Tab-separated": (".tsv",)}
 
@@ -34,7 +36,8 @@ _SAVED_AS = {"CSV": (".csv",), "Excel workbook": (".xlsx",), "Tab-separated": ("
 class _View(NamedTuple):
     listing: Listing
     query: Query
-    picks: np.ndarray
+    found: Found
+    fault: str = ""  # why the conditions are left out
 
 
 class PredictionsPage(Page):
@@ -46,7 +49,7 @@ class PredictionsPage(Page):
         self.sources.chosen.connect(self._switch)
         tip = "Apply this run to other rows. The file needs no labels, and its columns may be in any order."
         self.open_button = button("Predict a new file…", self._ask_file, icon="file-plus-outline", tip=tip)
-        tip = "Save all these rows' ids, predicted labels and deciding rules as CSV or Excel."
+        tip = "Save the listed rows in this order, with their ids, labels, scores and deciding rules, as CSV or Excel."
         self.save_button = button("Save predictions…", self._save, icon="tray-arrow-down", tip=tip)
         tip = "New rules for errors of this kind, each with its effect."
         self.suggest = button(
@@ -150,10 +153,14 @@ class PredictionsPage(Page):
             except InputError as error:  # an edit has brought in a column that these rows lack
                 return error
             fitting = query if query.outcome in outcomes_for(listing) else query._replace(outcome=None)
-            picks = fitting.matches(listing)
-            if select is None or select in picks:
-                return _View(listing, fitting, picks)
-            return _View(listing, Query(), np.arange(len(listing)))
+            try:
+                view = _View(listing, fitting, fitting.find(listing))
+            except InputError as error:
+                fault = error.cause if isinstance(error, RuleTextError) else str(error)
+                view = _View(listing, fitting, fitting._replace(where="").find(listing), fault)
+            if select is None or select in view.found.picks:
+                return view
+            return _View(listing, Query(), Query().find(listing))
 
         self.load(work, self._display)
 
@@ -161,27 +168,29 @@ class PredictionsPage(Page):
         if isinstance(view, InputError):
             self._give_up(view)
             return
-        listing, query, picks = view
-        browser, rows = self.browser, listing.rows
+        listing, query, found, fault = view
+        browser, rows, picks = self.browser, listing.rows, found.picks
         if not browser.listing or browser.listing.rows is not rows:
             self._tell_of(listing)
         self.sources.offer(self._offered(), rows)
         self.suggest.setVisible(query.outcome in ("errors", "fp", "fn") and listing.run.editable)
         browser.offer_choices(listing)
         self._query = query
-        browser.set_query(query._replace(text=browser.query.text) if browser.typing else query)
+        browser.set_query(
+            query._replace(text=browser.query.text, where=browser.query.where) if browser.typing else query
+        )
         browser.table.selected = None
-        browser.show_rows(listing, picks)
+        browser.show_rows(listing, found, fault)
         if self._selected is None or self._selected not in picks:
             self._selected = int(browser.table.source.rows[0]) if len(picks) else None
         browser.table.select(self._selected)
-        self.detail.show_row(listing, self._selected, query.label)
+        self._explain(listing, self._selected)
         self._views.setCurrentIndex(0)
 
     def _pick(self, row: int) -> None:
         if (listing := self.browser.listing) and listing.rows is self._rows:
             self._selected = row
-            self.detail.show_row(listing, row, self._query.label)
+            self._explain(listing, row)
             self.document.select_example(None if listing.rows.kind == NEW else Example(listing.rows, row))
 
     def _suggest(self) -> None:
@@ -196,6 +205,10 @@ class PredictionsPage(Page):
         if query != Query(query.outcome, query.label):
             errors = errors._replace(among=among, scope=" that pass the filters")
         self.document.go("rules", errors)
+
+    def _explain(self, listing: Listing, row: int | None) -> None:
+        doubts = self.browser.found and self.browser.found.doubts
+        self.detail.show_row(listing, row, int(doubts.label[row]) if doubts and row is not None else self._query.label)
 
     def _show_no_rows(self) -> None:
         actions = {"Predict a new file…": self._ask_file, "Open its data…": lambda: self.document.ask("attach")}
@@ -271,11 +284,20 @@ class PredictionsPage(Page):
         self.news.say(" ".join(sentences), "warning" if unseen else "info", actions)
 
     def _save(self) -> None:
-        if listing := self.browser.listing:
-            stem = listing.rows.dataset.path.stem if listing.rows.dataset.path else "rows"
-            if path := files.ask_save(self, "Save predictions", f"{stem}-predictions.csv", _SAVED_AS):
-                saved = f"Saved the predictions for {listing.rows.in_words(len(listing))} to {path.name}."
-                self._saver.compute(lambda _: listing.save(path), lambda _: self.document.notify(saved))
+        """The rows as they are shown, once the last key has had its effect."""
+        browser = self.browser
+        if browser.typing or self._loader.busy:
+            QTimer.singleShot(50, self, self._save)
+        elif browser.fault:
+            self.document.warn(f"Correct or clear the filter first. {browser.fault}")
+        elif (listing := browser.listing) and (found := browser.found):
+            picks, source = browser.table.source.rows, listing.rows.dataset.path
+            name = f"{source.stem if source else 'rows'}-predictions.csv"
+            if path := files.ask_save(self, "Save predictions", name, _SAVED_AS):
+                saved = f"Saved the predictions for {listing.rows.in_words(len(picks))} to {path.name}."
+                self._saver.compute(
+                    lambda _: listing.save(path, picks, found.doubts), lambda _: self.document.notify(saved)
+                )
 
     def _enable(self) -> None:
         busy, finished = self._saver.busy, bool(self.document.run and not self.document.run.live)

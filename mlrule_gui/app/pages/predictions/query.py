@@ -7,6 +7,8 @@ import numpy as np
 
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.state.navigation import RowFilter
+from mlrule_gui.engine.analysis.ranking import Doubts, doubts, main_label, ranked, row_scores
+from mlrule_gui.export.row_filter import rows_where
 
 
 class OutcomeFilter(NamedTuple):
@@ -25,16 +27,38 @@ OUTCOMES = {
     "predicted": OutcomeFilter("Predicted", lambda _, predicted: predicted.any(axis=1), needs_truth=False),
     "not_predicted": OutcomeFilter("Not predicted", lambda _, predicted: ~predicted.any(axis=1), needs_truth=False),
 }
-UNSEEN_VALUES = "unseen"
+UNSEEN_VALUES, DOUBTED = "unseen", "doubted"
+
+
+class Found(NamedTuple):
+    picks: np.ndarray  # the rows that match, in the order to show them
+    scores: np.ndarray  # per row of the listing
+    score_label: int | None  # None if each row has its highest score
+    doubts: Doubts | None  # if they were asked for
+    note: str
 
 
 class Query(NamedTuple):
-    """A label without an outcome picks the rows for which it is true or predicted."""
+    """A label without an outcome picks the rows for which it is true or predicted; with `top`, it only ranks them."""
 
     outcome: str | None = None
     label: int | None = None
     text: str = ""
     given: RowFilter | None = None
+    where: str = ""  # conditions, as in a rule
+    top: int | None = None
+
+    def find(self, listing: Listing) -> Found:
+        """Raises `InputError` if the conditions cannot be read."""
+        picks, note, doubted = self.matches(listing), "", None
+        label = main_label(listing.run.model, listing.scores) if self.label is None else self.label
+        scores = row_scores(listing.scores, label)
+        if self.outcome == DOUBTED:
+            doubted = doubts(listing.rows.examples, listing.known, listing.prediction, listing.scores, self.label)
+            picks, note = ranked(picks[doubted.doubt[picks] > 0], doubted.doubt, self.top)
+        elif self.top:
+            picks, note = ranked(picks, scores, self.top)
+        return Found(picks, scores, label, doubted, note)
 
     def matches(self, listing: Listing) -> np.ndarray:
         labels = slice(None) if self.label is None else slice(self.label, self.label + 1)
@@ -42,12 +66,14 @@ class Query(NamedTuple):
         wanted = np.ones(len(listing), dtype=bool)
         if outcome := OUTCOMES.get(self.outcome or ""):
             wanted = outcome.holds(true, predicted) & (listing.known | (not outcome.needs_truth))
-        elif self.label is not None:
+        elif self.label is not None and not self.top:
             wanted = predicted.any(axis=1) | (listing.known & true.any(axis=1))
         if self.outcome == UNSEEN_VALUES:
             wanted &= listing.unseen > 0
         if self.text:
             wanted &= listing.mentions(self.text)
+        if self.where:
+            wanted &= rows_where(self.where, listing.columns)
         return self.given.picks[wanted[self.given.picks]] if self.given else np.flatnonzero(wanted)
 
 
@@ -55,4 +81,5 @@ def outcomes_for(listing: Listing) -> dict[str | None, str]:
     """The choices that make sense for these rows, with their titles."""
     offered = {key: outcome.title for key, outcome in OUTCOMES.items() if listing.scored or not outcome.needs_truth}
     unseen = {UNSEEN_VALUES: "Unseen values"} if listing.rows.dataset.unseen else {}
-    return dict([(None, "All rows"), *offered.items(), *unseen.items()])
+    doubted = {DOUBTED: "Doubted labels"} if listing.scored else {}
+    return dict([(None, "All rows"), *offered.items(), *doubted.items(), *unseen.items()])

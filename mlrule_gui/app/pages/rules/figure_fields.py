@@ -1,12 +1,13 @@
 """The columns of each rule's precision, recall, lift and cumulative share of rows."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 
 from mlrule_gui.app.pages.rules.snapshot import ListResults, Snapshot
 from mlrule_gui.app.pages.rules.typesetting import paint_note
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.painting import paint_interval
 from mlrule_gui.app.widgets.table import Field
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger
 from mlrule_gui.engine.analysis.figures import FEW_ROWS, Figures, share_text
@@ -70,14 +71,5 @@ def _paint_precision(painter: QPainter, area: QRectF, figures: Figures) -> None:
     paint_note(painter, words, share_text(figures.precision), token)
     painter.setFont(theme.font(0.86))
     paint_note(painter, words, FEW if few else figures.texts()["95% interval"], right=True)
-    point, low, high = (
-        QPointF(area.left() + 3 + (area.width() - 6) * (share or 0), middle + 10)
-        for share in (figures.precision, figures.precision_low, figures.precision_high)
-    )
-    painter.fillRect(QRectF(area.left(), middle + 9, area.width(), 2), theme.color("border"))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QPen(theme.color("muted"), 2, Qt.PenStyle.DotLine if few else Qt.PenStyle.SolidLine))
-    painter.drawLine(low, high)
-    painter.setPen(QPen(theme.color(token), 1.2))
-    painter.setBrush(theme.color("field" if few else token))
-    painter.drawEllipse(point, 2.8, 2.8)
+    shares = (share or 0 for share in (figures.precision, figures.precision_low, figures.precision_high))
+    paint_interval(painter, QRectF(area.left(), middle + 9, area.width(), 2), shares, few)
