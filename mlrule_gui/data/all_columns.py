@@ -19,7 +19,7 @@ class AllColumns(Mapping[str, Column]):
 
     def __init__(self, data: Dataset, rows: np.ndarray) -> None:
         self._data, self._rows = data, rows
-        self._names = dict.fromkeys([*data.table.index, *data.ignored, *data.passed])
+        self._names = dict.fromkeys([*data.table.index, *data.raw, *data.passed])
         self._guessed: dict[str, Feature] = {}
 
     def __iter__(self) -> Iterator[str]:
@@ -32,7 +32,7 @@ class AllColumns(Mapping[str, Column]):
         return name in self._names
 
     def __getitem__(self, name: str) -> Column:
-        return self._data.table.by_name.get(name) or self._feature(name).column
+        return self._data.table.column(name) if self._is_typed(name) else self._feature(name).column
 
     def table(self, names: Iterable[str]) -> Table:
         """The columns, whose names may be in any letter case."""
@@ -49,9 +49,12 @@ class AllColumns(Mapping[str, Column]):
         hint = suggestion(name, self) or f" The columns are {listed(list(self), 20)}."
         raise InputError(f"There is no column {quoted(name)}.{hint}")
 
+    def _is_typed(self, name: str) -> bool:
+        return name in self._data.table.index and name not in self._data.raw
+
     def _feature(self, name: str) -> Feature:
         table = self._data.table
-        if name in table.index:
+        if self._is_typed(name):
             return Feature(table.column(name), table.values(name), table.texts.get(name))
         if name not in self._guessed:
             self._guessed[name] = self._guess(name, self._cells(name))
@@ -61,15 +64,16 @@ class AllColumns(Mapping[str, Column]):
         data = self._data
         if name in data.passed:
             return from_texts(data.passed[name].tolist())
-        return data.ignored[name] if data.ignored_rows is None else data.ignored[name].take(data.ignored_rows)
+        return data.raw[name] if data.raw_rows is None else data.raw[name].take(data.raw_rows)
 
     def _guess(self, name: str, cells: Cells) -> Feature:
-        """As for a feature. What that would refuse or only show is categories."""
+        """As for a feature. What that would refuse or only show is categories, as is a column with unseen values."""
         options = self._data.read_options
         decimal = Convention("numeric", fallback=options.decimal, complete=True)
         day_first = Convention("date", fallback=options.day_first, complete=True)
         converter = Converter(Locale(decimal, day_first), options.match_case)
         try:
-            return guess_feature(converter, name, cells) or converter.categories(name, cells)
+            guessed = None if name in self._data.table.index else guess_feature(converter, name, cells)
         except CellError:
-            return converter.categories(name, cells)
+            guessed = None
+        return guessed or converter.categories(name, cells)

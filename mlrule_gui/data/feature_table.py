@@ -94,7 +94,7 @@ def passed_cells(
     }
 
 
-def ignored_cells(source: Source, names: Collection[str]) -> dict[str, Cells]:
+def raw_cells(source: Source, names: Collection[str]) -> dict[str, Cells]:
     """None of a sparse source, which they would make dense."""
     return {} if source.is_sparse else {name: source.cells(name) for name in source.names if name in names}
 

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import CellError, Cells, as_written, distinct, listed, quoted
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.feature_table import build_table, converter_for, ignored_cells, merged, passed_cells
+from mlrule_gui.data.feature_table import build_table, converter_for, merged, passed_cells, raw_cells
 from mlrule_gui.data.formats import open_source
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.input_warnings import empty_warnings, unseen_warnings
@@ -68,14 +68,19 @@ def read_for_model(
         weight = options.weight if given.weight is None else given.weight
         weight = weight and match_names([weight], source.names).get(weight)
         weight_cells = source.cells(weight) if weight else None
-        ignored = ignored_cells(source, {*given.ignore, *match_names(options.ignore, source.names).values()})
+        ignored = {*given.ignore, *match_names(options.ignore, source.names).values()}
+        coded = raw_cells(
+            source, {name for name, column in present.items() if column.kind == "nominal" and column.values}
+        )
         converter = converter_for_model(source, options, given)
         table, notes, warnings = features_for_model(source, options, converter, present, required, control)
         weights, weight_notes = _weights_for_scores(source, weight, weight_cells, converter.locale, found.known)
         if weights is None and options.weight and weight is None and found.known.any():
             weight_notes = [f"There is no column {quoted(options.weight)}, so the scores count each row once."]
-        dropped = {*present, *label_homes, *given.ignore, *match_names(options.ignore, source.names).values()}
+        dropped = {*present, *label_homes, *ignored}
         features = {name: column.name for name, column in present.items()}
+        raw = raw_cells(source, ignored - present.keys())
+        raw |= {features[name]: cells for name, cells in coded.items() if UNSEEN in table.values(features[name])}
         passed = shown | passed_cells(source, set(source.names) - dropped - shown.keys(), features, table)
         passed = {name: passed[name] for name in source.names if name in passed}
     source.release_all()
@@ -84,7 +89,7 @@ def read_for_model(
     options = replace(options, ids=ids, weight=weight, **dialect)
     all_notes = (*source.notes, *found.notes, *weight_notes, *notes, *warnings)
     rows = table, found.names, found.truth, found.known, passed
-    return Dataset(*rows, options, path, all_notes, tuple(warnings), weights=weights, ignored=ignored)
+    return Dataset(*rows, options, path, all_notes, tuple(warnings), weights=weights, raw=raw)
 
 
 def _weights_for_scores(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mlrule_gui.data.categories import Names
 from mlrule_gui.data.cells import listed
 from mlrule_gui.data.dataset import Dataset
-from mlrule_gui.data.feature_table import build_table, converter_for, feature_of, ignored_cells, merged, passed_cells
+from mlrule_gui.data.feature_table import build_table, converter_for, feature_of, merged, passed_cells, raw_cells
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.labels import Labels
 from mlrule_gui.data.read_options import Kind, ReadOptions
@@ -54,7 +54,7 @@ def dataset_of(source: Source, options: ReadOptions, labels: Labels, control: Co
     weights, weight_notes = as_row_counts(weights, labels.known, options.weight)
     kept = {*ids, *texts, options.weight}
     passed = passed_cells(source, kept, {name: name for name in table.index}, table)
-    ignored = ignored_cells(source, set(options.ignore))
+    raw = raw_cells(source, set(options.ignore))
     source.release_all()
     notes += [f"Shown, and not learned from: {listed(texts)}."] if texts else []
     notes += unspaced_notes({name: cells for name, cells in passed.items() if name in kinds}, kinds)
@@ -72,7 +72,7 @@ def dataset_of(source: Source, options: ReadOptions, labels: Labels, control: Co
     notes += weight_notes + converter.notes
     notes += ["Numbers are read with a decimal comma."] if "," in converter.locale.decimal.seen else []
     rows = table, labels.names, labels.truth, labels.known, passed
-    return Dataset(*rows, options, source.path, tuple(notes), weights=weights, ignored=ignored)
+    return Dataset(*rows, options, source.path, tuple(notes), weights=weights, raw=raw)
 
 
 def for_features(settings: Settings, data: Dataset) -> Settings:

@@ -25,7 +25,7 @@ PEOPLE = [
 
 @pytest.fixture
 def data(tmp_path):
-    with open(tmp_path / "people.csv", "w", newline="") as file:
+    with (tmp_path / "people.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, PEOPLE[0])
         writer.writeheader()
         writer.writerows(PEOPLE)
@@ -41,7 +41,7 @@ def saved(model, data, path, **options):
     ("text", "holds"),
     [
         ('plan = "plus, yearly" and 3 < months <= 9', lambda p: p["plan"] != "basic" and 3 < p["months"] <= 9),
-        ("joined >= 2024-11-01 OR id = P7", lambda p: p["joined"] > "2024-11" or p["id"] == "P7"),
+        ("joined >= 2024-11-01 OR id = P74", lambda p: p["joined"] > "2024-11" or p["id"] == "P74"),
         ("NOT (SEX is one of {f, m} or fee > 100)", lambda p: p["sex"] == "x" and p["fee"] <= 100),
         ("note mentions refund* AND month of joined = Jan", lambda p: "refund" in p["note"] and "-01-" in p["joined"]),
     ],

@@ -178,6 +178,7 @@ def test_next_months_file_gives_ids_labels_and_deciding_rules(app, page, tmp_pat
     assert "In 1 row, 'topic' has a value that the model never met" in app.text(page)
     app.click("Show those rows")
     assert ids(page) == ["N-2"] and "never met" in stories(page)[2]
+    app.choose(page.browser.outcome, "All rows")
     app.files.append(tmp_path / name)
     app.click("Save predictions…")
     if name.endswith(".csv"):

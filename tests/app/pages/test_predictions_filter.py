@@ -1,12 +1,11 @@
 import csv
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.cli import main
 from mlrule_gui.export.model_file import save_run
+from tests.app.pages.test_predictions import ids, predict
 from tests.tickets import cells, click_tab, open_tickets
 
 
@@ -14,10 +13,6 @@ from tests.tickets import cells, click_tab, open_tickets
 def page(app, tmp_path):
     open_tickets(app, tmp_path)
     return app.go("predictions")
-
-
-def ids(page):
-    return cells(page.browser.table, "ticket id")
 
 
 def save(app, path):
@@ -44,6 +39,13 @@ def test_a_faulty_filter_says_why_and_nothing_is_saved(app, page):
     assert "Correct or clear the filter" in app.notices[-1].text
 
 
+def test_a_new_file_is_filtered_by_categories_that_the_model_never_met(app, page, tmp_path):
+    predict(app, tmp_path / "june.csv")
+    for text, expected in (("topic = refund", ["N-2"]), ("topic != login", ["N-1", "N-2"])):
+        app.type(page.browser.where, text)
+        assert ids(page) == expected
+
+
 def test_a_filter_is_put_together_by_clicks(app, page):
     field = page.browser.where
     app.press("Ctrl+F")
@@ -52,8 +54,6 @@ def test_a_filter_is_put_together_by_clicks(app, page):
         popup = field.choices.popup()
         index = popup.model().index(field.choices.model().stringList().index(text), 0)
         app.click(popup.viewport(), popup.visualRect(index).center())
-    QTest.keyClick(popup, Qt.Key.Key_Return)
-    app.settle()
     assert field.text() == "topic = login " and ids(page) == ["T-2", "T-3"] and not popup.isVisible()
 
 

@@ -1,8 +1,11 @@
 """A field for conditions, which offers the columns, tests and categories that may come next."""
 
-from PySide6.QtCore import QStringListModel, Qt
+from functools import partial
+from typing import cast
+
+from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit
 
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import set_look, tooltip
@@ -26,9 +29,10 @@ class FilterField(QLineEdit):
         self.choices = QCompleter(self._texts, self, completionMode=QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.choices.setMaxVisibleItems(12)
         self.choices.setWidget(self)
+        self._popup = cast(QAbstractItemView, self.choices.popup())
         set_look(self._popup, "popup")
-        self.choices.activated[str].connect(self._insert)
-        self.textEdited.connect(self._look_ahead)
+        self.choices.activated.connect(self._insert)
+        self.textEdited.connect(lambda: self._look_ahead(is_asked=False))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
@@ -36,30 +40,30 @@ class FilterField(QLineEdit):
             self._look_ahead()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        popup = self.choices.popup()
-        assert popup
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._worker.cancel()
-            if popup.isVisible() and popup.selectionModel().hasSelection():
+            if self._popup.isVisible() and self._popup.currentIndex().isValid():
                 event.ignore()  # the completer takes it
                 return
-            popup.hide()
+            self._popup.hide()
         elif event.key() == Qt.Key.Key_Down:
             self._look_ahead()
         super().keyPressEvent(event)
 
-    def _look_ahead(self) -> None:
+    def _look_ahead(self, is_asked: bool = True) -> None:
         before, columns = self.text()[: self.cursorPosition()], self.columns
         if columns is not None:
-            self._worker.compute(lambda _: filter_completions(before, columns), self._offer)
+            self._worker.compute(lambda _: filter_completions(before, columns), partial(self._offer, is_asked))
 
-    def _offer(self, found: list[Completion]) -> None:
+    def _offer(self, is_asked: bool, found: list[Completion]) -> None:
+        """Once a condition is whole, the list keeps out of the way of the rows."""
         self._offered = {completion.text: completion for completion in reversed(found)}
         self._texts.setStringList(list(dict.fromkeys(completion.text for completion in found)))
-        if found and self.hasFocus():
+        if found and self.hasFocus() and (is_asked or "AND" not in self._offered):
             self.choices.complete()
-        elif popup := self.choices.popup():
-            popup.hide()
+            self._popup.setCurrentIndex(QModelIndex())
+        else:
+            self._popup.hide()
 
     def _insert(self, text: str) -> None:
         start = self._offered[text].start

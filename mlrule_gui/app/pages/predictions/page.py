@@ -200,7 +200,7 @@ class PredictionsPage(Page):
 
         def among(rows: Rows) -> np.ndarray:
             given = query.given if query.given and query.given.rows is rows else None
-            return query._replace(given=given).matches(Listing.of(run, rows))
+            return np.sort(query._replace(given=given).find(Listing.of(run, rows)).picks)
 
         if query != Query(query.outcome, query.label):
             errors = errors._replace(among=among, scope=" that pass the filters")
