@@ -26,7 +26,7 @@ def print_groups(scores: "GroupScores", as_json: bool = False) -> None:
         console.print_json(scores.records())
         return
     lines = [
-        [one.name, f"{one.count:,}", *(share or "–" for share in one.estimates.values())]
+        [one.name, f"{one.size:,}", *(share or "–" for share in one.estimates.values())]
         for one in (scores.overall, *scores.groups)
     ]
     console.say(scores.caption)

@@ -40,7 +40,7 @@ class Estimate(NamedTuple):
 
 class GroupScore(NamedTuple):
     group: Group
-    count: int  # how many rows it counts as
+    size: int  # how many rows it counts as
     is_small: bool  # it has too few independent rows to judge by
     estimates: dict[str, Estimate | None]  # by measure; None where there is nothing to take a share of
 
@@ -64,7 +64,7 @@ class GroupScores(NamedTuple):
     def records(self) -> list[dict[str, Any]]:
         """All rows first, and then each group, as JSON or a frame holds them."""
         return [
-            {"group": score.group.name, "rows": score.count, "small": score.is_small}
+            {"group": score.group.name, "rows": score.size, "small": score.is_small}
             | {
                 key + suffix: None if estimate is None else estimate[place]
                 for key, estimate in score.estimates.items()

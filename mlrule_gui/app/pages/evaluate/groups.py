@@ -132,7 +132,7 @@ def _fields(lines: list[GroupScore], dagger_mark: str) -> list[Field]:
         values = np.array([np.nan if estimate is None else estimate.value for estimate in estimates])
         return Field(title + dagger_mark, text, lambda: values, tip, paint=paint, width=width)
 
-    counts = np.array([line.count for line in lines])
+    counts = np.array([line.size for line in lines])
     return [
         Field("Group", lambda line: lines[line].name, color=color),
         Field("Rows", lambda line: f"{counts[line]:,}", lambda: counts, numeric=True, color=color),
