@@ -29,7 +29,7 @@ def test_the_cli_and_the_api_score_by_an_ignored_column_of_the_held_out_rows(mlr
 
 def test_an_id_of_numbers_gives_ranges_and_a_wrong_name_is_explained(mlrule, people):
     printed = mlrule("evaluate m.json people.csv --by age").out
-    assert "Scores for 'leaves' by 'age'" in printed and "< age ≤ " in printed and "small" not in printed
+    assert "Scores for 'leaves' by 'age'" in printed and "over 28 to " in printed and "small" not in printed
     assert "* A small group" in mlrule("evaluate m.json people.csv --by id").out
     assert "Did you mean 'months'" in mlrule("evaluate m.json people.csv --by month", 2).err
     assert "holds the labels" in mlrule("evaluate m.json people.csv --by leaves", 2).err

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.conditions import Threshold, body_text
+from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.table import Column, Table
@@ -32,7 +32,7 @@ def groups_of(table: Table, name: str) -> list[Group]:
     elif column.kind == "words":
         texts = table.texts[name]
         lengths = np.bincount(texts.index.text_of)[texts.codes] - 1.0
-        groups = _ranges(Column("words"), np.where(np.isnan(values), np.nan, lengths))
+        groups = _ranges(Column(name), np.where(np.isnan(values), np.nan, lengths), " words")
     else:
         groups = (_periods if column.kind == "date" else _ranges)(column, values)
     return [group for group in (*groups, Group("(missing)", np.flatnonzero(np.isnan(values)))) if len(group.rows)]
@@ -58,20 +58,22 @@ def _items(column: Column, texts: Texts) -> Iterator[Group]:
     yield Group("(only other items)", np.flatnonzero(has_others))
 
 
-def _ranges(column: Column, values: np.ndarray) -> Iterator[Group]:
-    """About equally large, between round bounds."""
+def _ranges(column: Column, values: np.ndarray, unit: str = "") -> Iterator[Group]:
+    """About equally large, between round bounds. `unit` is a plural."""
     known = values[~np.isnan(values)]
     if len(distinct := np.unique(known)) <= FEW_VALUES:
         for value in distinct:
-            yield Group(f"{column.name} = {value_text(column, value)}", np.flatnonzero(values == value))
+            yield Group(
+                value_text(column, value) + (unit[:-1] if value == 1 else unit), np.flatnonzero(values == value)
+            )
         return
     any_bound, finite = Threshold.on(column.name, column, "<=", 0.0), known[np.isfinite(known)]
     cuts = {any_bound.at_quantile(finite, step / RANGES).value for step in range(1, RANGES)}
-    bounds = sorted(min(cut, float(distinct[-2])) for cut in cuts)  # the last range keeps a value, however skewed
-    for low, high in pairwise([None, *dict.fromkeys(bounds), None]):
-        body = [Threshold.on(column.name, column, ">", low)] if low is not None else []
-        body += [Threshold.on(column.name, column, "<=", high)] if high is not None else []
-        yield Group(body_text(body), np.flatnonzero(np.all([test.accepts(values, column) for test in body], axis=0)))
+    bounds = sorted({min(cut, float(distinct[-2])) for cut in cuts})  # the last range keeps a value, however skewed
+    places, texts = np.searchsorted(bounds, values), [value_text(column, bound) for bound in bounds]
+    names = [f"up to {texts[0]}", *(f"over {low} to {high}" for low, high in pairwise(texts)), f"over {texts[-1]}"]
+    for place, name in enumerate(names):
+        yield Group(name + unit, np.flatnonzero((places == place) & ~np.isnan(values)))
 
 
 def _periods(column: Column, values: np.ndarray) -> Iterator[Group]:

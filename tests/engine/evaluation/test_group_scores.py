@@ -93,8 +93,8 @@ def test_each_number_is_in_one_range(seed):
 
 
 def test_groups_are_named_as_people_would():
-    assert list(grouped(Column("age"), np.arange(1.0, 101)))[:2] == ["age ≤ 20", "20 < age ≤ 40"]
-    assert grouped(Column("senior"), [1, 0, np.nan]) == {"senior = 0": [1], "senior = 1": [0], "(missing)": [2]}
+    assert list(grouped(Column("age"), np.arange(1.0, 101)))[:2] == ["up to 20", "over 20 to 40"]
+    assert grouped(Column("senior"), [1, 0, np.nan]) == {"0": [1], "1": [0], "(missing)": [2]}
     days = [parse_date("2024-01-20") + day * 86_400 for day in range(15)]
     assert {name: len(rows) for name, rows in grouped(Column("day", "date"), days).items()} == {
         "2024-01": 12,
@@ -103,8 +103,8 @@ def test_groups_are_named_as_people_would():
     items = grouped(Column("cast", "list", ("Ann", "Bo")), ["Ann, Bo", "Bo", "Cy", ""])
     assert items == {"Bo": [0, 1], "Ann": [0], "(only other items)": [2], "(missing)": [3]}
     assert grouped(Column("text", "words"), ["hi", "so long", ""]) == {
-        "words = 1": [0],
-        "words = 2": [1],
+        "1 word": [0],
+        "2 words": [1],
         "(missing)": [2],
     }
     many = grouped(Column("id", "nominal", tuple(map(str, range(80)))), [*range(80), 79])

@@ -109,7 +109,7 @@ class GroupsTab(Page):
 
 
 def _fields(lines: list[GroupScore], dagger_mark: str) -> list[Field]:
-    width = 122 if len(lines[0].estimates) > 4 else 160
+    width = 116 if len(lines[0].estimates) > 4 else 160
 
     def color(line: int) -> str | None:
         return "muted" if lines[line].is_small else None
