@@ -8,7 +8,7 @@ from mlrule_gui.app.pages.predictions import label_chips
 from mlrule_gui.app.pages.predictions.fields import TEXT_PADDING, fields_of, text_lines
 from mlrule_gui.app.pages.predictions.filter_field import FilterField
 from mlrule_gui.app.pages.predictions.listing import Listing
-from mlrule_gui.app.pages.predictions.query import Found, Query, outcomes_for
+from mlrule_gui.app.pages.predictions.query import Matches, Query, outcomes_for
 from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, Label, column, row, set_look, tooltip
@@ -50,7 +50,7 @@ class Browser(Card):
         parts = filters, conditions, self.remark, self.given, self._stack, foot
         super().__init__("", column(*parts, grow=self._stack), padding=10)
         self.listing: Listing | None = None
-        self.found: Found | None = None
+        self.found: Matches | None = None
         self.fault = ""  # of the conditions
         self._row_height = self.table.verticalHeader().defaultSectionSize()
         self._given: RowFilter | None = None
@@ -94,7 +94,7 @@ class Browser(Card):
                 self.top.setValue(query.top or 0)
         self.given.say(query.given.title if query.given else "", "info", {"Show all rows": self.clear_filters})
 
-    def show_rows(self, listing: Listing, found: Found, fault: str = "") -> None:
+    def show_rows(self, listing: Listing, found: Matches, fault: str = "") -> None:
         if listing is not self.listing:
             more = label_chips.line_pitch(QFontMetricsF(self.table.font())) * listing.is_crowded
             if listing.text_columns:
@@ -108,7 +108,7 @@ class Browser(Card):
         self.table.source.show(fields_of(listing, found), picks)
         header = self.table.horizontalHeader()
         for position, field in enumerate(self.table.source.fields):
-            if field.paint:
+            if field.paint and not field.width:
                 header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
         self._stack.setCurrentIndex(0 if len(picks) else 1)
         rows = listing.rows

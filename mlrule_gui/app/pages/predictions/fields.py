@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from mlrule_gui.app.pages.predictions import label_chips
 from mlrule_gui.app.pages.predictions.listing import Listing, label_set_keys
-from mlrule_gui.app.pages.predictions.query import Found
+from mlrule_gui.app.pages.predictions.query import Matches
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.highlighting import LEGEND_TIP, line_height, paint_highlighted
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
@@ -52,7 +52,7 @@ def _text_field(listing: Listing) -> Field:
     return Field(title, words, lambda: label_set_keys(listing.prediction), tip, paint=paint)
 
 
-def fields_of(listing: Listing, found: Found) -> list[Field]:
+def fields_of(listing: Listing, found: Matches) -> list[Field]:
     def label_field(title: str, chips_of: Callable[..., list[Chip]], matrix: np.ndarray, tip: str) -> Field:
         def chips(row: int) -> list[Chip]:
             return chips_of(listing.labels, listing.prediction[row], listing.true_labels(row))
@@ -72,7 +72,7 @@ def fields_of(listing: Listing, found: Found) -> list[Field]:
         def text(row: int) -> str:
             return "" if np.isnan(counts[row]) else f"{counts[row]:,.0f}"
 
-        field = Field(title, text, lambda: counts, tip, numeric=True, width=84)
+        field = Field(title, text, lambda: counts, tip, numeric=True, width=76)
         return field._replace(color=lambda row: token if counts[row] else "faint")
 
     fields = [Field(listing.id_column or "Row", listing.rows.name, listing.name_keys), *weight_fields(listing.rows)]
@@ -101,18 +101,28 @@ def fields_of(listing: Listing, found: Found) -> list[Field]:
     return fields
 
 
-def _score_field(listing: Listing, found: Found) -> Field:
+def _score_field(listing: Listing, found: Matches) -> Field:
     about = "its likeliest label" if found.score_label is None else f"'{listing.labels[found.score_label]}'"
     tip = f"The row's score for {about}. Choose a label above to see that one's."
-    return Field("Score", lambda row: f"{found.scores[row]:.1%}", lambda: found.scores, tip, numeric=True, width=76)
+    return Field("Score", lambda row: f"{found.scores[row]:.1%}", lambda: found.scores, tip, numeric=True, width=70)
 
 
 def _doubt_fields(listing: Listing, doubts: Doubts) -> list[Field]:
     def suggestion(row: int) -> str:
         return doubt_text(listing.rows.examples, row, doubts.label[row])
 
+    def paint(painter: QPainter, area: QRectF, row: int) -> None:
+        """On two lines, where a text leaves room for them."""
+        elide, flags = painter.fontMetrics().elidedText, Qt.AlignmentFlag.AlignVCenter
+        parts = suggestion(row).split(" ", 0 if listing.rows.examples.exclusive else 1)
+        painter.setPen(theme.color("text"))
+        painter.drawText(
+            area, flags, "\n".join(elide(part, Qt.TextElideMode.ElideMiddle, int(area.width())) for part in parts)
+        )
+
+    suggested = Field("Suggestion", suggestion, lambda: doubts.label, "What the model takes to be right.", width=130)
     tip = "How much less likely the model finds this row's label than the label is in general."
     return [
-        Field("Suggestion", suggestion, lambda: doubts.label, "What the model takes to be right.", width=130),
-        Field("Doubt", lambda row: f"{doubts.doubt[row]:.1%}", lambda: doubts.doubt, tip, numeric=True, width=76),
+        suggested._replace(paint=paint if listing.text_columns else None),
+        Field("Doubt", lambda row: f"{doubts.doubt[row]:.1%}", lambda: doubts.doubt, tip, numeric=True, width=70),
     ]

@@ -13,7 +13,7 @@ from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.predictions.browser import Browser
 from mlrule_gui.app.pages.predictions.detail import Detail
 from mlrule_gui.app.pages.predictions.listing import Listing
-from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Found, Query, outcomes_for
+from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Matches, Query, outcomes_for
 from mlrule_gui.app.pages.predictions.read_options_dialog import ReadOptionsDialog
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.navigation import Errors, FileToCheck, LabelFilter, PredictionsPayload, RowFilter
@@ -36,7 +36,7 @@ _SAVED_AS = {"CSV": (".csv",), "Excel workbook": (".xlsx",), "Tab-separated": ("
 class _View(NamedTuple):
     listing: Listing
     query: Query
-    found: Found
+    found: Matches
     fault: str = ""  # why the conditions are left out
 
 

@@ -30,7 +30,7 @@ OUTCOMES = {
 UNSEEN_VALUES, DOUBTED = "unseen", "doubted"
 
 
-class Found(NamedTuple):
+class Matches(NamedTuple):
     picks: np.ndarray  # the rows that match, in the order to show them
     scores: np.ndarray  # per row of the listing
     score_label: int | None  # None if each row has its highest score
@@ -48,7 +48,7 @@ class Query(NamedTuple):
     where: str = ""  # conditions, as in a rule
     top: int | None = None
 
-    def find(self, listing: Listing) -> Found:
+    def find(self, listing: Listing) -> Matches:
         """Raises `InputError` if the conditions cannot be read."""
         picks, note, doubted = self.matches(listing), "", None
         label = main_label(listing.run.model, listing.scores) if self.label is None else self.label
@@ -58,7 +58,7 @@ class Query(NamedTuple):
             picks, note = ranked(picks[doubted.doubt[picks] > 0], doubted.doubt, self.top)
         elif self.top:
             picks, note = ranked(picks, scores, self.top)
-        return Found(picks, scores, label, doubted, note)
+        return Matches(picks, scores, label, doubted, note)
 
     def matches(self, listing: Listing) -> np.ndarray:
         labels = slice(None) if self.label is None else slice(self.label, self.label + 1)
