@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine.compact.cuts import choose_cuts, flagged_label
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.conditions import LabelIs, merge
+from mlrule_gui.engine.conditions import Condition, LabelIs, merge
 from mlrule_gui.engine.learners import LEARNERS, learn
 from mlrule_gui.engine.learning import Control, Progress
 from mlrule_gui.engine.plurals import several
@@ -114,7 +114,7 @@ class _Exceptions:
         self, model: DecisionList, examples: Examples, settings: CompactSettings | SeCoSettings, control: Control
     ) -> None:
         self._model, self._examples, self._settings, self._control = model, examples, settings, control
-        self._costs = _miss_costs(model, examples, settings)
+        self._costs = miss_costs(model, examples, settings)
 
     def to(self, rules: list[Rule], place: int) -> list[Rule]:
         """None under a budget, which they would break, nor to a rule that is wrong on the rows that they leave it.
@@ -152,14 +152,27 @@ class _Exceptions:
         heads = search.commonest_errors(rows, () if decides_all else dict(rule.head))
         for edit in search.new_rules(rows, heads=heads) if heads else ():
             if edit.after and edit.place == place and edit.support > CLEARLY and not self._control.stopped:
-                body = merge(rule.body + edit.after.body)
+                body = merge(rule.body + self._needed(edit.after, rules, place, examples))
                 is_wide = count_rows(walk.reaches(body), examples.weights) >= settings.min_coverage
                 if is_wide and len(body) <= (settings.max_conditions or math.inf):
                     return replace(edit.after, body=body, origin="selected")
         return None
 
+    def _needed(self, exception: Rule, rules: Rules, place: int, examples: Examples) -> tuple[Condition, ...]:
+        """Its conditions, less those that add next to nothing to the evidence for it."""
+        losses, body = Losses(examples, self._costs, self._control), exception.body
+        before = losses.of(rules)
 
-def _miss_costs(model: DecisionList, examples: Examples, settings: Settings) -> np.ndarray:
+        def support(tests: tuple[Condition, ...]) -> float:
+            return evidence(before - losses.of([*rules[:place], replace(exception, body=tests), *rules[place:]]))
+
+        for test in exception.body:
+            others = tuple(other for other in body if other != test)
+            body = others if others and support(others) > max(support(body) - CLEARLY, CLEARLY) else body
+        return body
+
+
+def miss_costs(model: DecisionList, examples: Examples, settings: Settings) -> np.ndarray:
     """Per label, against 1 for a false alarm: what the default learner's cuts amount to, or else 1."""
     costs = dict.fromkeys(model.labels, 1.0)
     if isinstance(settings, CompactSettings):

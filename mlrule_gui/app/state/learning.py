@@ -72,7 +72,10 @@ class LearningJob:
     def _named(self, run: Run) -> NamedRun:
         if self.kept:
             return replace(self.kept, run=run).with_annotations_of(self.previous)
-        return NamedRun(self.key, self.name, run, self.split, imitates=self.imitates).with_annotations_of(self.previous)
+        previous = self.previous
+        guided = bool(self.origin == "filled in" and previous and previous.guided and previous.split is self.split)
+        named = NamedRun(self.key, self.name, run, self.split, guided=guided, imitates=self.imitates)
+        return named.with_annotations_of(previous)
 
 
 def _fill_in(

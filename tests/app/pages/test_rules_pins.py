@@ -44,6 +44,13 @@ def test_a_name_a_note_and_a_pin_are_undone_one_by_one_and_are_no_edit(app, page
     assert app.document.run.rules[1] == before and not page.editor.annotation.name.text()
 
 
+def test_a_key_leads_to_the_name(app, page):
+    page.table.setFocus()
+    app.press("Esc")
+    app.press("N")
+    assert page.editor.annotation.name.hasFocus() and not page.editor.annotation.note.visibleRegion().isEmpty()
+
+
 def test_they_survive_an_edit_and_show_in_the_walk(app, page):
     annotate(app, page)
     app.type(page.editor.conditions[0].field, "-1")
@@ -92,11 +99,12 @@ def test_names_survive_learning_again_going_back_and_saving(app, make_app, tmp_p
 def test_learn_fills_in_around_a_pinned_rule_unless_told_not_to(app, page, settings):
     choice = app.window.side_bar.pins
     assert not choice.isVisible()
+    app.type(page.editor.conditions[0].field, "31")
     pin(app, page)
     assert choice.isVisible() and choice.text() == "Keep 1 pinned rule"
     run = app.learn(settings)
     (place,) = [index for index, rule in enumerate(run.rules) if rule.pinned]
-    assert run.rules[place].body == RULES[1].body and 0 < place < len(run.rules) - 1
+    assert run.guided and str(run.rules[place]) == "IF hours > 31 THEN urgent" and 0 < place < len(run.rules) - 1
     assert (run.model.predict(run.held_out.examples.table) == run.held_out.examples.truth).mean() > 0.97
     app.click(choice, choice.rect().topLeft() + (choice.rect().center() - choice.rect().topLeft()) / 2)
     assert not any(rule.pinned for rule in app.learn().rules) and not choice.isVisible()

@@ -71,6 +71,17 @@ def test_predictions_suggests_a_rule_for_the_errors_that_it_lists(app, outcome, 
     assert suggestions[0].effects[0].words.endswith(" 0 worse")
 
 
+def test_a_search_on_held_out_rows_narrows_the_training_errors_alike(app):
+    app.use(tickets(400), RULES[:2])
+    predictions = app.go("predictions")
+    app.choose(predictions.browser.outcome, "False negatives")
+    app.type(predictions.browser.search, "escalate")
+    app.click("Suggest a rule for these errors")
+    pane, training = app.window.pages["rules"].suggestions, app.document.run.training
+    assert "For the misses that pass the filters" in app.text(pane) and pane.tab.suggestions
+    assert pane.tab.errors.among(training).tolist() == training.examples.truth[:, 3].nonzero()[0].tolist()
+
+
 def test_an_empty_list_gets_suggestions(app):
     app.use(tickets(400))
     page = app.go("rules")

@@ -66,6 +66,7 @@ class RuleActions:
         self.down = self._add("Move down", "arrow-down", "Alt+Down", lambda i: move(document, i, i + 1))
         self.switch = self._add("Switch off", "toggle-switch-off-outline", "Space", self._switch)
         self.stop = self._add("Add STOP", "octagon-outline", "S", lambda _: toggle_stop())
+        self.naming = self._add("Name and note", "pencil-outline", "N", lambda _: None)  # the page opens the fields
         self.pin = self._add("Pin", "pin-outline", "P", self._pin)
         self.pin.setCheckable(True)
         self.pin.setToolTip("Pin (P): Learn keeps the rule as it is, and fills in around it")

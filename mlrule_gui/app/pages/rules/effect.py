@@ -105,7 +105,8 @@ class EffectStrip(QFrame):
         before = previous.model if previous and last else run.learned.model
         assert isinstance(before, DecisionList)
         self.before, after, row_sets = before, snapshot.model, run.row_sets
-        self.what.setText(run.edits[-1] if last else f"{several(len(run.edits), 'edit')} since the list was learned")
+        made = "started" if run.learned.origin == "written" else "learned"
+        self.what.setText(run.edits[-1] if last else f"{several(len(run.edits), 'edit')} since the list was {made}")
         self.since.setVisible(previous is not None and len(run.edits) > 1)
         self.undo.setVisible(previous is not None)
         self.no_rows.setVisible(not row_sets)

@@ -109,6 +109,7 @@ class RulesPage(Page):
         document, commands = self.document, self.commands
         self.editor, self.thresholds = EditorTab(document), ThresholdsTab(document)
         self.steps, self.rule_rows, self.stop = StepsTab(document), RowsTab(document), StopTab(document)
+        commands.naming.triggered.connect(self._ask_name)
         self.flow, self.length, self.graph = FlowTab(document), LengthTab(document), GraphTab(document)
         self.statistics, self.changes = StatisticsTab(document), ChangesTab(document)
         self.gains = GainsTab(document)
@@ -295,6 +296,7 @@ class RulesPage(Page):
         self.suggestions.tab.ask(errors)
         self._show_panes()
         self._open(self.suggestions)
+        self.table.setFocus()
 
     def _close_pane(self) -> None:
         if self.panes.isAncestorOf(self.focusWidget() or self):
@@ -332,6 +334,10 @@ class RulesPage(Page):
         self.filters.reset()
         edits.add_rule(self.document)
         self._open(self.rule_pane, self.editor)
+
+    def _ask_name(self) -> None:
+        self._open(self.rule_pane, self.editor)
+        self.editor.ask_name()
 
     def _toggle_stop(self) -> None:
         run, index = self.document.run, self.document.rule

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QLayout
 
 from mlrule_gui.app.pages.rules.effect import Effect, effects
 from mlrule_gui.app.pages.rules.pane import SidePane, Tab
-from mlrule_gui.app.pages.rules.snapshot import Focus, Snapshot, predict
+from mlrule_gui.app.pages.rules.snapshot import SCORES, Focus, Snapshot, predict
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.navigation import Errors
 from mlrule_gui.app.state.rows import Rows
@@ -18,6 +18,7 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Label, button, clear, column, divider, panel, row, scrolled
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.filling import miss_costs
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.repair.edits import Edit, EditSearch
 from mlrule_gui.engine.rules import NO_RULE
@@ -40,12 +41,15 @@ def _suggestions(focus: Focus, errors: Errors | None, control: Control) -> list[
     rows = focus.loaded
     rounding.prepare_rules(run.rules, control)
     model = replace(run.with_all_categories(), rules=tuple(map(rounding.rule, run.rules)))
-    search = EditSearch(model, rows.examples, getattr(run.run.settings, "forbid", ()), control)
+    settings, examples = run.run.settings, rows.examples
+    is_written = run.run.origin == "written"  # then its heads imply no cut
+    costs = miss_costs(model.rated(examples), examples, settings) if is_written else None
+    search = EditSearch(model, examples, getattr(settings, "forbid", ()), control, costs)
     if errors is None:
         edits = search.of_rule(focus.position)
     else:
         labels = list(range(len(model.labels))) if errors.label is None else [errors.label]
-        truth, values = rows.examples.truth[:, labels], {"fn": [1], "fp": [0]}.get(errors.outcome, [0, 1])
+        truth, values = examples.truth[:, labels], {"fn": [1], "fp": [0]}.get(errors.outcome, [0, 1])
         picks = np.flatnonzero(((predict(model, rows, control)[:, labels] != truth) & np.isin(truth, values)).any(1))
         picks = np.intersect1d(picks, errors.among(rows)) if errors.among else picks
         heads = search.commonest_errors(picks, () if model.exclusive else [model.labels[q] for q in labels])
@@ -115,7 +119,7 @@ class SuggestionsTab(Tab):
         if edit.after and not edit.before:
             lines.append(row(Label(edit.after.brief(), tip=str(edit.after), wrap=True)))
         for rows, effect in zip(snapshot.run.row_sets, suggestion.effects, strict=True):
-            key = next(iter(effect.after))
+            key = next(key for key in SCORES if key in effect.after)
             change, look = effect.score_change(key)
             lines.append(row(Label(rows.title, "muted"), None, Label(f"{MEASURES[key].title} {change}", look)))
             lines.append(row(Label(effect.words, "small", wrap=True)))

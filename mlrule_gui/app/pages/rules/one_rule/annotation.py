@@ -14,7 +14,7 @@ class _NoteField(QPlainTextEdit):
 
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True, placeholderText="Why the rule is there, or who asked for it")
-        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 20)
+        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 28)
         self.setToolTip(tooltip("Shift+Enter starts a new line."))
 
     def focusOutEvent(self, event: QFocusEvent) -> None:

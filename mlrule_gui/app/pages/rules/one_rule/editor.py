@@ -104,6 +104,10 @@ class EditorTab(RuleTab):
             QTimer.singleShot(0, self, lambda: self._area.ensureWidgetVisible(self.focusWidget() or self._form))
         self._just_added = False
 
+    def ask_name(self) -> None:
+        self.annotation.name.setFocus()
+        QTimer.singleShot(0, self, lambda: self._area.ensureWidgetVisible(self.annotation))
+
     @property
     def _rule(self) -> Rule:
         assert self.focus
