@@ -14,6 +14,7 @@ from mlrule_gui.engine.seco.settings import BinaryRelevanceSettings, SeCoSetting
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.errors import InputError
 from mlrule_gui.export.validation import check_model
+from tests.lists import awkward_examples, random_list
 from tests.texts import text_table
 
 both_learners = pytest.mark.parametrize("settings", [CompactSettings(), SeCoSettings()], ids=["compact", "seco"])
@@ -81,6 +82,13 @@ def test_a_catch_all_stays_last_and_the_other_answers_get_rules(settings, kind, 
     model = filled(rows(kind), settings, pinned((), label, value, stops="classes" in kind))
     assert model.rules[-1].pinned and accuracy(model, rows(kind, seed=1)) > 0.95
     assert sum(not rule.body and rule.head[0].label == label for rule in model.rules) == 1
+
+
+@both_learners
+@pytest.mark.parametrize("seed", range(24))
+def test_any_pinned_rules_stay_as_they_are(settings, seed):
+    examples = awkward_examples(seed, rows=150, labels=1 + seed % 3)
+    filled(examples, settings, *(replace(r, counts=(), pinned=True) for r in random_list(seed, examples, 3).rules))
 
 
 def test_noise_makes_no_exception():

@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QPushButton
 
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.analysis.changes import changed_predictions
 from mlrule_gui.engine.rules import LabelValue
 from tests.app.pages.rules_kit import RULES, tickets
@@ -80,6 +81,20 @@ def test_a_search_on_held_out_rows_narrows_the_training_errors_alike(app):
     pane, training = app.window.pages["rules"].suggestions, app.document.run.training
     assert "For the misses that pass the filters" in app.text(pane) and pane.tab.suggestions
     assert pane.tab.errors.among(training).tolist() == training.examples.truth[:, 3].nonzero()[0].tolist()
+
+
+def test_weighted_classes_get_a_rule_that_stops(app, tmp_path):
+    lines = [f"{size},{'abc'[size // 20]},{1 + size % 4}\n" for size in range(60)]
+    (tmp_path / "sizes.csv").write_text("".join(["size,kind,count\n", *lines]))
+    app.open(tmp_path / "sizes.csv", ReadOptions(target="kind", weight="count", ids=()))
+    page = app.go("rules")
+    app.click("Start an empty list")
+    app.click_cell(app.go("evaluate").scores.labels, 1, 0)
+    app.click("Suggest a rule")
+    stated = app.text(page.suggestions)
+    take_first(app, page)
+    (rule,) = app.document.run.rules
+    assert rule.stops and rule.head == (("b", 1),) and f"{rule.counts[0][0]} better" in stated
 
 
 def test_an_empty_list_gets_suggestions(app):
