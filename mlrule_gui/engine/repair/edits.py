@@ -19,7 +19,7 @@ from mlrule_gui.engine.repair.bodies import BodySearch
 from mlrule_gui.engine.repair.losses import Losses, evidence, implied_miss_costs
 from mlrule_gui.engine.rules import NO_RULE, DecisionList, LabelValue, Rule, head_text
 from mlrule_gui.engine.table import Examples
-from mlrule_gui.engine.weights import count_rows
+from mlrule_gui.engine.weights import count_rows, weights_or_ones
 
 FEW = 4
 HEADS = 2  # the commonest errors that a head is tried for
@@ -110,6 +110,7 @@ class EditSearch:
                 walk = self._losses.walk(rules[:place])
                 search = BodySearch(self._model, self._examples, walk, self._forbidden, self._control)
                 wanted = np.where(is_given, gains, gains.clip(max=0))  # mending other rows earns nothing
+                wanted -= self._newly_misclassified(literal)
                 for body, words, penalty in search.grown(wanted, count):
                     fires = walk.reaches(body)
                     support = evidence(wanted[fires]) - penalty - math.log(2 * len(self._model.labels))
@@ -129,6 +130,14 @@ class EditSearch:
         counts = np.stack([(wrong & (truth == value)).sum(axis=1) for value in (0, 1)], axis=1).ravel()
         best = (divmod(k, 2) for k in np.argsort(-counts, kind="stable")[:HEADS].tolist() if counts[k])
         return [LabelValue(self._model.labels[q], 1 if value else 0) for q, value in best]
+
+    def _newly_misclassified(self, literal: LabelValue) -> np.ndarray | float:
+        """The weights of the rows that get no class and have another. They are wrong anyway, yet no rule's to take."""
+        if not self._model.exclusive:
+            return 0.0
+        has_none = ~(self._losses.walk(self._model.rules).states == 1).any(axis=0)
+        has_other = self._examples.truth_by_label[self._model.labels.index(literal.label)] == 0
+        return weights_or_ones(self._examples.weights, len(self._examples)) * (has_none & has_other)
 
     def _with_literal(self, rule: Rule, literal: LabelValue) -> Rule:
         if self._model.exclusive:
