@@ -10,7 +10,8 @@ from mlrule_gui.export.rule_text.scanner import QUOTES, Scanner, readable_name
 from mlrule_gui.export.rule_text.schema import Schema
 
 MOST_SHOWN = 50
-_FIRST_LINE = re.compile(r"^(?:[^\n]{0,200}?[.):*•-]\s|\s*)(?:if|else|otherwise)\b", re.IGNORECASE | re.MULTILINE)
+_FIRST_LINE = re.compile(r"^(?:[^\n]{0,200}?[.):*•-]\s|[ \t]*)(?:if|else|otherwise)\b", re.IGNORECASE | re.MULTILINE)
+_CLAUSE = re.compile(r"\b(?:and|or|(then))(?=\s)", re.IGNORECASE)
 
 
 class Completion(NamedTuple):
@@ -19,7 +20,16 @@ class Completion(NamedTuple):
 
 
 def completions(before: str, schema: Schema) -> list[Completion]:
-    """For the text before the cursor. Those that begin with what is typed come before those that contain it."""
+    """For the text before the cursor. If its rule has a fault, the last clause is read on its own."""
+    found, clauses = _completions(before, schema), list(_CLAUSE.finditer(before, before.rfind("\n") + 1))
+    if found is None and clauses:
+        opening = "else" if clauses[-1][1] else "if"
+        found = _completions(opening.rjust(clauses[-1].end()) + before[clauses[-1].end() :], schema)
+    return found or []
+
+
+def _completions(before: str, schema: Schema) -> list[Completion] | None:
+    """Those that begin with what is typed come before those that contain it. None if nothing fits."""
     first = max((match.start() for match in _FIRST_LINE.finditer(before)), default=0)
     scanner = Scanner(before)
     scanner.at = first
@@ -39,4 +49,4 @@ def completions(before: str, schema: Schema) -> list[Completion]:
         for text in fitting[: 20 * MOST_SHOWN]:
             completion = Completion(start, readable_name(text) if are_names else text)
             found.setdefault(completion, (not text.casefold().startswith(typed), start, not are_names))
-    return sorted(found, key=found.__getitem__)[:MOST_SHOWN]
+    return sorted(found, key=found.__getitem__)[:MOST_SHOWN] or None

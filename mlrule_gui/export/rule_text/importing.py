@@ -14,26 +14,26 @@ from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.errors import InputError, require
 from mlrule_gui.export.rule_text.rules import RuleParser
-from mlrule_gui.export.rule_text.scanner import Scanner
+from mlrule_gui.export.rule_text.scanner import RuleTextError, Scanner
 from mlrule_gui.export.rule_text.schema import Schema
 from mlrule_gui.run import Run
 
 MAX_LENGTH = 5_000_000
-_SQL = r"select\b[\s\S]*?\bcase|with \w+ as|create (?:or|view|table|temp\w*)|\(*\s*case\b[^:]{0,200}?\bwhen"
-
-
-def is_sql(text: str) -> bool:
-    return bool(Scanner(text).peek(_SQL))
 
 
 def parse_rules(text: str, schema: Schema) -> list[Rule]:
-    """From typed rules, a text export or SQL. Raises `InputError`, which is a `RuleTextError` if it has a place."""
+    """From typed or exported rules, SQL, or both in that order. Raises `InputError`, mostly a `RuleTextError`."""
     require(len(text) <= MAX_LENGTH, f"Rules can have up to {MAX_LENGTH:,} characters.")
-    if not is_sql(text):
-        return RuleParser(Scanner(text), schema).rules()
+    scanner = Scanner(text)
+    rules, end = RuleParser(scanner, schema).rules(), scanner.next
+    if end == len(text):
+        return rules
     from mlrule_gui.export.rule_text.sql import CaseParser  # sqlglot is slow to import
 
-    return CaseParser(text, schema).rules()
+    try:
+        return rules + CaseParser(text[end:], schema).rules()
+    except RuleTextError as error:
+        raise scanner.error(error.cause, end + error.start, end + error.end) from None
 
 
 def read_text(path: Path) -> str:

@@ -22,6 +22,7 @@ REMARKS = {
 """Each with the field of the rule that it sets, and the value."""
 
 _NUMBERING = r"(?:rule\s*)?\d+[.):](?=\s|if\b)|\(\d+\)|[-*•–](?=\s)"
+_SQL = r"select\b[\s\S]*?\bcase|with \w+ as|create (?:or|view|table|temp\w*)|\(*\s*case\b[^:]{0,200}?\bwhen"
 _OPENING = r"(?:if|when|else|otherwise)\b"
 _END_OF_LABEL = re.compile(r"=|\s\(|\sis\b|" + END_OF_VALUE.pattern, re.IGNORECASE)
 _END_OF_NOTE = re.compile(r"[;)\n]|\Z")
@@ -32,9 +33,10 @@ class RuleParser:
         self._scanner, self._schema = scanner, schema
 
     def rules(self) -> list[Rule]:
+        """Up to the end of the text, or to where SQL begins."""
         scanner, rules = self._scanner, list[Rule]()
         scanner.take(NO_RULES)
-        while scanner.next < len(scanner.text):
+        while scanner.next < len(scanner.text) and not scanner.peek(_SQL):
             with scanner.placing(scanner.next):
                 rules += self._rule()
                 require(len(rules) <= MAX_RULES, f"A text can hold up to {MAX_RULES:,} rules.")

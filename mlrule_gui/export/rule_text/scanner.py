@@ -176,7 +176,7 @@ class Scanner:
     def lacks(self, what: str) -> RuleTextError:
         word = _TOKEN.match(self.text, self.next)
         if word is None or (self.at and self.at_line_end):
-            return self.error(f"Expected {what} after this.", max(self.at - 1, 0))
+            return self.error(f"This must be followed by {what}.", max(self.at - 1, 0))
         return self.error(f"Expected {what}, not '{word[0][:_CONTEXT]}'.", *word.span())
 
     @contextmanager

@@ -53,6 +53,8 @@ def test_completion(app, page):
     editor = page.text.editor
     QTest.keyClicks(editor, "if to")
     press(editor, Qt.Key.Key_Tab)
+    press(editor, Qt.Key.Key_Tab)  # with nothing to complete, it stays in the field
+    assert page.focusWidget() is editor
     QTest.keyClicks(editor, " = ")
     assert editor.choices.stringList() == ["invoice", "login", "outage"]
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):

@@ -134,6 +134,7 @@ def test_a_list_as_found_in_a_memo():
         ("IF tenure < 3 THEN Churn = perhaps", "perhaps", "takes yes or no"),
         ("IF tenure < 3 THEN Churn, not Churn", "not Churn", "twice"),
         ("IF tenure < 3 THEN Churn (pined)", "pined", "Expected pinned"),
+        ("CASE WHEN tenur > 1 THEN 1 END", "tenur > 1", "Did you mean 'tenure'?"),
         ("Our rules", "O", "Expected a rule"),
     ],
 )
@@ -196,6 +197,8 @@ def test_damaged_text_gives_a_valid_list_or_an_input_error():
         ("IF partner = No th", "IF partner = No THEN"),
         ("IF urgent ", "IF urgent was predicted"),
         ("IF partner = No THEN bi", "IF partner = No THEN billing"),
+        ("IF plan = typo AND ten", "IF plan = typo AND tenure"),
+        ("IF typo THEN urg", "IF typo THEN urgent"),
         ("IF tenure < 3", None),
         ("IF partner = No THEN billing", None),
         ("# IF ten", None),

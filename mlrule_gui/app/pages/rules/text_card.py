@@ -24,7 +24,7 @@ from mlrule_gui.export.rule_text.writing import numbered_lines
 CHECK_DELAY_MS = 500
 HELP = (
     "IF … AND … THEN label, with OR, NOT, parentheses and ELSE as you need them, or a SQL CASE. The order of the lines "
-    "counts, and their numbers do not. Tab completes a name, and Ctrl+Space lists what may follow."
+    "counts, and their numbers do not. Tab completes a name, or lists what may follow."
 )
 
 
@@ -44,7 +44,7 @@ class TextCard(Card):
         self._original = ""
         self._drafts: dict[int, str] = {}  # by run: what was typed, and left for another run
         self._timer = QTimer(self, singleShot=True, interval=CHECK_DELAY_MS)
-        self._timer.timeout.connect(self._check)
+        self._timer.timeout.connect(lambda: self._timer.start() if self.editor.popup.isVisible() else self._check())
         self.editor.textChanged.connect(self._timer.start)
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(keys, self, self._apply, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)

@@ -83,7 +83,7 @@ class RuleTextEdit(QPlainTextEdit):
         is_enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if self.popup.isVisible() and (key == Qt.Key.Key_Tab or (is_enter and line >= 0 and not has_control)):
             self._accept(max(line, 0))
-        elif key == Qt.Key.Key_Space and has_control:
+        elif key == Qt.Key.Key_Tab or (key == Qt.Key.Key_Space and has_control):
             self._offer()
         else:
             super().keyPressEvent(event)
@@ -94,7 +94,8 @@ class RuleTextEdit(QPlainTextEdit):
                 self.popup.hide()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        return not self.popup.isVisible() and super().focusNextPrevChild(forward)
+        """Tab is for completing, so only Shift+Tab leaves the field."""
+        return not forward and super().focusNextPrevChild(forward)
 
     def _before_cursor(self) -> str:
         cursor = self.textCursor()
