@@ -18,6 +18,9 @@ LITERAL, NEGATION, STOP, EMPTY_HEAD = 0.25, 0.5, 0.2, 1.0
 NOISE_FREE, NOISE_FREE_EVIDENCE = 0.02, 0.2
 """If rules leave less than this share of a typical label's error, there is no noise, and less evidence does."""
 
+NOISY_ERROR = 20.0
+"""A label with this much squared error left had rows enough for a rule, so it shares in no such discount."""
+
 SIGNAL = 2.5
 """To be more than chance, a list must beat a constant guess by this many nats, and a forest by standard errors."""
 

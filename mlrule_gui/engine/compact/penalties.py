@@ -22,7 +22,7 @@ class Penalised(Protocol):
 class Penalties:
     """They hold for one round, and are given per label."""
 
-    def __init__(self, sample: Sample, task: Task, losses: np.ndarray, factor: float, noise: float) -> None:
+    def __init__(self, sample: Sample, task: Task, losses: np.ndarray, factor: float, noise: np.ndarray) -> None:
         """`losses` are the list's present ones, and `noise` scales the evidence."""
         self.factor, self._task, self._is_taught = factor, task, sample.synthetic_rows > 0
         loss = np.minimum(losses.sum(), constants.RARE_LABEL * losses + (np.inf if task == "classes" else 0))

@@ -53,7 +53,7 @@ class Search:
         self._grown: dict[tuple[int, int], list[Proposal]] = {}  # by slot and label
         self.significant: list[Body] = []  # all that were grown and gain their penalty, even if no rule came of them
         self._constant_errors, self._constant_loss = working.squared_errors(), working.losses().sum()
-        self._noise = 1.0  # the part of the evidence that is asked for
+        self._noise = np.ones(len(working.cuts))  # per label, the part of the evidence that is asked for
 
     @cached_property
     def _data(self) -> BinnedData:
@@ -113,12 +113,13 @@ class Search:
         It may fit noise, so of it, the present list and none, the one with the shortest description is kept.
         """
         working = self.list
-        self._noise = min(max(self._typical_noise() / constants.NOISE_FREE, constants.NOISE_FREE_EVIDENCE), 1.0)
-        working.tiers = working.tiers._replace(prior=working.tiers.prior * self._noise)
+        noise = min(max(self._typical_noise() / constants.NOISE_FREE, constants.NOISE_FREE_EVIDENCE), 1.0)
+        self._noise = np.where(self._are_noisy(), 1.0, noise)
+        working.tiers = working.tiers._replace(prior=working.tiers.prior * noise)
         self._set_penalties(1.0)
-        no_list = self._constant_loss - constants.SIGNAL * self._noise
+        no_list = self._constant_loss - constants.SIGNAL * noise
         length, rules = min((no_list, []), (working.description_length(), working.in_order()), key=lambda pair: pair[0])
-        if working.task != "labels" or self._noise < 1:
+        if working.task != "labels" or noise < 1:
             yield from self._settle(1.0 if working.task == "labels" else constants.OVERGROWTH_FACTOR, 1.0)
         if length < working.description_length():
             working.restore(rules)
@@ -132,6 +133,11 @@ class Search:
         before, after = self._constant_errors, self.list.squared_errors()
         shares = after[after < before / 2] / before[after < before / 2]
         return float(np.median(shares)) if 2 * before[after < before / 2].sum() > before.sum() else 1.0
+
+    def _are_noisy(self) -> np.ndarray:
+        """Per label of several, whether so much error is left that it is noisy, however clean the others are."""
+        most = np.maximum(constants.NOISY * self._constant_errors, constants.NOISY_ERROR)
+        return (self.list.squared_errors() > most) & (self.list.task == "labels")
 
     def _set_penalties(self, factor: float) -> None:
         working, tiers = self.list, self.list.tiers

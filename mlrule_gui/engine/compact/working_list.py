@@ -54,9 +54,9 @@ class WorkingList:
         self.cuts = self.tiers.base_rates  # they count only with several labels
         self._by_frequency = np.argsort(-self.tiers.base_rates, kind="stable")
         self._every_label, self._order = np.arange(len(self.cuts)), np.array(self.order)
-        self.set_penalties(1.0, 1.0, self.cuts)
+        self.set_penalties(1.0, np.ones(len(self.cuts)), self.cuts)
 
-    def set_penalties(self, factor: float, noise: float, cuts: np.ndarray) -> None:
+    def set_penalties(self, factor: float, noise: np.ndarray, cuts: np.ndarray) -> None:
         """For the next round."""
         self.penalties, self.cuts = Penalties(self.sample, self.task, self.losses().sum(axis=0), factor, noise), cuts
         weights = (constants.LIKELIHOOD_WEIGHT, constants.DECISION_WEIGHT) if self.task == "labels" else (1.0, 0.0)

@@ -6,7 +6,15 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from mlrule_gui import InputError, RuleListClassifier
+from mlrule_gui.engine.compact.folding import folded
+from mlrule_gui.engine.compact.settings import CompactSettings
+from mlrule_gui.engine.conditions import Threshold
+from mlrule_gui.engine.learners import fit
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.rules import LabelValue, Rule
+from mlrule_gui.engine.table import Examples
 from tests.dependent_rows import customers
+from tests.texts import text_table
 
 
 def conditions(model):
@@ -134,3 +142,20 @@ def test_a_cost_by_label_and_by_class():
         RuleListClassifier(miss_cost={"rar": 5}).fit(X[:2000], classes)
     with pytest.raises(InputError, match="max_flagged needs labels"):
         RuleListClassifier(max_flagged=0.1).fit(X[:2000], classes)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_random_label_gets_no_rule_beside_noise_free_ones(seed):
+    rng = np.random.default_rng(seed)
+    values = rng.integers(100, size=(6, 1_500))
+    truth = np.column_stack([*(values[:4] > 60), rng.random(1_500) < 0.35]).astype(np.uint8)
+    table = text_table(**dict(zip("abcdef", values, strict=True)))
+    model = fit(Examples(table, tuple("ABCDX"), truth), CompactSettings(), Control())
+    assert sorted(test.columns for rule in model.rules for test in rule.body) == [("a",), ("b",), ("c",), ("d",)]
+
+
+def test_a_special_case_goes_with_its_idle_stop():
+    examples = Examples(text_table(a=[0, 1, 1], b=[0, 0, 1]), ("A",), np.array([[0], [1], [1]], np.uint8))
+    general = Rule((Threshold("a", ">", 0),), (LabelValue("A", 1),))
+    special = Rule((*general.body, Threshold("b", ">", 0)), general.head, stops=True)
+    assert folded((), [special, general], examples, Control()) == [general]
