@@ -20,6 +20,7 @@ HOW_TO_READ = (
     "Read from the top. A rule that matches sets those of its labels that no earlier rule has set, and STOP ends "
     "the list for that row. A label that is never set does not apply. A test of a missing or unseen value is false."
 )
+FIRST_MATCH = "Read from the top. The first rule that matches decides. A test of a missing or unseen value is false."
 KEYWORDS_NOTE = (
     "Keywords match whole words, whatever their letter case and the punctuation around them, and a final * stands "
     "for any ending. An empty text mentions nothing."
@@ -110,7 +111,9 @@ class RuleRecord(NamedTuple):
     def cells(self) -> tuple[str, ...]:
         """Its cells under `HEADER`."""
         stop = "STOP" if self.stops else ""
-        return str(self.rule), self.body, self.head + self.remarks, stop, f"{self.right:,}", f"{self.wrong:,}"
+        body = f"{self.name}: {self.body}" if self.name else self.body
+        body += f" (Note: {' '.join(self.note.split())})" * bool(self.note)
+        return str(self.rule), body, self.head + self.remarks, stop, f"{self.right:,}", f"{self.wrong:,}"
 
 
 def caption(rule: Rule) -> str:
@@ -156,7 +159,8 @@ def undecided(model: DecisionList) -> LabelValue | None:
 
 
 def how_to_read(model: DecisionList) -> str:
-    return HOW_TO_READ + f" {KEYWORDS_NOTE}" * any(isinstance(test, Mentions) for test in model.conditions())
+    order = FIRST_MATCH if model.first_match_decides else HOW_TO_READ
+    return order + f" {KEYWORDS_NOTE}" * any(isinstance(test, Mentions) for test in model.conditions())
 
 
 def _table(model: DecisionList) -> tuple[list[tuple[str, ...]], str]:

@@ -34,6 +34,8 @@ from mlrule_gui.engine.table import Column
 from mlrule_gui.engine.tokens import TOKENIZERS
 from mlrule_gui.export import time_spellings
 from mlrule_gui.export.characters import code_ranges
+from mlrule_gui.export.documents import caption
+from mlrule_gui.export.escaping import printable
 from mlrule_gui.export.typed_categories import NUMERAL, ValueOutcomes, is_numeral, numbered_categories, typed_categories
 
 TOP = '''\
@@ -162,15 +164,16 @@ def _read_cell(column: Column, tests: list[Condition]) -> str:
 
 
 def _rule(number: int, rule: Rule, columns: dict[str, Column]) -> str:
+    comment = f"# Rule {number}" + f" ({printable(caption(rule))})" * bool(caption(rule))
     if not rule.enabled:
-        return f"\n    # Rule {number} is switched off.\n"
+        return f"\n    {comment} is switched off.\n"
     actions = [f"labels.setdefault({label!r}, {bool(value)})" for label, value in rule.head]
     actions += ["return _present(labels)"] * rule.stops
     tests = [_test(condition, columns) for condition in rule.body] or ["True"]
     test = " and ".join(tests)
     if len(test) > 100:
         test = "(\n        " + "\n        and ".join(tests) + "\n    )"
-    return f"\n    # Rule {number}\n    if {test}:\n" + "".join(f"        {line}\n" for line in actions or ["pass"])
+    return f"\n    {comment}\n    if {test}:\n" + "".join(f"        {line}\n" for line in actions or ["pass"])
 
 
 def _test(test: Condition, columns: dict[str, Column]) -> str:

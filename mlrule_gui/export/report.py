@@ -6,16 +6,19 @@ import warnings
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 
 from mlrule_gui.engine.analysis.coverage import coverage, flow
+from mlrule_gui.engine.analysis.figures import rule_figures
+from mlrule_gui.engine.analysis.gains import gains
 from mlrule_gui.engine.analysis.importance import most_important
 from mlrule_gui.engine.analysis.length import quality_by_length
 from mlrule_gui.engine.analysis.no_rule import why_no_rule
 from mlrule_gui.engine.analysis.structure import dependencies, shared_heads, statistics
 from mlrule_gui.engine.analysis.summary import summarise
+from mlrule_gui.engine.compact.cuts import flagged_label
 from mlrule_gui.engine.conditions import body_phrases
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline, informative, label_counts
@@ -23,37 +26,41 @@ from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.weights import whole
+from mlrule_gui.export import first_page
 from mlrule_gui.export.documents import how_to_read, rate_cells, records, undecided
 from mlrule_gui.export.escaping import printable
 from mlrule_gui.export.rates import RATES_NOTE, rate_title
 from mlrule_gui.plots.style import label_colour, new_figure
 from mlrule_gui.run import Run
 
-HEADLINES = {
-    "subset_accuracy": "of the rows get every label right",
-    "micro_precision": "of the predicted labels are true",
-    "micro_recall": "of the true labels are found",
-}
 HEAD_WIDTH = 15  # characters of a label that stay on one line, however long the bodies are
+
+
+class Plot(NamedTuple):
+    source: str
+    title: str
+    caption: str
 
 
 def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> str:
     """Without examples, it has no scores. `rows_name` says which rows they are."""
     model = run.rule_list()
     training = examples if examples and examples.fingerprint == run.fingerprint else None
+    yes = first_page.yes_label(model, examples)
+    no_rule = why_no_rule(model, run.settings, training, run.stopped_early)
     return _template("report.html").render(
         title=title,
         run=run,
+        yes=yes,
         size=statistics(model),
         learner=LEARNERS[run.settings.learner].title,
         settings=run.settings.changed_in_words(),
-        edited=sum(rule.origin == "edited" for rule in model.rules),
         how_to_read=how_to_read(model),
-        rows_name=rows_name,
-        graph=_dependency_plot(model),
-        on_training_rows=training is not None,
-        no_rule=list(map(str, why_no_rule(model, run.settings, training, run.stopped_early))),
-        **_rule_table(model) | {"scored": None} | (_scores_and_plots(model, examples) if examples else {}),
+        no_rule=list(map(str, no_rule)),
+        colours=_colours(model),
+        plots=_plots(model, examples, training, yes),
+        **first_page.contents(run, title, examples, rows_name, [label for why in no_rule for label in why.labels]),
+        **_rule_table(model) | {"scored": None} | (_scores(model, examples) if examples else {}),
     )
 
 
@@ -71,12 +78,18 @@ def _rule_table(model: DecisionList) -> dict[str, Any]:
         "rates_note": RATES_NOTE,
         "undecided": str(undecided(model) or ""),
         "most_important": None,
+        "figure_titles": (),
+        "shows_stops": not model.first_match_decides,
     }
+
+
+def _colours(model: DecisionList) -> dict[str, str]:
+    return {label: label_colour(q) for q, label in enumerate(model.labels)}
 
 
 def _rules(model: DecisionList) -> list[dict[str, Any]]:
     """With each rule's right and wrong labels in training."""
-    colours = {label: label_colour(q) for q, label in enumerate(model.labels)}
+    colours = _colours(model)
     return [
         {
             "record": record,
@@ -89,45 +102,68 @@ def _rules(model: DecisionList) -> list[dict[str, Any]]:
     ]
 
 
-def _scores_and_plots(model: DecisionList, examples: Examples) -> dict[str, Any]:
-    from mlrule_gui.plots.labels import plot_cooccurrence, plot_frequencies
-    from mlrule_gui.plots.lists import plot_flow, plot_length
-
-    prediction, counts, summary = model.predict(examples.table), coverage(model, examples), summarise(examples)
+def _scores(model: DecisionList, examples: Examples) -> dict[str, Any]:
+    prediction, counts = model.predict(examples.table), coverage(model, examples)
     scores = informative(evaluate(examples.truth, prediction, weights=examples.weights), examples.truth)
     baseline_scores = evaluate_baseline(examples, examples)
     by_label = label_counts(examples.truth, prediction, examples.weights)
-    rules = [rule | {"right": c.right, "wrong": c.wrong} for rule, c in zip(_rules(model), counts, strict=True)]
+    per_rule = zip(_rules(model), counts, rule_figures(model, examples), strict=False)
+    rules = [rule | {"right": c.right, "wrong": c.wrong, "figures": figures.texts()} for rule, c, figures in per_rule]
     label_rows = zip(model.labels, by_label.tp, by_label.fp, by_label.fn, strict=True)
-    height = 3.0 if len(model.labels) <= 8 else 4.2
     return {
         "rules": rules,
+        "figure_titles": ("Precision", "Recall", "Lift"),
         "scored": examples.weighted_count,
         "most_important": most_important(model, examples),
-        "headlines": [(scores[key], words, baseline_scores[key]) for key, words in HEADLINES.items() if key in scores],
         "measures": [(MEASURES[key], value, baseline_scores[key]) for key, value in scores.items()],
         "labels": [(label, label_colour(q), *rest) for q, (label, *rest) in enumerate(label_rows)],
-        "plots": {
-            "length": _svg(plot_length, quality_by_length(model, examples)),
-            "flow": _svg(plot_flow, flow(counts, examples.weighted_count)),
-            "frequencies": _svg(plot_frequencies, summary, height),
-            "cooccurrence": _svg(plot_cooccurrence, summary, height),
-        },
     }
 
 
-def _dependency_plot(model: DecisionList) -> str | None:
+def _plots(model: DecisionList, examples: Examples | None, training: Examples | None, yes: str | None) -> list[Plot]:
+    """Only those that have something to show for this kind of target."""
     from mlrule_gui.plots.dependencies import plot_dependencies
+    from mlrule_gui.plots.gains import plot_gains
+    from mlrule_gui.plots.labels import plot_cooccurrence, plot_frequencies
+    from mlrule_gui.plots.lists import plot_flow, plot_length
 
-    linked = dependencies(model) or shared_heads(model)
-    return _svg(plot_dependencies, model, 3.0 if len(model.labels) <= 8 else 4.6, 7.0) if linked else None
+    plots, height = [], 3.0 if len(model.labels) <= 8 else 4.2
+
+    def add(plot: Callable[..., None], values: object, title: str, caption: str, height: float = 3.0) -> None:
+        plots.append(Plot(_svg(plot, values, height), title, caption))
+
+    if examples and model.rules and yes and (training or flagged_label(model)):  # else the tiers have no fair order
+        caption = "If rows were flagged from the highest rate down, rule by rule: the share of the real cases found."
+        add(plot_gains, gains(model, yes, examples, examples), "What would more flags find?", caption)
+    if examples and model.rules and not yes:
+        caption = (
+            "The scores if the list were cut after each rule. Micro-F1 balances false alarms and misses, subset "
+            "accuracy counts rows with every label right, and Hamming accuracy counts right yes/no answers."
+        )
+        add(plot_length, quality_by_length(model, examples), "Would fewer rules do?", caption)
+    if examples and model.rules:
+        caption = "Each bar shows the rows that reach a rule, and what it does with them."
+        add(plot_flow, flow(coverage(model, examples), examples.weighted_count), "Where are the rows decided?", caption)
+    if examples and not yes:
+        summary = summarise(examples)
+        add(plot_frequencies, summary, "How common is each label?", "The true labels of the scored rows.", height)
+        if (examples.truth.sum(axis=1) > 1).any():
+            caption = "Read along a line: of the rows with that label, the share that also has each other one."
+            add(plot_cooccurrence, summary, "Which labels come together?", caption, height)
+    if not yes and (dependencies(model) or shared_heads(model)):
+        caption = (
+            "An arrow leads from a label that a rule tests to a label that it sets. "
+            "A dotted line joins labels that one rule predicts together."
+        )
+        add(plot_dependencies, model, "Which labels rest on others?", caption, height + 0.4)
+    return plots
 
 
-def _svg(plot: Callable[..., None], values: object, height: float = 3.0, width: float = 5.0) -> str:
+def _svg(plot: Callable[..., None], values: object, height: float) -> str:
     """The plot as a data URL. Its text stays text, so that the browser's fonts supply every script."""
     import matplotlib
 
-    figure, content = new_figure(width, height), io.BytesIO()
+    figure, content = new_figure(5.0, height), io.BytesIO()
     plot(figure.subplots(), values)
     with matplotlib.rc_context({"svg.hashsalt": "mlrule", "svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -146,4 +182,5 @@ def _template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"text": printable, "count": lambda count: f"{whole(count):,}", "percent": "{:.1%}".format}
+    environment.filters["clipped"] = first_page.clipped
     return environment.get_template(name)

@@ -24,7 +24,10 @@ from tests.lists import HOSTILE, awkward_examples, random_list, run_of
 MODEL = DecisionList(
     tuple(Column(name, "nominal", (name,)) for name in HOSTILE),
     tuple(HOSTILE),
-    tuple(Rule((Category(name, (name,)), LabelIs(name, 0)), (LabelValue(name, 1),)) for name in HOSTILE),
+    tuple(
+        Rule((Category(name, (name,)), LabelIs(name, 0)), (LabelValue(name, 1),), name=name, note=name)
+        for name in HOSTILE
+    ),
 )
 
 
@@ -154,3 +157,10 @@ def test_the_report_is_one_file_in_which_names_stay_text():
     assert len(page.sources) == 5
     for source in page.sources:
         ElementTree.fromstring(base64.b64decode(source.removeprefix("data:image/svg+xml;base64,")))
+
+
+@pytest.mark.parametrize("format", ["markdown", "csv", "latex", "html", "python", "sql"])
+def test_names_and_notes_are_exported(format):
+    rule = Rule((), (LabelValue("y", 1),), name="Late payers", note="Agreed with Sales")
+    text = render(format, DecisionList((), ("y",), (rule,)))
+    assert rule.name in text and rule.note in text

@@ -23,7 +23,7 @@ from mlrule_gui.export.sql.dialects import DIALECTS
 from mlrule_gui.export.sql.names import answer_names
 from mlrule_gui.export.sql.query import to_sql
 from tests.export.targets import TARGETS, agree, answers, connect, one_rule_each
-from tests.lists import awkward_examples, random_list, with_unseen
+from tests.lists import awkward_examples, random_list, with_names, with_unseen
 from tests.tables import risk_table
 
 
@@ -31,7 +31,7 @@ from tests.tables import risk_table
 @pytest.mark.parametrize("seed", range(40))
 def test_random_lists(target, seed):
     examples = awkward_examples(seed, rows=25, hostile=seed % 2 == 1)
-    model = random_list(seed, examples, rules=seed % 20)
+    model = with_names(random_list(seed, examples, rules=seed % 20))
     keys = {DIALECTS[target].key(name) for name in examples.table.index} if target != "python" else examples.table.index
     if len(keys) == len(examples.table.columns):  # else the database cannot hold the table
         agree(target, model, with_unseen(examples.table) if seed % 3 == 0 else examples.table, 'my "table"; --')

@@ -14,7 +14,7 @@ _CUT = "… The preview ends here. Copy and Save give it all."
 def excerpt(text: str, is_report: bool) -> str:
     """The start of the text, or an outline of the report. This runs in a worker."""
     if is_report:  # Qt draws neither its plots nor its style sheet
-        page = re.sub(r"(?s)<(head|svg|details|figure)\b.*?</\1>| style=\"[^\"]*\"", "", text)
+        page = re.sub(r"(?s)<(head|label|figure)\b.*?</\1>| style=\"[^\"]*\"", "", text)
         page = page.replace("</b>", "</b> ").replace("<small>", " · <small>")
         end = page.find("</tr>", _REPORT_LENGTH)
         return page if end < 0 else f"{page[:end]}</tr></table><p>{_CUT}</p>"
@@ -30,7 +30,8 @@ class ExportPreview(QTextEdit):
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         muted, accent = (theme.color(token).name() for token in ("muted", "accent"))
         self.document().setDefaultStyleSheet(
-            f"h1 {{ font-size: x-large }} h2 {{ font-size: large }} .muted, .word, small, th {{ color: {muted} }}"
+            f"h1 {{ font-size: x-large }} h2 {{ font-size: large }}"
+            f".muted, .word, .note, small, th {{ color: {muted} }} .name {{ font-weight: 600 }}"
             f"td, th {{ padding: 3px 8px 3px 0; text-align: left }} .chip {{ color: {accent} }}"
         )
 
