@@ -64,7 +64,7 @@ class AllColumns(Mapping[str, Column]):
         data = self._data
         if name in data.passed:
             return from_texts(data.passed[name].tolist())
-        return data.raw[name] if data.raw_rows is None else data.raw[name].take(data.raw_rows)
+        return data.raw[name] if data.file_rows is None else data.raw[name].take(data.file_rows)
 
     def _guess(self, name: str, cells: Cells) -> Feature:
         """As for a feature. What that would refuse or only show is categories, as is a column with unseen values."""

@@ -38,7 +38,7 @@ class Dataset:
     holdout: Holdout | None = None  # on the two parts that `split` gives: how the rows were divided
     weights: np.ndarray | None = None  # how many rows each row counts as; None means all 1
     raw: "dict[str, Cells]" = field(default_factory=dict)  # ignored columns and those with unseen values, as read
-    raw_rows: np.ndarray | None = None  # in a part, each row's place in `raw`, which is never copied
+    file_rows: np.ndarray | None = None  # in a part, each row's place among all rows; `raw` is never copied
 
     def __len__(self) -> int:
         return len(self.table)
@@ -95,8 +95,8 @@ class Dataset:
         passed = {name: values[rows] for name, values in self.passed.items()}
         table, truth, known = self.table.take(rows), self.truth[rows], self.known[rows]
         part = replace(self, table=table, truth=truth, known=known, passed=passed, warnings=(), holdout=None)
-        places = rows if self.raw_rows is None else self.raw_rows[rows]
-        return replace(part, weights=weights_of(rows, self.weights) if weights is None else weights, raw_rows=places)
+        places = rows if self.file_rows is None else self.file_rows[rows]
+        return replace(part, weights=weights_of(rows, self.weights) if weights is None else weights, file_rows=places)
 
     def split(self, holdout: float = 0.25, seed: int = 0) -> tuple["Dataset", "Dataset"]:
         """The training and the held-out rows. Groups stay together, and where time matters the latest are held out."""

@@ -53,7 +53,8 @@ def numbered(data: Dataset, rows: np.ndarray, more: dict[str, np.ndarray] | None
     if not more and np.array_equal(rows, np.arange(len(data))):
         return data
     part, has_id = data.take(rows), any(name in data.passed for name in data.read_options.ids or ())
-    own = ({} if has_id else {"row number": rows + 1}) | part.passed
+    assert part.file_rows is not None
+    own = ({} if has_id else {"row number": part.file_rows + 1}) | part.passed
     return replace(part, passed=own | {name + " (2)" * (name in own): cells for name, cells in (more or {}).items()})
 
 

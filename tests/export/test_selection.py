@@ -88,3 +88,9 @@ def test_the_labels_that_were_flipped_are_doubted(data):
         "P100": "remove leaves",
     }
     assert frame["doubt"].is_monotonic_decreasing
+
+
+def test_rows_of_a_part_without_ids_are_numbered_as_in_their_file(data):
+    bare = load_dataset(data.path, ["leaves"], ids=[], ignore=["id", "note"])
+    frame = RuleListClassifier().fit(bare).doubted_rows(bare.take(np.arange(40, 600)))
+    assert sorted(frame["row number"]) == [51, 101]
