@@ -102,7 +102,7 @@ class Budget:
 
 
 def _narrowed(body: tuple, condition: FeatureTest) -> tuple:
-    """With a condition that splits the body's rows, and without the condition that it implies."""
+    """With a condition that splits the body's rows, and without what it implies or rules out."""
 
     def is_implied(old: object) -> bool:
         if isinstance(old, Threshold) and isinstance(condition, Threshold):
@@ -111,7 +111,13 @@ def _narrowed(body: tuple, condition: FeatureTest) -> tuple:
             return not (old.negated or condition.negated) and set(condition.values) <= set(old.values)
         return isinstance(old, Category) and isinstance(condition, Category) and old.term == condition.term
 
-    return (*(old for old in body if not is_implied(old)), condition)
+    def remainder(old: object) -> object:
+        if isinstance(old, TextTest) and isinstance(condition, TextTest) and old.term == condition.term:
+            values = tuple(value for value in old.values if value not in condition.values)
+            return replace(old, values=values) if condition.negated and not old.negated else old
+        return old
+
+    return (*(remainder(old) for old in body if not is_implied(old)), condition)
 
 
 def _best_part(

@@ -26,10 +26,10 @@ def folded(keep: tuple[Rule, ...], rules: list[Rule], examples: Examples, contro
         rules, DecisionList.of([*keep, *rules], examples).walk(examples.table, len(keep)), predicted
     )
     for rule in [rule for rule in rules if rule.body in stopping and not rule.stops]:  # it may have had no other use
-        tried = [other for other in rules if other is not rule]
-        is_special_case = any(set(other.body) < set(rule.body) and other.head == rule.head for other in tried)
-        if is_special_case and np.array_equal(walk(tried).states == 1, predicted):
-            rules = tried
+        others = [other for other in rules if other is not rule]
+        is_special_case = any(set(other.body) < set(rule.body) and other.head == rule.head for other in others)
+        if is_special_case and np.array_equal(walk(others).states == 1, predicted):
+            rules = others
     for rule in [rule for rule in rules if len(rule.body) == 1]:
         tried = _stopping_first(rule, rules, done) if rule in rules and not control.stopped else None
         if tried and np.array_equal(walk(tried).states == 1, predicted):

@@ -131,11 +131,12 @@ def test_a_budget_takes_a_part_of_a_set():
     assert examples.truth[flagged].mean() > 0.9
 
 
-def test_a_budget_takes_a_rare_word_rather_than_ruling_out_a_common_one():
+@pytest.mark.parametrize(("share", "more"), [(0.115, ""), (0.08, " AND text does not mention card")])
+def test_a_budget_takes_the_rare_word_of_a_set(share, more):
     texts, has = messages()
     truth = (has["card"] | has["late"])[:, None].astype(np.uint8)
-    model = fitted(Examples(text_table(text=texts), ("y",), truth), max_flagged=0.115)
-    assert str(model.rules[0]) == "IF text mentions late THEN y"
+    model = fitted(Examples(text_table(text=texts), ("y",), truth), max_flagged=share)
+    assert str(model.rules[0]) == f"IF text mentions late{more} THEN y"
 
 
 def test_a_cost_lets_in_a_weak_word():
