@@ -181,7 +181,8 @@ def test_the_telling_columns_of_a_wide_table_are_kept(monkeypatch, is_sparse):
     monkeypatch.setattr(constants, "MAX_FEATURES", 10)
     x = (np.random.default_rng(0).random((500, 200)) < 0.1).astype(float)
     examples = examples_of(sparse.csr_array(x) if is_sparse else x, x[:, [150, 199]])
-    assert sorted(texts(learned(examples))) == ["IF x150 = 1 THEN y0", "IF x199 = 1 THEN y1"]
+    test = "> 0" if is_sparse else "= 1"
+    assert sorted(texts(learned(examples))) == [f"IF x150 {test} THEN y0", f"IF x199 {test} THEN y1"]
 
 
 @pytest.mark.parametrize("seed", range(5))
