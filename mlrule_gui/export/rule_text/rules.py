@@ -88,17 +88,17 @@ class RuleParser:
         if scanner.take("no label", labels):
             return ()
         head: dict[str, LabelValue] = {}
-        while not head or scanner.take(r"(?:,|and|&)(?!\s*stop\b)") or self._take_comma_before_label():
+        while not head or self._take_separator():
             with scanner.placing(scanner.next):
                 literal = self._literal()
                 require(literal.label not in head, f"The rule sets '{literal.label}' twice.")
                 head[literal.label] = literal
         return tuple(head.values())
 
-    def _take_comma_before_label(self) -> bool:
-        """In `, stop card`, which only begins like STOP."""
+    def _take_separator(self) -> bool:
+        """One that a label follows, as in `, stop card`, and not STOP."""
         scanner, before = self._scanner, self._scanner.at
-        if scanner.take(",") and not scanner.take("stop", self._schema.labels):
+        if scanner.take(",|and|&") and not scanner.take("stop", self._schema.labels):
             return True
         scanner.at = before
         return False
@@ -108,10 +108,13 @@ class RuleParser:
         scanner, schema, labels = self._scanner, self._schema, self._schema.model.labels
         present = not scanner.take("not|!|¬", schema.labels)
         before = scanner.at
-        if (target := scanner.optional_name(schema.targets)) is not None and scanner.take("==?|:|is"):
-            before = scanner.at
-        elif target is not None and len(labels) == 2 and (name := value_meaning(present, labels)):
-            return LabelValue(name, 1)
+        end, label_end = scanner.end_of_name(schema.targets), scanner.end_of_name(schema.labels)
+        if end and end >= label_end:
+            scanner.at = end
+            if scanner.take("==?|:|is"):
+                before = scanner.at
+            elif len(labels) == 2 and end > label_end and (name := value_meaning(present, labels)):
+                return LabelValue(name, 1)
         scanner.at = before
         word = scanner.take("true|false|yes|no|[01]", schema.labels)
         if word and not schema.labels.find(word[0]):

@@ -29,6 +29,7 @@ class RuleTextError(InputError):
 
     def __init__(self, cause: str, text: str, start: int, end: int) -> None:
         before, after = text[:start].rpartition("\n")[2], text[start:].partition("\n")[0].rstrip()
+        cause = cause if len(cause) <= 6 * _CONTEXT else f"{cause[: 3 * _CONTEXT]}…{cause[-3 * _CONTEXT :]}"
         self.cause, self.start, self.end = cause, start, end
         self.place = f"Line {text.count(chr(10), 0, start) + 1}, column {len(before) + 1}"
         left, right = printable("…" * (len(before) > _CONTEXT) + before[-_CONTEXT:]), after[:_CONTEXT]

@@ -104,13 +104,13 @@ class TextCard(Card):
 
         def done(rules: list[Rule]) -> None:
             run, old = self._document.run, set(snapshot.run.rules)
+            new = [index for index, rule in enumerate(rules) if rule not in old]
             if and_apply and run and run.key == snapshot.run.key:
                 self._close()
-                self._document.edit(rules, "Edit the rules as text")
+                self._document.edit(rules, "Edit the rules as text", guided=bool(old), select=min(new, default=None))
                 return
-            new = sum(rule not in old for rule in rules)
             self.editor.underline(None)
-            summary = several(len(rules), "rule") + f", {new:,} new or changed" * bool(new and old)
+            summary = several(len(rules), "rule") + f", {len(new):,} new or changed" * bool(new and old)
             self.status.say(f"{summary}." * bool(text.strip() or old), "success")
 
         self._worker.compute(read, done, lambda error: self._show_error(error, go_there=and_apply))

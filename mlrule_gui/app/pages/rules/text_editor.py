@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import QMimeData, QStringListModel, Qt
-from PySide6.QtGui import QFont, QKeyEvent, QSyntaxHighlighter, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QFont, QKeyEvent, QResizeEvent, QSyntaxHighlighter, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit
 
 from mlrule_gui.app.theme import theme
@@ -12,7 +12,7 @@ from mlrule_gui.export.rule_text.scanner import RuleTextError
 from mlrule_gui.export.rule_text.schema import Schema
 
 _COLOURED = re.compile(
-    r'"[^"]*"|(?P<muted>(?<!\S)(?:#|--|//).*|^\s*\d+\.\s)|\b(?P<accent>if|then|else|and|or|stop|case|when|end)\b',
+    r'"[^"]*"|(?P<muted>(?<!\S)(?:#|--|//).*|^\s*\d+\.\s)|\b(?P<accent>if|then|else|and|or|(?-i:STOP|CASE|WHEN|END))\b',
     re.IGNORECASE,
 )
 
@@ -48,6 +48,7 @@ class RuleTextEdit(QPlainTextEdit):
         popup = self._completer.popup()
         assert popup
         self.popup = popup
+        popup.setStyleSheet("QListView { border: 1px solid palette(highlight); }")
         popup.clicked.connect(lambda index: self._accept(index.row()))
 
     @property
@@ -92,6 +93,11 @@ class RuleTextEdit(QPlainTextEdit):
                 self._offer()
             elif key != Qt.Key.Key_Shift:
                 self.popup.hide()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The message below may grow, and must not hide the line that it is about."""
+        super().resizeEvent(event)
+        self.ensureCursorVisible()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Tab is for completing, so only Shift+Tab leaves the field."""
