@@ -50,7 +50,7 @@ def load_dataset(
     """Read a CSV, TSV, Excel, Parquet or ARFF file.
 
     Name the labels with one of `labels` (yes/no columns), `tags` (a column that lists them) and `target` (a class
-    column); an ARFF file may name its own. `ids` are kept for display, and `ignore` is dropped. Splits keep the rows of
+    column); an ARFF file may name its own. `ids` are shown, and `ignore` is not learned from. Splits keep the rows of
     one `group`, such as a customer, on one side, and hold out the latest rows by `time`. A `weight` column says how
     many rows each row counts as. The `options` are the other choices of `ReadOptions`, such as `kinds`, `separator`,
     `decimal`, `header_row`, `header_rows`, `sheet` and `merge_by`.

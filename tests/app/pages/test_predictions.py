@@ -11,7 +11,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.pages.predictions.listing import Listing
-from mlrule_gui.app.pages.predictions.query import OUTCOMES, Query
+from mlrule_gui.app.pages.predictions.query import OUTCOMES, RowQuery
 from mlrule_gui.app.pages.predictions.values import parse
 from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.state.rows import Example
@@ -339,7 +339,7 @@ def test_filters_agree_with_plain_ones(app, seed):
         for label, scope in ((None, {0, 1, 2}), (1, {1})):
             sets = [[set(row.nonzero()[0]) & scope for row in rows] for rows in (listing.truth, listing.prediction)]
             wanted = [row for row, pair in enumerate(zip(*sets, strict=True)) if plain[outcome](*pair)]
-            assert Query(outcome, label).matches(listing).tolist() == wanted
+            assert RowQuery(outcome, label).matches(listing).tolist() == wanted
 
 
 def test_a_midpoint_is_shown_short_unless_a_tried_value_would_tell_the_difference(app, tmp_path):

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QLayout, QStackedLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.controls import CrossValidationControls, caveat_for, dataset_name
-from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
+from mlrule_gui.app.pages.evaluate.measure_views import HeadlineTiles, MeasureTable
 from mlrule_gui.app.pages.evaluate.scorecard import mean_text
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets.basics import Label, column, panel
@@ -37,7 +37,12 @@ class CrossValidationTab(Page):
         self.controls.start_requested.connect(self._start)
         self.controls.busy_changed.connect(self._update)
         self.controls.results_picked.connect(self._update)
-        self.caveat, self.summary, self.headline, self.measures = Banner(), Label(wrap=True), Headline(), MeasureTable()
+        self.caveat, self.summary, self.headline, self.measures = (
+            Banner(),
+            Label(wrap=True),
+            HeadlineTiles(),
+            MeasureTable(),
+        )
         table = Card("", self.measures, padding=10)
         self._idle, self._views = EmptyState(), QStackedLayout()
         self._views.addWidget(self._idle)

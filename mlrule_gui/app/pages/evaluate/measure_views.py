@@ -27,7 +27,7 @@ _PLAIN = {
 }
 
 
-class Headline(QWidget):
+class HeadlineTiles(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.tiles = {

@@ -6,7 +6,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
-from mlrule_gui.app.pages.evaluate.measure_views import Headline, MeasureTable
+from mlrule_gui.app.pages.evaluate.measure_views import HeadlineTiles, MeasureTable
 from mlrule_gui.app.pages.evaluate.scorecard import Scorecard, caveat
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.navigation import Errors, LabelFilter
@@ -57,7 +57,7 @@ class ScoresTab(Page):
             look="link",
             tip=tip,
         )
-        self.caveat, self.agreement, self.headline = Banner(), Banner(), Headline()
+        self.caveat, self.agreement, self.headline = Banner(), Banner(), HeadlineTiles()
         self.leak = LeakNotice(self.document)
         self.labels, self.measures, self.hint = TableView(), MeasureTable(), ElidedLabel(look="small")
         self.labels.setAccessibleName("Counts by label")

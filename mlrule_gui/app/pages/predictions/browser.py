@@ -8,7 +8,7 @@ from mlrule_gui.app.pages.predictions import label_chips
 from mlrule_gui.app.pages.predictions.fields import TEXT_PADDING, fields_of, text_lines
 from mlrule_gui.app.pages.predictions.filter_field import FilterField
 from mlrule_gui.app.pages.predictions.listing import Listing
-from mlrule_gui.app.pages.predictions.query import Matches, Query, outcomes_for
+from mlrule_gui.app.pages.predictions.query import Matches, RowQuery, outcomes_for
 from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, ElidedLabel, Label, column, row, set_look, tooltip
@@ -70,19 +70,19 @@ class Browser(Card):
         QShortcut(QKeySequence.StandardKey.Find, self, lambda: self.search.setFocus(Qt.FocusReason.ShortcutFocusReason))
 
     @property
-    def query(self) -> Query:
+    def query(self) -> RowQuery:
         chosen = self.outcome.currentData(), self.label.currentData(), self.search.text().strip(), self._given
-        return Query(*chosen, self.where.text().strip(), int(self.top.value()) or None)
+        return RowQuery(*chosen, self.where.text().strip(), int(self.top.value()) or None)
 
     @property
     def typing(self) -> bool:
         return self._typing.isActive()
 
     def clear_filters(self) -> None:
-        self.set_query(Query())
+        self.set_query(RowQuery())
         self._ask()
 
-    def set_query(self, query: Query) -> None:
+    def set_query(self, query: RowQuery) -> None:
         self._given = query.given
         self.outcome.choose(query.outcome)
         self.label.choose(query.label)

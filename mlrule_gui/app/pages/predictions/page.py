@@ -13,7 +13,7 @@ from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.predictions.browser import Browser
 from mlrule_gui.app.pages.predictions.detail import Detail
 from mlrule_gui.app.pages.predictions.listing import Listing
-from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Matches, Query, outcomes_for
+from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Matches, RowQuery, outcomes_for
 from mlrule_gui.app.pages.predictions.read_options_dialog import ReadOptionsDialog
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.navigation import Errors, FileToCheck, LabelFilter, PredictionsPayload, RowFilter
@@ -35,7 +35,7 @@ _SAVED_AS = {"CSV": (".csv",), "Excel workbook": (".xlsx",), "Tab-separated": ("
 
 class _View(NamedTuple):
     listing: Listing
-    query: Query
+    query: RowQuery
     found: Matches
     fault: str = ""  # why the conditions are left out
 
@@ -69,7 +69,7 @@ class PredictionsPage(Page):
         self._reader, self._saver = self.worker(), self.worker(outlives_run=True)
         self._saver.busy_changed.connect(self._enable)
         self._rows: Rows | None = None  # the rows and the query last asked for; the browser follows a moment later
-        self._query = Query()
+        self._query = RowQuery()
         self._given_for: object = None  # the model for which another page picked the rows
         self._selected: int | None = None
         self._is_for_checking = False  # the Rules page has asked for the file that is being read
@@ -93,11 +93,11 @@ class PredictionsPage(Page):
         rows = self._rows if self._rows in offered else next(iter(offered), None)
         moved = change & Change.EXAMPLE and example and (example.rows, example.row) != (self._rows, self._selected)
         if moved and example and example.rows in offered and not (change & Change.RUN and rows and rows.kind == NEW):
-            self._show(example.rows, self._query if example.rows is self._rows else Query(), example.row)
+            self._show(example.rows, self._query if example.rows is self._rows else RowQuery(), example.row)
         elif change & Change.MODEL:
-            self._show(rows, self._query if rows is self._rows else Query())
+            self._show(rows, self._query if rows is self._rows else RowQuery())
         elif change & Change.RESULTS and rows and rows is not self._rows:
-            self._show(rows, Query())
+            self._show(rows, RowQuery())
         elif change & Change.RESULTS and rows:
             self.sources.offer(offered, rows)
         self._enable()
@@ -111,11 +111,13 @@ class PredictionsPage(Page):
         elif payload.rows in self._offered():
             if isinstance(payload, RowFilter):
                 self._given_for = _logic(self._run)
-                self._show(payload.rows, Query(given=payload._replace(picks=np.asarray(payload.picks, dtype=np.intp))))
+                self._show(
+                    payload.rows, RowQuery(given=payload._replace(picks=np.asarray(payload.picks, dtype=np.intp)))
+                )
             elif isinstance(payload, LabelFilter):
-                self._show(payload.rows, Query(payload.outcome, payload.label))
+                self._show(payload.rows, RowQuery(payload.outcome, payload.label))
             else:
-                self._show(payload.rows, Query(), payload.row)
+                self._show(payload.rows, RowQuery(), payload.row)
             self.browser.table.setFocus()
 
     @property
@@ -136,7 +138,7 @@ class PredictionsPage(Page):
             rows = next((rows for rows in self._offered() if rows.kind == kind), self._rows)
             self._show(rows, self._query._replace(given=None))
 
-    def _show(self, rows: Rows | None, query: Query, select: int | None = None) -> None:
+    def _show(self, rows: Rows | None, query: RowQuery, select: int | None = None) -> None:
         """Bring the rows that match into view. A row to `select` is shown even if that takes dropping the query."""
         if not (run := self.document.run):
             return
@@ -160,7 +162,7 @@ class PredictionsPage(Page):
                 view = _View(listing, fitting, fitting._replace(where="").find(listing), fault)
             if select is None or select in view.found.picks:
                 return view
-            return _View(listing, Query(), Query().find(listing))
+            return _View(listing, RowQuery(), RowQuery().find(listing))
 
         self.load(work, self._display)
 
@@ -202,7 +204,7 @@ class PredictionsPage(Page):
             given = query.given if query.given and query.given.rows is rows else None
             return np.sort(query._replace(given=given).find(Listing.of(run, rows)).picks)
 
-        if query != Query(query.outcome, query.label):
+        if query != RowQuery(query.outcome, query.label):
             errors = errors._replace(among=among, scope=" that pass the filters")
         self.document.go("rules", errors)
 
@@ -223,7 +225,7 @@ class PredictionsPage(Page):
         if self._rows and self._rows.kind == NEW:
             self.document.set_new_file(self._run, None)
             self.document.fail(error)
-            self._show(next(iter(self._offered()), None), Query())
+            self._show(next(iter(self._offered()), None), RowQuery())
         else:
             actions = {"Predict a new file…": self._ask_file}
             self._show_idle(Empty("alert-circle-outline", "These rows cannot be predicted", str(error), actions))
@@ -239,7 +241,7 @@ class PredictionsPage(Page):
         def done(file: NewFile) -> None:
             self.document.set_new_file(run, file)
             self.document.select_example(None)
-            self._show(file.rows, Query())
+            self._show(file.rows, RowQuery())
             if self._is_for_checking:
                 self._is_for_checking = False
                 self.document.go("rules", "new")
@@ -274,7 +276,7 @@ class PredictionsPage(Page):
         sentences = [f"Predicted {rows}.", *notes, *([] if unseen else ["No value is new to the model."])]
         actions: dict[str, Callable[[], object]] = {}
         if unseen:
-            actions["Show those rows"] = lambda: self._show(rows, Query(UNSEEN_VALUES))
+            actions["Show those rows"] = lambda: self._show(rows, RowQuery(UNSEEN_VALUES))
         if listing.run.editable:
             actions["Check the rules"] = lambda: self.document.go("rules", "new")
         file = listing.run.new_file

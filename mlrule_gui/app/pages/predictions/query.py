@@ -38,7 +38,7 @@ class Matches(NamedTuple):
     note: str
 
 
-class Query(NamedTuple):
+class RowQuery(NamedTuple):
     """A label without an outcome picks the rows for which it is true or predicted; with `top`, it only ranks them."""
 
     outcome: str | None = None
