@@ -13,6 +13,7 @@ _PERSON = re.compile(
     r"(customer|client|member|patient|user|respondent|participant|employee|student|person) ?(name|id|no|number)?"
     r"|e ?mail"
 )
+_WRITER = re.compile(r"(full )?name|(contact|sender|requester|guest|passenger)( name)?|from|(.* )?e ?mail( address)?")
 _PERIOD = re.compile(r"(.* )?(year|quarter|month|week|day|period)s?( .*)?")
 _DATE = re.compile(r"(?!.*(to|since|until) date)((.* )?(date|dob)|.*datum)( .*)?|day")
 _EVENT = re.compile(r"(opened|closed|created|updated)|(.* )?(opened|closed|created|updated) at|.*ed on")
@@ -44,6 +45,11 @@ def named_like_id(name: str) -> bool:
 def named_like_person(name: str) -> bool:
     """Such a column identifies someone even without `id` in its name."""
     return _matches(_PERSON, name)
+
+
+def named_like_writer(name: str) -> bool:
+    """Such a column identifies someone if it holds people, as `name` may. An `agent` or a `director` is a feature."""
+    return _matches(_WRITER, name)
 
 
 def named_like_period(name: str) -> bool:

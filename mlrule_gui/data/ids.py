@@ -14,13 +14,14 @@ from mlrule_gui.data.column_names import (
     named_like_id,
     named_like_period,
     named_like_person,
+    named_like_writer,
 )
 from mlrule_gui.data.formats.header import is_value
 from mlrule_gui.data.items import holds_lists
 from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.numbers import looks_like_number
 from mlrule_gui.data.row_counter import MIN_COUNTED_ROWS, counts_rows
-from mlrule_gui.data.words import holds_words, is_prose, is_unspaced
+from mlrule_gui.data.words import are_people, holds_words, is_prose, is_unspaced
 
 _SAMPLE_ROWS = 200
 
@@ -52,11 +53,13 @@ def is_row_id(name: str, cells: Cells) -> bool:
 def is_group_id(name: str, cells: Cells) -> bool:
     """Named like an id or a person, with too many values to be a code such as a branch or a plan. They may repeat."""
     like_id, like_person = named_like_id(name), named_like_person(name)
-    if not (like_id or like_person) or named_like_period(name) or pa.types.is_timestamp(cells.type):
+    is_named = like_id or like_person
+    if not (is_named or named_like_writer(name)) or named_like_period(name) or pa.types.is_timestamp(cells.type):
         return False
     values = as_written(pa.chunked_array([cells.unique()[:_SAMPLE_ROWS]]))
     filled = [text for text in values if fold(text) not in MISSING_WORDS]
-    return len(filled) > (FEW // 2 if like_id and like_person else FEW) and _are_codes(filled) and not is_prose(filled)
+    are_many = len(filled) > (FEW // 2 if like_id and like_person else FEW)
+    return are_many and (_are_codes if is_named else are_people)(filled) and not is_prose(filled)
 
 
 def is_row_counter(name: str, cells: Cells) -> bool:

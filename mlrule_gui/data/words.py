@@ -83,10 +83,19 @@ def holds_words(name: str, texts: Sequence[str], are_unique: bool) -> bool:
         return False
     if length >= PROSE_WORDS and are_sentences:
         return True
-    are_people = sum(fold(word) in _NAME_WORDS for word in words) >= _NAME_SHARE * len(words)
-    if not is_text and (are_people or named_like_contact(name)):
+    if not is_text and (_are_names(words) or named_like_contact(name)):
         return False
     return length >= 1.5 and (words_per_text(texts) >= 2.5 or (are_unique and (are_sentences or is_text)))
+
+
+def are_people(texts: Sequence[str]) -> bool:
+    """Whether most are e-mail addresses or people's names."""
+    words = [word for text in texts for word in _words(text)]
+    return 2 * sum("@" in text for text in texts) > len(texts) or (bool(words) and _are_names(words))
+
+
+def _are_names(words: Sequence[str]) -> bool:
+    return sum(fold(word) in _NAME_WORDS for word in words) >= _NAME_SHARE * len(words)
 
 
 def are_addresses(texts: Sequence[str]) -> bool:
