@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.engine.analysis.figures import share_text
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.plurals import several
+from mlrule_gui.engine.phrases import word_list
+from mlrule_gui.engine.plurals import name_list, several
 from mlrule_gui.engine.repair.check import Drift, Reference, RuleCheck
 from mlrule_gui.engine.repair.edits import Edit
 from mlrule_gui.engine.repair.update import Review, counted_on, review, with_edits
@@ -59,7 +60,8 @@ class DriftReport(NamedTuple):
         require(len(rows) > 0, "There is no row to check the rules on.")
         if earlier is None:
             reference = Reference.of_counts(old, run.training_rows, rows)
-            then = several(old.counted_rows or run.training_rows, "training row")
+            counted = old.counted_rows
+            then = several(counted, "counted row") if counted else several(run.training_rows, "training row")
         else:
             reference = Reference.of_rows(old, earlier.examples, earlier.kind in ("training", "loaded"))
             then = several(earlier.examples.weighted_count, f"{earlier.kind} row")
@@ -72,14 +74,15 @@ class DriftReport(NamedTuple):
     @property
     def verdict(self) -> str:
         check = self.review.check
-        rules = sum(found.changed for found in check.rules)
         if not any(math.isfinite(found.fires.then) for found in (*check.rules, *check.unset.values())):
             return "The list has no counts from earlier rows to compare with."
         if not check.changed:
             return f"No rule {'has changed' if self.is_labelled else 'fires more or less often'} beyond chance."
-        parts = [several(rules, "rule")] * bool(rules)
-        parts += ["the rows that no rule decides"] * any(found.changed for found in check.unset.values())
-        return f"{'Changed' if self.is_labelled else 'Firing more or less often'} beyond chance: {' and '.join(parts)}."
+        numbers = [str(number) for number, found in enumerate(check.rules, 1) if found.changed]
+        labels = [label for label, found in check.unset.items() if found.changed]
+        parts = [f"rule{'s' * (len(numbers) > 1)} {name_list(numbers, 8)}"] * bool(numbers)
+        parts += [f"the rows in which no rule sets {word_list(labels)}"] * bool(labels)
+        return f"{'Changed' if self.is_labelled else 'Firing more or less often'} beyond chance: {'; '.join(parts)}."
 
     def rule_records(self) -> list[dict[str, Any]]:
         pairs = enumerate(zip(self.run.rule_list().rules, self.review.check.rules, strict=True), 1)

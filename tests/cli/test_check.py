@@ -79,4 +79,4 @@ def test_weighted_counts_are_compared_with_their_own_total(mlrule):
     write_rows("bare.csv", 1, keep=lambda frame: frame.drop(columns="y")[:300])
     mlrule("learn old.csv --labels y --weight n -o m.json")
     found = checked(mlrule, "bare.csv")
-    assert (found["then"], found["changed"]) == ("1,500 training rows", False)
+    assert (found["then"], found["changed"]) == ("1,500 counted rows", False)

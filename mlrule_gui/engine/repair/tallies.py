@@ -1,5 +1,6 @@
 """What each rule does on some rows, counted there or read from the counts that a list carries."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.engine.weights import total_weight, weights_or_ones
+
+MOST_CELLS = 10_000_000  # of a sample that is scored
 
 
 class Tally(NamedTuple):
@@ -64,5 +67,7 @@ def _expected_miss_rates(model: DecisionList, rows: Examples | Table) -> np.ndar
     table, _, weights = unpacked(rows)
     if model.exclusive or not model.unset_rates:
         return np.empty(0)
-    unset = (model.walk(table).states == UNSET) * weights_or_ones(weights, len(table))
+    picks = np.arange(0, len(table), math.ceil(len(table) * len(model.labels) / MOST_CELLS))
+    table, weights = table.take(picks), weights_or_ones(weights, len(table))[picks]
+    unset = (model.walk(table).states == UNSET) * weights
     return np.asarray((unset * model.scores(table).T).sum(axis=1) / np.maximum(unset.sum(axis=1), 1e-9))

@@ -70,9 +70,13 @@ def review(
         return Review(check, [])
     model = model.with_categories_of(rows.table)
     rows = coded_for(model, rows)
-    costs, sample = implied_miss_costs(model, rows.table), sample_rows(rows)
-    steps = _steps(model, reference, rows if len(sample) == len(rows) else rows.take(sample), forbidden, costs, control)
-    if edits := _pruned(model.rules, _merged(model.rules, steps), Losses(rows, costs, control)):
+    if reference.examples:  # an edit is tried on those too
+        forbidden = {*forbidden, *(rows.table.index.keys() - reference.examples.table.index.keys())}
+    picks = sample_rows(rows)
+    sample = rows if len(picks) == len(rows) else rows.take(picks)
+    costs = implied_miss_costs(model, sample.table)
+    steps = _steps(model, reference, sample, forbidden, costs, control)
+    if edits := _pruned(model.rules, _merged(model.rules, steps), Losses(sample, costs, control)):
         whole = EditSearch(model, rows, forbidden, control, costs)
         edits = [whole.measured(*edit[:4]) for edit in edits]
     blamed = {edit.place for edit in edits if edit.before is not None}

@@ -19,7 +19,7 @@ def check(app, tmp_path):
     def check(**how):
         write_rows(path := tmp_path / f"new{len(list(tmp_path.iterdir()))}.csv", 1, **how)
         app.files.append(path)
-        app.click("New…")
+        app.click("Check…")
 
     return check
 
@@ -40,7 +40,7 @@ def with_two_changes(frame):
 
 def test_cancelling_the_file_dialog_keeps_the_rows(app, page):
     app.click("Training")
-    app.click("New…")
+    app.click("Check…")
     assert (page.row_choice.value, page.rows.kind) == ("training", "training")
 
 
@@ -62,7 +62,7 @@ def test_a_moved_threshold_is_marked_updated_and_undone(app, page, check):
     assert "change age > 60 to age > 75" in app.text(page.update_pane)
     app.click("Accept")
     assert rules(app) == [rule.replace("age > 60", "age > 75") for rule in before]
-    assert "No further edit" in app.text(page.update_pane)
+    assert marks(page) == {} and not page.update_pane.isVisible()
     run = app.document.run
     assert run.model.counted_rows == 2000
     assert run.was_guided_by(run.new_rows) and not run.was_guided_by(run.held_out)
@@ -80,6 +80,7 @@ def test_changes_are_accepted_one_by_one_or_all_at_once(app, page, check):
     singly = rules(app)
     app.menu("Go back to the list as learned")
     assert rules(app) == before
+    app.click("Update: 2 changes…")
     app.click("Accept all")
     assert sorted(rules(app)) == sorted(singly) and len(singly) == len(before) + 1
 
@@ -88,8 +89,8 @@ def test_without_labels_the_firing_is_compared(app, page, check):
     check(keep=lambda frame: frame[frame.age > 50].drop(columns="y"))
     assert [mark for rule, mark in marks(page).items() if "age > 60" in rule] == ["more often"]
     assert "The file has no labels." in app.text()
-    app.click("Close")
-    assert app.document.run.new_file is None and app.button("New…")
+    app.click("Close file")
+    assert app.document.run.new_file is None and app.button("Check…")
 
 
 def test_the_new_rows_are_on_every_page_and_in_the_project(app, page, check, make_app, tmp_path):
@@ -130,4 +131,4 @@ def test_a_model_without_its_data_is_held_to_its_counts(app, page, make_app, tmp
     other.click("Accept")
     other.click("Accept")
     assert all(rule.rates for rule in other.document.run.rules)
-    assert "No further edit" in other.text()
+    assert "No rule has changed" in other.text()

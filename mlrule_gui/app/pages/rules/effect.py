@@ -10,6 +10,7 @@ from mlrule_gui.app.pages.rules.snapshot import SCORES, Snapshot, predict, score
 from mlrule_gui.app.pages.rules.whole_list.changes import changes_text
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.rows import Rows
+from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row, set_look, tooltip
 from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text
@@ -48,6 +49,11 @@ def effects(
         yield found
 
 
+def _shown_rows(run: NamedRun) -> list[Rows]:
+    """There is room for two sets, and new rows come first."""
+    return [rows for rows in (run.new_rows, run.held_out, run.training) if rows][:2]
+
+
 class _Line:
     """The effect on one set of rows."""
 
@@ -81,7 +87,7 @@ class EffectStrip(QFrame):
         self.since = Segmented({"last": "Last edit", "all": "All edits"}, tips)
         self.undo = button("Undo", document.undo, icon="undo", look="quiet", tip="Take back the last edit.")
         self.no_rows = Label("Open the model's data to see what the edits do to its scores.", "muted")
-        self.lines = [_Line() for _ in range(3)]
+        self.lines = [_Line(), _Line()]
         grid = QGridLayout()
         grid.setHorizontalSpacing(22)
         grid.setVerticalSpacing(0)
@@ -104,7 +110,7 @@ class EffectStrip(QFrame):
         last = previous is not None and (self.since.value == "last" or len(run.edits) == 1)
         before = previous.model if previous and last else run.learned.model
         assert isinstance(before, DecisionList)
-        self.before, after, row_sets = before, snapshot.model, run.row_sets
+        self.before, after, row_sets = before, snapshot.model, _shown_rows(run)
         made = "started" if run.learned.origin == "written" else "learned"
         self.what.setText(run.edits[-1] if last else f"{several(len(run.edits), 'edit')} since the list was {made}")
         self.since.setVisible(previous is not None and len(run.edits) > 1)
@@ -130,4 +136,4 @@ class EffectStrip(QFrame):
 
     def _ask_rows(self, index: int) -> None:
         assert self._snapshot is not None
-        self.rows_asked.emit(self._snapshot.run.row_sets[index])
+        self.rows_asked.emit(_shown_rows(self._snapshot.run)[index])

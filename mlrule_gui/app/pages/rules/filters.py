@@ -41,7 +41,7 @@ class _Choice(Combo):
     def __init__(self, everything: str, tip: str) -> None:
         super().__init__(tip, characters=9)
         self.setAccessibleName(tip)
-        self.setMinimumWidth(80)
+        self.setMinimumWidth(72)
         self._everything = everything
         self._names: Sequence[str] = ()
         self.addItem(everything)
@@ -65,6 +65,7 @@ class Filters(QWidget):
         super().__init__()
         self.label = _Choice("All labels", "Only the rules that set or test this label")
         self.column = _Choice("All columns", "Only the rules that test this column or term")
+        self.column.setMinimumWidth(112)  # its words are the longest
         self.kind = _Choice("All kinds", "Only the rules of this kind")
         self.kind.offer(list(KINDS))
         self._choices = (self.label, self.column, self.kind)
@@ -72,7 +73,7 @@ class Filters(QWidget):
         self.search.setAccessibleName("Search the rules")
         self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.setToolTip(tooltip(SEARCH_TIP))
-        self.search.setMinimumWidth(100)
+        self.search.setMinimumWidth(76)
         self.search.setMaximumWidth(220)
         self.search.textEdited.connect(self.changed)
         self._clear = button("Show all", self.show_all, look="link", tip="Drop the filters.")

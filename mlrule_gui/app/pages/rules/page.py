@@ -244,8 +244,6 @@ class RulesPage(Page):
 
     def _show_all(self) -> None:
         self.drift.follow(self._listed if self.row_choice.value == NEW else None)
-        if not self.drift.snapshot and self.panes.currentWidget() is self.update_pane:
-            self._close_pane()
         self._show_list()
         self._show_panes()
 

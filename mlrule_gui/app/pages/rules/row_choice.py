@@ -28,7 +28,7 @@ class RowChoice(Segmented):
         kinds = [rows.kind for rows in (run.held_out, run.training) if rows] + [NEW] * bool(run.new_file)
         can_open = bool(kinds) and not run.new_file
         self.set_options({})
-        self.set_options({kind: kind.capitalize() for kind in kinds} | ({_OPEN: "New…"} if can_open else {}), _TIPS)
+        self.set_options({kind: kind.capitalize() for kind in kinds} | ({_OPEN: "Check…"} if can_open else {}), _TIPS)
         if can_open:  # it acts, and is never the choice
             self._group.removeButton(opener := self.buttons[_OPEN])
             opener.setCheckable(False)

@@ -117,7 +117,7 @@ class RuleTable(TableView):
             Field("Rule", self.text, tip=RULE_TIP, paint=self._paint_rule),
             *[rate_field(rules, flagged)] * any(rule.rates for rule in rules),
             *filter(None, [self.drift]),
-            *count_fields(snapshot, results, rows, self._are_tiers),
+            *(count_fields(snapshot, results, rows, self._are_tiers) if rows or not self.drift else []),
         ]
         self.source.show(fields, shown)
         self.setColumnWidth(0, number_width)

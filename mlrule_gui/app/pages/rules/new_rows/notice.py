@@ -67,5 +67,8 @@ class DriftNotice(Banner):
     def _tell(self, text: str, level: str = "info", actions: Actions | None = None) -> None:
         assert self.snapshot and self.snapshot.run.new_file
         document, run, path = self._document, self.snapshot.run, self.snapshot.run.new_file.rows.dataset.path
-        always = {"Another file…": lambda: document.ask("check"), "Close": lambda: document.set_new_file(run, None)}
+        always = {
+            "Another file…": lambda: document.ask("check"),
+            "Close file": lambda: document.set_new_file(run, None),
+        }
         self.say(f"Now: {short(path.name, 28) if path else 'new rows'}. {text}", level, {**(actions or {}), **always})

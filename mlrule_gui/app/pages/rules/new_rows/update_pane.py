@@ -33,15 +33,15 @@ class UpdatePane(Card):
         edits, snapshot = self._edits(), self._notice.snapshot
         clear(self._entries)
         self.accept_all.setVisible(len(edits) > 1)
-        if not (self._notice.report and snapshot):
-            self.note.setText("Comparing…")
-        elif edits:
+        if snapshot and edits:
             self.note.setText(
                 f"The fewest changes that repair the list, each with its effect on the {snapshot.run.new_rows}. "
                 "Once you accept one, the rates come from these rows."
             )
-        else:
-            self.note.setText("No further edit would help beyond chance.")
+        elif snapshot and snapshot.run.usable_new_file and not self._notice.report:
+            self.note.setText("Comparing…")
+        elif self.isVisible():
+            self.closed.emit()
         for edit in edits:
             self._entries.addWidget(self._entry(edit))
 
