@@ -46,7 +46,7 @@ TYPED = [
 KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Space, Qt.Key.Key_Return]
 KEYS += [Qt.Key.Key_Delete, Qt.Key.Key_End, Qt.Key.Key_Tab]
 COMMANDS = (
-    "undo redo revert stop remove rename export save save_model command script predict attach read_options lesson"
+    "undo redo revert stop remove rename export save save_model command script predict check attach read_options lesson"
 )
 
 
