@@ -11,7 +11,7 @@ import pytest
 
 from mlrule_gui import load_model
 from mlrule_gui.data.samples import SAMPLES
-from mlrule_gui.engine import learners
+from mlrule_gui.engine import filling, learners
 from mlrule_gui.export.formats import FORMATS
 
 LABELS = "--labels urgent,billing,technical,escalate,spam"
@@ -149,7 +149,7 @@ def test_ctrl_c_keeps_the_rules_so_far(mlrule, monkeypatch):
                     time.sleep(0.01)
             yield progress
 
-    monkeypatch.setattr(learners, "learn", interrupted)
+    monkeypatch.setattr(filling, "learn", interrupted)
     assert "stopped early" in mlrule(f"learn tickets.csv {LABELS} --learner seco -o model.json", status=130).out
     assert len(load_model("model.json").rules_) == 2 and load_model("model.json").run_.stopped_early
 
@@ -161,7 +161,7 @@ def test_ctrl_c_before_the_first_rule_spares_the_old_model(mlrule, learned, monk
         control.stop()
         return learn(examples, settings, control)
 
-    monkeypatch.setattr(learners, "learn", interrupted)
+    monkeypatch.setattr(filling, "learn", interrupted)
     assert "nothing is saved" in mlrule(f"learn tickets.csv {LABELS} --learner seco -o model.json", status=130).err
     assert Path("model.json").read_bytes() == before
 

@@ -291,7 +291,8 @@ class Search:
         working, (most, _, has_default_rule) = self.list, self.limits
 
         def ends_in_default() -> bool:
-            return has_default_rule or working.needs_default_rule()
+            is_worth_a_place = working.task != "labels" or most > 1  # it must not push out the only other rule
+            return has_default_rule or (is_worth_a_place and working.needs_default_rule())
 
         while working.rules and len(working.rules) + ends_in_default() > most:
             working.remove(min(working.rules, key=lambda slot: working.rules[slot].value))

@@ -238,3 +238,11 @@ def test_a_single_class_is_learned_without_warnings(weight):
     plain = examples_of(np.random.default_rng(0).random((300, 3)), np.ones(300), exclusive=True)
     examples = Examples(plain.table, plain.labels, plain.truth, True, weights=np.full(300, weight))
     assert texts(learned(examples)) == ["IF always THEN y0 STOP"]
+
+
+def test_a_limit_of_one_rule_leaves_a_rule():
+    age = np.arange(120) % 60 + 10.0
+    table = Table((Column("age"), Column("plan", "nominal", ("a", "b"))), np.c_[age, np.arange(120) % 2])
+    examples = Examples(table, ("new", "late"), np.c_[age < 30, age > 50].astype(np.uint8))
+    *_, last = learn(examples, CompactSettings(max_rules=1), Control())
+    assert [len(rule.body) for rule in last.model.rules] == [1]
