@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
@@ -44,8 +45,9 @@ def test_sql_is_copied_in_the_chosen_dialect(learned):
     dialog = export_dialog(learned, "sql")
     learned.choose(dialog.dialect, "PostgreSQL")
     learned.type(dialog.table, "inbox", enter=False)
+    learned.click(dialog.clean, QPoint(8, dialog.clean.height() // 2))
     learned.click("Copy")
-    expected = FORMATS["sql"].render(learned.document.run.run, Options("postgresql", "inbox"))
+    expected = FORMATS["sql"].render(learned.document.run.run, Options("postgresql", "inbox", clean=True))
     assert QGuiApplication.clipboard().text() == expected
 
 

@@ -208,7 +208,8 @@ class _Writer:
             if name in used
         ]
         source = dialect.source.format(table=dialect.table(self.table))
-        cleaned = f"({dialect.step([*dialect.row, *cells] or ['0 AS unused'], source)}) AS cleaned"
+        remark = "" if self.clean else " -- Reads each tested column as the model does, whatever its type or spelling."
+        cleaned = f"({remark}{dialect.step([*dialect.row, *cells] or ['0 AS unused'], source)}) AS cleaned"
         computed = [
             f"{compute(term, [self.terms[ColumnTerm(name)] for name in term.columns], self.inputs, dialect)} AS {name}"
             for term, name in self.terms.items()

@@ -91,4 +91,4 @@ class SQLServerDialect(PortableDialect):
 
     def step(self, columns: Sequence[str], source: str) -> str:
         """TOP is the fence here."""
-        return super().step([f"TOP {2**63 - 1} {columns[0]}", *columns[1:]], source)
+        return super().step([f"TOP ({2**63 - 1}) {columns[0]}", *columns[1:]], source)
