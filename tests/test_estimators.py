@@ -144,7 +144,7 @@ def test_labels_that_were_left_in_x_are_not_learned_from(rows):
     model = SeCoClassifier().fit(whole, Y)
     assert [column.name for column in model.model_.columns] == list(X.columns)
     assert (model.predict(X) == model.predict(whole)).all() and model.score(X, Y) == 1
-    assert "big" not in SeCoClassifier().fit(whole, whole["big"]).export().replace("big STOP", "")
+    assert "big" not in [column.name for column in SeCoClassifier().fit(whole, whole["big"]).model_.columns]
     namesake = SeCoClassifier().fit(X, (X["size"] > 0).rename("size"))
     assert namesake.score(X, X["size"] > 0) == 1
 
