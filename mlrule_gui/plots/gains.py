@@ -19,7 +19,8 @@ def plot_gains(ax: Axes, gains: GainsCurve, dark: bool = False, handle: tuple[fl
     if handle:
         ax.axvline(handle[0], color=colours.text, linewidth=1.2, linestyle="--")
         ax.plot(*handle, "o", color=colours.accent, markersize=14, markerfacecolor=colours.background, clip_on=False)
-    reach = max(gains.shares[-2], gains.present[0], gains.positives / gains.rows)  # a rare label needs a closer look
+    # A rare label needs a closer look.
+    reach = max(*gains.shares[:-1], gains.present[0], gains.positives / gains.rows)
     right = 1 if reach > 0.25 or (handle and handle[0] > 2.5 * reach) else 2.5 * reach
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1))

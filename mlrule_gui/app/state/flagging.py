@@ -17,11 +17,11 @@ from mlrule_gui.engine.table import Examples
 
 
 def follows_settings(run: NamedRun) -> bool:
-    """Whether its list is the risk tiers that its settings give, so that new settings lose nothing of the user's."""
+    """Whether its list is the risk tiers that its settings give, so that new settings lose no edit and no pin."""
     return (
         isinstance(run.run.settings, CompactSettings)
         and bool(run.rules and flagged_label(run.decision_list))
-        and all(rule.origin == "selected" and not (rule.name or rule.note or rule.pinned) for rule in run.rules)
+        and all(rule.origin == "selected" and not rule.pinned for rule in run.rules)
         and bool(run.split and run.is_learned_from(run.split))
     )
 
@@ -31,8 +31,18 @@ def ranking_rows(run: NamedRun) -> Examples:
     return (run.training or run.row_sets[0]).examples
 
 
-def with_settings(run: NamedRun, cost: float | None, budget: float | None, control: Control) -> NamedRun:
-    """For a run that `follows_settings`: what a new fit gives with this cost or budget."""
+def with_settings(run: NamedRun, cost: float | None, budget: float | None, control: Control) -> NamedRun | None:
+    """For a run that `follows_settings`: what a new fit gives with this cost or budget.
+
+    Names and notes stay with their bodies. None if that list has no place for one of them.
+    """
+    changed = _refitted(run, cost, budget, control)
+    notes = {frozenset(rule.body): {"name": rule.name, "note": rule.note} for rule in run.rules if rule.is_annotated}
+    rules = tuple(structs.replace(rule, **notes.pop(frozenset(rule.body), {})) for rule in changed.rules)
+    return None if notes else changed.with_model(structs.replace(changed.decision_list, rules=rules))
+
+
+def _refitted(run: NamedRun, cost: float | None, budget: float | None, control: Control) -> NamedRun:
     assert isinstance(run.run.settings, CompactSettings)
     settings = structs.replace(run.run.settings, miss_cost=cost, max_flagged=budget)
     if budget is None and run.run.can_recut and not run.run.may_lack_a_tier:
@@ -44,7 +54,7 @@ def with_settings(run: NamedRun, cost: float | None, budget: float | None, contr
 
 
 def with_heads(run: NamedRun, label: str, cost: float, what: str, rounding: Rounding) -> NamedRun:
-    """For any run: as an edit of the heads. The rules keep their rates, so their ranking stays."""
+    """For any run: as an edit of the unpinned rules' heads. The rules keep their rates, so their ranking stays."""
     run, examples = run.recounted(), ranking_rows(run)
     old, new = run.rules, gains.with_cost(run.decision_list, label, cost, examples).rules
     if new == old:

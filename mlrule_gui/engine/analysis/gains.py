@@ -2,6 +2,7 @@
 
 A tier is the rows in which one rule sets the label or stops, and last the rows that no rule decides. Tiers are ranked
 by their rates on the training rows, so the curve on other rows is a fair one. Any learner's list has tiers.
+A pinned rule keeps its head, so its tier is flagged at every step or at none.
 """
 
 from typing import NamedTuple
@@ -40,8 +41,8 @@ class GainsCurve(NamedTuple):
         return 1.0 if low <= 1 < high else shortest(max(low, min(high, 1) / 2), min(high, 2 * max(low, 1)))
 
     def step_within(self, budget: float) -> int:
-        """The last step that flags at most this share of the training rows."""
-        return int(np.searchsorted(self.training_shares, budget + 1e-9, side="right")) - 1
+        """The last step that flags at most this share of the training rows, or else the first."""
+        return int(np.searchsorted(self.training_shares[1:], budget + 1e-9, side="right"))
 
     def recall_at(self, share: float) -> float:
         """Between two steps, as if a part of the tier were drawn at random."""
@@ -54,11 +55,15 @@ def gains(
     """On `rows`, for a counted list."""
     training_tiers, _ = _tiers(model, label, training.table, control)
     rates = _rates(model, label, training, training_tiers)
+    pinned = [index for index, rule in enumerate(model.rules) if rule.pinned]
+    rates[pinned] = np.nan
     levels = np.unique(rates[~np.isnan(rates)])[::-1]
-    steps = np.searchsorted(-levels, -np.nan_to_num(rates, nan=levels[-1])) + 1
+    steps = np.searchsorted(-levels, -np.nan_to_num(rates, nan=levels.min(initial=1))) + 1
+    never = len(levels) + 1
+    steps[pinned] = [0 if LabelValue(label, 1) in model.rules[index].head else never for index in pinned]
 
     def cumulative(tiers: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return np.bincount(steps[tiers], weights, len(levels) + 1).cumsum() / (weights.sum() or 1)
+        return np.bincount(steps[tiers], weights, never)[:never].cumsum() / (weights.sum() or 1)
 
     tiers, flagged = _tiers(model, label, rows.table, control)
     weights = weights_or_ones(rows.weights, len(rows))
@@ -85,7 +90,7 @@ def with_cost(model: DecisionList, label: str, cost: float, training: Examples) 
     rules = [*model.rules, Rule((), (), model.exclusive)]
     for index, rate in enumerate(_rates(model, label, training, tiers)):
         rule, wanted = rules[index], bool(rate >= 1 / (1 + cost))
-        if np.isnan(rate) or wanted == (LabelValue(label, 1) in rule.head):
+        if rule.pinned or np.isnan(rate) or wanted == (LabelValue(label, 1) in rule.head):
             continue
         if model.exclusive:
             name = label if wanted else _commonest_other(label, training, np.flatnonzero(tiers == index))

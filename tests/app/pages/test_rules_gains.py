@@ -11,6 +11,7 @@ from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Examples, Table
+from mlrule_gui.export.formats import Options
 from tests.app.pages.rules_kit import RULES, column_of, drag, point_at, tickets
 from tests.app.pages.test_rules_rates import show_tiers
 
@@ -55,7 +56,7 @@ def test_a_drag_sets_the_cost_as_one_step_and_everything_follows(app):
     called, truth = flagged(run, run.held_out), run.held_out.examples.truth[:, 0]
     assert called.mean() == pytest.approx(0.5, abs=0.08)
     assert f"Flagging {called.mean():.0%} of the rows catches {called[truth == 1].mean():.0%}" in app.text()
-    assert export(run, "text", "", "").text != export(before, "text", "", "").text
+    assert export(run, "text", Options()).text != export(before, "text", Options()).text
     app.press("Ctrl+Z")
     assert app.document.run.run == before.run and not app.document.can_undo
     assert app.window.side_bar.learner.settings() == CompactSettings()
@@ -120,3 +121,39 @@ def test_a_moved_handle_is_saved_in_the_project(make_app, tmp_path):
     other.open_file(saved)
     run = other.document.run
     assert run.run.settings.miss_cost == 7 and run.guided and run.rules == app.document.run.rules
+
+
+def test_the_handle_leaves_pinned_rules_as_they_are(app):
+    app.use(customers())
+    app.learn()
+    app.document.annotate(0, "Pin", pinned=True)
+    pinned, tab = app.document.run.rules[0], open_gains(app)
+    tab.handle.setFocus()
+    app.press("End")
+    app.press("Home")
+    run = app.document.run
+    assert run.rules[0] == pinned and flagged(run, run.training).sum() == pinned.rows
+    assert f"Flagging {flagged(run, run.held_out).mean():.0%}" in app.text() and "Pinned rules keep" in app.text()
+
+
+def test_names_and_notes_stay_while_the_handle_sets_a_cost_or_splits_a_tier(app):
+    app.use(customers())
+    body = app.learn().rules[1].body
+    app.document.annotate(1, "Name", name="Middle", note="Ask sales")
+    tab = open_gains(app)
+    for aim, box, text in (("Cost of a miss", tab.cost, "9"), ("Budget", tab.budget, "30")):
+        app.click(app.button(aim, tab))
+        app.type(box, text)
+        run = app.document.run
+        assert [(rule.body, rule.name, rule.note) for rule in run.rules if rule.name] == [(body, "Middle", "Ask sales")]
+        assert not run.edits
+    assert 0.27 < flagged(run, run.training).mean() <= 0.3
+
+
+def test_a_named_rule_that_a_new_fit_would_drop_stays(app):
+    app.use(customers())
+    last = len(app.learn(CompactSettings(miss_cost=900.0)).rules) - 1
+    app.document.annotate(last, "Name", name="All others")
+    app.type(open_gains(app).cost, "1")
+    run = app.document.run
+    assert run.rules[last].name == "All others" and flagged(run, run.training).mean() < 0.2

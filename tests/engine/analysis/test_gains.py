@@ -32,6 +32,8 @@ def test_each_step_is_what_the_list_with_its_cost_predicts(seed):
     examples = examples.take(np.arange(len(examples)), np.random.default_rng(seed).random(len(examples)) + 0.1)
     model = random_list(seed, examples)
     model = replace(model, rules=tuple(rule for rule in model.rules if not rule.depends_on_labels))
+    pins = np.random.default_rng(seed).random(len(model.rules)) < seed % 3 / 2
+    model = replace(model, rules=tuple(replace(r, pinned=bool(pin)) for r, pin in zip(model.rules, pins, strict=True)))
     model = model.rated(examples) if seed % 2 else model.counted(examples)
     label = model.labels[0]
     found = gains(model, label, examples, examples)
@@ -41,6 +43,8 @@ def test_each_step_is_what_the_list_with_its_cost_predicts(seed):
         assert share_and_recall(changed, label, examples) == pytest.approx(point)
         assert (changed.predict(examples.table)[:, 1:] == model.predict(examples.table)[:, 1:]).all()
         assert found.shares[found.step_within(point[0])] == pytest.approx(point[0])
+        assert [rule for rule in changed.rules if rule.pinned] == [rule for rule in model.rules if rule.pinned]
+    assert found.shares[found.step_within(0)] == found.shares[0]
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])

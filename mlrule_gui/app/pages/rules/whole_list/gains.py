@@ -141,8 +141,9 @@ class GainsTab(Tab):
         self.catch.setText(f"Flagging {share_text(share)} of the rows catches {share_text(recall)} of “{name}”")
         self.counts.setToolTip(DAGGER_NOTE if marked else "")
         figures = f": precision {share_text(caught / flagged)}, lift {lift_text(recall / share)}" if share else ""
+        pins = "\nPinned rules keep their predictions." * any(rule.pinned for rule in focus.snapshot.run.rules)
         self.counts.setText(
-            f"{caught:,.0f} of {found.positives:,.0f} in {several(round(flagged), 'row')}{figures}{marked}"
+            f"{caught:,.0f} of {found.positives:,.0f} in {several(round(flagged), 'row')}{figures}{marked}{pins}"
         )
 
         def draw(ax: "Axes", dark: bool) -> None:
@@ -175,8 +176,9 @@ class GainsTab(Tab):
         what = what or f"Flag at most {percent_text(budget or 0)} of the rows as {name}"
 
         def work(control: Control) -> NamedRun:
-            if flagging.follows_settings(run) and found.label == flagged_label(run.decision_list):
-                return flagging.with_settings(run, cost, budget, control)
+            is_refitted = flagging.follows_settings(run) and found.label == flagged_label(run.decision_list)
+            if is_refitted and (refitted := flagging.with_settings(run, cost, budget, control)):
+                return refitted
             own = cost or found.cost_at(found.step_within(budget or 0))
             return flagging.with_heads(run, found.label, own, what, focus.snapshot.rounding)
 
