@@ -26,6 +26,7 @@ class Leak(NamedTuple):
     column: str
     labels: tuple[str, ...]
     culprit: str = ""  # if it is not the column's value: such as "The word 'refunded' in 'note'"
+    term: str = ""  # if it is a term of the column, such as "debt / income"
 
 
 def find_leaks(examples: Examples, model: "DecisionList | Net | None" = None) -> list[Leak]:
@@ -50,7 +51,7 @@ def find_leaks(examples: Examples, model: "DecisionList | Net | None" = None) ->
         if not isinstance(term, ColumnTerm) and leaks.keys().isdisjoint(term.columns):
             alone = Table((term.as_column(table.by_name),), term.values(table)[:, None])
             for found in _leaking_columns(alone, examples, alone.columns, max_errors).values():
-                leaks[term.columns[0]] = Leak(term.columns[0], named(found), f"The term '{term}'")
+                leaks[term.columns[0]] = Leak(term.columns[0], named(found), term=str(term))
     return sorted(leaks.values(), key=lambda leak: -len(leak.labels))
 
 
@@ -58,8 +59,8 @@ def leak_warning(leaks: Sequence[Leak]) -> str:
     """Empty if there are none."""
     if not leaks:
         return ""
-    (column, labels, culprit), others = leaks[0], [leak.column for leak in leaks[1:]]
-    culprit = culprit or f"The column '{column}'"
+    (column, labels, culprit, term), others = leaks[0], [leak.term or leak.column for leak in leaks[1:]]
+    culprit = culprit or (f"The term '{term}'" if term else f"The column '{column}'")
     text = f"{culprit} alone gives away {_short_list(labels)}."
     text += f" So {'do' if others[1:] else 'does'} {_short_list(others)}, for some label." if others else ""
     return f"{text} If it is only known afterwards, the score will not hold on new rows."

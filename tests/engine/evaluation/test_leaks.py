@@ -94,4 +94,6 @@ def test_items_and_the_terms_of_a_model_are_examined():
     assert find_leaks(examples) == [Leak("flags", ("fees",), "The item 'Paid back' in 'flags'")]
     rule = Rule((Threshold(Formula("debt", "/", "income"), ">", 1),), (LabelValue("mortgage", 1),))
     model = DecisionList.of([rule], examples)
-    assert find_leaks(examples, model) == [Leak("debt", ("mortgage",), "The term 'debt / income'")]
+    assert find_leaks(examples, model) == [leak := Leak("debt", ("mortgage",), term="debt / income")]
+    assert leak_warning([leak]).startswith("The term 'debt / income' alone")
+    assert "So does 'debt / income'" in leak_warning([*find_leaks(examples), leak])
