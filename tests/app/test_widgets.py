@@ -15,6 +15,7 @@ from mlrule_gui.app.theme import saved_mode, theme
 from mlrule_gui.app.widgets import questions
 from mlrule_gui.app.widgets.basics import Label, tooltip
 from mlrule_gui.app.widgets.form import SettingsForm
+from mlrule_gui.app.widgets.picker import NamePicker
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.learners import LEARNERS
@@ -138,3 +139,15 @@ def test_the_side_bar_shows_each_learners_basic_settings_whole_also_while_learni
         bar.learner.set(learner.settings())
         app.settle()
         assert bar.learner.more.visibleRegion().boundingRect() == bar.learner.more.rect(), learner.title
+
+
+@pytest.mark.parametrize("key", [Qt.Key.Key_Tab, Qt.Key.Key_Down])
+def test_names_are_picked_by_keys_alone(app, key):
+    picker = NamePicker(["age", "plan", "place"])
+    shown(app, picker)
+    picker.menu().popup(app.window.pos())
+    QTest.keyClicks(picker.menu().focusWidget(), "pla")
+    for pressed in (key, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Tab):
+        QTest.keyClick(picker.menu().focusWidget(), pressed)
+    assert picker.chosen == ("place",) and picker.menu().focusWidget() is picker.search
+    picker.menu().close()

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QPushButton, QSizePolicy, QWidgetAction
 
 from mlrule_gui.app.widgets.basics import Label, attach_menu, column, no_mnemonic, panel
@@ -35,7 +35,22 @@ class NamePicker(QPushButton):
         menu.aboutToShow.connect(self.search.setFocus)
         self.search.textChanged.connect(self._fill)
         self.list.itemChanged.connect(self._toggle)
+        for widget in (self.search, self.list):
+            widget.installEventFilter(self)
         self.choose(())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Tab moves between the search box and the list, and Down into the list. The menu would take both keys."""
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
+            return False
+        is_tab = event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
+        if watched is self.search and (is_tab or event.key() == Qt.Key.Key_Down):
+            self.list.setFocus()
+            self.list.setCurrentRow(max(self.list.currentRow(), 0))
+            return True
+        if is_tab:
+            self.search.setFocus()
+        return is_tab
 
     def choose(self, names: Iterable[str]) -> None:
         self.chosen = tuple(names)

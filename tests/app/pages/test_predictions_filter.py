@@ -1,6 +1,8 @@
 import csv
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.cli import main
@@ -55,6 +57,16 @@ def test_a_filter_is_put_together_by_clicks(app, page):
         index = popup.model().index(field.choices.model().stringList().index(text), 0)
         app.click(popup.viewport(), popup.visualRect(index).center())
     assert field.text() == "topic = login " and ids(page) == ["T-2", "T-3"] and not popup.isVisible()
+
+
+def test_tab_takes_the_first_choice(app, page):
+    field = page.browser.where
+    app.press("Ctrl+F")
+    app.type(field, "topic = lo", enter=False)
+    assert field.choices.popup().isVisible()
+    QTest.keyClick(field.choices.popup(), Qt.Key.Key_Tab)
+    app.settle()
+    assert field.text() == "topic = login " and ids(page) == ["T-2", "T-3"]
 
 
 def test_doubted_rows_come_with_a_suggestion(app, page, tmp_path):

@@ -50,6 +50,14 @@ class FilterField(QLineEdit):
             self._look_ahead()
         super().keyPressEvent(event)
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """While choices are shown, Tab takes one, as it does in the rules' text."""
+        if not (forward and self._popup.isVisible()):
+            return super().focusNextPrevChild(forward)
+        self._popup.hide()
+        self._insert(self._texts.stringList()[max(self._popup.currentIndex().row(), 0)])
+        return True
+
     def _look_ahead(self, is_asked: bool = True) -> None:
         before, columns = self.text()[: self.cursorPosition()], self.columns
         if columns is not None:
