@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.highlighting import MAX_LENGTH, HighlightedEdit, excerpt
+from mlrule_gui.app.widgets.highlighting import MAX_LENGTH, HighlightedEdit, excerpt, wrapped
 from mlrule_gui.engine.analysis.highlights import Highlight
 from mlrule_gui.engine.conditions import Mentions
 
@@ -71,3 +71,10 @@ def test_only_typing_counts_as_an_edit_and_marking_keeps_the_cursor(editor):
     assert typed == ["na refund", "noa refund"] and editor.textCursor().position() == 2
     editor.show_text("x " * MAX_LENGTH, [], str)
     assert editor.isReadOnly()
+
+
+def test_a_wrapped_text_keeps_its_line_breaks_and_no_word_juts_out(app):
+    text = "It needs outstanding_debt_at_the_end_of_the_last_quarter / income > 2.\nA note"
+    layout = wrapped(text, app.window.font(), 150)
+    lines = [layout.lineAt(number) for number in range(layout.lineCount())]
+    assert max(line.naturalTextWidth() for line in lines) <= 150 and text[lines[-1].textStart() :] == "A note"

@@ -97,6 +97,11 @@ def line_height(font: QFont) -> int:
     return round(QFontMetricsF(font).height())
 
 
+def wrapped(text: str, font: QFont, width: float) -> QTextLayout:
+    """The whole text. A word that is wider than a line is broken."""
+    return _laid_out(text.translate(_LINES).replace("\n", "\N{LINE SEPARATOR}"), (), 0, font, width, len(text))[0]
+
+
 def excerpt(text: str, highlights: Sequence[Highlight], font: QFont, width: float, lines: int) -> QTextLayout:
     """As much as fits. It starts shortly before the first word that fired, if that would else be cut off."""
     most = min(int(lines * width / 2), _MAX_PAINTED)  # no letter is narrower

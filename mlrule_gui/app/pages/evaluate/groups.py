@@ -130,7 +130,7 @@ def _fields(lines: list[GroupScore], dagger_mark: str) -> list[Field]:
                 paint_interval(painter, track, own, lines[line].is_small)
 
         values = np.array([np.nan if estimate is None else estimate.value for estimate in estimates])
-        return Field(title + dagger_mark, text, lambda: values, tip, paint=paint, width=width)
+        return Field(title + dagger_mark, text, lambda: values, tip, paint=paint, width=max(width, 9 * len(title)))
 
     counts = np.array([line.size for line in lines])
     return [

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from mlrule_gui.app.pages.predictions.case import Case
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, Label, column, row
-from mlrule_gui.app.widgets.highlighting import excerpt, line_height, paint_highlighted
+from mlrule_gui.app.widgets.highlighting import excerpt, line_height, paint_highlighted, wrapped
 from mlrule_gui.app.widgets.painting import GAP, Chip, badge_width, chip_height, paint_badge, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.analysis.row import LONG_LIST
@@ -21,7 +21,6 @@ _ICONS = {
 }
 _MAX_LINES = 12
 _INDENT, _PADDING = 30, 6
-_WRAP = int(Qt.TextFlag.TextWordWrap)
 _ALL, _MATCHED, _RELEVANT = range(3)
 _SCOPE_TIP = (
     "Relevant rules predicted a label, ruled out a true one, stopped the walk, were blocked by a word, "
@@ -92,7 +91,7 @@ class WalkView(QWidget):
         painter.drawLine(area.bottomLeft() - QPointF(0, 1), area.bottomRight() - QPointF(0, 1))
         self._icons[visit.status].paint(painter, QRectF(area.left() + 1, top + head.height() - 2, 16, 16).toRect())
         painter.setPen(theme.color("accent" if fired and (rule.stops or visit.written) else "muted"))
-        painter.drawText(outcome, _WRAP, text.outcome)
+        wrapped(text.outcome, painter.font(), outcome.width()).draw(painter, outcome.topLeft())
         painter.setPen(theme.color("text" if fired else "muted"))
         painter.drawText(QRectF(area.left() - 6, top, _INDENT, 20), Qt.AlignmentFlag.AlignHCenter, str(index + 1))
         paint_highlighted(painter, body, text.body, text.highlights, "text" if fired else "muted")
@@ -119,8 +118,11 @@ def _heights(case: Case, index: int, width: float) -> tuple[float, float, float]
     font, width, (body, highlights, outcome) = theme.font(0.92), max(width, 100), case.rule_texts[index]
     most = _MAX_LINES if highlights or case.walk.visits[index].status == "fired" else 1
     lines, metrics = excerpt(body, highlights, font, width, most).lineCount(), QFontMetricsF(font)
-    outcome_height = metrics.boundingRect(QRectF(0, 0, width, 0), _WRAP, outcome).height()
-    return lines * line_height(font), metrics.height() + 6, outcome_height
+    return (
+        lines * line_height(font),
+        metrics.height() + 6,
+        wrapped(outcome, font, width).lineCount() * line_height(font),
+    )
 
 
 def _summary(case: Case) -> str:
