@@ -136,7 +136,7 @@ def mark_of(found: RuleCheck) -> str:
     drift = found.precision or found.fires
     if drift.changed:
         return (("more often", "less often") if found.precision is None else ("better", "worse"))[drift.fell]
-    return "outdated" if found.changed else ""
+    return "outdated" if found.is_blamed else "never fires" if found.stopped_firing else ""
 
 
 def edit_title(edit: Edit) -> str:

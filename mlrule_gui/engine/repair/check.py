@@ -75,12 +75,21 @@ class Drift(NamedTuple):
 class RuleCheck(NamedTuple):
     precision: Drift | None  # of the labels that it sets; None without known labels
     fires: Drift  # the share of rows in which it sets a label
-    is_blamed: bool = False  # rows have changed that it should now take or leave, so an update would edit it
+    is_blamed: bool = (
+        False  # rows have changed that it should now take or leave, so an update would edit it unless pinned
+    )
+
+    @property
+    def stopped_firing(self) -> bool:
+        """Whether it fires in no row now, and that is beyond chance."""
+        return self.fires.fell and not self.fires.now
 
     @property
     def changed(self) -> bool:
         """With known labels, a rule that fires more or less often but is right as often still holds."""
-        return self.fires.changed if self.precision is None else self.precision.changed or self.is_blamed
+        if self.precision is None:
+            return self.fires.changed
+        return self.precision.changed or self.is_blamed or self.stopped_firing
 
 
 class ListCheck(NamedTuple):

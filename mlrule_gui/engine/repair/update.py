@@ -80,6 +80,10 @@ def review(
         whole = EditSearch(model, rows, forbidden, control, costs)
         edits = [whole.measured(*edit[:4]) for edit in edits]
     blamed = {edit.place for edit in edits if edit.before is not None}
+    if not edits and any(rule.pinned for rule in model.rules):  # a pin must not hide a moved threshold
+        search = EditSearch(model, sample, forbidden, control, costs)
+        refit = _best_refit(model, reference, sample, search, _is_as_fitted(model), of_pinned=True)
+        blamed = {refit.place} if refit else set()
     rules = [found._replace(is_blamed=index in blamed) for index, found in enumerate(check.rules)]
     return Review(check._replace(rules=rules), edits)
 
@@ -115,7 +119,7 @@ def _steps(
 ) -> Iterator[Edit]:
     """Each edit applies to the list that those before it leave."""
     hopeless: set[Rule | str] = set()
-    is_as_fitted = all(rule.origin == "selected" and rule.enabled for rule in model.rules)
+    is_as_fitted = _is_as_fitted(model)
     while not control.stopped:
         search = EditSearch(model, examples, forbidden, control, costs)
         worsened = _worsened(compare(model, reference, examples, control))
@@ -149,25 +153,35 @@ def _repairs(
             hopeless.add(key)
 
 
-def _merit(edit: Edit) -> float:
+def _merit(edit: Edit) -> tuple[float, int]:
+    """Of two rules whose edits do the same, the later is taken, since the earlier would swallow it."""
     before, after = (len(rule.body) if rule else -1 for rule in (edit.before, edit.after))
-    return edit.support * (GROWTH_DISCOUNT if after > before else 1)
+    return round(edit.support * (GROWTH_DISCOUNT if after > before else 1), 6), edit.place if edit.before else 0
+
+
+def _is_as_fitted(model: DecisionList) -> bool:
+    return all(rule.origin == "selected" and rule.enabled for rule in model.rules)
 
 
 def _best_refit(
-    model: DecisionList, reference: Reference, examples: Examples, search: EditSearch, is_as_fitted: bool
+    model: DecisionList,
+    reference: Reference,
+    examples: Examples,
+    search: EditSearch,
+    is_as_fitted: bool,
+    of_pinned: bool = False,
 ) -> Edit | None:
     """Without the earlier rows, only the default learner's conditions are known to have been the best then."""
     indices = [
         index
         for index, rule in enumerate(model.rules)
-        if any(isinstance(test, Threshold | Category) for test in rule.body) and not rule.pinned
+        if any(isinstance(test, Threshold | Category) for test in rule.body) and rule.pinned == of_pinned
     ]
     if not 0 < len(indices) <= MOST_REFITTED or not (reference.examples or is_as_fitted):
         return None
     bound = math.log(len(indices) * CUTS / LEVEL) * design_effect(model, examples)
     found = (edit for index in indices for edit in search.of_rule(index, only_refits=True) if edit.support > bound)
-    for edit in sorted(found, key=lambda edit: -edit.support):
+    for edit in sorted(found, key=_merit, reverse=True):
         if reference.examples:
             _, novelty = _effect_then(model, edit, reference.examples)
         else:  # as if it had gained exactly nothing on the training rows

@@ -132,3 +132,17 @@ def test_a_model_without_its_data_is_held_to_its_counts(app, page, make_app, tmp
     other.click("Accept")
     assert all(rule.rates for rule in other.document.run.rules)
     assert "No rule has changed" in other.text()
+
+
+def test_a_rule_that_no_longer_fires_is_marked_also_with_labels(app, page, check):
+    check(keep=lambda frame: frame[frame.age < 55])
+    assert [mark for rule, mark in marks(page).items() if "age > 60" in rule] == ["never fires"]
+
+
+def test_a_pin_does_not_hide_a_moved_threshold(app, page, check):
+    index = next(index for index, rule in enumerate(rules(app)) if "age > 60" in rule)
+    app.document.annotate(index, "Pin", pinned=True)
+    check(age=56)
+    assert list(marks(page).values()) == ["outdated"] and "Pinned rules are not updated." in app.text()
+    app.press("Ctrl+Z")
+    assert app.button("Update: 1 change…")

@@ -64,6 +64,14 @@ def test_a_small_move_is_found_at_the_threshold():
     assert [edit.words for edit in review(model, reference, now).edits] == ["change age > 60 to age > 56"]
 
 
+def test_of_two_nested_tiers_the_wider_one_is_widened():
+    model = true_list("target")
+    narrow = replace(model.rules[0], body=(Threshold("age", ">", 90), Threshold("debt", ">", 40)))
+    model = replace(model, rules=(narrow, *model.rules)).counted(drawn(model, 0))
+    found = reviewed(model, drawn(true_list("target", 45), 1))
+    assert [edit.words for edit in found.edits] == ["change age > 60 to age > 45"]
+
+
 def test_several_changes_can_be_made_in_any_selection():
     model, truth = typed("labels"), true_list("labels", 80)
     wider = replace(truth.rules[1], body=(Category("plan", ("b", "d")), truth.rules[1].body[1]))

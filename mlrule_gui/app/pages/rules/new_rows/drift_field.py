@@ -14,12 +14,14 @@ _MARKS = {
     "worse": ("▼", "wrong"),
     "better": ("▲", "right"),
     "outdated": ("●", "warning"),
+    "never fires": ("▼", "warning"),
     "less often": ("▼", "warning"),
     "more often": ("▲", "warning"),
 }
 _RIGHT_TIP = """The share of the labels that the rule sets which are right, on the earlier rows and on the new file.
 worse, better: the change is beyond chance, allowing for the number of rules.
-outdated: it is right as often, but other rows now call for an edit of it."""
+outdated: it is right as often, but other rows now call for an edit of it.
+never fires: it decides no row now, which is beyond chance."""
 _FIRES_TIP = """The share of the rows that the rule decides, among the earlier rows and in the new file.
 A change is marked if it is beyond chance, allowing for the number of rules."""
 

@@ -55,7 +55,10 @@ class DriftNotice(Banner):
             action = {f"Update: {several(len(edits), 'change')}…": self.update_asked.emit}
             self._tell(f"{then} {report.verdict}", "warning", action)
         elif report.review.check.changed:
-            self._tell(f"{then} {report.verdict}" + " No edit would help." * report.is_labelled)
+            pairs = zip(report.run.rule_list().rules, report.review.check.rules, strict=True)
+            is_pinned = any(rule.pinned and found.changed for rule, found in pairs)
+            advice = " Pinned rules are not updated." if is_pinned else " No edit would help."
+            self._tell(f"{then} {report.verdict}" + advice * report.is_labelled)
         else:
             self._tell(f"{then} {report.verdict}", "success")
         self.changed.emit()
