@@ -1,6 +1,6 @@
 """How quickly the window answers: first paint, a sample's rules, the longest stall per action, and Stop.
 
-python -m benchmarks.window [--only start,first,bibtex,million] [--rows 1000000]
+python -m benchmarks.window [--only start,first,bibtex,text,million] [--rows 1000000]
 
 Each part runs the real app in a fresh process, with settings of its own. A stall is the longest gap between the
 ticks of a 2 ms timer on the GUI thread. Without a display, set QT_QPA_PLATFORM=offscreen.
@@ -106,7 +106,8 @@ def work(app: TimedApp, path: Path) -> None:
     window, document, measure = app.window, app.document, app.measure
     app.wait(lambda: app.painted)
     app.settle()
-    read_options = ReadOptions() if path.suffix == ".arff" else ReadOptions(labels=LABELS)
+    roles = {"generated.csv": ReadOptions(labels=LABELS), "goemotions-train.csv": ReadOptions(tags="tags")}
+    read_options = roles.get(path.name, ReadOptions())
     print(f"\n| {path.name} | Seconds | Longest stall, ms |\n|---|--:|--:|")
     measure("Load", lambda: document.loading.open_data(path, read_options, lambda: window.go("data")))
     measure("Learn", lambda: document.ask("learn"))
@@ -148,7 +149,7 @@ def work(app: TimedApp, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", default="start,first,bibtex,million")
+    parser.add_argument("--only", default="start,first,bibtex,text,million")
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -163,6 +164,7 @@ def main() -> None:
     for part in options.only.split(","):
         with tempfile.TemporaryDirectory() as folder:
             files = {"bibtex": DATA / "bibtex" / "bibtex-train.arff", "million": Path(folder) / "generated.csv"}
+            files["text"] = DATA / "text" / "goemotions-train.csv"
             if part == "million":
                 from benchmarks.generated import write_csv
 
