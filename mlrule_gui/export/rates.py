@@ -4,7 +4,8 @@ from mlrule_gui.engine.compact.cuts import flagged_label
 from mlrule_gui.engine.rules import DecisionList, Rate
 
 RATES_NOTE = (
-    "A rate is the estimated share of the rows that a rule decides which have the label. It is from the training rows."
+    "A rate is the estimated share of the rows that a rule decides which have the label. "
+    "It is from the training rows, or from those of the last update."
 )
 
 

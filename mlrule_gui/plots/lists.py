@@ -1,6 +1,6 @@
 """A list as a whole: the flow of rows down it, and quality against length. The x axis counts rules from 1."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -57,18 +57,22 @@ def plot_length(
     *,
     training: LengthCurve | None = None,
     cut: int | None = None,
-    measures: Iterable[str] = ("micro_f1", "subset_accuracy", "hamming_accuracy"),
+    titles: Mapping[str, str] | None = None,
 ) -> None:
-    """The scores of the first k rules against k; `training` is drawn faintly behind, and `cut` as a line."""
+    """The scores of the first k rules against k; `training` is drawn faintly behind, and `cut` as a line.
+
+    `titles` names the measures to draw.
+    """
     rules = len(curve.conditions) - 1
     if not rules:
         say(ax, NO_RULES, dark)
         return
     colours = style_axes(ax, dark, grid="y")
-    for key in measures:
+    titles = titles or {key: CURVES[key] for key in ("micro_f1", "subset_accuracy", "hamming_accuracy")}
+    for key, title in titles.items():
         colour = label_colour(_COLOURS[key], dark)
         markers: dict[str, Any] = {"marker": _MARKERS[key], "markersize": 4, "markevery": max(1, rules // 15)}
-        ax.plot(curve.scores[key], color=colour, linewidth=1.8, label=CURVES[key], clip_on=False, **markers)
+        ax.plot(curve.scores[key], color=colour, linewidth=1.8, label=title, clip_on=False, **markers)
         if training is not None:
             ax.plot(training.scores[key], color=colour, linewidth=1, linestyle=":", alpha=0.8)
     if cut is not None:

@@ -1,5 +1,6 @@
 """The runs so far, newest first: picked, renamed and removed here."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QAbstractItemModel, QRect, QSize, Qt
@@ -24,6 +25,7 @@ from mlrule_gui.app.widgets.basics import tooltip
 from mlrule_gui.app.widgets.table import Index
 from mlrule_gui.app.widgets.wording import dagger, percent_text
 from mlrule_gui.app.worker import Worker
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
@@ -71,10 +73,14 @@ class _Score(NamedTuple):
         return self.model is run.model and self.rows in run.row_sets[:1]
 
 
+def score_title(runs: Iterable[NamedRun]) -> str:
+    return MEASURES["micro_f1"].title_for(max((len(run.model.labels) for run in runs), default=1))
+
+
 def _details(run: NamedRun, score: str) -> str:
     settings = run.run.settings
     lines = [run.name, f"{LEARNERS[settings.learner].title}, from {run.run.training_rows:,} rows"]
-    lines += [f"Micro-F1 {score} on the {rows}" for rows in run.row_sets[:1] if score]
+    lines += [f"{score_title([run])} {score} on the {rows}" for rows in run.row_sets[:1] if score]
     return "\n".join([*lines, *settings.changed_in_words(), *(f"Edit: {edit}" for edit in run.edits[-8:])])
 
 

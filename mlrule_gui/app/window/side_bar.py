@@ -24,7 +24,7 @@ from mlrule_gui.app.widgets.files import ask_open
 from mlrule_gui.app.widgets.form import TITLE_WIDTH
 from mlrule_gui.app.window.learner_box import LearnerBox
 from mlrule_gui.app.window.pin_choice import PinChoice
-from mlrule_gui.app.window.run_list import RunList
+from mlrule_gui.app.window.run_list import RunList, score_title
 from mlrule_gui.app.window.split_dialog import SplitDialog
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
@@ -74,9 +74,13 @@ class SideBar(QFrame):
         self._settings = scrolled(self._fields, fitted=True)
         parts = self.learner.caution, self.pins, self.learn_button, self.progress, self.message
         action = column(*parts, spacing=5, margins=(14, 4, 14, 8))
-        score_title = Label("Micro-F1", "small", tip="On the held-out rows, if the run has any.")
+        self._score_title = Label(look="small", tip="On the held-out rows, if the run has any.")
         runs = column(
-            row(6, self._runs_title, None, score_title, 6), self.runs, spacing=2, margins=(8, 6, 8, 2), grow=self.runs
+            row(6, self._runs_title, None, self._score_title, 6),
+            self.runs,
+            spacing=2,
+            margins=(8, 6, 8, 2),
+            grow=self.runs,
         )
         self.setLayout(column(self._settings, action, divider(), runs, spacing=0, margins=(0, 0, 1, 0), grow=runs))
         self._settings.verticalScrollBar().rangeChanged.connect(self._make_room_for_scroll_bar)
@@ -113,6 +117,7 @@ class SideBar(QFrame):
         self._document.ask("stop" if self._document.learning.active else "learn")
 
     def _refresh(self, change: Change) -> None:
+        self._score_title.setText(score_title(self._document.runs) if self._document.runs else "")
         if change & Change.DATA:
             self._show_data()
         if change & (Change.DATA | Change.STATUS):

@@ -157,3 +157,19 @@ def test_a_named_rule_that_a_new_fit_would_drop_stays(app):
     app.type(open_gains(app).cost, "1")
     run = app.document.run
     assert run.rules[last].name == "All others" and flagged(run, run.training).mean() < 0.2
+
+
+def test_one_label_is_scored_in_plain_terms(app):
+    app.use(customers())
+    run = app.learn()
+    app.document.edit(run.rules[:1], "Cut after rule 1")
+    app.go("rules")
+    assert "F1" in app.text() and "Accuracy" in app.text() and "Micro" not in app.text() and "Subset" not in app.text()
+    tiles = app.go("evaluate").scores.headline.tiles
+    assert [tile.title.text() for tile in tiles.values()] == ["Precision", "Recall", "F1", "Accuracy"]
+    truth = run.held_out.examples.truth[:, 0]
+    assert (
+        tiles["micro_recall"]
+        .value.text()
+        .startswith(f"{flagged(app.document.run, run.held_out)[truth == 1].mean():.1%}")
+    )

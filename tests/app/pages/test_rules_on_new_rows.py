@@ -66,6 +66,10 @@ def test_a_moved_threshold_is_marked_updated_and_undone(app, page, check):
     run = app.document.run
     assert run.model.counted_rows == 2000
     assert run.was_guided_by(run.new_rows) and not run.was_guided_by(run.held_out)
+    app.click("Held-out")
+    assert not page.card.caution.isVisible()
+    app.click("New")
+    assert page.card.caution.isVisible()
     app.press("Ctrl+Z")
     assert rules(app) == before and app.button("Update: 1 change…")
 

@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QPushButton
 
+from mlrule_gui.app.pages.rules.effect import Effect
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.analysis.changes import changed_predictions
 from mlrule_gui.engine.rules import LabelValue
@@ -105,3 +106,7 @@ def test_an_empty_list_gets_suggestions(app):
     app.click("Suggest a rule")
     take_first(app, page)
     assert len(app.document.run.rules) == 1 and "Add a rule" in app.text(page.suggestions)
+
+
+def test_a_change_too_small_to_show_gets_no_arrow():
+    assert Effect({"f": 0.9051}, {"f": 0.9052}, 1, "").score_change("f") == ("90.5% → 90.5%", "")

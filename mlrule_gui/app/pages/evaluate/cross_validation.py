@@ -102,7 +102,8 @@ class CrossValidationTab(Page):
         self._warn(*caveat)
         size = f" The mean size is {own.size_text()}." if own.folds else ""
         self.summary.setText(f"{own.dataset}: {comparison.protocol()} Shown are means ± standard deviations.{size}")
-        self.headline.set(lambda key: mean_text(own, key), lambda key: f"Baseline: {mean_text(baseline, key)}")
+        labels = len(self.document.run.model.labels) if self.document.run else 0
+        self.headline.set(labels, lambda key: mean_text(own, key), lambda key: f"Baseline: {mean_text(baseline, key)}")
         self.measures.set(
             "These settings", lambda key: mean_text(own, key), lambda key: mean_text(baseline, key), width=132
         )

@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.pages.evaluate.scorecard import ORDER, meaning
-from mlrule_gui.app.widgets.basics import even_row
+from mlrule_gui.app.widgets.basics import even_row, tooltip
 from mlrule_gui.app.widgets.panels import StatTile
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.catalogue import MEASURES, ONE_LABEL_TITLES
 
 Text = Callable[[str], str]
 """From a measure's key to what is shown for it."""
@@ -30,15 +30,22 @@ _PLAIN = {
 class HeadlineTiles(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.tiles = {
-            key: StatTile(f"{words} · {MEASURES[key].title}", tip=meaning(key)) for key, words in _PLAIN.items()
-        }
-        for tile in self.tiles.values():
+        self._places = [StatTile("") for _ in _PLAIN]
+        self.tiles: dict[str, StatTile] = {}  # by the measure that each shows
+        for tile in self._places:
             tile.setMinimumWidth(150)
-        self.setLayout(even_row(*self.tiles.values()))
+        self.setLayout(even_row(*self._places))
 
-    def set(self, value: Text, note: Text) -> None:
+    def set(self, labels: int, value: Text, note: Text) -> None:
+        titles = (
+            ONE_LABEL_TITLES
+            if labels == 1
+            else {key: f"{words} · {MEASURES[key].title}" for key, words in _PLAIN.items()}
+        )
+        self.tiles = dict(zip(titles, self._places, strict=True))
         for key, tile in self.tiles.items():
+            tile.title.setText(titles[key])
+            tile.setToolTip(tooltip(meaning(key)))
             tile.set(value(key), note(key))
 
 

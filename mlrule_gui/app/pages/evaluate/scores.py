@@ -114,7 +114,7 @@ class ScoresTab(Page):
         def baseline(key: str) -> str:
             return score_text(key, card.baseline[key]) if key in card.baseline else "–"
 
-        self.headline.set(own, beside)
+        self.headline.set(len(run.model.labels), own, beside)
         self.labels.source.show(_label_fields(card), len(run.model.labels))
         self.measures.set("This run", own, baseline, left_out=MEASURES.keys() - card.values.keys())
         self._show_hint()

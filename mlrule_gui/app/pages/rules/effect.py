@@ -33,8 +33,9 @@ class Effect(NamedTuple):
         if key not in self.after:
             return "–", ""
         before, after = self.before[key], self.after[key]
-        arrow, look = (" ▲", "right") if after > before else (" ▼", "wrong") if after < before else ("", "")
-        return f"{percent_text(before)} → {percent_text(after)}{arrow}", look
+        old, new = percent_text(before), percent_text(after)
+        arrow, look = ("", "") if old == new else (" ▲", "right") if after > before else (" ▼", "wrong")
+        return f"{old} → {new}{arrow}", look
 
 
 def effects(
@@ -63,10 +64,10 @@ class _Line:
         self.link = button("", look="link", tip="Show these rows.")
         self.widgets = [self.title, *self.scores.values(), self.link]
 
-    def show(self, effect: Effect | None) -> None:
+    def show(self, snapshot: Snapshot, effect: Effect | None) -> None:
         for key, label in self.scores.items():
             change, look = effect.score_change(key) if effect else ("…", "")
-            label.setText(f"{MEASURES[key].title}  {change}")
+            label.setText(f"{snapshot.score_title(key)}  {change}")
             set_look(label, look)
         self.link.setText(effect.words if effect else "…")
         self.link.setEnabled(bool(effect and effect.rows))
@@ -122,12 +123,13 @@ class EffectStrip(QFrame):
         for line, rows in zip(self.lines, row_sets, strict=False):
             line.title.setText(rows.title + ", weighted" * bool(rows.weighting) + dagger(snapshot.run, rows))
             line.title.setToolTip(tooltip(DAGGER_NOTE if dagger(snapshot.run, rows) else ""))
-            line.show(None)
+            line.show(snapshot, None)
         self._worker.follow(lambda control: effects(before, after, row_sets, control), self._show, self._show)
 
     def _show(self, found: list[Effect] | None) -> None:
+        assert self._snapshot is not None
         for line, effect in zip(self.lines, found or (), strict=False):
-            line.show(effect)
+            line.show(self._snapshot, effect)
 
     def _choose(self) -> None:
         assert self._snapshot is not None

@@ -72,7 +72,7 @@ class ListCard(Card):
         self.title.setText(size if len(shown) == snapshot.size else f"{len(shown):,} of {size}")
         conditions = statistics(snapshot.model).conditions_text(" · ")
         self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
-        self.caution.setVisible(any(dagger(run, each) for each in run.row_sets))
+        self.caution.setVisible(bool(rows and dagger(run, rows)))
         self.gains_link.setVisible(bool(snapshot.size and rows))
         self.left_out.setText(left_out_by(run.run.settings, run.model.columns))
         self.left_out.setVisible(bool(self.left_out.text()))
@@ -97,9 +97,10 @@ class ListCard(Card):
             self.scores.say("" if rows is None or snapshot.run.live else "Counting…")
             return
         scores, flatters = results[rows].scores, bool(dagger(snapshot.run, rows))
-        words = [f"{MEASURES[key].title} {percent_text(scores[key])}" for key in SCORES if key in scores]
+        titles = {key: snapshot.score_title(key) for key in SCORES if key in scores}
+        words = [f"{title} {percent_text(scores[key])}" for key, title in titles.items()]
         where, briefly = (f" on {text}{DAGGER * flatters}" for text in (rows.description, rows.brief))
-        helps = [f"{MEASURES[key].title}: {MEASURES[key].help}" for key in SCORES if key in scores]
+        helps = [f"{title}: {MEASURES[key].help}" for key, title in titles.items()]
         self.scores.say(
             " · ".join(words) + where,
             words[0] + where,

@@ -15,6 +15,7 @@ from mlrule_gui.engine.analysis.importance import most_important
 from mlrule_gui.engine.analysis.no_rule import NoRule, why_no_rule
 from mlrule_gui.engine.analysis.rounding import Rounding
 from mlrule_gui.engine.analysis.tiers import with_last_tier
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.measures import evaluate, informative
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
@@ -83,6 +84,9 @@ class Snapshot:
     def rule(self, index: int) -> Rule:
         """With its thresholds as they are shown."""
         return self.rounding.rule(self.run.rules[index])
+
+    def score_title(self, key: str) -> str:
+        return MEASURES[key].title_for(len(self.model.labels))
 
     @cached_property
     def label_index(self) -> dict[str, int]:

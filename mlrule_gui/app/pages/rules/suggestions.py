@@ -17,7 +17,6 @@ from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Label, button, clear, column, divider, panel, row, scrolled
 from mlrule_gui.app.widgets.panels import Empty
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.filling import miss_costs
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.repair.edits import Edit, EditSearch
@@ -121,7 +120,7 @@ class SuggestionsTab(Tab):
         for rows, effect in zip(snapshot.run.row_sets, suggestion.effects, strict=True):
             key = next(key for key in SCORES if key in effect.after)
             change, look = effect.score_change(key)
-            lines.append(row(Label(rows.title, "muted"), None, Label(f"{MEASURES[key].title} {change}", look)))
+            lines.append(row(Label(rows.title, "muted"), None, Label(f"{snapshot.score_title(key)} {change}", look)))
             lines.append(row(Label(effect.words, "small", wrap=True)))
         if edit.support <= 0:
             lines.append(row(Label("May be chance", "warning", tip=CHANCE_TIP)))

@@ -13,7 +13,7 @@ from mlrule_gui.app.widgets.basics import Label, button, column, row
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text
-from mlrule_gui.engine.analysis.length import CURVES, LengthCurve, quality_by_length
+from mlrule_gui.engine.analysis.length import LengthCurve, quality_by_length
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
 
@@ -88,7 +88,8 @@ class LengthTab(Tab):
     def _preview_cut(self, keep: bool) -> None:
         assert self._shown
         (focus, curve, training), kept = self._shown, self.handle.value()
-        scores = " · ".join(f"{CURVES[key]} {percent_text(curve.scores[key][kept])}" for key in SCORES)
+        titles = {key: focus.snapshot.score_title(key) for key in SCORES}
+        scores = " · ".join(f"{titles[key]} {percent_text(curve.scores[key][kept])}" for key in SCORES)
         marked = dagger(focus.snapshot.run, focus.loaded)
         conditions = several(int(curve.conditions[kept]), "condition")
         self.kept.setText(f"Keep {kept:,} of {several(focus.snapshot.size, 'rule')}, with {conditions}")
@@ -100,7 +101,7 @@ class LengthTab(Tab):
         def draw(ax: "Axes", dark: bool) -> None:
             from mlrule_gui.plots.lists import plot_length
 
-            plot_length(ax, curve, dark, training=training, cut=kept, measures=SCORES)
+            plot_length(ax, curve, dark, training=training, cut=kept, titles=titles)
 
         self.plot.plot(draw, keep=keep)
 
