@@ -75,7 +75,7 @@ def _list_lines(
     shown = [number for number, visit in enumerate(walk.visits) if visit.status != "not reached"]
     if walk.row.texts and len(shown) > LONG_LIST and not every_rule:
         shown = relevant_rules(rules, walk, [*(true or ()), *why])
-        yield f"{len(shown):,} of {len(rules.rules):,} rules matter for this row. --all shows the others."
+        yield f"{len(shown):,} of {len(rules.rules):,} rules matter for this row. The others are left out."
     yield from _walk_lines(rules, walk, shown)
 
 

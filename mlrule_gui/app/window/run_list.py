@@ -37,6 +37,8 @@ def summary(run: NamedRun) -> str:
     hidden = getattr(run.model, "hidden", None)
     size = several(hidden.units, "hidden unit") if hidden else several(len(run.rules), "rule")
     states = {"learning…": run.live, "stopped": run.run.stopped_early, "edited": run.edits, "no data": not run.split}
+    pins = sum(rule.pinned for rule in run.rules)
+    states[f"{pins:,} pinned"] = bool(pins)
     states["on training rows"] = bool(run.training and not run.held_out and not run.live)
     words = [word for word, holds in states.items() if holds]
     return " · ".join([size, *words, *_changed_settings(run)])

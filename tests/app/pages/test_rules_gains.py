@@ -134,6 +134,7 @@ def test_the_handle_leaves_pinned_rules_as_they_are(app):
     run = app.document.run
     assert run.rules[0] == pinned and flagged(run, run.training).sum() == pinned.rows
     assert f"Flagging {flagged(run, run.held_out).mean():.0%}" in app.text() and "Pinned rules keep" in app.text()
+    assert summary(run).endswith("edited · 1 pinned")
 
 
 def test_names_and_notes_stay_while_the_handle_sets_a_cost_or_splits_a_tier(app):
@@ -163,7 +164,11 @@ def test_one_label_is_scored_in_plain_terms(app):
     app.use(customers())
     run = app.learn()
     app.document.edit(run.rules[:1], "Cut after rule 1")
-    app.go("rules")
+    page = app.go("rules")
+    app.click("Whole list")
+    assert not page.filters.label.isVisible() and not page.list_pane.tabs.isTabVisible(
+        page.list_pane.tabs.indexOf(page.graph)
+    )
     assert "F1" in app.text() and "Accuracy" in app.text() and "Micro" not in app.text() and "Subset" not in app.text()
     tiles = app.go("evaluate").scores.headline.tiles
     assert [tile.title.text() for tile in tiles.values()] == ["Precision", "Recall", "F1", "Accuracy"]
@@ -173,3 +178,4 @@ def test_one_label_is_scored_in_plain_terms(app):
         .value.text()
         .startswith(f"{flagged(app.document.run, run.held_out)[truth == 1].mean():.1%}")
     )
+    assert f"By flagging {flagged(app.document.run, run.held_out).mean():.1%}" in tiles["micro_recall"].note.text()

@@ -45,7 +45,8 @@ class Scorecard(NamedTuple):
     def summary(self) -> str:
         values, counts = self.values, self.counts
         exact = percent_text(values["subset_accuracy"])
-        text = f"On {self.rows.description}, it gets every label right in {exact} of the rows."
+        is_right = "gets every label right" if len(self.run.model.labels) > 1 else "is right"
+        text = f"On {self.rows.description}, it {is_right} in {exact} of the rows."
         if true := whole(counts.support.sum()):
             tp, fp = whole(counts.tp.sum()), whole(counts.fp.sum())
             text += f" It finds {tp:,} of {true:,} true labels, with {several(fp, 'false positive')}."

@@ -105,6 +105,9 @@ class ScoresTab(Page):
         def beside(key: str) -> str:
             if key not in card.values:
                 return "No row has a true label"
+            if key == "micro_recall":  # its baseline flags every row, so nothing beats it
+                tp, fp, fn, tn = (count.sum() for count in card.counts)
+                return f"By flagging {percent_text((tp + fp) / (tp + fp + fn + tn))} of the rows"
             verdict = "Baseline" if card.beats_baseline(key) else "Not better than baseline"
             return f"{verdict}: {score_text(key, card.baseline[key])}"
 

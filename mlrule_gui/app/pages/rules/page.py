@@ -226,6 +226,7 @@ class RulesPage(Page):
         def done(result: tuple[list[str], ListResults, Findings]) -> None:
             (column_names, results, self._findings), selected = result, self.table.selected
             self.filters.label.offer(snapshot.model.labels)
+            self.filters.label.setVisible(len(snapshot.model.labels) > 1)
             self.filters.column.offer(column_names)
             self._present(snapshot, results)
             if selected != self.document.rule:

@@ -57,6 +57,9 @@ class GraphTab(Tab):
     tip = "Which labels depend on which others, and which are predicted together."
     needs_rows = False
 
+    def applies(self, focus: Focus) -> bool:
+        return len(focus.snapshot.model.labels) > 1
+
     def build(self) -> QLayout:
         self.plot = PlotView("Label dependencies")
         self._run_key: int | None = None
