@@ -78,3 +78,8 @@ def test_a_wrapped_text_keeps_its_line_breaks_and_no_word_juts_out(app):
     layout = wrapped(text, app.window.font(), 150)
     lines = [layout.lineAt(number) for number in range(layout.lineCount())]
     assert max(line.naturalTextWidth() for line in lines) <= 150 and text[lines[-1].textStart() :] == "A note"
+
+
+def test_a_single_line_shows_the_start_of_a_long_word(app):
+    layout = excerpt("IF outstanding_debt_at_the_end_of_the_last_quarter > 2", (), app.window.font(), 150, 1)
+    assert layout.text().startswith("IF outstanding") and layout.text().endswith("…")

@@ -73,7 +73,7 @@ def read_model(path: Path, split: Split | None, control: Control) -> tuple[Run, 
     try:
         found = split_for(run, split.dataset.path, control)
     except InputError as error:
-        return run, None, f"This model does not suit the open data, so it is shown without rows. {error}"
+        return run, None, f"This model does not suit the open data, so it was opened without rows. {error}"
     return run, found if found.training or found.held_out else None, ""
 
 

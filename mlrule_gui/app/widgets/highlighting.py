@@ -80,7 +80,8 @@ def _laid_out(
 ) -> tuple[QTextLayout, int]:
     """At most so many lines, and the number of characters that they hold."""
     layout, option, end = QTextLayout(text, font), QTextOption(), 0
-    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    modes = QTextOption.WrapMode
+    option.setWrapMode(modes.WrapAtWordBoundaryOrAnywhere if lines > 1 else modes.WrapAnywhere)  # one line is filled
     layout.setTextOption(option)
     layout.setFormats(_formats(text, highlights, offset))
     layout.beginLayout()
