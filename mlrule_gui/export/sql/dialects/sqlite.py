@@ -164,7 +164,9 @@ class SQLiteDialect(Dialect):
         """Only a table-valued function can join laterally here, so a row's deciding rules pass as JSON."""
         if len(deciding) == 1:
             return ["answer.value"]
-        return ["answer.value ->> '$[{}][{}]'".format(*divmod(k, _MAX_ARGUMENTS)) for k in range(len(deciding))]
+        return [
+            "json_extract(answer.value, '$[{}][{}]')".format(*divmod(k, _MAX_ARGUMENTS)) for k in range(len(deciding))
+        ]
 
     def frame(self, query: Query) -> str:
         """The steps are run for each row, as subqueries of the join."""
