@@ -152,7 +152,7 @@ def _rows(run: Run, examples: Examples | None, rows_name: str) -> str:
     sentences = [
         examples and f"Scored on {whole(examples.weighted_count):,} {clipped(rows_name, 240)}.",
         run.training_rows and f"{made} {several(run.training_rows, 'row')}{weighted}.",
-        edited and f"{several(edited, 'rule')} written or changed by hand.",
+        edited and f"{several(edited, 'rule')} written or changed, by hand or by an update.",
         run.stopped_early and "Learning was stopped early.",
         run.origin != "written" and left_out_by(run.settings, model.columns),
     ]

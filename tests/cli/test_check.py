@@ -52,6 +52,7 @@ def test_update_changes_one_rule_and_then_holds(mlrule, learned):
     assert "change age > 60 to age > 75" in out
     old, new = (list(map(str, load_model(name).rules_)) for name in ("m.json", "new.json"))
     assert [rule.replace("age > 60", "age > 75") for rule in old] == new != old
+    assert "1 rule written or changed, by hand or by an update." in load_model("new.json").export("html")
     write_rows("later.csv", 4, age=75)
     assert "No rule has changed" in mlrule("check new.json later.csv").out
 

@@ -66,7 +66,7 @@ def _cause_in_the_run(
     model: DecisionList, settings: Settings, training: Examples | None, stopped_early: bool
 ) -> tuple[str, str] | None:
     if any(rule.origin == "edited" or not rule.enabled for rule in model.rules):
-        return "The list was changed by hand.", "Write a rule, or learn again."
+        return "The list was changed by hand or by an update.", "Write a rule, or learn again."
     if stopped_early:
         return "Learning was stopped early.", "Learn again, and let it finish."
     if training and not training.table.columns:

@@ -41,7 +41,7 @@ RULE_TIP = """Rules are tried from the top, and the first to set a label decides
 STOP: a row that matches goes no further.
 matters most: without it, the squared error of the rates on the training rows would rise most.
 pinned: Learn keeps it as it is, and fills in around it.
-edited: changed or written by hand.
+edited: written or changed, by hand or by an update.
 unproven: the search ran out of budget, so a better head may exist.
 off: switched off, and skipped."""
 

@@ -24,7 +24,7 @@ def why_not_replayed(run: NamedRun, index: int, covering: Covering, examples: Ex
     rules, learned = uncounted(run.rules), uncounted(getattr(run.learned and run.learned.model, "rules", ()))
     rule = rules[index]
     if rule.origin == "edited":
-        return "This rule was written or changed by hand."
+        return "This rule was written or changed, by hand or by an update."
     if rule.origin == "selected":
         synthetic = ", with synthetic rows" * bool(rule.synthetic)
         how = "weighed each label's effect on the whole list" if rule.head_search else "chose the head in another way"

@@ -17,7 +17,7 @@ from mlrule_gui.engine.weights import whole
 ORIGINS = {
     "searched": "Grown one condition at a time, while that made it better.",
     "selected": "Chosen for what it adds to the whole list. Its conditions narrow the rows down like this.",
-    "edited": "Edited by hand. Its conditions narrow the rows down like this.",
+    "edited": "Edited by hand or by an update. Its conditions narrow the rows down like this.",
 }
 
 
