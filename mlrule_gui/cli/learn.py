@@ -98,9 +98,9 @@ def learn(
 
 def _with_roles_of(saved: ReadOptions, given: ReadOptions) -> ReadOptions:
     """A model's roles and column kinds, except for those that the command names."""
-    roles = "labels", "tags", "tag_separator", "target", "ids", "ignore", "kinds", "group", "time", "split", "weight"
-    unnamed = [role for role in roles if getattr(given, role) == getattr(ReadOptions(), role)]
-    return replace(given, **{role: getattr(saved, role) for role in unnamed})
+    roles = "labels", "tags", "tag_separator", "target", "ids", "ignore", "group", "time", "split", "weight"
+    unnamed = [name for name in (*roles, "kinds", "coerce") if getattr(given, name) == getattr(ReadOptions(), name)]
+    return replace(given, **{name: getattr(saved, name) for name in unnamed})
 
 
 def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> None:

@@ -30,3 +30,11 @@ def test_a_new_cost_leaves_kept_rules_as_they_are(mlrule):
     data = load_dataset("tickets.csv", labels=["urgent"])
     model = RuleListClassifier().fit(data, keep=RuleListClassifier().fit(data).rules_[:1])
     assert model.rules_ == model.set_params(miss_cost=0.001).rules_
+
+
+def test_cells_that_the_model_read_as_missing_stay_so(mlrule):
+    rows = [f"{k // 10:02}:{k % 10:02},{int(k >= 120)}" for k in range(240)]
+    Path("shifts.csv").write_text("\n".join(["start,late", *rows, "all day,0"]))
+    Path("rules.txt").write_text("if start >= 12:00 then late")
+    mlrule("import rules.txt --data shifts.csv -o own.json")
+    assert "counts as missing" in mlrule("learn shifts.csv --keep own.json").err
