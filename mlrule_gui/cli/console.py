@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.export.escaping import printable
-from mlrule_gui.export.plain_table import table_lines, text_width
+from mlrule_gui.export.plain_table import table_lines
 
 if TYPE_CHECKING:
     from mlrule_gui.engine.learning import Control
@@ -23,33 +23,9 @@ Step = TypeVar("Step", bound=Any)
 
 INTERRUPTED = 130
 
-_WORD = re.compile(r'\s*(?:"[^"]*"|\S)+')
-_LOG_WIDTH = 100  # where the output goes to no terminal
-
 
 def say(line: str = "") -> None:
     print(printable(line))
-
-
-def wrapped_rule(line: str, margin: int = 0) -> list[str]:
-    """A numbered rule that is too long for the terminal, less a margin, gets a line for each AND and for THEN.
-
-    Those are wrapped in turn, but never inside quotes.
-    """
-    first, *words = _WORD.findall(line)
-    indent = " " * (len(first) + 1)
-    width = max(shutil.get_terminal_size((_LOG_WIDTH, 0)).columns - margin, 40)
-    if text_width(line) < width:
-        return [line]
-    lines = [first]
-    for word in words:
-        if word in (" AND", " THEN"):
-            lines.append(indent + word.lstrip())
-        elif text_width(lines[-1] + word) >= width:
-            lines.append(f"{indent}    {word.lstrip()}")
-        else:
-            lines[-1] += word
-    return lines
 
 
 def note(text: str) -> None:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mlrule_gui.cli import console
-from mlrule_gui.cli.learn import print_rules
 from mlrule_gui.cli.options import with_read_options
+from mlrule_gui.cli.rules import print_rules
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE
 from mlrule_gui.engine.plurals import name_list, several

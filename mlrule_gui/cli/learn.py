@@ -1,6 +1,5 @@
 """`mlrule learn`."""
 
-from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from mlrule_gui.cli import console
 from mlrule_gui.cli.options import Data, Jobs, SplitSeed, settings_for, with_read_options, with_settings
+from mlrule_gui.cli.rules import print_rules
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine import learners
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE
@@ -18,7 +18,6 @@ from mlrule_gui.export import atomic
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
-    from mlrule_gui.engine.rules import DecisionList
     from mlrule_gui.engine.table import Table
     from mlrule_gui.run import Run
 
@@ -138,36 +137,6 @@ def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None
     console.say(f"{what}, learned from {rows}{', stopped early' * run.stopped_early}.")
     for remark in filter(None, [*remarks, left_out_by(run.settings, run.model.columns)]):
         console.say(remark)
-
-
-def print_rules(model: "DecisionList") -> None:
-    """For a yes/no target as risk tiers. Other rules are followed by their rates, if they have any.
-
-    Only a list with keywords is wrapped. Any other keeps one line per rule.
-    """
-    from mlrule_gui.engine.compact.cuts import flagged_label
-    from mlrule_gui.export.documents import rate_cells, rule_lines, undecided
-    from mlrule_gui.export.rates import rate_title, rates_text, shown_rates
-
-    def wrapped(line: str, margin: int = 0) -> list[str]:
-        return console.wrapped_rule(line, margin) if has_keywords else [line]
-
-    lines, has_keywords = rule_lines(model), model.has_keywords
-    if answer := undecided(model):
-        lines.append(f"{'':{len(str(len(lines)))}}  otherwise {answer}")
-    if (title := rate_title(model)) and flagged_label(model):
-        header, cells = [title, "Rows"], rate_cells(model)
-        margin = sum(max(map(len, column)) + 2 for column in zip(header, *cells, strict=True))
-        tiers = (
-            zip_longest([rate], [rows], wrapped(line, margin), fillvalue="")
-            for (rate, rows), line in zip(cells, lines, strict=True)
-        )
-        console.print_table([*header, "Rule"], chain.from_iterable(tiers))
-    else:
-        for line, rule, rates in zip(lines, model.rules, shown_rates(model), strict=False):
-            for part in wrapped(f"{line}  ({several(rule.rows, 'row')}: {rates_text(rates)})" if rates else line):
-                console.say(part)
-    print(end="\n" * bool(lines))
 
 
 def _print_figures(run: "Run", rows: "Dataset", name: str) -> None:

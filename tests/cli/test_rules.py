@@ -1,4 +1,4 @@
-from mlrule_gui.cli.console import wrapped_rule
+from mlrule_gui.cli.rules import wrapped_rule
 
 
 def test_a_long_rule_is_wrapped_by_its_parts_and_never_inside_quotes(monkeypatch):
