@@ -15,18 +15,17 @@ from mlrule_gui.engine.phrases import DAY, HOUR, MINUTE
 
 TimeKind = Literal["time", "duration"]
 
-_UNITS = {"ms": Decimal("0.001")} | {
-    name + ending: Decimal(seconds)
-    for seconds, names in {
-        7 * DAY: "w wk week",
-        DAY: "d day",
-        HOUR: "h hr hour",
-        MINUTE: "m min minute",
-        1: "s sec second",
-    }.items()
-    for name in names.split()
-    for ending in ("", "s" * (len(name) > 1))
+UNITS: dict[float, tuple[str, ...]] = {
+    7 * DAY: ("w", "wk", "wks", "week", "weeks"),
+    DAY: ("d", "day", "days"),
+    HOUR: ("h", "hr", "hrs", "hour", "hours"),
+    MINUTE: ("m", "min", "mins", "minute", "minutes"),
+    1: ("s", "sec", "secs", "second", "seconds"),
+    0.001: ("ms",),
 }
+"""The names of each unit of a duration, by its size in seconds."""
+
+_UNIT_SIZES = {name: Decimal(str(size)) for size, names in UNITS.items() for name in names}
 _SECOND = r":(?P<second>[0-5]\d)(?:\.\d+)?(?:z|[-+]\d\d(?::?\d\d)?)?"  # without seconds, 09:00-17:00 is no zone
 _TIME = re.compile(rf"(?P<hour>\d\d?)(?::(?P<minute>[0-5]\d)(?:{_SECOND})?|(?= ?[ap]))(?: ?(?P<half>[ap])\.? ?m)?")
 _CLOCK = re.compile(r"(?:(-?\d{1,9}) days?,? )?([-+]?)(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
@@ -61,9 +60,9 @@ def duration(text: str) -> float | None:
     elif not _AMOUNTS.fullmatch(folded) or re.search(r"M\b", text):  # that may be months or millions
         return 0.0 if folded == "0" else None
     amounts = _AMOUNT.findall(folded)
-    if not all(unit in _UNITS for _, unit in amounts):
+    if not all(unit in _UNIT_SIZES for _, unit in amounts):
         return None
-    total = sum(Decimal(number.replace(",", ".")) * _UNITS[unit] for number, unit in amounts)
+    total = sum(Decimal(number.replace(",", ".")) * _UNIT_SIZES[unit] for number, unit in amounts)
     return float(-total if folded.startswith("-") else total)
 
 

@@ -3,16 +3,8 @@
 They are those of `data/times.py`, less decimal commas, units out of order, and fractions finer than a microsecond.
 """
 
-from mlrule_gui.engine.phrases import DAY, HOUR, MINUTE
-
-UNITS: dict[float, tuple[str, ...]] = {
-    7 * DAY: ("w", "wk", "wks", "week", "weeks"),
-    DAY: ("d", "day", "days"),
-    HOUR: ("h", "hr", "hrs", "hour", "hours"),
-    MINUTE: ("m", "min", "mins", "minute", "minutes"),
-    1: ("s", "sec", "secs", "second", "seconds"),
-    0.001: ("ms",),
-}
+from mlrule_gui.data.times import UNITS
+from mlrule_gui.engine.phrases import HOUR, MINUTE
 
 _MINUTES = ":[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(z|[-+][0-9][0-9](:?[0-9][0-9])?)?)?"
 TIME = f"([01]?[0-9]|2[0-3]){_MINUTES}|(0?[0-9]|1[0-2])(:[0-5][0-9]){{0,2}} ?[ap][.]? ?m[.]?"

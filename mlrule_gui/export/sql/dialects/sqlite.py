@@ -5,9 +5,9 @@ import string
 from collections.abc import Mapping
 from fractions import Fraction
 
+from mlrule_gui.data.times import UNITS
 from mlrule_gui.engine.phrases import number_text
 from mlrule_gui.export.sql.dialects.base import GAP_WITH_DIGIT, PIECE, ROW, SPACES, Dialect, Query, arithmetic, select
-from mlrule_gui.export.time_spellings import UNITS
 from mlrule_gui.export.typed_categories import Typed
 
 # Each round replaces one character wherever it stands, so a plain text takes none. `rest` has those yet to be seen.
