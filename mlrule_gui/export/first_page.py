@@ -1,22 +1,22 @@
 """The report's first page, for a manager: what is predicted, how well, by which rules, and on which rows."""
 
 import math
-import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from mlrule_gui.engine.analysis.figures import Figures, rule_figures
+from mlrule_gui.engine.analysis.figures import Figures
 from mlrule_gui.engine.analysis.tiers import with_last_tier
 from mlrule_gui.engine.compact.cuts import flagged_label
 from mlrule_gui.engine.conditions import body_phrases
 from mlrule_gui.engine.evaluation.left_out import left_out_by
-from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline, informative, label_counts
 from mlrule_gui.engine.plurals import name_list, several
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.weights import weighted_sum, whole
 from mlrule_gui.export.escaping import printable
+from mlrule_gui.export.plain_table import text_width
+from mlrule_gui.export.report_scores import ReportScores
 from mlrule_gui.run import Run
 
 HEADLINES = {  # by whether each row has one class
@@ -68,7 +68,15 @@ class BriefRule(NamedTuple):
         return max(body, head + bool(self.more_labels) + self.stops, 1 + self.figures.few_rows) + RULE_PADDING
 
 
-def contents(run: Run, title: str, examples: Examples | None, rows_name: str, unfound: list[str]) -> dict[str, Any]:
+def contents(
+    run: Run,
+    title: str,
+    examples: Examples | None,
+    rows_name: str,
+    scores: ReportScores | None,
+    figures: Sequence[Figures],
+    unfound: list[str],
+) -> dict[str, Any]:
     """What its template shows. No rule predicts the `unfound` labels."""
     model = run.rule_list()
     yes, warnings = yes_label(model, examples), []
@@ -79,11 +87,11 @@ def contents(run: Run, title: str, examples: Examples | None, rows_name: str, un
         warnings.append(f"Never predicted: {name_list([clipped(label, 30) for label in unfound], 3)}.")
     texts = {"purpose": _purpose(run, yes), "legend": _legend(run, examples), "rows": _rows(run, examples, rows_name)}
     large_title = clipped(title, 90) * 3  # as its letters are larger
-    brief = _brief_rules(model, examples, [large_title, *texts.values(), *(f"{text:110}" for text in warnings)])
+    brief = _brief_rules(model, figures, [large_title, *texts.values(), *(f"{text:110}" for text in warnings)])
     return texts | {
         "warnings": warnings,
         "flagged": clipped(flagged_label(model) or "", 12),
-        "headlines": _headlines(run, examples, yes) if examples else [],
+        "headlines": _headlines(run, scores, yes) if scores else [],
         "brief": brief,
         "unshown": sum(rule.enabled for rule in model.rules) - sum(rule.number is not None for rule in brief),
     }
@@ -95,7 +103,7 @@ def clipped(text: str, most: int) -> str:
 
 
 def _lines_of(text: str, width: int) -> int:
-    return math.ceil(sum(1 + (unicodedata.east_asian_width(c) in "WF") + c.isupper() / 4 for c in text) / width)
+    return math.ceil((text_width(text) + sum(map(str.isupper, text)) / 4) / width)
 
 
 def yes_label(model: DecisionList, examples: Examples | None) -> str | None:
@@ -159,14 +167,12 @@ def _rows(run: Run, examples: Examples | None, rows_name: str) -> str:
     return " ".join(text for text in sentences if isinstance(text, str) and text) or "The model names no rows."
 
 
-def _headlines(run: Run, examples: Examples, yes: str | None) -> list[Headline]:
+def _headlines(run: Run, scores: ReportScores, yes: str | None) -> list[Headline]:
     model = run.rule_list()
-    prediction, baseline = model.predict(examples.table), evaluate_baseline(examples, examples)
-    scores = informative(evaluate(examples.truth, prediction, weights=examples.weights), examples.truth)
+    measures, baseline, by_label = scores
     if not yes:
-        shown = ((key, words) for key, words in HEADLINES[model.exclusive].items() if key in scores)
-        return [Headline(scores[key], words, _without_rules(key, baseline[key])) for key, words in shown]
-    by_label = label_counts(examples.truth, prediction, examples.weights)
+        shown = ((key, words) for key, words in HEADLINES[model.exclusive].items() if key in measures)
+        return [Headline(measures[key], words, _without_rules(key, baseline[key])) for key, words in shown]
     tp, fp, fn, tn = (float(count[model.labels.index(yes)]) for count in by_label)
     rows = tp + fp + fn + tn
     return [
@@ -190,9 +196,9 @@ def _without_rules(measure: str, score: float) -> str:
     return "Giving every label would find all" if measure == "micro_recall" else f"Without rules: {score:.1%}"
 
 
-def _brief_rules(model: DecisionList, examples: Examples | None, other_texts: Sequence[str]) -> list[BriefRule]:
+def _brief_rules(model: DecisionList, figures: Sequence[Figures], other_texts: Sequence[str]) -> list[BriefRule]:
     """As many of the rules that are switched on, from the top, as fit on the page beside its other texts."""
-    rules = zip(with_last_tier(model).rules, rule_figures(model, examples), strict=True)
+    rules = zip(with_last_tier(model).rules, figures, strict=True)
     brief = [_brief(model, index, *pair) for index, pair in enumerate(rules) if pair[0].enabled]
     room = PAGE_LINES - sum(_lines_of(text, PAGE_WIDTH) for text in other_texts)
     return [rule for rule, end in zip(brief, accumulate(rule.lines for rule in brief), strict=True) if end <= room]

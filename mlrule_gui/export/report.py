@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from mlrule_gui.engine.analysis.coverage import coverage, flow
-from mlrule_gui.engine.analysis.figures import rule_figures
+from mlrule_gui.engine.analysis.figures import Figures, rule_figures
 from mlrule_gui.engine.analysis.gains import gains
 from mlrule_gui.engine.analysis.importance import most_important
 from mlrule_gui.engine.analysis.length import quality_by_length
@@ -21,7 +21,6 @@ from mlrule_gui.engine.analysis.summary import summarise
 from mlrule_gui.engine.compact.cuts import flagged_label
 from mlrule_gui.engine.conditions import body_phrases
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
-from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline, informative, label_counts
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
@@ -30,6 +29,7 @@ from mlrule_gui.export import first_page
 from mlrule_gui.export.documents import how_to_read, rate_cells, records, undecided
 from mlrule_gui.export.escaping import printable
 from mlrule_gui.export.rates import RATES_NOTE, rate_title
+from mlrule_gui.export.report_scores import ReportScores
 from mlrule_gui.plots.style import label_colour, new_figure
 from mlrule_gui.run import Run
 
@@ -48,6 +48,8 @@ def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> 
     training = examples if examples and examples.fingerprint == run.fingerprint else None
     yes = first_page.yes_label(model, examples)
     no_rule = why_no_rule(model, run.settings, training, run.stopped_early)
+    unfound = [label for why in no_rule for label in why.labels]
+    scores, figures = ReportScores.of(model, examples) if examples else None, rule_figures(model, examples)
     return _template("report.html").render(
         title=title,
         run=run,
@@ -59,8 +61,10 @@ def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> 
         no_rule=list(map(str, no_rule)),
         colours=_colours(model),
         plots=_plots(model, examples, training, yes),
-        **first_page.contents(run, title, examples, rows_name, [label for why in no_rule for label in why.labels]),
-        **_rule_table(model) | {"scored": None} | (_scores(model, examples) if examples else {}),
+        **first_page.contents(run, title, examples, rows_name, scores, figures, unfound),
+        **_rule_table(model)
+        | {"scored": None}
+        | (_scores(model, examples, scores, figures) if examples and scores else {}),
     )
 
 
@@ -102,20 +106,17 @@ def _rules(model: DecisionList) -> list[dict[str, Any]]:
     ]
 
 
-def _scores(model: DecisionList, examples: Examples) -> dict[str, Any]:
-    prediction, counts = model.predict(examples.table), coverage(model, examples)
-    scores = informative(evaluate(examples.truth, prediction, weights=examples.weights), examples.truth)
-    baseline_scores = evaluate_baseline(examples, examples)
-    by_label = label_counts(examples.truth, prediction, examples.weights)
-    per_rule = zip(_rules(model), counts, rule_figures(model, examples), strict=False)
-    rules = [rule | {"right": c.right, "wrong": c.wrong, "figures": figures.texts()} for rule, c, figures in per_rule]
+def _scores(model: DecisionList, examples: Examples, scores: ReportScores, figures: list[Figures]) -> dict[str, Any]:
+    measures, baseline, by_label = scores
+    per_rule = zip(_rules(model), coverage(model, examples), figures, strict=False)
+    rules = [rule | {"right": c.right, "wrong": c.wrong, "figures": own.texts()} for rule, c, own in per_rule]
     label_rows = zip(model.labels, by_label.tp, by_label.fp, by_label.fn, strict=True)
     return {
         "rules": rules,
         "figure_titles": ("Precision", "Recall", "Lift"),
         "scored": examples.weighted_count,
         "most_important": most_important(model, examples),
-        "measures": [(MEASURES[key], value, baseline_scores[key]) for key, value in scores.items()],
+        "measures": [(MEASURES[key], value, baseline[key]) for key, value in measures.items()],
         "labels": [(label, label_colour(q), *rest) for q, (label, *rest) in enumerate(label_rows)],
     }
 
