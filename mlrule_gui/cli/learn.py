@@ -88,7 +88,10 @@ def learn(
         save_run(run, output)
     _print_model(run, training, [rows.table for rows in (training, held_out) if rows is not None])
     name = "held-out rows" if holdout else f"rows of {test and test.name}"
-    _print_figures(run, *((held_out, name) if held_out and len(held_out.examples) else (training, "training rows")))
+    if held_out and len(held_out.examples):
+        _print_figures(run, held_out, name)
+    else:
+        _print_figures(run, training, "training rows")
     _print_scores(run, training, held_out, name)
     console.note(f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it.")
     if control.stopped:

@@ -10,7 +10,7 @@ from mlrule_gui.data.column_names import named_like_birth_or_expiry, named_like_
 from mlrule_gui.data.dates import are_recent, numbered_dates
 from mlrule_gui.data.guessing import guess_feature
 from mlrule_gui.data.ids import group_numbers
-from mlrule_gui.data.kinds import FEW, Converter
+from mlrule_gui.data.kinds import FEW, Converter, Feature
 from mlrule_gui.data.locale import Convention, Locale
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.splits.copies import copy_groups, copy_numbers
@@ -159,11 +159,11 @@ def _times(table: Table, passed: Passed, options: ReadOptions, name: str) -> np.
         decimal = Convention("numeric", options.decimal, complete=True)
         converter = Converter(Locale(decimal, Convention("date", options.day_first, complete=True)))
         try:
-            column, values, _ = guess_feature(converter, name, _cells(passed[name])) or (None, None, None)
+            feature = guess_feature(converter, name, _cells(passed[name]))
         except CellError as fault:
             raise InputError(f"{quoted(name)} cannot order the rows: {fault}") from None
     else:
-        column, values = (table.column(name), table.values(name)) if name in table.index else (None, None)
-    if column is None or values is None or column.kind not in _TIME_KINDS:
+        feature = Feature(table.column(name), table.values(name)) if name in table.index else None
+    if feature is None or feature.column.kind not in _TIME_KINDS:
         raise InputError(f"{quoted(name)} cannot order the rows, since it holds neither dates nor numbers.")
-    return np.where(np.isnan(values), -np.inf, values)
+    return np.where(np.isnan(feature.values), -np.inf, feature.values)

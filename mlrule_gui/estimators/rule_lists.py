@@ -93,7 +93,8 @@ class RuleClassifier(Classifier):
 
     def _drift(self, X: Any, y: Any, then: Dataset | None) -> DriftReport:
         is_labelled = y is not None or (isinstance(X, Dataset) and X.is_example.any())
-        rows, earlier = self._examples(X, y)[0] if is_labelled else self._table(X), None
+        rows = self._examples(X, y)[0] if is_labelled else self._table(X)
+        earlier = None
         if then is not None:
             earlier = Earlier.among(self.run_, then, lambda data: self._examples(data, None)[0])
         return DriftReport.of(self.run_, rows, earlier)

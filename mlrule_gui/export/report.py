@@ -49,7 +49,9 @@ def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> 
     yes = first_page.yes_label(model, examples)
     no_rule = why_no_rule(model, run.settings, training, run.stopped_early)
     unfound = [label for why in no_rule for label in why.labels]
-    scores, figures = ReportScores.of(model, examples) if examples else None, rule_figures(model, examples)
+    figures = rule_figures(model, examples)
+    scores = ReportScores.of(model, examples) if examples else None
+    scored = _scores(model, examples, scores, figures) if examples and scores else {"scored": None}
     return _template("report.html").render(
         title=title,
         run=run,
@@ -62,9 +64,7 @@ def to_html(run: Run, title: str, examples: Examples | None, rows_name: str) -> 
         colours=_colours(model),
         plots=_plots(model, examples, training, yes),
         **first_page.contents(run, title, examples, rows_name, scores, figures, unfound),
-        **_rule_table(model)
-        | {"scored": None}
-        | (_scores(model, examples, scores, figures) if examples and scores else {}),
+        **_rule_table(model) | scored,
     )
 
 

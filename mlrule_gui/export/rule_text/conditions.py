@@ -81,8 +81,8 @@ class ConditionParser:
         scanner, columns = self._scanner, self._schema.column_names
         with scanner.placing(scanner.next):
             require(depth <= MAX_DEPTH, f"Parentheses and NOT can be nested up to {MAX_DEPTH} deep.")
-            if (bodies := self._label_test()) is not None:
-                pass
+            if label_test := self._label_test():
+                bodies = label_test
             elif scanner.take("not|!|¬", columns):
                 bodies = negation(self._one(depth + 1))
             elif scanner.take(r"\(", columns):
