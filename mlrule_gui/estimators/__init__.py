@@ -11,7 +11,7 @@ from mlrule_gui.data.formats.memory import as_array, as_features
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.seco.settings import BinaryRelevanceSettings, PowersetSettings, SeCoSettings
-from mlrule_gui.estimators.base import Classifier
+from mlrule_gui.estimators.base import Classifier, savable_classes
 from mlrule_gui.estimators.rule_lists import RuleClassifier
 from mlrule_gui.export.model_file import load_run
 from mlrule_gui.export.rule_text.importing import imported_run, read_text
@@ -105,4 +105,4 @@ def import_rules(rules: str | Path, X: Any, y: Any = None) -> RuleListClassifier
         return RuleListClassifier.from_run(imported_run(text, X))
     y = as_array(y, "y")
     run, classes = imported_run(text, frames.dataset_from(as_features(X), y)), frames.classes_of(y)
-    return RuleListClassifier.from_run(run if classes is None else replace(run, classes=tuple(classes.tolist())))
+    return RuleListClassifier.from_run(replace(run, classes=savable_classes(classes)), classes)

@@ -66,6 +66,12 @@ def _kept_rules(keep: Any) -> tuple[Rule, ...]:
     return rules_to_keep(rules)
 
 
+def savable_classes(classes: np.ndarray | None) -> tuple[bool | int | float | str, ...]:
+    """None of them unless JSON can hold all. A loaded model then predicts their names."""
+    values = () if classes is None else tuple(classes.tolist())
+    return values if all(isinstance(value, bool | int | float | str) for value in values) else ()
+
+
 def _label_name(label: Any) -> str | None:
     return None if label is None else cell_text(label)
 
@@ -85,9 +91,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         super().__init_subclass__(**options)
 
     @classmethod
-    def from_run(cls, run: Run) -> Self:
+    def from_run(cls, run: Run, classes: np.ndarray | None = None) -> Self:
         parameters = copy.deepcopy(asdict(run.settings))  # the caller may change a dict among them
-        return cls(**parameters)._adopt(run, [column.name for column in run.model.columns])
+        return cls(**parameters)._adopt(run, [column.name for column in run.model.columns], classes=classes)
 
     def set_params(self, **parameters: Any) -> Self:
         known = self.get_params()
@@ -125,10 +131,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise InputError("There are no labels to learn.")
         if sample_weight is not None:
             data = dataclasses.replace(data, weights=frames.weights_from(sample_weight, data.known, data.weights))
-        own = () if classes is None else tuple(classes.tolist())
-        settings = for_features(self._settings(own), data)
+        settings = for_features(self._settings(() if classes is None else classes.tolist()), data)
         model = learners.finished(fill_in(data.examples, settings, Control(self.n_jobs), kept))
-        own = own if all(isinstance(value, bool | int | float | str) for value in own) else ()
+        own = savable_classes(classes)
         run = Run(settings, model, data.read_options, "", len(data.examples), False, own, data.holdout)  # type: ignore
         run = replace(run, origin="filled in") if kept else run
         self._adopt(run, names, data.examples, classes)

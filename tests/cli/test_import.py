@@ -70,3 +70,12 @@ def test_from_python(rows):
     assert import_rules("if age > 50 then 7 else 3", X, [3, 3, 7]).predict(X).tolist() == [3, 3, 7]
     with pytest.raises(InputError, match="Line 1, column 4"):
         import_rules("if size > 1 then late", data)
+
+
+def test_classes_that_json_cannot_hold_are_saved_by_name(tmp_path):
+    X = pd.DataFrame({"age": [20, 40, 60]})
+    y = pd.cut(X["age"], [0, 50, 100])
+    model = import_rules('if age > 50 then "(50, 100]" else "(0, 50]"', X, y)
+    assert model.predict(X).tolist() == y.tolist()
+    model.save(tmp_path / "model.json")
+    assert load_model(tmp_path / "model.json").predict(X).tolist() == list(map(str, y))
