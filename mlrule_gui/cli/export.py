@@ -53,7 +53,10 @@ def export(
     if output is not None:
         atomic.check_target(output, [model, data])
     run, rows = (load_run(model), None) if data is None else open_rows(model, data, read_options)
-    if data is not None and rows is not None and chosen in (FORMATS["html"], FORMATS["csv"]):
+    shows_scores = chosen in (FORMATS["html"], FORMATS["csv"])
+    if shows_scores and rows is not None and not rows.is_example.any():
+        console.note(f"{data} has no row with known labels, so the figures are from the training rows.")
+    elif shows_scores and data is not None and rows is not None:
         held_out = held_out_rows(run, rows, split_seed)
         name_of_rows = f"rows of {data.name}{rows.weighting}"
         if held_out is not None and held_out.holdout:

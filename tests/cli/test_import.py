@@ -79,3 +79,13 @@ def test_classes_that_json_cannot_hold_are_saved_by_name(tmp_path):
     assert model.predict(X).tolist() == y.tolist()
     model.save(tmp_path / "model.json")
     assert load_model(tmp_path / "model.json").predict(X).tolist() == list(map(str, y))
+
+
+@pytest.mark.parametrize("format", ["csv", "html"])
+def test_an_export_on_rows_without_labels_keeps_the_training_figures(mlrule, rows, format):
+    Path("rules.txt").write_text("if age > 50 then late")
+    Path("bare.csv").write_text("age\n20\n60\n")
+    mlrule("import rules.txt --data rows.csv --labels late -o model.json")
+    printed = mlrule(f"export model.json -f {format} --data bare.csv")
+    assert "no row with known labels" in printed.err
+    assert printed.out == mlrule(f"export model.json -f {format}").out
