@@ -125,7 +125,7 @@ class _Exceptions:
             return []
         above, rule, below = rules[:place], rules[place], rules[place + 1 :]
         firing = replace(self._model, rules=tuple(above)).walk(self._examples.table).apply(rule)
-        rows = np.unique(np.concatenate([firing.rows[: None if rule.stops else 0], *firing.written]))
+        rows = firing.decided(rule)
         if not len(rows):
             return []
         if not rule.body:  # rules above may have taken all rows that suit it, which tell an exception where to end

@@ -108,6 +108,10 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
         return any(isinstance(condition, LabelTest) for condition in self.body)
 
     @property
+    def keyword_count(self) -> int:
+        return sum(len(test.values) for test in self.body if isinstance(test, TextTest))
+
+    @property
     def is_annotated(self) -> bool:
         return bool(self.name or self.note or self.pinned)
 
@@ -141,6 +145,15 @@ class Firing(NamedTuple):
 
     rows: np.ndarray  # the rows that reached the rule and matched its body
     written: list[np.ndarray]  # per literal, those of them whose label it set
+
+    def decided(self, rule: Rule) -> np.ndarray:
+        """Those of the rows in which the rule sets a label or stops."""
+        if rule.stops:
+            return self.rows
+        is_decided = np.zeros(self.rows.max(initial=-1) + 1, dtype=bool)
+        for rows in self.written:
+            is_decided[rows] = True
+        return np.flatnonzero(is_decided)
 
 
 class Walk:
@@ -229,6 +242,10 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
     def conditions(self) -> Iterator[Condition]:
         """Of all rules, also of those that are switched off."""
         return (condition for rule in self.rules for condition in rule.body)
+
+    @property
+    def has_rates(self) -> bool:
+        return any(rule.rates for rule in self.rules)
 
     @property
     def has_keywords(self) -> bool:
@@ -324,7 +341,7 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
 
     def counted(self, examples: Examples) -> "DecisionList":
         """The same list with its counts taken from these training rows. Rates are renewed where counts have changed."""
-        if any(self.unset_counts) or any(rule.rates for rule in self.rules):
+        if any(self.unset_counts) or self.has_rates:
             fresh = self.rated(examples)
             pairs = zip(self.rules, fresh.rules, strict=True)
             rules = tuple(
@@ -341,17 +358,14 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         walk, rules, estimate = self.start(examples.table), [], RateEstimator(examples, prior)
         for rule, firing in self.firings(walk):
             rates = {}
-            fitted = sum(len(t.values) for t in rule.body if isinstance(t, TextTest)) * (rule.origin == "selected")
+            fitted = rule.keyword_count if rule.origin == "selected" else 0
             if rule.stops:
                 values, is_telling = estimate.of_cells(firing.rows, walk.states[:, firing.rows] == UNSET, fitted)
                 rates = {self.labels[q]: values[q] for q in np.flatnonzero(is_telling)}
             for (label, _), rows in zip(rule.head, firing.written, strict=True):
                 rates[label] = estimate.of_label(walk.label_index[label], rows, fitted)
             own = tuple(Rate(label, round(float(rate), 6)) for label, rate in rates.items())
-            decided = np.zeros(len(examples), dtype=bool)
-            for rows in [firing.rows] if rule.stops else firing.written:
-                decided[rows] = True
-            counts, count = walk.count(rule, firing, examples), count_rows(decided, examples.weights)
+            counts, count = walk.count(rule, firing, examples), count_rows(firing.decided(rule), examples.weights)
             rules.append(replace(rule, counts=counts, rates=own, rows=count))
         rest = np.flatnonzero(walk.active)
         unset_rates = estimate.of_cells(rest, walk.states[:, rest] == UNSET)[0] * (not self.exclusive)

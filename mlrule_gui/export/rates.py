@@ -22,7 +22,7 @@ def shown_rates(model: DecisionList) -> list[list[Rate]]:
 
 def rate_title(model: DecisionList) -> str | None:
     """The heading of a column of rates. None for a list that has none."""
-    if not (any(rule.rates for rule in model.rules) or any(model.unset_counts)):
+    if not (model.has_rates or any(model.unset_counts)):
         return None
     flagged = flagged_label(model)
     return f"Rate of {flagged}" if flagged else "Rate"

@@ -161,7 +161,7 @@ class NamedRun:
         if self.kind != "rules":
             return replace(self, counted=True)
         model = self.decision_list
-        lacks_rates = self.run.origin == "written" and not any(rule.rates for rule in model.rules)
+        lacks_rates = self.run.origin == "written" and not model.has_rates
         return replace(
             self.with_model((model.rated if lacks_rates else model.counted)(self.training.examples)), counted=True
         )

@@ -115,13 +115,13 @@ def _from_rows(model: DecisionList, examples: Examples, control: Control | None)
     total, found, is_decided = float(weights.sum()) or 1.0, [], np.zeros(len(examples), dtype=bool)
     for rule in until_stopped(with_last_tier(model).rules, control):
         firing, target = walk.apply(rule), _target(rule, flagged)
-        written, newly = dict(zip(rule.head, firing.written, strict=True)), firing.rows[~is_decided[firing.rows]]
-        for rows in [firing.rows] if rule.stops else firing.written:
-            is_decided[rows] = True
+        written, decided = dict(zip(rule.head, firing.written, strict=True)), firing.decided(rule)
+        newly_decided = decided[~is_decided[decided]]
+        is_decided[decided] = True
         cells, right = np.zeros((2, len(firing.rows)))  # per row that it fires on
         positives = expected = 0.0
         for literal in target:
-            q, rows = walk.label_index[literal.label], newly[is_decided[newly]] if flagged else written[literal]
+            q, rows = walk.label_index[literal.label], newly_decided if flagged else written[literal]
             places = np.searchsorted(firing.rows, rows)
             cells[places] += 1
             right[places] += examples.truth_by_label[q][rows] == literal.value

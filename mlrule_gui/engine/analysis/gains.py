@@ -134,6 +134,6 @@ def _rates(model: DecisionList, label: str, training: Examples, tiers: np.ndarra
         if sizes[index] or (rule.enabled and label in dict(rule.head)):
             rates[index] = rule.rate_of(label) if rule.rates else estimate.of_label(q, np.flatnonzero(tiers == index))
     if sizes[-1]:
-        has_own = not model.exclusive and model.unset_rates and any(rule.rates for rule in model.rules)
+        has_own = not model.exclusive and model.unset_rates and model.has_rates
         rates[-1] = model.unset_rates[q] if has_own else estimate.of_label(q, np.flatnonzero(tiers == len(model.rules)))
     return rates.clip(*_RATE_RANGE)

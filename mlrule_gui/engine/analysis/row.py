@@ -120,7 +120,7 @@ def rate_sentence(model: DecisionList, walk: RowWalk, label: str) -> str:
     """The label's rate among the rows that are decided as this one is. Empty if the list does not tell."""
     if (index := walk.set_by.get(label, walk.stopped_by)) is not None:
         rate, where = dict(model.rules[index].rates).get(label), f"that rule {index + 1} decides"
-    elif model.exclusive or not any(rule.rates for rule in model.rules):
+    elif model.exclusive or not model.has_rates:
         return ""
     else:
         rate, where = model.unset_rates[model.labels.index(label)], "where no rule decides it"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from mlrule_gui.engine.conditions import LabelIs, LabelTest, TextTest
+from mlrule_gui.engine.conditions import LabelIs, LabelTest
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import DecisionList
 
@@ -76,7 +76,7 @@ def statistics(model: DecisionList) -> Statistics:
         multi_label_heads=len(multi),
         labels_per_head=sum(len(rule.head) for rule in rules) / max(len(rules), 1),
         labels_per_multi_label_head=sum(multi) / max(len(multi), 1),
-        keywords=sum(len(test.values) for rule in rules for test in rule.body if isinstance(test, TextTest)),
+        keywords=sum(rule.keyword_count for rule in rules),
     )
 
 

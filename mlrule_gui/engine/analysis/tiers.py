@@ -8,7 +8,7 @@ from mlrule_gui.engine.rules import DecisionList, LabelValue, Rate, Rule
 def last_tier(model: DecisionList) -> Rule | None:
     """The rows that no rule decides, as a rule. Only for a list with rates and one label, if it can leave any."""
     decides_all = any(rule.enabled and not rule.body for rule in model.rules)
-    if len(model.labels) > 1 or decides_all or not any(rule.rates for rule in model.rules):
+    if len(model.labels) > 1 or decides_all or not model.has_rates:
         return None
     (label,), (rate,) = model.labels, model.unset_rates
     head, counts = (LabelValue(label, 0),), model.unset_counts

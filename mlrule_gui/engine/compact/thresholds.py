@@ -100,8 +100,7 @@ def _moved(test: Threshold, low: float, high: float, table: Table) -> Threshold:
 
 def _with_test(model: DecisionList, index: int, place: int, test: Threshold) -> DecisionList:
     rule = model.rules[index]
-    rule = replace(rule, body=(*rule.body[:place], test, *rule.body[place + 1 :]))
-    return replace(model, rules=(*model.rules[:index], rule, *model.rules[index + 1 :]))
+    return model.with_rule(index, replace(rule, body=(*rule.body[:place], test, *rule.body[place + 1 :])))
 
 
 def _cuts(model: DecisionList, index: int, place: int, test: Threshold, examples: Examples, reach: int) -> _Cuts | None:

@@ -16,7 +16,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.analysis.figures import effective_rows
-from mlrule_gui.engine.conditions import TextTest
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.repair.tallies import Tallies, Tally, counted_tallies, stored_tallies
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
@@ -178,5 +177,4 @@ def _allowances(rules: list[Rule], tallies: list[list[Tally]], unset: int) -> np
 
 def luck(rule: Rule) -> float:
     """The log-likelihood that the choice of its conditions may have gained by chance."""
-    keywords = sum(len(test.values) for test in rule.body if isinstance(test, TextTest))
-    return PER_CONDITION * len(rule.body) + PER_KEYWORD * keywords
+    return PER_CONDITION * len(rule.body) + PER_KEYWORD * rule.keyword_count
