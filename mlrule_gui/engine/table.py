@@ -2,7 +2,7 @@
 
 import hashlib
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Literal
@@ -90,6 +90,10 @@ class Table:
         """The rows at the given indices."""
         matrix = self.matrix.T.take(rows, axis=1).T if isinstance(self.matrix, np.ndarray) else self.matrix[rows]
         return Table(self.columns, matrix, {name: texts.take(rows) for name, texts in self.texts.items()})
+
+    def select(self, names: Iterable[str]) -> "Table":
+        """Only the named columns."""
+        return self.conform([self.column(name) for name in names])
 
     def conform(self, wanted: Sequence[Column]) -> "Table":
         """Exactly the wanted columns, found by name and coded as they declare."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.vocabulary import Vocabulary
-from mlrule_gui.engine.weights import weights_of
+from mlrule_gui.engine.weights import weights_or_ones
 
 SAMPLE_ROWS = 5_000
 SHORTEST_WORD = 4  # leaves out most articles and pronouns, in many languages
@@ -15,9 +15,8 @@ SHORTEST_WORD = 4  # leaves out most articles and pronouns, in many languages
 def common_keywords(examples: Examples, name: str, most: int) -> dict[str, float]:
     """Each with the weighted share of rows that have it. A long table is judged by a sample."""
     rows = np.random.default_rng(0).permutation(len(examples))[:SAMPLE_ROWS]
-    weights = weights_of(rows, examples.weights)
-    weights = np.ones(len(rows)) if weights is None else weights
-    vocabulary = Vocabulary.of(examples.table.conform([examples.table.column(name)]).take(rows), name)
+    weights = weights_or_ones(examples.weights, len(examples))[rows]
+    vocabulary = Vocabulary.of(examples.table.select([name]).take(rows), name)
     counts = vocabulary.rows @ weights
 
     def is_shown(number: int) -> bool:

@@ -111,7 +111,7 @@ def _figures(
 def _from_rows(model: DecisionList, examples: Examples, control: Control | None) -> list[Figures]:
     walk, flagged, weights = model.start(examples.table), flagged_label(model), examples.weights
     label_counts, weights = weighted_sum(examples.truth, weights), weights_or_ones(weights, len(examples))
-    groups = examples.splitter.groups if examples.splitter.method.groups else None
+    groups = examples.splitter.column_groups
     total, found, is_decided = float(weights.sum()) or 1.0, [], np.zeros(len(examples), dtype=bool)
     for rule in until_stopped(with_last_tier(model).rules, control):
         firing, target = walk.apply(rule), _target(rule, flagged)

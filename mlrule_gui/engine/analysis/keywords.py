@@ -171,6 +171,6 @@ def sample_vocabulary(examples: Examples, name: str) -> Vocabulary:
     """Of the sample. It is kept for as long as the examples are."""
     known = _vocabularies.setdefault(examples, {})
     if name not in known:
-        rows, table = sample_rows(examples), examples.table.conform([examples.table.column(name)])
+        rows, table = sample_rows(examples), examples.table.select([name])
         known[name] = Vocabulary.of(table.take(rows), name, weights_or_ones(examples.weights, len(examples))[rows])
     return known[name]

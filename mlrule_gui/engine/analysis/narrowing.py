@@ -39,5 +39,5 @@ def rows_left_to(
     """The rows that reach a rule and meet all its conditions but those on the term's value, with the term's columns."""
     others = [test for test in model.rules[index].body if not (isinstance(test, ValueTest) and test.term == term)]
     rows = np.flatnonzero(walk_to(model, examples.table, index, control).reaches(others))
-    table = examples.table.conform([examples.table.column(name) for name in term.columns])
+    table = examples.table.select(term.columns)
     return Examples(table, examples.labels, examples.truth, weights=examples.weights).take(rows)

@@ -9,6 +9,7 @@ from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
+from mlrule_gui.engine.weights import weights_or_ones
 
 MIN_DOUBT = 0.5
 
@@ -56,7 +57,7 @@ def doubts(
     The share keeps a rare label, which has a low score in most rows, from being doubted wherever it is missed.
     """
     found = Doubts(np.zeros(len(known)), np.zeros(len(known), np.intp))
-    weights = known * (1.0 if examples.weights is None else examples.weights)
+    weights = known * weights_or_ones(examples.weights, len(known))
     for q in range(len(examples.labels)):
         true, predicted = examples.truth[:, q] == 1, prediction[:, q] == 1
         is_wrong = predicted & ~true if examples.exclusive else predicted != true

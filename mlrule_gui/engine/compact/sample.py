@@ -72,7 +72,7 @@ def draw_sample(
     Each of the `text_tests` becomes a yes/no feature, with that extra penalty in nats.
     """
     weights = weights_or_ones(examples.weights, len(examples))
-    groups = examples.splitter.groups if examples.splitter.method.groups else None
+    groups = examples.splitter.column_groups
     design_effect = _design_effect(examples.truth, weights, groups)
     rows, steps = _draw_rows(examples.truth[:, labels])
     if len(rows) < len(examples):

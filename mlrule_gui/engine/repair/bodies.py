@@ -155,7 +155,7 @@ class BodySearch:
 
     def _moved(self, test: Threshold, gains: np.ndarray) -> BodyChange | None:
         rows, present = np.flatnonzero(gains), gains[self._walk.holds(test)].sum()
-        table = self._table.conform([self._table.column(name) for name in test.columns]).take(rows)
+        table = self._table.select(test.columns).take(rows)
         for _, split in best_splits(test.term, table, self._weights[rows], gains[rows], _above_worst):
             assert isinstance(split, Threshold)
             if split.is_upper_bound == test.is_upper_bound and gains[split.holds(self._table)].sum() > present + TIE:

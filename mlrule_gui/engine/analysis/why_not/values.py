@@ -36,7 +36,7 @@ def nearest_value(
     column, old, sample = row.column(name), float(row.values(name)[0]), sample[np.isfinite(sample)]
     tests = [test for test, _ in constraints if isinstance(test, ValueTest)]
     options = np.append(old, _options(row, name, tests, sample))
-    trial = row.conform([row.column(other) for other in columns_of(tests)]).take(np.zeros(len(options), np.intp))
+    trial = row.select(columns_of(tests)).take(np.zeros(len(options), np.intp))
     trial.matrix[:, trial.index[name]] = options
     fits = np.ones(len(trial), dtype=bool)
     for test, wanted in constraints:
