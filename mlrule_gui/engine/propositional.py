@@ -4,7 +4,7 @@ The plain table keeps every column in its place, but a text's own column only sa
 come the `Derived` columns.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -17,11 +17,9 @@ from mlrule_gui.engine.conditions import (
     DatePart,
     FeatureTest,
     Formula,
-    Includes,
-    Mentions,
     Missing,
-    TextTest,
     Threshold,
+    text_test,
 )
 from mlrule_gui.engine.table import Column, Examples, Table
 from mlrule_gui.engine.texts import Texts
@@ -38,9 +36,6 @@ class Keywords(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     column: str
     values: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
-
-    def test(self, columns: Mapping[str, Column], values: tuple[str, ...], negated: bool = False) -> TextTest:
-        return (Includes if columns[self.column].kind == "list" else Mentions)(self.column, values, negated)
 
 
 class Derived(NamedTuple):
@@ -104,7 +99,7 @@ class Derived(NamedTuple):
                 test = replace(test, value=test.value // 1)
             return replace(test, column=self.terms[place])
         own, value = [(own, value) for own in self.keywords for value in own.values][place - len(self.terms)]
-        return own.test(original.by_name, (value,), negated=is_zero)
+        return text_test(original.column(own.column), (value,), negated=is_zero)
 
 
 def _varies(values: np.ndarray) -> bool:

@@ -1,4 +1,4 @@
-"""The best threshold or set of categories of one term, for rows that each have a weight and a residual."""
+"""The best threshold, set of categories or keyword of one term, for rows that each have a weight and a residual."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from mlrule_gui.engine.conditions import Category, Condition, Term, Threshold
 from mlrule_gui.engine.table import Table, finite_gap
+from mlrule_gui.engine.vocabulary import Vocabulary
 
 TIE = 1e-9
 
@@ -15,6 +16,12 @@ Gain = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 def squared_error_gain(rows: np.ndarray, residual: np.ndarray) -> np.ndarray:
     return np.asarray(np.maximum(residual, 0) ** 2 / np.maximum(rows, TIE))
+
+
+def keyword_gains(vocabulary: Vocabulary, weights: np.ndarray, residuals: np.ndarray, gain: Gain) -> np.ndarray:
+    """2 × keywords: the gain of requiring each, and that of excluding it."""
+    rows, residual = vocabulary.rows @ weights, vocabulary.rows @ residuals
+    return np.array([gain(rows, residual), gain(weights.sum() - rows, residuals.sum() - residual)])
 
 
 def best_splits(

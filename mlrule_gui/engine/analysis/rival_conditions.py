@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from mlrule_gui.engine.analysis.best_splits import TIE, best_splits, squared_error_gain
+from mlrule_gui.engine.analysis.best_splits import TIE, best_splits, keyword_gains, squared_error_gain
 from mlrule_gui.engine.analysis.coverage import walk_to
-from mlrule_gui.engine.conditions import UNSET, ColumnTerm, Condition, Includes, Mentions, TextTest
+from mlrule_gui.engine.conditions import UNSET, ColumnTerm, Condition, TextTest, text_test
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue
 from mlrule_gui.engine.table import Column, Examples, Table
@@ -101,14 +101,11 @@ def _best_keywords(
     table: Table, column: Column, weights: np.ndarray, residuals: np.ndarray
 ) -> Iterator[tuple[float, Condition]]:
     """The single keywords whose presence or absence has the highest gain."""
-    vocabulary, test = Vocabulary.of(table, column.name, weights), Mentions if column.kind == "words" else Includes
-    rows, residual = vocabulary.rows @ weights, vocabulary.rows @ residuals
-    gains = np.array(
-        [squared_error_gain(rows, residual), squared_error_gain(weights.sum() - rows, residuals.sum() - residual)]
-    )
+    vocabulary = Vocabulary.of(table, column.name, weights)
+    gains = keyword_gains(vocabulary, weights, residuals, squared_error_gain)
     for number in np.argsort(-gains.max(axis=0), kind="stable")[:KEYWORDS_PER_COLUMN].tolist():
         if (gain := float(gains[:, number].max())) > TIE:
-            yield gain, test(column.name, (vocabulary.spelled(number),), negated=bool(gains[:, number].argmax()))
+            yield gain, text_test(column, (vocabulary.spelled(number),), negated=bool(gains[:, number].argmax()))
 
 
 def _best_split(

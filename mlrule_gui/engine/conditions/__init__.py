@@ -26,7 +26,7 @@ from mlrule_gui.engine.conditions.bodies import (
     terms_of,
 )
 from mlrule_gui.engine.conditions.features import Category, Equals, Missing, Threshold, ValueTest
-from mlrule_gui.engine.conditions.keywords import Includes, Mentions, TextTest
+from mlrule_gui.engine.conditions.keywords import Includes, Mentions, TextTest, text_test
 from mlrule_gui.engine.conditions.labels import UNSET, LabelIs, LabelTest, NothingYet
 from mlrule_gui.engine.conditions.terms import ColumnTerm, DatePart, Formula, Term
 
@@ -54,4 +54,5 @@ __all__ = [
     "columns_of",
     "merge",
     "terms_of",
+    "text_test",
 ]

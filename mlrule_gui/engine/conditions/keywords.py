@@ -157,3 +157,8 @@ class Includes(BaseTextTest, frozen=True, tag="includes"):
 
 
 TextTest = Mentions | Includes
+
+
+def text_test(column: Column, values: tuple[str, ...], negated: bool = False) -> TextTest:
+    """Of the kind that suits the column."""
+    return (Includes if column.kind == Includes.kind else Mentions)(column.name, values, negated)

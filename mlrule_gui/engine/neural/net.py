@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from mlrule_gui.engine.conditions import text_test
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.measures import most_probable
 from mlrule_gui.engine.evaluation.statistics import ranks
@@ -122,7 +123,7 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
         by_name = {column.name: column for column in self.columns}
         _require(by_name.keys() >= set().union(*derived.sources()), "inputs name a column that it lacks")
         for own in derived.keywords:
-            own.test(by_name, own.values).check(by_name, ())
+            text_test(by_name[own.column], own.values).check(by_name, ())
         columns = derived.columns(self.columns)
         _require(len({len(field) for field in fields}) == 1, "lists of inputs differ in length")
         _require(len(set(zip(*fields[:2], strict=True))) == len(fields[0]), "inputs repeat")

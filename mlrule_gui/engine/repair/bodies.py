@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 from scipy import sparse
 
-from mlrule_gui.engine.analysis.best_splits import TIE, Gain, best_splits, squared_error_gain
+from mlrule_gui.engine.analysis.best_splits import TIE, Gain, best_splits, keyword_gains, squared_error_gain
 from mlrule_gui.engine.analysis.keywords import sample_rows, sample_vocabulary
 from mlrule_gui.engine.analysis.rival_conditions import FEWEST_ROWS, MOST_VALUES
 from mlrule_gui.engine.compact.round_numbers import threshold_between
@@ -17,14 +17,13 @@ from mlrule_gui.engine.conditions import (
     ColumnTerm,
     Condition,
     DatePart,
-    Includes,
-    Mentions,
     Missing,
     Term,
     TextTest,
     Threshold,
     merge,
     terms_of,
+    text_test,
 )
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import word_list
@@ -130,12 +129,13 @@ class BodySearch:
     def _best_keywords(self, name: str, gains: np.ndarray, gain: Gain) -> Iterator[tuple[float, Condition, int]]:
         """The best keyword to require, and the best to exclude."""
         vocabulary, sample = sample_vocabulary(self._examples, name), sample_rows(self._examples)
-        test = Mentions if self._table.column(name).kind == "words" else Includes
-        values = np.stack([self._weights * (gains != 0), gains], axis=1)[sample]
-        inside = vocabulary.rows @ values
-        for negated, sums in enumerate([inside, values.sum(axis=0) - inside] if len(vocabulary) else []):
-            number = int((scores := gain(*sums.T)).argmax())
-            yield float(scores[number]), test(name, (vocabulary.spelled(number),), bool(negated)), len(vocabulary)
+        if not len(vocabulary):
+            return
+        weights = self._weights * (gains != 0)
+        for negated, scores in enumerate(keyword_gains(vocabulary, weights[sample], gains[sample], gain)):
+            number = int(scores.argmax())
+            test = text_test(self._table.column(name), (vocabulary.spelled(number),), bool(negated))
+            yield float(scores[number]), test, len(vocabulary)
 
     def _round(self, test: Condition, gains: np.ndarray) -> Condition:
         """The roundest threshold that parts the rows that matter alike."""

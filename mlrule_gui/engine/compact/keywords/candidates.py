@@ -8,7 +8,7 @@ from scipy import sparse
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.keywords.bodies import NONE_OF
 from mlrule_gui.engine.compact.keywords.sets import NO_COLUMN, CandidateIndex
-from mlrule_gui.engine.conditions import FeatureTest, Includes, Mentions
+from mlrule_gui.engine.conditions import FeatureTest, text_test
 from mlrule_gui.engine.table import Column, Table
 from mlrule_gui.engine.vocabulary import Vocabulary
 
@@ -58,4 +58,4 @@ class KeywordCandidates:
             return self._others[members[0]]
         column, vocabulary, start = self._columns[place], self._vocabularies[place], int(self._starts[place])
         values = tuple(vocabulary.spelled(member - start) for member in members)
-        return (Mentions if column.kind == "words" else Includes)(column.name, values, negated)
+        return text_test(column, values, negated)
