@@ -6,7 +6,6 @@ switched off counts as if it were on.
 
 from collections.abc import Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,15 +15,12 @@ from mlrule_gui.engine.analysis.coverage import rule_rows, walk_to
 from mlrule_gui.engine.conditions import TextTest
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
+from mlrule_gui.engine.sampling import sample_rows, sample_vocabulary
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.tokens import Keyword
-from mlrule_gui.engine.vocabulary import Vocabulary
 from mlrule_gui.engine.weights import count_rows, weights_or_ones
 
 SUGGESTIONS = 6
-SAMPLE = 100_000  # rows in which suggestions are looked for; their effects are counted on all
-
-_vocabularies: WeakKeyDictionary[Examples, dict[str, Vocabulary]] = WeakKeyDictionary()
 
 
 class KeywordEffect(NamedTuple):
@@ -159,18 +155,3 @@ def with_first_keyword(
         if vocabulary.keyword(number) not in used:
             return replace(test, values=(vocabulary.spelled(number),), negated=negations[way])
     return test
-
-
-def sample_rows(examples: Examples) -> np.ndarray:
-    if len(examples) <= SAMPLE:
-        return np.arange(len(examples))
-    return np.sort(np.random.default_rng(0).choice(len(examples), SAMPLE, replace=False))
-
-
-def sample_vocabulary(examples: Examples, name: str) -> Vocabulary:
-    """Of the sample. It is kept for as long as the examples are."""
-    known = _vocabularies.setdefault(examples, {})
-    if name not in known:
-        rows, table = sample_rows(examples), examples.table.select([name])
-        known[name] = Vocabulary.of(table.take(rows), name, weights_or_ones(examples.weights, len(examples))[rows])
-    return known[name]

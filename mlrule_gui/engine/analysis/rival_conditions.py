@@ -5,7 +5,6 @@ revises a rule, it takes the rule out and scores bodies against the rest of the 
 that goes if the other rules' rates are shifted to fit its rows: (sum of residuals)² / rows.
 """
 
-import math
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -17,12 +16,12 @@ from mlrule_gui.engine.analysis.coverage import walk_to
 from mlrule_gui.engine.conditions import UNSET, ColumnTerm, Condition, TextTest, text_test
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue
+from mlrule_gui.engine.sampling import thinned
 from mlrule_gui.engine.table import Column, Examples, Table
 from mlrule_gui.engine.vocabulary import Vocabulary
 from mlrule_gui.engine.weights import weights_or_ones
 
 MOST_RIVALS, KEYWORDS_PER_COLUMN = 12, 4
-MOST_VALUES, FEWEST_ROWS = 5_000_000, 2_000  # a larger table's rivals are proposed on a sample, and scored on all rows
 
 
 class Refinement(NamedTuple):
@@ -77,8 +76,9 @@ class GrowingBody:
         return [*choices, Choice(None, self._rivals(forbidden, control))]
 
     def _rivals(self, forbidden: Collection[str], control: Control) -> list[Refinement]:
-        rows, columns = np.flatnonzero(self._covered), self._walk.table.columns
-        rows = rows[:: max(1, math.ceil(len(rows) / max(MOST_VALUES // max(len(columns), 1), FEWEST_ROWS)))]
+        """In a large table they are proposed on a sample, and scored on all rows."""
+        columns = self._walk.table.columns
+        rows = thinned(np.flatnonzero(self._covered), len(columns))
         table, weights, residuals = self._walk.table.take(rows), self._weights[rows], self._residuals[rows]
         proposed = [
             found

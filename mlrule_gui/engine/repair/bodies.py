@@ -9,8 +9,6 @@ from msgspec.structs import replace
 from scipy import sparse
 
 from mlrule_gui.engine.analysis.best_splits import TIE, Gain, best_splits, keyword_gains, squared_error_gain
-from mlrule_gui.engine.analysis.keywords import sample_rows, sample_vocabulary
-from mlrule_gui.engine.analysis.rival_conditions import FEWEST_ROWS, MOST_VALUES
 from mlrule_gui.engine.compact.round_numbers import threshold_between
 from mlrule_gui.engine.conditions import (
     Category,
@@ -29,6 +27,7 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import word_list
 from mlrule_gui.engine.repair.losses import evidence
 from mlrule_gui.engine.rules import DecisionList, Walk
+from mlrule_gui.engine.sampling import sample_rows, sample_vocabulary, thinned
 from mlrule_gui.engine.table import Examples
 from mlrule_gui.engine.weights import weights_or_ones
 
@@ -108,8 +107,7 @@ class BodySearch:
     def _further(self, body: Body, gains: np.ndarray, gain: Gain) -> list[tuple[Condition, float]]:
         """The best further condition on each term, the best first, with its penalty."""
         gains = gains * self._walk.reaches(body)
-        rows = np.flatnonzero(gains)
-        rows = rows[:: max(1, math.ceil(len(rows) / max(MOST_VALUES // max(len(self._terms), 1), FEWEST_ROWS)))]
+        rows = thinned(np.flatnonzero(gains), len(self._terms))
         table, weights, part = self._table.take(rows), self._weights[rows], gains[rows]
         found: list[tuple[float, Condition, int]] = []
         for term in self._terms:

@@ -23,7 +23,6 @@ from msgspec.structs import replace
 from mlrule_gui.engine.analysis.changes import changed_rows
 from mlrule_gui.engine.analysis.coverage import rule_rows
 from mlrule_gui.engine.analysis.figures import FEW_ROWS
-from mlrule_gui.engine.analysis.keywords import sample_rows
 from mlrule_gui.engine.conditions import UNSET, Category, Threshold
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.repair.bodies import CUTS
@@ -40,6 +39,7 @@ from mlrule_gui.engine.repair.check import (
 from mlrule_gui.engine.repair.edits import Edit, EditSearch, coded_for
 from mlrule_gui.engine.repair.losses import Losses, evidence, implied_miss_costs
 from mlrule_gui.engine.rules import NO_RULE, DecisionList, LabelValue, Rule
+from mlrule_gui.engine.sampling import sample_rows
 from mlrule_gui.engine.table import Examples, Table
 
 MIN_SUPPORT = math.log(1 / LEVEL)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from mlrule_gui.engine.analysis import keywords
+from mlrule_gui.engine import sampling
 from mlrule_gui.engine.analysis.keywords import keyword_effects, suggested_keywords, with_first_keyword
 from mlrule_gui.engine.conditions import LabelIs, Mentions, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
@@ -88,7 +88,7 @@ def random_case(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_effects_and_suggestions_agree_with_editing_the_list(seed, monkeypatch):
     is_sampled = seed % 4 == 0
-    monkeypatch.setattr(keywords, "SAMPLE", 30 if is_sampled else 50)
+    monkeypatch.setattr(sampling, "SAMPLE", 30 if is_sampled else 50)
     rules, rows, examples = random_case(seed)
     model = DecisionList.of(rules, examples)
     for index, rule in enumerate(rules):

@@ -16,6 +16,7 @@ from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import UNSET, FeatureTest, TextTest
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
+from mlrule_gui.engine.sampling import random_rows
 from mlrule_gui.engine.table import Column, Examples
 from mlrule_gui.engine.threads import ThreadPool
 
@@ -140,6 +141,5 @@ def _sampled(examples: Examples, columns: Sequence[Column]) -> tuple[Examples, n
     weights = independent_weights(examples)
     if tokens <= constants.SAMPLE_TOKENS:
         return examples, weights
-    size = int(len(examples) * constants.SAMPLE_TOKENS / tokens)
-    rows = np.sort(np.random.default_rng(0).choice(len(examples), size, replace=False))
+    rows = random_rows(len(examples), int(len(examples) * constants.SAMPLE_TOKENS / tokens))
     return examples.take(rows), weights[rows]
