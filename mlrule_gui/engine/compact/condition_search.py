@@ -138,7 +138,7 @@ def best_cuts(
             add_four(bins, size - 1, sums, row)
             in_bin, last = in_bin + 1, value
         bins[size] = 0.0  # a missing value fails every threshold
-        for k in range(2):
+        for k in range(2):  # the last two arguments are scratch memory, which only unordered features use
             worths[k, f] = _scan(bins[: size + 1], False, goals[k], 0, size, orders[f], worths[k])[0]
     return worths
 

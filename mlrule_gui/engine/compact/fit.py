@@ -74,7 +74,8 @@ class Fit:
         middle = start + (end - start) * _TRIAL_PROGRESS if is_trial else end
         sample, first = yield from self._first_list(sample, counted, start, middle)
         if is_trial and (teacher := self._find_teacher(sample, first, sample.weights * ~counted)):
-            sample, prior, cuts = *self._taught(teacher, places), _sharpened_cuts
+            sample, prior = self._taught(teacher, places)
+            cuts = _sharpened_cuts
         if is_trial and not control.stopped:
             yield from self._search(sample, cuts, middle, end)
         return FoundRules(self._tidy_rules(), prior, usable)
@@ -88,7 +89,8 @@ class Fit:
             larger = with_formulas(sample, search, self.control)
             if larger is sample or self.control.stopped:
                 break
-            sample, search = larger, (yield from self._search(larger.only(counted), self.choose_cuts, end, end))
+            sample = larger
+            search = yield from self._search(sample.only(counted), self.choose_cuts, end, end)
         return sample, search.list
 
     def _find_teacher(self, sample: Sample, trial: WorkingList, held_out: np.ndarray) -> synthetic.Teacher | None:

@@ -60,7 +60,10 @@ def rounded(
         for place, test in enumerate(model.rules[index].body)
         if isinstance(test, Threshold) and (test.kind in ("time", "duration") or isinstance(test.term, Formula))
     ]
-    model, reach = model.rated(examples) if wanted else model, int(_REACH * step) if step > 1 else len(examples)
+    if not wanted:
+        return model
+    model = model.rated(examples)
+    reach = int(_REACH * step) if step > 1 else len(examples)
     tolerance *= 2 if model.exclusive else 1  # a wrong class counts for two labels
     in_use = {test.term for rule in model.rules[:start] for test in rule.body if isinstance(test, Threshold)}
     for index, place, test in wanted:

@@ -67,10 +67,11 @@ class KeywordList:
     def drop_small_rules(self) -> None:
         """Those to which earlier rules leave fewer rows than `min_coverage`."""
         weights, least = self._task.candidates.weights * (self._truth != DECIDED), self._task.min_coverage
-        while least > 1 and len(
-            small := np.flatnonzero(np.bincount(self._owners, weights, len(self.rules))[: len(self.rules)] < least)
-        ):
-            self._remove(int(small[0]))
+        while least > 1:
+            is_small = np.bincount(self._owners, weights, len(self.rules))[: len(self.rules)] < least
+            if not is_small.any():
+                break
+            self._remove(int(is_small.argmax()))
 
     def append_remainder(self, rule: KeywordRule) -> None:
         """Append a rule from another list, less its keywords that have nothing left to gain, if it still pays half."""
@@ -91,10 +92,10 @@ class KeywordList:
         return value > 0 and self._place(label, body)
 
     def _revise(self, position: int) -> None:
-        (index, penalties, most, *_), (label, body, *_) = self._task, self._remove(position)
-        self._place(
-            label, refit(index, self._gains_of(label, position), penalties, self._scratch, most, body, False)[0]
-        )
+        task, rule = self._task, self._remove(position)
+        gains = self._gains_of(rule.label, position)
+        body, _ = refit(task.candidates, gains, task.penalties, self._scratch, task.max_conditions, rule.body, False)
+        self._place(rule.label, body)
 
     def _gains_of(self, label: int, position: int) -> RowGains:
         weights = self._task.candidates.weights

@@ -47,9 +47,13 @@ class KeywordSearch:
         self._candidates = KeywordCandidates(examples.table, columns, others, weights, least)
         self._chance = max(math.log(len(self._candidates) + 1), constants.LEAST_CHANCE)
         first_rule = self._chance + math.log(len(examples.labels)) + constants.SIGNAL
-        set_and_rule = scale * constants.KEYWORD_SET, scale * constants.KEYWORD_RULE
         penalties = KeywordPenalties(
-            keyword, spread, *set_and_rule, self._chance - math.log(weights.sum()) / 2, first_rule
+            keyword,
+            spread,
+            condition=scale * constants.KEYWORD_SET,
+            rule=scale * constants.KEYWORD_RULE,
+            chance=self._chance - math.log(weights.sum()) / 2,
+            label=first_rule,
         )
         most = settings.max_conditions or SETS
         self._task = KeywordTask(self._candidates.index, penalties, most, settings.min_coverage, control)

@@ -181,12 +181,8 @@ def _select(
 
     A keyword is significant among all the rows or, which lets in rare words, among those that are still unmatched.
     """
-    candidates, evidence, is_chosen, matches = (
-        scratch.found[:count],
-        scratch.evidence,
-        scratch.is_chosen,
-        scratch.matches,
-    )
+    candidates, evidence = scratch.found[:count], scratch.evidence
+    is_chosen, matches = scratch.is_chosen, scratch.matches
     size, value, strongest = 0, 0.0, 0.0
     positives, negatives = gains.positive_weight, gains.negative_weight  # unmatched
     for passes_left in range(_PASSES, -1, -1):  # the last pass only removes
