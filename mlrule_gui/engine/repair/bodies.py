@@ -33,6 +33,7 @@ from mlrule_gui.engine.weights import weights_or_ones
 
 CUTS = 20  # about so many thresholds of a term are independent tries
 MOST_CONDITIONS, MOST_KEYWORDS = 4, 12  # of a new rule, and added or removed in one edit
+SHORTLIST, ADDITIONS = 8, 3  # of the best further conditions, so many are kept, and so many tried on a given rule
 
 Body = tuple[Condition, ...]
 
@@ -71,7 +72,7 @@ class BodySearch:
         for position, test in enumerate(body):
             others = body[:position] + body[position + 1 :]
             yield BodyChange(others, f"drop {test.phrase().brief()}", math.log(len(body)))
-        for test, penalty in self._further(body, gains, net_gain)[:3]:
+        for test, penalty in self._further(body, gains, net_gain)[:ADDITIONS]:
             if len(merge([*body, test])) > len(merge(body)):  # or else it moves a threshold
                 yield BodyChange((*body, test), f"add {test.phrase().brief()}", penalty)
 
@@ -121,7 +122,7 @@ class BodySearch:
                 sides = (Missing(term), is_missing), (Missing(term, negated=True), ~is_missing)
                 splits += [(float(gain(weights[side].sum(), part[side].sum())), test) for test, side in sides]
             found += [(*best, CUTS) for best in sorted(splits, key=lambda split: -split[0])[:1]]
-        best = sorted((each for each in found if each[0] > TIE), key=lambda each: -each[0])[:8]
+        best = sorted((each for each in found if each[0] > TIE), key=lambda each: -each[0])[:SHORTLIST]
         return [(self._round(test, gains), math.log(tries * len(self._terms))) for _, test, tries in best]
 
     def _best_keywords(self, name: str, gains: np.ndarray, gain: Gain) -> Iterator[tuple[float, Condition, int]]:

@@ -23,10 +23,7 @@ from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.engine.weights import weights_or_ones
 
 LEVEL = 0.01
-PER_CONDITION, PER_KEYWORD = (
-    1.5,
-    0.5,
-)  # the log-likelihood that choosing one may gain by luck
+PER_CONDITION, PER_KEYWORD = 1.5, 0.5  # the log-likelihood that choosing one may gain by luck
 
 
 class Reference(NamedTuple):
@@ -74,9 +71,7 @@ class Drift(NamedTuple):
 class RuleCheck(NamedTuple):
     precision: Drift | None  # of the labels that it sets; None without known labels
     fires: Drift  # the share of rows in which it sets a label
-    is_blamed: bool = (
-        False  # rows have changed that it should now take or leave, so an update would edit it unless pinned
-    )
+    is_blamed: bool = False  # it should now take or leave other rows, so an update would edit it unless pinned
 
     @property
     def stopped_firing(self) -> bool:

@@ -66,7 +66,8 @@ class EditSearch:
         self._model, self._examples, self._forbidden, self._control = model, examples, forbidden, control or Control()
         costs = implied_miss_costs(model, examples.table) if miss_costs is None else miss_costs
         self._losses = Losses(examples, costs, self._control)
-        self._loss, self._wrong = self._losses.of(model.rules), self._losses.wrong_cells(model.rules)
+        self._wrong = self._losses.wrong_cells(model.rules)
+        self._loss = self._losses.of_cells(self._wrong)
 
     def of_rule(self, index: int, count: int = FEW, *, only_refits: bool = False) -> list[Edit]:
         """The best edits of a rule, the best supported first. There are none if it is switched off.
@@ -104,13 +105,13 @@ class EditSearch:
         rules, rows = self._model.rules, np.arange(len(self._examples)) if rows is None else rows
         is_given, edits = np.isin(np.arange(len(self._examples)), rows), []
         for literal in heads or self.commonest_errors(rows):
-            rule = self._with_literal(Rule((), ()), literal)
+            rule, misclassified = self._with_literal(Rule((), ()), literal), self._newly_misclassified(literal)
             for place in self._places(literal, rows):
                 gains = self._loss - self._losses.of([*rules[:place], rule, *rules[place:]])
                 walk = self._losses.walk(rules[:place])
                 search = BodySearch(self._model, self._examples, walk, self._forbidden, self._control)
                 wanted = np.where(is_given, gains, gains.clip(max=0))  # mending other rows earns nothing
-                wanted -= self._newly_misclassified(literal)
+                wanted -= misclassified
                 for body, words, penalty in search.grown(wanted, count):
                     fires = walk.reaches(body)
                     support = evidence(wanted[fires]) - penalty - math.log(2 * len(self._model.labels))

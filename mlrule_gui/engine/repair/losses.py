@@ -74,6 +74,10 @@ class Losses:
 
     def of(self, rules: Iterable[Rule]) -> np.ndarray:
         """Per row, the weighted cost of its errors."""
-        labels, rows = np.divmod(np.flatnonzero(self.wrong_cells(rules)), len(self._examples))
+        return self.of_cells(self.wrong_cells(rules))
+
+    def of_cells(self, wrong: np.ndarray) -> np.ndarray:
+        """The same, from the result of `wrong_cells`."""
+        labels, rows = np.divmod(np.flatnonzero(wrong), len(self._examples))
         costs = np.where(self._examples.truth_by_label[labels, rows], self._miss_costs[labels], 1)
         return np.asarray(np.bincount(rows, costs, len(self._examples)) * self._weights)

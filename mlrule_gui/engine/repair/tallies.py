@@ -37,8 +37,10 @@ def counted_tallies(model: DecisionList, rows: Examples | Table, control: Contro
             wrong = written[:0] if truth is None else written[truth[written, walk.label_index[label]] != value]
             own.append(Tally(total_weight(written, weights), total_weight(wrong, weights)))
         if rule.stops and not rule.head:
-            is_lost = truth is not None and ((walk.states[:, firing.rows].T == UNSET) & (truth[firing.rows] == 1))
-            wrong = firing.rows[:0] if truth is None else firing.rows[np.any(is_lost, axis=1)]
+            wrong = firing.rows[:0]
+            if truth is not None:
+                is_lost = (walk.states[:, firing.rows].T == UNSET) & (truth[firing.rows] == 1)
+                wrong = firing.rows[is_lost.any(axis=1)]
             own.append(Tally(total_weight(firing.rows, weights), total_weight(wrong, weights)))
         rules.append(own)
     unset = []

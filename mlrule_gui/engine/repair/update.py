@@ -78,7 +78,7 @@ def review(
     steps = _steps(model, reference, sample, forbidden, costs, control)
     if edits := _pruned(model.rules, _merged(model.rules, steps), Losses(sample, costs, control)):
         whole = EditSearch(model, rows, forbidden, control, costs)
-        edits = [whole.measured(*edit[:4]) for edit in edits]
+        edits = [whole.measured(edit.place, edit.before, edit.after, edit.words) for edit in edits]
     blamed = {edit.place for edit in edits if edit.before is not None}
     if not edits and any(rule.pinned for rule in model.rules):  # a pin must not hide a moved threshold
         search = EditSearch(model, sample, forbidden, control, costs)
