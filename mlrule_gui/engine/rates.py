@@ -48,6 +48,5 @@ class RateEstimator:
         fitted: int,
     ) -> np.ndarray:
         weight = self._prior.weight * np.minimum(total, 1)
-        return (positives + base * (1 + fitted) + weight * expected / np.maximum(total, 1e-9)) / (
-            total + 1 + fitted + weight
-        )
+        from_prior = weight * expected / np.maximum(total, 1e-9)
+        return (positives + base * (1 + fitted) + from_prior) / (total + 1 + fitted + weight)

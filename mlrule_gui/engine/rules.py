@@ -228,10 +228,7 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
     rules: tuple[Rule, ...] = ()
     exclusive: bool = False
     unset_rates: tuple[float, ...] = ()  # per label, the share of 1s among the training cells that no rule set
-    unset_counts: tuple[int, int] = (
-        0,
-        0,
-    )  # with rates and a single label: the 0s and the 1s among those cells
+    unset_counts: tuple[int, int] = (0, 0)  # with rates and a single label: the 0s and the 1s among those cells
     counted_rows: int | msgspec.UnsetType = msgspec.UNSET  # behind the counts, if weighted or not from training
 
     @classmethod

@@ -19,6 +19,7 @@ from mlrule_gui.engine.tokens import Keyword
 SHORTEST_PREFIX = 4
 _SERIAL_NUMBER = re.compile(r"(\d.*){5}")  # such a word names an order or a customer
 _SYLLABLE_START = re.compile("[\u1100-\u115f]$")  # in Korean, a consonant that cannot be written alone
+_PLAIN_SPELLING = re.compile(r"[^\s,.!?]+( [^\s,.!?]+)?")  # one or two words, without a sentence's punctuation
 _SPELLINGS = 5  # texts in which a keyword's spelling is looked up
 
 
@@ -66,9 +67,7 @@ class Vocabulary(NamedTuple):
         written = Counter(_written(text, *span) for text in texts for span in keyword.spans(text))
         for spelling, _ in written.most_common():
             for end in range(len(spelling) + 1) if star else [len(spelling)]:
-                if Keyword.parse(spelling[:end] + star) == keyword and re.fullmatch(
-                    r"[^\s,.!?]+( [^\s,.!?]+)?", spelling[:end]
-                ):
+                if Keyword.parse(spelling[:end] + star) == keyword and _PLAIN_SPELLING.fullmatch(spelling[:end]):
                     return spelling[:end] + star
         return plain + star
 

@@ -109,9 +109,9 @@ def _figures(
 
 
 def _from_rows(model: DecisionList, examples: Examples, control: Control | None) -> list[Figures]:
-    walk, flagged, weights = model.start(examples.table), flagged_label(model), examples.weights
-    label_counts, weights = weighted_sum(examples.truth, weights), weights_or_ones(weights, len(examples))
-    groups = examples.splitter.column_groups
+    walk, flagged, groups = model.start(examples.table), flagged_label(model), examples.splitter.column_groups
+    label_counts = weighted_sum(examples.truth, examples.weights)
+    weights = weights_or_ones(examples.weights, len(examples))
     total, found, is_decided = float(weights.sum()) or 1.0, [], np.zeros(len(examples), dtype=bool)
     for rule in until_stopped(with_last_tier(model).rules, control):
         firing, target = walk.apply(rule), _target(rule, flagged)
@@ -139,12 +139,18 @@ def _from_counts(model: DecisionList) -> list[Figures]:
     targets, tallies = [_target(rule, flagged) for rule in rules], []
     for rule, target in zip(rules, targets, strict=True):
         counts = dict(zip(rule.head, rule.counts, strict=False))
+        # A tier that rules the flagged label out has its positives among the cells that it sets wrong.
         own = [pair if one in target else pair[::-1] for one, pair in counts.items() if flagged or one in target]
-        tallies.append((sum(right for right, _ in own), sum(map(sum, own)), max(map(sum, own), default=0)))
+        sizes = list(map(sum, own))
+        tallies.append((sum(right for right, _ in own), sum(sizes), max(sizes, default=0)))
     tp, cells, _ = np.reshape(tallies, (-1, 3)).T
-    if not (flagged and cells.any() and cells.tolist() == [rule.rows for rule in rules]):
-        return [_figures(target, *tally, 0, 0) for target, tally in zip(targets, tallies, strict=True)]
+    has_every_row = flagged and cells.any() and cells.tolist() == [rule.rows for rule in rules]
+    if not has_every_row:
+        return [
+            _figures(target, *tally, positives=0, expected=0) for target, tally in zip(targets, tallies, strict=True)
+        ]
+    expected, shares = cells * tp.sum() / cells.sum(), cells.cumsum() / cells.sum()
     return [
-        _figures(target, *tally, tp.sum(), tally[1] * tp.sum() / cells.sum())._replace(cumulative_share=float(share))
-        for target, tally, share in zip(targets, tallies, cells.cumsum() / cells.sum(), strict=True)
+        _figures(target, *tally, tp.sum(), by_chance)._replace(cumulative_share=float(share))
+        for target, tally, by_chance, share in zip(targets, tallies, expected, shares, strict=True)
     ]

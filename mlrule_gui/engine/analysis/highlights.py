@@ -37,8 +37,10 @@ def rule_highlights(model: DecisionList, index: int, column: str, text: str, blo
     """The words in a cell that a rule asks for or, with `blocks`, those that fail its "none of"."""
     rule, label = model.rules[index], head_label(model, index)
     tests = [test for test in _text_tests(rule, negated=blocks) if test.columns == (column,)]
-    found = [found for test in tests if len(found := test.found_in(text)) >= test.at_least]
-    spans = {span for words in found for spans in words.values() for span in spans}
+    spans = set[tuple[int, int]]()
+    for test in tests:
+        if len(found := test.found_in(text)) >= test.at_least:
+            spans.update(*found.values())
     return [Highlight(*span, label, blocks, index) for span in sorted(spans)]
 
 
@@ -61,11 +63,11 @@ class Highlighter:
                 vetoes = _text_tests(rule, negated=True)
                 rows = walk.reaches(test for test in rule.body if test not in vetoes).nonzero()[0]
                 fires = walk.reaches(vetoes)[rows]
-                counts = np.full(len(rows), rule.stops)
+                has_say = np.full(len(rows), rule.stops)
                 for label, value in rule.head:
                     states = walk.states[walk.label_index[label], rows]
-                    counts |= (states == UNSET) | (fires & (states == value))
-                found += [(rows[counts & fires], index, _FIRED), (rows[counts & ~fires], index, _BLOCKED)]
+                    has_say |= (states == UNSET) | (fires & (states == value))
+                found += [(rows[has_say & fires], index, _FIRED), (rows[has_say & ~fires], index, _BLOCKED)]
             walk.apply(rule)
         rows_of, rules, outcomes = zip(*found, strict=True)
         sizes = list(map(len, rows_of))

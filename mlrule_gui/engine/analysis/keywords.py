@@ -61,11 +61,11 @@ class _Outcomes(NamedTuple):
         others = rule.body[:position] + rule.body[position + 1 :]
         holding = model.with_rule(index, replace(rule, body=others, enabled=True))
         gain = np.sign(errors(model.with_rule(index, replace(rule, enabled=False))) - errors(holding))
-        decided, (is_hit, is_false_alarm) = rule_rows(holding, examples, index, control), np.zeros((2, len(gain)), bool)
+        decided = rule_rows(holding, examples, index, control)
+        is_hit, is_false_alarm = np.zeros((2, len(examples)), bool)
         is_hit[decided.right] = is_false_alarm[decided.wrong] = True
-        return cls(
-            test, examples, is_hit, is_false_alarm, gain, examples.table.texts[str(test.term)].count(test.values)
-        )
+        found = examples.table.texts[str(test.term)].count(test.values)
+        return cls(test, examples, is_hit, is_false_alarm, gain, found)
 
     def change(self, step: int) -> np.ndarray:
         """Per row, whether it gets better (1) or worse (-1) if it has so many keywords more."""

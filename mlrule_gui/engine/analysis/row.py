@@ -42,7 +42,8 @@ class RowWalk(NamedTuple):
 def single_row(table: Table, row: int, changes: Mapping[str, Cell] | None = None) -> Table:
     """The row as a dense table of its own, with some cells replaced: what-if editing."""
     alone = table.take(np.array([row]))
-    cells, texts = alone.matrix if isinstance(alone.matrix, np.ndarray) else alone.matrix.toarray(), dict(alone.texts)
+    cells = alone.matrix if isinstance(alone.matrix, np.ndarray) else alone.matrix.toarray()
+    texts = dict(alone.texts)
     for name, value in (changes or {}).items():
         if isinstance(value, str):
             texts[name] = Texts(texts[name].kind, [value])

@@ -19,6 +19,7 @@ Operator = Literal["-", "/", "*"]
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 SYMBOLS: dict[Operator, str] = {"-": "−", "/": "/", "*": "×"}
+SPAN_COLUMNS = 8  # the times between so many date columns are offered
 
 
 class BaseTerm(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="term"):
@@ -149,7 +150,7 @@ class Formula(BaseTerm, frozen=True, tag="formula"):
     def offered(cls, columns: Iterable[Column]) -> list[Self]:
         """The times between dates. Others are too many to list, and are typed."""
         dates = [column.name for column in columns if column.kind == "date"]
-        return [cls(later, "-", earlier) for earlier, later in combinations(dates[:8], 2)]
+        return [cls(later, "-", earlier) for earlier, later in combinations(dates[:SPAN_COLUMNS], 2)]
 
     def __str__(self) -> str:
         return f"{self.left} {SYMBOLS[self.operator]} {self.right}"

@@ -119,14 +119,15 @@ class Net(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="ki
 
     def check(self) -> None:
         """Raise an `InputError` if the parts do not fit together, as in a damaged file."""
-        fields, derived, labels = msgspec.structs.astuple(self.inputs)[:5], self.inputs.derived, len(self.labels)
+        inputs, derived, labels = self.inputs, self.inputs.derived, len(self.labels)
+        fields = inputs.column, inputs.category, inputs.centre, inputs.spread, inputs.fill
         by_name = {column.name: column for column in self.columns}
         _require(by_name.keys() >= set().union(*derived.sources()), "inputs name a column that it lacks")
         for own in derived.keywords:
             text_test(by_name[own.column], own.values).check(by_name, ())
         columns = derived.columns(self.columns)
         _require(len({len(field) for field in fields}) == 1, "lists of inputs differ in length")
-        _require(len(set(zip(*fields[:2], strict=True))) == len(fields[0]), "inputs repeat")
+        _require(len(set(zip(inputs.column, inputs.category, strict=True))) == len(inputs.column), "inputs repeat")
         for j, category, centre, spread, fill in zip(*fields, strict=True):
             _require(0 <= j < len(columns), "inputs name a column that it lacks")
             allowed = range(len(columns[j].values)) if columns[j].kind == "nominal" else (NUMBER,)

@@ -49,8 +49,8 @@ def why_not(
     The sentences number rules from 1.
     """
     names = {column.name for column in model.columns}
-    for name in sorted(set(fixed) - names):
-        raise InputError(f"The model has no column '{name}'.{suggestion(name, names)}")
+    if unknown := sorted(set(fixed) - names):
+        raise InputError(f"The model has no column '{unknown[0]}'.{suggestion(unknown[0], names)}")
     if label not in model.labels:
         raise InputError(f"The model has no label '{label}'.{suggestion(label, model.labels)}")
     walk = walk_row(model, table, row)
@@ -81,7 +81,8 @@ def _reason(
         return f"No rule predicts {label}."
     if label in walk.predicted:
         words = fired_words(model.rules[nearest], walk.row)
-        return f"Rule {nearest + 1} predicted {label}{', as the row has ' * bool(words)}{words}."
+        cause = f", as the row has {words}" if words else ""
+        return f"Rule {nearest + 1} predicted {label}{cause}."
     causes = [condition.rounded(table).failure(walk.row) for condition in walk.visits[nearest].failed]
     if blocked_by is not None:
         action = f"ruled {label} out" if walk.set_by.get(label) == blocked_by else "ended the walk"

@@ -117,7 +117,8 @@ def runners_up(
     with ThreadPool(1) as pool:
         search = BeamSearch(covering, heuristic, pool)
         parent, steps = search.start(counter, rows, label_tests), []
-        for taken in [*stages(rule)[-1], *[None] * one_more]:
+        conditions = stages(rule)[-1]
+        for taken in (*conditions, None) if one_more else conditions:
             if parent is None:
                 break
             steps.append(
