@@ -128,9 +128,6 @@ SAMPLE_TOKENS = 4_000_000
 MAX_FEATURES, MAX_DENSE_CELLS = 4_000, 40_000_000
 """A wider table is searched on the columns that correlate best with a label."""
 
-SPAN_COLUMNS = 8
-"""The times between so many date columns are tried."""
-
 FORMULA_COLUMNS, PAIRED_COLUMNS, ALIKE = 300, 6, 0.7
 """Of so many numeric columns, a label's most telling few are paired. As many pairs that correlate so well are added."""
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.conditions import DatePart, Formula, Term
+from mlrule_gui.engine.conditions.terms import SPAN_COLUMNS
 from mlrule_gui.engine.table import Column, Table
 
 
@@ -21,6 +22,6 @@ def _spans(table: Table, columns: Sequence[Column], weights: np.ndarray) -> Iter
     """The column that is later in most rows comes first."""
     for kind in ("date", "time"):
         names = [column.name for column in columns if column.kind == kind]
-        for one, other in combinations(names[: constants.SPAN_COLUMNS], 2):
+        for one, other in combinations(names[:SPAN_COLUMNS], 2):
             is_later = weights @ np.nan_to_num(np.sign(table.values(one) - table.values(other))) > 0
             yield Formula(one, "-", other) if is_later else Formula(other, "-", one)
