@@ -45,11 +45,21 @@ def test_without_data_it_says_what_to_do(app):
 
 
 def test_the_figures_leave_out_rows_with_unknown_labels(page):
-    figures = {title: tile.value.text() for title, tile in page.tiles.items()}
+    figures = {title: tile.value.text() for title, tile in page.tiles.items() if tile.isVisible()}
     assert list(figures.values()) == ["6", "3", "2", "1.20", "60.0%", "4"]
     assert page.tiles["Rows"].note.text() == "1 left out"
     assert column_of(page.table, "Labels")[2:5] == ["billing", "unknown", "no label"]
     assert column_of(page.table, "Used for")[3] == "left out"
+
+
+def test_one_label_gets_no_multi_label_terms(app, page, tmp_path):
+    app.click(page.view.buttons["Label sets"])
+    app.open(tmp_path / "tickets.csv", ReadOptions(labels=("urgent",)))
+    shown = {title: tile.value.text() for title, tile in page.tiles.items() if tile.isVisible()}
+    assert shown == {"Rows": "6", "Features": "4", "Positive rows": "3"}
+    assert page.tiles["Positive rows"].note.text() == "60.0% have urgent"
+    assert [title for title, made in page.view.buttons.items() if made.isVisible()] == ["Table", "Columns", "Notes"]
+    assert page.table.isVisible()
 
 
 def test_a_click_on_a_title_sorts_with_missing_values_last(app, page):

@@ -20,6 +20,7 @@ TILES = {
     "Rows": "All rows of the file. Those with an unknown label or a weight of 0 are left out of learning and scoring.",
     "Features": "The columns that rules may test.",
     "Labels": "What rules predict. A row may have any number of them.",
+    "Positive rows": "The rows that have the label, among those for which it is known.",
     "Cardinality": "The mean number of labels in a row.",
     "Density": "The share of all yes/no answers that are yes: the cardinality divided by the number of labels.",
     "Label sets": "How many different combinations of labels occur.",
@@ -43,6 +44,7 @@ class DataPage(Page):
     def build(self) -> QLayout:
         self.profile: DataProfile | None = None
         self.tiles = {title: StatTile(title, tip=tip) for title, tip in TILES.items()}
+        self.tiles["Positive rows"].hide()
         self.table, self.columns = TableView(name="Rows"), ColumnsView(self.document)
         self.labels, self.sets = LabelsView(), SetsView()
         self.remarks, self.how_read = Label(wrap=True), Label(look="muted", wrap=True)
@@ -97,6 +99,10 @@ class DataPage(Page):
         self.view.buttons["Notes"].setText(f"Notes ({len(notes)})" if notes else "Notes")
         self.labels.set(profile.summary, profile.split.dataset.weighting)
         self.sets.set(profile.summary, profile.split.dataset.weighting)
+        for view in ("Labels", "Label sets"):  # of a single label, its tile says all
+            self.view.buttons[view].setVisible(len(profile.summary.labels) > 1)
+        if self.view.buttons[self.view.value].isHidden():
+            self.view.set_value("Table")
         self._show_tiles(profile)
         self._show_columns()
         self._switch()
@@ -107,16 +113,29 @@ class DataPage(Page):
         of_rows = [f"{unknown:,} left out"] * bool(unknown) + [f"count as {summary.rows:,}"] * bool(dataset.weighting)
         kinds = Counter(feature.kind for feature in table.columns)
         of_features = f"{kinds['words']:,} with words" if kinds["words"] else f"{kinds['numeric']:,} numeric"
-        figures = (
-            (f"{len(dataset):,}", ", ".join(of_rows) or "all with known labels"),
-            (f"{len(table.columns):,}", "mostly zeros" if table.is_sparse else of_features),
-            (f"{len(dataset.labels):,}", "one class a row" if dataset.read_options.target else "to predict"),
-            (f"{summary.cardinality:.2f}", "labels per row"),
-            (f"{summary.density:.1%}", "of answers are yes"),
-            (f"{summary.distinct_sets:,}", "distinct"),
-        )
-        for tile, figure in zip(self.tiles.values(), figures, strict=True):
-            tile.set(*figure)
+        figures = {
+            "Rows": (f"{len(dataset):,}", ", ".join(of_rows) or "all with known labels"),
+            "Features": (f"{len(table.columns):,}", "mostly zeros" if table.is_sparse else of_features),
+        }
+        if len(dataset.labels) == 1:
+            figures["Positive rows"] = (
+                f"{summary.frequencies[0]:,}",
+                f"{summary.shares[0]:.1%} have {dataset.labels[0]}",
+            )
+        else:
+            figures |= {
+                "Labels": (
+                    f"{len(dataset.labels):,}",
+                    "one class a row" if dataset.read_options.target else "to predict",
+                ),
+                "Cardinality": (f"{summary.cardinality:.2f}", "labels per row"),
+                "Density": (f"{summary.density:.1%}", "of answers are yes"),
+                "Label sets": (f"{summary.distinct_sets:,}", "distinct"),
+            }
+        for title, tile in self.tiles.items():
+            tile.setVisible(title in figures)
+            if title in figures:
+                tile.set(*figures[title])
 
     def _show_columns(self) -> None:
         assert self.profile
