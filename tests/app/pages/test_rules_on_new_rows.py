@@ -74,6 +74,24 @@ def test_a_moved_threshold_is_marked_updated_and_undone(app, page, check):
     assert rules(app) == before and app.button("Update: 1 change…")
 
 
+def test_the_effect_strip_gives_way_to_the_gains_chart_in_a_low_window(app, page, check):
+    check(age=75)
+    app.click("Update: 1 change…")
+    app.click("Accept")
+    app.click("Flag more or fewer…")
+    assert page.gains.plot.height() > 220 and not page.effect.isVisible()
+    app.click("Held-out")
+    assert page.effect.isVisible()
+    app.click("New")
+    app.click("Whole list")
+    assert page.effect.isVisible()
+    app.click("Whole list")
+    assert not page.effect.isVisible()
+    app.window.resize(1280, 900)
+    app.settle()
+    assert page.effect.isVisible()
+
+
 def test_changes_are_accepted_one_by_one_or_all_at_once(app, page, check):
     before = rules(app)
     check(age=80, keep=with_two_changes)

@@ -82,6 +82,7 @@ class EffectStrip(QFrame):
         set_look(self, "card")
         self._document, self._worker = document, Worker(self, document.fail)
         self._snapshot: Snapshot | None = None
+        self._gives_way = False
         self.before: DecisionList | None = None
         self.what = ElidedLabel(look="strong")
         tips = {"last": "Compare with the list before the last edit.", "all": "Compare with the list as learned."}
@@ -100,11 +101,20 @@ class EffectStrip(QFrame):
         self.setLayout(column(top, row(grid, None), self.no_rows, spacing=0, margins=(14, 6, 8, 4)))
         self.since.chosen.connect(self._choose)
 
+    def give_way(self, gives_way: bool) -> None:
+        """Stay hidden while something else needs the room."""
+        self._gives_way = gives_way
+        self._show_if_edited()
+
+    def _show_if_edited(self) -> None:
+        run = self._snapshot.run if self._snapshot else None
+        self.setVisible(bool(run and run.edits and not run.live and not self._gives_way))
+
     def follow(self, snapshot: Snapshot) -> None:
         run, step = snapshot.run, self._document.history.last
         self._snapshot, self.before = snapshot, None
         self._worker.cancel()
-        self.setVisible(bool(run.edits) and not run.live)
+        self._show_if_edited()
         if run.learned is None or run.live:
             return
         previous = step.before if step and step.before.key == run.key and step.before.edits == run.edits[:-1] else None

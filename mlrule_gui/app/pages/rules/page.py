@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QLayout, QSplitter, QStackedWidget, QToolButton, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
@@ -38,6 +38,7 @@ from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.engine.learning import Control
 
 PANE_WIDTH = 400
+ROOMY_HEIGHT = 720  # a lower page cannot hold the gains chart between the drift banner and the effect strip
 NO_DATA = "Opened without its data."
 
 
@@ -141,6 +142,9 @@ class RulesPage(Page):
         self.filters.changed.connect(self._show_list)
         self.row_choice.chosen.connect(self._show_all)
         self.drift.changed.connect(self._show_list)
+        self.drift.changed.connect(self._make_room)
+        self.list_pane.tabs.currentChanged.connect(self._make_room)
+        self.overview.toggled.connect(self._make_room)
         self.drift.update_asked.connect(lambda: self._open(self.update_pane))
         self.length.cut_previewed.connect(table.fade_from)
         self.card.gains_link.clicked.connect(lambda: self._open(self.list_pane, self.gains))
@@ -155,6 +159,10 @@ class RulesPage(Page):
 
     def main_widget(self) -> QWidget:
         return self.text.editor if self.text.is_open else self.table
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.content:
+            self._make_room()
 
     def refresh(self, change: Change) -> None:
         run, old = self.document.run, self.snapshot
@@ -269,6 +277,10 @@ class RulesPage(Page):
         if index is not None:
             self.rule_pane.title.setText(f"Rule {index + 1}")
             self.rule_pane.note.setText(self._counts_text(snapshot, rows, index))
+
+    def _make_room(self) -> None:
+        shows_gains = self.overview.isChecked() and self.list_pane.tabs.currentWidget() is self.gains
+        self.effect.give_way(shows_gains and not self.drift.isHidden() and self.height() < ROOMY_HEIGHT)
 
     def _counts_text(self, snapshot: Snapshot, rows: Rows | None, index: int) -> str:
         if not snapshot.run.rules[index].enabled:
