@@ -23,7 +23,7 @@ class Exported(NamedTuple):
 
 def export(named: NamedRun, format: str, options: Options, kind: str = "") -> Exported:
     """A report is scored on the rows of that `kind`, or else on the run's default ones."""
-    run, rows = named.recounted().run, min(named.row_sets, key=lambda rows: rows.kind != kind, default=None)
+    run, rows = named.recounted().run, named.rows_of(kind)
     options = options._replace(title=named.name)
     if rows:
         of_file = f" of {rows.dataset.path.name}" if rows.dataset.path else ""

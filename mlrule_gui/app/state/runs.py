@@ -98,6 +98,10 @@ class NamedRun:
         """The rows that it can be scored on, the default first."""
         return [rows for rows in (self.held_out, self.training, self.new_rows) if rows]
 
+    def rows_of(self, kind: str | None) -> Rows | None:
+        """Its set of rows of that kind, or else its default one."""
+        return min(self.row_sets, key=lambda rows: rows.kind != kind, default=None)
+
     @property
     def editable(self) -> bool:
         return self.kind == "rules" and not self.live

@@ -2,8 +2,10 @@ import pytest
 
 from mlrule_gui.app.window.export_dialog import ExportDialog
 from mlrule_gui.data.read_options import ReadOptions
+from mlrule_gui.engine.conditions import Threshold
+from mlrule_gui.engine.rules import LabelValue, Rule
 from mlrule_gui.export.model_file import save_run
-from tests.drifting import write_rows
+from tests.drifting import drawn, true_list, write_rows
 
 
 @pytest.fixture
@@ -90,6 +92,23 @@ def test_the_effect_strip_gives_way_to_the_gains_chart_in_a_low_window(app, page
     app.window.resize(1280, 900)
     app.settle()
     assert page.effect.isVisible()
+
+
+@pytest.mark.parametrize("name", ["scores", "groups"])
+def test_evaluate_drops_new_rows_while_they_lack_a_tested_column(app, check, name):
+    app.use(drawn(true_list("target"), 0), true_list("target").rules)
+    app.go("rules")
+    check(keep=lambda frame: frame.drop(columns="noise"))
+    tab = getattr(page := app.go("evaluate"), name)
+    page.tabs.setCurrentWidget(tab)
+    app.settle()
+    app.click(tab.sources.buttons["new"])
+    assert "2,000 new rows" in app.text(tab)
+    app.document.edit([Rule((Threshold("noise", ">", 50),), (LabelValue("y", 1),))], "Test the noise")
+    app.settle()
+    assert "500 held-out rows" in app.text(tab) and not tab.sources.buttons["new"].isVisible()
+    app.press("Ctrl+Z")
+    assert tab.sources.buttons["new"].isVisible()
 
 
 def test_changes_are_accepted_one_by_one_or_all_at_once(app, page, check):

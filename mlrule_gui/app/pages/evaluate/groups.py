@@ -5,7 +5,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLayout
 
-from mlrule_gui.app.page import MARGIN, SPACING, Page
+from mlrule_gui.app.page import MARGIN, SPACING
+from mlrule_gui.app.pages.evaluate.row_set_tab import RowSetTab
 from mlrule_gui.app.pages.evaluate.scorecard import caveat
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.navigation import RowFilter
@@ -14,7 +15,7 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import Combo, Label, column, row
 from mlrule_gui.app.widgets.painting import paint_interval
-from mlrule_gui.app.widgets.panels import Banner, Card, Empty
+from mlrule_gui.app.widgets.panels import Banner, Card
 from mlrule_gui.app.widgets.row_sets import RowSetPicker
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.widgets.wording import dagger
@@ -33,16 +34,10 @@ _MAX_LISTED = 2_000  # columns
 _LEGEND = "The upright line marks all rows. Double-click a group to see its rows."
 
 
-class GroupsTab(Page):
-    kinds = ("rules", "net")
-    follows = Change.RUN | Change.MODEL
-
-    def empty(self) -> Empty | None:
-        run = self.document.run
-        return super().empty() or (None if run and run.row_sets else self.no_data())
-
+class GroupsTab(RowSetTab):
     def build(self) -> QLayout:
         self._shown: tuple[Rows, GroupScores] | None = None
+        self._offered_for: Rows | None = None
         self.sources, self.caveat, self.note = RowSetPicker(), Banner(), Label(look="small", wrap=True)
         self.by = Combo("Any column, also one that the run does not learn from.", 18, name="Group by")
         self.label = Combo("The label to score.", 14, name="Label")
@@ -50,7 +45,7 @@ class GroupsTab(Page):
         self.table.verticalHeader().setDefaultSectionSize(self.table.verticalHeader().defaultSectionSize() + 10)
         self.table.opened.connect(self._open)
         for signal in (self.sources.chosen, self.by.activated, self.label.activated):
-            signal.connect(self._score)
+            signal.connect(self.score_again)
         top = row(self.sources, None, Label("Group by", "muted"), self.by, 8, Label("Label", "muted"), self.label)
         card = Card("", column(self.table, self.note, grow=self.table), padding=10)
         return column(top, self.caveat, card, margins=(MARGIN, SPACING, MARGIN, MARGIN), spacing=10, grow=card)
@@ -59,9 +54,8 @@ class GroupsTab(Page):
         run = self.document.run
         assert run
         if change & Change.RUN:
-            self.sources.offer(run.row_sets, run.row_sets[0])
             self._offer_labels(run)
-        self._score()
+        super().refresh(change)
 
     def _offer_labels(self, run: NamedRun) -> None:
         labels, chosen = run.model.labels, self.label.currentData()
@@ -72,26 +66,26 @@ class GroupsTab(Page):
             self.label.addItem(short(label, 60), label)
         self.label.choose(chosen)
 
-    def _offer_columns(self, columns: AllColumns, rows: Rows) -> None:
+    def _offer_columns(self, rows: Rows) -> None:
         """The choice stays if it can. At first it is a column of categories, if there is one."""
+        self._offered_for, self._columns = rows, AllColumns(rows.dataset, rows.index)
         features, chosen = rows.dataset.table.columns, self.by.currentData()
-        names = [*columns][-_MAX_LISTED:]  # those that are no features come last
+        names = [*self._columns][-_MAX_LISTED:]  # those that are no features come last
         self.by.clear()
         for name in names:
             self.by.addItem(short(name, 60), name)
         wanted = [chosen, *(feature.name for feature in features[-_MAX_LISTED:] if feature.kind == "nominal"), *names]
         self.by.choose(next(filter(set(names).__contains__, wanted), None))
 
-    def _score(self) -> None:
-        run = self.document.run
-        if run and (rows := next((rows for rows in run.row_sets if rows.kind == self.sources.value), None)):
-            self._offer_columns(columns := AllColumns(rows.dataset, rows.index), rows)
-            name, label = self.by.currentData(), self.label.currentData()
+    def score(self, run: NamedRun, rows: Rows) -> None:
+        if rows is not self._offered_for:
+            self._offer_columns(rows)
+        columns, name, label = self._columns, self.by.currentData(), self.label.currentData()
 
-            def work(_: Control) -> GroupScores:
-                return scores_by_group(run.model, rows.examples, columns.table([name]), label)
+        def work(_: Control) -> GroupScores:
+            return scores_by_group(run.model, rows.examples, columns.table([name]), label)
 
-            self.load(work, lambda scores: self._show(run, rows, scores))
+        self.load(work, lambda scores: self._show(run, rows, scores))
 
     def _show(self, run: NamedRun, rows: Rows, scores: GroupScores) -> None:
         self._shown, lines = (rows, scores), [scores.overall, *scores.groups]

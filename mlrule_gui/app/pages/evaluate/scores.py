@@ -5,21 +5,22 @@ from PySide6.QtCore import QModelIndex, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QLayout, QStackedWidget
 
-from mlrule_gui.app.page import MARGIN, SPACING, Page
+from mlrule_gui.app.page import MARGIN, SPACING
 from mlrule_gui.app.pages.evaluate.measure_views import HeadlineTiles, MeasureTable
+from mlrule_gui.app.pages.evaluate.row_set_tab import RowSetTab
 from mlrule_gui.app.pages.evaluate.scorecard import Scorecard, caveat
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.navigation import Errors, LabelFilter
+from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, row
 from mlrule_gui.app.widgets.leak_notice import LeakNotice
 from mlrule_gui.app.widgets.painting import Chip, chip_width, paint_bar, paint_chips
-from mlrule_gui.app.widgets.panels import Banner, Card, Empty, Segmented
+from mlrule_gui.app.widgets.panels import Banner, Card, Segmented
 from mlrule_gui.app.widgets.row_sets import RowSetPicker
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.widgets.wording import dagger, percent_text, score_text
 from mlrule_gui.engine.evaluation.catalogue import MEASURES
-from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.imitation import agreement, imitation_rows
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.weights import whole
@@ -37,18 +38,11 @@ _RATES = {
 }
 
 
-class ScoresTab(Page):
-    kinds = ("rules", "net")
-    follows = Change.RUN | Change.MODEL
-
-    def empty(self) -> Empty | None:
-        run = self.document.run
-        return super().empty() or (None if run and run.row_sets else self.no_data())
-
+class ScoresTab(RowSetTab):
     def build(self) -> QLayout:
         self.card: Scorecard | None = None
         self.sources, self.summary = RowSetPicker(), Label(wrap=True)
-        self.sources.chosen.connect(self._score)
+        self.sources.chosen.connect(self.score_again)
         tip = "See on the Rules page what each further rule adds, and cut the list there."
         self.shorten = button(
             "Quality against length",
@@ -79,20 +73,12 @@ class ScoresTab(Page):
 
     def refresh(self, change: Change) -> None:
         assert self.document.run
-        if change & Change.RUN:
-            self.sources.offer(row_sets := self.document.run.row_sets, row_sets[0])
         self.leak.follow(self.document.run)
-        self._score()
+        super().refresh(change)
 
-    def _score(self) -> None:
-        run = self.document.run
-        if run and (rows := next((rows for rows in run.row_sets if rows.kind == self.sources.value), None)):
-            net = self.document.find(run.imitates)
-
-            def work(_: Control) -> tuple[Scorecard, str]:
-                return Scorecard.of(run, rows), _agreement(run, net)
-
-            self.load(work, lambda found: self._show(*found))
+    def score(self, run: NamedRun, rows: Rows) -> None:
+        net = self.document.find(run.imitates)
+        self.load(lambda _: (Scorecard.of(run, rows), _agreement(run, net)), lambda found: self._show(*found))
 
     def _show(self, card: Scorecard, agreement: str) -> None:
         self.card, run, dagger_mark = card, card.run, dagger(card.run, card.rows)

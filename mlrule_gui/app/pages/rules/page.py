@@ -202,8 +202,7 @@ class RulesPage(Page):
     @property
     def rows(self) -> Rows | None:
         """The rows that the counts and the panes are about. A new file without labels has none to count on."""
-        row_sets = self.snapshot.run.row_sets if self.snapshot is not None else []
-        return next((rows for rows in row_sets if rows.kind == self.row_choice.value), next(iter(row_sets), None))
+        return self.snapshot.run.rows_of(self.row_choice.value) if self.snapshot else None
 
     # Computing
 
