@@ -16,11 +16,11 @@ from mlrule_gui.engine.rules import Rule
 from mlrule_gui.engine.table import Examples
 
 
-def follows_settings(run: NamedRun) -> bool:
-    """Whether its list is the risk tiers that its settings give, so that new settings lose no edit and no pin."""
+def follows_settings(run: NamedRun, label: str) -> bool:
+    """Whether its list is the label's risk tiers as its settings give them, so that new ones lose no edit or pin."""
     return (
         isinstance(run.run.settings, CompactSettings)
-        and bool(run.rules and flagged_label(run.decision_list))
+        and bool(run.rules and flagged_label(run.decision_list) == label)
         and all(rule.origin == "selected" and not rule.pinned for rule in run.rules)
         and bool(run.split and run.is_learned_from(run.split))
     )

@@ -34,9 +34,9 @@ _ONE_LINE = _SAFE | dict.fromkeys((*range(32), 0x7F, 0x85, 0x2028, 0x2029), " ")
 _LINES = _ONE_LINE | {ord("\n"): "\n"}
 
 
-def _utf16_length(text: str) -> int:
+def utf16_length(text: str) -> int:
     """Qt counts an emoji as two characters."""
-    return len(text.encode("utf-16-le")) // 2
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def _index_at(text: str, position: int) -> int:
@@ -67,7 +67,7 @@ def _formats(text: str, highlights: Sequence[Highlight], offset: int = 0) -> lis
         )
     formats, position = [], 0
     for owner, run in groupby(range(len(text)), owners.get):
-        length = _utf16_length("".join(map(text.__getitem__, run)))
+        length = utf16_length("".join(map(text.__getitem__, run)))
         if owner:
             formats.append(part := QTextLayout.FormatRange())
             part.start, part.length, part.format = position, length, _look(owner)

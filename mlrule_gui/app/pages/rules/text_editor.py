@@ -7,6 +7,7 @@ from PySide6.QtGui import QFont, QKeyEvent, QResizeEvent, QSyntaxHighlighter, QT
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit
 
 from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.highlighting import utf16_length
 from mlrule_gui.export.rule_text.completion import Completion, completions
 from mlrule_gui.export.rule_text.scanner import RuleTextError
 from mlrule_gui.export.rule_text.schema import Schema
@@ -17,11 +18,6 @@ _COLOURED = re.compile(
 )
 
 
-def _qt_length(text: str) -> int:
-    """Qt counts UTF-16 units, of which an emoji has two."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
 class _Highlighter(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         for match in _COLOURED.finditer(text):
@@ -29,7 +25,7 @@ class _Highlighter(QSyntaxHighlighter):
                 look = QTextCharFormat()
                 look.setForeground(theme.color(match.lastgroup))
                 look.setFontWeight(QFont.Weight.Bold if match["accent"] else QFont.Weight.Normal)
-                self.setFormat(_qt_length(text[: match.start()]), _qt_length(match[0]), look)
+                self.setFormat(utf16_length(text[: match.start()]), utf16_length(match[0]), look)
 
 
 class RuleTextEdit(QPlainTextEdit):
@@ -69,8 +65,8 @@ class RuleTextEdit(QPlainTextEdit):
 
     def cursor_over(self, start: int, end: int) -> QTextCursor:
         cursor, text = self.textCursor(), self.text
-        cursor.setPosition(_qt_length(text[:start]))
-        cursor.setPosition(_qt_length(text[:end]), QTextCursor.MoveMode.KeepAnchor)
+        cursor.setPosition(utf16_length(text[:start]))
+        cursor.setPosition(utf16_length(text[:end]), QTextCursor.MoveMode.KeepAnchor)
         return cursor
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:

@@ -86,7 +86,7 @@ class GainsTab(Tab):
             predicted = (label for rule in run.rules[selected:] for label, value in rule.head if value)
             label = chosen or flagged_label(run.decision_list) or next(predicted, labels[0])
             found = gains(run.decision_list, label, flagging.ranking_rows(run), rows.examples, control)
-            return _Shown(focus, found, flagging.follows_settings(run) and label == flagged_label(run.decision_list))
+            return _Shown(focus, found, flagging.follows_settings(run, label))
 
         def done(shown: _Shown) -> None:
             self._shown, settings = shown, snapshot.run.run.settings
@@ -163,8 +163,12 @@ class GainsTab(Tab):
         found, place = self._shown.gains, self.handle.value()
         share = float(self._stops()[place])
         self._describe(share, found.recall_at(share) if self._splits_tiers else float(found.recalls[place]))
-        if not self.handle.isSliderDown():
-            self._apply(budget=share) if self._splits_tiers else self._apply(cost=found.cost_at(place))
+        if self.handle.isSliderDown():
+            return
+        if self._splits_tiers:
+            self._apply(budget=share)
+        else:
+            self._apply(cost=found.cost_at(place))
 
     def _apply(self, cost: float | None = None, budget: float | None = None) -> None:
         assert self._shown
@@ -172,11 +176,13 @@ class GainsTab(Tab):
         if not (run and run.editable and run.key == focus.snapshot.run.key):
             return
         name = short(found.label, 40)
-        what = f"Set the cost of missing {name} to {cost:g}" if cost else ""
-        what = what or f"Flag at most {percent_text(budget or 0)} of the rows as {name}"
+        if cost:
+            what = f"Set the cost of missing {name} to {cost:g}"
+        else:
+            what = f"Flag at most {percent_text(budget or 0)} of the rows as {name}"
 
         def work(control: Control) -> NamedRun:
-            is_refitted = flagging.follows_settings(run) and found.label == flagged_label(run.decision_list)
+            is_refitted = flagging.follows_settings(run, found.label)
             if is_refitted and (refitted := flagging.with_settings(run, cost, budget, control)):
                 return refitted
             own = cost or found.cost_at(found.step_within(budget or 0))
