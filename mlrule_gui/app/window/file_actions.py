@@ -1,9 +1,6 @@
 """Opening and saving files, with the questions that go with it."""
 
-import codecs
-import re
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -17,6 +14,7 @@ from mlrule_gui.app.state.versions import SaveConflict
 from mlrule_gui.app.widgets import files, questions
 from mlrule_gui.app.widgets.import_dialog import ImportDialog
 from mlrule_gui.app.widgets.panels import Banner
+from mlrule_gui.app.window.file_kinds import kind_of
 from mlrule_gui.app.window.side_bar import SideBar
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.read_options import ReadOptions
@@ -29,25 +27,6 @@ MODELS: files.Kinds = {"Models": (".json",)}
 RULES: files.Kinds = {"Rules as text or SQL": (".txt", ".sql")}
 _EACH = {**files.DATA, **MODELS, **RULES, **PROJECTS, **files.LAB_FILES}
 ANY: files.Kinds = {"Tables, models, rules, projects and lab files": sum(_EACH.values(), ()), **_EACH}
-_FIRST_RULE = re.compile(
-    rb"(?:\s|(?:#|--|//).*)*+(?:[^\t\n,]{0,80}?[.):*-]\s)?(?:(?:if|when|case|select)\s(?s:.*?)\sthen\s|.*?\s[-=]>\s)",
-    re.IGNORECASE,
-)
-
-
-def kind_of(path: Path) -> str:
-    """A project, model, lab file, rules or data. Our own files say which in their first bytes, whatever their name."""
-    with suppress(OSError), path.open("rb") as file:
-        start = file.read(80)
-        for kind in ("project", "model", "lab"):
-            if f'"mlrule-{kind}"'.encode() in start:
-                return kind
-        if path.suffix.lower() == ".txt":  # which may be a table too
-            start = (start + file.read(20_000)).replace(b"\0", b"").lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)
-            return "rules" if _FIRST_RULE.match(start) else "data"
-    return {SUFFIX: "project", ".json": "model", ".sql": "rules", files.LAB_SUFFIX: "lab"}.get(
-        path.suffix.lower(), "data"
-    )
 
 
 class FileActions:

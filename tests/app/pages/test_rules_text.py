@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mlrule_gui.app.window.file_actions import kind_of
+from mlrule_gui.app.window.file_kinds import kind_of
 from tests.app.pages.rules_kit import RULES, tickets
 
 
