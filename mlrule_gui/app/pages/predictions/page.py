@@ -72,7 +72,6 @@ class PredictionsPage(Page):
         self._query = RowQuery()
         self._given_for: object = None  # the model for which another page picked the rows
         self._selected: int | None = None
-        self._is_for_checking = False  # the Rules page has asked for the file that is being read
         self.document.was_reset.connect(self._forget)
         return self._views
 
@@ -105,9 +104,10 @@ class PredictionsPage(Page):
             self.detail.walk.table.select(self.document.rule)
 
     def receive(self, payload: PredictionsPayload) -> None:
-        if isinstance(payload, Path | FileToCheck):
-            self._is_for_checking = isinstance(payload, FileToCheck)
-            self._read(payload.path if isinstance(payload, FileToCheck) else payload, ReadOptions())
+        if isinstance(payload, FileToCheck):
+            self._read(payload.path, ReadOptions(), then_check=True)
+        elif isinstance(payload, Path):
+            self._read(payload, ReadOptions())
         elif payload.rows in self._offered():
             if isinstance(payload, RowFilter):
                 self._given_for = _logic(self._run)
@@ -235,21 +235,20 @@ class PredictionsPage(Page):
     def _ask_file(self) -> None:
         self.document.ask("predict")
 
-    def _read(self, path: Path, given: ReadOptions) -> None:
+    def _read(self, path: Path, given: ReadOptions, then_check: bool = False) -> None:
         run = self._run
 
         def done(file: NewFile) -> None:
             self.document.set_new_file(run, file)
             self.document.select_example(None)
             self._show(file.rows, RowQuery())
-            if self._is_for_checking:
-                self._is_for_checking = False
+            if then_check:
                 self.document.go("rules", "new")
 
         def failed(error: Exception) -> None:
             self._show(self._rows, self._query)
             if isinstance(error, InputError) and _has_choices(path) and self.isVisible():
-                self._ask_read_options(path, given).complain(str(error))
+                self._ask_read_options(path, given, then_check).complain(str(error))
             else:
                 self.document.fail(error)
 
@@ -257,8 +256,10 @@ class PredictionsPage(Page):
         self._show_idle(Empty("timer-sand", f"Reading {path.name}…", "", {"Cancel": self._cancel_reading}))
         self._reader.compute(lambda control: NewFile.read(run.run, path, given, control), done, failed)
 
-    def _ask_read_options(self, path: Path, given: ReadOptions) -> ReadOptionsDialog:
-        dialog = ReadOptionsDialog(self, self.document, path, given, lambda chosen: self._read(path, chosen))
+    def _ask_read_options(self, path: Path, given: ReadOptions, then_check: bool = False) -> ReadOptionsDialog:
+        dialog = ReadOptionsDialog(
+            self, self.document, path, given, lambda chosen: self._read(path, chosen, then_check)
+        )
         dialog.open()
         return dialog
 
