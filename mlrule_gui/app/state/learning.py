@@ -61,7 +61,12 @@ class LearningJob:
         if kernels.wait_for(self.settings.learner, control):
             for progress in self.produce(control):
                 run = Run(
-                    self.settings, progress.model, *learned_from, control.stopped, (), self.split.record, self.origin
+                    self.settings,
+                    progress.model,
+                    *learned_from,
+                    control.stopped,
+                    holdout=self.split.record,
+                    origin=self.origin,
                 )
                 curves = {name: tuple(points) for name, points in progress.curves.items()}
                 yield _Update(replace(self._named(run), curves=curves), progress)
@@ -156,7 +161,7 @@ class Learning(QObject):
             return None
         content = self._content()
         job = LearningJob(
-            new_key(), content.free_name(name), settings, split, produce, content.run, None, imitates, origin
+            new_key(), content.free_name(name), settings, split, produce, content.run, imitates=imitates, origin=origin
         )
         self._begin(job)
         return job.key

@@ -1,5 +1,7 @@
 """The fields for a rule's name and note. Each is taken when the user leaves it, or presses Enter."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
@@ -7,6 +9,13 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from mlrule_gui.app.pages.rules.snapshot import Focus
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import column, tooltip
+
+
+class _Shown(NamedTuple):
+    run_key: int
+    position: int
+    name: str
+    note: str
 
 
 class _NoteField(QPlainTextEdit):
@@ -33,7 +42,7 @@ class AnnotationFields(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._shown: tuple[int, int, str, str] | None = None  # the run's key, the rule's index, its name and its note
+        self._shown: _Shown | None = None
         self.name, self.note = QLineEdit(placeholderText="A name for the rule"), _NoteField()
         self.name.setAccessibleName("Name")
         self.note.setAccessibleName("Note")
@@ -43,12 +52,15 @@ class AnnotationFields(QWidget):
 
     def show_rule(self, focus: Focus) -> None:
         """What is being typed stays, while the rule does."""
-        rule, old = focus.snapshot.run.rules[focus.position], self._shown or (None,) * 4
-        self._shown = focus.snapshot.run.key, focus.position, rule.name, rule.note
-        setters = self.name.setText, self.note.setPlainText
-        for set_text, text, old_text in zip(setters, self._shown[2:], old[2:], strict=True):
-            if text != old_text or self._shown[:2] != old[:2]:
-                set_text(text)
+        run, old = focus.snapshot.run, self._shown
+        rule = run.rules[focus.position]
+        self._shown = _Shown(run.key, focus.position, rule.name, rule.note)
+        if old and (old.run_key, old.position) != (run.key, focus.position):
+            old = None
+        if old is None or old.name != rule.name:
+            self.name.setText(rule.name)
+        if old is None or old.note != rule.note:
+            self.note.setPlainText(rule.note)
         if not self.name.hasFocus():
             self.name.setCursorPosition(0)
 
@@ -57,13 +69,13 @@ class AnnotationFields(QWidget):
         if (
             isinstance(event, QKeyEvent)
             and event.type() == QEvent.Type.ShortcutOverride
-            and event.key() < Qt.Key.Key_Escape
+            and event.key() < Qt.Key.Key_Escape  # a character, and no special key such as Shift
         ):
             self._take()
         return super().event(event)
 
     def _take(self) -> None:
-        if self._shown and (run := self._document.run) and run.key == self._shown[0]:
+        if self._shown and (run := self._document.run) and run.key == self._shown.run_key:
             _, index, old_name, old_note = self._shown
             name, note = " ".join(self.name.text().split()), self.note.toPlainText().strip()
             if name != old_name:
