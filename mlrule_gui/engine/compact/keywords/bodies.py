@@ -18,7 +18,7 @@ def propose(
     """A body of at most so many sets, and its gain less its penalties. It is empty if "always" is best."""
     keywords, _, most_telling, evidence = best_set(index, gains, penalties, scratch, False)
     empty = np.zeros((0, 2), np.uint32)
-    if is_first and evidence < penalties.label:
+    if is_first and evidence < penalties.label:  # the label may be noise
         keywords, most_telling = keywords[:0], -1
     body, value = refit(index, gains, penalties, scratch, most, _with_set(empty, 1, keywords), True)
     if most_telling >= 0 and not (len(keywords) == 1 and keywords[0] == most_telling):
@@ -26,7 +26,7 @@ def propose(
         other, other_value = refit(index, gains, penalties, scratch, most, start, True)
         if other_value > value + 1e-9:
             body, value = other, other_value
-    if len(keywords) and gains.total > 0:
+    if len(keywords) and gains.total > 0:  # "always" gains, and a "none of" alone may gain more
         other, other_value = refit(index, gains, penalties, scratch, most, empty, True)
         if other_value > value + 1e-9:
             body, value = other, other_value
@@ -50,13 +50,21 @@ def refit(
     number, unchanged = 1, int(is_new)
     while unchanged < SETS:
         number, unchanged = (number + 1) % SETS, unchanged + 1
-        rest, used = _with_set(body, number, body[:0, 0].copy()), _sets_of(body)
-        is_open = used >> number & 1 or (popcount(np.uint64(used)) < most and (number <= 1 or used >> number - 1 & 1))
-        if is_open:
+        if _may_choose(_sets_of(body), number, most):
+            rest = _with_set(body, number, np.zeros(0, np.uint32))
             keywords, new_value = _best_with(index, gains, penalties, scratch, rest, number == NONE_OF, value)
             if new_value > value + 1e-9:
                 body, value, unchanged = _with_set(rest, number, keywords), new_value, 1
     return body, value
+
+
+@kernel_inner
+def _may_choose(used: int, number: int, most: int) -> bool:
+    """A set that the body has or, if there is room, its "none of" or its next "any of". `used` has a bit per set."""
+    if (used >> number) & 1:
+        return True
+    is_next = number <= 1 or (used >> (number - 1)) & 1 == 1
+    return is_next and popcount(np.uint64(used)) < most
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.compact.constants import KEYWORD_EVIDENCE, LEAST_CHANCE, SET_MARGIN
-from mlrule_gui.engine.jit import kernel, kernel_inner
+from mlrule_gui.engine.jit import kernel, kernel_inline, kernel_inner
 
 NO_COLUMN = -1
 """In place of a text column: a candidate that is a condition on other columns, and so stands alone."""
@@ -14,6 +14,7 @@ NO_COLUMN = -1
 GAIN, TP, FP = range(3)
 _PASSES, _MOST_KEYWORDS = 3, 100
 _HOPELESS = 0.15  # a keyword that loses this much per true positive would not gain beside others either
+_NO_EVIDENCE = 1.0  # in nats; with less among all rows, a keyword is not tried
 
 
 class CandidateIndex(NamedTuple):
@@ -116,42 +117,74 @@ def _find_promising(
 
     Returns their number, and the most telling of all candidates with its evidence.
     """
-    sums, found, count, of_row, weights = scratch.sums, scratch.found, 0, gains.of_row, index.weights
-    for row in gains.positives:
-        for k in index.candidates[index.first_candidate[row] : index.first_candidate[row + 1]]:
-            found[count] = k
-            count += sums[k, TP] == 0
-            sums[k, GAIN] += of_row[row]
-            sums[k, TP] += weights[row]
-    # Either all negative rows are read, or each candidate's rows until it has lost too much.
-    by_row = len(gains.negatives) ** 2 < 2 * len(gains.positives) * len(of_row)
-    for row in gains.negatives[: len(gains.negatives) * by_row]:
-        for k in index.candidates[index.first_candidate[row] : index.first_candidate[row + 1]]:
-            if sums[k, TP]:
-                sums[k, GAIN] += of_row[row]
-                sums[k, FP] += weights[row]
-    kept, most_telling, most, evidence = 0, -1, 0.0, scratch.evidence
-    positives, negatives, least = gains.positive_weight, gains.negative_weight, penalties.keyword
+    sums, found, evidence = scratch.sums, scratch.found, scratch.evidence
+    positives, negatives = gains.positive_weight, gains.negative_weight
+    count = _add_positives(index, gains, scratch)
+    # The negative rows are either read all at once, or per candidate until it has lost too much.
+    all_at_once = len(gains.negatives) ** 2 < 2 * len(gains.positives) * len(gains.of_row)
+    if all_at_once:
+        _add_negatives(index, gains, sums)
+    kept, most_telling, most_evidence = 0, -1, 0.0
     for i in range(count):
         k = found[i]
         gain, tp, fp = sums[k, GAIN], sums[k, TP], sums[k, FP]
-        is_kept = tp > 1 and gain > (-_HOPELESS * tp if by_row else least)
-        if is_kept and not by_row:
-            for row in index.rows[index.first_row[k] : index.first_row[k + 1]]:
-                gain, fp = gain + min(of_row[row], 0.0), fp + weights[row] * (of_row[row] < 0)
-                if gain <= -_HOPELESS * tp:
-                    is_kept = False
-                    break
-        if tp > 1:
-            own = _evidence(tp, fp if by_row or is_kept else index.totals[k] * negatives, positives, negatives)
-            if own > most or (own == most and k < most_telling):
-                most_telling, most = int(k), own
-        own = _evidence(tp, fp, positives, negatives) * index.trust[k] if is_kept else 0.0
-        sums[k, GAIN], sums[k, TP], sums[k, FP] = gain * (own > 1), 0.0, 0.0
-        found[kept], evidence[kept] = k, own
-        kept += own > 1
+        sums[k, GAIN] = sums[k, TP] = sums[k, FP] = 0.0
+        if tp <= 1:
+            continue
+        if all_at_once:
+            is_hopeful = gain > -_HOPELESS * tp
+        elif gain > penalties.keyword:
+            gain, fp = _with_negatives(index, gains, k, gain, -_HOPELESS * tp)
+            is_hopeful = gain > -_HOPELESS * tp
+        else:
+            is_hopeful = False
+        if not (all_at_once or is_hopeful):
+            fp = index.totals[k] * negatives  # an estimate, as its rows were not all read
+        own = _evidence(tp, fp, positives, negatives)
+        if own > most_evidence or (own == most_evidence and k < most_telling):
+            most_telling, most_evidence = int(k), own
+        if is_hopeful and own * index.trust[k] > _NO_EVIDENCE:
+            found[kept], evidence[kept], sums[k, GAIN] = k, own * index.trust[k], gain
+            kept += 1
     _sort(found[:kept], evidence)
-    return kept, most_telling, most
+    return kept, most_telling, most_evidence
+
+
+@kernel_inner
+def _add_positives(index: CandidateIndex, gains: RowGains, scratch: SetScratch) -> int:
+    """Sums up the positive rows per candidate. Those that have any are put in `found`, and counted."""
+    sums, found, count = scratch.sums, scratch.found, 0
+    for row in gains.positives:
+        for k in index.candidates[index.first_candidate[row] : index.first_candidate[row + 1]]:
+            found[count] = k  # the next overwrites it, unless it is new
+            count += sums[k, TP] == 0
+            sums[k, GAIN] += gains.of_row[row]
+            sums[k, TP] += index.weights[row]
+    return count
+
+
+@kernel_inner
+def _add_negatives(index: CandidateIndex, gains: RowGains, sums: np.ndarray) -> None:
+    """For the candidates that have a positive row."""
+    for row in gains.negatives:
+        for k in index.candidates[index.first_candidate[row] : index.first_candidate[row + 1]]:
+            if sums[k, TP]:
+                sums[k, GAIN] += gains.of_row[row]
+                sums[k, FP] += index.weights[row]
+
+
+@kernel_inline
+def _with_negatives(
+    index: CandidateIndex, gains: RowGains, candidate: int, gain: float, lowest: float
+) -> tuple[float, float]:
+    """A candidate's gain less what its negative rows lose, and their weight. It gives up at the `lowest` gain."""
+    fp = 0.0
+    for row in index.rows[index.first_row[candidate] : index.first_row[candidate + 1]]:
+        gain += min(gains.of_row[row], 0.0)
+        fp += index.weights[row] * (gains.of_row[row] < 0)
+        if gain <= lowest:
+            break
+    return gain, fp
 
 
 @kernel_inner
@@ -177,7 +210,7 @@ def _select(
     column: int,
     chance: float,
 ) -> float:
-    """Go through the column's candidates again and again, and have each that pays on the rows that only it matches.
+    """Go through the column's candidates again and again, and keep each that pays on the rows that only it matches.
 
     A keyword is significant among all the rows or, which lets in rare words, among those that are still unmatched.
     """
@@ -194,8 +227,10 @@ def _select(
             rows, was_chosen = index.rows[index.first_row[k] : index.first_row[k + 1]], is_chosen[i]
             gain = tp = fp = 0.0
             for row in rows:
-                own = gains.of_row[row] * (matches[row] == was_chosen)
-                gain, tp, fp = gain + own, tp + index.weights[row] * (own > 0), fp + index.weights[row] * (own < 0)
+                of_row = gains.of_row[row] * (matches[row] == was_chosen)  # 0 if another keyword matches it
+                gain += of_row
+                tp += index.weights[row] * (of_row > 0)
+                fp += index.weights[row] * (of_row < 0)
             own = 0.0
             if gain > penalties.keyword + penalties.spread * gains.unit * math.sqrt(tp) + 1e-9:
                 own = max(evidence[i], _evidence(tp, fp, positives + tp * was_chosen, negatives + fp * was_chosen))
@@ -210,6 +245,7 @@ def _select(
         if not has_changed:
             break
     for i in range(len(candidates)):
-        for place in range(index.first_row[candidates[i]], index.first_row[candidates[i] + is_chosen[i]]):
-            matches[index.rows[place]] = 0
+        if is_chosen[i]:
+            for row in index.rows[index.first_row[candidates[i]] : index.first_row[candidates[i] + 1]]:
+                matches[row] = 0
     return value if strongest > chance + SET_MARGIN else 0.0
