@@ -47,7 +47,8 @@ def _with_keywords(fit: Fit) -> Generator[Progress, None, FoundRules]:
     sets = [test for rule in rules for test in rule.body if isinstance(test, TextTest)]
     if sets:
         is_final = _need_no_further_search(rules, fit, found)
-        found = FoundRules(rules, Prior(), found.features)
+        if len(fit.keep) + len(rules) <= (settings.max_rules or math.inf):  # they stay if the fit is stopped
+            found = FoundRules(rules, Prior(), found.features)
         if not (is_final or control.stopped):
             joint = yield from fit.run({test: search.penalty_of(test) for test in sets}, 0.7, 0.95)
             found = found if control.stopped else joint

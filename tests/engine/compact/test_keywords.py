@@ -244,3 +244,14 @@ def test_each_row_belongs_to_its_first_rule(seed):
     assert found._owners.tolist() == [
         next((k for k, rows in enumerate(covers) if row in rows), len(covers)) for row in range(600)
     ]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_limit_holds_after_a_late_stop(task):
+    x = np.random.default_rng(9).random(1_500)
+    examples, control = tagged(x=x), Control()
+    examples.truth[:, 0] |= x > 0.9
+    for progress in learn(task(examples), CompactSettings(max_rules=1), control):
+        if progress.fraction >= 0.7:
+            control.stop()
+    assert len(progress.model.rules) <= 1
