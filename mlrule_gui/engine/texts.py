@@ -66,10 +66,16 @@ class TokenIndex(NamedTuple):
 class Texts:
     """Row `i` holds `distinct[codes[i]]`. The index is built on first use, and shared with large parts."""
 
-    def __init__(self, kind: str, distinct: Sequence[str] | np.ndarray, codes: np.ndarray | None = None) -> None:
+    def __init__(
+        self,
+        kind: str,
+        distinct: Sequence[str] | np.ndarray,
+        codes: np.ndarray | None = None,
+        index: TokenIndex | None = None,
+    ) -> None:
         self.kind, self.distinct = kind, np.asarray(distinct, dtype=object)
         self.codes = np.arange(len(distinct)) if codes is None else codes
-        self._shared_index: list[TokenIndex] = []
+        self._shared_index = [] if index is None else [index]
 
     def __len__(self) -> int:
         return len(self.codes)

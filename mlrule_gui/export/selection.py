@@ -37,7 +37,7 @@ class Selection(NamedTuple):
         scores, label = model.scores(data.table), None if self.label is None else model.labels.index(self.label)
         if not self.doubted:
             rows, note = ranked(
-                rows, row_scores(scores, main_label(model, scores) if label is None else label), self.top
+                rows, row_scores(scores, main_label(model, lambda: scores) if label is None else label), self.top
             )
             return numbered(data, rows), note
         require(bool(data.is_example.any()), "These rows have no known labels to doubt.")

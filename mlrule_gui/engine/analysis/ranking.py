@@ -1,5 +1,6 @@
 """Orders rows by their score, or by how much the model doubts their labels."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,12 @@ from mlrule_gui.engine.weights import weights_or_ones
 MIN_DOUBT = 0.5
 
 
-def main_label(model: DecisionList | Net, scores: np.ndarray) -> int | None:
-    """The only label, or the rarer of two classes. None if there are more."""
+def main_label(model: DecisionList | Net, scores: Callable[[], np.ndarray]) -> int | None:
+    """The only label, or the rarer of two classes. None if there are more. The scores are seldom needed."""
     if len(model.labels) != 1 + model.exclusive:
         return None
     flagged = flagged_label(model) if isinstance(model, DecisionList) and model.rules else None
-    return model.labels.index(flagged) if flagged else int(scores.sum(axis=0).argmin())
+    return model.labels.index(flagged) if flagged else int(scores().sum(axis=0).argmin())
 
 
 def row_scores(scores: np.ndarray, label: int | None) -> np.ndarray:

@@ -76,7 +76,7 @@ class GroupScores(NamedTuple):
 
 def scores_by_group(model: DecisionList | Net, examples: Examples, by: Table, label: str | None = None) -> GroupScores:
     """`by` holds the column, for the same rows. Without a label, it is the `main_label` or else all of them."""
-    if label is None and (main := main_label(model, model.scores(examples.table))) is not None:
+    if label is None and (main := main_label(model, lambda: model.scores(examples.table))) is not None:
         label = examples.labels[main]
     if label is not None:
         require_known("label", label, examples.labels)

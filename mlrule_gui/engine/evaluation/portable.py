@@ -45,6 +45,4 @@ class _PortableTexts(Texts):
     ) -> Texts:
         data = packed.tobytes()
         distinct = [data[start:end].decode(errors="surrogatepass") for start, end in pairwise(starts.tolist())]
-        texts = Texts(kind, distinct, np.asarray(codes))
-        texts._shared_index.append(TokenIndex(vocabulary, *map(np.asarray, index)))
-        return texts
+        return Texts(kind, distinct, np.asarray(codes), TokenIndex(vocabulary, *map(np.asarray, index)))

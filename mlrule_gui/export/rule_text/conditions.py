@@ -11,7 +11,6 @@ from mlrule_gui.engine.conditions import (
     DatePart,
     Equals,
     Formula,
-    Includes,
     LabelIs,
     Mentions,
     Missing,
@@ -20,7 +19,7 @@ from mlrule_gui.engine.conditions import (
     Threshold,
 )
 from mlrule_gui.engine.conditions.features import Comparison
-from mlrule_gui.engine.conditions.keywords import MOST_COUNTED
+from mlrule_gui.engine.conditions.keywords import MOST_COUNTED, text_test
 from mlrule_gui.engine.conditions.parsing import OPERATORS
 from mlrule_gui.engine.conditions.terms import Part
 from mlrule_gui.engine.table import Column, OrderedKind
@@ -245,7 +244,7 @@ class ConditionParser:
             found = [name for name in column.values if any(part.casefold() in name.casefold() for part in values)]
             require(bool(found), f"No category of {term} contains that.")
             return [(Category(term, tuple(found), negated),)]
-        test = (Mentions if column.kind == "words" else Includes)(term, values, negated)
+        test = text_test(column, values, negated)
         count = len(test.keywords) if word == "all" else int(amount[3]) if amount and amount[3] else 1
         most = min(len(values), MOST_COUNTED)
         require(1 <= count <= most, f"The count must be from 1 to {most}, as that is the number of keywords.")

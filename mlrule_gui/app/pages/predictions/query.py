@@ -51,7 +51,7 @@ class RowQuery(NamedTuple):
     def find(self, listing: Listing) -> Matches:
         """Raises `InputError` if the conditions cannot be read."""
         picks, note, doubted = self.matches(listing), "", None
-        label = main_label(listing.run.model, listing.scores) if self.label is None else self.label
+        label = main_label(listing.run.model, lambda: listing.scores) if self.label is None else self.label
         scores = row_scores(listing.scores, label)
         if self.outcome == DOUBTED:
             doubted = doubts(listing.rows.examples, listing.known, listing.prediction, listing.scores, self.label)

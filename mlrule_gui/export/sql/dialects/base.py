@@ -298,3 +298,13 @@ def arithmetic(left: str, operator: str, right: str) -> str:
 
 def _lower_text(cell: str) -> str:
     return f"lower(trim(CAST({cell} AS TEXT)))"
+
+
+def single_spaced_by_replace(text: str, character: str, pair: str) -> str:
+    """Without regular expressions. `character` and `pair` spell one and two characters by their codes.
+
+    Each space becomes a pair of control characters, and of a run of pairs only the outer two stay.
+    """
+    for code in SPACES:
+        text = f"replace({text}, {character.format(code)}, {pair.format(1, 2)})"
+    return f"replace(replace({text}, {pair.format(2, 1)}, ''), {pair.format(1, 2)}, ' ')"

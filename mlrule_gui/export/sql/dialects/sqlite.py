@@ -7,7 +7,17 @@ from fractions import Fraction
 
 from mlrule_gui.data.times import UNITS
 from mlrule_gui.engine.phrases import number_text
-from mlrule_gui.export.sql.dialects.base import GAP_WITH_DIGIT, PIECE, ROW, SPACES, Dialect, Query, arithmetic, select
+from mlrule_gui.export.sql.dialects.base import (
+    GAP_WITH_DIGIT,
+    PIECE,
+    ROW,
+    SPACES,
+    Dialect,
+    Query,
+    arithmetic,
+    select,
+    single_spaced_by_replace,
+)
 from mlrule_gui.export.typed_categories import Typed
 
 # Each round replaces one character wherever it stands, so a plain text takes none. `rest` has those yet to be seen.
@@ -87,10 +97,7 @@ class SQLiteDialect(Dialect):
         return f"trim({text}, char{SPACES})"
 
     def single_spaced(self, text: str) -> str:
-        """Each space becomes a pair of control characters, and of a run of pairs only the outer two stay."""
-        for code in SPACES:
-            text = f"replace({text}, char({code}), char(1, 2))"
-        return f"replace(replace({text}, char(2, 1), ''), char(1, 2), ' ')"
+        return single_spaced_by_replace(text, "char({})", "char({}, {})")
 
     def has_type(self, cell: str, kind: type) -> str:
         return f"typeof({cell}) IN ({self.types[kind]})"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import require
-from mlrule_gui.export.sql.dialects.base import PIECE, SPACES
+from mlrule_gui.export.sql.dialects.base import PIECE, SPACES, single_spaced_by_replace
 from mlrule_gui.export.sql.dialects.portable import PortableDialect, refuse_final_spaces
 
 _EXACT = "COLLATE Latin1_General_100_BIN2"
@@ -70,9 +70,7 @@ class SQLServerDialect(PortableDialect):
         return f"TRIM({' + '.join(f'NCHAR({code})' for code in SPACES)} FROM {text})"
 
     def single_spaced(self, text: str) -> str:
-        for code in SPACES:
-            text = f"replace({text}, NCHAR({code}), NCHAR(1) + NCHAR(2))"
-        return f"replace(replace({text}, NCHAR(2) + NCHAR(1), ''), NCHAR(1) + NCHAR(2), ' ')"
+        return single_spaced_by_replace(text, "NCHAR({})", "NCHAR({}) + NCHAR({})")
 
     def as_list(self, cell: str) -> str:
         number = f"FORMAT({self.to_double(cell)}, 'G15', 'en-US')"
