@@ -29,6 +29,23 @@ def write_csv(path: Path, rows: int) -> None:
     csv.write_csv(pa.table(columns), path, csv.WriteOptions(quoting_style="none"))
 
 
+def numeric_table(rows: int, features: int, labels: int) -> tuple[np.ndarray, np.ndarray]:
+    """Normal features. Each label needs two of them to be high, which holds for 1% to 10% of the rows, with noise."""
+    rng = np.random.default_rng(0)
+    X, cuts = rng.normal(size=(rows, features)).round(3), rng.uniform(0.5, 1.3, labels)
+    first, second = rng.integers(features, size=(2, labels))
+    truth = (X[:, first] > cuts) & (X[:, second] > cuts)
+    return X, (truth ^ (rng.random(truth.shape) < 0.002)).astype(np.uint8)
+
+
+def write_numeric_csv(path: Path, rows: int, features: int, labels: int) -> list[str]:
+    """`numeric_table` as a file. Returns the labels' names."""
+    X, Y = numeric_table(rows, features, labels)
+    names = [f"label{number}" for number in range(labels)]
+    csv.write_csv(pa.table([*X.T, *Y.T], [*(f"x{number}" for number in range(features)), *names]), path)
+    return names
+
+
 def write_sparse_arff(path: Path, rows: int, features: int = 20_000, labels: int = 500) -> None:
     """Like word counts: about 60 features and 4 labels per row, some common and most rare. A label has three cues."""
     rng = np.random.default_rng(0)
