@@ -65,7 +65,7 @@ def learn(
     given = load_run(keep) if keep else None
     kept = rules_to_keep(given.rule_list().rules) if given else ()
     if given and not read_options.label_columns:
-        read_options = _with_roles_of(given.read_options, read_options)
+        read_options = read_options.completed_by(given.read_options)
     training, held_out = read(data, read_options), None
     console.print_notes([*training.notes, *filter(None, [settings.caution()])])
     if not training.labels:
@@ -96,13 +96,6 @@ def learn(
     console.note(f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it.")
     if control.stopped:
         raise typer.Exit(console.INTERRUPTED)
-
-
-def _with_roles_of(saved: ReadOptions, given: ReadOptions) -> ReadOptions:
-    """A model's roles and column kinds, except for those that the command names."""
-    roles = "labels", "tags", "tag_separator", "target", "ids", "ignore", "group", "time", "split", "weight"
-    unnamed = [name for name in (*roles, "kinds", "coerce") if getattr(given, name) == getattr(ReadOptions(), name)]
-    return replace(given, **{name: getattr(saved, name) for name in unnamed})
 
 
 def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> None:

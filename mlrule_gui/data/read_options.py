@@ -51,6 +51,13 @@ class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
         roles = dict.fromkeys(("labels", "tags", "target", "ids", "merge_by", "whole_tags", "group", "time", "split"))
         return msgspec.structs.replace(self, **roles, weight=None, ignore=())
 
+    def completed_by(self, saved: "ReadOptions") -> "ReadOptions":
+        """What is left open is as in a model's training file, except for the layout and notation, which are guessed."""
+        guessed = (*FILE_CHOICES, "decimal", "day_first", "units", "widen_float32")
+        own, defaults = msgspec.structs.asdict(self), ReadOptions()
+        chosen = {name: value for name, value in own.items() if name in guessed or value != getattr(defaults, name)}
+        return msgspec.structs.replace(saved.as_saved(), **chosen)
+
     def as_saved(self) -> "ReadOptions":
         """A Dataset's options that were saved. The choices that version 1 lacked are set to what it did."""
         options = self

@@ -38,3 +38,14 @@ def test_cells_that_the_model_read_as_missing_stay_so(mlrule):
     Path("rules.txt").write_text("if start >= 12:00 then late")
     mlrule("import rules.txt --data shifts.csv -o own.json")
     assert "counts as missing" in mlrule("learn shifts.csv --keep own.json").err
+
+
+def test_the_rows_are_read_as_the_model_s_were(mlrule):
+    tags = ["Glass, china", "Toys, Books", "Books"]
+    rows = [f'{k // 2},{"aA"[k // 2 % 2]},"{tags[k // 2 % 2 + k % 2]}"' for k in range(80)]
+    Path("shop.csv").write_text("\n".join(["order,grade,tags", *rows]))
+    Path("other.csv").write_text("\n".join(["Orders", "", "order,grade,tags", *rows]))
+    options = {"match_case": True, "whole_tags": ["Glass, china"], "merge_by": "", "tag_separator": ","}
+    RuleListClassifier().fit(load_dataset("shop.csv", tags="tags", **options)).save("first.json")
+    mlrule("learn other.csv --keep first.json -o second.json")
+    assert load_run("second.json").read_options == replace(load_run("first.json").read_options, header_row=3)
