@@ -159,7 +159,8 @@ class Page(QWidget):
             if self.isVisible() and not self._timer.isActive():
                 self._timer.start(_LIVE_INTERVAL_MS)
             return
-        if self.isVisible():
+        is_due = self._timer.isActive() and not self._timer.interval()
+        if self.isVisible() and not is_due:  # a restart would put it off to the next turn of the event loop
             self._timer.start(0)
 
     def _apply_pending(self) -> None:

@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
 
+from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets.tree.canvas import READABLE, Canvas
 from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind
 from mlrule_gui.app.widgets.tree.large_type import type_size
@@ -52,6 +55,17 @@ def test_it_opens_on_a_rule_that_predicts_a_label_and_follows_the_selection(app)
     app.document.select_rule(0)
     app.settle()
     assert best_of(explorer)[0] == list(run.rules[0].head)
+
+
+def test_news_of_progress_does_not_keep_the_last_runs_tree_in_view(app):
+    _, explorer = explore(app, SeCoSettings(max_rules=2))
+    progress = QTimer(interval=0)  # it is due before the page's own timer, as a worker's may be
+    progress.timeout.connect(lambda: app.document.changed.emit(Change.STATUS))
+    progress.start()
+    app.document.select_run(None)  # as Learn does
+    QApplication.processEvents()
+    progress.stop()
+    assert not explorer.isVisible()
 
 
 def test_other_searches_for_the_same_body_and_opening_a_fold(app):
