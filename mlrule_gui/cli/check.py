@@ -10,7 +10,7 @@ from mlrule_gui.cli.groups import print_groups, scores_by
 from mlrule_gui.cli.options import AsJson, Data, ModelFile, with_read_options
 from mlrule_gui.cli.predict import open_rows
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine.evaluation.catalogue import HEADLINE
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import require
 from mlrule_gui.export import atomic
@@ -88,8 +88,9 @@ def update(
         for line in ("", *report.diff(), ""):
             console.say(line)
         console.say(f"On the rows of {data.name}, which chose these changes and so flatter them:")
-        before, after = (evaluate_model(each.model, rows.examples) for each in (run, updated))
-        console.print_scores({"Before": before, "After": after}, (key for key in HEADLINE if key in after))
+        target = Target.of(rows.examples, run.model)
+        before, after = (evaluate_model(each.model, rows.examples, target) for each in (run, updated))
+        console.print_scores({"Before": before, "After": after}, target)
     else:
         helpless = "No change would help beyond chance. " * report.review.check.changed
         console.say(f"{helpless}The rules stay as they are.")

@@ -10,8 +10,9 @@ import typer
 from mlrule_gui.cli import console
 from mlrule_gui.cli.options import Jobs, all_names, settings_for, with_read_options
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES, measure_named
+from mlrule_gui.engine.evaluation.catalogue import HEADLINE
 from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, TEXT_LEARNER, LearnerSpec
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.learners import LEARNERS, learners_with
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError, require_known, suggestion
@@ -35,7 +36,9 @@ def compare(
     folds: Annotated[int, typer.Option(metavar="K", help="The number of stratified folds.")] = 10,
     repeats: Annotated[int, typer.Option(metavar="N", help="How often new folds are drawn.")] = 1,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same folds.")] = 0,
-    measures: Annotated[str, typer.Option(metavar="A,B", help="Those to show, or all.")] = ",".join(HEADLINE),
+    measures: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Those to show, or all. [default: four that suit the target]")
+    ] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the summary, with all measures.")] = None,
     folds_csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write each fold's results.")] = None,
     latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the tables as LaTeX.")] = None,
@@ -54,7 +57,7 @@ def compare(
     data = [path for path in data if path not in spaced]
     names = all_names([*learners, *map(str, spaced)]) if learners else DEFAULT_LEARNERS
     specs = {name: _learner_spec(name) for name in map(str.strip, names) if name}
-    shown = list(MEASURES) if measures.lower() == "all" else [measure_named(key).key for key in measures.split(",")]
+    shown = measures.split(",") if measures else []
     targets = [path for path in (csv, folds_csv, latex) if path is not None]
     for path in targets:
         atomic.check_target(path, data)
@@ -68,6 +71,8 @@ def compare(
     control = Control(jobs)
     plan = {"folds": folds, "repeats": repeats, "seed": seed}
     datasets = _read_all(data, read_options)
+    for examples in datasets.values():
+        Target.of(examples).chosen(shown)  # refuses an unknown name before anything is learned
     if not learners and any(examples.table.texts for examples in datasets.values()):
         specs[TEXT_LEARNER] = TEXT_LEARNER
     steps = engine.compare(datasets, specs, control, scheduler=scheduler, **plan)
@@ -125,15 +130,17 @@ def _read_all(paths: list[Path], read_options: ReadOptions) -> "dict[str, Exampl
     return datasets
 
 
-def _print(comparison: "Comparison", measures: list[str]) -> None:
+def _print(comparison: "Comparison", names: list[str]) -> None:
     from mlrule_gui.export.comparison import key_to_marks, summary_cells, summary_header
 
     summaries = comparison.standings()
     for dataset in comparison.datasets:
+        target = comparison.target(dataset)
+        measures = target.chosen(names)
         lines = [summary_header(measures)]
         lines += [summary_cells(row, measures) for row in summaries if row.dataset == dataset]
         header, *rows = lines if len(measures) <= len(HEADLINE) else zip(*lines, strict=True)  # many go down the page
-        console.say(dataset)
+        console.say(f"{dataset}. {target.note}" if target.note else dataset)
         console.print_table(header, rows)
         console.say()
     if len(comparison.datasets) > 1 and len(sums := comparison.rank_sums()) > 1:

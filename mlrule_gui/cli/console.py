@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.export.escaping import printable
 from mlrule_gui.export.plain_table import table_lines
 
@@ -46,14 +46,20 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         print(line)
 
 
-def print_scores(columns: Mapping[str, Mapping[str, float]], keys: Iterable[str]) -> None:
-    """A row per measure, and a column per set of scores. A dash stands for a score that is left out."""
-    titles = {key: MEASURES[key].title + " (lower is better)" * (not MEASURES[key].higher_is_better) for key in keys}
+def print_scores(columns: Mapping[str, Mapping[str, float]], target: Target, every: bool = False) -> None:
+    """A row per headline measure or for `every` one, and a column per set of scores. A dash is a score left out."""
+    titles = {
+        measure.key: measure.title + " (lower is better)" * (not measure.higher_is_better)
+        for measure in (target.measures.values() if every else target.headline)
+        if any(measure.key in scores for scores in columns.values())
+    }
     rows = (
         [title, *(f"{scores[key]:.4f}" if key in scores else "–" for scores in columns.values())]
         for key, title in titles.items()
     )
     print_table(["Measure", *columns], rows)
+    if target.note:
+        say(target.note)
 
 
 def in_options(message: str) -> str:

@@ -9,7 +9,7 @@ from mlrule_gui.cli import console
 from mlrule_gui.cli.options import with_read_options
 from mlrule_gui.cli.rules import print_rules
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine.evaluation.catalogue import HEADLINE
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.plurals import name_list, several
 from mlrule_gui.errors import error_prefix, require
 from mlrule_gui.export import atomic
@@ -50,7 +50,8 @@ def import_rules(
     print_rules(model)
     console.say(f"{several(len(model.rules), 'rule')}, imported and counted on {counted}{rows.weighting}.")
     console.say()
-    console.print_scores({counted: evaluate_model(model, rows.examples)}, HEADLINE)
+    target = Target.of(rows.examples, model)
+    console.print_scores({counted: evaluate_model(model, rows.examples, target)}, target)
     if model.exclusive and (undecided := int((~model.predict(rows.examples.table).any(axis=1)).sum())):
         console.note(f"The rules give no class to {several(undecided, 'row')}. End them with ELSE and a class.")
     console.note(f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it.")

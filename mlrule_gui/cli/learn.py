@@ -11,7 +11,7 @@ from mlrule_gui.cli.options import Data, Jobs, SplitSeed, settings_for, with_rea
 from mlrule_gui.cli.rules import print_rules
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine import learners
-from mlrule_gui.engine.evaluation.catalogue import HEADLINE
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic
@@ -153,17 +153,19 @@ def _print_figures(run: "Run", rows: "Dataset", name: str) -> None:
 
 def _print_scores(run: "Run", training: "Dataset", held_out: "Dataset | None", name: str) -> None:
     from mlrule_gui.engine.evaluation.leaks import find_leaks, leak_warning
-    from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline
+    from mlrule_gui.engine.evaluation.measures import evaluate_baseline, evaluate_prediction
+
+    target = Target.of(training.examples, run.model)
 
     def scores(rows: "Dataset") -> dict[str, float]:
-        return evaluate(rows.examples.truth, run.model.predict(rows.examples.table), weights=rows.examples.weights)
+        return evaluate_prediction(rows.examples, run.model.predict(rows.examples.table), target=target)
 
     columns = {several(training.examples.weighted_count, "training row"): scores(training)}
     if held_out is not None and len(held_out.examples):
         columns[f"{held_out.examples.weighted_count:,} {name}"] = scores(held_out)
-        columns["Constant baseline"] = evaluate_baseline(training.examples, held_out.examples)
+        columns["Constant baseline"] = evaluate_baseline(training.examples, held_out.examples, target)
     console.say()
-    console.print_scores(columns, HEADLINE)
+    console.print_scores(columns, target)
     by_name = {"training rows": training.weighting, name: held_out.weighting if held_out else ""}
     for weighting in dict.fromkeys(filter(None, by_name.values())):
         which = " and the ".join(rows for rows, own in by_name.items() if own == weighting)

@@ -10,7 +10,8 @@ from mlrule_gui.cli import console
 from mlrule_gui.cli.groups import print_groups, scores_by
 from mlrule_gui.cli.options import AsJson, Data, ModelFile, SplitSeed, with_read_options
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.catalogue import ALL_MEASURES, MEASURES
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError, require
 from mlrule_gui.export import atomic
@@ -89,7 +90,6 @@ def evaluate(
             with_seed = "" if run.holdout else " with this --split-seed"
             raise InputError(f"The model was not learned from a part of {data}{with_seed}.")
         examples = kept_out.examples
-    scores = evaluate_model(run.model, examples)
     how = f", {kept_out.holdout.method}" if held_out and kept_out and kept_out.holdout else ""
     scored = several(examples.weighted_count, "held-out row" if held_out else "row")
     source = f"Scores on {scored} of {data.name}{rows.weighting}{how}."
@@ -106,14 +106,16 @@ def evaluate(
         (console.note if as_json else console.say)(source)
         print_groups(groups, as_json)
         return
+    target = Target.of(examples, run.model)
+    scores = evaluate_model(run.model, examples, target)
     if as_json:
-        console.note(source)
-        console.print_json({key: scores.get(key) for key, measure in MEASURES.items() if measure.is_share})
+        console.note(f"{source} {target.note}".strip())
+        console.print_json({key: scores.get(key) for key in MEASURES | target.measures if ALL_MEASURES[key].is_share})
         return
     console.say(source)
     console.say()
-    baseline_scores = evaluate_baseline(examples, examples)
-    console.print_scores({"Model": scores, "Constant baseline": baseline_scores}, scores)
+    baseline_scores = evaluate_baseline(examples, examples, target)
+    console.print_scores({"Model": scores, "Constant baseline": baseline_scores}, target, every=True)
     console.say()
     counts = label_counts(examples.truth, run.model.predict(examples.table), examples.weights)
     numbers = [

@@ -63,7 +63,11 @@ def test_bad_input_gets_one_message(mlrule, options, message):
     assert (status, out) == (2, "") and message in err
 
 
-def test_one_label_has_no_ranking_to_score(mlrule):
-    _, out, _ = mlrule("one.csv --learners compact --measures all", labels="big")
-    lines = [line.split() for line in out.splitlines()]
-    assert ["Average", "precision", "–"] in lines and ["Rank", "sum", "12"] in lines
+def test_one_label_is_scored_without_multi_label_terms(mlrule, tmp_path):
+    _, out, _ = mlrule("one.csv --learners tree --measures all --csv s.csv --latex t.tex", labels="big")
+    titles = [line.split("  ")[0] for line in out.splitlines() if "±" in line][:-1]
+    assert titles == ["Precision", "Recall", "F1", "Lift", "Accuracy", "ROC AUC"]
+    assert ["Rank", "sum", "6"] in [line.split() for line in out.splitlines()]
+    assert "Precision & Recall & F1 & Lift" in (tmp_path / "t.tex").read_text(encoding="utf-8")
+    (summary,) = csv.DictReader((tmp_path / "s.csv").read_text().splitlines())
+    assert summary["micro_f1"] == summary["positive_f1"] and float(summary["lift"]) > 1.5

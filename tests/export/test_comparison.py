@@ -28,8 +28,13 @@ def test_each_fit_has_a_line():
 
 
 def test_cells_mark_a_significant_difference():
-    assert summary_cells(COMPARISON.standings()[1], ["f1"]) == ["[x] $y^", "0.803 ± 0.100 ▲", "16", "100 conditions"]
-    assert summary_cells(COMPARISON.standings("[x] $y^")[0], ["f1"])[1].endswith("▼")
+    assert summary_cells(COMPARISON.standings()[1], [MEASURES["f1"]]) == [
+        "[x] $y^",
+        "0.803 ± 0.100 ▲",
+        "16",
+        "100 conditions",
+    ]
+    assert summary_cells(COMPARISON.standings("[x] $y^")[0], [MEASURES["f1"]])[1].endswith("▼")
 
 
 def test_latex_keeps_names_as_text_and_bolds_the_best():

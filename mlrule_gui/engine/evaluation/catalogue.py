@@ -1,4 +1,4 @@
-"""The 16 measures by name. Importing this does not load numpy."""
+"""The 16 multi-label measures, and those of a yes/no target, by name. Importing this does not load numpy."""
 
 from typing import Literal, NamedTuple
 
@@ -19,8 +19,8 @@ class Measure(NamedTuple):
 
     @property
     def is_share(self) -> bool:
-        """Whether it lies in 0..1. Coverage counts labels."""
-        return self.key != "coverage"
+        """Whether it lies in 0..1. Coverage counts labels, and lift is a factor."""
+        return self.key not in ("coverage", "lift")
 
     def title_for(self, labels: int) -> str:
         """With one label there is nothing to average over, so the plain name will do."""
@@ -53,6 +53,16 @@ _MEASURES = (
     ),
 )
 MEASURES = {measure.key: measure for measure in _MEASURES}
+_YES_NO = (
+    Measure("positive_precision", "Precision", "Of the flagged rows, the share that are real cases."),
+    Measure("positive_recall", "Recall", "Of the real cases, the share that are flagged."),
+    Measure("positive_f1", "F1", "The balance of precision and recall."),
+    Measure("lift", "Lift", "How many times as common real cases are among the flagged rows as among all."),
+    Measure("roc_auc", "ROC AUC", "How often a real case scores above another row, wherever the cut lies."),
+)
+YES_NO = tuple(measure.key for measure in _YES_NO)
+ALL_MEASURES = MEASURES | dict(zip(YES_NO, _YES_NO, strict=True))
+"""`Target.measures` has those to show."""
 HEADLINE = ("micro_f1", "macro_f1", "subset_accuracy", "hamming_loss")
 """The measures to show where there is no room for all."""
 ONE_LABEL_TITLES = {
@@ -69,5 +79,5 @@ RANKING = ("ranking_loss", "one_error", "coverage", "average_precision")
 def measure_named(name: str) -> Measure:
     """The measure with this key, in any letter case and with hyphens or underscores."""
     key = name.strip().lower().replace("-", "_")
-    require_known("measure", key, MEASURES)
-    return MEASURES[key]
+    require_known("measure", key, ALL_MEASURES)
+    return ALL_MEASURES[key]

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from mlrule_gui.engine.analysis.structure import statistics
 from mlrule_gui.engine.evaluation.learner_specs import SKLEARN_LEARNERS, LearnerSpec
 from mlrule_gui.engine.evaluation.left_out import left_out
-from mlrule_gui.engine.evaluation.measures import evaluate, evaluate_baseline, evaluate_model
+from mlrule_gui.engine.evaluation.measures import evaluate_baseline, evaluate_model, evaluate_prediction
 from mlrule_gui.engine.evaluation.portable import portable
 from mlrule_gui.engine.evaluation.results import Comparison, FoldResult
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.evaluation.workers import WorkerCrash, Workers, workers_for
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
@@ -55,6 +56,7 @@ def compare(
     plan = replace(plan, methods=tuple(examples.splitter.method for examples in datasets.values()))
     plan = replace(plan, weighted=tuple(name for name, examples in datasets.items() if examples.weights is not None))
     plan = replace(plan, left_out=left_out(specs, *(examples.table.columns for examples in datasets.values())))
+    plan = replace(plan, targets={name: Target.of(examples) for name, examples in datasets.items()})
     folds_of = {name: (0, _make_folds(name, examples, folds, seed, 0)) for name, examples in datasets.items()}
     grid = product(range(repeats), range(folds), datasets, specs)
     jobs = [FoldResult(dataset, learner, repeat, fold) for repeat, fold, dataset, learner in grid]
@@ -67,7 +69,15 @@ def compare(
         job = jobs[index]
         if folds_of[job.dataset][0] != job.repeat:
             folds_of[job.dataset] = job.repeat, _make_folds(job.dataset, datasets[job.dataset], folds, seed, job.repeat)
-        return index, job, plain[job.dataset], folds_of[job.dataset][1], specs[job.learner], seed
+        return (
+            index,
+            job,
+            plain[job.dataset],
+            plan.target(job.dataset),
+            folds_of[job.dataset][1],
+            specs[job.learner],
+            seed,
+        )
 
     def outcomes(workers: Workers, indices: list[int]) -> Iterator[tuple[int, FoldResult]]:
         """After a crash, each learner runs alone on each data set, so that only the culprit fails."""
@@ -125,6 +135,7 @@ def _score(
     index: int,
     job: FoldResult,
     examples: Examples,
+    target: Target,
     folds: Folds,
     spec: LearnerSpec,
     seed: int,
@@ -133,15 +144,15 @@ def _score(
     try:
         training, test = starmap(portable(examples).take, folds(job.fold))
         if spec == "trivial":
-            measures, size, unit = evaluate_baseline(training, test), 0, ""
+            measures, size, unit = evaluate_baseline(training, test, target), 0, ""
         elif isinstance(spec, str):
             from mlrule_gui.engine.evaluation.sklearn_learners import fit_predict
 
             prediction, scores, size, unit = fit_predict(spec, training, test.table, seed)
-            measures = evaluate(test.truth, prediction, scores, test.weights)
+            measures = evaluate_prediction(test, prediction, scores, target)
         else:
             model = fit(training, spec, control)
-            measures = evaluate_model(model, test)
+            measures = evaluate_model(model, test, target)
             if isinstance(model, DecisionList):
                 counts = statistics(model)
                 size, unit, job = counts.conditions, "conditions", replace(job, keywords=counts.keywords)

@@ -12,7 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.evaluation import constant_predictors
-from mlrule_gui.engine.evaluation.catalogue import MEASURES, RANKING
+from mlrule_gui.engine.evaluation.catalogue import MEASURES, RANKING, YES_NO
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.engine.weights import total_weight, weighted_sum, weights_of, weights_or_ones
 from mlrule_gui.errors import InputError
@@ -115,10 +116,17 @@ class Predictor(Protocol):
     def scores(self, table: Table) -> np.ndarray: ...
 
 
-def evaluate_model(model: Predictor, examples: Examples) -> dict[str, float]:
+def evaluate_model(model: Predictor, examples: Examples, target: Target | None = None) -> dict[str, float]:
     """A model's informative measures, on examples that have its labels in its order."""
-    values = evaluate(examples.truth, model.predict(examples.table), model.scores(examples.table), examples.weights)
-    return informative(values, examples.truth)
+    return evaluate_prediction(examples, model.predict(examples.table), model.scores(examples.table), target)
+
+
+def evaluate_prediction(
+    examples: Examples, prediction: np.ndarray, scores: np.ndarray | None = None, target: Target | None = None
+) -> dict[str, float]:
+    """The informative ones of the 16 measures and, for a yes/no target, of its own."""
+    values = informative(evaluate(examples.truth, prediction, scores, examples.weights), examples.truth)
+    return values | _yes_no_measures(examples, prediction, scores, target)
 
 
 def most_probable(probabilities: np.ndarray, exclusive: bool = False) -> np.ndarray:
@@ -152,9 +160,11 @@ def baseline(
     return informative({key: values[key] for key in MEASURES}, truth)
 
 
-def evaluate_baseline(training: Examples, examples: Examples) -> dict[str, float]:
+def evaluate_baseline(training: Examples, examples: Examples, target: Target | None = None) -> dict[str, float]:
     """The `baseline` that is fitted on the training rows, and scored on the examples."""
-    return baseline(training.truth, examples.truth, training.exclusive, training.weights, examples.weights)
+    values = baseline(training.truth, examples.truth, training.exclusive, training.weights, examples.weights)
+    every_row = np.broadcast_to(1, examples.truth.shape)
+    return values | _yes_no_measures(examples, every_row, every_row, target)
 
 
 def commonest_labels(truth: np.ndarray, exclusive: bool = False, weights: np.ndarray | None = None) -> np.ndarray:
@@ -192,6 +202,30 @@ def _set_measures(
         macro = np.mean(by_label + labels.empty) if paper_macro else _ratio(by_label.sum(), np.sum(labels.support > 0))
         values[f"macro_{name}"] = macro
     return values
+
+
+def _yes_no_measures(
+    examples: Examples, prediction: np.ndarray, scores: np.ndarray | None, target: Target | None
+) -> dict[str, float]:
+    """There are none for another kind of target, nor on rows without a real case."""
+    if target is None or target.positive is None:
+        return {}
+    own, weights = [examples.labels.index(target.positive)], examples.weights
+    truth = examples.truth[:, own]
+    counts = Counts(*(count[0] for count in label_counts(truth, prediction[:, own], weights)))
+    if not counts.support:
+        return {}
+    values = [counts.precision, counts.recall, counts.f1, counts.precision * sum(counts) / counts.support]
+    if scores is not None and not truth.all():
+        values.append(_roc_auc(truth.ravel() != 0, scores[:, own].ravel(), weights_or_ones(weights, len(truth))))
+    return dict(zip(YES_NO, map(float, values), strict=False))
+
+
+def _roc_auc(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Any:
+    """The share of the pairs of a true and a false row in which the true one scores higher. A tie counts half."""
+    places = np.unique(scores, return_inverse=True)[1]
+    true, false = np.bincount(places, weights * truth), np.bincount(places, weights * ~truth)
+    return true @ (false.cumsum() - false / 2) / (true.sum() * false.sum())
 
 
 def _constant_set_measures(truth: sparse.csr_array, constant: np.ndarray, weights: np.ndarray | None) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.catalogue import ALL_MEASURES
 from mlrule_gui.engine.evaluation.statistics import corrected_p_value, ranks
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.splits.splitter import SplitMethod
 
@@ -44,7 +45,7 @@ class LearnerSummary(NamedTuple):
     stds: dict[str, float]  # standard deviations over the folds
     size: float  # the mean
     unit: str
-    rank_sum: int | None  # over the informative measures; the lowest wins. A learner that failed has none.
+    rank_sum: int | None  # over the target's informative measures; the lowest wins. A learner that failed has none.
     differences: dict[str, float]  # from the reference, as the mean over the folds that both finished
     p_values: dict[str, float]  # of these; empty for the reference itself, and with fewer than two such folds
     keywords: float = 0  # the mean
@@ -53,7 +54,7 @@ class LearnerSummary(NamedTuple):
         """1 if significantly better than the reference, −1 if significantly worse, else 0."""
         if not self.p_values.get(key, 1) < SIGNIFICANCE:  # also if NaN
             return 0
-        return 1 if MEASURES[key].sign * self.differences[key] > 0 else -1
+        return 1 if ALL_MEASURES[key].sign * self.differences[key] > 0 else -1
 
     def has(self, key: str) -> bool:
         """Whether the measure has a mean."""
@@ -91,6 +92,10 @@ class Comparison(msgspec.Struct, frozen=True):
     methods: tuple[SplitMethod, ...] = ()  # per data set, how its rows were split into folds
     weighted: tuple[str, ...] = ()  # the data sets whose rows have weights
     left_out: str = ""  # what some learners did not get, in words
+    targets: dict[str, Target] = {}  # by data set
+
+    def target(self, dataset: str) -> Target:
+        return self.targets.get(dataset, Target())
 
     @property
     def planned(self) -> int:
@@ -137,7 +142,8 @@ class Comparison(msgspec.Struct, frozen=True):
     def _summaries(self, dataset: str, results: dict[str, list[FoldResult]], reference: str) -> list[LearnerSummary]:
         values = {learner: _by_fold(own) for learner, own in results.items()}
         errors = {learner: tuple(result.error for result in own if result.error) for learner, own in results.items()}
-        rank_sums = _rank_sums({learner: own for learner, own in values.items() if own and not errors[learner]})
+        ranked = {learner: own for learner, own in values.items() if own and not errors[learner]}
+        rank_sums = _rank_sums(ranked, self.target(dataset))
         rows = []
         for learner, own in values.items():
             table, finished = np.array(list(own.values())), [result for result in results[learner] if not result.error]
@@ -168,14 +174,14 @@ _ByFold = dict[tuple[int, int], np.ndarray]
 def _by_fold(results: list[FoldResult]) -> _ByFold:
     finished = (result for result in results if not result.error)
     return {
-        (result.repeat, result.fold): np.array([result.measures.get(key, math.nan) for key in MEASURES])
+        (result.repeat, result.fold): np.array([result.measures.get(key, math.nan) for key in ALL_MEASURES])
         for result in finished
     }
 
 
 def _per_measure(statistic: Callable[[np.ndarray], float], table: np.ndarray) -> dict[str, float]:
     """The statistic of each column of folds × measures, over the folds that have a value."""
-    columns = {key: column[~np.isnan(column)] for key, column in zip(MEASURES, table.T, strict=True)}
+    columns = {key: column[~np.isnan(column)] for key, column in zip(ALL_MEASURES, table.T, strict=True)}
     return {key: float(statistic(column)) if len(column) else math.nan for key, column in columns.items()}
 
 
@@ -183,12 +189,12 @@ def _std(values: np.ndarray) -> float:
     return values.std(ddof=min(1, len(values) - 1))
 
 
-def _rank_sums(values: dict[str, _ByFold]) -> dict[str, int]:
+def _rank_sums(values: dict[str, _ByFold], target: Target) -> dict[str, int]:
     """From the means over the folds that all these learners finished."""
     shared = sorted(set.intersection(*map(set, values.values()))) if values else []
     if not shared:
         return {}
     means = [_per_measure(np.mean, np.array([own[fold] for fold in shared])) for own in values.values()]
-    columns = {key: np.array([own[key] for own in means]) for key in MEASURES}
-    sums = np.sum([ranks(column, MEASURES[key]) for key, column in columns.items() if np.isfinite(column).all()], 0)
+    columns = {measure: np.array([own[key] for own in means]) for key, measure in target.measures.items()}
+    sums = np.sum([ranks(column, measure) for measure, column in columns.items() if np.isfinite(column).all()], 0)
     return dict(zip(values, sums.tolist(), strict=True))
