@@ -46,6 +46,15 @@ def write_numeric_csv(path: Path, rows: int, features: int, labels: int) -> list
     return names
 
 
+def write_rules(path: Path, rules: int, features: int, labels: int) -> None:
+    """Random rules as text, for `write_numeric_csv`'s table. Each holds for a few rows in a thousand."""
+    rng = np.random.default_rng(0)
+    with path.open("w") as file:
+        for _ in range(rules):
+            body = " AND ".join(f"x{j} > {rng.uniform(0.8, 1.6):.2f}" for j in rng.choice(features, 3, replace=False))
+            file.write(f"IF {body} THEN label{rng.integers(labels)}\n")
+
+
 def write_sparse_arff(path: Path, rows: int, features: int = 20_000, labels: int = 500) -> None:
     """Like word counts: about 60 features and 4 labels per row, some common and most rare. A label has three cues."""
     rng = np.random.default_rng(0)

@@ -1,9 +1,11 @@
-"""How quickly the window answers: first paint, a sample's rules, the longest stall per action, and Stop.
+"""How quickly the window answers: first paint, a sample's rules, each view's time and longest stall, and Stop.
 
-python -m benchmarks.window [--only start,first,bibtex,text,million] [--rows 1000000]
+python -m benchmarks.window [--only start,first,bibtex,text,million,labels,columns,rules] [--steps REGEX]
 
 Each part runs the real app in a fresh process, with settings of its own. A stall is the longest gap between the
-ticks of a 2 ms timer on the GUI thread. Without a display, set QT_QPA_PLATFORM=offscreen.
+ticks of a 2 ms timer on the GUI thread. Beside it stands the most CPU time in any gap: the GUI thread's own, which
+other programs hardly change, and the process's, which includes a worker that holds the GIL. --steps picks among the
+pages' titles, Dialogs, Project, New rows and Stop. Without a display, set QT_QPA_PLATFORM=offscreen.
 """
 
 import argparse
@@ -13,74 +15,29 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from benchmarks.common import DATA, LABELS
 
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QWidget
 
-class TimedApp:
-    """The app, with a stopwatch on its GUI thread."""
+    from benchmarks.timed_app import TimedApp
 
-    def __init__(self, folder: Path) -> None:
-        from PySide6.QtCore import QSettings, Qt, QTimer
-
-        from mlrule_gui.app import launch
-        from mlrule_gui.app.state import recovery
-
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
-        recovery.folder = lambda: folder / "recovery"
-        self.window = launch.open_window()
-        self.document = self.window.document
-        self.document.noticed.connect(lambda notice: notice.level == "info" or print("!", notice.text, notice.details))
-        self.painted = self.longest = 0.0
-        self.window.painted.connect(lambda: setattr(self, "painted", self.painted or time.time()))
-        self.last_tick = time.perf_counter()
-        self.timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-        self.timer.timeout.connect(self.tick)
-        self.timer.start()
-
-    def tick(self) -> None:
-        now = time.perf_counter()
-        self.longest, self.last_tick = max(self.longest, now - self.last_tick), now
-
-    def wait(self, condition: Callable[[], object]) -> None:
-        from PySide6.QtCore import QEventLoop
-
-        loop = QEventLoop()
-        self.timer.timeout.connect(check := lambda: condition() and loop.quit())
-        loop.exec()
-        self.timer.timeout.disconnect(check)
-
-    def settle(self) -> None:
-        from mlrule_gui.app import worker
-
-        quiet_since = time.perf_counter()
-
-        def quiet() -> bool:
-            nonlocal quiet_since
-            quiet_since = quiet_since if worker.idle() else time.perf_counter()
-            return time.perf_counter() - quiet_since > QUIET
-
-        self.wait(quiet)
-
-    def measure(self, name: str, action: Callable[[], object]) -> None:
-        self.longest, self.last_tick = 0.0, (start := time.perf_counter())
-        action()
-        self.settle()
-        seconds = time.perf_counter() - start - QUIET
-        print(f"| {name} | {seconds:.2f} | {self.longest * 1000:.0f} |", flush=True)
+SHAPES = {"labels": (4_000, 50, 2_000), "columns": (2_000, 10_000, 5), "rules": (20_000, 50, 3)}
+"""The rows, features and labels of the generated tables."""
+RULES = 1_600
+PARTS = ("start", "first", "bibtex", "text", "million", *SHAPES)
 
 
-QUIET = 0.3
-"""An action is over once no job has run for this many seconds."""
-
-
-def start(app: TimedApp, launched: float) -> None:
+def start(app: "TimedApp", launched: float) -> None:
     from mlrule_gui.data.samples import SAMPLES
 
     document = app.document
     app.wait(lambda: app.painted)
-    app.longest = 0.0
+    app.restart()
     app.window.file_actions.open_sample(SAMPLES[0])
     app.wait(
         lambda: (
@@ -89,91 +46,167 @@ def start(app: TimedApp, launched: float) -> None:
     )
     print(
         f"First paint after {app.painted - launched:.2f} s, a sample's rules after {time.time() - launched:.2f} s,",
-        end=" ",
+        f"longest stall {app.longest[0] * 1000:.0f} ms (the GUI thread's CPU: {app.longest[1] * 1000:.0f} ms)",
     )
-    print(f"longest stall {app.longest * 1000:.0f} ms")
 
 
-def work(app: TimedApp, path: Path) -> None:
-    from msgspec.structs import replace
-    from PySide6.QtWidgets import QDialog, QTableView
-
+def work(app: "TimedApp", part: str, path: Path, folder: Path) -> None:
+    from benchmarks.timed_app import HEADER
     from mlrule_gui.app.pages import PAGES
     from mlrule_gui.app.state.rows import Example
     from mlrule_gui.data.read_options import ReadOptions
-    from mlrule_gui.engine.learners import LEARNERS
 
-    window, document, measure = app.window, app.document, app.measure
+    window, document = app.window, app.document
     app.wait(lambda: app.painted)
     app.settle()
-    roles = {"generated.csv": ReadOptions(labels=LABELS), "goemotions-train.csv": ReadOptions(tags="tags")}
-    read_options = roles.get(path.name, ReadOptions())
-    print(f"\n| {path.name} | Seconds | Longest stall, ms |\n|---|--:|--:|")
-    measure("Load", lambda: document.loading.open_data(path, read_options, lambda: window.go("data")))
-    measure("Learn", lambda: document.ask("learn"))
-    measure("Pick a rule", lambda: document.select_rule(1))
-    measure("Pick a row", lambda: document.select_example(Example(document.run.training, 5)))
-    for key in ("data", "rules", "tree", "predictions", "evaluate", "lab"):
-        title = PAGES[key].title
-        measure(f"{title}: open", lambda key=key: window.go(key))
-        tables = [table for table in window.pages[key].findChildren(QTableView) if table.isVisible()]
-        if table := max(tables, key=lambda table: table.model().rowCount(), default=None):
-            measure(f"{title}: select all", table.selectAll)
-            measure(f"{title}: scroll to the end", table.scrollToBottom)
-            if hasattr(table, "source"):
-                measure(f"{title}: sort", lambda table=table: table.source.sort(1))
-                measure(f"{title}: filter", lambda table=table: table.source.filter(table.source.rows[::2]))
-    measure("Rules: open again", lambda: window.go("rules"))
+    labels = tuple(f"label{number}" for number in range(SHAPES[part][2])) if part in SHAPES else LABELS
+    options = {"bibtex": ReadOptions(), "text": ReadOptions(tags="tags")}.get(part, ReadOptions(labels=labels))
+    print(f"\n| {part} | {HEADER}")
+    app.measure("Load", lambda: document.loading.open_data(path, options, lambda: window.go("data")), patience=300)
+    if part == "rules":
+        app.measure("Open the rules", lambda: window.file_actions.open(folder / "rules.txt"), patience=300)
+    else:
+        app.measure("Learn", lambda: document.ask("learn"), patience=300)
+    app.measure(f"Pick one of {len(document.run.rules):,} rules", lambda: document.select_rule(1))
+    app.measure("Pick a row", lambda: document.select_example(Example(document.run.training, 5)))
+    for key, entry in PAGES.items():
+        if app.wants(entry.title):
+            app.measure(entry.title, partial(window.go, key))
+            app.visit(entry.title, window.pages[key])
+            if key in PAGE_STEPS:
+                PAGE_STEPS[key](app)
+    for title, step in (("Dialogs", dialogs), ("Project", project), ("New rows", new_rows), ("Stop", stop)):
+        if app.wants(title):
+            window.go("rules")
+            step(app, folder)
+    stall, _, name = max(app.results)
+    _, seconds, slowest = max(app.results[2:], key=lambda result: result[1])
+    print(
+        f"\n{part}: the longest stall is {stall * 1000:.0f} ms ({name}), the slowest view {seconds:.1f} s ({slowest})"
+    )
+
+
+def typing(field: "QWidget", text: str) -> list[Callable[[], object]]:
+    """An action per key."""
+    from PySide6.QtTest import QTest
+
+    return [partial(QTest.keyClick, field, key) for key in text]
+
+
+def rules_steps(app: "TimedApp") -> None:
+    """What the page shows only on demand."""
+    from msgspec.structs import replace
+
+    from mlrule_gui.app.state.navigation import Errors, TypedRules
+
+    document, page = app.document, app.window.pages["rules"]
+    app.measure("Rules: search", *typing(page.filters.search, "e1"), page.filters.show_all)
+    app.visit("Rule", page, partial(document.select_rule, 1), partial(page.table.opened.emit, 1))
+    if keywords := next((line.keywords for line in page.editor.conditions if line.keywords), None):
+        app.measure("Rule: add a keyword", *typing(keywords.entry, "so\r"))
+    app.measure("Rule: improve", page.suggestions.links.itemAt(0).widget().click)
+    app.measure("Rules: suggest a rule", lambda: document.go("rules", Errors()))
+    page.table.opened.emit(1)
     first, *others = document.run.rules
-    measure("Edit a rule", lambda: document.edit([replace(first, stops=not first.stops), *others], "Toggle STOP"))
-    measure("Undo", document.undo)
-    measure("Open the export dialog", lambda: document.ask("export"))
-    window.findChild(QDialog).reject()
-    window.go("rules")
-    print(f"\n| Stop on {path.name} | Answers after, ms (three tries) | Longest stall, ms |\n|---|--:|--:|")
+    app.measure("Rules: edit", lambda: document.edit([replace(first, stops=not first.stops), *others], "Toggle STOP"))
+    app.visit("Whole list", page, page.overview.click)
+    app.measure("Rules: undo", document.undo)
+    app.measure("Rules as text", lambda: document.go("rules", TypedRules()))
+    app.measure("Rules as text: complete", *typing(page.text.editor, "IF x"))
+    app.measure("Rules as text: apply", page.text.editor.undo, page.text.apply_button.click)
+    page.overview.click()
+
+
+PAGE_STEPS = {"rules": rules_steps}
+
+
+def dialogs(app: "TimedApp", folder: Path) -> None:
+    """Those that no page opens."""
+    side_bar, actions = app.window.side_bar, app.window.commands.actions
+    for name in ("read_options", "export", "glossary", "keys"):
+        app.visit_dialog(actions[name].iconText(), actions[name].trigger)
+    app.visit_dialog("Held-out rows", side_bar.split_button.click)
+    app.visit_dialog("Costs by label", side_bar.learner.widget("miss_cost").edit.click)
+
+
+def project(app: "TimedApp", folder: Path) -> None:
+    file_actions, path = app.window.file_actions, folder / "work.mlrule"
+    app.measure("Save the project", lambda: file_actions.project.save(path))
+    app.measure("Open the project", lambda: file_actions.open(path), patience=300)
+
+
+def new_rows(app: "TimedApp", folder: Path) -> None:
+    """The data's own file serves, with its held-out rows."""
+    from mlrule_gui.app.state.navigation import FileToCheck
+
+    document, page = app.document, app.window.pages["rules"]
+    app.measure("Check on new rows", lambda: document.go("predictions", FileToCheck(document.dataset.path)))
+    if page.drift.report and page.drift.report.review.edits:
+        app.measure("Update", page.drift.update_asked.emit)
+        app.measure("Update: accept all", page.update_pane.accept_all.click)
+    document.set_new_file(document.run, None)
+
+
+def stop(app: "TimedApp", folder: Path) -> None:
+    from mlrule_gui.engine.learners import LEARNERS
+
+    document = app.document
     for learner in LEARNERS.values():
-        window.side_bar.learner.set(learner.settings())
-        app.longest, delays = 0.0, []
-        for patience in (0.1, 1, 3):
+        app.settle()
+        app.restart()
+        app.window.side_bar.learner.set(learner.settings())
+        delays = []
+        for patience in (0.1, 2):
             document.ask("learn")
             until = time.perf_counter() + patience
-            app.wait(lambda until=until: time.perf_counter() > until)
+            app.wait(lambda until=until: time.perf_counter() > until or not document.learning.active)
             if document.learning.active:
                 pressed = time.perf_counter()
                 document.ask("stop")
                 app.wait(lambda: not document.learning.active)
-                delays.append(f"{(time.perf_counter() - pressed) * 1000:.0f}")
+                delays.append(time.perf_counter() - pressed)
             app.settle()
-        print(f"| {learner.title} | {', '.join(delays) or 'it had finished'} | {app.longest * 1000:.0f} |", flush=True)
+        app.report(f"Stop: {learner.title}" + " (it had finished)" * (not delays), max(delays, default=0))
+
+
+def write_data(part: str, folder: Path, rows: int) -> Path:
+    from benchmarks import generated
+
+    path = folder / "generated.csv"
+    if part == "million":
+        generated.write_csv(path, rows)
+    elif part in SHAPES:
+        generated.write_numeric_csv(path, *SHAPES[part])
+        generated.write_rules(folder / "rules.txt", RULES, *SHAPES[part][1:])
+    public = {"bibtex": DATA / "bibtex" / "bibtex-train.arff", "text": DATA / "text" / "goemotions-train.csv"}
+    return public.get(part, path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", default="start,first,bibtex,text,million")
-    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--only", default=",".join(PARTS))
+    parser.add_argument("--steps", default="")
+    parser.add_argument("--rows", type=int, default=1_000_000, help="of the part million")
     parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.child:
-        folder, launched, file = options.child
-        app = TimedApp(Path(folder))
+        from benchmarks.timed_app import TimedApp
+
+        (folder, launched, file), part = options.child, options.only
+        app = TimedApp(Path(folder), options.steps)
         try:
-            work(app, Path(file)) if file else start(app, float(launched))
+            start(app, float(launched)) if part in PARTS[:2] else work(app, part, Path(file), Path(folder))
         finally:
             app.window.shut_down()
         return
     for part in options.only.split(","):
         with tempfile.TemporaryDirectory() as folder:
-            files = {"bibtex": DATA / "bibtex" / "bibtex-train.arff", "million": Path(folder) / "generated.csv"}
-            files["text"] = DATA / "text" / "goemotions-train.csv"
-            if part == "million":
-                from benchmarks.generated import write_csv
-
-                write_csv(files[part], options.rows)
+            path = write_data(part, Path(folder), options.rows)
             if part == "first":
                 print("With an empty kernel cache:")
             cache = {"NUMBA_CACHE_DIR": folder} if part == "first" else {}
             for _ in range(3 if part == "start" else 1):
-                child = ["--child", folder, str(time.time()), str(files.get(part, ""))]
+                child = ["--only", part, "--steps", options.steps, "--child", folder, str(time.time()), str(path)]
                 subprocess.run([sys.executable, "-m", "benchmarks.window", *child], env=os.environ | cache, check=True)
 
 
