@@ -136,6 +136,8 @@ def _texts(array: pa.Array) -> list[str]:
 def in_parallel(job: Callable[[range], Result], rows: int) -> list[Result]:
     """Run a job on the rows of a column: for a long one, on a range of them per core."""
     threads = min(CORES, 1 + rows // ROWS_PER_THREAD)
+    if threads == 1:
+        return [job(range(rows))]
     with ThreadPool(threads) as pool:
         return pool.map(job, [range(rows * i // threads, rows * (i + 1) // threads) for i in range(threads)])
 

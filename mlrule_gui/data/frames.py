@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
+from pandas.api.types import infer_dtype, is_integer_dtype
 from scipy import sparse
 
 from mlrule_gui.data.answers import read_answers
@@ -17,6 +17,7 @@ from mlrule_gui.data.formats.memory import KINDS_ATTRIBUTE, InMemory, as_array, 
 from mlrule_gui.data.input_warnings import empty_warnings, warn_of
 from mlrule_gui.data.kinds import FEW
 from mlrule_gui.data.labels import Labels, from_answers, from_classes, from_matrix
+from mlrule_gui.data.locale import Locale
 from mlrule_gui.data.new_rows import converter_for_model, features_for_model, locate_columns
 from mlrule_gui.data.read_options import Kind, ReadOptions
 from mlrule_gui.data.roles import checked, resolved
@@ -59,20 +60,40 @@ def table_for_model(
     A frame's columns are found by name. Those of an array are taken to be `names`, by default the `columns`.
     Unseen categories and empty columns give an `InputWarning`.
     """
-    options = options or ReadOptions()
-    source = InMemory(_widened(X) if options.widen_float32 else X, names or [column.name for column in columns])
-    if source.table.columns == tuple(columns):
-        tested = (column if isinstance(column, str) else column.name for column in needed or ())
-        table, warnings = source.table, empty_warnings(source.table, tested)
-    else:
-        present, required = locate_columns(source, columns, needed)
-        converter = converter_for_model(source, options, ReadOptions())
-        table, _, warnings = features_for_model(source, options, converter, present, required)
+    table, warnings, _ = read_table(X, columns, needed, names, options or ReadOptions())
     warn_of(warnings)
     return table
 
 
-def _widened(X: Any) -> Any:
+def read_table(
+    X: Any,
+    columns: Sequence[Column],
+    needed: Iterable[Column | str] | None,
+    names: Sequence[str] | None,
+    options: ReadOptions,
+) -> tuple[Table, list[str], Locale]:
+    """As `table_for_model`, with the warnings and with how X writes its numbers and dates."""
+    source = InMemory(widened(X) if options.widen_float32 else X, names or [column.name for column in columns])
+    converter = converter_for_model(source, options, ReadOptions())
+    if source.table.columns == tuple(columns):
+        tested = (column if isinstance(column, str) else column.name for column in needed or ())
+        return source.table, empty_warnings(source.table, tested), converter.locale
+    table, _, warnings = features_for_model(source, options, converter, *locate_columns(source, columns, needed))
+    return table, warnings, converter.locale
+
+
+def header_for_model(header: pd.Index, columns: Sequence[Column], names: Sequence[str] | None, width: int) -> list[str]:
+    """A frame's own names or, where its columns are matched by position, those of the `width` ones in training."""
+    own = [] if is_integer_dtype(header.dtype) else [str(name) for name in header.tolist()]
+    if own and (names is not None or not {column.name for column in columns}.isdisjoint(own)):
+        return own
+    if len(header) != width:
+        raise InputError(f"X has {len(header)} features, but the model is expecting {width} features as input.")
+    return [f"x{place}" for place in range(width)] if names is None else list(names)
+
+
+def widened(X: Any) -> Any:
+    """With its 32-bit floats at their exact values, as version 1 read them."""
     X = as_array(X, "X")
     if isinstance(X, pd.DataFrame):
         return X.astype(dict.fromkeys(X.select_dtypes(np.float32), np.float64))

@@ -27,6 +27,7 @@ class Convention(Generic[Choice]):
     fallback: Choice | None = None  # such as the choice in a model's training file
     seen: set[Choice] = field(default_factory=set)
     complete: bool = False  # every column has been looked at
+    was_needed: bool = False  # a column fitted both choices
 
     @property
     def found(self) -> Choice | None:
@@ -36,6 +37,7 @@ class Convention(Generic[Choice]):
 
     def resolve(self, row: int, message: str, default: Choice | None = None) -> Choice:
         """The choice for a column that fits both. `default` is what to take if there is no evidence at all."""
+        self.was_needed = True
         for choice in (self.found, self.fallback, default) if self.complete else (self.given,):
             if choice is not None:
                 return choice
@@ -47,6 +49,10 @@ class Locale:
     decimal: Convention[Mark] = field(default_factory=lambda: Convention("numeric"))
     day_first: Convention[bool] = field(default_factory=lambda: Convention("date"))
     point_is_decimal: bool = True  # is 1.234 a fraction in this format, unless the file shows otherwise?
+
+    @property
+    def was_in_doubt(self) -> bool:
+        return self.decimal.was_needed or self.day_first.was_needed
 
     def can_wait(self, fault: CellError) -> bool:
         """May another column yet clear up the fault?"""

@@ -174,11 +174,15 @@ class Walk:
         """Which active rows match the body."""
         matched = self.active.copy()
         for condition in body:
+            if not np.count_nonzero(matched):
+                break
             matched &= self.holds(condition)
         return matched
 
     def apply(self, rule: Rule) -> Firing:
         rows = self.reaches(rule.body).nonzero()[0] if rule.enabled else np.empty(0, dtype=np.intp)
+        if not len(rows):
+            return Firing(rows, [rows] * len(rule.head))
         written = []
         for label, value in rule.head:
             states = self.states[self.label_index[label]]
@@ -291,7 +295,7 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         return replace(self, rules=tuple(map(annotated, self.rules)))
 
     def start(self, table: Table) -> Walk:
-        same = table.columns is self.columns
+        same = table.columns is self.columns or table.columns == self.columns
         return Walk(table if same else table.matching(self.needed_columns()), self.labels)
 
     def walk(self, table: Table, rules: int | None = None) -> Walk:
@@ -327,6 +331,8 @@ class DecisionList(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_
         if self.unset_rates:
             scores += np.array(self.unset_rates)[:, None]
         for rule, firing in self.firings(walk):
+            if not len(firing.rows):
+                continue
             own = rule.scores()
             for (label, _), rows in zip(rule.head, firing.written, strict=True):
                 scores[walk.label_index[label], rows] = own[label]

@@ -89,7 +89,9 @@ class Table:
     def take(self, rows: np.ndarray) -> "Table":
         """The rows at the given indices."""
         matrix = self.matrix.T.take(rows, axis=1).T if isinstance(self.matrix, np.ndarray) else self.matrix[rows]
-        return Table(self.columns, matrix, {name: texts.take(rows) for name, texts in self.texts.items()})
+        part = Table(self.columns, matrix, {name: texts.take(rows) for name, texts in self.texts.items()})
+        vars(part).update(index=self.index, by_name=self.by_name)  # they take long to make for a wide table
+        return part
 
     def select(self, names: Iterable[str]) -> "Table":
         """Only the named columns."""

@@ -37,11 +37,13 @@ from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError, require
 from mlrule_gui.estimators.parameters import constructor, docstring, no_such_parameter
+from mlrule_gui.estimators.predictor import Predictor
 from mlrule_gui.export import model_file, predictions
 from mlrule_gui.export.selection import Selection
 from mlrule_gui.run import Model, Run
 
 TINY = 1e-12
+RECUT = ("optimize", "miss_cost")  # the settings that may take effect without a new fit
 
 
 def _sorting_order(classes: np.ndarray) -> np.ndarray:
@@ -82,6 +84,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     _run: Run  # as it was fitted or loaded
     _label_order: np.ndarray  # per column of `predict_proba`, the index of its label in the model
     _training: Examples | None  # kept until its fingerprint is needed
+    _predictors: dict[str, Predictor]  # only the latest, by the cost and the aim that it is for
 
     def __init_subclass__(cls, settings: type[Settings] | None = None, **options: Any) -> None:
         if settings is not None:
@@ -143,12 +146,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Rows × labels of 0/1; or one class per row, if that is what it learned from."""
-        table = self._table(X)
-        prediction = self.model_.predict(table)
-        if not self.model_.exclusive:
+        model, table = self._tested(X)
+        prediction = model.predict(table)
+        if not model.exclusive:
             return prediction.astype(int)
         if (prediction.sum(axis=1) != 1).any():  # an edited list may give no class, or several
-            prediction = 2.0 * prediction + self.model_.scores(table)
+            prediction = 2.0 * prediction + model.scores(table)
         return self.classes_[self._label_order.argsort()[prediction.argmax(axis=1)]]
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -157,12 +160,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         Classes come in the order of `classes_`, and add up to 1. The predicted one is on top, unless the rules carry
         rates: then a cost, a budget or the aim may choose a rarer class, and the rates are given as they are.
         """
-        table = self._table(X)
-        scores = self.model_.scores(table).clip(TINY, 1 - TINY)
-        if not self.model_.exclusive:
+        model, table = self._tested(X)
+        scores = model.scores(table).clip(TINY, 1 - TINY)
+        if not model.exclusive:
             return scores
-        if not any(rule.rates for rule in getattr(self.model_, "rules", ())):
-            rows, winners = np.arange(len(table)), (2.0 * self.model_.predict(table) + scores).argmax(axis=1)
+        if not getattr(model, "has_rates", False):
+            rows, winners = np.arange(len(table)), (2.0 * model.predict(table) + scores).argmax(axis=1)
             scores[rows, winners] = scores.max(axis=1) * (1 + 1e-9)
         return (scores / scores.sum(axis=1, keepdims=True))[:, self._label_order]
 
@@ -223,8 +226,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     @property
     def model_(self) -> Model:
-        check_is_fitted(self)
-        return self._current_run().model
+        return self._predictor().run.model
 
     @property
     def labels_(self) -> tuple[str, ...]:
@@ -237,12 +239,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """What a model file holds. The training rows are hashed on first use, and then let go."""
         check_is_fitted(self)
         self._hash_training_rows()
-        return self._current_run()
+        return self._predictor().run
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle never holds the training rows."""
         if self.__sklearn_is_fitted__():
             self._hash_training_rows()
+            return super().__getstate__() | {"_predictors": {}}
         return dict(super().__getstate__())
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -258,7 +261,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self, run: Run, names: list[str] | None, training: Examples | None = None, classes: np.ndarray | None = None
     ) -> Self:
         """scikit-learn's scorers take `classes_` to be sorted, and tell labels from classes by its shape."""
-        self._run, self._training = run, training
+        self._run, self._training, self._predictors = run, training, {}
         labels = run.model.labels
         if run.model.exclusive:
             classes = np.array(run.classes or labels) if classes is None else classes
@@ -275,12 +278,23 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _hash_training_rows(self) -> None:
         if self._training is not None:
             self._run, self._training = replace(self._run, fingerprint=self._training.fingerprint), None
+            self._predictors.clear()
+
+    def _predictor(self) -> Predictor:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        key = repr(self._values(RECUT, ())) if self.settings_type is CompactSettings else ""
+        if (predictor := self._predictors.get(key)) is None:
+            predictor = Predictor(self._current_run(), getattr(self, "feature_names_in_", None), self.n_features_in_)
+            self._predictors.clear()  # in place, as scikit-learn lets `predict` set no attribute
+            self._predictors[key] = predictor
+        return predictor
 
     def _current_run(self) -> Run:
         """With the cost and the aim that are set now, where those need no new fit."""
         if not self._run.can_recut:
             return self._run
-        return self._run.recut(CompactSettings.checked(self._values(("optimize", "miss_cost"), self._run.classes)))
+        return self._run.recut(CompactSettings.checked(self._values(RECUT, self._run.classes)))
 
     def _values(self, names: Sequence[str], classes: Sequence[Any]) -> dict[str, Any]:
         return {name: _with_label_names(getattr(self, name), classes) for name in names}
@@ -309,25 +323,29 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 return column
         return y
 
+    def _tested(self, X: Any) -> tuple[Model, Table]:
+        """The model and the rows, both without the columns that play no part in predicting."""
+        predictor = self._predictor()
+        table = None if isinstance(X, Dataset) else predictor.columns.table(X)
+        return predictor.model, self._table(X) if table is None else table
+
     def _table(self, X: Any) -> Table:
-        model = self.model_
+        columns, needed = self.model_.columns, self._predictor().needed
         if isinstance(X, Dataset):
-            needed = model.needed_columns()
-            if set(needed) <= set(X.table.columns):
+            if all(X.table.by_name.get(column.name) == column for column in needed):
                 warn_of(X.warnings or empty_warnings(X.table, (column.name for column in needed)))
                 return X.table
             X = X.X.assign(**X.passed)
-        names = getattr(self, "feature_names_in_", None)
-        X = as_features(X, model.columns[0].name) if len(model.columns) == 1 else as_array(X, "X")
-        if names is None and names_of(X) and not set(names_of(X) or ()) & {column.name for column in model.columns}:
-            X = X.set_axis(range(X.shape[1]), axis=1)  # learned without names, so matched by position
-        if X.ndim == 2 and names_of(X) is None and X.shape[1] != self.n_features_in_:
-            raise InputError(
-                f"X has {X.shape[1]} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
-                "as input."
-            )
-        names = [f"x{j}" for j in range(self.n_features_in_)] if names is None else list(names)
-        return frames.table_for_model(X, model.columns, model.needed_columns(), names, self._run.read_options)
+        X = as_features(X, columns[0].name) if len(columns) == 1 else as_array(X, "X")
+        names, is_frame = None, isinstance(X, pd.DataFrame)
+        if X.ndim == 2:
+            header, trained = X.columns if is_frame else pd.RangeIndex(X.shape[1]), vars(self).get("feature_names_in_")
+            try:
+                names = frames.header_for_model(header, columns, trained, self.n_features_in_)
+            except InputError as error:  # scikit-learn's wording names the class
+                raise InputError(str(error).replace("the model", type(self).__name__)) from None
+        X = X.set_axis(range(X.shape[1]), axis=1) if is_frame else X
+        return frames.table_for_model(X, columns, needed, names, self._run.read_options)
 
     def _examples(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Examples, np.ndarray]:
         """The rows to score on, and which those are. Labels are matched by name where they have names."""

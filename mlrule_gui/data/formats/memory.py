@@ -33,7 +33,7 @@ def names_of(frame: Any) -> list[str] | None:
     """A frame's column names, unless they are only its positions."""
     if not isinstance(frame, pd.DataFrame) or is_integer_dtype(frame.columns.dtype):
         return None
-    return [str(name) for name in frame.columns]
+    return [str(name) for name in frame.columns.tolist()]
 
 
 def as_array(values: Any, what: str) -> Any:
