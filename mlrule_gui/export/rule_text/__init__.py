@@ -1,4 +1,4 @@
-"""Rules as text, in both directions. docs/writing-rules.md describes the syntax.
+"""Rules as text, in both directions. docs/rules.md describes the syntax.
 
 Names may hold spaces, signs and words such as AND, so the text is not split into tokens first. At each place the parser
 looks for the longest known name.
