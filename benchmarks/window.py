@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     from benchmarks.timed_app import TimedApp
 
-SHAPES = {"labels": (4_000, 50, 2_000), "columns": (2_000, 10_000, 5), "rules": (20_000, 50, 3)}
+SHAPES = {"labels": (4_000, 50, 2_000), "columns": (2_000, 10_000, 5), "rules": (8_000, 50, 2_000)}
 """The rows, features and labels of the generated tables."""
 RULES = 1_600
 PARTS = ("start", "first", "bibtex", "text", "million", *SHAPES)
@@ -66,7 +66,9 @@ def work(app: "TimedApp", part: str, path: Path, folder: Path) -> None:
     if part == "rules":
         app.measure("Open the rules", lambda: window.file_actions.open(folder / "rules.txt"), patience=300)
     else:
-        app.measure("Learn", lambda: document.ask("learn"), patience=300)
+        app.measure("Learn", lambda: document.ask("learn"))
+        if document.learning.active:
+            app.measure("Stop, and keep the rules so far", document.stop)
     app.measure(f"Pick one of {len(document.run.rules):,} rules", lambda: document.select_rule(1))
     app.measure("Pick a row", lambda: document.select_example(Example(document.run.training, 5)))
     for key, entry in PAGES.items():
