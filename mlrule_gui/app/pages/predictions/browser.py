@@ -29,7 +29,7 @@ class Browser(Card):
     query_changed = Signal()
 
     def __init__(self) -> None:
-        self.outcome = Combo("Show only the rows with this outcome, on the label chosen beside it.", 11)
+        self.outcome = Combo("Show only the rows with this outcome, on any label or on the chosen one.", 11)
         self.label = Combo("Look at one label only.", 9)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.where, self.top = FilterField(), NumberBox(0, MAX_ROWS, step=50)
@@ -125,6 +125,7 @@ class Browser(Card):
                 self.outcome.addItem(title, key)
         if listing.labels != self._labels:
             self._labels = listing.labels
+            self.label.setVisible(len(listing.labels) > 1)
             self.label.clear()
             self.label.addItem("Any label", None)
             for q, label in enumerate(listing.labels):

@@ -115,7 +115,7 @@ class Detail(Card):
         self.true.set(label_chips.true_chips(*labels_of_row), "unknown" if case.truth is None else "no label")
         self.predicted.set(label_chips.predicted_chips(*labels_of_row), "no label")
         errors = None if case.truth is None or case.changes else int((case.truth != case.prediction).sum())
-        self.verdict.setText("" if errors is None else several(errors, "error") if errors else "No errors")
+        self.verdict.setText("" if errors is None else _verdict(errors, listing.has_one_answer))
         set_look(self.verdict, "wrong" if errors else "right")
         self.what_if.say(_what_if(case), "info" if case.is_own_text else "warning", {"Reset": self._reset})
         self.copy.setEnabled(not case.changes)
@@ -158,6 +158,12 @@ class Detail(Card):
     def _open_rule(self, index: int) -> None:
         self._document.select_rule(index)
         self._document.go("rules")
+
+
+def _verdict(errors: int, has_one_answer: bool) -> str:
+    if has_one_answer:
+        return "Wrong" if errors else "Right"
+    return several(errors, "error") if errors else "No errors"
 
 
 def _what_if(case: Case) -> str:

@@ -87,7 +87,7 @@ def fields_of(listing: Listing, found: Matches) -> list[Field]:
     if found.doubts:
         return [*fields, *_doubt_fields(listing, found.doubts)]
     fields.append(_score_field(listing, found))
-    if listing.scored:
+    if listing.scored and not listing.has_one_answer:
         fields.append(count_field("Errors", listing.errors, "The row's false positives and false negatives.", "wrong"))
     elif listing.set_by is not None:
 
@@ -103,7 +103,7 @@ def fields_of(listing: Listing, found: Matches) -> list[Field]:
 
 def _score_field(listing: Listing, found: Matches) -> Field:
     about = "its likeliest label" if found.score_label is None else f"'{listing.labels[found.score_label]}'"
-    tip = f"The row's score for {about}. Choose a label above to see that one's."
+    tip = f"The row's score for {about}." + " Choose a label above to see that one's." * (len(listing.labels) > 1)
     return Field("Score", lambda row: f"{found.scores[row]:.1%}", lambda: found.scores, tip, numeric=True, width=70)
 
 

@@ -1,8 +1,7 @@
 """A run's predictions for a set of rows, and the ways to search and order them. This runs in a worker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -11,12 +10,11 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.cells import BLOCK, text_ranks
 from mlrule_gui.data.all_columns import AllColumns
 from mlrule_gui.engine.analysis.highlights import Highlight, Highlighter
-from mlrule_gui.engine.analysis.ranking import Doubts
+from mlrule_gui.engine.analysis.ranking import Doubts, doubts, main_label, row_scores
 from mlrule_gui.engine.analysis.rounding import Rounding
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import UNSEEN, Column
-from mlrule_gui.export.selection import doubt_columns, numbered
 
 MAX_SHOWN_TEXTS = 2
 _SAMPLE = 500
@@ -29,22 +27,23 @@ class Listing:
     run: NamedRun
     rows: Rows
     prediction: np.ndarray  # rows × labels
-    scores: np.ndarray  # rows × labels
-    set_by: np.ndarray | None  # rows × labels; a net has no rules
+    set_by: np.ndarray | None  # rows × labels; only for rules on rows without labels, where it is shown
     known: np.ndarray  # per row: are its true labels known?
     errors: np.ndarray  # per row, its false positives and false negatives; NaN where its labels are unknown
     unseen: np.ndarray  # per row, its values that the model never met
     text_columns: tuple[str, ...]  # those that are shown with each row
     highlighter: Highlighter | None  # if rules test them
+    # The scores of all labels would take eight times the prediction's memory, so only what was asked for is kept.
+    _scores: dict[int | None, tuple[int | None, np.ndarray]] = field(default_factory=dict)
+    _doubts: dict[int | None, Doubts] = field(default_factory=dict)
 
     @classmethod
     def of(cls, run: NamedRun, rows: Rows) -> "Listing":
-        model, examples = run.model, rows.examples
-        if isinstance(model, DecisionList):
+        model, examples, known = run.model, rows.examples, rows.dataset.known[rows.index]
+        if isinstance(model, DecisionList) and not known.any():
             prediction, set_by, _ = model.explain(examples.table)
         else:
             prediction, set_by = model.predict(examples.table), None
-        known = rows.dataset.known[rows.index]
         errors = np.where(known, np.count_nonzero(prediction != examples.truth, axis=1), np.nan)
         unseen = np.zeros(len(rows), dtype=np.intp)
         for name in rows.dataset.unseen:
@@ -52,9 +51,7 @@ class Listing:
         tested = [column for column in model.needed_columns() if column.holds_text]
         highlighter = Highlighter(model, examples.table) if tested and isinstance(model, DecisionList) else None
         shown = _shown_texts(tested, examples.table.columns)
-        return cls(
-            run, rows, prediction, model.scores(examples.table), set_by, known, errors, unseen, shown, highlighter
-        )
+        return cls(run, rows, prediction, set_by, known, errors, unseen, shown, highlighter)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -66,6 +63,11 @@ class Listing:
     @property
     def truth(self) -> np.ndarray:
         return self.rows.examples.truth
+
+    @property
+    def has_one_answer(self) -> bool:
+        """Whether a row is simply right or wrong, as with one label or with classes."""
+        return len(self.labels) == 1 or self.run.model.exclusive
 
     @cached_property
     def scored(self) -> bool:
@@ -86,6 +88,21 @@ class Listing:
     def id_column(self) -> str | None:
         dataset = self.rows.dataset
         return next((name for name in dataset.read_options.ids or () if name in dataset.passed), None)
+
+    def scores(self, label: int | None) -> tuple[int | None, np.ndarray]:
+        """A label and each row's score for it. Without one it is the `main_label`, or else each row's likeliest."""
+        if label not in self._scores:
+            scores = self.run.model.scores(self.rows.examples.table)
+            scored = main_label(self.run.model, lambda: scores) if label is None else label
+            self._scores[label] = scored, row_scores(scores, scored).copy()  # a view would keep them all
+        return self._scores[label]
+
+    def doubts(self, label: int | None) -> Doubts:
+        if label not in self._doubts:
+            examples = self.rows.examples
+            scores = self.run.model.scores(examples.table)
+            self._doubts[label] = doubts(examples, self.known, self.prediction, scores, label)
+        return self._doubts[label]
 
     def true_labels(self, row: int) -> np.ndarray | None:
         return self.truth[row] if self.known[row] else None
@@ -129,13 +146,6 @@ class Listing:
         rounding = Rounding(list(dict.fromkeys(rows.dataset.table for rows in (*self.run.row_sets, self.rows))))
         rounding.prepare_rules(self.run.rules, Control())
         return tuple(map(rounding.rule, self.run.rules))
-
-    def save(self, path: Path, picks: np.ndarray, doubts: Doubts | None) -> None:
-        from mlrule_gui.export.predictions import save_predictions
-
-        more = None if doubts is None else doubt_columns(self.rows.examples, doubts, picks)
-        data = numbered(self.rows.dataset, self.rows.index[picks], more)
-        save_predictions(self.run.run, data, path, self.set_by is not None, scores=True, byte_order_mark=True)
 
 
 def _shown_texts(tested: list[Column], columns: tuple[Column, ...]) -> tuple[str, ...]:

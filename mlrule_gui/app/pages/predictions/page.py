@@ -1,43 +1,28 @@
 """The Predictions page: what each row gets, and why."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLayout, QSplitter, QStackedLayout, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.predictions.browser import Browser
 from mlrule_gui.app.pages.predictions.detail import Detail
+from mlrule_gui.app.pages.predictions.file_reader import FileReader
 from mlrule_gui.app.pages.predictions.listing import Listing
-from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, Matches, RowQuery, outcomes_for
-from mlrule_gui.app.pages.predictions.read_options_dialog import ReadOptionsDialog
+from mlrule_gui.app.pages.predictions.query import UNSEEN_VALUES, RowQuery, View
+from mlrule_gui.app.pages.predictions.saving import ask_and_save
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.navigation import Errors, FileToCheck, LabelFilter, PredictionsPayload, RowFilter
-from mlrule_gui.app.state.new_file import NewFile
 from mlrule_gui.app.state.rows import NEW, Example, Rows
 from mlrule_gui.app.state.runs import NamedRun
-from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import button, column, panel, row
-from mlrule_gui.app.widgets.panels import Banner, Empty, EmptyState
+from mlrule_gui.app.widgets.panels import Empty, EmptyState
 from mlrule_gui.app.widgets.row_sets import RowSetPicker
-from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.errors import InputError
-from mlrule_gui.export.rule_text.scanner import RuleTextError
-
-_SAVED_AS = {"CSV": (".csv",), "Excel workbook": (".xlsx",), "Tab-separated": (".tsv",)}
-
-
-class _View(NamedTuple):
-    listing: Listing
-    query: RowQuery
-    found: Matches
-    fault: str = ""  # why the conditions are left out
 
 
 class PredictionsPage(Page):
@@ -55,7 +40,11 @@ class PredictionsPage(Page):
         self.suggest = button(
             "Suggest a rule for these errors", self._suggest, icon="lightbulb-outline", look="link", tip=tip
         )
-        self.news, self.browser, self.detail = Banner(closable=True), Browser(), Detail(self.document, self.worker)
+        self.reader, self.browser, self.detail = FileReader(self), Browser(), Detail(self.document, self.worker)
+        self.reader.started.connect(self._show_reading)
+        self.reader.finished.connect(lambda rows: self._show(rows, RowQuery()))
+        self.reader.abandoned.connect(lambda: self._show(self._rows, self._query))
+        self.reader.unseen_wanted.connect(lambda rows: self._show(rows, RowQuery(UNSEEN_VALUES)))
         self.browser.query_changed.connect(lambda: self._show(self._rows, self.browser.query))
         self.browser.table.picked.connect(self._pick)
         halves = QSplitter(childrenCollapsible=False)
@@ -64,9 +53,10 @@ class PredictionsPage(Page):
         halves.setSizes([5800, 4200])
         tools = row(self.sources, None, self.suggest, self.open_button, self.save_button)
         self._idle, self._views = EmptyState(), QStackedLayout()
-        self._views.addWidget(panel(column(tools, self.news, halves, margins=MARGIN, spacing=SPACING, grow=halves)))
+        main = column(tools, self.reader.news, halves, margins=MARGIN, spacing=SPACING, grow=halves)
+        self._views.addWidget(panel(main))
         self._views.addWidget(self._idle)
-        self._reader, self._saver = self.worker(), self.worker(outlives_run=True)
+        self._saver = self.worker(outlives_run=True)
         self._saver.busy_changed.connect(self._enable)
         self._rows: Rows | None = None  # the rows and the query last asked for; the browser follows a moment later
         self._query = RowQuery()
@@ -105,9 +95,9 @@ class PredictionsPage(Page):
 
     def receive(self, payload: PredictionsPayload) -> None:
         if isinstance(payload, FileToCheck):
-            self._read(payload.path, ReadOptions(), then_check=True)
+            self.reader.read(payload.path, ReadOptions(), then_check=True)
         elif isinstance(payload, Path):
-            self._read(payload, ReadOptions())
+            self.reader.read(payload, ReadOptions())
         elif payload.rows in self._offered():
             if isinstance(payload, RowFilter):
                 self._given_for = _logic(self._run)
@@ -148,32 +138,24 @@ class PredictionsPage(Page):
             self._show_no_rows()
             return
 
-        def work(_: Control) -> _View | InputError:
+        def work(_: Control) -> View | InputError:
             try:
                 fresh = shown and shown.rows is rows and shown.run.model is run.model
                 listing = shown if shown and fresh else Listing.of(run, rows)
             except InputError as error:  # an edit has brought in a column that these rows lack
                 return error
-            fitting = query if query.outcome in outcomes_for(listing) else query._replace(outcome=None)
-            try:
-                view = _View(listing, fitting, fitting.find(listing))
-            except InputError as error:
-                fault = error.cause if isinstance(error, RuleTextError) else str(error)
-                view = _View(listing, fitting, fitting._replace(where="").find(listing), fault)
-            if select is None or select in view.found.picks:
-                return view
-            return _View(listing, RowQuery(), RowQuery().find(listing))
+            return View.of(listing, query, select)
 
         self.load(work, self._display)
 
-    def _display(self, view: _View | InputError) -> None:
+    def _display(self, view: View | InputError) -> None:
         if isinstance(view, InputError):
             self._give_up(view)
             return
         listing, query, found, fault = view
         browser, rows, picks = self.browser, listing.rows, found.picks
         if not browser.listing or browser.listing.rows is not rows:
-            self._tell_of(listing)
+            self.reader.tell_of(listing.run, rows)
         self.sources.offer(self._offered(), rows)
         self.suggest.setVisible(query.outcome in ("errors", "fp", "fn") and listing.run.editable)
         browser.offer_choices(listing)
@@ -230,88 +212,25 @@ class PredictionsPage(Page):
             actions = {"Predict a new file…": self._ask_file}
             self._show_idle(Empty("alert-circle-outline", "These rows cannot be predicted", str(error), actions))
 
-    # A new file
-
     def _ask_file(self) -> None:
         self.document.ask("predict")
 
-    def _read(self, path: Path, given: ReadOptions, then_check: bool = False) -> None:
-        run = self._run
-
-        def done(file: NewFile) -> None:
-            self.document.set_new_file(run, file)
-            self.document.select_example(None)
-            self._show(file.rows, RowQuery())
-            if then_check:
-                self.document.go("rules", "new")
-
-        def failed(error: Exception) -> None:
-            self._show(self._rows, self._query)
-            if isinstance(error, InputError) and _has_choices(path) and self.isVisible():
-                self._ask_read_options(path, given, then_check).complain(str(error))
-            else:
-                self.document.fail(error)
-
+    def _show_reading(self, name: str) -> None:
         self._loader.cancel()
-        self._show_idle(Empty("timer-sand", f"Reading {path.name}…", "", {"Cancel": self._cancel_reading}))
-        self._reader.compute(lambda control: NewFile.read(run.run, path, given, control), done, failed)
-
-    def _ask_read_options(self, path: Path, given: ReadOptions, then_check: bool = False) -> ReadOptionsDialog:
-        dialog = ReadOptionsDialog(
-            self, self.document, path, given, lambda chosen: self._read(path, chosen, then_check)
-        )
-        dialog.open()
-        return dialog
-
-    def _cancel_reading(self) -> None:
-        self._reader.cancel()
-        self._show(self._rows, self._query)
-
-    def _tell_of(self, listing: Listing) -> None:
-        """Say how a new file was read, and how many of its values the model never met."""
-        rows, unseen = listing.rows, listing.rows.dataset.unseen
-        if rows.kind != NEW:
-            self.news.say("")
-            return
-        notes = rows.dataset.notes[-4:]  # the warnings come last
-        sentences = [f"Predicted {rows}.", *notes, *([] if unseen else ["No value is new to the model."])]
-        actions: dict[str, Callable[[], object]] = {}
-        if unseen:
-            actions["Show those rows"] = lambda: self._show(rows, RowQuery(UNSEEN_VALUES))
-        if listing.run.editable:
-            actions["Check the rules"] = lambda: self.document.go("rules", "new")
-        file = listing.run.new_file
-        if file and (path := rows.dataset.path) and _has_choices(path):
-            given = replace(file.options, sheet=rows.dataset.read_options.sheet)
-            actions["Read it otherwise…"] = lambda: self._ask_read_options(path, given)
-        self.news.say(" ".join(sentences), "warning" if unseen else "info", actions)
+        self._show_idle(Empty("timer-sand", f"Reading {name}…", "", {"Cancel": self.reader.cancel}))
 
     def _save(self) -> None:
         """The rows as they are shown, once the last key has had its effect."""
-        browser = self.browser
-        if browser.typing or self._loader.busy:
+        if self.browser.typing or self._loader.busy:
             QTimer.singleShot(50, self, self._save)
-        elif browser.fault:
-            self.document.warn(f"Correct or clear the filter first. {browser.fault}")
-        elif (listing := browser.listing) and (found := browser.found):
-            picks, source = browser.table.source.rows, listing.rows.dataset.path
-            name = f"{source.stem if source else 'rows'}-predictions.csv"
-            if path := files.ask_save(self, "Save predictions", name, _SAVED_AS):
-                saved = f"Saved the predictions for {listing.rows.in_words(len(picks))} to {path.name}."
-                self._saver.compute(
-                    lambda _: listing.save(path, picks, found.doubts), lambda _: self.document.notify(saved)
-                )
+        else:
+            ask_and_save(self, self.browser, self._saver)
 
     def _enable(self) -> None:
         busy, finished = self._saver.busy, bool(self.document.run and not self.document.run.live)
         self.open_button.setEnabled(finished)
         self.save_button.setEnabled(finished and not busy)
         self.save_button.setText("Saving…" if busy else "Save predictions…")
-
-
-def _has_choices(path: Path) -> bool:
-    """Whether a file can be read in more than one way."""
-    return path.is_file() and format_of(path) in ("delimited", "workbook")
 
 
 def _logic(run: NamedRun) -> object:

@@ -7,8 +7,10 @@ import numpy as np
 
 from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.state.navigation import RowFilter
-from mlrule_gui.engine.analysis.ranking import Doubts, doubts, main_label, ranked, row_scores
+from mlrule_gui.engine.analysis.ranking import Doubts, ranked
+from mlrule_gui.errors import InputError
 from mlrule_gui.export.row_filter import rows_where
+from mlrule_gui.export.rule_text.scanner import RuleTextError
 
 
 class OutcomeFilter(NamedTuple):
@@ -51,10 +53,9 @@ class RowQuery(NamedTuple):
     def find(self, listing: Listing) -> Matches:
         """Raises `InputError` if the conditions cannot be read."""
         picks, note, doubted = self.matches(listing), "", None
-        label = main_label(listing.run.model, lambda: listing.scores) if self.label is None else self.label
-        scores = row_scores(listing.scores, label)
+        label, scores = listing.scores(self.label)
         if self.outcome == DOUBTED:
-            doubted = doubts(listing.rows.examples, listing.known, listing.prediction, listing.scores, self.label)
+            doubted = listing.doubts(self.label)
             picks, note = ranked(picks[doubted.doubt[picks] > 0], doubted.doubt, self.top)
         elif self.top:
             picks, note = ranked(picks, scores, self.top)
@@ -75,6 +76,29 @@ class RowQuery(NamedTuple):
         if self.where:
             wanted &= rows_where(self.where, listing.columns)
         return self.given.picks[wanted[self.given.picks]] if self.given else np.flatnonzero(wanted)
+
+
+class View(NamedTuple):
+    """A listing with as much of a query as applies to it."""
+
+    listing: Listing
+    query: RowQuery
+    found: Matches
+    fault: str = ""  # why the conditions are left out
+
+    @classmethod
+    def of(cls, listing: Listing, query: RowQuery, row: int | None = None) -> "View":
+        """A `row` is among the matches, even if that takes dropping the query."""
+        if query.outcome not in outcomes_for(listing):
+            query = query._replace(outcome=None)
+        if len(listing.labels) == 1:  # the window then offers no choice of label
+            query = query._replace(label=None)
+        try:
+            view = cls(listing, query, query.find(listing))
+        except InputError as error:
+            fault = error.cause if isinstance(error, RuleTextError) else str(error)
+            view = cls(listing, query, query._replace(where="").find(listing), fault)
+        return view if row is None or row in view.found.picks else cls.of(listing, RowQuery())
 
 
 def outcomes_for(listing: Listing) -> dict[str | None, str]:

@@ -130,8 +130,9 @@ def _summary(case: Case) -> str:
     matched, stop = sum(visit.status == "fired" for visit in case.walk.visits), case.walk.stopped_by
     if not matched:
         return "No rule matched, so the row gets no label."
-    ending = "None stopped the walk." if stop is None else f"Rule {stop + 1} stopped the walk."
-    return f"{matched:,} of {len(case.rules):,} rules matched.\n{ending}"
+    return f"{matched:,} of {len(case.rules):,} rules matched." + (
+        "" if stop is None else f"\nRule {stop + 1} stopped the walk."
+    )
 
 
 def _words(case: Case, index: int) -> str:

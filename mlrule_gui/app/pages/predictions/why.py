@@ -50,6 +50,7 @@ class WhyView(QWidget):
         self.case = case
         if case.listing.labels != self._labels:
             self._labels = case.listing.labels
+            self.label.setVisible(len(self._labels) > 1)
             self.label.clear()
             self.label.addItems([short(name, 60) for name in self._labels])
         if label is not None:
@@ -78,7 +79,8 @@ class WhyView(QWidget):
             return
         label, self._fixable[:] = self.label.currentIndex(), case.used
         self.fixed.choose(fixed := [name for name in self._document.content.fixed_columns if name in case.used])
-        self.question.setText("Why" if case.prediction[label] else "Why not")
+        only = f" {short(self._labels[0], 32)}?" * (len(self._labels) == 1)
+        self.question.setText(("Why" if case.prediction[label] else "Why not") + only)
         self._answer.addWidget(Label("Searching…", "muted"))
         self._worker.compute(lambda _: case.why(label, fixed), lambda why: self._show(case, why))
 
@@ -121,7 +123,7 @@ class WhyView(QWidget):
             self._answer.addLayout(row(mark, words, spacing=6, grow=words))
 
     def _try(self, case: Case, why: WhyNot) -> None:
-        self.label.setFocus()  # the button is about to go
+        (self.fixed if self.label.isHidden() else self.label).setFocus()  # the button is about to go
         self.tried.emit(case.cells_after(why))
 
 
