@@ -139,6 +139,11 @@ class Delimited(Spreadsheet):
                 else:
                     yield from self._text_batches(islice(self._rows(block, file), wanted))
 
+    def _text_batches(self, rows: Iterator[list[str]]) -> Iterator[list[pa.Array]]:
+        """Rows of text, turned into columns a few at a time."""
+        while texts := [text or None for row in islice(rows, max(100, 100_000 // self._width)) for text in row]:
+            yield [pa.array(texts[place :: self._width], pa.string()) for place in range(self._width)]
+
     def _read_lines(self, file: TextIO, before: int, begun: str = "") -> Iterator[str]:
         """The next lines of a file, of which `before` lines and then the text `begun` have been read."""
         room = max(1, MAX_LINE - (len(begun) - 1 - max(begun.rfind("\n"), begun.rfind("\r"))))

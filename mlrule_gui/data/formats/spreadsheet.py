@@ -1,10 +1,7 @@
 """What text tables and worksheets share: people lay them out, with titles, notes and lists over several columns."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 from pathlib import Path
-
-import pyarrow as pa
 
 from mlrule_gui.data.cells import Cells, fold, listed, quoted
 from mlrule_gui.data.formats.header import Rows, header_extent, headings, unique_names
@@ -83,9 +80,3 @@ class Spreadsheet(Source):
             name: joined(self._lists[name], columns) if name in self._lists else columns[place]
             for name, place in zip(self.names, self._places, strict=True)
         }
-
-    def _text_batches(self, rows: Iterable[Sequence[str]]) -> Iterator[list[pa.Array]]:
-        """Rows of text, turned into columns a few at a time."""
-        rows = iter(rows)
-        while batch := list(islice(rows, max(100, 100_000 // self._width))):
-            yield [pa.array([text or None for text in column], pa.string()) for column in zip(*batch, strict=True)]

@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import lru_cache
 from io import BytesIO
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from python_calamine import CellError as ErrorValue
 
@@ -25,6 +27,7 @@ from mlrule_gui.engine.phrases import number_text
 from mlrule_gui.errors import InputError
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_UNLIKE_PYTHON = r"e|^-?0\.0000"  # Arrow and Python begin to write exponents at different sizes
 
 
 @contextmanager
@@ -47,14 +50,16 @@ class _Sheet(NamedTuple):
     cells: Any  # calamine's sheet
     moved_rows: dict[int, int]  # see `xlsx.Prepared`
     moved_columns: dict[int, int]
+    merges: list[tuple[tuple[int, int], tuple[int, int]]]  # each one's first and last cell, as row and column
 
 
 @lru_cache(maxsize=2)
 def _sheet(path: Path, name: str, *version: int) -> _Sheet:
     """A sheet can only be read whole, so it is kept from one preview to the next."""
-    file, rows, columns = prepared(path, name)
+    file, rows, columns, may_have_merges = prepared(path, name)
     with _opened(path, file) as book:
-        return _Sheet(book.get_sheet_by_name(name, load_merged_cells=_has_merges(path)), rows, columns)
+        cells = book.get_sheet_by_name(name, load_merged_cells=may_have_merges)
+        return _Sheet(cells, rows, columns, cells.merged_cell_ranges if may_have_merges else [])
 
 
 class Workbook(Spreadsheet):
@@ -70,7 +75,7 @@ class Workbook(Spreadsheet):
         best: tuple[int, ...] = ()
         for name in names:  # the first with the expected columns, or else with a table
             sheet = _sheet(path, name, path.stat().st_mtime_ns, path.stat().st_size)
-            rows = list(islice(_rows(sheet), (options.header_row or 0) + SEARCHED_ROWS))
+            rows = [list(map(_text, row)) for row in islice(_rows(sheet), (options.header_row or 0) + SEARCHED_ROWS)]
             index = options.header_row - 1 if options.header_row else find_names_row(rows, wanted)
             if index >= len(rows) or not "".join(rows[index]).strip():
                 continue
@@ -100,30 +105,34 @@ class Workbook(Spreadsheet):
     def load(self, watch: Watch, limit: int | None = None) -> None:
         if limit is None:
             _sheet.cache_clear()
-        rows = islice(self._data_rows(), limit)
-        self.store(self._text_batches(rows), watch)
+        rows = islice(_rows(self._sheet), self._header_end, None)
+        self.store(self._batches(islice(self._unmerged(rows) if self._sheet.merges else rows, limit)), watch)
         for name in filter(None, map(Names(self.names).find, filter(None, self._with_roles))):
             try:  # a feature's formulas are checked when it is converted
                 distinct_values(self.cells(name))
             except CellError as fault:
                 raise self.located(name, fault) from None
 
-    def _data_rows(self) -> Iterator[list[str]]:
+    def _batches(self, rows: Iterator[list[Any]]) -> Iterator[list[pa.Array]]:
+        while values := list(chain.from_iterable(islice(rows, max(100, 100_000 // self._width)))):
+            yield [_texts(values[place :: self._width]) for place in range(self._width)]
+
+    def _unmerged(self, rows: Iterable[list[Any]]) -> Iterator[list[Any]]:
         """A cell that is merged down over several rows holds its value in each of them."""
-        sheet, moved_rows, moved_columns = self._sheet
+        sheet, moved_rows, moved_columns, ranges = self._sheet
         places = {old: new for new, old in moved_columns.items()}
         merges = defaultdict(list)
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges if _has_merges(self.path) else ():
+        for (top, left), (bottom, _) in ranges:
             merges[top].append((places.get(left, left) - sheet.start[1], bottom))
-        carried: dict[int, tuple[str, int]] = {}
-        for index, row in islice(enumerate(_rows(self._sheet)), self._header_end, None):
+        carried: dict[int, tuple[Any, int]] = {}
+        for index, row in enumerate(rows, self._header_end):
             number = moved_rows.get(index, index)
-            carried = {place: (text, bottom) for place, (text, bottom) in carried.items() if number <= bottom}
+            carried = {place: (value, bottom) for place, (value, bottom) in carried.items() if number <= bottom}
             carried |= {
                 place: (row[place], bottom) for place, bottom in merges.get(number, ()) if 0 <= place < len(row)
             }
-            for place, (text, _) in carried.items():
-                row[place] = text
+            for place, (value, _) in carried.items():
+                row[place] = value
             yield row
 
     def _place(self, row: int) -> str:
@@ -133,28 +142,44 @@ class Workbook(Spreadsheet):
         return f"sheet {quoted(self._sheet.cells.name)}, row {self._sheet.moved_rows.get(index, index) + 1}"
 
 
-def _has_merges(path: Path) -> bool:
-    return path.suffix.lower() != ".ods"  # the library cannot list those of an OpenDocument file
-
-
-def _rows(sheet: _Sheet) -> Iterator[list[str]]:
-    """Every row as text, from the sheet's first to the last that holds more than spaces."""
+def _rows(sheet: _Sheet) -> Iterator[list[Any]]:
+    """Every row's values, from the sheet's first row to the last that holds more than spaces. None is an empty cell."""
     blanks = 0
-    for row in sheet.cells.iter_rows(preserve_errors=True) if sheet.cells.start is not None else ():
-        if row.count("") == len(row) or not any(map(str.strip, texts := [_text(value) for value in row])):
-            blanks += 1
+    for row in sheet.cells.iter_rows(preserve_errors=True, empty_as_none=True) if sheet.cells.start else ():
+        for value in row:
+            if value is not None and (type(value) is not str or value.strip()):
+                break
         else:
-            yield from ([""] * len(row) for _ in range(blanks))
-            yield texts
-            blanks = 0
+            blanks += 1
+            continue
+        for _ in range(blanks):
+            yield [None] * len(row)
+        yield row
+        blanks = 0
+
+
+def _texts(values: list[Any]) -> pa.Array:
+    """`_text` of each value, and null where that is empty. Arrow does the same faster for values of one type."""
+    types = set(map(type, values)) - {type(None)}
+    if types == {str} and "" not in values:
+        return pa.array(values, pa.string())
+    if types == {date}:
+        return pa.array(values, pa.date32()).cast(pa.string())
+    if types == {float}:
+        numbers = pa.array(values, pa.float64()).dictionary_encode()
+        texts = numbers.dictionary.cast(pa.string())
+        if not pc.any(pc.match_substring_regex(texts, _UNLIKE_PYTHON)).as_py():
+            in_doubt = pc.match_substring_regex(texts, f"^{_LIKE_THOUSANDS.pattern}$")
+            return pc.if_else(in_doubt, pc.binary_join_element_wise(texts, "0", ""), texts).take(numbers.indices)
+    return pa.array([_text(value) or None for value in values], pa.string())
 
 
 def _text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, ErrorValue):
-        return "#N/A"
+    if isinstance(value, str) or value is None:
+        return value or ""
     if isinstance(value, float):
         text = number_text(value)
         return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text  # a stored number is never in doubt
+    if isinstance(value, ErrorValue):
+        return "#N/A"
     return str(value).upper() if isinstance(value, bool) else str(value)

@@ -6,7 +6,7 @@ which takes gigabytes if a stray cell lies far from the table. Such a sheet is r
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -20,8 +20,13 @@ from mlrule_gui.data.cells import UNCALCULATED
 _LONG_GAP = 100
 """More empty rows or columns in a run than this are skipped."""
 
+_BLOCK = 1 << 18  # bytes
+
 _DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+\d+)"')
 _FORMULA_START = re.compile(rb"f(?<=[<:]f)[ >]")
+_FORMULA_WITHOUT_VALUE = re.compile(
+    _FORMULA_START.pattern + rb"(?!(?:[^<]*</f>|[^<>]*/>)<v>[^<])"
+)  # or spelled unusually
 _FORMULA_CELL = re.compile(
     rb"<(?P<prefix>(?:\w+:)?)c\b(?P<attributes>[^<>]*)(?<!/)>\s*"
     rb"<(?:\w+:)?f\b[^<>]*?(?:/>|>(?P<formula>[^<]*)</[\w:]+>)\s*"
@@ -36,23 +41,33 @@ class Prepared(NamedTuple):
     file: Path | BytesIO
     rows: dict[int, int]
     columns: dict[int, int]
+    may_have_merges: bool  # calamine reads a sheet a second time to list its merged cells
 
 
 def prepared(path: Path, sheet: str) -> Prepared:
     try:
         with ZipFile(path) as archive:
             part = _part_of(archive, sheet)
-            scattered, has_formulas = _is_scattered(archive, part), _has_formulas(archive, part)
-            if not scattered and not has_formulas:
-                return Prepared(path, {}, {})
-            xml = original = archive.read(part)
-            if has_formulas:
-                recalculates = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
-                xml = _mark_uncalculated(xml, bool(recalculates))
-            xml, rows, columns = _close_gaps(xml) if scattered else (xml, {}, {})
-            return Prepared(path if xml == original else _with_part(archive, part, xml), rows, columns)
-    except (BadZipFile, KeyError, ElementTree.ParseError, zlib.error):
-        return Prepared(path, {}, {})  # another format, or a damaged file, which calamine reports
+            recalculates = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
+            suspect = _FORMULA_START if recalculates else _FORMULA_WITHOUT_VALUE
+            scattered, lacks_values, has_merges = _is_scattered(archive, part), False, False
+            for block in _blocks(archive, part):
+                lacks_values = lacks_values or bool(suspect.search(block))
+                has_merges = has_merges or b"mergeCell" in block
+            if not scattered and not lacks_values:
+                return Prepared(path, {}, {}, has_merges)
+            original = list(_blocks(archive, part))
+            blocks = _mark_uncalculated(original, recalculates) if lacks_values else original
+            blocks, rows, columns = _close_gaps(blocks) if scattered else (blocks, {}, {})
+            file = path if blocks == original else _with_part(archive, part, blocks)
+            return Prepared(file, rows, columns, has_merges)
+    except (
+        BadZipFile,
+        KeyError,
+        ElementTree.ParseError,
+        zlib.error,
+    ):  # another format, or damage that calamine reports
+        return Prepared(path, {}, {}, path.suffix.lower() != ".ods")  # it cannot list the merges of such a file
 
 
 def _part_of(archive: ZipFile, sheet: str) -> str:
@@ -72,21 +87,27 @@ def _is_scattered(archive: ZipFile, part: str) -> bool:
     return bool((row + 1) * (column + 1) > archive.getinfo(part).file_size)
 
 
-def _has_formulas(archive: ZipFile, part: str) -> bool:
+def _blocks(archive: ZipFile, part: str) -> Iterator[bytes]:
+    """The sheet's XML, some whole rows at a time: a search holds the GIL."""
     with archive.open(part) as file:
-        block = b""
-        while more := file.read(1 << 20):
-            if _FORMULA_START.search(block := block[-2:] + more):
-                return True
-    return False
+        rest = b""
+        while more := file.read(max(_BLOCK, len(rest))):
+            block = rest + more
+            end = block.rfind(b"</row>")
+            end = max(0, end if end >= 0 else block.rfind(b":row>"))
+            yield block[:end]
+            rest = block[end:]
+        yield rest
 
 
-def _mark_uncalculated(xml: bytes, recalculates: bool) -> bytes:
+def _mark_uncalculated(blocks: list[bytes], recalculates: bool) -> list[bytes]:
     """Put UNCALCULATED in each formula cell that has no stored value.
 
     Some libraries store 0 for every formula, and ask the spreadsheet program to recalculate. That is no value either.
     """
-    placeholders = recalculates and all(cell["value"] in (None, b"", b"0") for cell in _FORMULA_CELL.finditer(xml))
+    cells = (cell for block in filter(_FORMULA_START.search, blocks) for cell in _FORMULA_CELL.finditer(block))
+    placeholders = recalculates and all(cell["value"] in (None, b"", b"0") for cell in cells)
+    suspect = _FORMULA_START if placeholders else _FORMULA_WITHOUT_VALUE
 
     def mark(cell: re.Match[bytes]) -> bytes:
         is_empty_text = cell["stored"] and not cell["value"] and b't="str"' in cell["attributes"]
@@ -98,12 +119,12 @@ def _mark_uncalculated(xml: bytes, recalculates: bool) -> bytes:
         prefix, reference = cell["prefix"], place[0] if place else b""
         return b'<%bc%b t="str"><%bv>%b</%bv></%bc>' % (prefix, reference, prefix, text, prefix, prefix)
 
-    return _FORMULA_CELL.sub(mark, xml)
+    return [_FORMULA_CELL.sub(mark, block) if suspect.search(block) else block for block in blocks]
 
 
-def _close_gaps(xml: bytes) -> tuple[bytes, dict[int, int], dict[int, int]]:
+def _close_gaps(blocks: list[bytes]) -> tuple[list[bytes], dict[int, int], dict[int, int]]:
     """Move the cells beyond a long gap up to the others. Also gives the former index of each moved row and column."""
-    places = {cell[2]: xl_cell_to_rowcol(cell[2].decode()) for cell in _FILLED_CELL.finditer(xml)}
+    places = {cell[2]: xl_cell_to_rowcol(cell[2].decode()) for block in blocks for cell in _FILLED_CELL.finditer(block)}
     rows = _without_gaps(row for row, _ in places.values())
     columns = _without_gaps(column for _, column in places.values())
 
@@ -112,7 +133,7 @@ def _close_gaps(xml: bytes) -> tuple[bytes, dict[int, int], dict[int, int]]:
         return cell[1] + bytes(xl_rowcol_to_cell(rows[row], columns[column]), "ascii")
 
     moved_rows, moved_columns = ({new: old for old, new in axis.items() if new != old} for axis in (rows, columns))
-    return _FILLED_CELL.sub(move, xml), moved_rows, moved_columns
+    return [_FILLED_CELL.sub(move, block) for block in blocks], moved_rows, moved_columns
 
 
 def _without_gaps(indices: Iterable[int]) -> dict[int, int]:
@@ -125,11 +146,12 @@ def _without_gaps(indices: Iterable[int]) -> dict[int, int]:
     return moved
 
 
-def _with_part(archive: ZipFile, part: str, xml: bytes) -> BytesIO:
+def _with_part(archive: ZipFile, part: str, blocks: list[bytes]) -> BytesIO:
     """A copy of the workbook with this XML for the sheet. The other sheets, and images, are left out."""
     copy = BytesIO()
     with ZipFile(copy, "w") as target:
-        target.writestr(part, xml)
+        with target.open(part, "w", force_zip64=True) as sheet:
+            sheet.writelines(blocks)
         for name in set(archive.namelist()) - {part}:
             if not name.startswith(("xl/worksheets/", "xl/media/")):
                 target.writestr(name, archive.read(name))

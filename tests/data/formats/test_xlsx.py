@@ -1,9 +1,13 @@
 """Formulas without stored values, and cells that lie far from the table."""
 
+from datetime import date, datetime
+
+import numpy as np
 import pytest
 import xlsxwriter
 
 from mlrule_gui import InputError, load_dataset
+from mlrule_gui.data.formats import workbook, xlsx
 from mlrule_gui.data.load import preview, read_for_model
 from tests.data.files import contents
 
@@ -11,12 +15,14 @@ CLEAN = {"price": [5, 6, 7], "total": [50, 60, 70], "labels": ["0", "1", "0"]}
 
 
 @pytest.fixture
-def book(tmp_path):
+def book(tmp_path, monkeypatch):
     """Writes the CLEAN table and then the given cells. A pair is a formula and its stored value."""
 
+    monkeypatch.setattr(xlsx, "_BLOCK", 50)
+
     def book(name="book.xlsx", **cells):
-        with xlsxwriter.Workbook(tmp_path / name) as workbook:
-            sheet = workbook.add_worksheet()
+        with xlsxwriter.Workbook(tmp_path / name) as file:
+            sheet = file.add_worksheet()
             for number, row in enumerate([["price", "total", "y"], [5, 50, 0], [6, 60, 1], [7, 70, 0]]):
                 sheet.write_row(number, 0, row)
             for place, value in cells.items():
@@ -67,3 +73,30 @@ def test_stored_values_of_formulas_are_read(book):
 def test_a_row_of_totals_needs_no_values(book):
     path = book(A5="Total", B5=("=SUM(B2:B4)", ""), C5=("=SUM($C$2:$C$4)", ""))
     assert contents(load_dataset(path, labels="y")) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("cell", "lacks"),
+    [
+        (b"<f>A1/2</f><v>5</v>", False),
+        (b'<f t="shared" si="0"/><v>5</v>', False),
+        (b'<f t="shared" ref="A1:A9" si="0">B1</f><v>0</v>', False),
+        (b"<f>A1</f><v></v>", True),
+        (b"<f>A1</f><v/>", True),
+        (b'<f t="shared" si="0"/>', True),
+        (b"<x:f>A1</x:f>", True),
+    ],
+)
+def test_a_glance_finds_the_formulas_that_need_a_closer_look(cell, lacks):
+    assert bool(xlsx._FORMULA_WITHOUT_VALUE.search(b"<c>%b</c><c><f>1</f><v>1</v></c>" % cell)) == lacks
+
+
+def test_a_column_of_one_type_is_written_as_its_single_values_are():
+    rng = np.random.default_rng(0)
+    columns = [[date(1900, 3, 1), None, date(9999, 12, 31)], ["a", None], ["", "a"], [1.0, True], [-0.0, 0.0], [None]]
+    columns += [[date(2024, 1, 1), datetime(2024, 1, 1, 9)]]
+    for size in 10.0 ** np.arange(-9, 22):
+        numbers = rng.normal(size=20) * size
+        columns += [[None, *part.tolist()] for part in (numbers, numbers.round(3), numbers.round())]
+    for values in columns:
+        assert workbook._texts(values).to_pylist() == [workbook._text(value) or None for value in values]
