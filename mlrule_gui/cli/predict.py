@@ -56,7 +56,7 @@ def predict(
     rows, ties = Selection(where, top, label, doubted).of(run.model, rows)
     console.print_notes([ties] * bool(ties))
     if output is None:
-        predictions.write_csv(predictions.prediction_frame(run, rows, explain, scores), sys.stdout.buffer)
+        predictions.write_predictions(run, rows, sys.stdout.buffer, explain, scores)
     else:
         predictions.save_predictions(run, rows, output, explain, scores=scores)
         console.note(f"Wrote {several(len(rows), 'row')} to {output}.")

@@ -9,7 +9,7 @@ from mlrule_gui.engine.conditions import Category, Mentions, Threshold
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import InputError
-from mlrule_gui.export import predictions
+from mlrule_gui.export import predictions, table_writers
 from tests.lists import run_of
 
 RULES = (
@@ -68,7 +68,7 @@ def test_no_rows_give_a_header(rows, tmp_path):
 
 
 def test_refusals_write_nothing(rows, tmp_path, monkeypatch):
-    monkeypatch.setattr(predictions, "EXCEL_ROWS", 2)
+    monkeypatch.setattr(table_writers, "EXCEL_ROWS", 2)
     for name, message in (("next month.csv", "is an input"), ("out.xls", "Use .csv"), ("out.xlsx", "A sheet holds")):
         with pytest.raises(InputError, match=message):
             predictions.save_predictions(RUN, rows, tmp_path / name)
@@ -84,7 +84,7 @@ def labelled(tmp_path):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_true_labels_come_last_and_are_blank_where_unknown(labelled, tmp_path, monkeypatch):
-    monkeypatch.setattr(predictions, "BLOCK", 1)
+    monkeypatch.setattr(predictions, "BLOCK_ROWS", 1)
     for name in ("out.csv", "out.xlsx"):
         predictions.save_predictions(RUN, labelled, tmp_path / name)
     assert (tmp_path / "out.csv").read_text(encoding="utf-8").splitlines() == [
