@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -13,8 +14,48 @@ from mlrule_gui.engine.learning import Control
 
 T = TypeVar("T")
 PROGRESS_INTERVAL_MS = 100
+HEARTBEAT_MS = 10
+MAX_PAUSE = 0.25  # seconds; a GUI thread that is silent for longer may be waiting for the job
 
 _threads: set["_Job"] = set()  # Qt aborts if a running thread is destroyed, so jobs outlive their workers here
+
+
+class _Heartbeat(QTimer):
+    """Beats on the GUI thread while jobs run. When it is late, that thread is busy, and the jobs pause.
+
+    Python shares its interpreter lock evenly, so five busy jobs would make each repaint take six times as long.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(interval=HEARTBEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._due = 0.0
+        self.timeout.connect(self._beat)
+
+    def pause_jobs(self) -> None:
+        """Until the GUI thread has handled the events that wait for it now."""
+        self._due = time.monotonic()
+        self.start(0)
+
+    def give_way(self) -> None:
+        while 0 <= time.monotonic() - self._due < MAX_PAUSE and threading.current_thread() is not _GUI_THREAD:
+            time.sleep(0.002)
+
+    def _beat(self) -> None:
+        self._due = time.monotonic() + 1.5 * HEARTBEAT_MS / 1000
+        self.start(HEARTBEAT_MS) if _threads else self.stop()
+
+
+_GUI_THREAD, _heartbeat = threading.main_thread(), _Heartbeat()
+
+
+class _YieldingControl(Control):
+    """A job gives way to the GUI thread wherever it asks whether to stop."""
+
+    @property
+    def stopped(self) -> bool:
+        if not super().stopped:
+            _heartbeat.give_way()
+        return super().stopped
 
 
 class _Job(QThread):
@@ -29,7 +70,7 @@ class _Job(QThread):
     ) -> None:
         super().__init__()
         self.produce, self.progress, self.done, self.failed = produce, progress, done, failed
-        self.control = Control(n_jobs=-1)
+        self.control = _YieldingControl(n_jobs=-1)
         self.newest: tuple[Any] | None = None
         self.shown: tuple[Any] | None = None
         self.error: Exception | None = None
@@ -37,6 +78,7 @@ class _Job(QThread):
         self.setStackSize(16 << 20)  # numba's compiler recurses deeply, and macOS gives a thread 512 KB
 
     def run(self) -> None:
+        _heartbeat.give_way()
         try:
             for item in self.produce(self.control):
                 self.newest = (item,)
@@ -110,6 +152,7 @@ class Worker(QObject):
             self._running = job
             _threads.add(job)
             _monitor.watch(job, self)
+            _heartbeat.pause_jobs()
             job.start()
             if job.progress:
                 self._timer.start()

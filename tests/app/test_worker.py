@@ -1,4 +1,5 @@
 import threading
+import time
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication
@@ -39,6 +40,25 @@ def test_progress_is_throttled_and_a_stop_delivers_the_last_item(app):
     line.stop()
     app.settle()
     assert -last[0] >= max(seen) > len(seen)
+
+
+def test_a_job_pauses_while_the_gui_thread_is_busy(app, monkeypatch):
+    monkeypatch.setattr(worker, "MAX_PAUSE", 600)
+    rounds = []
+
+    def count(control):
+        while not control.stopped:
+            rounds.append(None)
+
+    line = Worker(app.window)
+    line.compute(count, rounds.append)
+    app.wait(lambda: rounds)
+    time.sleep(3 * worker.HEARTBEAT_MS / 1000)
+    before = len(rounds)
+    time.sleep(0.05)
+    assert len(rounds) <= before + 1
+    app.wait(lambda: len(rounds) > before + 1)
+    line.cancel()
 
 
 def test_a_failure_is_reported_unless_the_job_was_cancelled(app):

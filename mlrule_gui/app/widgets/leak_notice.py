@@ -29,10 +29,7 @@ class LeakNotice(Banner):
             self._worker.cancel()
             return
         examples, model = run.training.examples, run.model
-        self._worker.compute(
-            lambda _: find_leaks(examples, model),
-            lambda leaks: self._show(run, leaks),
-        )
+        self._worker.compute(lambda control: find_leaks(examples, model, control), lambda leaks: self._show(run, leaks))
 
     def _show(self, run: NamedRun, leaks: list[Leak]) -> None:
         if self._shown == (run.key, leaks):

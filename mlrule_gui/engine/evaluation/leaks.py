@@ -7,6 +7,7 @@ import numpy as np
 
 from mlrule_gui.engine.conditions import ColumnTerm, terms_of
 from mlrule_gui.engine.evaluation.text_leaks import leaking_keywords
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.propositional import Derived
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Column, Examples, Table
@@ -29,7 +30,9 @@ class Leak(NamedTuple):
     term: str = ""  # if it is a term of the column, such as "debt / income"
 
 
-def find_leaks(examples: Examples, model: "DecisionList | Net | None" = None) -> list[Leak]:
+def find_leaks(
+    examples: Examples, model: "DecisionList | Net | None" = None, control: Control | None = None
+) -> list[Leak]:
     """Among the columns and terms that the model reads or, by default, all columns. The widest leak comes first."""
     table = examples.table
     columns = table.columns if model is None else tuple(table.column(own.name) for own in model.needed_columns())
@@ -42,7 +45,7 @@ def find_leaks(examples: Examples, model: "DecisionList | Net | None" = None) ->
         return tuple(examples.labels[q] for q in found)
 
     leaks = {}
-    for name, found in _leaking_columns(Derived().plain(table), examples, columns, max_errors).items():
+    for name, found in _leaking_columns(Derived().plain(table), examples, columns, max_errors, control).items():
         leaks[name] = Leak(name, named(found), f"Whether '{name}' is filled in" * table.column(name).holds_text)
     for column in (column for column in columns if column.holds_text and column.name not in leaks):
         if keywords := leaking_keywords(examples, column.name, max_errors):
@@ -50,7 +53,7 @@ def find_leaks(examples: Examples, model: "DecisionList | Net | None" = None) ->
     for term in terms_of(model.conditions()) if isinstance(model, DecisionList) else ():
         if not isinstance(term, ColumnTerm) and leaks.keys().isdisjoint(term.columns):
             alone = Table((term.as_column(table.by_name),), term.values(table)[:, None])
-            for found in _leaking_columns(alone, examples, alone.columns, max_errors).values():
+            for found in _leaking_columns(alone, examples, alone.columns, max_errors, control).values():
                 leaks[term.columns[0]] = Leak(term.columns[0], named(found), term=str(term))
     return sorted(leaks.values(), key=lambda leak: -len(leak.labels))
 
@@ -67,7 +70,11 @@ def leak_warning(leaks: Sequence[Leak]) -> str:
 
 
 def _leaking_columns(
-    table: Table, examples: Examples, columns: Sequence[Column], max_errors: Mapping[int, float]
+    table: Table,
+    examples: Examples,
+    columns: Sequence[Column],
+    max_errors: Mapping[int, float],
+    control: Control | None,
 ) -> dict[str, list[int]]:
     """By column of a plain table, the labels that it gives away."""
     rng, indices = np.random.default_rng(0), np.array([table.index[column.name] for column in columns], np.intp)
@@ -77,6 +84,8 @@ def _leaking_columns(
         truth = examples.truth[:, label].astype(bool)
         with_label, without = (_sample(table, np.flatnonzero(side), rng)[:, indices] for side in (truth, ~truth))
         for j in indices[_may_separate(with_label, without, nominal)]:
+            if control and control.stopped:
+                return found
             column = table.columns[j]
             count_errors = _errors_by_category if column.kind == "nominal" else _errors_by_threshold
             values, some = table.values(column.name), slice(None, None, len(truth) // SCREEN_ROWS + 1)
