@@ -21,9 +21,10 @@ def texts(app):
     return list(map(str, app.document.run.rules))
 
 
-def press(editor, key):
+def press(app, editor, key):
     """While the choices are shown, they get the keys."""
-    QTest.keyClick(editor.popup if editor.popup.isVisible() else editor, key)
+    app.settle()
+    QTest.keyClick(editor.choices.view if editor.choices.is_open else editor, key)
 
 
 def test_apply_is_one_undo_step_and_keeps_the_other_rules(app, page):
@@ -49,20 +50,31 @@ def test_untouched_text_changes_nothing(app, page):
     assert page.table.isVisible() and not app.document.can_undo
 
 
+def test_tab_completes_what_was_typed_last_also_before_the_choices_arrive(app, page):
+    editor = page.text.editor
+    QTest.keyClicks(editor, "if ")
+    app.settle()
+    QTest.keyClicks(editor, "li")
+    QTest.keyClick(editor.choices.view, Qt.Key.Key_Tab)
+    app.settle()
+    assert editor.text.endswith("\nif links") and not editor.choices.is_open
+
+
 def test_completion(app, page):
     editor = page.text.editor
     QTest.keyClicks(editor, "if to")
-    press(editor, Qt.Key.Key_Tab)
-    press(editor, Qt.Key.Key_Tab)  # with nothing to complete, it stays in the field
+    press(app, editor, Qt.Key.Key_Tab)
+    press(app, editor, Qt.Key.Key_Tab)  # with nothing to complete, it stays in the field
     assert page.focusWidget() is editor
     QTest.keyClicks(editor, " = ")
-    assert editor.choices.stringList() == ["invoice", "login", "outage"]
+    app.settle()
+    assert list(editor.choices.offers) == ["invoice", "login", "outage"]
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):
-        press(editor, key)
+        press(app, editor, key)
     QTest.keyClicks(editor, " then esc")
-    press(editor, Qt.Key.Key_Return)
+    press(app, editor, Qt.Key.Key_Return)
     QTest.keyClicks(editor, " ")
-    press(editor, Qt.Key.Key_Return)  # nothing is marked, so it starts a line
+    press(app, editor, Qt.Key.Key_Return)  # nothing is marked, so it starts a line
     assert editor.text.endswith("\nif topic = login then escalate \n")
 
 

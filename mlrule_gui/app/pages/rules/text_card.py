@@ -44,7 +44,7 @@ class TextCard(Card):
         self._original = ""
         self._drafts: dict[int, str] = {}  # by run: what was typed, and left for another run
         self._timer = QTimer(self, singleShot=True, interval=CHECK_DELAY_MS)
-        self._timer.timeout.connect(lambda: self._timer.start() if self.editor.popup.isVisible() else self._check())
+        self._timer.timeout.connect(lambda: self._timer.start() if self.editor.choices.is_open else self._check())
         self.editor.textChanged.connect(self._timer.start)
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(keys, self, self._apply, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -131,7 +131,7 @@ class TextCard(Card):
         self.editor.setFocus()
 
     def _apply(self) -> None:
-        self.editor.popup.hide()
+        self.editor.choices.dismiss()
         self._check(and_apply=True)
 
     def cancel(self) -> None:

@@ -2,11 +2,20 @@
 
 import re
 
-from PySide6.QtCore import QMimeData, QStringListModel, Qt
-from PySide6.QtGui import QFont, QKeyEvent, QResizeEvent, QSyntaxHighlighter, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import (
+    QFont,
+    QKeyEvent,
+    QResizeEvent,
+    QSyntaxHighlighter,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+)
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.completion import Completer
 from mlrule_gui.app.widgets.highlighting import utf16_length
 from mlrule_gui.export.rule_text.completion import Completion, completions
 from mlrule_gui.export.rule_text.scanner import RuleTextError
@@ -19,13 +28,23 @@ _COLOURED = re.compile(
 
 
 class _Highlighter(QSyntaxHighlighter):
+    def __init__(self, document: QTextDocument) -> None:
+        super().__init__(document)
+        self._looks = {"muted": QTextCharFormat(), "accent": QTextCharFormat()}
+        self._looks["accent"].setFontWeight(QFont.Weight.Bold)
+        self._follow_theme()
+        theme.changed.connect(self._follow_theme)
+
+    def _follow_theme(self) -> None:
+        for token, look in self._looks.items():
+            look.setForeground(theme.color(token))
+        self.rehighlight()
+
     def highlightBlock(self, text: str) -> None:
         for match in _COLOURED.finditer(text):
             if match.lastgroup:
-                look = QTextCharFormat()
-                look.setForeground(theme.color(match.lastgroup))
-                look.setFontWeight(QFont.Weight.Bold if match["accent"] else QFont.Weight.Normal)
-                self.setFormat(utf16_length(text[: match.start()]), utf16_length(match[0]), look)
+                start, length = utf16_length(text[: match.start()]), utf16_length(match[0])
+                self.setFormat(start, length, self._looks[match.lastgroup])
 
 
 class RuleTextEdit(QPlainTextEdit):
@@ -35,17 +54,8 @@ class RuleTextEdit(QPlainTextEdit):
         self.document().setDefaultFont(theme.font(mono=True))
         self.schema: Schema | None = None
         self._highlighter = _Highlighter(self.document())
-        theme.changed.connect(self._highlighter.rehighlight)
-        self._offers: list[Completion] = []
-        self.choices = QStringListModel(self)
-        self._completer = QCompleter(self.choices, self)
-        self._completer.setWidget(self)
-        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        popup = self._completer.popup()
-        assert popup
-        self.popup = popup
-        popup.setStyleSheet("QListView { border: 1px solid palette(highlight); }")
-        popup.clicked.connect(lambda index: self._accept(index.row()))
+        self.choices = Completer(self)
+        self.choices.taken.connect(self._insert)
 
     @property
     def text(self) -> str:
@@ -75,20 +85,20 @@ class RuleTextEdit(QPlainTextEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Tab takes the first choice. Enter takes only a marked one, and else starts a line."""
-        key, line = event.key(), self.popup.currentIndex().row()
+        key, choices = event.key(), self.choices
         has_control = event.modifiers() == Qt.KeyboardModifier.ControlModifier
         is_enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if self.popup.isVisible() and (key == Qt.Key.Key_Tab or (is_enter and line >= 0 and not has_control)):
-            self._accept(max(line, 0))
+        if (key == Qt.Key.Key_Tab and choices.is_open) or (is_enter and choices.has_mark and not has_control):
+            choices.take()
         elif key == Qt.Key.Key_Tab or (key == Qt.Key.Key_Space and has_control):
-            self._offer()
+            self._look_ahead()
         else:
             super().keyPressEvent(event)
             is_typing = event.text().isprintable() and event.text() and not has_control
-            if is_typing or (key == Qt.Key.Key_Backspace and self.popup.isVisible()):
-                self._offer()
+            if is_typing or (key == Qt.Key.Key_Backspace and choices.is_open):
+                self._look_ahead()
             elif key != Qt.Key.Key_Shift:
-                self.popup.hide()
+                choices.dismiss()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The message below may grow, and must not hide the line that it is about."""
@@ -105,22 +115,23 @@ class RuleTextEdit(QPlainTextEdit):
         cursor.setPosition(0, QTextCursor.MoveMode.KeepAnchor)
         return re.sub("[\u2028\u2029]", "\n", cursor.selectedText())
 
-    def _offer(self) -> None:
-        before = self._before_cursor()
-        self._offers = completions(before, self.schema) if self.schema else []
-        self.choices.setStringList([offer.text for offer in self._offers])
-        if not self._offers:
-            self.popup.hide()
-            return
-        start = self._offers[0].start
-        area = self.cursorRect(self.cursor_over(start, start)).translated(self.viewport().pos())
-        area.setWidth(min(self.popup.sizeHintForColumn(0) + 48, 480))
-        self._completer.complete(area)
-        self.popup.setCurrentIndex(self.popup.model().index(0 if start < len(before) else -1, 0))
+    def _look_ahead(self) -> None:
+        before, schema = self._before_cursor(), self.schema
+        if schema:
+            self.choices.look_up(lambda: completions(before, schema), lambda: self._offer(before))
 
-    def _accept(self, line: int) -> None:
-        start, text = self._offers[line]
-        cursor = self.cursor_over(start, len(self._before_cursor()))
-        cursor.insertText(text)
+    def _offer(self, before: str) -> None:
+        """The first choice is marked once some of it is typed."""
+        if self.window().focusWidget() is not self or before != self._before_cursor():
+            self.choices.dismiss()
+            return
+        start = next(iter(self.choices.offers.values())).start
+        area = self.cursorRect(self.cursor_over(start, start)).translated(self.viewport().pos())
+        area.setWidth(min(self.choices.view.sizeHintForColumn(0) + 48, 480))
+        self.choices.complete(area)
+        self.choices.mark(0 if start < len(before) else None)
+
+    def _insert(self, completion: Completion) -> None:
+        cursor = self.cursor_over(completion.start, len(self._before_cursor()))
+        cursor.insertText(completion.text)
         self.setTextCursor(cursor)
-        self.popup.hide()
