@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import EngFormatter, NullLocator
 
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.catalogue import Measure
 from mlrule_gui.engine.evaluation.results import LearnerSummary
 from mlrule_gui.plots.style import PLAIN, label_colour, say, short, style_axes
 
@@ -15,50 +15,50 @@ NOTHING_YET = "No fold has finished."
 SHAPES = "osD^vPX*<>"
 
 
-def plot_means(ax: Axes, standings: Sequence[LearnerSummary], dark: bool = False, *, measure: str = "micro_f1") -> None:
+def plot_means(ax: Axes, standings: Sequence[LearnerSummary], dark: bool = False, *, measure: Measure) -> None:
     """Each learner's mean and standard deviation, best first."""
     rows = sorted(
-        (row for row in standings if row.has(measure)), key=lambda row: -MEASURES[measure].sign * row.means[measure]
+        (row for row in standings if row.has(measure.key)), key=lambda row: -measure.sign * row.means[measure.key]
     )
     if not rows:
         say(ax, _why_empty(standings, measure), dark)
         return
     colours = style_axes(ax, dark, grid="x")
-    means, stds = [row.means[measure] for row in rows], [row.stds[measure] for row in rows]
+    means, stds = [row.means[measure.key] for row in rows], [row.stds[measure.key] for row in rows]
     ax.errorbar(means, range(len(rows)), xerr=stds, fmt="o", color=colours.accent, linewidth=1.5)
     ax.set_yticks(range(len(rows)), [short(row.learner, 30) for row in rows], color=colours.text, **PLAIN)
     _measure_axis(ax.xaxis, measure)
-    direction = "higher" if MEASURES[measure].higher_is_better else "lower"
-    ax.set(
-        ylim=(len(rows) - 0.5, -0.5), xlabel=f"{MEASURES[measure].title} ± standard deviation ({direction} is better)"
-    )
+    direction = "higher" if measure.higher_is_better else "lower"
+    ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"{measure.title} ± standard deviation ({direction} is better)")
 
 
 def plot_quality_and_size(
-    ax: Axes, standings: Sequence[LearnerSummary], dark: bool = False, *, measure: str = "micro_f1"
+    ax: Axes, standings: Sequence[LearnerSummary], dark: bool = False, *, measure: Measure
 ) -> None:
     """Quality against model size. Better is always up, and a line joins the learners that no smaller one beats."""
-    rows = [row for row in standings if row.has(measure)]
+    rows = [row for row in standings if row.has(measure.key)]
     if not rows:
         say(ax, _why_empty(standings, measure), dark)
         return
-    colours, sign = style_axes(ax, dark, grid="both"), MEASURES[measure].sign
+    colours, sign = style_axes(ax, dark, grid="both"), measure.sign
     front: list[LearnerSummary] = []
-    for row in sorted(rows, key=lambda row: (row.size, -sign * row.means[measure])):
-        if not front or sign * row.means[measure] > sign * front[-1].means[measure]:
+    for row in sorted(rows, key=lambda row: (row.size, -sign * row.means[measure.key])):
+        if not front or sign * row.means[measure.key] > sign * front[-1].means[measure.key]:
             front.append(row)
-    steps = [row.size for row in front], [row.means[measure] for row in front]
+    steps = [row.size for row in front], [row.means[measure.key] for row in front]
     line = ax.plot(*steps, drawstyle="steps-post", color=colours.neutral, linewidth=1, linestyle="--")
 
     points = []
     for index, row in enumerate(standings):  # a learner keeps its look while the others finish
-        if row.has(measure):
+        if row.has(measure.key):
             look: dict[str, Any] = {
                 "fmt": SHAPES[index % len(SHAPES)],
                 "color": label_colour(index, dark),
                 "markersize": 7,
             }
-            points.append(ax.errorbar(row.size, row.means[measure], row.stds[measure], linewidth=1.2, **look)[0])
+            points.append(
+                ax.errorbar(row.size, row.means[measure.key], row.stds[measure.key], linewidth=1.2, **look)[0]
+            )
     names = [*(short(row.learner) for row in rows), "Best for its size"]
     box = ax.legend(points + line, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
     for text in box.get_texts():
@@ -71,15 +71,15 @@ def plot_quality_and_size(
     ax.xaxis.set_minor_locator(NullLocator())
     _measure_axis(ax.yaxis, measure)
     ax.yaxis.set_inverted(sign < 0)
-    ax.set(xlabel="Size: conditions, weights or stored values", ylabel=f"{MEASURES[measure].title} (better is up)")
+    ax.set(xlabel="Size: conditions, weights or stored values", ylabel=f"{measure.title} (better is up)")
 
 
-def _why_empty(standings: Sequence[LearnerSummary], measure: str) -> str:
+def _why_empty(standings: Sequence[LearnerSummary], measure: Measure) -> str:
     if any(row.folds for row in standings):
-        return f"{MEASURES[measure].title} is the same\nfor every model on these rows."
+        return f"{measure.title} is the same\nfor every model on these rows."
     return NOTHING_YET
 
 
-def _measure_axis(axis: Axis, measure: str) -> None:
-    if MEASURES[measure].is_share:
+def _measure_axis(axis: Axis, measure: Measure) -> None:
+    if measure.is_share:
         axis.set_major_formatter(lambda value, _: f"{100 * value:.6g}%")

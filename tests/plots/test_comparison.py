@@ -2,6 +2,7 @@ import io
 
 import pytest
 
+from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.plots.comparison import NOTHING_YET, plot_means, plot_quality_and_size
 from mlrule_gui.plots.style import new_figure
 from tests.comparisons import comparison_of
@@ -10,9 +11,9 @@ ODD_NAME = r"_$\odd{$"
 STANDINGS = comparison_of(**{ODD_NAME: [0.5, 0.6], "worse": [0.4], "best": [0.9, 0.8], "broken": [None]}).standings()
 
 
-def drawn(plot, standings, **options):
+def drawn(plot, standings, measure="micro_f1", **options):
     ax = new_figure().subplots()
-    plot(ax, standings, **options)
+    plot(ax, standings, measure=MEASURES[measure], **options)
     ax.figure.savefig(io.BytesIO(), format="png")
     return ax
 

@@ -4,7 +4,7 @@ import math
 
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.catalogue import ALL_MEASURES
 
 DAGGER = " †"
 DAGGER_NOTE = "† These rows guided a cut or an edit, so their scores are optimistic. New rows may do worse."
@@ -31,7 +31,7 @@ def percent_text(value: float) -> str:
 
 
 def score_text(key: str, value: float) -> str:
-    return percent_text(value) if MEASURES[key].is_share else f"{value:.2f}"
+    return percent_text(value) if ALL_MEASURES[key].is_share else f"{value:.2f}" + "×" * (key == "lift")
 
 
 def dagger(run: NamedRun, rows: Rows) -> str:

@@ -62,6 +62,11 @@ class Target(msgspec.Struct, frozen=True):
         return _BY_KIND[self.kind][: len(HEADLINE)]
 
     @property
+    def main(self) -> Measure:
+        """The one to judge by. Precision or recall alone would mislead."""
+        return ALL_MEASURES["positive_f1"] if self.kind == "yes_no" else self.headline[0]
+
+    @property
     def note(self) -> str:
         """What the measures' titles leave unsaid; often nothing."""
         return "" if self.positive is None else f"Precision, recall, F1 and lift are those of '{self.positive}'."

@@ -4,12 +4,14 @@ import threading
 
 import pytest
 from msgspec.structs import replace
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.state import recovery
 from mlrule_gui.app.state.rows import HoldoutChoice
 from mlrule_gui.app.state.versions import read_project
 from mlrule_gui.app.widgets.wording import percent_text
+from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.evaluation import compare as comparing
 from mlrule_gui.engine.evaluation.measures import evaluate_model
@@ -44,7 +46,7 @@ def test_held_out_scores_stand_beside_a_baseline_and_name_their_rows(app, page):
     text = app.text(page)
     assert "On 6 held-out rows, from tickets-test.csv, it gets every label right in 50.0% of the rows" in text
     assert "finds 4 of 6 true labels, with 1 false positive." in text
-    assert "gives every row no label gets 33.3%" in text and "†" not in text
+    assert "Giving every row no label would get 33.3% right" in text and "†" not in text
     assert page.scores.headline.tiles["micro_f1"].value.text() == "72.7%"
     assert "Baseline: 0%" not in text
     app.click("All measures")
@@ -204,7 +206,35 @@ def test_results_that_lack_some_measures_come_back(app, make_app, page, tmp_path
     text = app.text(cross_validate(app, title))
     again, tab = reopened(make_app, app.save_as(tmp_path / "study.mlrule"), title)
     assert again.text(tab) == text
-    assert 0 < len(again.document.content.evaluations[0].comparison.results[0].measures) < 16
+    measures = again.document.content.evaluations[0].comparison.results[0].measures
+    assert "positive_f1" in measures and "ranking_loss" not in measures
+
+
+@pytest.mark.parametrize(
+    ("roles", "titles"),
+    [
+        ({"labels": ("spam",)}, ["Precision", "Recall", "F1", "Lift", "Accuracy", "ROC AUC"]),
+        ({"target": "spam"}, ["Precision", "Recall", "F1", "Lift", "Accuracy", "ROC AUC"]),
+        ({"target": "topic"}, ["Accuracy", "Macro-F1", "Macro precision", "Macro recall", "Mean reciprocal rank"]),
+    ],
+)
+def test_every_tab_shows_only_the_measures_that_suit_the_target(app, page, tmp_path, roles, titles):
+    app.open(tmp_path / "tickets-train.csv", ReadOptions(**roles))
+    app.learn()
+    page = app.go("evaluate")
+    app.click("All measures")
+    assert cells(page.scores.measures, "Measure") == titles
+    assert [tile.title.text() for tile in page.scores.headline.tiles.values()] == titles[:4]
+    runs = click_tab(app, page.tabs, "Runs side by side")
+    assert [text.partition(":")[0] for text in cells(runs.table, "Run")[2 : 2 + len(titles)]] == titles
+    assert cells(cross_validate(app, "Cross-validation").measures, "Measure") == titles
+    results = cross_validate(app, "Compare learners").results
+    app.click(results.every_measure, QPoint(8, 8))
+    assert [field.title for field in results.table.source.fields][2:-1] == titles
+    assert results.conclusion.text().startswith("On F1," if "F1" in titles else "On Accuracy,")
+    app.click("Plots")
+    app.choose(results.measure, titles[3])
+    assert results.means.figure.axes[0].get_xlabel().startswith(titles[3])
 
 
 def test_a_net_draws_its_error_while_it_trains_and_can_be_stopped(app):

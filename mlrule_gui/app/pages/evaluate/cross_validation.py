@@ -1,5 +1,7 @@
 """The run's settings, learned afresh on each of several folds: a steadier score than one split gives."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QLayout, QStackedLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
@@ -101,10 +103,9 @@ class CrossValidationTab(Page):
         own, baseline = summaries
         self._warn(*caveat)
         size = f" The mean size is {own.size_text()}." if own.folds else ""
-        self.summary.setText(f"{own.dataset}: {comparison.protocol()} Shown are means ± standard deviations.{size}")
-        labels = len(self.document.run.model.labels) if self.document.run else 0
-        self.headline.set(labels, lambda key: mean_text(own, key), lambda key: f"Baseline: {mean_text(baseline, key)}")
-        self.measures.set(
-            "These settings", lambda key: mean_text(own, key), lambda key: mean_text(baseline, key), width=132
-        )
+        target = comparison.target(own.dataset)
+        shown = f"Shown are means ± standard deviations.{size} {target.note}"
+        self.summary.setText(f"{own.dataset}: {comparison.protocol()} {shown}".strip())
+        self.headline.set(target, partial(mean_text, own), lambda key: f"Baseline: {mean_text(baseline, key)}")
+        self.measures.set(target, "These settings", partial(mean_text, own), partial(mean_text, baseline), width=132)
         self._views.setCurrentIndex(1)

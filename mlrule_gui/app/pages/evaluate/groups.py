@@ -13,7 +13,7 @@ from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import Combo, Label, column, row
+from mlrule_gui.app.widgets.basics import Combo, Label, column, panel, row
 from mlrule_gui.app.widgets.painting import paint_interval
 from mlrule_gui.app.widgets.panels import Banner, Card
 from mlrule_gui.app.widgets.row_sets import RowSetPicker
@@ -46,7 +46,8 @@ class GroupsTab(RowSetTab):
         self.table.opened.connect(self._open)
         for signal in (self.sources.chosen, self.by.activated, self.label.activated):
             signal.connect(self.score_again)
-        top = row(self.sources, None, Label("Group by", "muted"), self.by, 8, Label("Label", "muted"), self.label)
+        self._label_choice = panel(row(8, Label("Label", "muted"), self.label))
+        top = row(self.sources, None, Label("Group by", "muted"), self.by, self._label_choice)
         card = Card("", column(self.table, self.note, grow=self.table), padding=10)
         return column(top, self.caveat, card, margins=(MARGIN, SPACING, MARGIN, MARGIN), spacing=10, grow=card)
 
@@ -59,6 +60,7 @@ class GroupsTab(RowSetTab):
 
     def _offer_labels(self, run: NamedRun) -> None:
         labels, chosen = run.model.labels, self.label.currentData()
+        self._label_choice.setVisible(len(labels) > 1)
         self.label.clear()
         if len(labels) > 1 + run.model.exclusive:
             self.label.addItem("All labels", None)

@@ -1,15 +1,15 @@
-"""Tiles for the four headline measures, and a table of all 16."""
+"""Tiles for the four headline measures, and a table of all that suit the target."""
 
 from collections.abc import Callable, Container
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from mlrule_gui.app.pages.evaluate.scorecard import ORDER, meaning
+from mlrule_gui.app.pages.evaluate.scorecard import meaning
 from mlrule_gui.app.widgets.basics import even_row, tooltip
 from mlrule_gui.app.widgets.panels import StatTile
 from mlrule_gui.app.widgets.table import Field, TableView
-from mlrule_gui.engine.evaluation.catalogue import MEASURES, ONE_LABEL_TITLES
+from mlrule_gui.engine.evaluation.targets import Target
 
 Text = Callable[[str], str]
 """From a measure's key to what is shown for it."""
@@ -36,16 +36,13 @@ class HeadlineTiles(QWidget):
             tile.setMinimumWidth(150)
         self.setLayout(even_row(*self._places))
 
-    def set(self, labels: int, value: Text, note: Text) -> None:
-        titles = (
-            ONE_LABEL_TITLES
-            if labels == 1
-            else {key: f"{words} · {MEASURES[key].title}" for key, words in _PLAIN.items()}
-        )
-        self.tiles = dict(zip(titles, self._places, strict=True))
-        for key, tile in self.tiles.items():
-            tile.title.setText(titles[key])
-            tile.setToolTip(tooltip(meaning(key)))
+    def set(self, target: Target, value: Text, note: Text) -> None:
+        self.tiles = {}
+        for measure, tile in zip(target.headline, self._places, strict=True):
+            key = measure.key
+            self.tiles[key] = tile
+            tile.title.setText(f"{_PLAIN[key]} · {measure.title}" if target.kind == "labels" else measure.title)
+            tile.setToolTip(tooltip(meaning(measure)))
             tile.set(value(key), note(key))
 
 
@@ -54,17 +51,21 @@ class MeasureTable(TableView):
         super().__init__()
         self.setAccessibleName("All measures")
 
-    def set(self, title: str, value: Text, baseline: Text, width: int = 90, left_out: Container[str] = ()) -> None:
+    def set(
+        self, target: Target, title: str, value: Text, baseline: Text, width: int = 90, left_out: Container[str] = ()
+    ) -> None:
+        measures, keys = target.measures, list(target.measures)
+
         def field(title: str, text: Text, **look: Any) -> Field:
-            return Field(title, lambda line: text(ORDER[line]), **look)
+            return Field(title, lambda line: text(keys[line]), **look)
 
         def explanation(key: str) -> str:
-            return UNINFORMATIVE if key in left_out else meaning(key)
+            return UNINFORMATIVE if key in left_out else meaning(measures[key])
 
         fields = [
-            field("Measure", lambda key: MEASURES[key].title, width=190),
+            field("Measure", lambda key: measures[key].title, width=190),
             field(title, value, numeric=True, width=width),
             field("Baseline", baseline, tip=BASELINE_TIP, numeric=True, color=lambda _: "muted", width=width),
             field("What it means", explanation, color=lambda _: "muted"),
         ]
-        self.source.show(fields, len(ORDER))
+        self.source.show(fields, len(keys))

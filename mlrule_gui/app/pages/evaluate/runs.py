@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.evaluate.measure_views import BASELINE_TIP
-from mlrule_gui.app.pages.evaluate.scorecard import ORDER, Scorecard, meaning
+from mlrule_gui.app.pages.evaluate.scorecard import Scorecard, meaning
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Label, column
@@ -17,7 +17,7 @@ from mlrule_gui.app.widgets.panels import Banner, Card
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, score_text
 from mlrule_gui.engine.analysis.structure import statistics
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.catalogue import MEASURES, Measure
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.plurals import several
@@ -29,7 +29,7 @@ BEST = "★"
 class _Entry(NamedTuple):
     run: NamedRun
     card: Scorecard | None = None  # on its default rows; None without any, and while it is being learned
-    rows_id: str = ""  # equal for equal rows
+    rows_id: str = ""  # equal for equal rows, labels and positive class
     values: Mapping[Any, float] = MappingProxyType({})  # by a measure's key, and by ("f1", label)
 
     @classmethod
@@ -43,14 +43,14 @@ class _Entry(NamedTuple):
             return cls(run)
         by_label = zip(run.model.labels, card.counts.f1, card.counts.empty, strict=True)
         f1s = {("f1", label): float(f1) for label, f1, empty in by_label if not empty}
-        return cls(run, card, rows.kind + rows.examples.fingerprint, {**card.values, **f1s})
+        return cls(run, card, f"{rows.kind} {rows.examples.fingerprint} {card.target.positive}", {**card.values, **f1s})
 
 
 class _Line(NamedTuple):
     title: str
     fact: Callable[[_Entry], str] | None = None
     key: object = None  # of the entries' values
-    measure: str = "f1"
+    measure: Measure = MEASURES["f1"]
 
 
 class RunsTab(Page):
@@ -82,13 +82,7 @@ class RunsTab(Page):
         current = self._entries.get(self.document.run.key if self.document.run else 0, entries[-1])
         reference = current if current.card else next((entry for entry in entries if entry.card), current)
         comparable = [entry for entry in entries if entry.card and entry.rows_id == reference.rows_id]
-        keys = [key for key in ORDER if any(key in entry.values for entry in entries)] or list(ORDER)
-        lines = [
-            _Line("Scored on", _rows_text),
-            _Line("Size", _size_text),
-            *(_Line(MEASURES[key].title, None, key, key) for key in keys),
-            *(_Line(f"F1 of {label}", None, ("f1", label)) for label in reference.run.model.labels),
-        ]
+        lines = [_Line("Scored on", _rows_text), _Line("Size", _size_text), *_score_lines(reference.card)]
         fields = [_title_field(lines)]
         fields += [_run_field(entry, lines, comparable) for entry in entries]
         if card := reference.card:
@@ -97,21 +91,31 @@ class RunsTab(Page):
             fields.append(
                 Field("Baseline", texts.__getitem__, None, BASELINE_TIP, True, color=lambda _: "muted", width=176)
             )
-        self.table.source.show(
-            [*fields, Field("", lambda _: "", width=1)], len(lines)
-        )  # the last takes the spare width
+        spare_width = Field("", lambda _: "", width=1)
+        self.table.source.show([*fields, spare_width], len(lines))
         has_incomparable = any(entry.card and entry.rows_id != reference.rows_id for entry in entries)
-        text = f"Runs in grey were scored on other rows than '{reference.run.name}', so they do not compare with it."
+        text = f"Runs in grey were scored on other rows or labels than '{reference.run.name}', so do not compare them."
         self.caveat.say(text * has_incomparable, "warning")
         self.key.setText(_key_text(entries, comparable))
+
+
+def _score_lines(card: Scorecard | None) -> list[_Line]:
+    if not card:
+        return []
+    measures = (measure for measure in card.target.measures.values() if measure.key in card.values)
+    labels = () if card.target.kind == "yes_no" else card.run.model.labels
+    return [
+        *(_Line(measure.title, None, measure.key, measure) for measure in measures),
+        *(_Line(f"F1 of {label}", None, ("f1", label)) for label in labels),
+    ]
 
 
 def _title_field(lines: list[_Line]) -> Field:
     """Its tooltips say what the measures mean."""
 
     def text(index: int) -> str:
-        title, _, key, _ = lines[index]
-        return f"{title}: {meaning(key)}" if isinstance(key, str) else title
+        title, _, key, measure = lines[index]
+        return f"{title}: {meaning(measure)}" if isinstance(key, str) else title
 
     return Field("Run", text, paint=lambda painter, area, i: paint_text(painter, area, lines[i].title), width=190)
 
@@ -120,7 +124,7 @@ def _run_field(entry: _Entry, lines: list[_Line], comparable: list[_Entry]) -> F
     is_comparable = any(entry is other for other in comparable)
 
     def is_best(line: _Line) -> bool:
-        sign = MEASURES[line.measure].sign
+        sign = line.measure.sign
         signed = {id(other): sign * other.values[line.key] for other in comparable if line.key in other.values}
         return len(set(signed.values())) > 1 and signed.get(id(entry)) == max(signed.values())
 
@@ -132,7 +136,7 @@ def _run_field(entry: _Entry, lines: list[_Line], comparable: list[_Entry]) -> F
             return "–"
         return (
             f"{BEST} " * is_best(line)
-            + score_text(line.measure, entry.values[line.key])
+            + score_text(line.measure.key, entry.values[line.key])
             + dagger(entry.run, entry.card.rows)
         )
 

@@ -6,20 +6,20 @@ from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text, score_text
 from mlrule_gui.engine.evaluation import measures
-from mlrule_gui.engine.evaluation.catalogue import HEADLINE, MEASURES
+from mlrule_gui.engine.evaluation.catalogue import ALL_MEASURES, Measure
 from mlrule_gui.engine.evaluation.left_out import left_out_by
 from mlrule_gui.engine.evaluation.results import LearnerSummary
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.phrases import quoted
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.weights import whole
 from mlrule_gui.plots.style import short
 
-ORDER = (*HEADLINE, *(key for key in MEASURES if key not in HEADLINE))
-
 
 class Scorecard(NamedTuple):
     run: NamedRun
     rows: Rows
+    target: Target
     values: dict[str, float]  # the informative measures, as in `baseline`
     counts: measures.Counts  # per label
     baseline: dict[str, float]
@@ -31,45 +31,57 @@ class Scorecard(NamedTuple):
         """The baseline is fitted on the training rows or, without them, on the scored rows."""
         model, examples, seen = run.model, rows.examples, (run.training or rows).examples
         table, truth, weights = examples.table, examples.truth, examples.weights
-        prediction = model.predict(table)
+        prediction, target = model.predict(table), Target.of(seen, model)
         return cls(
             run,
             rows,
-            measures.informative(measures.evaluate(truth, prediction, model.scores(table), weights), truth),
+            target,
+            measures.evaluate_prediction(examples, prediction, model.scores(table), target),
             measures.label_counts(truth, prediction, weights),
-            measures.evaluate_baseline(seen, examples),
+            measures.evaluate_baseline(seen, examples, target),
             tuple(model.labels[q] for q in measures.commonest_labels(seen.truth, model.exclusive, seen.weights)),
             left_out_by(run.run.settings, model.columns),
         )
 
     def summary(self) -> str:
-        values, counts = self.values, self.counts
-        exact = percent_text(values["subset_accuracy"])
-        is_right = "gets every label right" if len(self.run.model.labels) > 1 else "is right"
-        text = f"On {self.rows.description}, it {is_right} in {exact} of the rows."
-        if true := whole(counts.support.sum()):
-            tp, fp = whole(counts.tp.sum()), whole(counts.fp.sum())
-            text += f" It finds {tp:,} of {true:,} true labels, with {several(fp, 'false positive')}."
+        is_right = "gets every label right" if self.target.kind == "labels" else "is right"
+        text = (
+            f"On {self.rows.description}, it {is_right} in {percent_text(self.values['subset_accuracy'])} of the rows."
+        )
         names = [quoted(short(name)) for name in self.baseline_labels]
         answer = ", ".join(names) if len(names) < 5 else f"the same {len(names)} labels"
         baseline = percent_text(self.baseline["subset_accuracy"])
-        return f"{text} A baseline that gives every row {answer or 'no label'} gets {baseline} of the rows right."
+        return f"{text}{self._finds()} Giving every row {answer or 'no label'} would get {baseline} right."
+
+    def _finds(self) -> str:
+        """With several classes, this would only repeat the accuracy."""
+        positive = self.target.positive
+        own = slice(None) if positive is None else self.run.model.labels.index(positive)
+        tp, fp, fn, _ = (count[own].sum() for count in self.counts)
+        if self.target.kind == "classes" or not (true := whole(tp + fn)):
+            return ""
+        cases = "true labels" if positive is None else f"rows with {quoted(short(positive))}"
+        return f" It finds {whole(tp):,} of {true:,} {cases}, with {several(whole(fp), 'false positive')}."
+
+    def flagged_share(self) -> float:
+        """Of the rows, for a yes/no target."""
+        tp, fp, fn, tn = (count[self.run.model.labels.index(self.target.positive)] for count in self.counts)
+        return float((tp + fp) / (tp + fp + fn + tn))
 
     def beats_baseline(self, key: str) -> bool:
-        return MEASURES[key].sign * (self.values[key] - self.baseline[key]) > 1e-12
+        return ALL_MEASURES[key].sign * (self.values[key] - self.baseline[key]) > 1e-12
 
 
 def mean_text(summary: LearnerSummary, key: str) -> str:
     """Such as `68.3% ± 2.1%`."""
     if not summary.has(key):
         return summary.text(key)
-    std = format(summary.stds[key], ".1%" if MEASURES[key].is_share else ".2f")
+    std = format(summary.stds[key], ".1%" if ALL_MEASURES[key].is_share else ".2f")
     return score_text(key, summary.means[key]) + f" ± {std}" * (summary.folds > 1)
 
 
-def meaning(key: str) -> str:
-    measure = MEASURES[key]
-    return f"{measure.help} {'Higher' if measure.higher_is_better else 'Lower'} is better."
+def meaning(measure: Measure) -> str:
+    return measure.help + " Lower is better." * (not measure.higher_is_better)
 
 
 def caveat(run: NamedRun, rows: Rows) -> str:

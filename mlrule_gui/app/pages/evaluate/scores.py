@@ -20,7 +20,6 @@ from mlrule_gui.app.widgets.panels import Banner, Card, Segmented
 from mlrule_gui.app.widgets.row_sets import RowSetPicker
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.app.widgets.wording import dagger, percent_text, score_text
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.neural.imitation import agreement, imitation_rows
 from mlrule_gui.engine.neural.net import Net
 from mlrule_gui.engine.weights import whole
@@ -31,6 +30,7 @@ _COUNTS = {
     "fp": ("False pos.", "False positives: predicted, but not true."),
     "fn": ("False neg.", "False negatives: true, but not predicted."),
 }
+_COUNTS_TITLES = {"labels": "By label", "classes": "By class", "yes_no": "Counts"}
 _RATES = {
     "precision": ("Precision", "Of the rows that are given the label, the share that truly have it."),
     "recall": ("Recall", "Of the rows that truly have the label, the share that are given it."),
@@ -90,10 +90,9 @@ class ScoresTab(RowSetTab):
 
         def beside(key: str) -> str:
             if key not in card.values:
-                return "No row has a true label"
-            if key == "micro_recall":  # its baseline flags every row, so nothing beats it
-                tp, fp, fn, tn = (count.sum() for count in card.counts)
-                return f"By flagging {percent_text((tp + fp) / (tp + fp + fn + tn))} of the rows"
+                return "It does not apply to these rows"
+            if key == "positive_recall":  # its baseline flags every row, so nothing beats it
+                return f"By flagging {percent_text(card.flagged_share())} of the rows"
             verdict = "Baseline" if card.beats_baseline(key) else "Not better than baseline"
             return f"{verdict}: {score_text(key, card.baseline[key])}"
 
@@ -103,15 +102,17 @@ class ScoresTab(RowSetTab):
         def baseline(key: str) -> str:
             return score_text(key, card.baseline[key]) if key in card.baseline else "–"
 
-        self.headline.set(len(run.model.labels), own, beside)
+        self.views.buttons[0].setText(_COUNTS_TITLES[card.target.kind])
+        self.headline.set(card.target, own, beside)
         self.labels.source.show(_label_fields(card), len(run.model.labels))
-        self.measures.set("This run", own, baseline, left_out=MEASURES.keys() - card.values.keys())
+        self.measures.set(
+            card.target, "This run", own, baseline, left_out=card.target.measures.keys() - card.values.keys()
+        )
         self._show_hint()
 
     def _show_hint(self) -> None:
         if card := self.card:
-            advice = " Click a count to see its rows." * (self.views.value == 0)
-            self.hint.setText(f"On {card.rows}{dagger(card.run, card.rows)}.{advice}")
+            self.hint.setText(card.target.note if self.views.value else "Click a count to see its rows.")
 
     def _open(self, index: QModelIndex) -> None:
         if card := self.card:
