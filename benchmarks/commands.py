@@ -114,7 +114,7 @@ def interrupt(folder: Path) -> None:
     for line in (
         "predict orders.json orders.xlsx -o out.csv",
         "predict orders.json orders.csv --explain -o out.xlsx",
-        "learn orders.csv --labels label0 label1 label2 label3 label4 -o out.json",
+        "learn orders.csv --labels label0,label1,label2,label3,label4 -o out.json",
     ):
         whole, waits, faults = seconds(partial(run, *line.split(), folder=folder), 2), [], 0
         for share in (0.05, 0.15, 0.3, 0.45, 0.6, 0.75):
@@ -130,7 +130,7 @@ def interrupt(folder: Path) -> None:
 
 def commands(rows: int, repeats: int, folder: Path) -> None:
     write_csv(folder / "rows.csv", rows)
-    labels = ["--labels", *LABELS]
+    labels = ["--labels", ",".join(LABELS)]
     read = [sys.executable, "-c", f"import mlrule_gui; mlrule_gui.load_dataset('rows.csv', {LABELS})"]
     environment = os.environ | {"PYTHONPATH": str(Path(mlrule_gui.__file__).parents[1])}
     reading = seconds(partial(subprocess.run, read, cwd=folder, env=environment, check=True), 2)

@@ -1,57 +1,25 @@
-"""The `mlrule` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
+"""The `mlrule` command. Nothing is imported here before Ctrl-C is taken care of."""
 
-import sys
+import gc
 from collections.abc import Sequence
-from importlib import metadata
 
-import typer
-
-from mlrule_gui.cli import console, streams
-from mlrule_gui.cli.check import check, update
-from mlrule_gui.cli.compare import compare
-from mlrule_gui.cli.explain import explain
-from mlrule_gui.cli.export import export
-from mlrule_gui.cli.import_rules import import_rules
-from mlrule_gui.cli.info import info
-from mlrule_gui.cli.learn import learn
-from mlrule_gui.cli.predict import evaluate, predict
-from mlrule_gui.errors import InputError
-
-app = typer.Typer(
-    help="Learn multi-label decision lists, and look inside them. `mlrule-gui` opens the app.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
-)
-for command in (info, learn, predict, evaluate, check, update, explain, export, compare):
-    app.command()(command)
-app.command("import")(import_rules)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"mlrule {metadata.version('mlrule-gui')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: bool = typer.Option(False, "--version", callback=_print_version, help="Show the version."),
-) -> None:
-    pass
+from mlrule_gui.cli import interrupts
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Exits with 0 on success, 2 on bad input or a failed write, and 130 after Ctrl-C."""
-    with streams.guarded_stderr():
-        try:
-            with streams.guarded_stdout():
-                app(arguments, prog_name="mlrule")
-        except InputError as error:
-            console.note(f"Error: {console.in_options(str(error))}")
-            sys.exit(2)
-        except MemoryError:
-            console.note("Error: There is not enough memory for this job.")
-            sys.exit(2)
+    """Exits with 0 on success, 2 on bad input or a failed write, and 130 after Ctrl-C.
+
+    Without `arguments`, it takes those of the process, and is taken to be all that the process does.
+    """
+    if arguments is None:
+        interrupts.supervise()
+        gc.set_threshold(200_000)  # imports make many objects, and none is garbage
+    try:
+        from mlrule_gui.cli.commands import run
+
+        run(arguments)
+    except KeyboardInterrupt:
+        raise SystemExit(interrupts.INTERRUPTED) from None
+    finally:
+        if arguments is None:
+            gc.freeze()  # spares the collections at exit

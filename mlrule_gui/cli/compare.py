@@ -83,8 +83,10 @@ def compare(
         if target is not None and comparison.results:
             atomic.write_text(target, text)
             console.note(f"Saved {target}.")
-    if control.stopped or any(result.error for result in comparison.results):
-        raise typer.Exit(console.INTERRUPTED if control.stopped else 1)
+    if control.stopped:
+        console.exit_stopped()
+    if any(result.error for result in comparison.results):
+        raise typer.Exit(1)
 
 
 def _is_learner(word: str) -> bool:

@@ -1,16 +1,15 @@
 """Results go to stdout, and notes and progress to stderr. Users' text can never move the cursor or change a colour."""
 
 import json
-import os
 import re
 import shutil
-import signal
 import sys
+import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
+from mlrule_gui.cli import interrupts
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.export.escaping import printable
@@ -21,7 +20,9 @@ if TYPE_CHECKING:
 
 Step = TypeVar("Step", bound=Any)
 
-INTERRUPTED = 130
+GRACE = 0.4  # the seconds that a job has to finish after Ctrl-C
+
+_left_running = threading.Event()
 
 
 def say(line: str = "") -> None:
@@ -70,45 +71,48 @@ def in_options(message: str) -> str:
 
 
 def follow(steps: Iterable[Step], control: "Control", kept: str = "the model so far is kept") -> Step:
-    """Show each step's `fraction` and `message`, and return the last step. Ctrl-C stops the control.
+    """Show each step's `fraction` and `message`, and return the last step.
 
-    The steps run in a thread, since Python cannot see Ctrl-C while it runs a compiled kernel.
+    Ctrl-C stops the control. If the steps do not end soon, the newest is returned, and the caller must `exit_stopped`.
+    They run in a thread, since Python cannot see Ctrl-C while it runs a compiled kernel.
     """
+    from concurrent.futures import ThreadPoolExecutor, wait
+
     from numba.core.event import install_recorder
 
-    line = _ProgressLine()
-    announced_compiling = announced_stopping = False
+    line, newest, announced_compiling = _ProgressLine(), list[Step](), False
 
-    def run() -> Step:
+    def run() -> None:
         for step in steps:
-            line.show(step.fraction, step.message)
-        return step
+            newest[:] = [step]
+            if not control.stopped:
+                line.show(step.fraction, step.message)
 
-    def interrupt(*_: object) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C ends the process
-        control.stop()
-
-    usual = signal.signal(signal.SIGINT, interrupt)
-    try:
-        with install_recorder("numba:compile") as compiled, ThreadPoolExecutor(1) as pool:
-            job = pool.submit(run)
-            while not job.done():
-                wait([job], timeout=0.1)  # on Windows, a wait without end hides signals
-                if compiled.buffer and not announced_compiling:
-                    announced_compiling = True
-                    line.print_note("Compiling the learner for this machine. That is done once, and may take a minute.")
-                if compiled.buffer and control.stopped and not line.has_shown:
-                    note("Stopped before anything was learned.")
-                    os._exit(INTERRUPTED)  # the compiler's thread cannot be stopped
-                if control.stopped and not wait([job], timeout=1).done and not announced_stopping:
-                    announced_stopping = True
-                    line.print_note("Stopping. Press Ctrl-C again to quit at once, and keep nothing.")
-    finally:
-        signal.signal(signal.SIGINT, usual)
-        line.clear()
+    with interrupts.asking(control.stop), install_recorder("numba:compile") as compiled:
+        job = (pool := ThreadPoolExecutor(1)).submit(run)
+        pool.shutdown(wait=False)
+        while not wait([job], timeout=0.02).done and not control.stopped:
+            if compiled.buffer and not announced_compiling:
+                announced_compiling = True
+                line.print_note("Compiling the learner for this machine. That is done once, and may take a minute.")
+        is_done = bool(wait([job], timeout=GRACE).done)
+    line.clear()
+    if is_done:
+        job.result()
+    else:
+        _left_running.set()
+    if not newest:
+        note("Stopped before anything was learned.")
+        exit_stopped()
     if control.stopped:
         note(f"Stopped; {kept}.")
-    return job.result()
+    return newest[0]
+
+
+def exit_stopped() -> NoReturn:
+    if _left_running.is_set():
+        interrupts.exit_now()
+    sys.exit(interrupts.INTERRUPTED)
 
 
 class _ProgressLine:
@@ -127,10 +131,6 @@ class _ProgressLine:
                 self._rewrite(line[: shutil.get_terminal_size().columns - 1])
             else:
                 note(line)
-
-    @property
-    def has_shown(self) -> bool:
-        return self._shown_at > -float("inf")
 
     def print_note(self, text: str) -> None:
         self.clear()

@@ -1,5 +1,6 @@
 """`mlrule learn`."""
 
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -59,6 +60,7 @@ def learn(
     from mlrule_gui.data.training_rows import for_features
     from mlrule_gui.engine.filling import fill_in, rules_to_keep
     from mlrule_gui.engine.learning import Control
+    from mlrule_gui.engine.rules import DecisionList
     from mlrule_gui.export.model_file import load_run, save_run
     from mlrule_gui.run import Run
 
@@ -79,23 +81,31 @@ def learn(
         if not held_out.is_example.any():
             raise InputError(f"{test} has no row with known labels to score on.")
     control = Control(jobs)
+    threading.Thread(target=lambda: training.examples.fingerprint, daemon=True).start()  # hashing frees the GIL
     model = console.follow(fill_in(training.examples, settings, control, kept), control).model
-    if control.stopped and getattr(model, "rules", None) == ():
-        console.note("There is no rule yet, so nothing is saved.")
-        raise typer.Exit(console.INTERRUPTED)
+    if control.stopped and isinstance(model, DecisionList):
+        if not model.rules:
+            console.note("There is no rule yet, so nothing is saved.")
+            console.exit_stopped()
+        if not model.unset_rates:  # the learner had no time to finish it
+            model = (model.rated if settings.learner == learners.DEFAULT_LEARNER else model.counted)(training.examples)
     run = Run.of(model, settings, training, control.stopped, "filled in" if kept else "learned")  # type: ignore[arg-type]
     if output is not None:
         save_run(run, output)
-    _print_model(run, training, [rows.table for rows in (training, held_out) if rows is not None])
+    saved = f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it."
+    if control.stopped:  # all else that is printed takes passes over the rows
+        _print_model(run, training)
+        console.note(saved)
+        console.exit_stopped()
+    _print_model(_rounded(run, [rows.table for rows in (training, held_out) if rows is not None]), training)
+    _print_remarks(run, training)
     name = "held-out rows" if holdout else f"rows of {test and test.name}"
     if held_out and len(held_out.examples):
         _print_figures(run, held_out, name)
     else:
         _print_figures(run, training, "training rows")
     _print_scores(run, training, held_out, name)
-    console.note(f"Saved {output}." if output else "The model was not saved. Give -o MODEL to keep it.")
-    if control.stopped:
-        raise typer.Exit(console.INTERRUPTED)
+    console.note(saved)
 
 
 def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> None:
@@ -107,30 +117,42 @@ def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> 
         raise InputError("--split-seed needs --holdout.")
 
 
-def _print_model(run: "Run", training: "Dataset", tables: list["Table"]) -> None:
+def _rounded(run: "Run", tables: list["Table"]) -> "Run":
     """Thresholds are rounded as far as no row of the tables changes sides."""
-    from mlrule_gui.engine.analysis.importance import most_important
-    from mlrule_gui.engine.analysis.no_rule import why_no_rule
     from mlrule_gui.engine.analysis.rounding import Rounding
-    from mlrule_gui.engine.analysis.structure import statistics
-    from mlrule_gui.engine.evaluation.left_out import left_out_by
     from mlrule_gui.engine.learning import Control
+
+    if not (rules := getattr(run.model, "rules", ())):
+        return run
+    rounding = Rounding(tables)
+    rounding.prepare_rules(rules, Control())
+    return replace(run, model=replace(run.model, rules=tuple(map(rounding.rule, rules))))
+
+
+def _print_model(run: "Run", training: "Dataset") -> None:
+    from mlrule_gui.engine.analysis.structure import statistics
     from mlrule_gui.engine.rules import DecisionList
 
-    what, remarks = "A net", []
+    what = "A net"
     if isinstance(run.model, DecisionList):
-        rounding = Rounding(tables)
-        rounding.prepare_rules(run.model.rules, Control())
-        print_rules(replace(run.model, rules=tuple(map(rounding.rule, run.model.rules))))
+        print_rules(run.model)
         size = statistics(run.model)
         what = f"{several(size.rules, 'rule')} with {size.conditions_text(' and ')}"
-        if (index := most_important(run.model, training.examples)) is not None:
-            remarks.append(f"Rule {index + 1} matters most.")
-        remarks += map(
-            str, why_no_rule(run.model, run.settings, training.examples, run.stopped_early, training.unspaced)
-        )
     rows = several(training.examples.weighted_count, "row") + training.weighting
     console.say(f"{what}, learned from {rows}{', stopped early' * run.stopped_early}.")
+
+
+def _print_remarks(run: "Run", training: "Dataset") -> None:
+    from mlrule_gui.engine.analysis.importance import most_important
+    from mlrule_gui.engine.analysis.no_rule import why_no_rule
+    from mlrule_gui.engine.evaluation.left_out import left_out_by
+    from mlrule_gui.engine.rules import DecisionList
+
+    remarks = []
+    if isinstance(run.model, DecisionList):
+        if (index := most_important(run.model, training.examples)) is not None:
+            remarks.append(f"Rule {index + 1} matters most.")
+        remarks += map(str, why_no_rule(run.model, run.settings, training.examples, False, training.unspaced))
     for remark in filter(None, [*remarks, left_out_by(run.settings, run.model.columns)]):
         console.say(remark)
 

@@ -37,7 +37,7 @@ from mlrule_gui.engine.settings import Settings
 from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.errors import InputError, require
 from mlrule_gui.estimators.parameters import constructor, docstring, no_such_parameter
-from mlrule_gui.estimators.predictor import Predictor
+from mlrule_gui.estimators.prepared_run import PreparedRun
 from mlrule_gui.export import model_file, predictions
 from mlrule_gui.export.selection import Selection
 from mlrule_gui.run import Model, Run
@@ -84,7 +84,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     _run: Run  # as it was fitted or loaded
     _label_order: np.ndarray  # per column of `predict_proba`, the index of its label in the model
     _training: Examples | None  # kept until its fingerprint is needed
-    _predictors: dict[str, Predictor]  # only the latest, by the cost and the aim that it is for
+    _prepared_runs: dict[str, PreparedRun]  # only the latest, by the cost and the aim that it is for
 
     def __init_subclass__(cls, settings: type[Settings] | None = None, **options: Any) -> None:
         if settings is not None:
@@ -226,7 +226,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     @property
     def model_(self) -> Model:
-        return self._predictor().run.model
+        return self._prepared().run.model
 
     @property
     def labels_(self) -> tuple[str, ...]:
@@ -239,13 +239,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """What a model file holds. The training rows are hashed on first use, and then let go."""
         check_is_fitted(self)
         self._hash_training_rows()
-        return self._predictor().run
+        return self._prepared().run
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle never holds the training rows."""
         if self.__sklearn_is_fitted__():
             self._hash_training_rows()
-            return super().__getstate__() | {"_predictors": {}}
+            return super().__getstate__() | {"_prepared_runs": {}}
         return dict(super().__getstate__())
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -261,7 +261,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self, run: Run, names: list[str] | None, training: Examples | None = None, classes: np.ndarray | None = None
     ) -> Self:
         """scikit-learn's scorers take `classes_` to be sorted, and tell labels from classes by its shape."""
-        self._run, self._training, self._predictors = run, training, {}
+        self._run, self._training, self._prepared_runs = run, training, {}
         labels = run.model.labels
         if run.model.exclusive:
             classes = np.array(run.classes or labels) if classes is None else classes
@@ -278,17 +278,17 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _hash_training_rows(self) -> None:
         if self._training is not None:
             self._run, self._training = replace(self._run, fingerprint=self._training.fingerprint), None
-            self._predictors.clear()
+            self._prepared_runs.clear()
 
-    def _predictor(self) -> Predictor:
+    def _prepared(self) -> PreparedRun:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         key = repr(self._values(RECUT, ())) if self.settings_type is CompactSettings else ""
-        if (predictor := self._predictors.get(key)) is None:
-            predictor = Predictor(self._current_run(), getattr(self, "feature_names_in_", None), self.n_features_in_)
-            self._predictors.clear()  # in place, as scikit-learn lets `predict` set no attribute
-            self._predictors[key] = predictor
-        return predictor
+        if (prepared := self._prepared_runs.get(key)) is None:
+            prepared = PreparedRun(self._current_run(), getattr(self, "feature_names_in_", None), self.n_features_in_)
+            self._prepared_runs.clear()  # in place, as scikit-learn lets `predict` set no attribute
+            self._prepared_runs[key] = prepared
+        return prepared
 
     def _current_run(self) -> Run:
         """With the cost and the aim that are set now, where those need no new fit."""
@@ -325,12 +325,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _tested(self, X: Any) -> tuple[Model, Table]:
         """The model and the rows, both without the columns that play no part in predicting."""
-        predictor = self._predictor()
-        table = None if isinstance(X, Dataset) else predictor.columns.table(X)
-        return predictor.model, self._table(X) if table is None else table
+        prepared = self._prepared()
+        table = None if isinstance(X, Dataset) else prepared.columns.table(X)
+        return prepared.model, self._table(X) if table is None else table
 
     def _table(self, X: Any) -> Table:
-        columns, needed = self.model_.columns, self._predictor().needed
+        columns, needed = self.model_.columns, self._prepared().needed
         if isinstance(X, Dataset):
             if all(X.table.by_name.get(column.name) == column for column in needed):
                 warn_of(X.warnings or empty_warnings(X.table, (column.name for column in needed)))

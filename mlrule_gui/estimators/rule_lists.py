@@ -88,7 +88,7 @@ class RuleClassifier(Classifier):
         """A new estimator, with the fewest changes that repair the list on these rows. Its `diff_` lists them."""
         report = self._drift(X, y, then)
         updated = copy.copy(self)
-        updated._run, updated._predictors, updated.diff_ = report.updated(), {}, "\n".join(report.diff())
+        updated._run, updated._prepared_runs, updated.diff_ = report.updated(), {}, "\n".join(report.diff())
         return updated
 
     def _drift(self, X: Any, y: Any, then: Dataset | None) -> DriftReport:

@@ -1,14 +1,16 @@
 """Atomic writes: each either finishes or leaves the old file as it was."""
 
 import os
-import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from mlrule_gui.errors import InputError
+
+watchers: list[Callable[[Path], object]] = []
+"""Told of each temporary file before it is made, so that it can be removed if this process is killed."""
 
 
 @contextmanager
@@ -20,7 +22,9 @@ def writing(path: str | Path) -> Iterator[BinaryIO]:
                 yield file
             return
         target = Path(os.path.realpath(path))  # a link keeps pointing at the file
-        temporary = target.with_name(f".mlrule-{secrets.token_hex(6)}.tmp")
+        temporary = target.with_name(f".mlrule-{os.urandom(6).hex()}.tmp")
+        for watcher in watchers:
+            watcher(temporary)
         try:
             with temporary.open("xb") as file:
                 if target.exists():

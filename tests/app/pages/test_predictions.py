@@ -1,13 +1,14 @@
 import csv
 import math
 import re
+import time
 
 import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
 from msgspec.structs import replace
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from mlrule_gui.app.pages.predictions.listing import Listing
@@ -15,10 +16,12 @@ from mlrule_gui.app.pages.predictions.query import OUTCOMES, RowQuery
 from mlrule_gui.app.pages.predictions.values import parse
 from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.state.rows import Example
+from mlrule_gui.data.watching import poll
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.neural.settings import NeuralSettings
 from mlrule_gui.engine.table import Column
 from mlrule_gui.errors import InputError
+from mlrule_gui.export import table_writers
 from mlrule_gui.export.model_file import save_run
 from tests.lists import awkward_examples, random_list
 from tests.tables import random_examples
@@ -366,3 +369,19 @@ def test_an_empty_list_is_shown_as_such(app, tmp_path):
     assert "No rule predicts urgent" in app.text(click_tab(app, page.detail.tabs, "Why not?"))
     predict(app, tmp_path / "june.csv")
     assert cells(page.browser.table, "Predicted") == ["no label"] * 3
+
+
+def test_saving_can_be_stopped(app, page, tmp_path, monkeypatch, qtbot):
+    def poll_until_stopped(control):
+        while not control.stopped:
+            time.sleep(0.01)
+        poll(control)
+
+    monkeypatch.setattr(table_writers, "poll", poll_until_stopped)
+    (folder := tmp_path / "saved").mkdir()
+    app.files.append(folder / "out.xlsx")
+    qtbot.mouseClick(page.save_button, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: page.save_button.text() == "Stop saving" and any(folder.iterdir()))
+    qtbot.mouseClick(page.save_button, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: not any(folder.iterdir()))
+    assert page.save_button.text() == "Save predictions…" and "Stopped saving" in app.text()

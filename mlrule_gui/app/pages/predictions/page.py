@@ -220,8 +220,11 @@ class PredictionsPage(Page):
         self._show_idle(Empty("timer-sand", f"Reading {name}…", "", {"Cancel": self.reader.cancel}))
 
     def _save(self) -> None:
-        """The rows as they are shown, once the last key has had its effect."""
-        if self.browser.typing or self._loader.busy:
+        """The rows as they are shown, once the last key has had its effect. During a save, it stops that."""
+        if self._saver.busy:
+            self._saver.cancel()
+            self.document.notify("Stopped saving the predictions.")
+        elif self.browser.typing or self._loader.busy:
             QTimer.singleShot(50, self, self._save)
         else:
             ask_and_save(self, self.browser, self._saver)
@@ -229,8 +232,8 @@ class PredictionsPage(Page):
     def _enable(self) -> None:
         busy, finished = self._saver.busy, bool(self.document.run and not self.document.run.live)
         self.open_button.setEnabled(finished)
-        self.save_button.setEnabled(finished and not busy)
-        self.save_button.setText("Saving…" if busy else "Save predictions…")
+        self.save_button.setEnabled(finished or busy)
+        self.save_button.setText("Stop saving" if busy else "Save predictions…")
 
 
 def _logic(run: NamedRun) -> object:

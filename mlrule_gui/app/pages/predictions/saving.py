@@ -1,5 +1,6 @@
 """Saves the listed rows with their predictions, in the order on screen."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from mlrule_gui.app.pages.predictions.listing import Listing
 from mlrule_gui.app.widgets import files
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.ranking import Doubts
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.export.selection import doubt_columns, numbered
 
 _FORMATS = {"CSV": (".csv",), "Excel workbook": (".xlsx",), "Tab-separated": (".tsv",)}
@@ -23,13 +25,13 @@ def ask_and_save(page: Page, browser: Browser, worker: Worker) -> None:
         name = f"{source.stem if source else 'rows'}-predictions.csv"
         if path := files.ask_save(page, "Save predictions", name, _FORMATS):
             saved = f"Saved the predictions for {listing.rows.in_words(len(picks))} to {path.name}."
-            worker.compute(lambda _: _save(path, listing, picks, found.doubts), lambda _: page.document.notify(saved))
+            worker.compute(partial(_save, path, listing, picks, found.doubts), lambda _: page.document.notify(saved))
 
 
-def _save(path: Path, listing: Listing, picks: np.ndarray, doubts: Doubts | None) -> None:
+def _save(path: Path, listing: Listing, picks: np.ndarray, doubts: Doubts | None, control: Control) -> None:
     from mlrule_gui.export.predictions import save_predictions
 
     run, rows = listing.run, listing.rows
     more = None if doubts is None else doubt_columns(rows.examples, doubts, picks)
     data = numbered(rows.dataset, rows.index[picks], more)
-    save_predictions(run.run, data, path, run.kind == "rules", scores=True, byte_order_mark=True)
+    save_predictions(run.run, data, path, run.kind == "rules", scores=True, byte_order_mark=True, control=control)

@@ -11,7 +11,7 @@ from mlrule_gui.engine.table import Column
 from mlrule_gui.run import Model, Run
 
 
-class Predictor:
+class PreparedRun:
     def __init__(self, run: Run, names: Sequence[str] | None, width: int) -> None:
         self.run, self._names, self._width = run, names, width
 
