@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
+from numba.core import codegen, compiler
 
 from mlrule_gui.engine.kernel_cache import KernelCache
 
@@ -13,11 +14,43 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 
 
+class _UnoptimisedLibrary(codegen.JITCodeLibrary):
+    """The code of a kernel that only kernels call. It stays LLVM IR, of which each caller links in a copy.
+
+    numba would optimise it and its callees, and make machine code of them, anew at each level of calls.
+    """
+
+    _final_module: Any
+
+    def _optimize_final_module(self) -> None:
+        """Left to the kernel that Python calls."""
+
+    def _finalize_final_module(self) -> None:
+        """Keep the IR for linking, and load only the variables in which numba stores each function's environment."""
+        self._finalized = True
+        linked = self._get_module_for_linking()
+        variables = self._codegen._create_empty_module(self.name)
+        for name in (variable.name for variable in linked.global_variables if "NumbaEnv" in variable.name):
+            variable = ir.GlobalVariable(variables, ir.IntType(64), name)
+            variable.linkage, variable.initializer = "common", ir.IntType(64)(0)
+        self._final_module = binding.parse_assembly(str(variables))
+        super()._finalize_final_module()
+
+
+class _InnerCompiler(compiler.Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _UnoptimisedLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
     """Like `@kernel`, with further options of `numba.njit`."""
+    if options.get("no_cpython_wrapper"):
+        options["pipeline_class"] = _InnerCompiler
 
     def compile_lazily(function: Function) -> Function:
-        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
         resolve = compiled.get_call_template  # else numba compiles a callee anew for each constant passed to it
         compiled.get_call_template = lambda args, keywords: resolve(tuple(map(types.unliteral, args)), keywords)
         compiled._cache = KernelCache(function)  # what `enable_caching` does, with our own class
@@ -34,10 +67,10 @@ def kernel(function: Function) -> Function:
 kernel_lean = kernel_with(_nrt=False)
 """A kernel that allocates nothing, and so need not count references to the arrays that it passes on."""
 
-kernel_inline = kernel_with(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+kernel_inline = kernel_with(_nrt=False, forceinline=True, no_cpython_wrapper=True)
 """A small lean kernel for hot loops. Only kernels may call it."""
 
-kernel_inner = kernel_with(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+kernel_inner = kernel_with(_nrt=False, no_cpython_wrapper=True)
 """A lean kernel that only kernels call, which compiles sooner."""
 
 

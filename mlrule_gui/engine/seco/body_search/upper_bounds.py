@@ -12,7 +12,7 @@ from mlrule_gui.engine.seco.scoring.values import best_fraction, ratio
 
 HUGE = 1e300  # is subtracted to rule a literal out, without a branch
 
-kernel_reducing = kernel_with(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, fastmath={"reassoc"})
+kernel_reducing = kernel_with(_nrt=False, no_cpython_wrapper=True, fastmath={"reassoc"})
 """Its sums may be taken in any order, which lets them use vector instructions."""
 
 
