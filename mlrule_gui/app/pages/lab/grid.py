@@ -1,7 +1,7 @@
 """A small table of painted cells, which the pointer and the arrow keys move over."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlrule_gui.app.theme import theme
@@ -42,7 +42,7 @@ class PaintedGrid(QWidget):
         return QSize(200, round((self.rows + self.header_lines) * self.line_height * type_size.scale))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(120, round((self.rows + self.header_lines) * 19))
+        return QSize(120, round((self.rows + self.header_lines) * max(19, 17 * type_size.scale)))
 
     def cell(self, row: int, column: int) -> QRectF:
         unit, line = self.width() / sum(self.shares), self.height() / (self.rows + self.header_lines)
@@ -59,9 +59,9 @@ class PaintedGrid(QWidget):
         bold: bool = False,
         align: Qt.AlignmentFlag = CENTRE,
     ) -> None:
-        """One line, as large as the type size asks and the row allows."""
-        largest = self.cell(0, 0).height() / 20
-        painter.setFont(theme.font(scale * min(type_size.scale, max(largest, 0.9)), bold))
+        """One line, as large as the type size asks. Large type gives way before a text is cut short."""
+        width = QFontMetricsF(theme.font(scale, bold)).horizontalAdvance(text) + 6
+        painter.setFont(theme.font(scale * min(type_size.scale, max(rect.width() / width, 1.0)), bold))
         painter.setPen(theme.color(ink) if isinstance(ink, str) else ink)
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
         painter.drawText(rect, align, text)

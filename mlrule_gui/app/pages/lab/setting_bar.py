@@ -11,22 +11,25 @@ from mlrule_gui.engine.seco.settings import SeCoSettings
 
 
 class SettingBar(QWidget):
-    """The controls are a form's, laid out side by side. Only the user's changes emit `changed`."""
+    """The controls are a form's, laid out side by side. Those that do not apply are hidden."""
 
-    changed = Signal()
+    changed = Signal()  # by the user
 
     def __init__(self, settings: SeCoSettings, names: Iterable[str]) -> None:
         super().__init__()
         self.form = SettingsForm(settings, names)
         self.form.setParent(self)
         self.form.hide()
-        described, line = {setting.name: setting for setting in settings.describe()}, row(spacing=6)
+        described, line = {setting.name: setting for setting in settings.describe()}, row(spacing=8)
+        self._parts: dict[str, list[QWidget]] = {}
         for name in self.form.names:
             setting, control = described[name], self.form.widget(name)
+            self._parts[name] = [control]
             if setting.kind != "flag":
-                line.addWidget(Label(setting.title, "muted", tip=setting.help))
+                self._parts[name].append(title := Label(setting.title, "muted", tip=setting.help))
+                title.setIndent(8 * bool(line.count()))
+                line.addWidget(title)
             line.addWidget(control, 10 * (setting.kind == "choice"))
-            line.addSpacing(8)
             control.setMaximumWidth(76 if setting.kind == "number" else 180)
             control.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         line.addStretch(1)
@@ -43,4 +46,5 @@ class SettingBar(QWidget):
             "max_partial": settings.stopping_rules,
         }
         for name in applies.keys() & self.form.names:
-            self.form.widget(name).setEnabled(applies[name])
+            for part in self._parts[name]:
+                part.setVisible(applies[name])
