@@ -251,7 +251,7 @@ def test_pruning_that_would_run_out_of_budget_is_shown_on_few_labels(app):
 
 
 def taken(explorer):
-    return [box for box in explorer.panel.canvas.tree.root.walk() if box.tag]
+    return [box for box in explorer.panel.canvas.tree.root.walk() if box.kind == BoxKind.SCORED][1:]
 
 
 def test_one_label_opens_on_the_search_over_conditions(app):
@@ -260,11 +260,15 @@ def test_one_label_opens_on_the_search_over_conditions(app):
     explorer = app.go("tree").explorer
     canvas, rule = explorer.panel.canvas, explorer.explained.rule
     assert explorer.heading.text() == "The search over conditions" and "retraced now" in app.text()
-    assert {box.title.removeprefix("AND ") for box in taken(explorer)} == set(map(str, rule.body))
-    assert taken(explorer)[-1].aside == f"100% of {rule.rows}" and not explorer.lab_button.isVisible()
+    assert {box.title.partition(" ")[2] for box in taken(explorer)} == set(map(str, rule.body))
+    body = taken(explorer)[-1]
+    assert (body.value, body.share) == ("100%", 1) and body.aside.startswith(f"of {rule.rows} rows, gain ")
+    assert explorer.panel.counter.text().endswith("→ 100%") and not explorer.lab_button.isVisible()
     rival = canvas.tree.root.children[0]
     app.click(canvas, canvas.rect_of(rival).center().toPoint())
-    assert "takes another condition" in app.text() and rival.children[0].kind == BoxKind.PRUNED
+    assert "takes another condition" in app.text() and rival.kind == BoxKind.RIVAL
+    app.click(canvas, canvas.rect_of(body.children[0]).center().toPoint())
+    assert {box.kind for box in taken(explorer)[-1].children} == {BoxKind.RIVAL}
     app.click("Rewind (Home)")
     assert list(canvas.tree.rects) == [canvas.tree.root]
 

@@ -4,7 +4,6 @@ from collections.abc import Hashable
 from itertools import pairwise
 
 from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind, Details, Diagram, Room
-from mlrule_gui.app.widgets.tree.narration import trend
 from mlrule_gui.app.widgets.tree.numbers import digits_to_tell_apart
 from mlrule_gui.engine.analysis.best_splits import TIE
 from mlrule_gui.engine.analysis.rival_conditions import MOST_RIVALS, Choice, Refinement
@@ -12,7 +11,8 @@ from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.weights import whole
 from mlrule_gui.plots.style import short
 
-MOST_DRAWN = 4  # rivals per step, until a fold is opened
+MOST_DRAWN = 3  # rivals per step, until a fold is opened
+GAIN = "Gain"
 START = ("taken", -1)
 
 
@@ -20,10 +20,15 @@ def _name(body: Refinement) -> str:
     return str(body.condition or "No condition")
 
 
-class ConditionDiagram(Diagram):
-    """A key is a kind of box and the index of its choice. A rival's, and what is pruned after it, also has its rank."""
+def _share(body: Refinement) -> float:
+    return body.positives / body.rows if body.rows else 0.0
 
-    best_tag, early_tag = "the rule's body", "taken"
+
+class ConditionDiagram(Diagram):
+    """A key is a kind of box and the index of its choice. A rival's also has its rank."""
+
+    legend = ()
+    best_tag = early_tag = ""
 
     def __init__(self, start: Refinement, choices: list[Choice], target: str, measure: str) -> None:
         """`target` names the positives, and `measure` the values."""
@@ -39,7 +44,7 @@ class ConditionDiagram(Diagram):
 
     def fit(self, room: Room) -> None:
         """The height limits the number of rivals, and the width their titles."""
-        self._drawn = min(max(room.lines // max(self.steps, 1) - 1, 1), MOST_DRAWN)
+        self._drawn = min(max((room.lines - 1) // max(self.steps - 1, 1) - 1, 1), MOST_DRAWN)
         for self._title_width in range(60, 17, -6):
             if room.is_wide_enough(self.picture()):
                 return
@@ -55,32 +60,32 @@ class ConditionDiagram(Diagram):
         root = parent = self._box(START, self._start)
         root.outline = True
         for k, (taken, rivals) in enumerate(self.choices[:step]):
-            drawn = rivals if k in self._opened else rivals[: self._drawn]
+            drawn = rivals if k in self._opened else rivals[: self._drawn * bool(taken)]
             parent.children = [self._box(("rival", k, rank), rival) for rank, rival in enumerate(drawn)]
-            for rank, box in enumerate(parent.children):
-                box.children.append(Box(("pruned", k, rank), BoxKind.PRUNED, "not extended", heads=0))
-            if hidden := len(rivals) - len(drawn):
-                parent.children.append(Box(("fold", k), BoxKind.FOLDED, f"{hidden} more", opens=True))
+            if hidden := len(rivals) - len(drawn):  # the fold stands beside the line that it continues
+                title = f"{hidden} more" if drawn else f"{hidden} longer"
+                [parent, *parent.children][-1].children.append(Box(("fold", k), BoxKind.FOLDED, title, opens=True))
             if taken:
                 parent.children.append(self._box(("taken", k), taken))
                 parent = parent.children[-1]
-                parent.tag = self.early_tag
         return root
 
     def _box(self, key: tuple, body: Refinement) -> Box:
-        k, share = key[1], f"{body.positives / body.rows:.0%} of {whole(body.rows):,}" if body.rows else "no rows"
-        title = short("AND " * (k > 0) + _name(body), self._title_width)
-        change = None if k < 0 else trend(body.value, [self._start, *self._taken][k].value)
-        return Box(key, BoxKind.SCORED, title, f"{body.value:,.{self._digits}f}", change, aside=share)
+        kind, k = BoxKind.RIVAL if key[0] == "rival" else BoxKind.SCORED, key[1]
+        title = short(("" if k < 0 else "AND " if k else "IF ") + _name(body), self._title_width)
+        measure = "gain" if self._measure == GAIN else "value"
+        aside = f"of {several(whole(body.rows), 'row')}, {measure} {body.value:,.{self._digits}f}"
+        return Box(key, kind, title, f"{_share(body):.0%}", aside=aside, share=_share(body))
 
     def counter(self, step: int) -> str:
-        return f"{min(step, self.steps - 1)} of {several(self.steps - 1, 'condition')} taken"
+        first, *later = (f"{_share(body):.0%}" for body in [self._start, *self._taken][: step + 1])
+        return f"“{self._target}”: " + " → ".join([first, *later] if len(later) < 4 else [first, "…", later[-1]])
 
     def caption(self, step: int, brief: bool = False) -> str:
         if 0 < step < self.steps:
             return self._verdict(step - 1)
-        how = "Each step scores the columns' best conditions, and extends only the one that it takes. " * (not brief)
-        return f"{how}{self._measure} is in bold. Beside it: the share of the covered rows with “{self._target}”."
+        rivals = " Rivals are grey." * (not brief and self.steps > 1)
+        return f"Each condition narrows the rows. The bar is their share with “{self._target}”.{rivals}"
 
     def better_rivals(self, k: int) -> int:
         return sum(rival.value > self._taken[k].value + TIE for rival in self.choices[k].rivals)
@@ -101,15 +106,14 @@ class ConditionDiagram(Diagram):
         kind, k, *rank = key
         if kind == "fold":
             return Details("More conditions", "Click to list the best conditions of this step.")
-        if kind == "pruned":
-            return Details("Not extended", "A greedy search goes on from one body only. No longer one was scored here.")
         if key == START:
             body, text = self._start, "These rows reach the rule."
         elif kind == "taken":
             body, text = self._taken[k], self._verdict(k)
         else:
             taken, rivals = self.choices[k]
-            body, text = rivals[rank[0]], "The rule takes another condition." if taken else "The rule ends without it."
+            body = rivals[rank[0]]
+            text = "The rule takes another condition, and only that is extended." if taken else "The rule ends here."
         counts = f"{whole(body.positives):,} of {several(whole(body.rows), 'row')} with “{self._target}”"
         return Details(
             short(_name(body), 200), text, sums=(f"{self._measure} = {body.value:,.{self._digits}f}", counts)

@@ -1,7 +1,7 @@
 """Finds the search over a rule's conditions: the learner's own where it can be run again, and else a retraced one."""
 
 from mlrule_gui.app import kernels
-from mlrule_gui.app.pages.tree.condition_diagram import ConditionDiagram
+from mlrule_gui.app.pages.tree.condition_diagram import GAIN, ConditionDiagram
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.engine.analysis.rival_conditions import MOST_RIVALS, Choice, GrowingBody
 from mlrule_gui.engine.compact.cuts import flagged_label
@@ -12,13 +12,8 @@ from mlrule_gui.engine.seco.settings import HEURISTICS, GrowthSettings
 from mlrule_gui.engine.table import Examples
 
 REPLAYED = "This is the learner's own search, run again. It ends when no condition gives a better rule, or at a limit."
-RETRACED = (
-    "It is retraced now, along the rule's own conditions. The gain tells how much better the list fits the rows with "
-    "this body than without the rule, in squared error."
-)
-OTHER_MEASURE = (
-    "\nThe learner has a score of its own{}, and charges for each condition. So it may pass over a higher gain."
-)
+RETRACED = "It is retraced now, along the rule's own conditions. The gain is the squared error that a body saves."
+OTHER_MEASURE = " The learner scores in its own way{}, so it may pass over a higher gain."
 
 
 def search_conditions(run: NamedRun, index: int, examples: Examples, control: Control) -> ConditionDiagram:
@@ -37,7 +32,7 @@ def search_conditions(run: NamedRun, index: int, examples: Examples, control: Co
         diagram.note = REPLAYED
     else:
         choices = body.retrace(getattr(settings, "forbid", ()), control)
-        diagram = ConditionDiagram(start, choices, str(target), "Gain")
+        diagram = ConditionDiagram(start, choices, str(target), GAIN)
         learners_way = OTHER_MEASURE.format(", also on synthetic rows" * bool(rule.synthetic))
         diagram.note = RETRACED + learners_way * (rule.origin == "selected")
     return diagram

@@ -57,7 +57,7 @@ class Explorer(QWidget):
         self.rules = Combo("The rule whose search is shown.", name="Rule")
         self.steps = Combo("A body grows one condition at a time, and has a best head after each.", name="Step")
         self.searches = Segmented(SEARCHES, SEARCH_TIPS)
-        self.rule_text, self.origin, self.heading = ElidedLabel(), Prose(look="muted"), Prose(bold=True)
+        self.rule_text, self.origin, self.heading = ElidedLabel(), Prose(look="muted", scale=0.92), Prose(bold=True)
         self.panel, self.inspector = TreePanel(document, self.searches), Inspector()
         tip = "Take this body's rows and labels to the Pruning lab, where you can change them."
         self.lab_button = button("Open in the lab", self._open_in_lab, icon="flask-outline", tip=tip)
@@ -75,7 +75,7 @@ class Explorer(QWidget):
         )
         for position in (1, 4):
             pickers.setStretch(position, 1)
-        self._side = Card("", scrolled(column(self.heading, self.origin, divider(), self.inspector, None, spacing=6)))
+        self._side = Card("", scrolled(column(self.inspector, None, divider(), self.heading, self.origin, spacing=6)))
         main = row(self.panel, self._side, spacing=SPACING, grow=self.panel)
         self.setLayout(column(pickers, self.rule_text, main, margins=(MARGIN, 12, MARGIN, 12), grow=main))
         self.rules.activated.connect(document.select_rule)

@@ -20,6 +20,7 @@ class BoxKind(Enum):
     ROOT = auto()
     SCORED = auto()
     BOUND = auto()  # its value is an upper bound on the heads below it
+    RIVAL = auto()  # a condition that was scored, and not taken
     SKIPPED = auto()  # one head that was never scored
     PRUNED = auto()  # many heads that were never scored
     FOLDED = auto()  # scored heads that are hidden to save space
@@ -34,6 +35,7 @@ class Box:
     value: str = ""
     trend: int | None = None  # the sign of its value less its parent's
     aside: str = ""  # in grey after the value, such as a fraction's decimal
+    share: float = 0.0  # this much of its width is tinted, as a bar
     step: int = 0  # the step of the search at which it appears
     heads: int = 1  # how many it stands for
     tag: str = ""

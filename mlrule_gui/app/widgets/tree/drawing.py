@@ -68,7 +68,7 @@ class Drawing:
                 ring = self._pen("text", 1.5) if box.key == moment.selected else self._pen("faint", 1.0)
                 self._rounded(rect.adjusted(-2.5, -2.5, 2.5, 2.5), ring, None, 9)
         for box, rect in rects.items():
-            if box is leader:
+            if box is leader and moment.leader_tag:
                 self._tag(rect, moment.leader_tag, "text")
             elif box.tag and box.step <= moment.step:
                 self._tag(rect, box.tag, "wrong" if box.kind == BoxKind.MISSED or box.is_right is False else "muted")
@@ -167,7 +167,7 @@ class Drawing:
 
     def _head(self, box: Box, rect: QRectF, leads: bool) -> None:
         color = self.look.color
-        ink, faint_ink = ("muted" if box.kind in (BoxKind.ROOT, BoxKind.BOUND, BoxKind.SKIPPED) else "text"), "muted"
+        ink, faint_ink = "text" if box.kind in (BoxKind.SCORED, BoxKind.MISSED) else "muted", "muted"
         if leads:
             ink = faint_ink = "on_accent"
             self._rounded(rect, self._pen("accent", 1.0), color("accent"))
@@ -175,9 +175,16 @@ class Drawing:
             self._pruned_ground(rect, 7, self._pen("wrong", 1.8))
         elif box.kind == BoxKind.SKIPPED:
             self._pruned_ground(rect, 7, self._pen("faint", 1.0, dashed=True))
+        elif box.kind == BoxKind.RIVAL:
+            self._rounded(rect, self._pen("border", 1.0), color("surface"))
         else:
             edge = self._pen("outline" if ink == "muted" else "faint", 1.0)
             self._rounded(rect, edge, color("surface"), rect.height() / 2 if box.kind == BoxKind.ROOT else 7)
+        if box.share:
+            tint = (
+                color("on_accent", 0.2) if leads else color("muted", 0.1) if ink == "muted" else color("accent", 0.28)
+            )
+            self._rounded(rect.adjusted(0, 0, (box.share - 1) * rect.width(), 0), NO_PEN, tint)
         if box.is_right is not None:
             self._rounded(rect, self._pen("right" if box.is_right else "wrong", 1.8), None)
         self._text(rect.left() + PAD, rect, box.title, ink)

@@ -132,6 +132,7 @@ class TreePanel(QFrame):
     def _show(self, diagram: Diagram, title: str, matrix: Picture | None) -> None:
         self._matrix = matrix
         self.diagram, self._title, self._legend.entries = diagram, title, diagram.legend
+        self._legend.setVisible(bool(diagram.legend))
         self._legend.update()
         self.shown.emit(diagram)
         self.player.reset(diagram.steps, diagram.steps)
