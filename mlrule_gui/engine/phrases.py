@@ -132,11 +132,11 @@ def parse_number(text: str) -> float:
 
 
 def parse_date(text: str) -> float:
-    """An ISO date of the years 1 to 9999, in seconds since 1970."""
+    """An ISO date of the years 1 to 9999, in seconds since 1970. It has no time zone."""
     with suppress(ValueError):
-        if re.match(r"(?!0000)\d{4}-\d\d-\d\d", text := text.strip()):
+        if re.fullmatch(r"(?!0000)\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?", text := text.strip()):
             return float(np.datetime64(text, "s").astype(np.int64))
-    raise InputError(f"'{text}' is not a date such as 2024-03-31.")
+    raise InputError(f"'{text}' is not a date such as 2024-03-31 or 2024-03-31 18:30.")
 
 
 def parse_time(text: str) -> float:
@@ -148,7 +148,7 @@ def parse_time(text: str) -> float:
 def parse_duration(text: str) -> float:
     """Numbers with units, which may be cut short: `1.5 days`, `2 h 30 min`."""
     typed = text.strip().lower().replace("−", "-")
-    parts = re.findall(r"\s*([\d.]+(?:e[-+]?\d+)?)\s*([a-z]+)|(.)", typed.removeprefix("-"), re.DOTALL)
+    parts = re.findall(r"\s*([\d.]+(?:e[-+]?\d+)?)\s*([a-z]+)|(.+)", typed.removeprefix("-"), re.DOTALL)
     units = [[size for name, size in UNITS.items() if f"{name}s".startswith(unit)] for _, unit, _ in parts]
     with suppress(ValueError):
         seconds = sum(float(number) * unit for (number, _, _), (unit,) in zip(parts, units, strict=True))

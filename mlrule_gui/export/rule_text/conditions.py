@@ -23,7 +23,7 @@ from mlrule_gui.engine.conditions.keywords import MOST_COUNTED, text_test
 from mlrule_gui.engine.conditions.parsing import OPERATORS
 from mlrule_gui.engine.conditions.terms import Part
 from mlrule_gui.engine.table import Column, OrderedKind
-from mlrule_gui.errors import InputError, require
+from mlrule_gui.errors import require
 from mlrule_gui.export.rule_text.logic import MAX_CONDITIONS, MAX_DEPTH, Bodies, all_of, any_of, negation
 from mlrule_gui.export.rule_text.scanner import ARROW, END_OF_VALUE, Scanner
 from mlrule_gui.export.rule_text.schema import Schema, value_meaning, yes_or_no
@@ -285,8 +285,6 @@ def _ordered_value(kind: OrderedKind, text: str) -> float:
     """The seconds of a date or a time may have decimals, since a learner puts a bound between two rows."""
     if kind in ("date", "time") and (match := re.fullmatch(r"(.*:\d\d:\d\d)(\.\d+)", text)):
         return phrases.parse_ordered(kind, match[1]) + float(match[2])
-    if kind == "date" and not re.fullmatch(rf"[\d-]{{10}}(?:[ T]{_CLOCK})?", text):  # numpy would guess at a time zone
-        raise InputError(f"'{text}' is not a date such as 2024-03-31 or 2024-03-31 18:30.")
     return phrases.parse_ordered(kind, text)
 
 

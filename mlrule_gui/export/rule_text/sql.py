@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from glob import escape
+from itertools import islice
 
 import sqlglot
 from sqlglot import exp
@@ -41,7 +42,8 @@ class CaseParser:
                 require(label is not None or len(cases) == 1, "Classes come from one CASE, and this query has several.")
                 require(label not in labels, f"An earlier CASE is for '{label}' already.")
                 labels.append(label)
-                own = list(self._branches(case, [()], label, 0))
+                own = list(islice(self._branches(case, [()], label, 0), MAX_RULES + 1))
+                require(len(rules) + len(own) <= MAX_RULES, f"A text can hold up to {MAX_RULES:,} rules.")
             while own and not any(value for _, value in own[-1].head):  # what no rule predicts is absent anyway
                 own.pop()
             rules += own
@@ -70,14 +72,15 @@ class CaseParser:
         faults = []
         for dialect in _DIALECTS if len(self._text) <= MAX_LENGTH else ():
             try:
-                return [node for node in sqlglot.parse(self._text, dialect) if node] or [exp.Null()]
+                nodes = sqlglot.parse(self._text, dialect, max_nodes=1_000 + 5 * len(self._text))  # it backtracks
+                return [node for node in nodes if node] or [exp.Null()]
             except Exception as error:  # on broken SQL, sqlglot raises more than its own errors
                 faults.append(self._syntax_error(error))
         too_long = RuleTextError(f"SQL can have up to {MAX_LENGTH:,} characters.", self._text, 0, 0)
         raise max(faults, key=lambda fault: fault.start, default=too_long)
 
     def _syntax_error(self, error: Exception) -> RuleTextError:
-        if isinstance(error, RecursionError):
+        if isinstance(error, RecursionError) or str(error).startswith("Maximum number of AST nodes"):
             return RuleTextError("This SQL is nested too deeply.", self._text, 0, 0)
         if not (details := getattr(error, "errors", None)):
             start = min(getattr(error, "end", None) or 0, len(self._text))
@@ -118,7 +121,7 @@ class CaseParser:
 
     def _branches(self, case: Node, guard: Bodies, label: str | None, depth: int) -> Iterator[Rule]:
         """The first branch that is true decides, since a label is set only once and a rule for classes stops."""
-        require(depth <= MAX_DEPTH and len(case.args["ifs"]) <= MAX_RULES, "This CASE is too large.")
+        require(depth <= MAX_DEPTH, f"CASE can be nested up to {MAX_DEPTH} deep.")
         for branch in [*case.args["ifs"], None]:
             result = (branch.args["true"] if branch else case.args.get("default") or exp.Null()).unnest()
             with self._placing(branch or case):

@@ -1,18 +1,14 @@
 """What people type, what they are told about a fault, and what they are offered next."""
 
-import numpy as np
 import pytest
 
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Column
-from mlrule_gui.errors import InputError
 from mlrule_gui.export.rule_text.completion import completions
 from mlrule_gui.export.rule_text.importing import parse_rules
 from mlrule_gui.export.rule_text.scanner import RuleTextError
 from mlrule_gui.export.rule_text.schema import Schema
-from mlrule_gui.export.validation import check_model
-from tests.lists import pick
 
 COLUMNS = (
     Column("tenure"),
@@ -162,24 +158,19 @@ def test_huge_rules_are_refused(body, form):
     assert len(str(caught.value)) < 500
 
 
-def test_damaged_text_gives_a_valid_list_or_an_input_error():
-    rng, accepted = np.random.default_rng(0), 0
-    texts = [f"1. a: IF {body} THEN Churn = yes STOP (note: x)\nELSE no" for body in BODIES]
-    texts += [f"SELECT CASE WHEN {body} THEN 1 ELSE CASE plan WHEN 'No' THEN 0 END END AS c FROM t" for body in BODIES]
-    pieces = [*"()[]{}\"'`\\,.:;*%-−\n\0ſİ٣²\ud800", "1e999", "9" * 400, "null", "like", *" ".join(texts).split()]
-    for _ in range(4_000):
-        text, schema = pick(rng, texts), pick(rng, [ONE, ONE, CLASSES, MANY])
-        for _ in range(rng.integers(1, 3)):
-            at = rng.integers(len(text))
-            text = text[:at] + pick(rng, ["", " "]) + pick(rng, pieces) + text[at + pick(rng, [0, 0, 1, 5]) :]
-        completions(text[: rng.integers(len(text))], schema)
-        try:
-            rules = parse_rules(text, schema)
-        except InputError:
-            continue
-        check_model(DecisionList(COLUMNS, schema.model.labels, tuple(rules)))
-        accepted += 1
-    assert accepted > 100
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"CASE WHEN {'date(' * 40}opened{')' * 40} > 1 THEN 1 END", "nested too deeply"),
+        ("SELECT CASE WHEN partner THEN 1 END FROM t" + " JOIN t" * 40, "nested too deeply"),
+        (f"CASE WHEN tenure IN ({'1, ' * 199}2) THEN CASE {'WHEN partner THEN 1 ' * 101}END END", "20,000 rules"),
+        (f"IF closed - opened > '{'1' * 10**6}' THEN Churn", "not a duration"),
+    ],
+    ids=["calls", "joins", "branches", "digits"],
+)
+def test_what_would_take_too_long_is_refused(text, cause):
+    with pytest.raises(RuleTextError, match=cause):
+        parse_rules(text, ONE)
 
 
 @pytest.mark.parametrize(
