@@ -11,7 +11,7 @@ def orders_the_rows(matrix: np.ndarray, fewest_values: int) -> np.ndarray:
     """Per column: does it take many values, which rise or fall steadily from the first row to the last?"""
     sample = matrix[:: max(1, len(matrix) // SAMPLE_ROWS)]
     half = len(sample) // 2
-    with np.errstate(invalid="ignore"):  # from one infinity to the next is no step
+    with np.errstate(over="ignore", invalid="ignore"):  # from one infinity to the next is no step
         steps, leaps = np.diff(sample, axis=0), sample[half : 2 * half] - sample[:half]
     ordered = np.zeros(matrix.shape[1], bool)
     for sign in (1, -1):
