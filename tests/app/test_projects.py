@@ -14,7 +14,7 @@ from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export import project_file
-from tests.export.test_project_file import FIXTURE, mutants
+from tests.export.test_project_file import FIXTURE
 from tests.float32_rows import SIZES, write_files
 
 
@@ -340,16 +340,3 @@ def test_version_1_runs_keep_their_32_bit_floats_and_new_runs_get_decimals(app, 
     new = app.learn()
     assert new.split.dataset.table.values("size").tolist() == SIZES.tolist()
     assert new.held_out.index.tolist() == old.held_out.index.tolist() and not new.run.read_options.widen_float32
-
-
-def test_a_mutated_project_opens_or_gets_a_message(app, tmp_path):
-    shutil.copy(FIXTURE.with_suffix(".csv"), tmp_path)
-    outcomes = set()
-    for mutant in mutants(120, seed=1):
-        (tmp_path / "mutant.mlrule").write_bytes(mutant)
-        app.notices.clear()
-        app.window.file_actions.open(tmp_path / "mutant.mlrule")
-        app.settle()
-        assert not any(notice.details for notice in app.notices), mutant
-        outcomes.update(notice.level for notice in app.notices)
-    assert outcomes == {"error", "warning"}

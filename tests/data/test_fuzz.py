@@ -1,7 +1,6 @@
-"""Damaged files give an InputError that names the file, or a sound Dataset. Set FUZZ_ROUNDS for a longer run."""
+"""Damaged files give an InputError that names the file, or a sound Dataset."""
 
 import io
-import os
 import random
 
 import pyarrow as pa
@@ -13,10 +12,11 @@ from mlrule_gui import InputError, load_dataset
 from mlrule_gui.data.formats import delimited
 from mlrule_gui.data.load import preview, read_for_model
 from tests.data.files import HEADER, LABELS, ROWS, contents, csv_text
+from tests.fuzzing import DEPTH, damaged
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "120"))
+ROUNDS = 120 * DEPTH
 PIECES = [
-    *b",;\t\n\r\"'{}%?\\ .-\0\xff09e",
+    *(bytes([byte]) for byte in b",;\t\n\r\"'{}%?\\ .-\0\xff09e"),
     b"inf",
     b"@data",
     b"1,234",
@@ -54,16 +54,6 @@ def originals():
     }
 
 
-def damaged(data, rng):
-    for _ in range(rng.choice([1, 1, 2, 5])):
-        at, piece = rng.randrange(len(data) + 1), rng.choice(PIECES)
-        piece = bytes([piece]) if isinstance(piece, int) else piece
-        start, rest = data[:at], data[at:]
-        edits = [piece + rest, piece + rest[len(piece) :], rest[rng.randrange(1, 9) :], rest[:20] + rest, b""]
-        data = start + rng.choices(edits, [4, 6, 3, 1, 0.5])[0]
-    return data
-
-
 def outcome(read, path):
     try:
         data = read(path)
@@ -80,7 +70,7 @@ def test_damaged_files(write, name):
     original, rng = originals()[name], random.Random(0)
     model = load_dataset(write(original, name), labels=LABELS)
     for _ in range(ROUNDS):
-        path = write(damaged(original, rng), name)
+        path = write(damaged(original, PIECES, rng), name)
         outcome(lambda path: load_dataset(path, labels=LABELS), path)
         outcome(lambda path: load_dataset(path, **{rng.choice(["tags", "target"]): "region"}), path)
         outcome(lambda path: read_for_model(path, model.read_options, model.table.columns, model.labels, []), path)
@@ -91,7 +81,7 @@ def test_damaged_files(write, name):
 def test_both_csv_readers_agree_on_damaged_files(write, monkeypatch):
     original, rng = csv_text().encode(), random.Random(1)
     for _ in range(2 * ROUNDS):
-        path, results = write(damaged(original, rng)), []
+        path, results = write(damaged(original, PIECES, rng)), []
         for large in (1 << 60, 0):
             monkeypatch.setattr(delimited, "LARGE", large)
             results.append(outcome(lambda path: load_dataset(path, labels=LABELS), path))

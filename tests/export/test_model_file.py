@@ -1,7 +1,6 @@
-import copy
 import json
 import random
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -20,13 +19,12 @@ from mlrule_gui.errors import InputError
 from mlrule_gui.export.formats import FORMATS
 from mlrule_gui.export.model_file import decode_run, encode_run, load_run
 from mlrule_gui.export.report import rules_html
+from tests.fuzzing import DEPTH, damaged, mutants
 from tests.lists import awkward_examples, random_list, run_of
 
 FIXTURES = Path(__file__).parent / "fixtures"  # files of each version: never change them
 RULES = (FIXTURES / "v1_rules.json").read_bytes()
 TERMS = (FIXTURES / "v2_terms.json").read_bytes()
-ODD_VALUES = [None, True, 0, 1, -1, 2, 0.5, 1e308, 10**30, "", "km", "path", "steep", "date", "nominal", [], {}, [[]]]
-ODD_VALUES += ["note", "gear", "start", "words", "list", "time", "duration", "*", "<", "hour"]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -122,34 +120,12 @@ def test_an_absent_file(tmp_path):
         load_run(tmp_path / "absent.json")
 
 
-def places(value):
-    for key in value if isinstance(value, dict) else range(len(value)):
-        yield value, key
-        if isinstance(value[key], dict | list):
-            yield from places(value[key])
-
-
-def mutants(content, rng):
-    document = json.loads(content)
-    for _ in range(500):
-        mutant = copy.deepcopy(document)
-        parent, key = rng.choice(list(places(mutant)))
-        if (draw := rng.random()) < 0.25:
-            del parent[key]
-        elif draw < 0.4 and isinstance(parent, list):
-            parent.append(parent[key])
-        else:
-            parent[key] = rng.choice(ODD_VALUES)
-        yield json.dumps(mutant).encode()
-    for place in rng.sample(range(len(content)), 150):
-        yield content[:place] + bytes([rng.randrange(256)]) + content[place + 1 :]
-
-
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("name", ["v1_rules", "v1_net", "v2_tiers", "v2_classes", "v2_labels", "v2_terms"])
 def test_a_fuzzed_file_is_refused_or_works(name):
-    opened = 0
-    for content in mutants((FIXTURES / f"{name}.json").read_bytes(), random.Random(0)):
+    original, rng, opened = (FIXTURES / f"{name}.json").read_bytes(), random.Random(0), 0
+    garbled = (damaged(original, [bytes([rng.randrange(256)])], rng) for _ in range(150))
+    for content in chain(mutants(original, 400, rng), garbled):
         try:
             run = decode_run(content)
         except InputError:
@@ -169,4 +145,4 @@ def test_a_fuzzed_file_is_refused_or_works(name):
             most_important(model.counted(examples), examples)
         for cost in (None, 0.001, 1000.0) * run.can_recut:
             assert decode_run(encode_run(run.recut(CompactSettings(miss_cost=cost)))).model.scores(table).min() >= 0
-    assert 20 < opened < 500
+    assert 20 < opened / DEPTH < 400

@@ -16,9 +16,9 @@ from mlrule_gui.export.project_file import (
     decode_project,
     save_project,
 )
+from tests.fuzzing import DEPTH, mutants
 
 FIXTURE = Path(__file__).parent / "fixtures" / "version-1.mlrule"
-ODD_VALUES = [None, -1, 0, 7, 2**70, 0.5, 1e308, True, "", "\0", "size", [], {}, [[]], [0, 1], {"kind": "net"}]
 
 
 def load_project(path):
@@ -39,27 +39,6 @@ def with_results():
     run = project.runs[0].run
     validated = replace(compared, settings=run.settings, training=run.fingerprint)
     return replace(project, evaluations=(compared, validated), compared=(file,), new_files=(file,))
-
-
-def mutants(count, seed):
-    """A project file with one value replaced, removed or doubled."""
-    rng, text = random.Random(seed), encode_project(with_results())
-
-    def places(node):
-        for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
-            yield node, key
-            yield from places(node[key])
-
-    for _ in range(count):
-        tree = json.loads(text)
-        node, key = rng.choice(list(places(tree)))
-        if (draw := rng.random()) < 0.15:
-            del node[key]
-        elif draw < 0.3 and isinstance(node, list):
-            node.append(node[key])
-        else:
-            node[key] = rng.choice(ODD_VALUES)
-        yield json.dumps(tree).encode()
 
 
 def test_a_version_1_file_still_opens():
@@ -102,14 +81,14 @@ def test_a_file_that_is_cut_short_is_refused():
 
 def test_a_mutated_file_is_refused_or_sound():
     refused = 0
-    for content in mutants(1500, seed=0):
+    for content in mutants(encode_project(with_results()), 1500, random.Random(0)):
         try:
             project = decode_project(content)
         except InputError:
             refused += 1
         else:
             assert decode_project(encode_project(project)) == project
-    assert 0 < refused < 1500
+    assert 0 < refused < 1500 * DEPTH
 
 
 def test_a_project_that_could_not_be_read_back_leaves_the_old_file(tmp_path):
