@@ -327,7 +327,7 @@ class Walker:
         if run and not run.live:
             check_run(run.run)
         assert sum(other.live for other in document.runs) <= document.learning.active
-        if page.kinds and page.isVisible() and app.window.page_key != "evaluate":
+        if page.kinds and app.window.page_key != "evaluate" and not QApplication.activeModalWidget():
             words = app.text(page) + "".join(map(cell_words, page.findChildren(QAbstractItemView)))
             own = (*run.model.labels, *(column.name for column in run.model.columns)) if run else ()
             own += tuple(field.toPlainText() for field in page.findChildren(QPlainTextEdit))  # an error may quote it

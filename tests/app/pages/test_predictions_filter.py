@@ -5,9 +5,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from mlrule_gui.app.state.runs import NamedRun, new_key
 from mlrule_gui.cli import main
 from mlrule_gui.export.model_file import save_run
 from tests.app.pages.test_predictions import ids, predict
+from tests.lists import awkward_examples, random_list, run_of
 from tests.tickets import cells, click_tab, open_tickets
 
 
@@ -90,3 +92,12 @@ def test_fixed_columns_are_kept_and_the_copied_text_is_the_commands(app, make_ap
     other = make_app()
     other.open_file(app.save_as(tmp_path / "study.mlrule"))
     assert click_tab(other, other.go("predictions").detail.tabs, "Why not?").fixed.chosen == ("amount",)
+
+
+def test_a_filter_typed_just_before_a_switch_of_run_is_not_tried_on_the_old_rows(app, page):
+    other = NamedRun(new_key(), "Other", run_of(random_list(0, awkward_examples(0), rules=0)), None)
+    QTest.keyClicks(page.browser.where, "amount < 5")
+    app.window.go("data")
+    app.document.put(other, show=True)
+    app.settle()
+    assert not [notice for notice in app.notices if notice.level == "error"]

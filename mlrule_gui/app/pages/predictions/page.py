@@ -130,7 +130,7 @@ class PredictionsPage(Page):
 
     def _show(self, rows: Rows | None, query: RowQuery, select: int | None = None) -> None:
         """Bring the rows that match into view. A row to `select` is shown even if that takes dropping the query."""
-        if not (run := self.document.run):
+        if not (run := self.document.run) or (rows and rows not in self._offered()):  # typed before a switch of run
             return
         self._selected = select if select is not None or rows is not self._rows else self._selected
         self._rows, self._query, shown = rows, query, self.browser.listing
