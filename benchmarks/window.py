@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING
 from benchmarks.common import DATA, LABELS
 
 if TYPE_CHECKING:
-    from PySide6.QtWidgets import QWidget
+    from PySide6.QtWidgets import QComboBox, QWidget
 
     from benchmarks.timed_app import TimedApp
 
@@ -119,7 +119,32 @@ def rules_steps(app: "TimedApp") -> None:
     page.overview.click()
 
 
-PAGE_STEPS = {"rules": rules_steps}
+def choosing(combo: "QComboBox", index: int) -> Callable[[], object]:
+    return lambda: (combo.setCurrentIndex(index), combo.activated.emit(index))
+
+
+def predictions_steps(app: "TimedApp") -> None:
+    page = app.window.pages["predictions"]
+    browser, detail = page.browser, page.detail
+    for title in ("Wrong rows", "Doubted labels"):
+        app.measure(f"Predictions: {title}", choosing(browser.outcome, browser.outcome.findText(title)))
+    app.measure("Predictions: one label", choosing(browser.label, 1), browser.clear_filters)
+    for name, field, text in (("search", browser.search, "la"), ("filter", browser.where, "x1>0")):
+        app.measure(f"Predictions: {name}", *typing(field, text), browser.clear_filters)
+    detail.tabs.setCurrentWidget(detail.why)
+    app.measure("Predictions: why not", partial(browser.table.selectRow, 2))
+    if (name := detail.case.used[0]) not in detail.case.values.texts:
+        app.measure("Predictions: what if", lambda: detail.values.tried.emit({name: 1.0}))
+
+
+def tree_steps(app: "TimedApp") -> None:
+    explorer = app.window.pages["tree"].explorer
+    app.measure("Search tree: the last rule", partial(app.document.select_rule, len(app.document.run.rules) - 1))
+    steps = range(min(explorer.panel.diagram.steps, 5))
+    app.measure("Search tree: play", *(partial(explorer.panel.player.go, step) for step in steps))
+
+
+PAGE_STEPS = {"rules": rules_steps, "predictions": predictions_steps, "tree": tree_steps}
 
 
 def dialogs(app: "TimedApp", folder: Path) -> None:
