@@ -4,7 +4,7 @@ import base64
 import io
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from mlrule_gui.engine.analysis.structure import dependencies, shared_heads, sta
 from mlrule_gui.engine.analysis.summary import summarise
 from mlrule_gui.engine.compact.cuts import flagged_label
 from mlrule_gui.engine.conditions import body_phrases
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
@@ -74,9 +74,10 @@ def rules_html(model: DecisionList) -> str:
 
 
 def _rule_table(model: DecisionList) -> dict[str, Any]:
+    rules_out = any(not value for rule in model.rules for _, value in rule.head)
     return {
         "rules": _rules(model),
-        "head_width": min(max(map(len, model.labels)), HEAD_WIDTH) + 3,
+        "head_width": min(max(map(len, model.labels)), HEAD_WIDTH) + 3 + len("not ") * rules_out,
         "rate_title": rate_title(model),
         "rate_cells": rate_cells(model),
         "rates_note": RATES_NOTE,
@@ -108,6 +109,7 @@ def _rules(model: DecisionList) -> list[dict[str, Any]]:
 
 def _scores(model: DecisionList, examples: Examples, scores: ReportScores, figures: list[Figures]) -> dict[str, Any]:
     measures, baseline, by_label = scores
+    suitable = Target.of(examples, model).measures
     per_rule = zip(_rules(model), coverage(model, examples), figures, strict=False)
     rules = [rule | {"right": c.right, "wrong": c.wrong, "figures": own.texts()} for rule, c, own in per_rule]
     label_rows = zip(model.labels, by_label.tp, by_label.fp, by_label.fn, strict=True)
@@ -116,7 +118,7 @@ def _scores(model: DecisionList, examples: Examples, scores: ReportScores, figur
         "figure_titles": ("Precision", "Recall", "Lift"),
         "scored": examples.weighted_count,
         "most_important": most_important(model, examples),
-        "measures": [(MEASURES[key], value, baseline[key]) for key, value in measures.items()],
+        "measures": [(own, measures[key], baseline[key]) for key, own in suitable.items() if key in measures],
         "labels": [(label, label_colour(q), *rest) for q, (label, *rest) in enumerate(label_rows)],
     }
 
@@ -136,14 +138,18 @@ def _plots(model: DecisionList, examples: Examples | None, training: Examples | 
     if examples and model.rules and yes and (training or flagged_label(model)):  # else the tiers have no fair order
         caption = "If rows were flagged from the highest rate down, rule by rule: the share of the real cases found."
         add(plot_gains, gains(model, yes, examples, examples), "What would more flags find?", caption)
-    if examples and model.rules and not yes:
+    if examples and model.rules and not yes and model.exclusive:
+        plot = partial(plot_length, titles={"subset_accuracy": "Accuracy", "macro_f1": "Macro-F1"})
+        caption = "The scores if the list were cut after each rule. In macro-F1, rare classes count as much as others."
+        add(plot, quality_by_length(model, examples), "Would fewer rules do?", caption)
+    elif examples and model.rules and not yes:
         caption = (
             "The scores if the list were cut after each rule. Micro-F1 balances false alarms and misses, subset "
             "accuracy counts rows with every label right, and Hamming accuracy counts right yes/no answers."
         )
         add(plot_length, quality_by_length(model, examples), "Would fewer rules do?", caption)
     if examples and model.rules:
-        caption = "Each bar shows the rows that reach a rule, and what it does with them."
+        caption = "What each rule does with the rows that reach it."
         add(plot_flow, flow(coverage(model, examples), examples.weighted_count), "Where are the rows decided?", caption)
     if examples and not yes:
         summary = summarise(examples)

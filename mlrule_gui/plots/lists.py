@@ -22,14 +22,18 @@ def _rule_ticks(rules: int) -> MaxNLocator:
 
 
 def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = None) -> None:
-    """Per rule, the rows that arrive and what it does to them. `selected` is the index of a rule to point out."""
+    """Per rule, the rows that arrive and what it does to them. `selected` is the index of a rule to point out.
+
+    Where no row is stopped, all arrive at every rule, so only those that get a label are drawn.
+    """
     rules = len(flow.arrives)
     if not rules or not flow.rows:
         say(ax, "There are no rows." if rules else NO_RULES, dark)
         return
     colours = style_axes(ax, dark, grid="y")
+    stops = bool(flow.ends.any())
     layers = (
-        ("No effect", flow.passes, colours.neutral, None),
+        ("No effect", flow.passes * stops, colours.neutral, None),
         ("Label set", flow.goes_on, colours.accent, None),
         ("Stopped", flow.ends, colours.text, "////"),
     )
@@ -42,12 +46,16 @@ def plot_flow(ax: Axes, flow: Flow, dark: bool = False, selected: int | None = N
             ax.stairs(bottom + heights, np.arange(rules + 1) + 0.5, baseline=bottom.copy(), fill=True, **look)
         bottom += heights
     if selected is not None:
-        ax.bar(selected + 1, flow.arrives[selected], 0.8, fill=False, edgecolor=colours.text, linewidth=1.5)
+        ax.bar(selected + 1, bottom[selected], 0.8, fill=False, edgecolor=colours.text, linewidth=1.5)
     count_axis(ax.yaxis)
     ax.xaxis.set_major_locator(_rule_ticks(rules))
-    ax.set(xlim=(0.4, rules + 0.6), ylim=(0, flow.rows * 1.02), ylabel="Rows that arrive")
-    ax.set_xlabel(f"Rule ({flow.reach_the_end:,} of {flow.rows:,} rows are never stopped)")
-    legend(ax, dark)
+    ax.set(xlim=(0.4, rules + 0.6), ylim=(0, max(bottom.max(), 1) * 1.02))
+    if stops:
+        never = f" ({flow.reach_the_end:,} of {flow.rows:,} rows are never stopped)" * bool(flow.reach_the_end)
+        ax.set(xlabel=f"Rule{never}", ylabel="Rows that arrive")
+        legend(ax, dark)
+    else:
+        ax.set(xlabel="Rule", ylabel="Rows in which it sets a label")
 
 
 def plot_length(

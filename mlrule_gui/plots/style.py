@@ -47,8 +47,9 @@ def label_colour(index: int, dark: bool = False) -> str:
 
 def short(text: str, width: int = 24) -> str:
     """A name on one line, with its middle left out if it is too long."""
-    text = " ".join("".join(sign if sign.isprintable() else " " for sign in text).split())
-    tail = width // 3
+    if not text.isprintable():
+        text = "".join(sign if sign.isprintable() else " " for sign in text)
+    text, tail = " ".join(text.split()), width // 3
     return text if len(text) <= width else f"{text[: width - tail - 1]}…{text[-tail:]}"
 
 

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from mlrule_gui.engine.analysis.coverage import coverage, flow
+from mlrule_gui.engine.analysis.coverage import Flow, coverage, flow
 from mlrule_gui.engine.analysis.length import quality_by_length
 from mlrule_gui.engine.analysis.summary import distribution, summarise
 from mlrule_gui.engine.conditions import Category, Missing, Threshold
@@ -74,3 +74,9 @@ def test_a_threshold_shades_what_the_body_accepts(column, body, shaded):
     ax.figure.savefig(io.BytesIO(), dpi=30)
     assert [(span.get_x(), span.get_x() + span.get_width()) for span in ax.patches if span.zorder == 0] == shaded
     assert "1 missing" in ax.get_xlabel()
+
+
+def test_a_flow_without_a_stop_shows_only_the_rows_that_get_a_label():
+    ax, arrives, set_by = Figure().subplots(), np.array([100, 100]), np.array([7, 3])
+    plot_flow(ax, Flow(100, arrives, np.zeros(2), set_by, arrives - set_by, 100))
+    assert [bar.get_height() for bar in ax.patches] == [7, 3] and ax.get_ylim()[1] < 10

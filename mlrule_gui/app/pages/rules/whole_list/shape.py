@@ -23,7 +23,7 @@ class FlowTab(Tab):
         self.plot = PlotView("Flow of rows")
         self.flow: Flow | None = None
         self.plot.pressed.connect(lambda x: self.document.select_rule(round(x) - 1))
-        hint = Label("A bar is the rows that arrive at a rule. Click one to find the rule.", "small", wrap=True)
+        hint = Label("Click a bar to find its rule.", "small", wrap=True)
         return column(self.plot, hint, grow=self.plot)
 
     def refresh(self, focus: Focus) -> None:
