@@ -35,4 +35,10 @@ SAMPLES = (
         _FOLDER / "machine_checks.csv",
         ReadOptions(labels=("change oil", "clean cooler", "fix leak", "new bearing", "shut down", "check later")),
     ),
+    SampleFile(
+        "Subscriptions",
+        "Who is likely to cancel, and whom should you call first? 2400 made-up rows, for risk tiers.",
+        _FOLDER / "subscriptions.csv",
+        ReadOptions(labels=("cancelled",)),
+    ),
 )

@@ -1,4 +1,4 @@
-"""Writes the three made-up samples beside this file. Run `python resources/samples/make.py`."""
+"""Writes the made-up samples beside this file. Run `python resources/samples/make.py`."""
 
 import csv
 import re
@@ -166,10 +166,40 @@ def machine(random: Random, number: int) -> Row:
     } | {name: "yes" if value else "no" for name, value in noisy(random, labels, 0.02).items()}
 
 
+def subscriber(random: Random, number: int) -> Row:
+    """Whether one cancels is a matter of chance. The first risk that applies sets that chance."""
+    contract = pick(random, monthly=55, yearly=45)
+    months = round(random.triangular(1, 60, 1))
+    logins = round(random.expovariate(1 / 14))
+    complaints = random.choices(range(5), (62, 20, 9, 6, 3))[0]
+    payment = pick(random, card=50, direct_debit=30, invoice=20)
+    risks = (
+        (contract == "monthly" and logins <= 2, 0.82),
+        (complaints >= 3, 0.6),
+        (contract == "monthly" and months <= 8, 0.42),
+        (payment == "invoice" and logins <= 10, 0.26),
+        (contract == "monthly", 0.1),
+        (True, 0.02),
+    )
+    chance = next(chance for applies, chance in risks if applies)
+    return {
+        "customer id": f"C-{10001 + number}",
+        "contract": contract,
+        "months as customer": months,
+        "logins last month": logins,
+        "complaints": complaints,
+        "payment": payment,
+        "monthly fee": random.choice((9, 15, 24, 39)),
+        "region": pick(random, north=1, east=1, south=1, west=1),
+        "cancelled": "yes" if random.random() < chance else "no",
+    }
+
+
 SAMPLES: dict[str, tuple[Callable[[Random, int], Row], int]] = {
     "support_tickets.csv": (ticket, 800),
     "parcels.csv": (parcel, 600),
     "machine_checks.csv": (machine, 700),
+    "subscriptions.csv": (subscriber, 2400),
 }
 
 

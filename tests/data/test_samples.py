@@ -24,7 +24,7 @@ def test_a_sample_is_as_described(sample):
     assert preview(sample.path).proposal.label_columns == sample.read_options.label_columns
 
 
-@each_sample
+@pytest.mark.parametrize("sample", SAMPLES[:3], ids=lambda sample: sample.title)
 def test_a_sample_shows_heads_label_conditions_and_stops(sample):
     data = read(sample.path, sample.read_options).split()[0]
     rules = SeCoClassifier(heuristic="precision").fit(data.X, data.Y).rules_

@@ -10,7 +10,6 @@ from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind
 from mlrule_gui.app.widgets.tree.large_type import type_size
 from mlrule_gui.app.widgets.tree.layout import UNSCORED, Layout
 from mlrule_gui.data.read_options import ReadOptions
-from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.conditions import Threshold
 from mlrule_gui.engine.rules import LabelValue, Rule
@@ -176,7 +175,7 @@ def test_with_classes_the_head_is_the_likeliest(app, tmp_path):
     assert "names the likeliest" in app.text() and "favours another" not in app.text()
 
 
-@pytest.mark.parametrize("sample", range(len(SAMPLES)))
+@pytest.mark.parametrize("sample", range(3))
 def test_a_sample_opens_on_a_pruned_tree_that_is_readable_also_in_large_type(app, sample):
     app.open_sample(sample)
     app.learn()

@@ -28,7 +28,12 @@ from mlrule_gui.app.widgets.basics import (
 from mlrule_gui.app.widgets.panels import Card
 from mlrule_gui.data.samples import SAMPLES, SampleFile
 
-_SAMPLE_ICONS = ("ticket-confirmation-outline", "package-variant-closed", "engine-outline")
+_SAMPLE_ICONS = (
+    "ticket-confirmation-outline",
+    "package-variant-closed",
+    "engine-outline",
+    "account-arrow-right-outline",
+)
 _FILE_ICONS = {".mlrule": "briefcase-outline", ".json": "format-list-numbered"}
 _RECENT_SHOWN = 4
 
@@ -69,8 +74,8 @@ class StartPage(Page):
 
     def build(self) -> QWidget:
         introduction = (
-            "Open a table whose rows carry several labels. Get a short list of rules that predicts them, "
-            "look into the reasons behind any rule or prediction, and export the list."
+            "Open a table with a yes/no outcome, classes or tags. Get a short list of rules that predicts them "
+            "from numbers, categories and words, see the reason for each prediction, and export the list."
         )
         words = column(None, Label("Rules you can read", "display"), Label(introduction, "muted", wrap=True), None)
         words.setContentsMargins(0, 0, 32, 0)
@@ -83,7 +88,8 @@ class StartPage(Page):
             column(None, *(row(None, part, None) for part in parts), None, spacing=6, margins=14), "drop"
         )
         self._recent = column(spacing=0)
-        own_files = even_row(self.target, Card("Recent", self._recent))
+        self._recent_card = Card("Recent", self._recent)
+        own_files = even_row(self.target, self._recent_card)
 
         tiles = [self._sample_tile(sample, icon) for sample, icon in zip(SAMPLES, _SAMPLE_ICONS, strict=False)]
         text = "How a rule's labels are searched, and when most of the search can be skipped. It needs no data."
@@ -91,7 +97,7 @@ class StartPage(Page):
         samples = column(Label("OR TRY IT FIRST", "section"), row(*tiles, spacing=12))
 
         content = panel(column(top, 8, own_files, 4, samples, spacing=16))
-        content.setMaximumWidth(self.fontMetrics().height() * 66)
+        content.setMaximumWidth(self.fontMetrics().height() * 72)
         middle = row(None, content, None, spacing=0)
         middle.setStretch(1, 100)
         return scrolled(column(None, middle, None, margins=(24, 16, 24, 16), spacing=0))
@@ -101,8 +107,7 @@ class StartPage(Page):
         paths = [Path(entry.path) for entry in recent.files()[:_RECENT_SHOWN]]
         for path in paths:
             self._recent.addWidget(self._recent_tile(path))
-        if not paths:
-            self._recent.addWidget(Label("The files that you open will be listed here.", "muted"))
+        self._recent_card.setVisible(bool(paths))
         self._recent.addStretch(1)
 
     def showEvent(self, event: QShowEvent) -> None:
