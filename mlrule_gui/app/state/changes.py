@@ -1,6 +1,7 @@
 """What the document tells the window."""
 
 import traceback
+from collections.abc import Callable
 from enum import Flag, auto
 from typing import Literal, NamedTuple
 
@@ -27,6 +28,7 @@ class Notice(NamedTuple):
     text: str
     level: Literal["info", "warning", "error"] = "info"
     details: str = ""
+    applies: Callable[[], object] | None = None  # whether it still does; by default, until the user's next change
 
     @classmethod
     def of(cls, error: BaseException) -> "Notice":
@@ -35,4 +37,4 @@ class Notice(NamedTuple):
         if isinstance(error, MemoryError):
             return cls("There is not enough memory for that. Your work is unharmed.", "error")
         text = f"Something went wrong ({type(error).__name__}: {str(error)[:200]}). Your work is unharmed."
-        return cls(text, "error", "".join(traceback.format_exception(error)))
+        return cls(text, "error", "".join(traceback.format_exception(error)), applies=lambda: True)

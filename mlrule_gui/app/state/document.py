@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -64,7 +64,7 @@ class Document(QObject):
         loading.found_unlabelled.connect(lambda path: self.go("predictions", path))
         loading.found_faulty_rules.connect(lambda text: self.go("rules", TypedRules(text)))
         loading.abandoned.connect(lambda: self.changed.emit(Change.DATA))  # controls show the old data again
-        loading.warned.connect(self.warn)
+        loading.noticed.connect(self.noticed)
 
         self.learning = learning = Learning(self, lambda: self.content)
         learning.began.connect(self._begin_learning)
@@ -131,8 +131,8 @@ class Document(QObject):
     def notify(self, text: str) -> None:
         self.noticed.emit(Notice(text))
 
-    def warn(self, text: str, details: str = "") -> None:
-        self.noticed.emit(Notice(text, "warning", details))
+    def warn(self, text: str, details: str = "", applies: Callable[[], object] | None = None) -> None:
+        self.noticed.emit(Notice(text, "warning", details, applies))
 
     def fail(self, error: BaseException) -> None:
         self.noticed.emit(Notice.of(error))

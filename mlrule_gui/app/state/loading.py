@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
+from mlrule_gui.app.state.changes import Notice
 from mlrule_gui.app.state.content import Content
 from mlrule_gui.app.state.rows import HoldoutChoice, Split
 from mlrule_gui.app.state.runs import NamedRun, new_key
@@ -33,7 +34,7 @@ class Loading(QObject):
     found_unlabelled = Signal(object)  # the path of a file that was to be attached, and can only be predicted
     found_faulty_rules = Signal(str)  # the text of a file, for the user to mend
     abandoned = Signal()  # the data stays as it was
-    warned = Signal(str)
+    noticed = Signal(Notice)
     failed = Signal(object)
     status_changed = Signal()
 
@@ -140,13 +141,13 @@ class Loading(QObject):
 
     def _report(self, signal: SignalInstance, split: Split, then: Then) -> None:
         signal.emit(split)
-        self._conclude(then, split.remark)
+        self._conclude(then, split.remark, lambda: self._content().split is split)
 
-    def _conclude(self, then: Then, remark: str) -> None:
+    def _conclude(self, then: Then, remark: str, applies: Callable[[], object] | None = None) -> None:
         if then:
             then()
         if remark:
-            self.warned.emit(remark)
+            self.noticed.emit(Notice(remark, "warning", applies=applies))
 
     def _abandon(self, error: Exception) -> None:
         self.abandoned.emit()

@@ -245,4 +245,5 @@ class ProjectState(QObject):
         if not self._warned:
             self._warned = True
             notice = Notice.of(error)
-            self._document.warn(f"No recovery copy can be kept, so save your work often. {notice.text}", notice.details)
+            text = f"No recovery copy can be kept, so save your work often. {notice.text}"
+            self._document.warn(text, notice.details, applies=lambda: True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.state import recent, recovery
+from mlrule_gui.app.state.changes import Notice
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.loading import Confirm, Then
 from mlrule_gui.app.state.navigation import FileToCheck
@@ -15,6 +16,7 @@ from mlrule_gui.app.widgets import files, questions
 from mlrule_gui.app.widgets.import_dialog import ImportDialog
 from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.app.window.file_kinds import kind_of
+from mlrule_gui.app.window.notice_banner import NoticeBanner
 from mlrule_gui.app.window.side_bar import SideBar
 from mlrule_gui.data.formats import format_of
 from mlrule_gui.data.read_options import ReadOptions
@@ -31,12 +33,12 @@ ANY: files.Kinds = {"Tables, models, rules, projects and lab files": sum(_EACH.v
 
 class FileActions:
     def __init__(
-        self, window: QWidget, document: Document, side_bar: SideBar, banner: Banner, recovery_offer: Banner
+        self, window: QWidget, document: Document, side_bar: SideBar, banner: NoticeBanner, recovery_offer: Banner
     ) -> None:
         self._window, self._document, self._side_bar = window, document, side_bar
         self._banner, self._recovery_offer = banner, recovery_offer
         self.project = ProjectState(document)
-        self.project.data_lost.connect(lambda text: banner.say(text, "warning", {"Find it…": self.locate}))
+        self.project.data_lost.connect(self._offer_to_locate)
         self.project.conflicted.connect(self._resolve_conflict)
 
     # Opening
@@ -103,6 +105,9 @@ class FileActions:
         if (dataset := self._document.dataset) and dataset.path:
             load = self._document.loading.set_read_options
             ImportDialog(self._window, self._document, dataset.path, dataset.read_options, load).open()
+
+    def _offer_to_locate(self, text: str) -> None:
+        self._banner.tell(Notice(text, "warning", applies=lambda: self.project.lost_file), {"Find it…": self.locate})
 
     def locate(self) -> None:
         if (lost := self.project.lost_file) and (path := files.ask_open(self._window, f"Find {Path(lost).name}")):

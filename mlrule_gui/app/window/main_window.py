@@ -10,15 +10,15 @@ from mlrule_gui.app import kernels, worker
 from mlrule_gui.app.page import MARGIN, Page
 from mlrule_gui.app.pages import PAGES, page_class
 from mlrule_gui.app.pages.start.page import StartPage
-from mlrule_gui.app.state.changes import Change, Notice
+from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.navigation import PageName
 from mlrule_gui.app.widgets.basics import column, panel, row, set_look
 from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.app.widgets.tree.large_type import type_size
-from mlrule_gui.app.window import help_dialogs
 from mlrule_gui.app.window.commands import Commands
 from mlrule_gui.app.window.file_actions import FileActions
+from mlrule_gui.app.window.notice_banner import NoticeBanner
 from mlrule_gui.app.window.page_bar import PageBar, PageTabs
 from mlrule_gui.app.window.side_bar import SideBar
 from mlrule_gui.app.window.status_bar import StatusBar
@@ -36,7 +36,7 @@ class MainWindow(QMainWindow):
         self.pages: dict[PageName, Page] = {"start": self._start}
         self._wants_side_bar, self._was_painted, self._may_close = True, False, False
         self.side_bar, self.status, self.tabs = SideBar(document), StatusBar(document), PageTabs()
-        self.banner, self.recovery_offer = Banner(closable=True), Banner(closable=True)
+        self.banner, self.recovery_offer = NoticeBanner(document), Banner(closable=True)
         self.file_actions = FileActions(self, document, self.side_bar, self.banner, self.recovery_offer)
         self.commands = Commands(self, document, self.file_actions, self.side_bar)
         self.commands.page_chosen.connect(self.enter)
@@ -48,10 +48,9 @@ class MainWindow(QMainWindow):
         self._start.sample_chosen.connect(self.file_actions.open_sample)
         self._start.file_chosen.connect(self.file_actions.open)
         document.navigated.connect(self.go)
-        document.noticed.connect(self._show_notice)
+        document.noticed.connect(lambda notice: notice.level == "info" and self.status.say(notice.text))
         document.action_asked.connect(self.commands.trigger)
         document.changed.connect(self._note)
-        document.was_reset.connect(self.banner.hide)
         document.was_reset.connect(self.side_bar.learner.forget_changes)
         self.file_actions.project.changed.connect(self._show_title)
         self.escaped.connect(document.fail, Qt.ConnectionType.QueuedConnection)
@@ -125,13 +124,6 @@ class MainWindow(QMainWindow):
         path = project.path or (dataset.path if dataset else None)
         self.setWindowTitle(f"{path.name.replace('[*]', '[*][*]')}[*] – mlrule-gui" if path else "mlrule-gui[*]")
         self.setWindowModified(project.unsaved)
-
-    def _show_notice(self, notice: Notice) -> None:
-        if notice.level == "info":
-            self.status.say(notice.text)
-        else:
-            details = {"Details": lambda: help_dialogs.show_details(self, notice.details)} if notice.details else {}
-            self.banner.say(notice.text, notice.level, details)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
