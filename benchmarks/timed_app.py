@@ -10,6 +10,7 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer, qInstallMessageHan
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
+    QComboBox,
     QDialog,
     QFileDialog,
     QListWidget,
@@ -100,6 +101,9 @@ class TimedApp:
         self.measure(name, *actions)
         for table in self._new(root, TableView):
             self.measure(f"{name}: select, scroll and sort", *_table_actions(table))
+        for combo in self._new(root, QComboBox):
+            if combo.count() > 100:
+                self.measure(f"{name}: a list of {combo.count():,}", combo.showPopup, combo.hidePopup)
         openers = [button for button in self._new(root, QAbstractButton) if button.text().endswith("…")]
         for switch in self._new(root, QTabWidget, Segmented, QListWidget):
             current, choices = _choices(switch)

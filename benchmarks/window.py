@@ -102,11 +102,12 @@ def rules_steps(app: "TimedApp") -> None:
     from mlrule_gui.app.state.navigation import Errors, TypedRules
 
     document, page = app.document, app.window.pages["rules"]
+    app.visit("Rules: filters", page, page.filters.more.click)
     app.measure("Rules: search", *typing(page.filters.search, "e1"), page.filters.show_all)
     app.visit("Rule", page, partial(document.select_rule, 1), partial(page.table.opened.emit, 1))
-    if keywords := next((line.keywords for line in page.editor.conditions if line.keywords), None):
+    if keywords := next((line.keywords for line in page.panes.editor.conditions if line.keywords), None):
         app.measure("Rule: add a keyword", *typing(keywords.entry, "so\r"))
-    app.measure("Rule: improve", page.suggestions.links.itemAt(0).widget().click)
+    app.measure("Rule: improve", page.panes.suggestions.links.itemAt(0).widget().click)
     app.measure("Rules: suggest a rule", lambda: document.go("rules", Errors()))
     page.table.opened.emit(1)
     first, *others = document.run.rules
@@ -170,7 +171,7 @@ def new_rows(app: "TimedApp", folder: Path) -> None:
     app.measure("Check on new rows", lambda: document.go("predictions", FileToCheck(document.dataset.path)))
     if page.drift.report and page.drift.report.review.edits:
         app.measure("Update", page.drift.update_asked.emit)
-        app.measure("Update: accept all", page.update_pane.accept_all.click)
+        app.measure("Update: accept all", page.panes.update_pane.accept_all.click)
     document.set_new_file(document.run, None)
 
 

@@ -10,7 +10,7 @@ from mlrule_gui.data.dataset import Dataset
 from mlrule_gui.engine.analysis.figures import share_text
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.phrases import word_list
-from mlrule_gui.engine.plurals import name_list, several
+from mlrule_gui.engine.plurals import better_and_worse, name_list, several
 from mlrule_gui.engine.repair.check import Drift, Reference, RuleCheck
 from mlrule_gui.engine.repair.edits import Edit
 from mlrule_gui.engine.repair.update import Review, counted_on, review, with_edits
@@ -146,5 +146,4 @@ def edit_title(edit: Edit) -> str:
 
 
 def edit_effect(edit: Edit) -> str:
-    counts = f"{several(edit.better, 'row')} better, {edit.worse:,} worse"
-    return counts if len(edit.rows) else "it matters only with the other changes"
+    return better_and_worse(edit.better, edit.worse) if len(edit.rows) else "it matters only with the other changes"

@@ -13,7 +13,8 @@ from mlrule_gui.plots.style import count_axis, label_colour, legend, say, style_
 
 NO_RULES = "The list has no rules."
 MAX_BARS = 40
-_COLOURS, _MARKERS = dict(zip(CURVES, (0, 3, 1, 2), strict=True)), dict(zip(CURVES, "oD^s", strict=True))
+_KEYS = (*CURVES, "positive_f1")
+_COLOURS, _MARKERS = dict(zip(_KEYS, (0, 3, 1, 2, 0), strict=True)), dict(zip(_KEYS, "oD^so", strict=True))
 
 
 def _rule_ticks(rules: int) -> MaxNLocator:

@@ -58,6 +58,13 @@ def test_the_preview_shows_each_guess_and_takes_corrections(app, table):
     dialog = preview(app, table)
     shown = [dialog.options.combos[name].currentText() for name in ("separator", "header_row", "decimal")]
     assert shown == ["Semicolon (auto)", "Row 3 (auto)", "Comma (auto)"]
+    assert [name for name, combo in dialog.options.combos.items() if combo.isVisible()] == [
+        "separator",
+        "header_row",
+        "decimal",
+    ]
+    app.click("Reading options")
+    assert dialog.options.combos["encoding"].isVisible()
     assert cells(dialog.columns, 1) == ["Id", "Feature", "Feature", "Label", "Label"]
     pick(app, dialog, 2, 2, "Category")
     pick(app, dialog, 4, 1, "Ignored")
@@ -202,6 +209,11 @@ def test_a_dropped_arff_opens_at_once_with_its_test_file(app, tmp_path):
     (tmp_path / "a-test.arff").write_text("nonsense")
     app.choose(holdout, "a-test.arff")
     assert "a-test.arff cannot serve" in app.text() and holdout.currentText() == "25% of the rows"
+    app.document.loading.start_list()
+    app.settle()
+    assert app.window.banner.isVisible()
+    app.choose(holdout, "10% of the rows")
+    assert not app.window.banner.isVisible()
 
 
 @pytest.mark.parametrize("name", ["absent.csv", "broken.json", "broken.mlrule", ""])
@@ -211,6 +223,9 @@ def test_a_bad_file_gets_a_message_and_changes_nothing(app, tmp_path, name):
         (tmp_path / name).write_text("{")
     drop(app, tmp_path / name)
     assert (tmp_path / name).name in app.window.banner.label.text() and app.document.split is split
+    assert app.window.banner.isVisible()
+    app.press("Ctrl+N")
+    assert not app.window.banner.isVisible()
 
 
 def test_a_model_opens_without_data_and_finds_its_rows_again(app, tmp_path):

@@ -1,8 +1,8 @@
 """Labels, buttons and layouts. Whatever text they get is shown as it is, never as markup."""
 
 import html
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QListView,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -107,13 +108,33 @@ class Combo(QComboBox):
     def __init__(self, tip: str = "", characters: int = 8, *, name: str = "") -> None:
         """`name` is for screen readers."""
         super().__init__()
+        self._data: Sequence[object] = ()
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(characters)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
         self.setMaxVisibleItems(16)
+        cast(QListView, self.view()).setUniformItemSizes(True)  # or opening it would measure every entry
         self.setToolTip(tooltip(tip))
+
+    def offer(self, data: Sequence[object], texts: Sequence[str]) -> None:
+        """Replace the entries. For thousands, this is many times quicker than `addItem`."""
+        self.clear()
+        self._data = data
+        self.addItems(texts)
+
+    def clear(self) -> None:
+        self._data = ()
+        super().clear()
+
+    def itemData(self, index: int, role: int = Qt.ItemDataRole.UserRole) -> Any:
+        if self._data and role == Qt.ItemDataRole.UserRole and index >= 0:
+            return self._data[index]
+        return super().itemData(index, role)
+
+    def currentData(self, role: int = Qt.ItemDataRole.UserRole) -> Any:
+        return self.itemData(self.currentIndex(), role)
 
     def choose(self, data: object) -> None:
         """Show the entry with this data. Only a user's choice emits `activated`."""

@@ -89,7 +89,8 @@ class ImportDialog(Dialog):
         self.open_button.setDefault(True)
         self.open_button.setMinimumWidth(96)
         hint = "Check what rules should predict, and what they may look at. Click a role or a type to change it."
-        head = column(ElidedLabel(path.name, "title"), Label(hint, "muted", wrap=True), spacing=2)
+        about = Label(hint, "muted", wrap=True)
+        head = column(ElidedLabel(path.name, "title"), row(about, self.options.more, grow=about), spacing=0)
         words = column(self.summary, self.notes, spacing=1)
         foot = row(words, button("Cancel", self.reject), self.open_button, grow=words)
         self.setLayout(column(head, self.options, card, self.problem, foot, spacing=12, margins=20, grow=card))
@@ -237,6 +238,7 @@ class ImportDialog(Dialog):
             for name in doubts
             for value, words in OPTIONS[name].choices.items()
         }
+        self.options.unfold()
         self.problem.say(in_dialog_words(problem), "warning" if answers else "error", answers)
 
     def _refuse(self, error: Exception) -> None:

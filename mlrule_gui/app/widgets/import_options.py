@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from mlrule_gui.app.widgets.basics import Combo, Label, column, panel
+from mlrule_gui.app.theme import theme
+from mlrule_gui.app.widgets.basics import Combo, Label, button, column, panel
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.plurals import several
 
@@ -24,6 +25,7 @@ class _Option(NamedTuple):
     formats: tuple[str, ...]  # none means any
     choices: dict[Any, str]
     regroups: bool = False  # it changes which columns there are
+    usual: object = None
 
 
 _TABLES = ("delimited", "workbook")
@@ -35,6 +37,7 @@ OPTIONS = {
         ("delimited",),
         {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"},
         regroups=True,
+        usual=",",
     ),
     "header_row": _Option(
         "Column names in",
@@ -42,6 +45,7 @@ OPTIONS = {
         _TABLES,
         {number: f"Row {number}" for number in range(1, 51)},
         regroups=True,
+        usual=1,
     ),
     "header_rows": _Option(
         "Header has",
@@ -49,12 +53,14 @@ OPTIONS = {
         _TABLES,
         {number: several(number, "row") for number in range(1, 6)},
         regroups=True,
+        usual=1,
     ),
     "skip_notes": _Option(
         "Notes below the table",
         "Lines such as “Report made on…” at the end, and rows that repeat the column names.",
         _TABLES,
         {True: "Left out", False: "Read as data"},
+        usual=True,
     ),
     "encoding": _Option(
         "Encoding",
@@ -63,8 +69,11 @@ OPTIONS = {
         {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic"}
         | {"mac_roman": "Mac Roman", "cp932": "Japanese", "gb18030": "Chinese"},
         regroups=True,
+        usual="utf-8",
     ),
-    "decimal": _Option("Decimal mark", "The mark before a number's decimals.", (), {".": "Point", ",": "Comma"}),
+    "decimal": _Option(
+        "Decimal mark", "The mark before a number's decimals.", (), {".": "Point", ",": "Comma"}, usual="."
+    ),
     "day_first": _Option(
         "Dates", "Whether 03/04/2024 is in April or in March.", (), {True: "Day first", False: "Month first"}
     ),
@@ -129,6 +138,12 @@ class ImportOptions(QWidget):
                 combo.setAccessibleName(option.title)
                 combo.activated.connect(lambda index, name=name: self.chosen.emit(name, self._values[name][index]))
                 self._boxes[name] = panel(column(Label(option.title, "small", tip=option.tip), combo, spacing=3))
+        self.more = button(
+            "Reading options", self._arrange, look="link", tip="Such as the header and the decimal mark."
+        )
+        self.more.setCheckable(True)  # its owner places it
+        self._bearing: list[str] = []
+        self._notable: set[str] = set()
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(10)
@@ -137,7 +152,7 @@ class ImportOptions(QWidget):
         self.show_choices(ReadOptions(), ReadOptions(), None)
 
     def show_choices(self, chosen: ReadOptions, found: ReadOptions, shown: Preview | None) -> None:
-        """Choices that have no bearing on this file are hidden."""
+        """Choices that have no bearing on this file are hidden. Those with the usual value are shown on demand."""
         lists = shown.candidate_lists if shown else ()
         for name, combo in self.combos.items():
             value, guess = getattr(chosen, name), getattr(found, name)
@@ -151,10 +166,21 @@ class ImportOptions(QWidget):
             combo.clear()
             combo.addItems([automatic, *words.values()])
             combo.setCurrentIndex(self._values[name].index(value))
+            if value is not None or guess not in (None, OPTIONS[name].usual):
+                self._notable.add(name)
         has_tags = found.tags is not None
         bears = {"tag_separator": has_tags, "merge_by": has_tags, "list_columns": lists or found.list_columns}
         bears["whole_tags"] = has_tags and (found.whole_tags or chosen.whole_tags is not None)
-        visible = [box for name, box in self._boxes.items() if bears.get(name, True)]
+        self._bearing = [name for name in self._boxes if bears.get(name, True)]
+        self._arrange()
+
+    def unfold(self) -> None:
+        self.more.setChecked(True)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        visible = [self._boxes[name] for name in self._bearing if self.more.isChecked() or name in self._notable]
+        self.more.setIcon(theme.icon("chevron-down" if self.more.isChecked() else "chevron-right", "accent"))
         for box in self._boxes.values():
             self._grid.removeWidget(box)
             self._grid.addWidget(box, *divmod(visible.index(box) if box in visible else 0, _PER_LINE))

@@ -46,6 +46,7 @@ class Field(NamedTuple):
     paint: Callable[[QPainter, QRectF, int], object] | None = None  # shown in place of the text
     color: Callable[[int], str | None] | None = None  # a theme token for the text
     width: int = 0  # 0 fits the first and last rows
+    priority: int | None = None  # in a table that hides columns for lack of room, the lowest goes first; None stays
 
 
 class Fields(Sequence[Field]):

@@ -1,13 +1,23 @@
 """Counts and scores as every page writes them."""
 
 import math
+from typing import TYPE_CHECKING
 
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
-from mlrule_gui.engine.evaluation.catalogue import ALL_MEASURES
+from mlrule_gui.engine.evaluation.catalogue import ALL_MEASURES, Measure
+from mlrule_gui.engine.evaluation.targets import Target
+
+if TYPE_CHECKING:
+    from mlrule_gui.run import Model
 
 DAGGER = " †"
 DAGGER_NOTE = "† These rows guided a cut or an edit, so their scores are optimistic. New rows may do worse."
+_QUOTED = {
+    "labels": ("micro_f1", "subset_accuracy"),
+    "classes": ("subset_accuracy", "macro_f1"),
+    "yes_no": ("positive_f1", "subset_accuracy"),
+}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -32,6 +42,12 @@ def percent_text(value: float) -> str:
 
 def score_text(key: str, value: float) -> str:
     return percent_text(value) if ALL_MEASURES[key].is_share else f"{value:.2f}" + "×" * (key == "lift")
+
+
+def quoted_measures(model: "Model") -> list[Measure]:
+    """The two that a run is summed up by, the main one first."""
+    kind = Target.kind_of(model)
+    return [Target(kind).measures[key] for key in _QUOTED[kind]]
 
 
 def dagger(run: NamedRun, rows: Rows) -> str:

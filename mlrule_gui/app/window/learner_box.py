@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import Combo, Label, button, clear, column, icon_button, row, tooltip
+from mlrule_gui.app.widgets.basics import Combo, button, clear, column, icon_button, row, tooltip
 from mlrule_gui.app.widgets.form import SettingsForm
 from mlrule_gui.app.widgets.panels import Banner
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
@@ -31,7 +31,6 @@ class LearnerBox(QWidget):
         for index, (key, learner) in enumerate(LEARNERS.items()):
             self.choice.addItem(learner.title, key)
             self.choice.setItemData(index, tooltip(learner.summary), Qt.ItemDataRole.ToolTipRole)
-        self.summary = Label(look="small", wrap=True)
         self.caution = Banner()  # its owner places it, where it cannot scroll out of sight
         self.more = button("Advanced", self._fold, look="link", tip="The learner's other settings.")
         self.more.setCheckable(True)
@@ -39,8 +38,8 @@ class LearnerBox(QWidget):
         self.restore.setFixedHeight(self.more.sizeHint().height())  # Learn must not move when it appears
         self._basic_box, self._advanced_box = column(), column()
         links = row(self.more, None, self.restore, spacing=0)
-        parts = self.choice, self.summary, self.preset, self._basic_box, links, self._advanced_box
-        self.setLayout(column(*parts, spacing=4))
+        parts = self.choice, self.preset, self._basic_box, links, self._advanced_box
+        self.setLayout(column(*parts, spacing=6))
         self.choice.activated.connect(self._choose_learner)
         self.preset.activated.connect(lambda: self.set(self._presets()[self.preset.currentText()]))
         self._forms: list[SettingsForm] = []
@@ -137,7 +136,7 @@ class LearnerBox(QWidget):
     def _build(self, settings: Settings) -> None:
         self._key = settings.learner
         self.choice.choose(self._key)
-        self.summary.setText(LEARNERS[self._key].summary)
+        self.choice.setToolTip(tooltip(LEARNERS[self._key].summary))
         self.preset.clear()
         self.preset.addItems(list(self._presets()))
         self.preset.setVisible(len(self._presets()) > 1)

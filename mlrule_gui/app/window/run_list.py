@@ -23,9 +23,9 @@ from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import tooltip
 from mlrule_gui.app.widgets.table import Index
-from mlrule_gui.app.widgets.wording import dagger, percent_text
+from mlrule_gui.app.widgets.wording import dagger, percent_text, quoted_measures
 from mlrule_gui.app.worker import Worker
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.learners import LEARNERS
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
@@ -52,7 +52,7 @@ def _changed_settings(run: NamedRun) -> list[str]:
 
 
 class _Score(NamedTuple):
-    """A run's micro-F1 on its default rows."""
+    """A run's main measure on its default rows."""
 
     model: object
     rows: Rows
@@ -60,23 +60,23 @@ class _Score(NamedTuple):
 
     @classmethod
     def of(cls, run: NamedRun) -> "_Score":
-        from mlrule_gui.engine.evaluation.measures import evaluate
+        from mlrule_gui.engine.evaluation.measures import evaluate_prediction
 
         rows = run.row_sets[0]
         try:
             prediction = run.model.predict(rows.examples.table)
         except InputError:  # an edit has brought in a column that its rows lack
             return cls(run.model, rows, None)
-        return cls(
-            run.model, rows, evaluate(rows.examples.truth, prediction, weights=rows.examples.weights)["micro_f1"]
-        )
+        values = evaluate_prediction(rows.examples, prediction, target=Target.of(rows.examples, run.model))
+        return cls(run.model, rows, values.get(quoted_measures(run.model)[0].key))
 
     def is_of(self, run: NamedRun) -> bool:
         return self.model is run.model and self.rows in run.row_sets[:1]
 
 
 def score_title(runs: Iterable[NamedRun]) -> str:
-    return MEASURES["micro_f1"].title_for(max((len(run.model.labels) for run in runs), default=1))
+    titles = {quoted_measures(run.model)[0].title for run in runs}
+    return "Score" if len(titles) > 1 else "".join(titles)
 
 
 def _details(run: NamedRun, score: str) -> str:

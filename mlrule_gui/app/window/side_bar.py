@@ -117,7 +117,7 @@ class SideBar(QFrame):
         self._document.ask("stop" if self._document.learning.active else "learn")
 
     def _refresh(self, change: Change) -> None:
-        self._score_title.setText(score_title(self._document.runs) if self._document.runs else "")
+        self._score_title.setText(score_title(self._document.runs))
         if change & Change.DATA:
             self._show_data()
         if change & (Change.DATA | Change.STATUS):
@@ -134,7 +134,8 @@ class SideBar(QFrame):
             self.shape.setText("Open a table to learn from.")
             return
         dataset = split.dataset
-        counts = {"row": len(dataset), "feature": len(dataset.table.columns), "label": len(dataset.labels)}
+        counts = {"row": len(dataset), "feature": len(dataset.table.columns)}
+        counts["class" if dataset.read_options.target else "label"] = len(dataset.labels)
         self.file_name.setText(dataset.path.name if dataset.path else "Table")
         self.shape.setText(" · ".join(several(count, noun) for noun, count in counts.items()))
         self.learner.set_names([feature.name for feature in dataset.table.columns], dataset.labels)
@@ -147,7 +148,7 @@ class SideBar(QFrame):
         self._holdouts = list(options)
         self.holdout.addItems([*options.values(), "Another file…"])
         self.holdout.setCurrentIndex(self._holdouts.index(current))
-        how = str(method) if method else "How to choose folds"
+        how = str(method) if method else "Folds for cross-validation"
         self.split_method.setText(how[0].upper() + how[1:])
 
     def _choose_holdout(self, index: int) -> None:

@@ -56,7 +56,5 @@ class SplitDialog(Dialog):
 
 def _choice(title: str, nothing: str, names: list[str]) -> Combo:
     choice = Combo(name=title)
-    choice.addItem(nothing, None)
-    for name in names:
-        choice.addItem(" ".join(name.split()), name)
+    choice.offer([None, *names], [nothing, *(" ".join(name.split()) for name in names)])
     return choice

@@ -6,6 +6,7 @@ import numpy as np
 
 from mlrule_gui.engine.analysis.coverage import until_stopped
 from mlrule_gui.engine.evaluation.measures import Counts
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList
 from mlrule_gui.engine.table import Examples
@@ -23,7 +24,7 @@ class LengthCurve(NamedTuple):
     """Entry k of each array is for the first k rules, so entry 0 is for the empty list."""
 
     conditions: np.ndarray
-    scores: dict[str, np.ndarray]  # by the keys of `CURVES`
+    scores: dict[str, np.ndarray]  # by the keys of `CURVES` and, for a yes/no target, "positive_f1"
 
 
 def quality_by_length(model: DecisionList, examples: Examples, control: Control | None = None) -> LengthCurve:
@@ -33,6 +34,9 @@ def quality_by_length(model: DecisionList, examples: Examples, control: Control 
     tp, fp = np.zeros_like(positives), np.zeros_like(positives)
     errors = truth.sum(axis=1, dtype=np.int32)  # per row; nothing is predicted yet
 
+    positive = Target.of(examples, model).positive
+    own = [] if positive is None else [examples.labels.index(positive)]
+
     def scores() -> tuple[float, ...]:
         fn = positives - tp
         labels = Counts(tp, fp, fn, total - positives - fp)
@@ -41,6 +45,7 @@ def quality_by_length(model: DecisionList, examples: Examples, control: Control 
             labels.f1.sum() / max(np.count_nonzero(positives), 1),
             1 - total_weight(errors != 0, weights) / total,
             1 - (fp + fn).sum() / (total * max(len(positives), 1)),
+            *labels.f1[own],
         )
 
     walk = model.start(examples.table)
@@ -55,4 +60,4 @@ def quality_by_length(model: DecisionList, examples: Examples, control: Control 
                 errors[rows] += 1 - 2 * true
         points.append(scores())
     conditions = np.cumsum([0, *(len(rule.body) * rule.enabled for rule in model.rules)])
-    return LengthCurve(conditions, dict(zip(CURVES, np.array(points).T, strict=True)))
+    return LengthCurve(conditions, dict(zip([*CURVES, *["positive_f1"] * len(own)], np.array(points).T, strict=True)))

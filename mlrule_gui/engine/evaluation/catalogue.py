@@ -22,10 +22,6 @@ class Measure(NamedTuple):
         """Whether it lies in 0..1. Coverage counts labels, and lift is a factor."""
         return self.key not in ("coverage", "lift")
 
-    def title_for(self, labels: int) -> str:
-        """With one label there is nothing to average over, so the plain name will do."""
-        return ONE_LABEL_TITLES.get(self.key, self.title) if labels == 1 else self.title
-
     @property
     def sign(self) -> int:
         """A value times its sign is higher where it is better."""
@@ -65,13 +61,6 @@ ALL_MEASURES = MEASURES | dict(zip(YES_NO, _YES_NO, strict=True))
 """`Target.measures` has those to show."""
 HEADLINE = ("micro_f1", "macro_f1", "subset_accuracy", "hamming_loss")
 """The measures to show where there is no room for all."""
-ONE_LABEL_TITLES = {
-    "micro_precision": "Precision",
-    "micro_recall": "Recall",
-    "micro_f1": "F1",
-    "subset_accuracy": "Accuracy",
-}
-"""The measures to show for one yes/no target, by their names there."""
 RANKING = ("ranking_loss", "one_error", "coverage", "average_precision")
 """The measures that judge the order of a row's labels."""
 

@@ -9,6 +9,7 @@ from mlrule_gui.engine.evaluation.catalogue import ALL_MEASURES, HEADLINE, MEASU
 
 if TYPE_CHECKING:
     from mlrule_gui.engine.table import Examples
+    from mlrule_gui.run import Model
 
 
 def _renamed(key: str, title: str, help: str) -> Measure:
@@ -46,11 +47,15 @@ class Target(msgspec.Struct, frozen=True):
         from mlrule_gui.engine.rules import DecisionList
         from mlrule_gui.engine.weights import weighted_sum
 
-        if len(examples.labels) != 1 + examples.exclusive:
-            return cls("classes" if examples.exclusive else "labels")
+        if (kind := cls.kind_of(examples)) != "yes_no":
+            return cls(kind)
         flagged = flagged_label(model) if isinstance(model, DecisionList) and model.rules else None
         rows = weighted_sum(examples.truth, examples.weights)
         return cls("yes_no", flagged or examples.labels[-1 if rows[-1] <= rows[0] else 0])
+
+    @staticmethod
+    def kind_of(owner: "Examples | Model") -> Literal["labels", "classes", "yes_no"]:
+        return "yes_no" if len(owner.labels) == 1 + owner.exclusive else "classes" if owner.exclusive else "labels"
 
     @property
     def measures(self) -> dict[str, Measure]:

@@ -44,6 +44,14 @@ def test_without_data_it_says_what_to_do(app):
     assert "No data yet" in app.text(app.go("data"))
 
 
+def test_classes_get_no_figures_of_label_sets(app, page, tmp_path):
+    app.open(tmp_path / "tickets.csv", ReadOptions(target="topic"))
+    assert [title for title, tile in page.tiles.items() if tile.isVisible()] == ["Rows", "Features", "Classes"]
+    assert column_of(page.table, "topic")[:2] == ["invoice", "login"] and "2 classes" in app.text()
+    app.click("Classes")
+    assert page.view.buttons["Label sets"].isHidden() and not page.labels.cooccurrence.isVisible()
+
+
 def test_the_figures_leave_out_rows_with_unknown_labels(page):
     figures = {title: tile.value.text() for title, tile in page.tiles.items() if tile.isVisible()}
     assert list(figures.values()) == ["6", "3", "2", "1.20", "60.0%", "4"]

@@ -50,6 +50,9 @@ def test_the_list_reads_as_if_then_with_counts_on_both_sets_of_rows(app, page):
 
 def test_filters(app, page):
     filters = page.filters
+    assert not filters.label.isVisible()
+    app.click(filters.more)
+    assert filters.label.isVisible() and filters.kind.findText("Unproven") < 0  # no rule is of that kind
     for combo, text, shown in [
         (filters.label, "billing", ["3", "4"]),
         (filters.column, "hours", ["2", "4"]),
@@ -59,7 +62,10 @@ def test_filters(app, page):
         app.choose(combo, text)
         assert column_of(page.table, "#") == shown
         app.click("Show all")
-    app.choose(filters.kind, "Unproven")
+    app.choose(filters.kind, "Stopping")
+    app.click(filters.more)
+    assert len(listed(page)) == 4  # no filter acts unseen
+    app.type(filters.search, "unheard of")
     assert "0 of 4 rules" in app.text() and "No rule passes the filters" in app.text()
     app.document.select_rule(2)  # as another page would
     app.settle()
@@ -71,14 +77,14 @@ def test_the_keyboard_opens_and_closes_a_rule_and_shares_the_selection(app, page
     page.table.setFocus()
     for keys in ("Down", "Return"):
         app.press(keys)
-    assert app.document.rule == 1 and "Rule 2" in app.text(page.rule_pane)
+    assert app.document.rule == 1 and "Rule 2" in app.text(page.panes.rule_pane)
     app.press("Esc")
-    assert not page.rule_pane.isVisible()
+    assert not page.panes.rule_pane.isVisible()
 
 
 def test_a_rule_s_rows_lead_to_the_predictions(app, page):
     app.click_cell(page.table, 1, 1)
-    tab, sent = open_tab(app, page.rule_rows), []
+    tab, sent = open_tab(app, page.panes.rule_rows), []
     app.click(tab.group.buttons["wrong"])
     assert set(column_of(tab.table, "Result")) == {"wrong"}
     assert all(30 < int(hours) <= 50 for hours in column_of(tab.table, "hours"))
@@ -91,23 +97,23 @@ def test_a_rule_s_rows_lead_to_the_predictions(app, page):
 
 def test_a_stopping_rule_tells_what_it_ends_and_prevents(app, page):
     app.click_cell(page.table, 0, 1)
-    tab, table = open_tab(app, page.stop), app.document.run.held_out.examples.table
+    tab, table = open_tab(app, page.panes.stop), app.document.run.held_out.examples.table
     ended = table.values("links") > 4
     assert f"It ends {ended.sum()} of the 30 held-out rows." in app.text(tab)
     assert column_of(tab.table, "Would add")[0] == "urgent"
     assert column_of(tab.table, "Wrongly")[0] == str((ended & (table.values("hours") > 30)).sum())
     app.click_cell(page.table, 1, 1)
-    assert not tab.isVisible() and page.editor.isVisible()
+    assert not tab.isVisible() and page.panes.editor.isVisible()
 
 
 def test_flow_labels_and_statistics(app, page):
     app.click("Whole list")
     ended = int((app.document.run.held_out.examples.table.values("links") > 4).sum())
-    assert page.flow.flow.arrives.tolist() == [30, *[30 - ended] * 3]
-    app.click(page.flow.plot, point_at(page.flow.plot, 3))
-    assert app.document.rule == page.table.selected == 2 and page.flow.isVisible()
-    assert {"billing", "escalate"} <= plot_texts(open_tab(app, page.graph).plot)
-    values = open_tab(app, page.statistics).values
+    assert page.panes.flow.flow.arrives.tolist() == [30, *[30 - ended] * 3]
+    app.click(page.panes.flow.plot, point_at(page.panes.flow.plot, 3))
+    assert app.document.rule == page.table.selected == 2 and page.panes.flow.isVisible()
+    assert {"billing", "escalate"} <= plot_texts(open_tab(app, page.panes.graph).plot)
+    values = open_tab(app, page.panes.statistics).values
     assert [values[key].text() for key in ("rules", "conditions", "partly_label_dependent")] == ["4", "5", "1"]
 
 
@@ -116,7 +122,7 @@ def test_a_searched_rule_shows_its_steps_and_runners_up(app):
     run, page = app.learn(SeCoSettings(targets="present")), app.go("rules")
     index, grown = next((k, rule) for k, rule in enumerate(run.rules) if len(rule.steps) > 2)
     app.click_cell(page.table, index, 1)
-    tab = open_tab(app, page.steps)
+    tab = open_tab(app, page.panes.steps)
     assert column_of(tab.steps, "Value") == [f"{step.value:.3f}" for step in grown.steps]
     app.click_cell(tab.steps, 2)
     runners_up = tab.runners_up.table
@@ -151,10 +157,10 @@ def test_a_model_without_data_can_be_read_and_edited(app, make_app, tmp_path):
     right, wrong = app.document.run.rules[1].counts[0]
     assert column_of(page.table, "When learned")[1] == f"{right} right, {wrong} wrong"
     app.click_cell(page.table, 1, 1)
-    app.type(page.editor.conditions[0].field, "50")
+    app.type(page.panes.editor.conditions[0].field, "50")
     assert listed(page)[1] == "IF hours > 50 THEN urgent (edited)"
     assert "Open the model's data" in app.text(page.effect)
-    assert "This needs rows" in app.text(open_tab(app, page.thresholds))
+    assert "This needs rows" in app.text(open_tab(app, page.panes.thresholds))
 
 
 def test_a_model_on_foreign_rows_offers_only_the_columns_that_they_have(app, make_app, tmp_path):
@@ -167,7 +173,7 @@ def test_a_model_on_foreign_rows_offers_only_the_columns_that_they_have(app, mak
     page = app.go("rules")
     assert column_of(page.table, "Loaded rows") == ["1 right, 0 wrong", "0 right, 1 wrong"]
     app.click_cell(page.table, 0, 1)
-    offered = list(map(str, page.editor.subjects.find("")))
+    offered = list(map(str, page.panes.editor.subjects.find("")))
     assert "hours" in offered and "topic" not in offered
 
 
@@ -190,7 +196,7 @@ def test_another_run_starts_afresh(app, page):
     app.choose(page.filters.kind, "Stopping")
     app.click_cell(page.table, 0, 1)
     app.use(tickets(60), RULES[1:])
-    assert len(listed(page)) == 3 and not page.rule_pane.isVisible() and page.table.selected is None
+    assert len(listed(page)) == 3 and not page.panes.rule_pane.isVisible() and page.table.selected is None
 
 
 def test_every_tab_takes_hostile_names_and_odd_rules(app):
@@ -199,10 +205,10 @@ def test_every_tab_takes_hostile_names_and_odd_rules(app):
     page = app.go("rules")
     for index in range(3):
         app.click_cell(page.table, index, 1)
-        for tab in (page.thresholds, page.steps, page.rule_rows, page.stop, page.editor):
-            if tab.applies(page.editor.focus._replace(rule=index)):
+        for tab in (page.panes.thresholds, page.panes.steps, page.panes.rule_rows, page.panes.stop, page.panes.editor):
+            if tab.applies(page.panes.editor.focus._replace(rule=index)):
                 open_tab(app, tab)
-        assert sum(line.isVisible() for line in page.editor.conditions) == len(app.document.run.rules[index].body)
+        assert sum(line.isVisible() for line in page.panes.editor.conditions) == len(app.document.run.rules[index].body)
     page.table.setFocus()
     app.press("Ctrl+C")
     assert "THEN" in QApplication.clipboard().text()

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from mlrule_gui.app.pages.rules.typesetting import Badge
 from mlrule_gui.engine.conditions import Category, Threshold
 from mlrule_gui.engine.evaluation.measures import evaluate_model
 from mlrule_gui.engine.rules import LabelValue, Rule
@@ -27,14 +28,14 @@ def test_a_new_threshold_shows_scores_before_and_after_and_the_rows_that_changed
     table, before = run.held_out.examples.table, evaluate_model(run.model, run.held_out.examples)["micro_f1"]
     mended = ((table.values("hours") > 30) & (table.values("hours") <= 50) & (table.values("links") <= 4)).nonzero()[0]
     assert not page.effect.isVisible() and "†" not in app.text()
-    app.type(page.editor.conditions[0].field, "50")
+    app.type(page.panes.editor.conditions[0].field, "50")
     assert listed(page)[1] == "IF hours > 50 THEN urgent (edited)"
     assert f"{before:.1%} → 100%" in app.text(page.effect)
     assert "Held-out rows †" in app.text(page.effect) and "Training rows †" not in app.text(page.effect)
     assert page.card.scores.text().endswith("†") and page.card.caution.isVisible()
-    app.click(f"{len(mended)} rows changed: {len(mended)} better, 0 worse")
-    assert page.changes.table.source.rows.tolist() == mended.tolist()
-    assert set(column_of(page.changes.table, "Now")) == {"not urgent"}
+    app.click(f"{len(mended)} rows better, 0 worse")
+    assert page.panes.changes.table.source.rows.tolist() == mended.tolist()
+    assert set(column_of(page.panes.changes.table, "Now")) == {"not urgent"}
     app.click(page.effect.undo)
     assert listed(page) == learned and not page.effect.isVisible() and "†" not in app.text()
 
@@ -54,9 +55,9 @@ def test_a_column_without_categories_can_only_be_tested_for_gaps(app, make_app, 
     app = open_without_categories(app, make_app, tmp_path)
     page = app.go("rules")
     app.click_cell(page.table, 1, 1)
-    pick_name(app, page.editor.add_condition, "topic")
+    pick_name(app, page.panes.editor.add_condition, "topic")
     assert listed(page)[1] == "IF hours > 30 AND topic is missing THEN urgent (edited)"
-    assert page.editor.conditions[1].operator.count() == 2
+    assert page.panes.editor.conditions[1].operator.count() == 2
     check_run(app.document.run.run)
 
 
@@ -68,7 +69,7 @@ def test_attached_rows_supply_the_categories_that_a_model_lacks(app, make_app, t
     app.settle()
     page = app.go("rules")
     app.click_cell(page.table, 1, 1)
-    pick_name(app, page.editor.add_condition, "topic")
+    pick_name(app, page.panes.editor.add_condition, "topic")
     assert app.document.run.rules[1].body[1] == Category("topic", ("login",))
     assert column_of(page.table, "Loaded rows †")[1] == "2 right, 0 wrong"
     check_run(app.document.run.run)
@@ -97,20 +98,20 @@ def test_a_suggested_category_can_be_tried_on_a_file_that_lacks_it(app, make_app
 
 def test_the_last_edit_or_all_edits_are_compared(app, page):
     for text in ("50", "30"):
-        app.type(page.editor.conditions[0].field, text)
-    assert "0 better" in page.effect.lines[0].link.text()
+        app.type(page.panes.editor.conditions[0].field, text)
+    assert "0 rows better" in page.effect.lines[0].link.text()
     app.click("All edits")
     assert page.effect.lines[0].link.text() == "No row changed"
 
 
 def test_a_threshold_that_is_no_number_changes_nothing(app, page):
-    app.type(page.editor.conditions[0].field, "fifty")
+    app.type(page.panes.editor.conditions[0].field, "fifty")
     assert "'fifty' is not a number" in app.text() and not app.document.can_undo
-    assert page.editor.conditions[0].field.text() == "30"
+    assert page.panes.editor.conditions[0].field.text() == "30"
 
 
 def test_a_threshold_is_dragged_on_its_distribution(app, page):
-    plot = open_tab(app, page.thresholds).plot
+    plot = open_tab(app, page.panes.thresholds).plot
     app.click(plot, point_at(plot, 70))
     assert not app.document.can_undo
     drag(app, plot, point_at(plot, 30), point_at(plot, 50.5))
@@ -119,7 +120,7 @@ def test_a_threshold_is_dragged_on_its_distribution(app, page):
 
 
 def test_conditions_and_labels_are_added_changed_and_removed(app, page):
-    editor, states = page.editor, [listed(page)[1]]
+    editor, states = page.panes.editor, [listed(page)[1]]
 
     def reads(text):
         states.append(f"{text} (edited)")
@@ -150,7 +151,7 @@ def test_conditions_and_labels_are_added_changed_and_removed(app, page):
 
 def test_a_category_s_values_are_ticked(app, page):
     app.click_cell(page.table, 2, 1)
-    picker = page.editor.conditions[0].picker
+    picker = page.panes.editor.conditions[0].picker
     picker.menu().popup(QPoint())
     for name in ("outage", "invoice", "outage"):
         picker.list.setCurrentItem(picker.list.findItems(name, Qt.MatchFlag.MatchExactly)[0])
@@ -164,17 +165,17 @@ def test_a_category_s_values_are_ticked(app, page):
 
 def test_a_rule_is_written_above_the_selected_one(app, page):
     app.click("New rule")
-    pick_name(app, page.editor.add_condition, "links")
-    app.choose(page.editor.conditions[0].operator, "≤")
-    app.type(page.editor.conditions[0].field, "0.25")
-    pick_name(app, page.editor.add_label, "escalate")
+    pick_name(app, page.panes.editor.add_condition, "links")
+    app.choose(page.panes.editor.conditions[0].operator, "≤")
+    app.type(page.panes.editor.conditions[0].field, "0.25")
+    pick_name(app, page.panes.editor.add_label, "escalate")
     assert listed(page)[1:3] == ["IF links ≤ 0.25 THEN escalate (edited)", "IF hours > 30 THEN urgent"]
     assert app.document.run.rules[1].counts
 
 
 def test_a_condition_is_added_by_keyboard_alone(app, page):
-    editor = page.editor
-    page.rule_pane.tabs.tabBar().setFocus()
+    editor = page.panes.editor
+    page.panes.rule_pane.tabs.tabBar().setFocus()
     for _ in range(4):  # its operator, its value and its cross come first
         app.press("Tab")
     assert editor.add_condition.hasFocus()
@@ -195,15 +196,16 @@ def test_a_rule_for_classes_gives_one_and_stops(app):
     app.document.put(run.with_model(replace(run.model, exclusive=True)))
     page = app.go("rules")
     app.click_cell(page.table, 0, 1)
-    pick_name(app, page.editor.add_label, "ham")
+    pick_name(app, page.panes.editor.add_label, "ham")
     assert listed(page) == ["IF always THEN ham STOP (edited)"]
     page.table.setFocus()
     app.press("S")
-    assert app.document.run.rules[0].stops and not page.editor.stops.isEnabled()
-    app.choose(page.editor.head.lines[0].value, "rule out")
-    app.click(page.editor.stops)
+    assert app.document.run.rules[0].stops and page.panes.editor.stops.isHidden()
+    assert Badge("STOP", "text") not in [placed.piece for placed in page.table.placed(0)]
+    app.choose(page.panes.editor.head.lines[0].value, "rule out")
+    app.click(page.panes.editor.stops)
     assert not app.document.run.rules[0].stops
-    app.choose(page.editor.head.lines[0].value, "predict")
+    app.choose(page.panes.editor.head.lines[0].value, "predict")
     assert listed(page) == ["IF always THEN ham STOP (edited)"]
 
 
@@ -218,7 +220,7 @@ def test_keys_reorder_switch_off_toggle_stop_and_delete(app, page):
     app.press("Del")
     assert listed(page) == [learned[0], *learned[2:]]
     for _ in range(3):
-        app.click(app.button("Delete", page.rule_pane))
+        app.click(app.button("Delete", page.panes.rule_pane))
     assert "The list has no rules" in app.text()
     page.commands.revert.trigger()
     app.settle()
@@ -235,7 +237,7 @@ def test_a_rule_is_dragged_to_another_place(app, page):
 def test_the_handle_cuts_the_list_and_the_score_is_marked(app, page):
     app.document.go("rules", "length")
     app.settle()
-    tab, run = page.length, app.document.run
+    tab, run = page.panes.length, app.document.run
     assert not tab.cut.isEnabled()
     drag(app, tab.plot, point_at(tab.plot, 4), point_at(tab.plot, 3))
     tab.handle.setFocus()
@@ -270,7 +272,7 @@ def test_an_edited_rule_runs_as_it_reads(app):
     app.use(tickets(), [searched])
     page = app.go("rules")
     app.click_cell(page.table, 0, 1)
-    shown = float(page.editor.conditions[0].field.text())
+    shown = float(page.panes.editor.conditions[0].field.text())
     app.press("S")
     assert app.document.run.rules[0].body[0].value == shown != searched.body[0].value
     assert [line.link.text() for line in page.effect.lines] == ["No row changed"] * 2

@@ -26,7 +26,7 @@ def customers():
 def open_gains(app):
     page = app.go("rules")
     app.click("Flag more or fewer…")
-    return page.gains
+    return page.panes.gains
 
 
 def flagged(run, rows, label=0):
@@ -166,16 +166,16 @@ def test_one_label_is_scored_in_plain_terms(app):
     app.document.edit(run.rules[:1], "Cut after rule 1")
     page = app.go("rules")
     app.click("Whole list")
-    assert not page.filters.label.isVisible() and not page.list_pane.tabs.isTabVisible(
-        page.list_pane.tabs.indexOf(page.graph)
+    assert not page.filters.label.isVisible() and not page.panes.list_pane.tabs.isTabVisible(
+        page.panes.list_pane.tabs.indexOf(page.panes.graph)
     )
     assert "F1" in app.text() and "Accuracy" in app.text() and "Micro" not in app.text() and "Subset" not in app.text()
     tiles = app.go("evaluate").scores.headline.tiles
-    assert [tile.title.text() for tile in tiles.values()] == ["Precision", "Recall", "F1", "Accuracy"]
+    assert [tile.title.text() for tile in tiles.values()] == ["Precision", "Recall", "F1", "Lift"]
     truth = run.held_out.examples.truth[:, 0]
     assert (
-        tiles["micro_recall"]
+        tiles["positive_recall"]
         .value.text()
         .startswith(f"{flagged(app.document.run, run.held_out)[truth == 1].mean():.1%}")
     )
-    assert f"By flagging {flagged(app.document.run, run.held_out).mean():.1%}" in tiles["micro_recall"].note.text()
+    assert f"By flagging {flagged(app.document.run, run.held_out).mean():.1%}" in tiles["positive_recall"].note.text()

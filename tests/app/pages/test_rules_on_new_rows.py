@@ -61,10 +61,10 @@ def test_a_moved_threshold_is_marked_updated_and_undone(app, page, check):
     ((rule, mark),) = marks(page).items()
     assert ("age > 60" in rule, mark) == (True, "worse")
     app.click("Update: 1 change…")
-    assert "change age > 60 to age > 75" in app.text(page.update_pane)
+    assert "change age > 60 to age > 75" in app.text(page.panes.update_pane)
     app.click("Accept")
     assert rules(app) == [rule.replace("age > 60", "age > 75") for rule in before]
-    assert marks(page) == {} and not page.update_pane.isVisible()
+    assert marks(page) == {} and not page.panes.update_pane.isVisible()
     run = app.document.run
     assert run.model.counted_rows == 2000
     assert run.was_guided_by(run.new_rows) and not run.was_guided_by(run.held_out)
@@ -81,7 +81,7 @@ def test_the_effect_strip_gives_way_to_the_gains_chart_in_a_low_window(app, page
     app.click("Update: 1 change…")
     app.click("Accept")
     app.click("Flag more or fewer…")
-    assert page.gains.plot.height() > 220 and not page.effect.isVisible()
+    assert page.panes.gains.plot.height() > 220 and not page.effect.isVisible()
     app.click("Held-out")
     assert page.effect.isVisible()
     app.click("New")
@@ -146,7 +146,7 @@ def test_the_new_rows_are_on_every_page_and_in_the_project(app, page, check, mak
     app.click("Accept")
     app.go("evaluate")
     app.click(name)
-    assert "On 1,900 new rows †." in app.text()
+    assert "1,900 new rows" in app.text() and "†" in app.text()
     app.press("Ctrl+E")
     dialog = app.window.findChild(ExportDialog)
     dialog.formats.setCurrentRow(dialog._keys.index("html"))

@@ -21,8 +21,8 @@ def page(app):
 
 
 def annotate(app, page):
-    app.type(page.editor.annotation.name, NAME)
-    app.type(page.editor.annotation.note, NOTE)
+    app.type(page.panes.editor.annotation.name, NAME)
+    app.type(page.panes.editor.annotation.note, NOTE)
 
 
 def pin(app, page):
@@ -41,19 +41,21 @@ def test_a_name_a_note_and_a_pin_are_undone_one_by_one_and_are_no_edit(app, page
     assert [part.piece.text for part in page.table.placed(1)[:2]] == [NAME, NOTE]
     for _ in range(3):
         app.press("Ctrl+Z")
-    assert app.document.run.rules[1] == before and not page.editor.annotation.name.text()
+    assert app.document.run.rules[1] == before and not page.panes.editor.annotation.name.text()
 
 
 def test_a_key_leads_to_the_name(app, page):
     page.table.setFocus()
     app.press("Esc")
     app.press("N")
-    assert page.editor.annotation.name.hasFocus() and not page.editor.annotation.note.visibleRegion().isEmpty()
+    assert (
+        page.panes.editor.annotation.name.hasFocus() and not page.panes.editor.annotation.note.visibleRegion().isEmpty()
+    )
 
 
 def test_they_survive_an_edit_and_show_in_the_walk(app, page):
     annotate(app, page)
-    app.type(page.editor.conditions[0].field, "-1")
+    app.type(page.panes.editor.conditions[0].field, "-1")
     assert (app.document.run.rules[1].name, app.document.run.rules[1].note) == (NAME, NOTE)
     predictions = app.go("predictions")
     app.click_cell(predictions.browser.table, int((app.document.run.held_out.examples.truth[:, 0] == 0).argmax()))
@@ -63,17 +65,17 @@ def test_they_survive_an_edit_and_show_in_the_walk(app, page):
 
 def test_a_note_being_typed_goes_to_its_own_rule_when_another_is_clicked(app, page):
     app.press("End")
-    app.type(page.editor.annotation.note, NOTE, enter=False)
-    QTest.keyClick(page.editor.annotation.note, Qt.Key.Key_Return, Qt.KeyboardModifier.ShiftModifier)
-    QTest.keyClicks(page.editor.annotation.note, "More")
+    app.type(page.panes.editor.annotation.note, NOTE, enter=False)
+    QTest.keyClick(page.panes.editor.annotation.note, Qt.Key.Key_Return, Qt.KeyboardModifier.ShiftModifier)
+    QTest.keyClicks(page.panes.editor.annotation.note, "More")
     app.click_cell(page.table, 3, 1)
     assert [rule.note for rule in app.document.run.rules] == ["", f"{NOTE}\nMore", "", ""]
-    assert app.document.rule == 3 and not page.editor.annotation.note.toPlainText()
+    assert app.document.rule == 3 and not page.panes.editor.annotation.note.toPlainText()
 
 
 def test_a_name_being_typed_is_taken_before_a_shortcut(app, page):
     run = app.document.run
-    app.type(page.editor.annotation.name, NAME, enter=False)
+    app.type(page.panes.editor.annotation.name, NAME, enter=False)
     app.press("Ctrl+L")
     assert app.document.run.key != run.key and app.document.find(run.key).rules[1].name == NAME
 
@@ -99,7 +101,7 @@ def test_names_survive_learning_again_going_back_and_saving(app, make_app, tmp_p
 def test_learn_fills_in_around_a_pinned_rule_unless_told_not_to(app, page, settings):
     choice = app.window.side_bar.pins
     assert not choice.isVisible()
-    app.type(page.editor.conditions[0].field, "31")
+    app.type(page.panes.editor.conditions[0].field, "31")
     pin(app, page)
     assert choice.isVisible() and choice.text() == "Keep 1 pinned rule"
     run = app.learn(settings)
@@ -130,8 +132,8 @@ def test_a_list_starts_empty_and_takes_rules_by_hand(app):
     app.click("Start an empty list")
     assert "The list has no rules" in app.text() and "chance" not in app.text()
     app.click("New rule")
-    pick_name(app, page.editor.add_condition, "links")
-    pick_name(app, page.editor.add_label, "spam")
+    pick_name(app, page.panes.editor.add_condition, "links")
+    pick_name(app, page.panes.editor.add_label, "spam")
     (rule,) = app.document.run.rules
     assert rule.body[0].columns == ("links",) and sum(rule.counts[0]) > 0
 

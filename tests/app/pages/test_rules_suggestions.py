@@ -12,7 +12,7 @@ from tests.app.pages.rules_kit import RULES, tickets
 
 
 def take_first(app, page):
-    app.click(next(made for made in page.suggestions.findChildren(QPushButton) if made.isVisible()))
+    app.click(next(made for made in page.panes.suggestions.findChildren(QPushButton) if made.isVisible()))
 
 
 def wrong_cells(run):
@@ -25,17 +25,17 @@ def test_a_suggested_threshold_has_the_effect_that_it_states_and_is_undone(app):
     page = app.go("rules")
     app.click_cell(page.table, 1, 1)
     app.click("Improve this rule")
-    stated = app.text(page.suggestions)
+    stated = app.text(page.panes.suggestions)
     assert "Improve rule 2" in stated and "Change hours > 30 to hours > 50" in stated
     take_first(app, page)
     run = app.document.run
     for rows in run.row_sets:
         predictions = (each.model.predict(rows.examples.table) for each in (before, run))
-        assert f"{changed_predictions(*predictions, rows.examples.truth, None).better} better, 0 worse" in stated
+        assert f"{changed_predictions(*predictions, rows.examples.truth, None).better} rows better, 0 worse" in stated
     assert not any(wrong_cells(run)) and run.rules[1].name == "Late" and run.guided
-    assert "No change helps" in app.text(page.suggestions)
+    assert "No change helps" in app.text(page.panes.suggestions)
     app.press("Ctrl+Z")
-    assert app.document.run.rules == before.rules and app.text(page.suggestions) == stated
+    assert app.document.run.rules == before.rules and app.text(page.panes.suggestions) == stated
 
 
 def test_a_rule_for_a_rules_own_errors_goes_above_it(app):
@@ -53,7 +53,7 @@ def test_evaluate_suggests_a_rule_for_the_selected_label(app):
     app.click_cell(scores.labels, 3, 0)
     app.click("Suggest a rule")
     page = app.window.pages["rules"]
-    assert "For the errors of escalate" in app.text(page.suggestions)
+    assert "For the errors of escalate" in app.text(page.panes.suggestions)
     take_first(app, page)
     assert wrong_cells(app.document.run)[3] == 0 < wrong_cells(app.document.run)[2]
 
@@ -68,7 +68,7 @@ def test_predictions_suggests_a_rule_for_the_errors_that_it_lists(app, outcome, 
     app.choose(predictions.browser.outcome, outcome)
     app.choose(predictions.browser.label, literal[0])
     app.click("Suggest a rule for these errors")
-    suggestions = app.window.pages["rules"].suggestions.tab.suggestions
+    suggestions = app.window.pages["rules"].panes.suggestions.tab.suggestions
     assert {found.edit.after.head for found in suggestions} == {(literal,)}
     assert suggestions[0].effects[0].words.endswith(" 0 worse")
 
@@ -79,7 +79,7 @@ def test_a_search_on_held_out_rows_narrows_the_training_errors_alike(app):
     app.choose(predictions.browser.outcome, "False negatives")
     app.type(predictions.browser.search, "escalate")
     app.click("Suggest a rule for these errors")
-    pane, training = app.window.pages["rules"].suggestions, app.document.run.training
+    pane, training = app.window.pages["rules"].panes.suggestions, app.document.run.training
     assert "For the misses that pass the filters" in app.text(pane) and pane.tab.suggestions
     assert pane.tab.errors.among(training).tolist() == training.examples.truth[:, 3].nonzero()[0].tolist()
 
@@ -92,10 +92,10 @@ def test_weighted_classes_get_a_rule_that_stops(app, tmp_path):
     app.click("Start an empty list")
     app.click_cell(app.go("evaluate").scores.labels, 1, 0)
     app.click("Suggest a rule")
-    stated = app.text(page.suggestions)
+    stated = app.text(page.panes.suggestions)
     take_first(app, page)
     (rule,) = app.document.run.rules
-    assert rule.stops and rule.head == (("b", 1),) and f"{rule.counts[0][0]} better" in stated
+    assert rule.stops and rule.head == (("b", 1),) and f"{rule.counts[0][0]} rows better" in stated
 
 
 def test_an_empty_list_gets_suggestions(app):
@@ -105,7 +105,7 @@ def test_an_empty_list_gets_suggestions(app):
     app.go("evaluate")
     app.click("Suggest a rule")
     take_first(app, page)
-    assert len(app.document.run.rules) == 1 and "Add a rule" in app.text(page.suggestions)
+    assert len(app.document.run.rules) == 1 and "Add a rule" in app.text(page.panes.suggestions)
 
 
 def test_a_change_too_small_to_show_gets_no_arrow():

@@ -13,6 +13,7 @@ from mlrule_gui.app.widgets.cells import text_ranks
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, Fields
 from mlrule_gui.data.dataset import Dataset
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.phrases import value_text
 from mlrule_gui.engine.table import Table
 
@@ -82,11 +83,13 @@ def table_fields(profile: DataProfile, columns: Sequence[FileColumn]) -> Fields:
 
 
 def _labels_field(dataset: Dataset) -> Field:
+    none = "no" if len(dataset.labels) == 1 else "no label"
+
     def chips(i: int) -> list[Chip]:
         return [Chip(dataset.labels[q], q) for q in dataset.truth[i].nonzero()[0].tolist()]
 
     def text(i: int) -> str:
-        return (", ".join(chip.name for chip in chips(i)) or "no label") if dataset.known[i] else "unknown"
+        return (", ".join(chip.name for chip in chips(i)) or none) if dataset.known[i] else "unknown"
 
     def paint(painter: QPainter, area: QRectF, i: int) -> None:
         paint_chips(painter, area, chips(i) if dataset.known[i] else (), otherwise=text(i))
@@ -94,7 +97,14 @@ def _labels_field(dataset: Dataset) -> Field:
     def sizes() -> np.ndarray:
         return np.where(dataset.known, dataset.truth.sum(axis=1, dtype=np.int32), -1)
 
-    return Field("Labels", text, sizes, "The row's true labels. Sorts by their number.", paint=paint, width=300)
+    if Target.kind_of(dataset.examples) == "labels":
+        return Field("Labels", text, sizes, "The row's true labels. Sorts by their number.", paint=paint, width=300)
+
+    def codes() -> np.ndarray:
+        return np.where(dataset.known, dataset.truth.argmax(axis=1) + dataset.truth.any(axis=1), -1)
+
+    title = dataset.read_options.target or dataset.labels[0]
+    return Field(title, text, codes, f"{title}\nWhat rules predict.", paint=paint, width=160)
 
 
 def _stored_field(table: Table) -> Field:

@@ -19,7 +19,7 @@ from mlrule_gui.engine.analysis.summary import distribution
 from mlrule_gui.errors import InputError
 
 if TYPE_CHECKING:
-    from matplotlib.ax import Axes
+    from matplotlib.axes import Axes
 
 FIRST_ROWS = 30
 
@@ -28,6 +28,8 @@ def _first_values(profile: DataProfile, name: str) -> str:
     dataset = profile.split.dataset
     if dataset.read_options.labels and name in dataset.labels:
         return f"yes in {profile.summary.frequencies[dataset.labels.index(name)]:,}{dataset.weighting}"
+    if name in (dataset.read_options.tags, dataset.read_options.target):
+        return " · ".join(dataset.labels[:8])
     if name not in dataset.passed and name not in dataset.table.index:
         return ""
     text = column_field(dataset, name).text

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import Label, column, even_row
+from mlrule_gui.app.widgets.basics import Label, column, even_row, panel
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.plot import Draw, PlotView
 from mlrule_gui.app.widgets.table import Field, TableView
@@ -55,14 +55,16 @@ class LabelsView(QWidget):
         self.cooccurrence = PlotView("Label co-occurrence")
         self.caption = Label(look="strong", wrap=True)
         left = column(self.caption, self.frequencies, self.table)
-        right = column(Label("Which labels go together", "strong"), self.cooccurrence)
-        self.setLayout(even_row(left, right, spacing=20, margins=(0, 4, 0, 0)))
+        self._pairs = panel(column(Label("Which labels go together", "strong"), self.cooccurrence))
+        self.setLayout(even_row(left, self._pairs, spacing=20, margins=(0, 4, 0, 0)))
 
-    def set(self, summary: Summary, weighting: str) -> None:
-        self.caption.setText(f"How often each label occurs{weighting}")
+    def set(self, summary: Summary, weighting: str, are_classes: bool) -> None:
+        noun = "class" if are_classes else "label"
+        self.caption.setText(f"How often each {noun} occurs{weighting}")
+        self._pairs.setVisible(not are_classes)
         labels, many = summary.labels, len(summary.labels) > MAX_PLOTTED
         name = Field(
-            "Label",
+            noun.capitalize(),
             labels.__getitem__,
             lambda: np.array([label.casefold() for label in labels]),
             paint=lambda painter, area, q: paint_chips(painter, area, [Chip(labels[q], q)]),

@@ -15,19 +15,23 @@ from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, even_row, row, scrolled
 from mlrule_gui.app.widgets.panels import Card, Empty, Segmented, StatTile
 from mlrule_gui.app.widgets.table import TableView
+from mlrule_gui.engine.evaluation.targets import Target
 
 TILES = {
     "Rows": "All rows of the file. Those with an unknown label or a weight of 0 are left out of learning and scoring.",
     "Features": "The columns that rules may test.",
     "Labels": "What rules predict. A row may have any number of them.",
+    "Classes": "What rules predict. A row has exactly one of them.",
     "Positive rows": "The rows that have the label, among those for which it is known.",
     "Cardinality": "The mean number of labels in a row.",
     "Density": "The share of all yes/no answers that are yes: the cardinality divided by the number of labels.",
     "Label sets": "How many different combinations of labels occur.",
 }
+NOTED_KINDS = {"words": "with words", "numeric": "numeric", "nominal": "with categories"}
+"""The tile of the features counts the first of these that occurs."""
 VIEWS = {
     "Table": "Every row. Click a column's title to sort by it.",
-    "Labels": "How often each label occurs, and with which others.",
+    "Labels": "How often each one occurs.",
     "Label sets": "The combinations of labels that occur.",
     "Columns": "Each column's role and type. Change them here.",
     "Notes": "What was guessed or left out in reading the file.",
@@ -44,7 +48,6 @@ class DataPage(Page):
     def build(self) -> QLayout:
         self.profile: DataProfile | None = None
         self.tiles = {title: StatTile(title, tip=tip) for title, tip in TILES.items()}
-        self.tiles["Positive rows"].hide()
         self.table, self.columns = TableView(name="Rows"), ColumnsView(self.document)
         self.labels, self.sets = LabelsView(), SetsView()
         self.remarks, self.how_read = Label(wrap=True), Label(look="muted", wrap=True)
@@ -97,10 +100,12 @@ class DataPage(Page):
         self.reread.setEnabled(profile.split.dataset.path is not None)
         self.footnote.setText(notes[0] + f"  ({len(notes) - 1} more under Notes)" * (len(notes) > 1) if notes else "")
         self.view.buttons["Notes"].setText(f"Notes ({len(notes)})" if notes else "Notes")
-        self.labels.set(profile.summary, profile.split.dataset.weighting)
-        self.sets.set(profile.summary, profile.split.dataset.weighting)
-        for view in ("Labels", "Label sets"):  # of a single label, its tile says all
-            self.view.buttons[view].setVisible(len(profile.summary.labels) > 1)
+        dataset = profile.split.dataset
+        self.labels.set(profile.summary, dataset.weighting, dataset.examples.exclusive)
+        self.sets.set(profile.summary, dataset.weighting)
+        self.view.buttons["Labels"].setText("Classes" if dataset.examples.exclusive else "Labels")
+        self.view.buttons["Labels"].setVisible(len(dataset.labels) > 1)  # of a single label, its tile says all
+        self.view.buttons["Label sets"].setVisible(Target.kind_of(dataset.examples) == "labels")
         if self.view.buttons[self.view.value].isHidden():
             self.view.set_value("Table")
         self._show_tiles(profile)
@@ -112,25 +117,23 @@ class DataPage(Page):
         table, unknown = dataset.table, len(dataset) - len(dataset.examples)
         of_rows = [f"{unknown:,} left out"] * bool(unknown) + [f"count as {summary.rows:,}"] * bool(dataset.weighting)
         kinds = Counter(feature.kind for feature in table.columns)
-        of_features = f"{kinds['words']:,} with words" if kinds["words"] else f"{kinds['numeric']:,} numeric"
+        of_features = next((f"{kinds[kind]:,} {words}" for kind, words in NOTED_KINDS.items() if kinds[kind]), "")
         figures = {
-            "Rows": (f"{len(dataset):,}", ", ".join(of_rows) or "all with known labels"),
+            "Rows": (f"{len(dataset):,}", ", ".join(of_rows)),
             "Features": (f"{len(table.columns):,}", "mostly zeros" if table.is_sparse else of_features),
         }
+        commonest = summary.frequencies.argmax()
+        share = f"{summary.shares[commonest]:.1%} have {summary.labels[commonest]}"
         if len(dataset.labels) == 1:
-            figures["Positive rows"] = (
-                f"{summary.frequencies[0]:,}",
-                f"{summary.shares[0]:.1%} have {dataset.labels[0]}",
-            )
+            figures["Positive rows"] = f"{summary.frequencies[0]:,}", share
+        elif dataset.examples.exclusive:
+            figures["Classes"] = f"{len(dataset.labels):,}", share
         else:
             figures |= {
-                "Labels": (
-                    f"{len(dataset.labels):,}",
-                    "one class a row" if dataset.read_options.target else "to predict",
-                ),
+                "Labels": (f"{len(dataset.labels):,}", ""),
                 "Cardinality": (f"{summary.cardinality:.2f}", "labels per row"),
                 "Density": (f"{summary.density:.1%}", "of answers are yes"),
-                "Label sets": (f"{summary.distinct_sets:,}", "distinct"),
+                "Label sets": (f"{summary.distinct_sets:,}", "combinations"),
             }
         for title, tile in self.tiles.items():
             tile.setVisible(title in figures)

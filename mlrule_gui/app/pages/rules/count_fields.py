@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from mlrule_gui.app.pages.rules.figure_fields import WAITING, figure_fields
+from mlrule_gui.app.pages.rules.figure_fields import WAITING, Priority, figure_fields
 from mlrule_gui.app.pages.rules.snapshot import ListResults, Snapshot
 from mlrule_gui.app.pages.rules.typesetting import paint_note, shrink_to_fit
 from mlrule_gui.app.state.rows import Rows
@@ -24,19 +24,21 @@ def count_fields(snapshot: Snapshot, results: ListResults, chosen: Rows | None, 
     if chosen is None:
         return [_stored_bar(snapshot)] if any(rule.counts for rule in snapshot.run.rules) else []
 
-    def number(name: str, tip: str) -> Field:
+    def number(name: str, tip: str, priority: Priority) -> Field:
         def text(index: int) -> str:
             return f"{getattr(results[chosen].coverage[index], name):,}" if chosen in results else WAITING
 
-        return Field(name.capitalize(), text, tip=f"Of the {chosen}, {tip}", numeric=True, width=74)
+        return Field(name.capitalize(), text, tip=f"Of the {chosen}, {tip}", numeric=True, width=74, priority=priority)
 
-    matches = number("matches", "those that meet the rule's conditions (its coverage), whatever earlier rules did.")
+    tip = "those that meet the rule's conditions (its coverage), whatever earlier rules did."
     return [
-        *[matches] * (not are_tiers),
-        number("decides", "those in which this rule sets a label, because no earlier rule has."),
+        *[number("matches", tip, Priority.MATCHES)] * (not are_tiers),
+        number("decides", "those in which this rule sets a label, because no earlier rule has.", Priority.DECIDES),
         *figure_fields(snapshot, results, chosen),
         *(
-            _rows_bar(snapshot, results, rows)
+            _rows_bar(snapshot, results, rows)._replace(
+                priority=Priority.CHOSEN_ROWS if rows is chosen else Priority.OTHER_ROWS
+            )
             for rows in sorted(snapshot.run.row_sets, key=lambda rows: rows is not chosen)
         ),
     ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout
 
-from mlrule_gui.app.pages.rules.snapshot import SCORES, Snapshot, predict, scores_of
+from mlrule_gui.app.pages.rules.snapshot import Snapshot, predict, scores_of
 from mlrule_gui.app.pages.rules.whole_list.changes import changes_text
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.rows import Rows
@@ -16,7 +16,6 @@ from mlrule_gui.app.widgets.panels import Segmented
 from mlrule_gui.app.widgets.wording import DAGGER_NOTE, dagger, percent_text
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.analysis.changes import changed_predictions
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.rules import DecisionList
@@ -46,7 +45,8 @@ def effects(
     for rows in row_sets:
         old, new, truth = predict(before, rows, control), predict(after, rows, control), rows.examples.truth
         changes = changed_predictions(old, new, truth, rows.examples.weights)
-        found = [*found, Effect(scores_of(old, rows), scores_of(new, rows), len(changes.rows), changes_text(changes))]
+        scores = scores_of(after, old, rows), scores_of(after, new, rows)
+        found = [*found, Effect(*scores, len(changes.rows), changes_text(changes))]
         yield found
 
 
@@ -60,14 +60,15 @@ class _Line:
 
     def __init__(self) -> None:
         self.title = Label(look="muted")
-        self.scores = {key: Label(tip=MEASURES[key].help) for key in SCORES}
+        self.scores = [Label(), Label()]
         self.link = button("", look="link", tip="Show these rows.")
-        self.widgets = [self.title, *self.scores.values(), self.link]
+        self.widgets = [self.title, *self.scores, self.link]
 
     def show(self, snapshot: Snapshot, effect: Effect | None) -> None:
-        for key, label in self.scores.items():
-            change, look = effect.score_change(key) if effect else ("…", "")
-            label.setText(f"{snapshot.score_title(key)}  {change}")
+        for measure, label in zip(snapshot.measures, self.scores, strict=True):
+            change, look = effect.score_change(measure.key) if effect else ("…", "")
+            label.setText(f"{measure.title}  {change}")
+            label.setToolTip(tooltip(measure.help))
             set_look(label, look)
         self.link.setText(effect.words if effect else "…")
         self.link.setEnabled(bool(effect and effect.rows))

@@ -1,5 +1,7 @@
 """The columns of each rule's precision, recall, lift and cumulative share of rows."""
 
+from enum import IntEnum, auto
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
@@ -19,10 +21,26 @@ _PRECISION = (
     "the share that have the label, among those that the rule decides. The line is the 95% interval.\n"
     f"{FEW}: it rests on fewer than {FEW_ROWS} independent rows."
 )
+
+
+class Priority(IntEnum):
+    """The columns beside the rules, in the order in which they give way to them."""
+
+    OTHER_ROWS = auto()
+    CHOSEN_ROWS = auto()
+    MATCHES = auto()
+    RATE = auto()
+    CUMULATIVE = auto()
+    LIFT = auto()
+    RECALL = auto()
+    DECIDES = auto()
+    PRECISION = auto()
+
+
 _NUMBERS = {
-    "Recall": ("with the label, the share that this rule decides.", 62),
-    "Lift": ("how many times as common the label is among the rule's rows as among all.", 54),
-    "Cumulative": ("the share that this rule and those above it decide.", 96),
+    "Recall": ("with the label, the share that this rule decides.", 62, Priority.RECALL),
+    "Lift": ("how many times as common the label is among the rule's rows as among all.", 54, Priority.LIFT),
+    "Cumulative": ("the share that this rule and those above it decide.", 96, Priority.CUMULATIVE),
 }
 
 
@@ -38,14 +56,16 @@ def figures_text(figures: Figures) -> str:
 def figure_fields(snapshot: Snapshot, results: ListResults, rows: Rows) -> list[Field]:
     found, marked = results[rows].figures if rows in results else None, dagger(snapshot.run, rows)
 
-    def number(title: str, tip: str, width: int) -> Field:
+    def number(title: str, tip: str, width: int, priority: Priority) -> Field:
         def text(index: int) -> str:
             return WAITING if found is None else found[index].texts()[title]
 
         def color(index: int) -> str | None:
             return "muted" if title == "Cumulative" or (found and found[index].few_rows) else None
 
-        return Field(title, text, tip=f"Of the {rows}, {tip}", numeric=True, color=color, width=width)
+        return Field(
+            title, text, tip=f"Of the {rows}, {tip}", numeric=True, color=color, width=width, priority=priority
+        )
 
     def paint(painter: QPainter, area: QRectF, index: int) -> None:
         if found is None or found[index].precision is None:
@@ -59,6 +79,7 @@ def figure_fields(snapshot: Snapshot, results: ListResults, rows: Rows) -> list[
         tip=f"Of the {rows}, {_PRECISION}\n{_TARGET}" + f"\n{DAGGER_NOTE}" * bool(marked),
         paint=paint,
         width=122,
+        priority=Priority.PRECISION,
     )
     return [precision, *(number(title, *rest) for title, rest in _NUMBERS.items())]
 

@@ -1,16 +1,17 @@
 """Narrows the list to the rules on a label, on a column or term, of a kind, or that a search finds."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mlrule_gui.app.theme import theme
-from mlrule_gui.app.widgets.basics import Combo, button, row, tooltip
+from mlrule_gui.app.widgets.basics import Combo, button, icon_button, row, tooltip
 from mlrule_gui.engine.analysis.rule_search import RuleSearch
 from mlrule_gui.engine.conditions import Condition, LabelIs, columns_of, terms_of
-from mlrule_gui.engine.rules import Rule
+from mlrule_gui.engine.rules import DecisionList, Rule
 
 SEARCH_TIP = """Find rules by a keyword, a category, a column or a label (Ctrl+F).
 A whole message finds the rules that have a keyword of it."""
@@ -35,6 +36,19 @@ def tested_names(conditions: Iterable[Condition]) -> set[str]:
     return {*columns_of(conditions), *map(str, terms_of(conditions))}
 
 
+class FilterChoices(NamedTuple):
+    labels: Sequence[str]
+    columns: Sequence[str]
+    kinds: Sequence[str]
+
+    @classmethod
+    def of(cls, model: DecisionList) -> "FilterChoices":
+        """A kind is left out if it would show every rule or none."""
+        kinds = [kind for kind, fits in KINDS.items() if len(set(map(fits, model.rules))) > 1]
+        columns = sorted(tested_names(model.conditions()), key=str.casefold)
+        return cls(model.labels * (len(model.labels) > 1), columns * (len(columns) > 1), kinds)
+
+
 class _Choice(Combo):
     """One of some names, or all of them."""
 
@@ -45,17 +59,21 @@ class _Choice(Combo):
         self._everything = everything
         self._names: Sequence[str] = ()
         self.addItem(everything)
+        self.hide()
 
     @property
     def name(self) -> str | None:
         return self._names[self.currentIndex() - 1] if self.currentIndex() > 0 else None
 
     def offer(self, names: Sequence[str]) -> None:
+        """The chosen name stays on offer."""
+        chosen = self.name
+        names = [*names, chosen] if chosen is not None and chosen not in names else names
         if names != self._names:
-            chosen, self._names = self.name, names
+            self._names = names
             self.clear()
             self.addItems([self._everything, *names])
-            self.setCurrentIndex(names.index(chosen) + 1 if chosen in names else 0)
+            self.setCurrentIndex(0 if chosen is None else names.index(chosen) + 1)
 
 
 class Filters(QWidget):
@@ -67,7 +85,6 @@ class Filters(QWidget):
         self.column = _Choice("All columns", "Only the rules that test this column or term")
         self.column.setMinimumWidth(112)  # its words are the longest
         self.kind = _Choice("All kinds", "Only the rules of this kind")
-        self.kind.offer(list(KINDS))
         self._choices = (self.label, self.column, self.kind)
         self.search = QLineEdit(placeholderText="Search")
         self.search.setAccessibleName("Search the rules")
@@ -77,7 +94,9 @@ class Filters(QWidget):
         self.search.setMaximumWidth(220)
         self.search.textEdited.connect(self.changed)
         self._clear = button("Show all", self.show_all, look="link", tip="Drop the filters.")
-        self.setLayout(row(self.search, *self._choices, self._clear, spacing=6))
+        self.more = icon_button("filter-outline", "Filter by label, column or kind", self._fold)
+        self.more.setCheckable(True)
+        self.setLayout(row(self.search, self.more, *self._choices, self._clear, spacing=6))
         self._clear.hide()
         for choice in self._choices:
             choice.activated.connect(self.changed)
@@ -85,6 +104,24 @@ class Filters(QWidget):
     @property
     def query(self) -> RuleSearch:
         return RuleSearch(self.search.text())
+
+    def offer(self, choices: FilterChoices) -> None:
+        for choice, names in zip(self._choices, choices, strict=True):
+            choice.offer(names)
+        self._show_choices()
+
+    def _show_choices(self) -> None:
+        self.more.setVisible(any(choice.count() > 1 for choice in self._choices))
+        for choice in self._choices:
+            choice.setVisible(self.more.isChecked() and choice.count() > 1)
+
+    def _fold(self) -> None:
+        """No filter acts unseen."""
+        self._show_choices()
+        if not self.more.isChecked():
+            for choice in self._choices:
+                choice.setCurrentIndex(0)
+            self.changed.emit()
 
     def reset(self) -> None:
         self.search.clear()

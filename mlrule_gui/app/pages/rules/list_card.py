@@ -6,18 +6,18 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout
 
 from mlrule_gui.app.pages.rules.rule_table import RuleTable
-from mlrule_gui.app.pages.rules.snapshot import SCORES, Findings, ListResults, Snapshot
+from mlrule_gui.app.pages.rules.snapshot import Findings, ListResults, Snapshot
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.widgets.basics import ElidedLabel, Label, button, column, panel, row, tooltip
 from mlrule_gui.app.widgets.panels import Banner, Card, Empty, EmptyState
 from mlrule_gui.app.widgets.wording import DAGGER, DAGGER_NOTE, dagger, percent_text
 from mlrule_gui.engine.analysis.structure import statistics
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
 from mlrule_gui.engine.evaluation.left_out import left_out_by
 from mlrule_gui.engine.plurals import several
 
 ORDER = "Rules are tried from the top."
 DEFAULT = "A label that no rule sets is not predicted."
+FIRST_MATCH = "The first that matches decides."
 
 
 class _Phrase(ElidedLabel):
@@ -47,7 +47,6 @@ class ListCard(Card):
         self.table, self.nothing = RuleTable(), EmptyState()
         self.scores, self.size_note = _Phrase(right=True), Label(look="muted")
         self.otherwise = _Phrase("small")
-        self.otherwise.say(f"{ORDER} {DEFAULT} Click a rule to look into it or change it.", f"{ORDER} {DEFAULT}", ORDER)
         self.caution = Label(f"{DAGGER} These rows guided an edit", "warning", tip=DAGGER_NOTE)
         self.no_rule, self._noted = Banner(closable=True), (0, "")
         self.left_out = Label(look="small", wrap=True)
@@ -72,6 +71,8 @@ class ListCard(Card):
         self.title.setText(size if len(shown) == snapshot.size else f"{len(shown):,} of {size}")
         conditions = statistics(snapshot.model).conditions_text(" · ")
         self.size_note.setText("so far" if run.live else conditions + " · stopped early" * run.run.stopped_early)
+        reading = f"{ORDER} {FIRST_MATCH if snapshot.model.first_match_decides else DEFAULT}"
+        self.otherwise.say(f"{reading} Click a rule to look into it or change it.", reading, ORDER)
         self.caution.setVisible(bool(rows and dagger(run, rows)))
         self.gains_link.setVisible(bool(snapshot.size and rows))
         self.left_out.setText(left_out_by(run.run.settings, run.model.columns))
@@ -97,10 +98,10 @@ class ListCard(Card):
             self.scores.say("" if rows is None or snapshot.run.live else "Counting…")
             return
         scores, flatters = results[rows].scores, bool(dagger(snapshot.run, rows))
-        titles = {key: snapshot.score_title(key) for key in SCORES if key in scores}
-        words = [f"{title} {percent_text(scores[key])}" for key, title in titles.items()]
+        measures = [measure for measure in snapshot.measures if measure.key in scores]
+        words = [f"{measure.title} {percent_text(scores[measure.key])}" for measure in measures]
         where, briefly = (f" on {text}{DAGGER * flatters}" for text in (rows.description, rows.brief))
-        helps = [f"{title}: {MEASURES[key].help}" for key, title in titles.items()]
+        helps = [f"{measure.title}: {measure.help}" for measure in measures]
         self.scores.say(
             " · ".join(words) + where,
             words[0] + where,

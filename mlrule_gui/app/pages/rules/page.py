@@ -3,49 +3,29 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QApplication, QLayout, QSplitter, QStackedWidget, QToolButton, QWidget
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QApplication, QLayout, QSplitter, QWidget
 
 from mlrule_gui.app.page import MARGIN, SPACING, Page
 from mlrule_gui.app.pages.rules import edits
 from mlrule_gui.app.pages.rules.effect import EffectStrip
-from mlrule_gui.app.pages.rules.figure_fields import figures_text
-from mlrule_gui.app.pages.rules.filters import Filters, tested_names
+from mlrule_gui.app.pages.rules.filters import FilterChoices, Filters
 from mlrule_gui.app.pages.rules.list_card import ListCard
 from mlrule_gui.app.pages.rules.new_rows.drift_field import drift_field
 from mlrule_gui.app.pages.rules.new_rows.notice import DriftNotice
-from mlrule_gui.app.pages.rules.new_rows.update_pane import UpdatePane
-from mlrule_gui.app.pages.rules.one_rule.editor import EditorTab
-from mlrule_gui.app.pages.rules.one_rule.rows import RowsTab
-from mlrule_gui.app.pages.rules.one_rule.steps import StepsTab
-from mlrule_gui.app.pages.rules.one_rule.stop import StopTab
-from mlrule_gui.app.pages.rules.one_rule.thresholds import ThresholdsTab
-from mlrule_gui.app.pages.rules.pane import SidePane, Tab
+from mlrule_gui.app.pages.rules.panes import WIDTH, Panes
 from mlrule_gui.app.pages.rules.row_choice import RowChoice
 from mlrule_gui.app.pages.rules.snapshot import Findings, Focus, ListResults, Snapshot
-from mlrule_gui.app.pages.rules.suggestions import SuggestionsPane
 from mlrule_gui.app.pages.rules.text_card import TextCard
-from mlrule_gui.app.pages.rules.whole_list.changes import ChangesTab
-from mlrule_gui.app.pages.rules.whole_list.gains import GainsTab
-from mlrule_gui.app.pages.rules.whole_list.length import LengthTab
-from mlrule_gui.app.pages.rules.whole_list.shape import FlowTab, GraphTab, StatisticsTab
 from mlrule_gui.app.state.changes import Change
 from mlrule_gui.app.state.navigation import Errors, RulesPayload, TypedRules
 from mlrule_gui.app.state.rows import NEW, Rows
-from mlrule_gui.app.widgets.basics import button, column, icon_button, panel, row
+from mlrule_gui.app.widgets.basics import button, column, panel, row
 from mlrule_gui.app.widgets.leak_notice import LeakNotice
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.engine.learning import Control
 
-PANE_WIDTH = 400
 ROOMY_HEIGHT = 720  # a lower page cannot hold the gains chart between the drift banner and the effect strip
-NO_DATA = "Opened without its data."
-
-
-def _button_for(action: QAction) -> QToolButton:
-    made = icon_button("close", action.text())
-    made.setDefaultAction(action)
-    return made
 
 
 class RulesPage(Page):
@@ -83,12 +63,12 @@ class RulesPage(Page):
         self.overview.setCheckable(True)
         tip = "Type or paste rules, or a SQL CASE."
         self.text, self.as_text = TextCard(document), button("As text", self._edit_text, tip=tip)
-        self._build_panes()
+        self.panes = Panes(document, self.commands, self.drift, self.table)
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.card)
         splitter.addWidget(self.panes)
         splitter.setStretchFactor(0, 1)
-        splitter.setSizes([PANE_WIDTH, PANE_WIDTH])
+        splitter.setSizes([WIDTH, WIDTH])
         self._connect()
         tools = row(
             self.filters,
@@ -106,53 +86,26 @@ class RulesPage(Page):
         self.text.hide()
         return column(self._list_view, self.text, margins=margins)
 
-    def _build_panes(self) -> None:
-        document, commands = self.document, self.commands
-        self.editor, self.thresholds = EditorTab(document), ThresholdsTab(document)
-        self.steps, self.rule_rows, self.stop = StepsTab(document), RowsTab(document), StopTab(document)
-        commands.naming.triggered.connect(self._ask_name)
-        self.flow, self.length, self.graph = FlowTab(document), LengthTab(document), GraphTab(document)
-        self.statistics, self.changes = StatisticsTab(document), ChangesTab(document)
-        self.gains = GainsTab(document)
-        more = icon_button("dots-horizontal", "More")
-        more.clicked.connect(lambda: commands.menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
-        tools = [*map(_button_for, (commands.up, commands.down, commands.pin, commands.switch, commands.delete)), more]
-        self.rule_pane = SidePane("Rule", (self.editor, self.thresholds, self.steps, self.rule_rows, self.stop), *tools)
-        self.list_pane = SidePane(
-            "Whole list", (self.flow, self.gains, self.length, self.graph, self.statistics, self.changes)
-        )
-        self.suggestions = SuggestionsPane(document, self._suggest)
-        self.rule_pane.body.insertLayout(1, self.suggestions.links)
-        self.update_pane = UpdatePane(document, self.drift)
-        self.panes = QStackedWidget()
-        self.panes.setMinimumWidth(PANE_WIDTH - 20)
-        for pane in (self.rule_pane, self.list_pane, self.suggestions, self.update_pane):
-            self.panes.addWidget(pane)
-            pane.closed.connect(self._close_pane)
-        self.panes.hide()
-
     def _connect(self) -> None:
-        table = self.table
+        table, panes = self.table, self.panes
         table.picked.connect(self.document.select_rule)
-        table.tapped.connect(lambda: self._open(self.rule_pane))
-        table.opened.connect(lambda: self._open(self.rule_pane))
+        for signal in (table.tapped, table.opened):
+            signal.connect(lambda: panes.open(panes.rule_pane))
         table.moved.connect(lambda index, target: edits.move(self.document, index, target))
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._show_menu)
         self.filters.changed.connect(self._show_list)
         self.row_choice.chosen.connect(self._show_all)
         self.drift.changed.connect(self._show_list)
-        self.drift.changed.connect(self._make_room)
-        self.list_pane.tabs.currentChanged.connect(self._make_room)
-        self.overview.toggled.connect(self._make_room)
-        self.drift.update_asked.connect(lambda: self._open(self.update_pane))
-        self.length.cut_previewed.connect(table.fade_from)
-        self.card.gains_link.clicked.connect(lambda: self._open(self.list_pane, self.gains))
+        self.drift.changed.connect(self._follow_panes)
+        panes.switched.connect(self._follow_panes)
+        panes.length.cut_previewed.connect(table.fade_from)
+        self.card.gains_link.clicked.connect(lambda: panes.open(panes.gains))
         self.effect.rows_asked.connect(self._show_changes)
         self.effect.baseline_changed.connect(self._show_panes)
         QShortcut(QKeySequence.StandardKey.Find, self, self.filters.search.setFocus)
         within = Qt.ShortcutContext.WidgetWithChildrenShortcut
-        QShortcut("Esc", self, lambda: self.text.cancel() if self.text.is_open else self._close_pane(), context=within)
+        QShortcut("Esc", self, lambda: self.text.cancel() if self.text.is_open else panes.close_pane(), context=within)
         paste = QKeySequence.StandardKey.Paste
         QShortcut(paste, self, lambda: self._edit_text(QApplication.clipboard().text()), context=within)
         self.text.toggled.connect(self._show_text)
@@ -162,14 +115,14 @@ class RulesPage(Page):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.content:
-            self._make_room()
+            self._follow_panes()
 
     def refresh(self, change: Change) -> None:
         run, old = self.document.run, self.snapshot
         assert run
         if change & Change.RUN or old is None:
             self.filters.reset()
-            self.suggestions.tab.ask(None)
+            self.panes.suggestions.tab.ask(None)
             self.row_choice.offer(run)
             self.attach.setVisible(not (run.held_out or run.training))
             self._load(Snapshot.of(run))
@@ -182,7 +135,7 @@ class RulesPage(Page):
                 self.filters.show_all()  # it was picked elsewhere
             self.table.reveal(self.document.rule)
             self._show_panes()
-            self.flow.outline_selected()
+            self.panes.flow.outline_selected()
         self.commands.update()
         self.new_rule.setEnabled(run.editable)
         self.as_text.setEnabled(run.editable)
@@ -191,9 +144,9 @@ class RulesPage(Page):
         if isinstance(payload, TypedRules):
             self._edit_text(payload.text)
         elif isinstance(payload, Errors):
-            self._suggest(payload)
+            self.panes.suggest(payload)
         elif payload == "length":
-            self._open(self.list_pane, self.length)
+            self.panes.open(self.panes.length)
         elif NEW in self.row_choice.buttons:
             self.row_choice.set_value(NEW)
             if self.table.snapshot is self.snapshot:  # or else it is shown once it is loaded
@@ -216,12 +169,12 @@ class RulesPage(Page):
         self.leak.follow(run)
         self.text.follow(snapshot)
 
-        def work(control: Control) -> tuple[list[str], ListResults, Findings]:
+        def work(control: Control) -> tuple[FilterChoices, ListResults, Findings]:
             snapshot.rounding.prepare_rules(run.rules, control)
-            names = sorted(tested_names(snapshot.model.conditions()), key=str.casefold)
+            choices = FilterChoices.of(snapshot.model)
             if not quick:
-                return names, {}, Findings(snapshot.model)
-            return names, [{}, *snapshot.results(control)][-1], snapshot.findings(control)
+                return choices, {}, Findings(snapshot.model)
+            return choices, [{}, *snapshot.results(control)][-1], snapshot.findings(control)
 
         def count(results: ListResults | None) -> None:
             self._present(snapshot, results or {})
@@ -230,11 +183,9 @@ class RulesPage(Page):
             self._findings = findings
             self._show_list()
 
-        def done(result: tuple[list[str], ListResults, Findings]) -> None:
-            (column_names, results, self._findings), selected = result, self.table.selected
-            self.filters.label.offer(snapshot.model.labels)
-            self.filters.label.setVisible(len(snapshot.model.labels) > 1)
-            self.filters.column.offer(column_names)
+        def done(result: tuple[FilterChoices, ListResults, Findings]) -> None:
+            (choices, results, self._findings), selected = result, self.table.selected
+            self.filters.offer(choices)
             self._present(snapshot, results)
             if selected != self.document.rule:
                 self.table.reveal(self.document.rule)
@@ -266,64 +217,23 @@ class RulesPage(Page):
         snapshot, rows, index = self.snapshot, self.rows, self.document.rule
         assert snapshot is not None
         index = index if index is not None and index < snapshot.size else None
-        about_rule = [self.rule_pane, *[self.suggestions] * (self.suggestions.tab.errors is None)]
-        if index is None and self.panes.currentWidget() in about_rule:
-            self._close_pane()
-        self.rule_pane.follow(Focus(snapshot, rows, index))
-        self.suggestions.follow(Focus(snapshot, rows, index))
-        self.list_pane.follow(Focus(snapshot, rows, before=self.effect.before))
-        self.list_pane.note.setText(f"Counts and scores are on the {rows}." if rows else NO_DATA)
-        if index is not None:
-            self.rule_pane.title.setText(f"Rule {index + 1}")
-            self.rule_pane.note.setText(self._counts_text(snapshot, rows, index))
+        result = self._results.get(rows) if rows and snapshot is self.table.snapshot else None
+        self.panes.follow(Focus(snapshot, rows, index, self.effect.before), result)
 
-    def _make_room(self) -> None:
-        shows_gains = self.overview.isChecked() and self.list_pane.tabs.currentWidget() is self.gains
-        self.effect.give_way(shows_gains and not self.drift.isHidden() and self.height() < ROOMY_HEIGHT)
-
-    def _counts_text(self, snapshot: Snapshot, rows: Rows | None, index: int) -> str:
-        if not snapshot.run.rules[index].enabled:
-            return "Switched off, so it is skipped."
-        if rows is None:
-            return NO_DATA
-        if snapshot is not self.table.snapshot or rows not in self._results:
-            return "Counting…"
-        found = self._results[rows].coverage[index]
-        figures = figures_text(self._results[rows].figures[index])
-        return f"Matches {found.matches:,} and decides {found.decides:,} of the {rows}. {figures}".strip()
+    def _follow_panes(self) -> None:
+        panes = self.panes
+        self.overview.setChecked(panes.shows(panes.list_pane))
+        self.effect.give_way(panes.shows(panes.gains) and not self.drift.isHidden() and self.height() < ROOMY_HEIGHT)
 
     # The user's moves
 
-    def _open(self, pane: QWidget, tab: Tab | None = None) -> None:
-        if tab and isinstance(pane, SidePane):
-            pane.tabs.setCurrentWidget(tab)
-        if pane is not self.rule_pane or self.document.rule is not None:
-            self.panes.setCurrentWidget(pane)
-            self.panes.show()
-            self.overview.setChecked(pane is self.list_pane)
-
-    def _suggest(self, errors: Errors | None) -> None:
-        self.suggestions.tab.ask(errors)
-        self._show_panes()
-        self._open(self.suggestions)
-        self.table.setFocus()
-
-    def _close_pane(self) -> None:
-        if self.panes.isAncestorOf(self.focusWidget() or self):
-            self.table.setFocus()
-        self.panes.hide()
-        self.overview.setChecked(False)
-
     def _toggle_overview(self) -> None:
-        if self.overview.isChecked():
-            self._open(self.list_pane)
-        else:
-            self._close_pane()
+        self.panes.open(self.panes.list_pane) if self.overview.isChecked() else self.panes.close_pane()
 
     def _show_changes(self, rows: Rows) -> None:
         self.row_choice.set_value(rows.kind)
         self._show_all()
-        self._open(self.list_pane, self.changes)
+        self.panes.open(self.panes.changes)
 
     def _show_menu(self, at: QPoint) -> None:
         self.commands.update()
@@ -343,11 +253,7 @@ class RulesPage(Page):
     def _add_rule(self) -> None:
         self.filters.reset()
         edits.add_rule(self.document)
-        self._open(self.rule_pane, self.editor)
-
-    def _ask_name(self) -> None:
-        self._open(self.rule_pane, self.editor)
-        self.editor.ask_name()
+        self.panes.open(self.panes.editor)
 
     def _toggle_stop(self) -> None:
         run, index = self.document.run, self.document.rule

@@ -1,11 +1,13 @@
 """The decision list itself. Only the rules in view are laid out, so its length costs nothing."""
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QModelIndex, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from mlrule_gui.app.pages.rules.count_fields import count_fields
+from mlrule_gui.app.pages.rules.figure_fields import Priority
 from mlrule_gui.app.pages.rules.rate_field import rate_field
 from mlrule_gui.app.pages.rules.snapshot import Findings, ListResults, Snapshot
 from mlrule_gui.app.pages.rules.typesetting import Badge, Placed, Typesetter, badges
@@ -15,25 +17,12 @@ from mlrule_gui.app.widgets.table import Field, Index, TableView
 from mlrule_gui.engine.analysis.rule_search import RuleSearch
 from mlrule_gui.engine.analysis.tiers import last_tier
 from mlrule_gui.engine.compact.cuts import flagged_label
-from mlrule_gui.engine.rules import Rule
+from mlrule_gui.engine.rules import Rule, must_stop
 
 PADDING = 5
 RULE_COLUMN = 1
 RULE_WIDTH, KEYWORD_RULE_WIDTH = 370, 480
 """What the rules keep for themselves. The columns beside them give way, all but one."""
-SPARE_COLUMNS = (
-    "Training",
-    "Held-out",
-    "New",
-    "Matches",
-    "Rate",
-    "Cumulative",
-    "Lift",
-    "Recall",
-    "Decides",
-    "Precision",
-)
-"""By the first word of their titles, in the order in which they give way. The rates of risk tiers always stay."""
 MATTERS_MOST = Badge("matters most", "warning")
 NO_RULE_APPLIES = "no rule above applies"
 
@@ -73,7 +62,7 @@ class RuleTable(TableView):
         self._most_important: int | None = None
         self._rest: Rule | None = None
         self._rule_lines = 0
-        self._has_keywords = self._are_tiers = False
+        self._has_keywords = False
         self._layouts: dict[int, list[Placed]] = {}
         self._layout_width = 0
         self._anchored = False  # the selected rule was in view before a change of size, and must stay so
@@ -104,8 +93,8 @@ class RuleTable(TableView):
             ((*model.rules, self._rest), np.append(shown, snapshot.size)) if self._rest else (model.rules, shown)
         )
         flagged, self._has_keywords = flagged_label(model), model.has_keywords
-        self._are_tiers = flagged is not None
         number_width = self.fontMetrics().horizontalAdvance("0" * len(str(snapshot.size))) + 26
+        rates = rate_field(rules, flagged)._replace(priority=None if flagged and not self.drift else Priority.RATE)
         fields = [
             Field(
                 "#",
@@ -115,9 +104,9 @@ class RuleTable(TableView):
                 width=number_width,
             ),
             Field("Rule", self.text, tip=RULE_TIP, paint=self._paint_rule),
-            *[rate_field(rules, flagged)] * any(rule.rates for rule in rules),
+            *[rates] * any(rule.rates for rule in rules),
             *filter(None, [self.drift]),
-            *(count_fields(snapshot, results, rows, self._are_tiers) if rows or not self.drift else []),
+            *(count_fields(snapshot, results, rows, flagged is not None) if rows or not self.drift else []),
         ]
         self.source.show(fields, shown)
         self.setColumnWidth(0, number_width)
@@ -159,6 +148,9 @@ class RuleTable(TableView):
                 self._layouts[index] = self._typesetter.set(self._rest, labels, width, no_body=NO_RULE_APPLIES)
             else:
                 rule = self.snapshot.rule(index)
+                rule = (
+                    replace(rule, stops=False) if must_stop(self.snapshot.model, rule) else rule
+                )  # goes without saying
                 self._layouts[index] = self._typesetter.set(rule, labels, width, more, query=self.query)
         return self._layouts[index]
 
@@ -180,14 +172,11 @@ class RuleTable(TableView):
     def _hide_columns(self) -> None:
         fields, rule_width = self.source.fields, KEYWORD_RULE_WIDTH if self._has_keywords else RULE_WIDTH
         excess = rule_width + sum(field.width for field in fields) - self.width()
-        kinds = [field.title.split()[0] if field.title else "" for field in fields]
-        spare = [column for kind in SPARE_COLUMNS for column, own in enumerate(kinds) if own == kind]
+        spare = [column for column, field in enumerate(fields) if field.priority is not None]
+        spare.sort(key=lambda column: fields[column].priority or 0)
+        has_lasting = any(field.priority is None for field in fields[RULE_COLUMN + 1 :])
         hidden = set[int]()
-        if self._are_tiers and not self.drift:
-            spare = [column for column in spare if kinds[column] != "Rate"]
-        elif not self.drift:
-            spare = spare[:-1]
-        for column in spare:
+        for column in spare if has_lasting else spare[:-1]:
             if excess > 0:
                 hidden.add(column)
                 excess -= fields[column].width

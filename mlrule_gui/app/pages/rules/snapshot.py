@@ -9,19 +9,19 @@ import numpy as np
 
 from mlrule_gui.app.state.rows import Rows
 from mlrule_gui.app.state.runs import NamedRun
+from mlrule_gui.app.widgets.wording import quoted_measures
 from mlrule_gui.engine.analysis.coverage import Coverage, coverage, walk_to
 from mlrule_gui.engine.analysis.figures import Figures, rule_figures
 from mlrule_gui.engine.analysis.importance import most_important
 from mlrule_gui.engine.analysis.no_rule import NoRule, why_no_rule
 from mlrule_gui.engine.analysis.rounding import Rounding
 from mlrule_gui.engine.analysis.tiers import with_last_tier
-from mlrule_gui.engine.evaluation.catalogue import MEASURES
-from mlrule_gui.engine.evaluation.measures import evaluate, informative
+from mlrule_gui.engine.evaluation.catalogue import Measure
+from mlrule_gui.engine.evaluation.measures import evaluate_prediction
+from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, Rule
 
-SCORES = ("micro_f1", "subset_accuracy")
-"""The measures that the page quotes."""
 QUICK_CELLS = 20_000_000
 ROWS_PER_CALL = 4_000  # a call into numpy costs about as much as this many more rows
 
@@ -36,11 +36,9 @@ def predict(model: DecisionList, rows: Rows, control: Control) -> np.ndarray:
     return walk_to(model, rows.examples.table, len(model.rules), control).prediction()
 
 
-def scores_of(prediction: np.ndarray, rows: Rows) -> dict[str, float]:
-    """Those of `SCORES` that are informative on the rows."""
-    truth = rows.examples.truth
-    scores = informative(evaluate(truth, prediction, weights=rows.examples.weights), truth)
-    return {key: value for key, value in scores.items() if key in SCORES}
+def scores_of(model: DecisionList, prediction: np.ndarray, rows: Rows) -> dict[str, float]:
+    """The measures that are informative on the rows."""
+    return evaluate_prediction(rows.examples, prediction, target=Target.of(rows.examples, model))
 
 
 class ListResult(NamedTuple):
@@ -85,8 +83,9 @@ class Snapshot:
         """With its thresholds as they are shown."""
         return self.rounding.rule(self.run.rules[index])
 
-    def score_title(self, key: str) -> str:
-        return MEASURES[key].title_for(len(self.model.labels))
+    @property
+    def measures(self) -> list[Measure]:
+        return quoted_measures(self.model)
 
     @cached_property
     def label_index(self) -> dict[str, int]:
@@ -114,7 +113,7 @@ class Snapshot:
         model = self.counted.decision_list
         for rows in self.run.row_sets:
             counts = coverage(with_last_tier(model), rows.examples, control)
-            scores = scores_of(predict(model, rows, control), rows)
+            scores = scores_of(model, predict(model, rows, control), rows)
             found = found | {rows: ListResult(counts, scores, rule_figures(model, rows.examples, control))}
             yield found
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QFrame, QLayout
 
 from mlrule_gui.app.pages.rules.effect import Effect, effects
-from mlrule_gui.app.pages.rules.pane import SidePane, Tab
-from mlrule_gui.app.pages.rules.snapshot import SCORES, Focus, Snapshot, predict
+from mlrule_gui.app.pages.rules.snapshot import Focus, Snapshot, predict
+from mlrule_gui.app.pages.rules.tabs import SidePane, Tab
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.state.navigation import Errors
 from mlrule_gui.app.state.rows import Rows
@@ -118,9 +118,9 @@ class SuggestionsTab(Tab):
         if edit.after and not edit.before:
             lines.append(row(Label(edit.after.brief(), tip=str(edit.after), wrap=True)))
         for rows, effect in zip(snapshot.run.row_sets, suggestion.effects, strict=True):
-            key = next(key for key in SCORES if key in effect.after)
-            change, look = effect.score_change(key)
-            lines.append(row(Label(rows.title, "muted"), None, Label(f"{snapshot.score_title(key)} {change}", look)))
+            measure = next(measure for measure in snapshot.measures if measure.key in effect.after)
+            change, look = effect.score_change(measure.key)
+            lines.append(row(Label(rows.title, "muted"), None, Label(f"{measure.title} {change}", look)))
             lines.append(row(Label(effect.words, "small", wrap=True)))
         if edit.support <= 0:
             lines.append(row(Label("May be chance", "warning", tip=CHANCE_TIP)))

@@ -13,9 +13,9 @@ from mlrule_gui.app.pages.rules.one_rule.condition_row import ConditionRow
 from mlrule_gui.app.pages.rules.one_rule.head_editor import HeadEditor
 from mlrule_gui.app.pages.rules.one_rule.name_menu import NameMenu
 from mlrule_gui.app.pages.rules.one_rule.subjects import Subject, Subjects
-from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.snapshot import Focus
-from mlrule_gui.app.widgets.basics import Label, column, panel, row, scrolled, tooltip
+from mlrule_gui.app.pages.rules.tabs import RuleTab
+from mlrule_gui.app.widgets.basics import Label, column, panel, row, scrolled
 from mlrule_gui.engine.analysis.keywords import with_first_keyword
 from mlrule_gui.engine.conditions import Condition, LabelTest, TextTest
 from mlrule_gui.engine.conditions.editing import Conditions, initial_test, operators_for
@@ -40,6 +40,7 @@ class EditorTab(RuleTab):
         self.add_label = NameMenu("Add a label", "Let the rule set one more label.", self._unused_labels)
         self.head = HeadEditor()
         self.stops = QCheckBox("STOP: rows that match go no further")
+        self.stops.setToolTip("Later rules then cannot add labels to these rows.")
         self.annotation = AnnotationFields(self.document)
         self._form = panel(
             column(
@@ -92,10 +93,7 @@ class EditorTab(RuleTab):
         self.add_label.setEnabled(len(rule.head) < len(model.labels))
         self.head.set(rule.head, focus.snapshot.label_index)
         self.stops.setChecked(rule.stops)
-        fixed = rule.stops and must_stop(model, rule)
-        self.stops.setEnabled(not fixed)
-        why = "A row has one class, so this rule always stops."
-        self.stops.setToolTip(tooltip(why if fixed else "Later rules then cannot add labels to these rows."))
+        self.stops.setVisible(not (rule.stops and must_stop(model, rule)))
         self.annotation.show_rule(focus)
         self._always.setVisible(not rule.body)
         self._form.setEnabled(focus.snapshot.run.editable)

@@ -12,7 +12,7 @@ from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.analysis.keywords import KeywordEffect
 from mlrule_gui.engine.conditions import TextTest
-from mlrule_gui.engine.plurals import several
+from mlrule_gui.engine.plurals import better_and_worse
 
 MOST_LINES = 6
 ICON = 16
@@ -26,9 +26,7 @@ A row does not change if another keyword or another rule does the same for it.""
 
 
 def _effect_text(effect: KeywordEffect) -> str:
-    if effect.better or effect.worse:
-        return f"{several(effect.better, 'row')} better, {effect.worse:,} worse"
-    return "no change"
+    return better_and_worse(effect.better, effect.worse) if effect.better or effect.worse else "no change"
 
 
 def _paint_effect(painter: QPainter, area: QRectF, effect: KeywordEffect, is_stale: bool) -> None:

@@ -7,9 +7,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLayout
 
-from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.row_table import RowTable, chips_field
 from mlrule_gui.app.pages.rules.snapshot import Focus
+from mlrule_gui.app.pages.rules.tabs import RuleTab
 from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.theme import theme
 from mlrule_gui.app.widgets.basics import column, no_mnemonic, row

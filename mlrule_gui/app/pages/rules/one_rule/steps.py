@@ -4,8 +4,8 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.one_rule.runners_up import RunnersUp, replayable
-from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.snapshot import Focus
+from mlrule_gui.app.pages.rules.tabs import RuleTab
 from mlrule_gui.app.widgets.basics import Label, button, column, row
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.analysis.narrowing import StepCoverage, narrowing

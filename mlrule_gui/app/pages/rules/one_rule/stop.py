@@ -5,14 +5,15 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLayout
 
-from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.snapshot import Focus
+from mlrule_gui.app.pages.rules.tabs import RuleTab
 from mlrule_gui.app.state.navigation import RowFilter, Rows
 from mlrule_gui.app.widgets.basics import Label, button, column, panel, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field, TableView
 from mlrule_gui.engine.analysis.stops import StopEffect, stop_effect
 from mlrule_gui.engine.plurals import several
+from mlrule_gui.engine.rules import must_stop
 
 
 def _sentence(effect: StopEffect, rows: Rows) -> str:
@@ -30,7 +31,8 @@ class StopTab(RuleTab):
     tip = "The rows that this rule ends, and the labels that they would get without STOP."
 
     def applies(self, focus: Focus) -> bool:
-        return focus.rule is not None and focus.snapshot.run.rules[focus.rule].stops
+        rule = None if focus.rule is None else focus.snapshot.run.rules[focus.rule]
+        return bool(rule and rule.stops and not must_stop(focus.snapshot.model, rule))
 
     def build(self) -> QLayout:
         self.ends, self.prevents = Label(look="strong", wrap=True), Label(wrap=True)

@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout
 
 from mlrule_gui.app.pages.rules.edits import change_rule
-from mlrule_gui.app.pages.rules.pane import RuleTab
 from mlrule_gui.app.pages.rules.snapshot import Focus
+from mlrule_gui.app.pages.rules.tabs import RuleTab
 from mlrule_gui.app.widgets.basics import Combo, Label, column
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView

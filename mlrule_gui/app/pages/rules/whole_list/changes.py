@@ -3,26 +3,26 @@
 import numpy as np
 from PySide6.QtWidgets import QLayout
 
-from mlrule_gui.app.pages.rules.pane import Tab
 from mlrule_gui.app.pages.rules.row_table import RowTable
 from mlrule_gui.app.pages.rules.snapshot import Focus, predict
+from mlrule_gui.app.pages.rules.tabs import Tab
 from mlrule_gui.app.state.navigation import RowFilter
 from mlrule_gui.app.widgets.basics import Label, column, row
 from mlrule_gui.app.widgets.painting import Chip, paint_chips
 from mlrule_gui.app.widgets.table import Field
 from mlrule_gui.engine.analysis.changes import Changes, changed_predictions
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.plurals import several
+from mlrule_gui.engine.plurals import better_and_worse
 
 VERDICTS = {1: "better", 0: "even", -1: "worse"}
 COLORS = {1: "right", 0: "muted", -1: "wrong"}
 
 
 def changes_text(changes: Changes) -> str:
-    rows = changes.changed
-    if not rows:
+    if not changes.changed:
         return "No row changed"
-    return f"{several(rows, 'row')} changed: {changes.better:,} better, {changes.worse:,} worse"
+    even = changes.changed - changes.better - changes.worse
+    return better_and_worse(changes.better, changes.worse) + f", {even:,} even" * (even > 0)
 
 
 class ChangesTab(Tab):

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QSlider
 
-from mlrule_gui.app.pages.rules.pane import Tab
 from mlrule_gui.app.pages.rules.snapshot import Focus
+from mlrule_gui.app.pages.rules.tabs import Tab
 from mlrule_gui.app.state import flagging
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.basics import Combo, Label, column, row, tooltip

@@ -7,8 +7,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QSlider
 
 from mlrule_gui.app.pages.rules import edits
-from mlrule_gui.app.pages.rules.pane import Tab
-from mlrule_gui.app.pages.rules.snapshot import SCORES, Focus
+from mlrule_gui.app.pages.rules.snapshot import Focus
+from mlrule_gui.app.pages.rules.tabs import Tab
 from mlrule_gui.app.widgets.basics import Label, button, column, row
 from mlrule_gui.app.widgets.panels import Empty
 from mlrule_gui.app.widgets.plot import PlotView
@@ -88,8 +88,8 @@ class LengthTab(Tab):
     def _preview_cut(self, keep: bool) -> None:
         assert self._shown
         (focus, curve, training), kept = self._shown, self.handle.value()
-        titles = {key: focus.snapshot.score_title(key) for key in SCORES}
-        scores = " · ".join(f"{titles[key]} {percent_text(curve.scores[key][kept])}" for key in SCORES)
+        titles = {measure.key: measure.title for measure in focus.snapshot.measures}
+        scores = " · ".join(f"{title} {percent_text(curve.scores[key][kept])}" for key, title in titles.items())
         marked = dagger(focus.snapshot.run, focus.loaded)
         conditions = several(int(curve.conditions[kept]), "condition")
         self.kept.setText(f"Keep {kept:,} of {several(focus.snapshot.size, 'rule')}, with {conditions}")

@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLayout
 
-from mlrule_gui.app.pages.rules.pane import Tab
 from mlrule_gui.app.pages.rules.snapshot import Focus
+from mlrule_gui.app.pages.rules.tabs import Tab
 from mlrule_gui.app.widgets.basics import Label, column, divider, row, scrolled
 from mlrule_gui.app.widgets.plot import PlotView
 from mlrule_gui.engine.analysis.coverage import Flow, coverage, flow
 from mlrule_gui.engine.analysis.structure import STATISTIC_WORDS, Statistics, statistics
+from mlrule_gui.engine.evaluation.targets import Target
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,7 +59,7 @@ class GraphTab(Tab):
     needs_rows = False
 
     def applies(self, focus: Focus) -> bool:
-        return len(focus.snapshot.model.labels) > 1
+        return Target.kind_of(focus.snapshot.model) == "labels"
 
     def build(self) -> QLayout:
         self.plot = PlotView("Label dependencies")
@@ -82,6 +83,10 @@ class StatisticsTab(Tab):
     title = "Statistics"
     tip = "The size and make-up of the list."
     needs_rows = False
+
+    def applies(self, focus: Focus) -> bool:
+        """Of other lists, the heading says all."""
+        return Target.kind_of(focus.snapshot.model) == "labels"
 
     def build(self) -> QLayout:
         self.values = {key: Label(look="strong", tip=tip) for key, (_, tip) in STATISTIC_WORDS.items()}

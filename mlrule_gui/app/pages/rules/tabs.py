@@ -1,4 +1,4 @@
-"""The pane beside the list. Only the tab in view does any work."""
+"""A pane beside the list, and its tabs. Only the tab in view does any work."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
