@@ -6,10 +6,17 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import msgspec
 
 from mlrule_gui.engine.cache_folders import warm_marker
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.settings import Settings
+
+if TYPE_CHECKING:
+    from mlrule_gui.engine.table import Examples
 
 
 def family_of(learner: str) -> str:
@@ -20,7 +27,7 @@ def family_of(learner: str) -> str:
 FAMILIES = {family_of(key): key for key in reversed([DEFAULT_LEARNER, *LEARNERS])}
 """Each family with its main learner."""
 
-_children: dict[str, subprocess.Popen[bytes]] = {}
+_children: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}  # by the arguments of `warmup`
 _lock = threading.Lock()
 _enabled = threading.Event()
 
@@ -32,24 +39,31 @@ def enable() -> None:
 
 def compiling() -> list[str]:
     """The titles of the learners whose kernels a child is compiling."""
-    return [LEARNERS[FAMILIES[family]].title for family, child in list(_children.items()) if child.poll() is None]
+    families = dict.fromkeys(arguments[0] for arguments, child in list(_children.items()) if child.poll() is None)
+    return [LEARNERS[FAMILIES[family]].title for family in families]
 
 
 def pending(learner: str) -> bool:
     """Whether a job for this learner will have to wait, as far as is known by now."""
-    child = _children.get(family_of(learner))
+    child = _children.get((family_of(learner),))
     return child.poll() is None if child else bool(compiling())
 
 
 def wait_for(learner: str, control: Control) -> bool:
     """Block a worker until the learner's kernels are in the cache. False if it was stopped first."""
     family = family_of(learner)
-    if child := _child_for(family):
-        while child.poll() is None and not control.stopped:
-            time.sleep(0.02)
-        if child.returncode == 0:
-            with suppress(OSError):
-                warm_marker(family).touch()
+    if _succeeds(_child_for(family), control):
+        with suppress(OSError):
+            warm_marker(family).touch()
+    return not control.stopped
+
+
+def wait_to_fit(settings: Settings, examples: "Examples", control: Control) -> bool:
+    """Like `wait_for`, but of the separate-and-conquer kernels it waits only for those that this fit calls."""
+    if (family := family_of(settings.learner)) != "seco":
+        return wait_for(settings.learner, control)
+    part = msgspec.json.encode((settings, len(examples.labels), examples.exclusive)).decode()
+    _succeeds(_child_for(family, part), control)
     return not control.stopped
 
 
@@ -62,17 +76,23 @@ def shut_down() -> None:
         _children.clear()
 
 
-def _child_for(family: str) -> subprocess.Popen[bytes] | None:
+def _succeeds(child: subprocess.Popen[bytes] | None, control: Control) -> bool:
+    while child and child.poll() is None and not control.stopped:
+        time.sleep(0.02)
+    return child is not None and child.returncode == 0
+
+
+def _child_for(*arguments: str) -> subprocess.Popen[bytes] | None:
     with _lock, suppress(OSError):  # without a cache folder or a child, the worker compiles for itself
-        if _enabled.is_set() and family not in _children and not (marker := warm_marker(family)).exists():
+        if _enabled.is_set() and arguments not in _children and not (marker := warm_marker(arguments[0])).exists():
             marker.parent.mkdir(parents=True, exist_ok=True)
             if os.access(marker.parent, os.W_OK):
-                _children[family] = subprocess.Popen(
+                _children[arguments] = subprocess.Popen(
                     # -P keeps Python from importing code from the working folder
-                    [sys.executable, "-P", "-m", "mlrule_gui.engine.warmup", family],
+                    [sys.executable, "-P", "-m", "mlrule_gui.engine.warmup", *arguments],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
-    return _children.get(family)
+    return _children.get(arguments)

@@ -46,11 +46,12 @@ class _InnerCompiler(compiler.Compiler):
 
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
     """Like `@kernel`, with further options of `numba.njit`."""
+    options["no_cfunc_wrapper"] = True
     if options.get("no_cpython_wrapper"):
         options["pipeline_class"] = _InnerCompiler
 
     def compile_lazily(function: Function) -> Function:
-        compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
         resolve = compiled.get_call_template  # else numba compiles a callee anew for each constant passed to it
         compiled.get_call_template = lambda args, keywords: resolve(tuple(map(types.unliteral, args)), keywords)
         compiled._cache = KernelCache(function)  # what `enable_caching` does, with our own class

@@ -1,16 +1,31 @@
-"""Compiles a family of learners' kernels by fitting tiny tables. Run as a module, it fills the cache for others."""
+"""Compiles learners' kernels by fitting tiny tables. Run as a module, it fills the cache for others.
+
+Its arguments are a family of learners and, to compile only a part of it, those of `warm_covering` as JSON.
+"""
 
 import sys
+from typing import Any
 
+import msgspec
 import numpy as np
 from scipy import sparse
 
 from mlrule_gui.engine.compact.settings import CompactSettings
-from mlrule_gui.engine.learners import LEARNERS, fit
+from mlrule_gui.engine.learners import LEARNERS, AnySettings, fit
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.table import Column, Examples, Table
 from mlrule_gui.engine.texts import Texts
+
+HEAD_SEARCHES: list[dict[str, Any]] = [
+    {"head_search": "prune"},
+    {"head_search": "exhaustive"},
+    {"evaluation": "independent"},
+    {"averaging": "example"},
+    {"heuristic": "subset"},
+    {"heuristic": "subset", "evaluation": "independent"},
+]
+"""Settings that call on each of the other head searches."""
 
 
 def tiny_examples(is_sparse: bool) -> Examples:
@@ -40,6 +55,13 @@ def text_examples() -> Examples:
     return Examples(Table((Column("text", "words"),), texts.checksums()[:, None], {"text": texts}), ("x", "y"), truth)
 
 
+def warm_covering(settings: AnySettings, labels: int, exclusive: bool) -> None:
+    """Only what a separate-and-conquer learner needs with these settings, for such a target."""
+    tiny = tiny_examples(is_sparse=False)
+    truth = (np.arange(len(tiny))[:, None] % 3 % labels == np.arange(labels)).astype(np.uint8)
+    fit(Examples(tiny.table, tuple(map(str, range(labels))), truth, exclusive=exclusive), settings, Control())
+
+
 def warm(family: str) -> None:
     """Fit each learner of one folder of the engine, with its defaults and with each preset, and use its model."""
     for learner in LEARNERS.values():
@@ -52,11 +74,15 @@ def warm(family: str) -> None:
         fit(slanted_examples(), CompactSettings(max_rules=3), Control())
         fit(text_examples(), CompactSettings(), Control())
     if family == "seco":
-        from mlrule_gui.engine.seco.explain.trace import HeadProblem, trace_search
+        from mlrule_gui.engine.seco.body_search.label_groups import GROUP_SIZE
 
-        examples = tiny_examples(is_sparse=False)
-        trace_search(HeadProblem(examples.labels, examples.truth, examples.truth[:, 0] == 1), SeCoSettings())
+        for values in HEAD_SEARCHES:
+            warm_covering(SeCoSettings(**values), 3, exclusive=False)
+        warm_covering(SeCoSettings(), GROUP_SIZE + 1, exclusive=False)
 
 
 if __name__ == "__main__":
-    warm(sys.argv[1])
+    if sys.argv[2:]:
+        warm_covering(*msgspec.json.decode(sys.argv[2], type=tuple[AnySettings, int, bool]))
+    else:
+        warm(sys.argv[1])

@@ -7,6 +7,8 @@ import pytest
 
 from mlrule_gui.app import kernels, launch, system_libraries
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.seco.settings import SeCoSettings
+from tests.tables import random_examples
 
 _FIRST_PAINT = """
 import os, sys
@@ -66,6 +68,15 @@ def test_only_a_successful_compile_is_skipped_next_time(children, status):
     kernels.enable()
     assert kernels.wait_for("br", Control())
     assert len(children) == 1 - status
+
+
+def test_a_covering_fit_waits_only_for_its_own_kernels(children):
+    children += ["", "import time; time.sleep(600)"]
+    stopped = Control()
+    stopped.stop()
+    assert not kernels.wait_for("seco", stopped)
+    assert kernels.wait_to_fit(SeCoSettings(), random_examples(0), Control())
+    assert kernels.compiling() == ["Separate and conquer"] and not kernels.warm_marker("seco").exists()
 
 
 def test_learning_waits_for_the_compile_and_can_be_stopped_meanwhile(app, children):

@@ -1,12 +1,14 @@
 import subprocess
 import sys
 
+import msgspec
 import pytest
 
 from mlrule_gui.app.kernels import FAMILIES
 from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.learners import fit
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.seco.settings import BinaryRelevanceSettings, SeCoSettings
 from mlrule_gui.engine.warmup import slanted_examples
 
 # In a fresh process, so that no other test has loaded a kernel.
@@ -32,6 +34,10 @@ assert warmed
 others = [{}, {"max_rules": 3}]
 if family == "seco":
     others += [{"beam_width": 2}, {"averaging": "example", "heuristic": "jaccard"}, {"head_search": "prune"}]
+    others += [{"head_bias": 1.1}, {"heuristic": "subset", "head_bias": 1.1}]
+    fit(random_examples(0, rows=90, labels=50), LEARNERS[family].settings(), Control())
+    from mlrule_gui.engine.seco.head_search.best_head import SEARCHES
+    assert all(kernel.signatures for kernel in SEARCHES.values())
 for learner in LEARNERS.values():
     for seed, values in enumerate(others * 2):
         if learner.module.startswith(family) and values.keys() <= set(learner.settings.__struct_fields__):
@@ -60,6 +66,41 @@ def test_no_kernel_is_left_to_compile_after_the_warm_up(family, request):
     command = [sys.executable, "-c", _COMPARE, family]
     ended = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
+
+
+_ONE_FIT = """
+import sys, msgspec, runpy
+from mlrule_gui.engine.learners import AnySettings, fit
+from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.seco.body_search import fixed_head, label_groups, scan
+from mlrule_gui.engine.seco.head_search.best_head import SEARCHES
+from tests.tables import random_examples
+
+def compiled():
+    kernels = {fixed_head.grow_rules, scan.scan_conditions, label_groups._scan_tests, *SEARCHES.values()}
+    return sorted(kernel.__name__ for kernel in kernels for _ in kernel.signatures)
+
+runpy.run_module("mlrule_gui.engine.warmup", run_name="__main__")
+warmed = compiled()
+settings, labels, _ = msgspec.json.decode(sys.argv[2], type=tuple[AnySettings, int, bool])
+fit(random_examples(0, rows=60, labels=labels), settings, Control())
+assert compiled() == warmed
+print(*warmed)
+"""
+
+
+@pytest.mark.parametrize(
+    ("settings", "labels", "expected"),
+    [
+        (SeCoSettings(), 50, "_scan_tests decompose scan_conditions"),
+        (SeCoSettings(head_search="prune"), 3, "pruned scan_conditions"),
+        (BinaryRelevanceSettings(), 1, "grow_rules"),
+    ],
+)
+def test_one_fit_is_prepared_with_just_the_kernels_that_it_calls(settings, labels, expected, request):
+    command = [sys.executable, "-c", _ONE_FIT, "seco", msgspec.json.encode((settings, labels, False)).decode()]
+    ended = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True)
+    assert ended.stdout.strip() == expected, ended.stderr
 
 
 def test_the_warm_up_reaches_the_forest():

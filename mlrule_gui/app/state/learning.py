@@ -58,7 +58,7 @@ class LearningJob:
         assert self.split.training
         examples = self.split.training.examples
         learned_from = self.split.dataset.read_options, examples.fingerprint, len(examples)
-        if kernels.wait_for(self.settings.learner, control):
+        if kernels.wait_to_fit(self.settings, examples, control):
             for progress in self.produce(control):
                 run = Run(
                     self.settings,

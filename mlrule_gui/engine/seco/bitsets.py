@@ -45,6 +45,15 @@ def append_members(word: np.uint64, first: int, listed: np.ndarray, count: int) 
 
 
 @kernel_inline
+def list_members(bits: np.ndarray, listed: np.ndarray) -> int:
+    """Put the positions at the start of `listed`. Returns how many there are."""
+    count = 0
+    for w in range(len(bits)):
+        count = append_members(bits[w], w * 64, listed, count)
+    return count
+
+
+@kernel_inline
 def copy(target: np.ndarray, source: np.ndarray) -> None:
     for i in range(len(target)):
         target[i] = source[i]

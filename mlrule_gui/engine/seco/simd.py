@@ -8,6 +8,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.extending import register_jitable
 
 from mlrule_gui.engine.jit import intrinsic
 
@@ -16,6 +17,7 @@ BATCH = 255  # rows whose 0s and 1s can be summed in bytes
 _COUNTS, _BYTES = ir.VectorType(ir.IntType(32), BLOCK), ir.VectorType(ir.IntType(8), BLOCK)
 
 
+@register_jitable  # for Python and for kernels
 def padded(length: int) -> int:
     return -(-length // BLOCK) * BLOCK
 
@@ -41,19 +43,24 @@ def subtract_block(_typing: Any, result: Any, whole: Any, part: Any, block: Any)
 
 @intrinsic
 def add_block(_typing: Any, result: Any, base: Any, row_counts: Any, rows: Any, block: Any, negate: Any) -> Any:
-    """In one block, `result = base ± row_counts[rows].sum(axis=0)`, for uint8 counts and up to `BATCH` uint32 rows."""
+    """In one block, `result = base ± row_counts[rows].sum(axis=0)`, for up to `BATCH` uint32 rows.
+
+    The counts are 0 or 1: a byte each, or a bit each in words of 32 bits.
+    """
+    unit = _BYTES if row_counts.dtype == types.uint8 else ir.IntType(BLOCK)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         result, base, row_counts, rows = _arrays(context, builder, signature, args, 4)
         block, negate = args[4:]
-        width = builder.udiv(builder.extract_value(row_counts.shape, 1), block.type(BLOCK))
+        width = builder.udiv(builder.extract_value(row_counts.shape, 1), block.type(BLOCK if unit is _BYTES else 1))
         total = cgutils.alloca_once(builder, _BYTES)
         builder.store(_BYTES(None), total)
         with cgutils.for_range(builder, rows.nitems) as loop:
             row = builder.zext(builder.load(builder.gep(rows.data, [loop.index])), block.type)
-            cells = builder.load(
-                _block(builder, row_counts, builder.add(builder.mul(row, width), block), _BYTES), align=1
-            )
+            place = builder.add(builder.mul(row, width), block)
+            cells = builder.load(_block(builder, row_counts, place, unit), align=1)
+            if unit is not _BYTES:
+                cells = builder.zext(builder.bitcast(cells, ir.VectorType(ir.IntType(1), BLOCK)), _BYTES)
             builder.store(builder.add(builder.load(total), cells), total)
         before, change = builder.load(_block(builder, base, block), align=4), builder.zext(builder.load(total), _COUNTS)
         after = builder.select(negate, builder.sub(before, change), builder.add(before, change))

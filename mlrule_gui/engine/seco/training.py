@@ -1,5 +1,6 @@
 """A decision list while it is learned: its rules so far, and the rows and cells that they leave."""
 
+from array import array
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +24,7 @@ class TrainingState:
         # Per label and value, a bitset of the rows in which a rule has set the label to that value.
         self.label_rows = np.zeros((len(examples.labels), 2, -(-len(examples) // 64)), dtype=np.uint64)
         self.last_written: list[tuple[int, np.ndarray]] = []  # each label that the last rule set, and in which rows
-        self._label_tests: set[int] = set()
+        self.literal_history = array("q")  # the literals of the rules so far, as 2 × label + value
 
     @cached_property
     def derived(self) -> Derived:
@@ -42,14 +43,10 @@ class TrainingState:
             q = self.walk.label_index[label]
             self.label_rows[q, value] = pack(self.walk.states[q] == value)
             self.last_written.append((q, rows))
-            self._label_tests.add(2 * q + value)
+            self.literal_history.append(2 * q + value)
         if rule.stops:
             self.remaining[firing.rows] = False
         return firing
-
-    def label_tests(self) -> np.ndarray:
-        """The label conditions that may hold on some row, as 2 × label + value."""
-        return np.fromiter(self._label_tests, dtype=np.int64, count=len(self._label_tests))
 
     def progress(self, fraction: float) -> Progress:
         return Progress(DecisionList.of(self.rules, self.examples), fraction, several(len(self.rules), "rule"))

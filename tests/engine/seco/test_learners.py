@@ -9,7 +9,7 @@ from mlrule_gui import load_dataset
 from mlrule_gui.engine.conditions import LabelIs, Threshold
 from mlrule_gui.engine.learners import fit, learn
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.seco.body_search import beam
+from mlrule_gui.engine.seco.body_search import beam, label_groups, next_rule
 from mlrule_gui.engine.seco.explain.replay import covering_before, head_problem, runners_up, stages
 from mlrule_gui.engine.seco.explain.trace import best_head
 from mlrule_gui.engine.seco.settings import HEURISTICS, BinaryRelevanceSettings, PowersetSettings, SeCoSettings
@@ -126,6 +126,35 @@ def test_a_replay_finds_each_step_again(settings, seed):
             assert leaders == [(step.condition, step.value) for step in rule.steps[1:]]
 
 
+@pytest.mark.parametrize("seed", range(40 * DEPTH))
+def test_groups_of_labels_give_the_same_list_as_all_at_once(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    scoring = random_choices(
+        rng,
+        heuristic=["f-measure"] * 4 + ["precision", "hamming", "jaccard", "recall"],
+        averaging=["micro", "micro", "label", "macro"],
+        targets=["both", "present"],
+    )
+    settings = SeCoSettings(**scoring, **covering_choices(rng) | {"beam_width": 1, "max_rules": 150})
+    examples = random_examples(seed, rows=[20, 70, 400][seed % 3], features=4, labels=24, is_sparse=seed % 2 == 1)
+    expected = learned(examples, settings)
+    monkeypatch.setattr(label_groups, "GROUP_SIZE", int(rng.integers(1, 9)))
+    assert learned(examples, settings, n_jobs=1 + seed % 4 // 3) == expected
+
+
+@pytest.mark.parametrize("seed", range(24 * DEPTH))
+def test_remembered_steps_give_the_same_list_as_fresh_scans(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    scoring = random_choices(rng, heuristic=["f-measure", "precision", "hamming"], targets=["both", "present"])
+    settings = SeCoSettings(heads="single", **scoring, **covering_choices(rng) | {"beam_width": 1, "max_rules": 200})
+    examples = random_examples(seed, rows=[40, 300][seed % 2], features=5, labels=24, is_sparse=seed % 4 > 1)
+    lists = []
+    for depth in (0, 1, 32):
+        monkeypatch.setattr(next_rule, "KNOWN_DEPTH", depth)
+        lists.append(learned(examples, settings))
+    assert lists[0] == lists[1] == lists[2]
+
+
 def test_a_replayed_head_search_gives_the_rules_head():
     examples, settings = random_examples(3, rows=150, labels=12), SeCoSettings(heuristic="precision", reinsert=False)
     model = fit(examples, settings, Control())
@@ -172,10 +201,12 @@ def test_no_room_is_kept_for_a_default_that_says_nothing(settings):
     assert (model.predict(table) == truth).all()
 
 
-def test_learning_goes_on_after_kept_rules():
-    examples = random_examples(9, rows=60)
-    whole = fit(examples, SeCoSettings(), Control())
-    *_, last = learn(examples, SeCoSettings(), Control(), keep=whole.rules[:4])
+@pytest.mark.parametrize("settings", LEARNERS[:2])
+@pytest.mark.parametrize("labels", [3, 50])
+def test_learning_goes_on_after_kept_rules(settings, labels):
+    examples = random_examples(9, rows=60, labels=labels)
+    whole = fit(examples, settings, Control())
+    *_, last = learn(examples, settings, Control(), keep=whole.rules[:4])
     assert last.model == whole
 
 

@@ -4,8 +4,10 @@ next_rule.py       the entry points: a head is searched for each body, or a body
 beam.py            the refinement loop
 scan.py            one refinement: the best further conditions, each with its best head
 upper_bounds.py    the bounds by which that scan skips conditions
+label_groups.py    with many labels, that scan on only the labels that may matter
 fixed_head.py      the refinement loop for a fixed head, and
 fixed_scan.py      its scan. They find what `beam` and `scan` would, faster (see docs/benchmarks.md).
+label_tests.py     the conditions on labels, and how many rows each holds on
 index.py           the table as posting lists and sorted columns, and the numbering of conditions
 coverage.py        a set of covered rows, mapped into that index
 

@@ -12,8 +12,9 @@ from mlrule_gui.engine.rules import GrowthStep, LabelValue, Rule
 from mlrule_gui.engine.seco.body_search.coverage import CoveredRows
 from mlrule_gui.engine.seco.body_search.index import NO_KEY, build_index, condition_of
 from mlrule_gui.engine.seco.body_search.scan import ABOVE_END, INTERVAL, MAX_DEPTH, REFINEMENT, Scan, scan_conditions
-from mlrule_gui.engine.seco.head_search.best_head import find_head
+from mlrule_gui.engine.seco.head_search.best_head import find_head, search_address
 from mlrule_gui.engine.seco.head_search.state import HeadSearch
+from mlrule_gui.engine.seco.scoring.cells import LabelCells
 from mlrule_gui.engine.seco.scoring.counts import LabelCounter
 from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
 from mlrule_gui.engine.seco.scoring.values import NOT_IN_HEAD
@@ -35,7 +36,7 @@ class CandidateRule(NamedTuple):
     counts: np.ndarray  # their count vector
 
 
-class _Refinement(NamedTuple):
+class Refinement(NamedTuple):
     value: float
     tp: int
     key: int  # with `location`, the new condition: see `condition_of`
@@ -65,10 +66,14 @@ class BeamSearch:
 
     def start(self, counter: LabelCounter, rows: np.ndarray, label_tests: np.ndarray) -> CandidateRule | None:
         """Begin a rule on these rows. Returns the empty body with its best head, or None if no head has a TP."""
-        self._counter = counter.with_patterns(rows) if self.heuristic.needs_patterns else counter
-        totals = self._counter.counts_of(pack(rows))
+        counter = counter.with_patterns(rows) if self.heuristic.needs_patterns else counter
+        root = self._root(counter, rows)
         for shard in self._shards:
-            shard.start(self.heuristic, self._counter, totals, label_tests)
+            shard.start(self.heuristic, counter, self._search.totals, label_tests)
+        return root
+
+    def _root(self, counter: LabelCounter | LabelCells, rows: np.ndarray) -> CandidateRule | None:
+        self._counter, self._search = counter, HeadSearch.of(self.heuristic, counter, counter.counts_of(pack(rows)))
         root = self._candidate((), None, rows)
         return root if root.tp and np.count_nonzero(rows) >= self.training.settings.min_coverage else None
 
@@ -89,18 +94,23 @@ class BeamSearch:
     def refinements(self, parent: CandidateRule, width: int, *, better_only: bool = True) -> list[CandidateRule]:
         """The best rules with one more condition, each on another column, best first."""
         value, tp = (parent.value, parent.tp) if better_only else (0.0, 0)
-        shared_min = np.array([value])
+        found = self._scan(parent, np.array([(value, tp, NO_KEY, 0)] * width, dtype=REFINEMENT))
+        return [self._refined(parent, each) for each in found]
+
+    def _scan(self, parent: CandidateRule, to_beat: np.ndarray) -> list[Refinement]:
+        """The best conditions, best first. `to_beat` is the start of `Scan.best`."""
+        shared_min = to_beat["value"][-1:].copy()
         is_large = np.count_nonzero(parent.covered) * self._values_per_row > MIN_VALUES_FOR_THREADS
 
-        def scan(shard: _Shard) -> list[_Refinement]:
-            return shard.scan(parent, np.array([(value, tp, NO_KEY, 0)] * width, dtype=REFINEMENT), value, shared_min)
+        def scan(shard: _Shard) -> list[Refinement]:
+            return shard.scan(parent, to_beat.copy(), shared_min)
 
         per_shard = self.pool.map(scan, self._shards) if is_large else map(scan, self._shards)
         found = sorted((each for part in per_shard for each in part), key=lambda each: each.key)
-        return [
-            self.refine(parent, condition_of(each.key, each.location, each.shard.index, self.training))
-            for each in sorted(found, key=self._best_first)[:width]
-        ]
+        return sorted(found, key=self._best_first)[: len(to_beat)]
+
+    def _refined(self, parent: CandidateRule, found: Refinement) -> CandidateRule:
+        return self.refine(parent, condition_of(found.key, found.location, found.shard.index, self.training))
 
     def refine(self, parent: CandidateRule, condition: Condition) -> CandidateRule:
         """The parent's body and the condition, with their best head."""
@@ -109,14 +119,14 @@ class BeamSearch:
     def _candidate(
         self, steps: tuple[GrowthStep, ...], condition: Condition | None, covered: np.ndarray
     ) -> CandidateRule:
-        search, bitset = self._shards[0].search, pack(covered)
+        search, bitset = self._search, pack(covered)
         counts = self._counter.counts_of(bitset) if steps else search.totals
         find_head(search, counts, 0.0)
         value, _, tp, _, _, proven = search.result.item()
         steps = (*steps, GrowthStep(condition, value))
         return CandidateRule(value, tp, steps, search.best.copy(), bool(proven), covered, bitset, counts)
 
-    def _compare(self, one: CandidateRule | _Refinement, other: CandidateRule | _Refinement) -> int:
+    def _compare(self, one: CandidateRule | Refinement, other: CandidateRule | Refinement) -> int:
         """Sorts by falling value, then by falling TP."""
         if abs(one.value - other.value) > self.heuristic.rounding * max(1.0, other.value):
             return -1 if one.value > other.value else 1
@@ -133,19 +143,22 @@ class _Shard:
         self.base = CoveredRows.empty(self.index)  # of the empty body
         self.listed = np.empty((2, len(training.examples) + 2), dtype=np.uint32)
         self.stack = np.empty(MAX_DEPTH, dtype=INTERVAL)
+        self.head_search = 0  # its address
 
     def start(self, heuristic: Heuristic, counter: LabelCounter, totals: np.ndarray, label_tests: np.ndarray) -> None:
         self.counter, self.search = counter, HeadSearch.of(heuristic, counter, totals)
+        self.head_search = self.head_search or search_address(self.search)
         self.vectors = counter.zeros(ABOVE_END + 1)
         self.label_tests = label_tests[(label_tests >> 1) % self.parts == self.part]
 
-    def scan(self, rule: CandidateRule, best: np.ndarray, min_value: float, shared: np.ndarray) -> list[_Refinement]:
+    def scan(self, rule: CandidateRule, best: np.ndarray, shared: np.ndarray) -> list[Refinement]:
         training = self.training
         scan = Scan(
             rule.counts,
+            self.head_search,
             training.settings.min_coverage,
             best,
-            min_value,
+            best.item(-1)[0],
             shared,
             training.label_rows,
             self.label_tests,
@@ -156,4 +169,4 @@ class _Shard:
         )
         coverage = self.base if len(rule.steps) == 1 else self.coverage
         scan_conditions(self.index, self.counter, self.search, scan, coverage, self.base, rule.bitset)
-        return [_Refinement(value, tp, key, place, self) for value, tp, key, place in best.tolist() if key != NO_KEY]
+        return [Refinement(value, tp, key, place, self) for value, tp, key, place in best.tolist() if key != NO_KEY]

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, lowest_bit, popcount
-from mlrule_gui.engine.seco.bitsets import ALL, ONE, fill
+from mlrule_gui.engine.seco.bitsets import ALL, ONE, intersection_size
 from mlrule_gui.engine.seco.body_search.coverage import CoveredRows
 from mlrule_gui.engine.seco.body_search.index import NO_KEY, NO_ZEROS, Index, key_of, label_key, value_rank
+from mlrule_gui.engine.seco.body_search.label_tests import LabelTests
 from mlrule_gui.engine.seco.body_search.scan import beats
 from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
 from mlrule_gui.engine.seco.scoring.values import fraction, ratio
-from mlrule_gui.engine.seco.simd import BLOCK, padded, prefix_score_range
+from mlrule_gui.engine.seco.simd import BLOCK, prefix_score_range
 
 SCALE = 1 << 24  # of the scores in sorted columns: those of 64 rows then fit in 32 bits
 
@@ -88,48 +89,24 @@ def scan_postings(rule: BinaryRule, index: Index, covered: CoveredRows, ones: Co
             gain, cost, need = _isometric(rule, best.value, scale)
 
 
-class LabelTests(NamedTuple):
-    """The label conditions to try, laid out so that one word of rows is counted for all of them at once."""
-
-    tests: np.ndarray  # 2 × label + value
-    words: np.ndarray  # words × tests
-    sizes: np.ndarray  # scratch, per test: its covered rows
-    with_one: np.ndarray  # and those of them whose label is 1
-
-    @classmethod
-    def of(cls, label_rows: np.ndarray, tests: np.ndarray) -> "LabelTests":
-        width = padded(len(tests))
-        words = np.zeros((label_rows.shape[2], width), dtype=np.uint64)
-        words[:, : len(tests)] = label_rows.reshape(-1, len(words)).take(tests, axis=0).T
-        return cls(tests, words, np.empty(width, dtype=np.int64), np.empty(width, dtype=np.int64))
-
-
 @kernel_inline
 def scan_labels(
-    rule: BinaryRule, index: Index, labels: LabelTests, covered: CoveredRows, ones: CoveredRows, best: np.record
+    rule: BinaryRule, index: Index, labels: LabelTests, rows: np.ndarray, with_one: np.ndarray, best: np.record
 ) -> None:
-    tests, words, sizes, with_one = labels
-    _count_tests(words, ones.rows, with_one)
-    max_tp = 0
-    for i in range(len(with_one)):
-        max_tp = max(max_tp, with_one[i])
-    if rule.predicts_zero or value_of(rule, max_tp, max_tp) >= best.value:
-        _count_tests(words, covered.rows, sizes)
-        gain, cost, need = _isometric(rule, best.value, SCALE)
-        for i in range(len(tests)):
-            tp = sizes[i] - with_one[i] if rule.predicts_zero else with_one[i]
-            if gain * tp - cost * (sizes[i] - tp) >= need:
-                _try_condition(rule, best, tp, sizes[i], label_key(index, tests[i]), -1)
+    """`with_one` counts, for each test, the covered rows whose label is 1."""
+    gain, cost, need = _isometric(rule, best.value, SCALE)
+    for i in range(len(labels.tests)):
+        if (gain * rule.tp - cost * with_one[i] if rule.predicts_zero else gain * with_one[i]) >= need:
+            try_test(rule, index, labels, labels.tests[i], rows, np.int64(with_one[i]), best)
 
 
 @kernel_inline
-def _count_tests(words: np.ndarray, rows: np.ndarray, counts: np.ndarray) -> None:
-    fill(counts, 0)
-    for w in range(len(rows)):
-        word, selected = rows[w], words[w]
-        if word:
-            for i in range(len(counts)):
-                counts[i] += popcount(selected[i] & word)
+def try_test(
+    rule: BinaryRule, index: Index, labels: LabelTests, test: int, rows: np.ndarray, with_one: int, best: np.record
+) -> None:
+    covered = intersection_size(rows, labels.label_rows[test >> 1, test & 1])
+    tp = covered - with_one if rule.predicts_zero else with_one
+    _try_condition(rule, best, tp, covered, label_key(index.features, test), -1)
 
 
 class _Count(NamedTuple):

@@ -60,9 +60,9 @@ def split_key(key: int) -> tuple[int, int, int]:
 
 
 @kernel_inline
-def label_key(index: Index, test: int) -> int:
+def label_key(features: int, test: int) -> int:
     """The key of the label condition `2 × label + value`."""
-    return key_of(index.features + (test >> 1), test & 1, 0)
+    return key_of(features + (test >> 1), test & 1, 0)
 
 
 @kernel_inline
@@ -143,6 +143,7 @@ def _nonzeros(table: Table, part: int, parts: int) -> tuple[np.ndarray, np.ndarr
         return np.concatenate([[0], kept.sum(axis=1).cumsum()]), rows, by_column[kept]
     stored = table.by_column[:, part::parts] if parts > 1 else table.by_column.copy()
     stored.eliminate_zeros()
+    stored.sort_indices()
     return stored.indptr.astype(np.int64), stored.indices.astype(np.uint32), stored.data
 
 
@@ -177,7 +178,7 @@ def _build_postings(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np
             for entry in range(first + 1, end):
                 capacity += values[entry] > values[entry - 1]
     offsets, items = np.zeros(capacity + 1, dtype=np.int64), np.empty(entries, dtype=np.uint32)
-    keys, listed = np.empty(capacity, dtype=POSTING_KEYS), np.zeros(n_rows, dtype=np.bool_)
+    keys, zero_rows = np.empty(capacity, dtype=POSTING_KEYS), np.empty(n_rows, dtype=np.uint32)
     count, posting_values = 0, np.zeros(capacity)
     for j in range(len(numbers)):
         first, end, column = starts[j], starts[j + 1], numbers[j]
@@ -189,11 +190,11 @@ def _build_postings(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np
             if nominal[j]:
                 value_key, zero_key = key_of(column, int(values[first]), 0), key_of(column, 0, 0)
             if 2 * (end - first) > n_rows and nominal[j]:  # list the rarer value's rows
-                listed[:] = False
-                for row in rows[first:end]:
-                    listed[row] = True
-                zero_rows = np.flatnonzero(~listed).astype(np.uint32)
-                count = _append(offsets, items, keys, count, zero_rows, zero_key, value_key)
+                entry = first  # a column of one value was not sorted, so its rows still ascend
+                for row in range(n_rows):
+                    zero_rows[row - (entry - first)] = row
+                    entry += entry < end and rows[entry] == row
+                count = _append(offsets, items, keys, count, zero_rows[: n_rows - (end - first)], zero_key, value_key)
             else:
                 count = _append(offsets, items, keys, count, rows[first:end], value_key, zero_key)
         elif nominal[j]:  # the category with code 0 has the rows outside all others

@@ -10,26 +10,39 @@ import numpy as np
 from mlrule_gui.engine.bits import pack, unpack
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.rules import GrowthStep, LabelValue, Rule
-from mlrule_gui.engine.seco.body_search.beam import BeamSearch, literals_of, searched_rule
-from mlrule_gui.engine.seco.body_search.fixed_head import BEST, FixedHeadSearch, grow_rules
-from mlrule_gui.engine.seco.body_search.fixed_scan import LabelTests
+from mlrule_gui.engine.seco.body_search import label_groups
+from mlrule_gui.engine.seco.body_search.beam import BeamSearch, CandidateRule, literals_of, searched_rule
+from mlrule_gui.engine.seco.body_search.fixed_head import BEST, KNOWN_DEPTH, KNOWN_STEP, FixedHeadSearch, grow_rules
 from mlrule_gui.engine.seco.body_search.index import NO_KEY, build_index, condition_of
+from mlrule_gui.engine.seco.body_search.label_tests import LabelTests, current_tests
 from mlrule_gui.engine.seco.scoring.counts import LabelCounter
-from mlrule_gui.engine.seco.scoring.heuristic import fixed_head_heuristic, heuristic_of
+from mlrule_gui.engine.seco.scoring.heuristic import fixed_head_heuristic, heuristic_of, joins_ties
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.seco.training import TrainingState
 from mlrule_gui.engine.threads import ThreadPool
 
-NO_LABEL_TESTS = np.empty(0, dtype=np.int64)
-
 
 def multi_label_rules(training: TrainingState, settings: SeCoSettings, pool: ThreadPool) -> Iterator[Rule]:
     """Each time, the best rule with any head."""
-    search = BeamSearch(training, heuristic_of(settings), pool)
-    counter = LabelCounter.of(training.examples.truth_by_label, training.walk.states)
-    while root := search.start(counter, training.remaining, training.label_tests()):
+    heuristic, labels = heuristic_of(settings), training.examples.labels
+    by_best_label = joins_ties(heuristic) and not heuristic.independent and not heuristic.needs_patterns
+    search: BeamSearch
+    roots: Iterator[CandidateRule | None]
+    if by_best_label and settings.beam_width == 1 and len(labels) > label_groups.GROUP_SIZE:
+        search = label_groups.GroupedSearch(training, heuristic, pool)
+        roots = map(search.begin, current_tests(training))
+    else:
+        search = BeamSearch(training, heuristic, pool)
+        roots = _empty_bodies(search, training)
+    while root := next(roots):
         best = search.grow(root)
-        yield searched_rule(best.steps, literals_of(best.head, training.examples.labels), best.proven)
+        yield searched_rule(best.steps, literals_of(best.head, labels), best.proven)
+
+
+def _empty_bodies(search: BeamSearch, training: TrainingState) -> Iterator[CandidateRule | None]:
+    counter = LabelCounter.of(training.examples.truth_by_label, training.walk.states)
+    for labels in current_tests(training):
+        yield search.start(counter, training.remaining, labels.tests)
         for q, rows in training.last_written:
             counter.mark_set(q, rows)
 
@@ -38,7 +51,8 @@ def single_label_rules(training: TrainingState, settings: SeCoSettings, pool: Th
     """Each time, the best rule with one literal as its head (Alg. 4, the learner of Loza Mencía and Janssen)."""
     finder, truth = FixedHeadFinder(training, pool), pack(training.examples.truth_by_label)
     literals = np.arange(0, 2 * len(truth), 1 if settings.targets == "both" else 2)
-    while best := finder.best(literals, truth, training.label_rows, training.label_tests()):
+    tests = current_tests(training)
+    while best := finder.best(literals, truth, next(tests)):
         literal, steps = best
         yield searched_rule(steps, [LabelValue(training.examples.labels[literal >> 1], 0 if literal & 1 else 1)])
 
@@ -52,7 +66,7 @@ class FixedHeadFinder:
     """Grows a body for each given literal, on the rows where its label is open.
 
     Literal `2q` is `label q = 1`, and `2q + 1` is `label q = 0`. Among equal rules, the lowest literal wins.
-    `label_tests` are numbered the other way round: see `TrainingState.label_tests`.
+    Label tests are numbered the other way round.
     """
 
     def __init__(self, training: TrainingState, pool: ThreadPool) -> None:
@@ -64,22 +78,21 @@ class FixedHeadFinder:
             self._index = build_index(training.plain, training.control.flag)
             self._last_values = np.zeros(2 * len(examples.labels))  # per literal
             depth = min(settings.max_conditions or len(examples), len(examples))
+            self._known = np.zeros((len(self._last_values), KNOWN_DEPTH + 1), dtype=KNOWN_STEP)
             self._searches = [FixedHeadSearch.of(self._index, len(examples.labels), depth) for _ in range(pool.threads)]
 
-    def best(
-        self, literals: np.ndarray, truth: np.ndarray, label_rows: np.ndarray, label_tests: np.ndarray = NO_LABEL_TESTS
-    ) -> tuple[int, list[GrowthStep]] | None:
-        """The literal with the best rule, and that rule's steps. `truth` and `label_rows` are bitsets per label."""
+    def best(self, literals: np.ndarray, truth: np.ndarray, labels: LabelTests) -> tuple[int, list[GrowthStep]] | None:
+        """The literal with the best rule, and that rule's steps. `truth` is a bitset per label."""
         training, parts = self.training, min(self._pool.threads, len(truth))
         if training.settings.beam_width > 1:
-            return self._best_by_beam(literals, truth, label_rows, label_tests)
+            return self._best_by_beam(literals, truth, labels)
         ordered = literals[(-self._last_values[literals]).argsort()]  # a good rule early lets the others be given up
         problem = self._heuristic, training.settings.min_coverage, self._index, pack(training.remaining), truth
 
         def grow(part: int) -> tuple[float, int, int, list[tuple]]:
-            search, tests = self._searches[part], LabelTests.of(label_rows, label_tests)
+            search = self._searches[part]
             own = ordered[(ordered >> 1) % parts == part] if parts > 1 else ordered
-            grow_rules(*problem, label_rows, tests, own, search, self._last_values, training.control.flag)
+            grow_rules(*problem, labels, own, search, self._known, self._last_values, training.control.flag)
             value, tp, literal, length = search.winner.item()
             return -value, -tp, literal, search.steps[BEST, :length].tolist()
 
@@ -92,13 +105,13 @@ class FixedHeadFinder:
         ]
 
     def _best_by_beam(
-        self, literals: np.ndarray, truth: np.ndarray, label_rows: np.ndarray, label_tests: np.ndarray
+        self, literals: np.ndarray, truth: np.ndarray, labels: LabelTests
     ) -> tuple[int, list[GrowthStep]] | None:
         remaining, best, best_rank = self.training.remaining, None, (-1.0, 0)
         for literal in literals.tolist():
             is_one = unpack(truth[literal >> 1])[: len(remaining)]
-            is_set = unpack(np.bitwise_or(*label_rows[literal >> 1]))[: len(remaining)]
-            root = self._beam.start(binary_counter(is_one != literal & 1), remaining & ~is_set, label_tests)
+            is_set = unpack(np.bitwise_or(*labels.label_rows[literal >> 1]))[: len(remaining)]
+            root = self._beam.start(binary_counter(is_one != literal & 1), remaining & ~is_set, labels.tests)
             if root and ((rule := self._beam.grow(root)).value, rule.tp) > best_rank:
                 best, best_rank = (literal, list(rule.steps)), (rule.value, rule.tp)
         return best

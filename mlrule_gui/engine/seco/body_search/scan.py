@@ -14,11 +14,11 @@ from mlrule_gui.engine.seco.bitsets import ALL, ONE, append_members, has, inters
 from mlrule_gui.engine.seco.body_search.coverage import CoveredRows, set_rows
 from mlrule_gui.engine.seco.body_search.index import COLUMN_SHIFT, NO_KEY, Index, key_of, label_key, value_rank
 from mlrule_gui.engine.seco.body_search.upper_bounds import dependent_bound, independent_bound
-from mlrule_gui.engine.seco.head_search.best_head import find_head
+from mlrule_gui.engine.seco.head_search.best_head import find_head_at
 from mlrule_gui.engine.seco.head_search.decomposition import exact_matches
 from mlrule_gui.engine.seco.head_search.state import HeadSearch
 from mlrule_gui.engine.seco.scoring.counts import ROWS, LabelCounter, add_rows, subtract
-from mlrule_gui.engine.seco.scoring.heuristic import Averaging, Heuristic, Method
+from mlrule_gui.engine.seco.scoring.heuristic import Averaging, Heuristic, Method, joins_ties
 from mlrule_gui.engine.seco.scoring.values import bias, compare, row_value
 
 REFINEMENT = np.dtype([("value", "f8"), ("tp", "i8"), ("key", "i8"), ("location", "i8")])  # see `condition_of`
@@ -33,6 +33,7 @@ class Scan(NamedTuple):
     """The rule that is being refined, the result, and scratch memory."""
 
     counts: np.ndarray  # of the rows that it covers
+    head_search: int  # see `search_address`
     min_coverage: int
     best: np.ndarray  # of REFINEMENT, best first and at most one per column; it starts as copies of what to beat
     min_value: float  # the value to beat at the start
@@ -69,7 +70,7 @@ def scan_conditions(
         if not stopped(scan.flag):
             _try_thresholds(index, counter, search, scan, coverage, index.spans[s])
     for test in scan.label_tests:  # labels that earlier rules have set
-        selected, key = scan.label_rows[test >> 1, test & 1], label_key(index, test)
+        selected, key = scan.label_rows[test >> 1, test & 1], label_key(index.features, test)
         inside = intersection_size(rows, selected)
         if 0 < inside < covered and not stopped(scan.flag):
             flip, count = 2 * inside > covered, 0  # list the smaller side
@@ -175,9 +176,7 @@ def _may_improve(search: HeadSearch, scan: Scan, inner: np.ndarray, outer: np.nd
     if heuristic.independent:
         value, tp = independent_bound(heuristic, inner, outer, search.totals, labels, to_beat / max_bias)
     else:
-        joins = (heuristic.method == Method.DECOMPOSE) | (heuristic.method == Method.SAME_ROWS)
-        only_ties = joins and heuristic.tolerance == 0 and heuristic.bias == 1  # no weaker literal is in the head
-        target = to_beat - SLACK if only_ties and heuristic.averaging != Averaging.EXAMPLE else 0.0
+        target = to_beat - SLACK if joins_ties(heuristic) and heuristic.averaging != Averaging.EXAMPLE else 0.0
         value, tp = dependent_bound(heuristic, inner, outer, search.totals, labels, target)
     if heuristic.averaging == Averaging.EXAMPLE and value > 0:  # concave in a row's TP: best if spread evenly
         value = covered * row_value(heuristic, value * rows / covered, 1.0) / rows
@@ -189,7 +188,7 @@ def _may_improve(search: HeadSearch, scan: Scan, inner: np.ndarray, outer: np.nd
     if value < to_beat - SLACK or (loses_ties and compare(heuristic, value, worst.value) <= 0):
         return False
     if heuristic.method == Method.BRANCH_AND_BOUND and inner[ROWS * labels] < covered:
-        find_head(search, outer, scan.min_value)  # example-based values never fall as more rows are covered
+        find_head_at(scan.head_search, (search, outer, scan.min_value))  # by example, more rows never score lower
         return compare(heuristic, search.result[0].value, scan.min_value) >= 0
     return True
 
@@ -197,7 +196,7 @@ def _may_improve(search: HeadSearch, scan: Scan, inner: np.ndarray, outer: np.nd
 @kernel_inner
 def _try_condition(search: HeadSearch, scan: Scan, counts: np.ndarray, key: int, location: int) -> None:
     """Search the best head for a condition, and insert it into `scan.best` if it belongs there."""
-    find_head(search, counts, scan.min_value)
+    find_head_at(scan.head_search, (search, counts, scan.min_value))
     best, value, tp = scan.best, search.result[0].value, search.result[0].tp
     place = len(best) - 1  # the entry to replace: that of the same column, or else the worst
     for i in range(len(best)):

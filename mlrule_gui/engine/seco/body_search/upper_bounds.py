@@ -5,7 +5,7 @@ Values here are without the head bias, and may be off by rounding. `target` is t
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_with, larger
+from mlrule_gui.engine.jit import kernel_inline, kernel_lean, kernel_with, larger
 from mlrule_gui.engine.seco.scoring.counts import literal_tp
 from mlrule_gui.engine.seco.scoring.heuristic import Averaging, Heuristic
 from mlrule_gui.engine.seco.scoring.values import best_fraction, ratio
@@ -16,6 +16,27 @@ kernel_reducing = kernel_with(_nrt=False, no_cpython_wrapper=True, fastmath={"re
 """Its sums may be taken in any order, which lets them use vector instructions."""
 
 
+@kernel_inline
+def _literal_bounds(
+    heuristic: Heuristic, inner: np.ndarray, outer: np.ndarray, totals: np.ndarray, labels: int, q: int
+) -> tuple[float, float, int, int]:
+    """On the values of `label q = 1` and `label q = 0`, and on their TP."""
+    tp_1, tp_0 = literal_tp(outer, labels, q, 1), literal_tp(outer, labels, q, 0) * heuristic.predicts_absent
+    as_1 = ratio(*best_fraction(heuristic, inner, outer, totals, labels, q, 1)) - HUGE * (tp_1 == 0)
+    as_0 = ratio(*best_fraction(heuristic, inner, outer, totals, labels, q, 0)) - HUGE * (tp_0 == 0)
+    return as_1, as_0, tp_1, tp_0
+
+
+@kernel_lean
+def label_bounds(
+    heuristic: Heuristic, inner: np.ndarray, outer: np.ndarray, totals: np.ndarray, bounds: np.ndarray
+) -> None:
+    """Fill in each label's bound on the value of its literals."""
+    for q in range(len(bounds)):
+        as_1, as_0, _, _ = _literal_bounds(heuristic, inner, outer, totals, len(bounds), q)
+        bounds[q] = max(as_1, as_0)
+
+
 @kernel_reducing
 def dependent_bound(
     heuristic: Heuristic, inner: np.ndarray, outer: np.ndarray, totals: np.ndarray, labels: int, target: float
@@ -23,9 +44,7 @@ def dependent_bound(
     """No head beats its best literal. The TP are those of the literals that reach the target."""
     best, tp = -1.0, 0
     for q in range(labels):
-        tp_1, tp_0 = literal_tp(outer, labels, q, 1), literal_tp(outer, labels, q, 0) * heuristic.predicts_absent
-        as_1 = ratio(*best_fraction(heuristic, inner, outer, totals, labels, q, 1)) - HUGE * (tp_1 == 0)
-        as_0 = ratio(*best_fraction(heuristic, inner, outer, totals, labels, q, 0)) - HUGE * (tp_0 == 0)
+        as_1, as_0, tp_1, tp_0 = _literal_bounds(heuristic, inner, outer, totals, labels, q)
         best = larger(best, max(as_1, as_0))
         tp += max(tp_1 * (as_1 >= target), tp_0 * (as_0 >= target))
     return best, tp

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.rules import LabelValue
 from mlrule_gui.engine.seco.body_search.beam import searched_rule
+from mlrule_gui.engine.seco.body_search.label_tests import LabelTests
 from mlrule_gui.engine.seco.body_search.next_rule import FixedHeadFinder
 
 
@@ -16,7 +17,7 @@ def cover_positives(
 ) -> Iterator[None]:
     """Add one rule per iteration and remove its rows, while the best rule has more TP than FP."""
     training, truth = finder.training, pack(positive[None, :])
-    nothing_set, is_one = np.zeros((1, 2, truth.shape[1]), dtype=np.uint64), np.zeros(1, dtype=np.int64)
+    nothing_set, is_one = LabelTests.none(len(positive)), np.zeros(1, dtype=np.int64)
     while max_rules >= 1 and (best := finder.best(is_one, truth, nothing_set)) and not training.control.stopped:
         _, steps = best
         rule = replace(searched_rule(steps, head), stops=stops)

@@ -10,7 +10,7 @@ from mlrule_gui.engine.conditions import UNSET, Condition
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.seco.body_search.beam import BeamSearch, literals_of
-from mlrule_gui.engine.seco.body_search.next_rule import NO_LABEL_TESTS, binary_counter
+from mlrule_gui.engine.seco.body_search.next_rule import binary_counter
 from mlrule_gui.engine.seco.covering.removal import Covering
 from mlrule_gui.engine.seco.explain.trace import HeadProblem
 from mlrule_gui.engine.seco.scoring.counts import LabelCounter
@@ -102,7 +102,7 @@ def runners_up(
     With `one_more`, also those for a step after the last.
     """
     rule, covering = model.rules[index], covering_before(model, examples, settings, index, control)
-    truth, rows, label_tests = examples.truth_by_label, covering.remaining, covering.label_tests()
+    truth, rows, label_tests = examples.truth_by_label, covering.remaining, np.unique(covering.literal_history)
     if head_is_searched := searches_heads(settings, examples):
         heuristic, counter = heuristic_of(search_settings(settings)), LabelCounter.of(truth, covering.walk.states)
     else:
@@ -113,7 +113,7 @@ def runners_up(
             q, value = next(iter(head.items()))
             positive, rows = truth[q] == value, rows & (covering.walk.states[q] == UNSET)
         heuristic, counter = fixed_head_heuristic(settings), binary_counter(positive)
-        label_tests = label_tests if settings.learner == "seco" and not examples.exclusive else NO_LABEL_TESTS
+        label_tests = label_tests if settings.learner == "seco" and not examples.exclusive else label_tests[:0]
     with ThreadPool(1) as pool:
         search = BeamSearch(covering, heuristic, pool)
         parent, steps = search.start(counter, rows, label_tests), []

@@ -5,7 +5,7 @@ For each size of head it goes through the labels, those with the most TP first, 
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inline, kernel_inner
+from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_lean
 from mlrule_gui.engine.seco.bitsets import copy, fill
 from mlrule_gui.engine.seco.head_search.state import (
     NO_LABEL,
@@ -13,6 +13,7 @@ from mlrule_gui.engine.seco.head_search.state import (
     NodeStatus,
     allowed,
     log_node,
+    reset,
     submit_head,
     unbiased_value,
     update_best,
@@ -26,9 +27,10 @@ ROW_VALUES, SAVED_HEAD = range(2)  # of `search.floats`
 TP_SO_FAR, TP_POSSIBLE = range(2)  # of `search.pattern_ints`: by the current head, and by the undecided labels
 
 
-@kernel_inner
+@kernel_lean
 def branch_and_bound(search: HeadSearch, counts: np.ndarray, min_value: float) -> None:
     """Finds the best head if its value reaches `min_value`."""
+    reset(search)
     heuristic, head, result = search.heuristic, search.head, search.result[0]
     candidates = _sort_labels(search, counts)
     if not heuristic.independent and candidates:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inline, kernel_inner
+from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_lean
 from mlrule_gui.engine.seco.bitsets import fill
 from mlrule_gui.engine.seco.head_search.state import (
     ALL_OPEN,
@@ -11,6 +11,7 @@ from mlrule_gui.engine.seco.head_search.state import (
     NodeStatus,
     allowed,
     log_node,
+    reset,
     submit_head,
     unbiased_value,
 )
@@ -19,9 +20,10 @@ from mlrule_gui.engine.seco.scoring.heuristic import ROUNDING
 from mlrule_gui.engine.seco.scoring.values import NOT_IN_HEAD, compare, literal_fraction, ratio
 
 
-@kernel_inner
-def decompose(search: HeadSearch, counts: np.ndarray) -> None:
+@kernel_lean
+def decompose(search: HeadSearch, counts: np.ndarray, _min_value: float) -> None:
     """Join the single literals that tie for the best value, or come within the tolerance of it (Alg. 14)."""
+    reset(search)
     heuristic, scores, top = search.heuristic, search.floats, _score_literals(search, counts)
     if top < 0:
         return
@@ -71,9 +73,10 @@ def _log_literals(search: HeadSearch, limit: float) -> None:
         search.head[q] = NOT_IN_HEAD
 
 
-@kernel_inner
-def join_same_rows(search: HeadSearch, counts: np.ndarray) -> None:
+@kernel_lean
+def join_same_rows(search: HeadSearch, counts: np.ndarray, _min_value: float) -> None:
     """Rule-dependent subset accuracy: a further literal keeps the value only if it is right on the very same rows."""
+    reset(search)
     top, labels = _score_literals(search, counts), len(search.head)
     if top < 0:
         return
@@ -107,9 +110,10 @@ def _right_on_same_rows(search: HeadSearch, counts: np.ndarray, q: int, value: i
     return True
 
 
-@kernel_inner
-def commonest_vector(search: HeadSearch, counts: np.ndarray) -> None:
+@kernel_lean
+def commonest_vector(search: HeadSearch, counts: np.ndarray, _min_value: float) -> None:
     """Rule-independent subset accuracy: a head matches only one label vector exactly, so take the commonest."""
+    reset(search)
     head, labels, flags = search.head, len(search.head), search.pattern_flags
     predicts_absent, is_biased = search.heuristic.predicts_absent, search.heuristic.bias > 1
     covered, rows = per_pattern(counts, search.patterns), search.totals[ROWS * labels]
@@ -148,13 +152,14 @@ def exact_matches(search: HeadSearch, inner: np.ndarray, outer: np.ndarray) -> t
     return covered, uncovered
 
 
-@kernel_inner
-def best_by_size(search: HeadSearch, counts: np.ndarray) -> None:
+@kernel_lean
+def best_by_size(search: HeadSearch, counts: np.ndarray, _min_value: float) -> None:
     """For each size up to the head bias's cap, the best head with at least that many labels.
 
     Rule-independent labels add up, so one pass is exact; without a bias it gives each label its majority.
     A rule-dependent value is a ratio of sums, which Dinkelbach's iteration maximises.
     """
+    reset(search)
     for min_size in range(1, search.heuristic.bias_cap + 1):
         reached = 0.0
         if not _select_literals(search, counts, reached, min_size):

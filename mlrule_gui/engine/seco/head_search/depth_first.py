@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inline, kernel_inner
+from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_lean
 from mlrule_gui.engine.seco.head_search.state import (
     HeadSearch,
     NodeStatus,
     allowed,
     log_node,
+    reset,
     unbiased_value,
     update_best,
 )
@@ -17,19 +18,27 @@ from mlrule_gui.engine.seco.scoring.values import NOT_IN_HEAD, bias, compare
 PRUNED = -1.0  # in place of a value
 
 
-@kernel_inner
-def exhaustive(search: HeadSearch, counts: np.ndarray) -> None:
+@kernel_lean
+def exhaustive(search: HeadSearch, counts: np.ndarray, _min_value: float) -> None:
     """Score every head. The smaller ones come first, in case the node budget runs out."""
+    reset(search)
     result = search.result[0]
     for size in range(1, len(search.head) + 1):
         before = result.nodes
-        descend(search, counts, size)
+        _descend(search, counts, size)
         if result.nodes == before or not result.proven:
             break
 
 
+@kernel_lean
+def pruned(search: HeadSearch, counts: np.ndarray, _min_value: float) -> None:
+    """Skip the heads below one that falls short of its parent or, under a bound, of the best so far."""
+    reset(search)
+    _descend(search, counts, len(search.head))
+
+
 @kernel_inner
-def descend(search: HeadSearch, counts: np.ndarray, size: int) -> None:
+def _descend(search: HeadSearch, counts: np.ndarray, size: int) -> None:
     """The exhaustive search scores only the heads of the given size. The others score each node, and may prune it.
 
     Literal `2q` is `label q = 1`, and `2q + 1` is `label q = 0`. Single literals are scored whatever the budget.

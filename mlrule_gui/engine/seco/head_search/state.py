@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_inner
-from mlrule_gui.engine.seco.bitsets import copy
+from mlrule_gui.engine.seco.bitsets import copy, fill
+from mlrule_gui.engine.seco.scoring.cells import LabelCells
 from mlrule_gui.engine.seco.scoring.counts import SET, LabelCounter, literal_tp
 from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
 from mlrule_gui.engine.seco.scoring.values import NOT_IN_HEAD, bias, compare, head_value
@@ -49,7 +50,9 @@ class HeadSearch(NamedTuple):
     log: np.ndarray  # of LOG_ENTRY
 
     @classmethod
-    def of(cls, heuristic: Heuristic, counter: LabelCounter, totals: np.ndarray, log_size: int = 0) -> "HeadSearch":
+    def of(
+        cls, heuristic: Heuristic, counter: LabelCounter | LabelCells, totals: np.ndarray, log_size: int = 0
+    ) -> "HeadSearch":
         labels, patterns = counter.patterns.shape
         return cls(
             heuristic,
@@ -65,6 +68,15 @@ class HeadSearch(NamedTuple):
             logged_heads=np.empty((log_size, labels), dtype=np.int8),
             log=np.empty(log_size, dtype=LOG_ENTRY),
         )
+
+
+@kernel_inner
+def reset(search: HeadSearch) -> None:
+    """Each search begins with this."""
+    result = search.result[0]
+    result.value, result.size, result.tp, result.nodes, result.logged, result.proven = -1.0, 0, 0, 0, 0, 1
+    fill(search.head, NOT_IN_HEAD)
+    fill(search.best, NOT_IN_HEAD)
 
 
 @kernel_inline

@@ -12,7 +12,7 @@ import numpy as np
 
 from mlrule_gui.engine.conditions import UNSET
 from mlrule_gui.engine.jit import kernel_inline, kernel_lean, kernel_with
-from mlrule_gui.engine.seco.bitsets import append_members
+from mlrule_gui.engine.seco.bitsets import list_members
 from mlrule_gui.engine.seco.simd import BATCH, BLOCK, add_block, padded, subtract_block
 
 OPEN_ONES, OPEN_ZEROS, SET_ONES, ROWS = range(4)  # each part starts at this number times the number of labels
@@ -100,7 +100,4 @@ def subtract(result: np.ndarray, whole: np.ndarray, part: np.ndarray) -> None:
 
 @kernel_lean
 def _count_bitset(counter: LabelCounter, rows: np.ndarray, counts: np.ndarray, listed: np.ndarray) -> None:
-    count = 0
-    for w in range(len(rows)):
-        count = append_members(rows[w], w * 64, listed, count)
-    add_rows(counter, counts, counts, listed[:count], False)
+    add_rows(counter, counts, counts, listed[: list_members(rows, listed)], False)

@@ -4,6 +4,8 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple
 
+from numba.extending import register_jitable
+
 from mlrule_gui.engine.seco.settings import GrowthSettings, SeCoSettings
 
 NODE_BUDGET = 20_000
@@ -59,6 +61,13 @@ class Heuristic(NamedTuple):
     def needs_patterns(self) -> bool:
         """Whether a head's value depends on which cells share a row."""
         return self.averaging >= Averaging.EXAMPLE
+
+
+@register_jitable  # for Python and for kernels
+def joins_ties(heuristic: Heuristic) -> bool:
+    """Whether a head holds only literals that tie for the best value."""
+    joins = (heuristic.method == Method.DECOMPOSE) | (heuristic.method == Method.SAME_ROWS)
+    return joins & (heuristic.tolerance == 0) & (heuristic.bias == 1)
 
 
 def weights(settings: GrowthSettings) -> tuple[int, int, int, int]:
