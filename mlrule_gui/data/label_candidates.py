@@ -1,11 +1,14 @@
 """Which columns could hold the labels, and which of them are the likeliest."""
 
+import re
 from typing import NamedTuple
 
+import numpy as np
+import pyarrow as pa
 from msgspec.structs import replace
 
 from mlrule_gui.data.answers import could_be_label
-from mlrule_gui.data.cells import MISSING_WORDS, distinct, fold, is_text, listed
+from mlrule_gui.data.cells import MISSING_WORDS, Cells, distinct, fold, is_text, listed
 from mlrule_gui.data.formats.source import Source
 from mlrule_gui.data.items import holds_lists
 from mlrule_gui.data.kinds import FEW
@@ -51,7 +54,7 @@ def find_candidates(source: Source, options: ReadOptions) -> Candidates:
     labels, tags, classes = [], [], []
     taken = {*options.ignore, *(options.ids or ()), options.group, options.time, options.weight}
     for name in source.names:
-        if name in taken:
+        if name in taken or (fold(name) not in _TAG_NAMES and _are_decimals(source.cells(name))):
             continue
         texts = _values(source, name)
         if could_be_label(texts):
@@ -89,6 +92,16 @@ def with_likeliest_labels(options: ReadOptions, source: Source, candidates: Cand
         return is_named, varying * (1 if after else _END_WEIGHT), -min(before + 1, after)
 
     return replace(options, labels=tuple(max(runs.values(), key=likelihood)))
+
+
+def _are_decimals(cells: Cells) -> bool:
+    """Bare numbers, of which the first has a fraction, are nothing to predict. This spares a look at each value."""
+    if not (is_text(cells) and len(cells) and re.fullmatch(r"-?\d+\.\d*[1-9]\d*", cells[0].as_py() or "")):
+        return False
+    try:
+        return bool(np.isfinite(cells.drop_null().cast(pa.float64()).to_numpy()).all())
+    except pa.ArrowInvalid:
+        return False
 
 
 def _values(source: Source, name: str) -> list[str]:

@@ -25,7 +25,7 @@ from mlrule_gui.engine.plurals import several
 from mlrule_gui.errors import InputError
 
 BLOCK = 1 << 21
-"""The characters that are read at a time; more for wide rows."""
+"""The characters that are read at a time. A block of wide rows has several times as many."""
 
 LARGE = 1 << 18
 """The characters in a block from which on Arrow is asked to split it."""
@@ -124,25 +124,33 @@ class Delimited(Spreadsheet):
     def _batches(self, limit: int | None) -> Iterator[list[pa.Array]]:
         """The rows below the header, a block of whole lines at a time."""
         self._lines, self._line, self.misfits, self.after_empty_line = array("q"), self._header_end, {}, set()
-        size = min(max(BLOCK, self._width * BLOCK // 256), 1 << 26)
+        per_block = min(max(1, self._width // 256), 32)
         with open_text(self.path, self.encoding) as file:
             for _ in islice(file, self._header_end):
                 pass
-            while len(self._lines) != limit and (block := file.read(size)):
-                block += next(self._read_lines(file, self._line, block), "")
+            while len(self._lines) != limit and (pieces := list(islice(self._pieces(file), per_block))):
                 wanted = None if limit is None else limit - len(self._lines)
-                if (columns := self._regular_columns(block)) is not None:
+                if (columns := self._regular_columns(pieces)) is not None:
                     count = len(columns[0][:wanted])
                     self._lines.frombytes(np.arange(self._line + 1, self._line + count + 1, dtype=np.int64).tobytes())
                     self._line += count
                     yield [column[:count] for column in columns]
                 else:
-                    yield from self._text_batches(islice(self._rows(block, file), wanted))
+                    yield from self._text_batches(islice(self._rows(pieces, file), wanted))
 
     def _text_batches(self, rows: Iterator[list[str]]) -> Iterator[list[pa.Array]]:
         """Rows of text, turned into columns a few at a time."""
         while texts := [text or None for row in islice(rows, max(100, 100_000 // self._width)) for text in row]:
             yield [pa.array(texts[place :: self._width], pa.string()) for place in range(self._width)]
+
+    def _pieces(self, file: TextIO) -> Iterator[str]:
+        """Whole lines. A block is read in pieces, since one call on all of it would hold the GIL for too long."""
+        before, piece = self._line, ""
+        while True:
+            before += piece.count("\n")
+            if not (piece := file.read(BLOCK)):
+                return
+            yield (piece := piece + next(self._read_lines(file, before, piece), ""))
 
     def _read_lines(self, file: TextIO, before: int, begun: str = "") -> Iterator[str]:
         """The next lines of a file, of which `before` lines and then the text `begun` have been read."""
@@ -154,9 +162,9 @@ class Delimited(Spreadsheet):
             before += 1
             yield line
 
-    def _rows(self, block: str, file: TextIO) -> Iterator[list[str]]:
+    def _rows(self, pieces: list[str], file: TextIO) -> Iterator[list[str]]:
         """The rows that begin in the block. The last may run on in the file."""
-        lines, before = io.StringIO(block, newline="").readlines(), self._line
+        lines, before = [line for piece in pieces for line in io.StringIO(piece, newline="")], self._line
         rest = self._read_lines(file, before + len(lines))
         reader = csv.reader(chain(lines, rest), delimiter=self.separator, skipinitialspace=self._padded, strict=True)
         while reader.line_num < len(lines):
@@ -191,13 +199,13 @@ class Delimited(Spreadsheet):
                 row = [self.separator.join(row)]
         return (row + [""] * self._width)[: self._width]
 
-    def _regular_columns(self, block: str) -> list[pa.Array] | None:
+    def _regular_columns(self, pieces: list[str]) -> list[pa.Array] | None:
         """A large block's columns, if each of its lines is one full row. Arrow splits those several times faster."""
-        if len(block) < LARGE or not self.separator.isascii() or self.separator == " " or self._width == 1:
+        if sum(map(len, pieces)) < LARGE or not self.separator.isascii() or self.separator == " " or self._width == 1:
             return None
-        if self._padded and '"' in block:
+        if self._padded and any('"' in piece for piece in pieces):
             return None
-        content = block.encode()
+        content = b"".join([piece.encode() for piece in pieces])
         names = [str(number) for number in range(self._width)]
         try:
             table = arrow_csv.read_csv(
@@ -210,7 +218,7 @@ class Delimited(Spreadsheet):
             )
         except pa.ArrowInvalid:
             return None
-        lines = content.count(b"\n")
+        lines = sum(piece.count("\n") for piece in pieces)
         if len(table) != lines or not lines or "\n" in (table[-1][-1].as_py() or ""):  # an open quote runs to the end
             return None
         columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
