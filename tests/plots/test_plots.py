@@ -77,6 +77,6 @@ def test_a_threshold_shades_what_the_body_accepts(column, body, shaded):
 
 
 def test_a_flow_without_a_stop_shows_only_the_rows_that_get_a_label():
-    ax, arrives, set_by = Figure().subplots(), np.array([100, 100]), np.array([7, 3])
+    ax, arrives, set_by = style.new_figure().subplots(), np.array([100, 100]), np.array([7, 3])
     plot_flow(ax, Flow(100, arrives, np.zeros(2), set_by, arrives - set_by, 100))
     assert [bar.get_height() for bar in ax.patches] == [7, 3] and ax.get_ylim()[1] < 10
