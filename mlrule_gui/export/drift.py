@@ -58,6 +58,8 @@ class DriftReport(NamedTuple):
         """
         model, old = run.rule_list(), (original or run).rule_list()
         require(len(rows) > 0, "There is no row to check the rules on.")
+        if not (earlier or original) and isinstance(rows, Examples) and len(rows) == run.training_rows:
+            earlier = Earlier(rows, "training") if rows.fingerprint == run.fingerprint else None
         if earlier is None:
             reference = Reference.of_counts(old, run.training_rows, rows)
             counted = old.counted_rows

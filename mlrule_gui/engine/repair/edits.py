@@ -77,9 +77,10 @@ class EditSearch:
         rules, rule = self._model.rules, self._model.rules[index]
         if not rule.enabled:
             return []
-        above, below, walk = rules[:index], rules[index + 1 :], self._losses.walk(rules[:index])
-        without, fires = self._losses.of(above + below), walk.reaches(rule.body)
-        gains = without - self._losses.of([*above, replace(rule, body=()), *below])
+        above, below = rules[:index], rules[index + 1 :]
+        tests_labels = not only_refits or any(other.depends_on_labels for other in rules[: index + 1])
+        walk = self._losses.walk(above if tests_labels else [other for other in above if other.stops])
+        gains, fires = self._losses.gains(above, rule, below), walk.reaches(rule.body)
         edited = replace(rule, origin="edited", steps=(), proven=True, synthetic=0, head_search=None)
         search, edits = BodySearch(self._model, self._examples, walk, self._forbidden, self._control), []
         changes = [*search.refits(rule.body, gains), *([] if only_refits else search.resizings(rule.body, gains))]
@@ -88,7 +89,7 @@ class EditSearch:
             edits.append(self._edit(index, rule, replace(edited, body=body), words, gained, penalty))
         if only_refits:
             return _best(edits, count)
-        edits.append(self._edit(index, rule, None, "drop the rule", self._loss - without, 0))
+        edits.append(self._edit(index, rule, None, "drop the rule", -gains * fires, 0))
         for literal in self.commonest_errors(np.flatnonzero(fires)):
             after = self._with_literal(edited, literal)
             gained, words = self._loss - self._losses.of([*above, after, *below]), f"predict {head_text(after.head)}"
@@ -107,7 +108,7 @@ class EditSearch:
         for literal in heads or self.commonest_errors(rows):
             rule, misclassified = self._with_literal(Rule((), ()), literal), self._newly_misclassified(literal)
             for place in self._places(literal, rows):
-                gains = self._loss - self._losses.of([*rules[:place], rule, *rules[place:]])
+                gains = self._losses.gains(rules[:place], rule, rules[place:])
                 walk = self._losses.walk(rules[:place])
                 search = BodySearch(self._model, self._examples, walk, self._forbidden, self._control)
                 wanted = np.where(is_given, gains, gains.clip(max=0))  # mending other rows earns nothing

@@ -1,9 +1,10 @@
 """What a list's errors cost, and the evidence that an edit lowers that."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from mlrule_gui.engine.analysis.coverage import until_stopped
 from mlrule_gui.engine.conditions import Condition, FeatureTest
@@ -36,6 +37,12 @@ def evidence(gains: np.ndarray) -> float:
         return 0.0
     total = won + lost
     return float(sum(part * math.log(2 * part / total) for part in (won, lost) if part) * total / (gains @ gains))
+
+
+def bearing_on(rule: Rule, others: Sequence[Rule]) -> list[Rule]:
+    """Those of the others that can change what the rule does, where no rule tests a label."""
+    own = {label for label, _ in rule.head}
+    return [other for other in others if rule.stops or other.stops or any(label in own for label, _ in other.head)]
 
 
 class CachingWalk(Walk):
@@ -75,6 +82,13 @@ class Losses:
     def of(self, rules: Iterable[Rule]) -> np.ndarray:
         """Per row, the weighted cost of its errors."""
         return self.of_cells(self.wrong_cells(rules))
+
+    def gains(self, above: Sequence[Rule], rule: Rule, below: Sequence[Rule]) -> np.ndarray:
+        """Per row, by how much its loss falls if the rule fires on it in this place."""
+        if not any(other.depends_on_labels for other in (*above, *below)):
+            above, below = bearing_on(rule, above), bearing_on(rule, below)
+        before, after = self.wrong_cells([*above, *below]), self.wrong_cells([*above, replace(rule, body=()), *below])
+        return np.asarray(self.of_cells(before > after) - self.of_cells(after > before))
 
     def of_cells(self, wrong: np.ndarray) -> np.ndarray:
         """The same, from the result of `wrong_cells`."""

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from mlrule_gui.engine.analysis.changes import changed_rows
 from mlrule_gui.engine.conditions import Category, Mentions, Threshold
+from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.repair.edits import EditSearch
+from mlrule_gui.engine.repair.losses import Losses
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.table import Column, Examples, Table
 from tests.lists import awkward_examples, random_list
@@ -80,3 +83,14 @@ def test_each_effect_is_what_the_edited_list_does(seed):
         assert (edit.better, edit.worse) == (changes.better, changes.worse)
         for test in edited.conditions():
             test.check(examples.table.by_name, examples.labels)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_rules_gains_are_those_of_two_whole_walks(seed):
+    examples = awkward_examples(seed)
+    rules = [rule for rule in random_list(seed, examples).rules if seed % 2 or not rule.depends_on_labels]
+    losses = Losses(examples, 1.0 + np.arange(len(examples.labels)), Control())
+    for index, rule in enumerate(rules):
+        above, below = rules[:index], rules[index + 1 :]
+        plain = losses.of(above + below) - losses.of([*above, replace(rule, body=()), *below])
+        assert np.allclose(losses.gains(above, rule, below), plain)
