@@ -1,5 +1,6 @@
 """`mlrule learn`."""
 
+import dataclasses
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -68,7 +69,7 @@ def learn(
     kept = rules_to_keep(given.rule_list().rules) if given else ()
     if given and not read_options.label_columns:
         read_options = read_options.completed_by(given.read_options)
-    training, held_out = read(data, read_options), None
+    training, held_out = dataclasses.replace(read(data, read_options), raw={}), None  # frees the ignored columns
     console.print_notes([*training.notes, *filter(None, [settings.caution()])])
     if not training.labels:
         raise InputError("There are no labels to learn. Name them with --labels, --tags or --target.")

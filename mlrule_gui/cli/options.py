@@ -1,6 +1,7 @@
 """Options that several commands share, and those made from the declared settings."""
 
 import inspect
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -161,11 +162,32 @@ def default_text(setting: Setting) -> str:
 def _read_options(given: dict[str, Any]) -> ReadOptions:
     from mlrule_gui.data.roles import checked
 
+    _spare_pandas()
     given |= {name: all_names(given[name]) for name in NAME_LISTS if name in given}
     pairs = [text.rpartition("=") for text in given.get("kinds", ())]
     if any(not sign or kind not in get_args(Kind) for _, sign, kind in pairs):
         raise InputError(f"--kind takes a column and a kind, as in COLUMN=numeric. The kinds: {_KINDS}.")
     return checked(given | {"kinds": {column: kind for column, _, kind in pairs}})
+
+
+class _WithoutPandas:
+    """An import hook."""
+
+    @staticmethod
+    def find_spec(name: str, *_: Any, **__: Any) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def _spare_pandas() -> None:
+    """Arrow tries to import pandas once, when it first meets a Python object. No command hands it a frame."""
+    import pyarrow
+
+    sys.meta_path.insert(0, _WithoutPandas)
+    try:
+        pyarrow.array([])
+    finally:
+        sys.meta_path.remove(_WithoutPandas)
 
 
 def _option(name: str, kind: Any, word: str, text: str, spelling: str | None = None) -> Any:

@@ -236,6 +236,10 @@ def _cast_chunk(chunk: pa.Array, mark: Mark, cleaned: bool) -> np.ndarray | None
 
 def _is_decimal(mark: Mark, cells: Cells, locale: Locale) -> bool:
     """The numbers fit this decimal mark. Is it the one that is meant?"""
+    first = cells.slice(0, 20).to_pylist()  # they mostly settle it, which spares compiling a pattern for each column
+    if any(text and mark in text and not re.fullmatch(_BOTH_WAYS, text) for text in first):
+        locale.decimal.seen.add(mark)
+        return True
     doubt, start = None, 0
     for chunk in cells.chunks:
         if _may_hold_marks(chunk) and pc.any(marked := pc.match_substring_regex(chunk, "[.,]")).as_py():

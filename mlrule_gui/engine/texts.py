@@ -95,8 +95,8 @@ class Texts:
             self._shared_index.append(TokenIndex.of(self.distinct, self.kind))
         return self._shared_index[0]
 
-    def take(self, rows: np.ndarray) -> "Texts":
-        if len(rows) < _SHARED * len(self.distinct):
+    def take(self, rows: np.ndarray, share_index: bool = False) -> "Texts":
+        if not share_index and len(rows) < _SHARED * len(self.distinct):
             used, codes = np.unique(self.codes[rows], return_inverse=True)
             return Texts(self.kind, self.distinct[used], codes)
         part = Texts(self.kind, self.distinct, self.codes[rows])

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mlrule_gui.data.cells import objects
 from mlrule_gui.data.dataset import Dataset
@@ -14,7 +16,7 @@ from mlrule_gui.data.load import read_for_model
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.conditions import TextTest
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.rules import NO_RULE, DecisionList, Rule
+from mlrule_gui.engine.rules import DecisionList, Rule
 from mlrule_gui.engine.table import Table
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic
@@ -118,22 +120,25 @@ def _explained(model: DecisionList, data: Dataset) -> tuple[np.ndarray, np.ndarr
     """The deciding rules are those that predicted a label, as `urgent: rule 3; billing: rule 5 (refund*)`."""
     table = data.table.matching(model.needed_columns())
     outcome = model.explain(table)
-    names, rules = (np.full(len(data), "", dtype=object) for _ in range(2))
-    seen = np.zeros(len(data), dtype=np.intp)
-    numbers = np.array([str(index + 1) for index in range(len(model.rules))] + [""], dtype=object)
-    for q, label in enumerate(model.labels):
-        rows = outcome.prediction[:, q].nonzero()[0]
-        lead = np.array([label, f"; {label}"], dtype=object)[seen[rows]]
-        names[rows] += lead
-        set_by = outcome.set_by[rows, q]
-        rules[rows] += lead + ": rule " + numbers[set_by]
-        for index in np.unique(set_by):
-            if model.rules[index].keyword_count:
-                decided = rows[set_by == index]
-                rules[decided] += _keywords_found(model.rules[index], table, decided)
-        seen[rows] = 1
-    stops = numbers[np.where(outcome.stopped_by == NO_RULE, len(model.rules), outcome.stopped_by.astype(np.intp))]
-    return outcome.prediction, np.column_stack((names, rules, stops))
+    rows, labels = np.divmod(np.flatnonzero(outcome.prediction), len(model.labels))  # the predicted cells, row by row
+    set_by = outcome.set_by[rows, labels].astype(np.intp)
+    pairs, pair_of_cell = np.unique(set_by * len(model.labels) + labels, return_inverse=True)
+    rule_and_label = (divmod(pair, len(model.labels)) for pair in pairs.tolist())
+    reasons = objects([f"{model.labels[q]}: rule {index + 1}" for index, q in rule_and_label])[pair_of_cell]
+    for index in np.unique(pairs // len(model.labels)).tolist():
+        if model.rules[index].keyword_count:
+            cells = np.flatnonzero(set_by == index)
+            reasons[cells] += _keywords_found(model.rules[index], table, rows[cells])
+    ends = np.searchsorted(rows, np.arange(len(data) + 1))
+
+    def by_row(texts: np.ndarray) -> np.ndarray:
+        lists = pa.LargeListArray.from_arrays(ends, pa.array(texts, pa.string()))
+        return np.asarray(pc.binary_join(lists, "; ").to_numpy(zero_copy_only=False))
+
+    numbers = objects([*(str(index + 1) for index in range(len(model.rules))), ""])  # the last is for NO_RULE
+    return outcome.prediction, np.column_stack(
+        [by_row(objects(model.labels)[labels]), by_row(reasons), numbers[outcome.stopped_by]]
+    )
 
 
 def _keywords_found(rule: Rule, table: Table, rows: np.ndarray) -> np.ndarray:
@@ -141,7 +146,7 @@ def _keywords_found(rule: Rule, table: Table, rows: np.ndarray) -> np.ndarray:
     found = np.full(len(rows), "", dtype=object)
     for test in rule.body:
         if isinstance(test, TextTest) and not test.negated:
-            texts = table.texts[str(test.term)].take(rows)
+            texts = table.texts[str(test.term)].take(rows, share_index=True)
             for value in test.values:
                 found[texts.count([value]) > 0] += f", {test.quoted(value)}"
     return objects([text and f" ({text.removeprefix(', ')})" for text in found])

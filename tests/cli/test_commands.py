@@ -232,3 +232,10 @@ def test_a_saved_model_remembers_its_percentages(mlrule):
     assert "from percentages" in mlrule("predict model.json next.csv", 2).err
     for language in ("python", "sql"):
         assert "0.15 for 15%" in mlrule(f"export model.json --format {language}").out
+
+
+def test_predicting_imports_no_library_that_it_does_not_need(learned):
+    command = [sys.executable, "-X", "importtime", "-m", "mlrule_gui.cli", "predict", "model.json", "tickets.csv"]
+    imported = subprocess.run([*command, "--explain", "-o", "out.xlsx"], capture_output=True, text=True, check=True)
+    assert "pyarrow" in imported.stderr
+    assert not [name for name in ("pandas.core", "numba", "sklearn", "matplotlib") if f" {name}" in imported.stderr]
