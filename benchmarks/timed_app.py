@@ -1,6 +1,7 @@
 """The real app with a stopwatch on its GUI thread, and a walk through every tab and dialog that is in view."""
 
 import re
+import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -46,6 +47,7 @@ class TimedApp:
         qInstallMessageHandler(lambda _kind, _place, text: text.startswith("This plugin does not") or print("!", text))
         self.wants = re.compile(steps, re.IGNORECASE).search
         self.window = launch.open_window()
+        sys.excepthook = sys.__excepthook__
         self.document = self.window.document
         self.document.noticed.connect(lambda notice: notice.level == "info" or print("!", notice.text, notice.details))
         self.painted = 0.0

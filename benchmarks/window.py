@@ -51,7 +51,7 @@ def start(app: "TimedApp", launched: float) -> None:
 
 
 def work(app: "TimedApp", part: str, path: Path, folder: Path) -> None:
-    from benchmarks.timed_app import HEADER
+    from benchmarks.timed_app import HEADER, PATIENCE
     from mlrule_gui.app.pages import PAGES
     from mlrule_gui.app.state.rows import Example
     from mlrule_gui.data.read_options import ReadOptions
@@ -63,12 +63,12 @@ def work(app: "TimedApp", part: str, path: Path, folder: Path) -> None:
     options = {"bibtex": ReadOptions(), "text": ReadOptions(tags="tags")}.get(part, ReadOptions(labels=labels))
     print(f"\n| {part} | {HEADER}")
     app.measure("Load", lambda: document.loading.open_data(path, options, lambda: window.go("data")), patience=300)
-    if part == "rules":
-        app.measure("Open the rules", lambda: window.file_actions.open(folder / "rules.txt"), patience=300)
-    else:
-        app.measure("Learn", lambda: document.ask("learn"))
-        if document.learning.active:
-            app.measure("Stop, and keep the rules so far", document.stop)
+    if part != "rules":
+        app.measure("Learn", lambda: document.ask("learn"), patience=PATIENCE if part == "labels" else 300)
+    if document.learning.active:
+        app.measure("Stop, and keep the rules so far", document.stop)
+    if not (document.run and document.run.rules[1:]):
+        app.measure("Open written rules", lambda: window.file_actions.open(folder / "rules.txt"), patience=300)
     app.measure(f"Pick one of {len(document.run.rules):,} rules", lambda: document.select_rule(1))
     app.measure("Pick a row", lambda: document.select_example(Example(document.run.training, 5)))
     for key, entry in PAGES.items():

@@ -11,7 +11,10 @@ from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learners import DEFAULT_LEARNER
 from mlrule_gui.engine.learning import Control
 
-_LARGE_PARTS = ("rules.list_card", "rules.new_rows.notice", "rules.one_rule.editor", "rules.text_card")
+_LARGE_PARTS = (
+    *("rules.list_card", "rules.new_rows.notice", "rules.one_rule.editor", "rules.text_card", "rules.panes"),
+    *("predictions.browser", "predictions.detail", "evaluate.compare"),
+)
 """They are imported before their page, which would else take too long in one go."""
 
 

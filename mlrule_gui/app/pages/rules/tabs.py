@@ -1,6 +1,7 @@
 """A pane beside the list, and its tabs. Only the tab in view does any work."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 
@@ -40,16 +41,20 @@ class Tab(QWidget):
         self.document = document
         self.focus: Focus | None = None  # what it shows
         self.worker = Worker(self, document.fail)
-        self.empty_state = EmptyState()
         self._wanted: Focus | None = None
         self._interrupted = False  # the focus moved on while it was hidden
         self._content: QWidget | None = None
         self._chained: list[QWidget] = []
         self.entry: QWidget = self  # what the Tab key comes from
         self._stack = QStackedLayout(self)
-        self._stack.addWidget(self.empty_state)
         self._slow_timer = QTimer(self, singleShot=True, interval=250)
         self._slow_timer.timeout.connect(lambda: self._show_empty(WORKING))
+
+    @cached_property
+    def empty_state(self) -> EmptyState:
+        """Made on first use, like the content, so that the page opens sooner."""
+        self._stack.addWidget(made := EmptyState())
+        return made
 
     def build(self) -> QLayout:
         """Make the widgets, when the tab is first shown."""
@@ -80,7 +85,7 @@ class Tab(QWidget):
         self.worker.compute(work, finish)
 
     def refresh_again(self) -> None:
-        if self.focus and not self.empty_state.isVisibleTo(self):
+        if self.focus and self._stack.currentWidget() is self._content:
             self.refresh(self.focus)
             self._present()
 
@@ -104,13 +109,14 @@ class Tab(QWidget):
         if empty := self.empty(focus):
             self._show_empty(empty)
             return
+        was_empty = self._content is None or self._stack.currentWidget() is not self._content
         if self._content is None:
             self._content = panel(column(body := self.build(), margins=(0, 10, 0, 0), grow=body))
             self._stack.addWidget(self._content)
         self.refresh(focus)
         if not self.worker.busy:
             self._present()
-        elif old is None or old.snapshot.run.key != focus.snapshot.run.key or self.empty_state.isVisible():
+        elif old is None or old.snapshot.run.key != focus.snapshot.run.key or was_empty:
             self._show_empty(WORKING)
         else:
             self._slow_timer.start()
