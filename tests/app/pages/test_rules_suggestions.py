@@ -1,10 +1,13 @@
 """Improving a rule, and suggesting one for some errors."""
 
+import dataclasses
+
 import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QPushButton
 
 from mlrule_gui.app.pages.rules.effect import Effect
+from mlrule_gui.app.state.runs import new_key
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.analysis.changes import changed_predictions
 from mlrule_gui.engine.rules import LabelValue
@@ -110,3 +113,14 @@ def test_an_empty_list_gets_suggestions(app):
 
 def test_a_change_too_small_to_show_gets_no_arrow():
     assert Effect({"f": 0.9051}, {"f": 0.9052}, 1, "").score_change("f") == ("90.5% → 90.5%", "")
+
+
+def test_suggestions_for_errors_end_with_their_run(app):
+    run = app.use(tickets(400), RULES[:2])
+    app.click_cell(app.go("evaluate").scores.labels, 3, 0)
+    app.click("Suggest a rule")
+    app.click("As text")
+    app.document.put(dataclasses.replace(run, key=new_key()), show=True)
+    app.settle()
+    assert not app.window.pages["rules"].suggestions.isVisible()
+    assert not [notice for notice in app.notices if notice.level == "error"]

@@ -70,7 +70,7 @@ class SuggestionsTab(Tab):
 
     def ask(self, errors: Errors | None) -> None:
         """Call `follow` next."""
-        self.errors, self.focus = errors, None
+        self.errors, self.focus, self._wanted = errors, None, None
 
     def follow(self, focus: Focus) -> None:
         """Neither the rows in view nor, for some errors, the selected rule makes a difference."""
