@@ -52,6 +52,7 @@ def as_row_counts(
     else:
         relative = used / used.max()  # its squares cannot overflow
         weights = weights / used.max() * (relative.sum() / np.square(relative).sum())
+        weights[(weights > 0) & (weights < 1e-15)] = 1e-15  # or their squares would vanish
         how, total = "are taken as survey weights, and scaled to the effective sample size", weights[known].sum()
     notes = [f"{subject} {how}: {len(used):,} rows count as {total:,.0f}."]
     if zeros := np.count_nonzero(known) - len(used):

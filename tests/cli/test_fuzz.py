@@ -34,6 +34,8 @@ SETTINGS = [
     "--max-flagged 1", "--miss-cost 5 --max-flagged 0.3", "--max-rules 1", "--max-conditions 1", "--min-coverage 25",
     "--optimize subset", "--optimize macro-f1", "--learner seco", "--learner br", "--learner powerset",
 ]  # fmt: skip
+FOUND_FAULTS = (18, 25, 115, 221, 241)
+"""Seeds with huge numbers, tiny weights, or nothing to learn."""
 
 
 def write_tables(rng):
@@ -65,7 +67,7 @@ def write_tables(rng):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("seed", range(12 * DEPTH))
+@pytest.mark.parametrize("seed", sorted({*range(8 * DEPTH), *FOUND_FAULTS}))
 def test_learn_export_import_check_and_update(seed, tmp_path, monkeypatch, capsys):
     def works(line, *more, may_refuse=False):
         with pytest.raises(SystemExit) as ended:

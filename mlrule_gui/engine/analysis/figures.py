@@ -70,10 +70,8 @@ def effective_rows(shares: np.ndarray, weights: np.ndarray, groups: np.ndarray |
     Whole weights count rows, and others give Kish's effective sample size. With groups, the number comes from the
     variance between them. Where all rows agree that tells nothing, so each group counts once.
     """
-    are_counts = are_whole(weights)
-    weights = weights if are_counts else weights / weights.max()  # or the squares of tiny ones would be 0
     total = float(weights.sum())
-    rows = total if are_counts else total**2 / float(weights @ weights)
+    rows = total if are_whole(weights) else total**2 / float(weights @ weights)
     if groups is None:
         return rows
     mean, sizes = shares @ weights / total, np.bincount(groups, weights)

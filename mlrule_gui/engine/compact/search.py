@@ -171,7 +171,8 @@ class Search:
     def _proposals(self) -> list[Proposal]:
         """The most promising first. Only some tiers are split anew in one round: those with the highest loss."""
         working, tiers, proposals = self.list, self.list.tiers, []
-        room = working.losses() / np.add(working.penalties.evidence, working.penalties.reading)
+        with np.errstate(invalid="ignore"):  # 0 / 0 where there is no loss and no column to try
+            room = working.losses() / np.add(working.penalties.evidence, working.penalties.reading)
         budget = constants.NEW_PROPOSALS + len(working.cuts)
         worth_trying = np.argwhere(room > 1)
         for position, label in worth_trying[np.argsort(-room[room > 1], kind="stable")].tolist():

@@ -1,6 +1,7 @@
 """The nearest number, date or category at which some tests give the wanted answers."""
 
 import math
+import sys
 from decimal import ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
@@ -44,9 +45,13 @@ def nearest_value(
     if fits[0] or not fits.any():
         return () if fits[0] else None
     new = float(options[fits.argmax()])
-    spread = float(np.ptp(sample)) if len(sample) else 0.0
+    spread = _spread(sample) if len(sample) else 0.0
     jump = column.kind == "nominal" or not math.isfinite(new - old)
     return (ValueChange(column, old, new, 1.0 if jump else max(abs(new - old) / (spread or abs(old) or 1.0), 1e-300)),)
+
+
+def _spread(values: np.ndarray) -> float:
+    return min(float(values.max()) - float(values.min()), sys.float_info.max)
 
 
 def _options(row: Table, name: str, tests: list[ValueTest], sample: np.ndarray) -> np.ndarray:
@@ -84,7 +89,7 @@ def _steps(column: Column, values: np.ndarray) -> list[Decimal]:
     with np.errstate(over="ignore", invalid="ignore"):
         decimals = next((d for d in range(10) if np.array_equal(values.round(d), values)), None)
     if decimals is None:
-        decimals = 3 - math.floor(math.log10(np.ptp(values) or abs(values[0])))
+        decimals = 3 - math.floor(math.log10(_spread(values) or abs(values[0])))
     return [Decimal(10) ** -(decimals + finer) for finer in (0, 1, 3)]
 
 
