@@ -99,6 +99,9 @@ class Walker:
         return self.apps[-1]
 
     def step(self):
+        if not self.app.window.isVisible():  # it closes at once, or when a save has finished
+            self.app.wait(worker.idle)
+            self.apps.append(self.make_app())
         weights = {self.poke: 100, self.trigger: 6, self.turn_page: 5, self.pause: 5, self.learn: 2, self.edit: 2}
         weights |= {self.select: 4, self.relabel: 0.7, self.drop_file: 0.7, self.copy: 2, self.close_mid_run: 0.1}
         if dialog := QApplication.activeModalWidget():
@@ -149,7 +152,7 @@ class Walker:
         options = ReadOptions(
             **rng.choice([{"labels": group}] * 2 + [{"labels": group[:1]}] * 2 + [{"target": "colour"}])
         )
-        roles = rng.choice([{}, {}, {"group": "customer"}, {"time": "day"}, {"weight": "weight"}])
+        roles = rng.choice([{}, {}, {"group": "customer"}, {"time": "day"}, {"weight": "weight"}, {}])
         return replace(options, **roles, kinds=KINDS, ignore=tuple(sorted({*columns} - {*options.label_columns})))
 
     def open_data(self):
@@ -236,9 +239,7 @@ class Walker:
 
     def close_mid_run(self):
         self.learn()
-        if self.app.window.close():
-            self.app.wait(worker.idle)
-            self.apps.append(self.make_app())
+        self.app.window.close()
 
     def usable(self, area):
         return [widget for widget in area.findChildren(QWidget) if widget.isVisible() and widget.isEnabled()]

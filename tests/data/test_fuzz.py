@@ -2,6 +2,7 @@
 
 import io
 import random
+from contextlib import suppress
 
 import pyarrow as pa
 import pytest
@@ -76,6 +77,30 @@ def test_damaged_files(write, name):
         outcome(lambda path: read_for_model(path, model.read_options, model.table.columns, model.labels, []), path)
         shown = preview(path)
         assert shown.problem or shown.rows
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_damaged_cells_of_every_kind_and_role(write):
+    """A file that was read once reads the same as new rows for its model, and can be split."""
+    rng, lines = random.Random(2), ["customer,opened,at,took,message,places,count,late"]
+    for k in range(40):
+        times = f"2024-03-{k % 28 + 1:02} 10:{k:02},{k % 24}:30,{k % 3} h {k} min"
+        lines.append(f"C{k // 3},{times},Please refund order {k} by card,{'Japan; ' * (k % 2)}Peru,{k % 4},{k % 2}")
+    pieces = [*PIECES, b":", b" PM", b"Z", b"+02:00", b" days", b"[", b"|", b"1e308", b"\xcc\x88", b"\xf0\x9f\x98\x80"]
+    kinds, read = {"at": "time", "took": "duration", "message": "words", "places": "list", "opened": "date"}, 0
+    for _ in range(ROUNDS):
+        path = write(damaged("\n".join(lines).encode(), pieces, rng))
+        choices = {"group": "customer", "time": "opened", "weight": "count", "kinds": kinds, "coerce": ["at", "took"]}
+        try:
+            data = load_dataset(path, labels=["late"], **dict(rng.sample([*choices.items()], rng.randrange(6))))
+        except InputError as error:
+            assert path.name in str(error)
+            continue
+        again = read_for_model(path, data.read_options, data.table.columns, data.labels)
+        assert again.examples.fingerprint == data.examples.fingerprint, path.read_bytes()
+        with suppress(InputError):
+            read += sum(len(part.examples) for part in data.split(0.3)) == len(data.examples)
+    assert read > ROUNDS // 10
 
 
 def test_both_csv_readers_agree_on_damaged_files(write, monkeypatch):
