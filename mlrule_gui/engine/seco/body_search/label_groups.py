@@ -7,18 +7,17 @@ whose upper bound is below the best value so far can be left out, and groups can
 import numpy as np
 
 from mlrule_gui.engine.bits import pack
-from mlrule_gui.engine.jit import kernel, stopped
+from mlrule_gui.engine.jit import kernel, kernel_inline, stopped
 from mlrule_gui.engine.seco.bitsets import copy
 from mlrule_gui.engine.seco.body_search.beam import BeamSearch, CandidateRule, Refinement
 from mlrule_gui.engine.seco.body_search.index import NO_KEY, label_key
-from mlrule_gui.engine.seco.body_search.label_tests import LabelTests, count_tests
+from mlrule_gui.engine.seco.body_search.label_tests import LabelTests, count_tests, sizes_of
 from mlrule_gui.engine.seco.body_search.scan import REFINEMENT, SLACK, beats
 from mlrule_gui.engine.seco.body_search.upper_bounds import label_bounds
 from mlrule_gui.engine.seco.scoring.cells import SET_ZEROS, LabelCells, cells_in
 from mlrule_gui.engine.seco.scoring.counts import OPEN_ONES, OPEN_ZEROS, ROWS, SET_ONES, subtract
 from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
 from mlrule_gui.engine.seco.scoring.values import compare, fraction, ratio
-from mlrule_gui.engine.seco.simd import padded
 from mlrule_gui.engine.seco.training import TrainingState
 from mlrule_gui.engine.threads import ThreadPool
 
@@ -49,9 +48,10 @@ class GroupedSearch(BeamSearch):
         return root
 
     def refinements(self, parent: CandidateRule, width: int = 1, *, better_only: bool = True) -> list[CandidateRule]:
-        bounds, is_first = self._bounds(np.zeros_like(parent.counts), parent.counts), len(parent.steps) == 1
-        if is_first:
+        bounds = self._bounds(np.zeros_like(parent.counts), parent.counts)
+        if is_first := len(parent.steps) == 1:
             bounds = self._first_bounds = np.minimum(bounds, self._first_bounds)
+        self._sizes = sizes_of(self._tests, parent.bitset)
         value, tied, found = parent.value, list[np.ndarray](), None
         waiting = np.argsort(-bounds, kind="stable")
         # Invariant: no scanned label beats `value`, and those that may reach it are in the `tied` groups.
@@ -82,9 +82,8 @@ class GroupedSearch(BeamSearch):
         training, best = self.training, np.array([(value, tp, NO_KEY, 0)], dtype=REFINEMENT)
         counter = self.cells.counter(group, parent.bitset, len(training.examples))
         counts, totals = (self.cells.part(vector, group) for vector in (parent.counts, self._search.totals))
-        if len(self._tests.tests):
-            limits = training.settings.min_coverage, len(training.plain.columns), training.control.flag
-            _scan_tests(self.heuristic, self.cells, self._tests, group, parent.bitset, counts, totals, best, *limits)
+        problem = self.heuristic, self.cells, self._tests, self._sizes, group, parent.bitset, counts, totals
+        _scan_tests(*problem, best, training.settings.min_coverage, len(training.plain.columns), training.control.flag)
         for shard in self._shards:
             shard.start(self.heuristic, counter, totals, self._tests.tests[:0])
         return next(iter(self._scan(parent._replace(counts=counts), best)), None)
@@ -95,6 +94,7 @@ def _scan_tests(
     heuristic: Heuristic,
     cells: LabelCells,
     labels: LabelTests,
+    sizes: np.ndarray,
     group: np.ndarray,
     rows: np.ndarray,
     counts: np.ndarray,
@@ -106,10 +106,9 @@ def _scan_tests(
 ) -> None:
     """Put the best label condition into `best`, if it belongs there. All are scored at once, label after label."""
     n_tests, n_rows, covered = len(labels.tests), totals[ROWS * len(group)], counts[ROWS * len(group)]
-    width, listed, selected = padded(n_tests), np.empty(covered, dtype=np.uint32), np.empty(len(rows), dtype=np.uint64)
-    sizes, by_kind = np.zeros(width, dtype=np.int32), np.zeros((SET_ZEROS + 1, width), dtype=np.int32)
-    values, tps = np.zeros(n_tests), np.zeros(n_tests, dtype=np.int64)
-    count_tests(labels, rows, sizes, listed)
+    listed, selected = np.empty(covered, dtype=np.uint32), np.empty(len(rows), dtype=np.uint64)
+    by_kind = np.empty((SET_ZEROS + 1, len(sizes)), dtype=np.int32)
+    values, tps, entry = np.zeros(n_tests), np.zeros(n_tests, dtype=np.int64), best[0]
     for j, q in enumerate(group):
         if stopped(flag):
             return
@@ -123,16 +122,27 @@ def _scan_tests(
                 count_tests(labels, selected, by_kind[kind], listed)
                 subtract(by_kind[rest], by_kind[rest], by_kind[kind])
         positives = totals[OPEN_ONES * len(group) + j] + totals[SET_ONES * len(group) + j]
-        for i in range(n_tests):
-            ones, zeros = by_kind[OPEN_ONES, i], by_kind[OPEN_ZEROS, i]
-            fn, tn = positives - ones - by_kind[SET_ONES, i], n_rows - positives - zeros - by_kind[SET_ZEROS, i]
-            as_1 = ratio(*fraction(heuristic, ones, zeros, fn, tn, n_rows)) * (ones > 0)
-            as_0 = ratio(*fraction(heuristic, zeros, ones, fn, tn, n_rows)) * ((zeros > 0) & heuristic.predicts_absent)
+        reaches, target = False, entry.value - SLACK
+        for i in range(n_tests):  # a quick look, with no branch or division
+            (good_1, total_1), (good_0, total_0) = _fractions(heuristic, by_kind, i, positives, n_rows)
+            reaches |= (good_1 > target * total_1) | (good_0 > target * total_0) & heuristic.predicts_absent
+        for i in range(n_tests if reaches else 0):
+            fraction_1, fraction_0 = _fractions(heuristic, by_kind, i, positives, n_rows)
+            ones, zeros = by_kind[OPEN_ONES, i], by_kind[OPEN_ZEROS, i] * heuristic.predicts_absent
+            as_1, as_0 = ratio(*fraction_1) * (ones > 0), ratio(*fraction_0) * (zeros > 0)
             value, tp = (as_1, ones) if compare(heuristic, as_1, as_0) >= 0 else (as_0, zeros)
-            order = compare(heuristic, value, values[i])
-            values[i], tps[i] = max(value, values[i]), tps[i] * (order <= 0) + tp * (order >= 0)
-    entry = best[0]
-    for i, test in enumerate(labels.tests):
-        key = label_key(features, test)
-        if tps[i] and min_coverage <= sizes[i] < covered and beats(heuristic, values[i], tps[i], key, entry):
-            entry.value, entry.tp, entry.key = values[i], tps[i], key
+            if value > target and tp and min_coverage <= sizes[i] < covered:
+                order, key = compare(heuristic, value, values[i]), label_key(features, labels.tests[i])
+                values[i], tps[i] = max(value, values[i]), tps[i] * (order <= 0) + tp * (order >= 0)
+                if beats(heuristic, values[i], tps[i], key, entry):
+                    entry.value, entry.tp, entry.key = values[i], tps[i], key
+
+
+@kernel_inline
+def _fractions(
+    heuristic: Heuristic, by_kind: np.ndarray, i: int, positives: int, rows: int
+) -> tuple[tuple[float, float], tuple[float, float]]:
+    """Of `label = 1` and of `label = 0`, under test `i`."""
+    ones, zeros = by_kind[OPEN_ONES, i], by_kind[OPEN_ZEROS, i]
+    fn, tn = positives - ones - by_kind[SET_ONES, i], rows - positives - zeros - by_kind[SET_ZEROS, i]
+    return fraction(heuristic, ones, zeros, fn, tn, rows), fraction(heuristic, zeros, ones, fn, tn, rows)

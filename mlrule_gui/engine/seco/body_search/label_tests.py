@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.jit import kernel_inner, kernel_lean, lowest_bit
+from mlrule_gui.engine.jit import kernel_lean, lowest_bit
 from mlrule_gui.engine.seco.bitsets import ONE, fill, intersection_size, list_members, size
 from mlrule_gui.engine.seco.simd import BATCH, BLOCK, add_block, padded
 from mlrule_gui.engine.seco.training import TrainingState
@@ -46,7 +46,14 @@ def _mark_rows(by_row: np.ndarray, rows: np.ndarray, place: int) -> None:
             word &= word - ONE
 
 
-@kernel_inner
+def sizes_of(labels: LabelTests, rows: np.ndarray) -> np.ndarray:
+    """The result of `count_tests`."""
+    sizes = np.zeros(padded(len(labels.tests)), dtype=np.int32)
+    count_tests(labels, rows, sizes, np.empty(len(labels.by_row), dtype=np.uint32))
+    return sizes
+
+
+@kernel_lean
 def count_tests(labels: LabelTests, rows: np.ndarray, counts: np.ndarray, listed: np.ndarray) -> None:
     """Count for each test the `rows` on which it holds. `counts` has whole blocks, and `listed` is scratch memory."""
     if size(rows) > 8 * len(rows):  # many rows: count 64 of them at once
