@@ -26,7 +26,8 @@ INNER_FOLDS = 3
 # See `choose_inputs`. With the small norm of a few columns, weight decay would keep the net all but linear.
 INPUT_SCALES = {"deviation": (2.5, 20.0), "range": (None, None)}
 MIN_SEARCH_ROWS = 6
-SEARCH_ROWS, SEARCH_CELLS = 10_000, 1_000_000  # a quick search's sample
+SEARCH_STEPS, SEARCH_LABEL_STEPS = 120_000, 12_000_000  # a quick search's rows × epochs, and those × labels
+SEARCH_EPOCHS = 12  # it samples the rows rather than take fewer
 SEARCH_SHARE = 0.9  # of the progress bar
 MIN_ROWS_FOR_THREADS = 200  # with fewer, handing an epoch to a thread costs more than the epoch
 THRESHOLD_CELLS, QUICK_THRESHOLD_CELLS = 4_000_000, 100_000
@@ -62,7 +63,7 @@ class _Fit:
 
     def train(self, scaling: float, search: ScalingSearch | None) -> Iterator[Progress]:
         trainer = self._trainer((scaling,))
-        epochs, start = epochs_for(len(self.truth), self.settings), SEARCH_SHARE if search else 0.0
+        epochs, start = epochs_for(*self.truth.shape, self.settings), SEARCH_SHARE if search else 0.0
         errors: list[float] = []
 
         def progress(message: str, quick: bool) -> Progress:
@@ -80,12 +81,8 @@ class _Fit:
 
     def search(self) -> Generator[Progress, None, ScalingSearch | None]:
         """Train a net per D on each inner fold. After a stop, one of these nets is the last progress report."""
-        sample = self._sample(
-            min(SEARCH_ROWS, SEARCH_CELLS // self.truth.shape[1]) if self.settings.quick_search else 0
-        )
+        sample, epochs = self._search_plan()
         splits = self._inner_folds(sample)
-        epochs = epochs_for(len(sample), self.settings)
-        epochs = (epochs + 1) // 2 if self.settings.quick_search else epochs
         trainers = [self._trainer(GRID)]
         trainers += [self._trainer(GRID) for _ in splits[1:] if not self.control.stopped]
         runs = [
@@ -109,6 +106,14 @@ class _Fit:
         if search is None:
             yield progress(f"Stopped while choosing D: this net has D = {DEFAULT_D:g}, and saw part of the rows")
         return search
+
+    def _search_plan(self) -> tuple[np.ndarray, int]:
+        """The rows to choose D on, and the epochs."""
+        labels, is_quick = self.truth.shape[1], self.settings.quick_search
+        steps = min(SEARCH_STEPS, SEARCH_LABEL_STEPS // labels)
+        sample = self._sample(steps // SEARCH_EPOCHS if is_quick else 0)
+        epochs = epochs_for(len(sample), labels, self.settings)
+        return sample, min((epochs + 1) // 2, steps // len(sample)) if is_quick else epochs
 
     def _inner_folds(self, sample: np.ndarray) -> list[SplitRows]:
         """Folds that keep groups together and heed time, as the outer ones do, if there are enough of either."""

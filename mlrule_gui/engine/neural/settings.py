@@ -55,7 +55,7 @@ class NeuralSettings(Settings, frozen=True, tag="neural"):
         ),
     ] = "deviation"
     quick_search: Annotated[
-        bool, about("Quick search", "Choose D with half the epochs, and on a sample of a large table.")
+        bool, about("Quick search", "Choose D with at most half the epochs, and on a sample of a large table.")
     ] = True
     random_state: Annotated[int, about("Seed", "The same seed gives the same net.", ge=0, le=2**32 - 1)] = 0
 

@@ -15,13 +15,15 @@ from mlrule_gui.errors import InputError
 
 DEFAULT_EPOCHS = 100
 MIN_STEPS, MAX_STEPS = 20_000, 2_000_000
+MAX_LABEL_STEPS = 1_000_000_000  # steps × labels, since a step's cost grows with the labels
 MIN_EPOCHS, MAX_EPOCHS = 5, 1000
 MIN_DECAY_ROWS = 300
+MANY_LABELS = 200
 MAX_WEIGHTS = 200_000_000
 
 
-def epochs_for(rows: int, settings: NeuralSettings) -> int:
-    steps = min(max(DEFAULT_EPOCHS * rows, MIN_STEPS), MAX_STEPS)
+def epochs_for(rows: int, labels: int, settings: NeuralSettings) -> int:
+    steps = min(max(DEFAULT_EPOCHS * rows, MIN_STEPS), MAX_STEPS, MAX_LABEL_STEPS // labels)
     return settings.epochs or min(max(steps // rows, MIN_EPOCHS), MAX_EPOCHS)
 
 
@@ -29,11 +31,12 @@ def error_divisor(truth: np.ndarray, settings: NeuralSettings) -> float:
     """What a row's error is divided by; 0 stands for its number of pairs.
 
     The paper's Q² makes the gradient vanish when labels are many. With `balance`, it depends on the labels per row.
+    Where those are a tiny share of all, the many false labels would then saturate the hidden units, so it has a floor.
     """
     if settings.loss == "bpmll":
         return 0.0
-    squared, per_row = truth.shape[1] ** 2, max(1, int(np.count_nonzero(truth)) / len(truth))
-    return float(min(squared, 15 * per_row**1.5) if settings.balance else squared)
+    labels, per_row = truth.shape[1], max(1, int(np.count_nonzero(truth)) / len(truth))
+    return float(min(labels**2, max(15 * per_row**1.5, labels**1.5 / 15)) if settings.balance else labels**2)
 
 
 def kernel_rows(matrix: Matrix, truth: np.ndarray) -> kernels.EncodedRows:
@@ -68,6 +71,8 @@ class Trainer:
         second = self._glorot(self.kinds * labels, hidden).reshape(self.kinds, labels, hidden, 1)
         self.weights.second[: self.kinds, :labels, :hidden] = second
         self.weights.first_bias[:hidden] = self.rng.uniform(-0.5, 0.5, (hidden, 1))  # with 0, XOR is a saddle
+        if settings.balance and self.kinds == 2 and labels > MANY_LABELS:  # start from "no label", as nearly all are
+            self.weights.second_bias[0, :labels], self.weights.second_bias[1, :labels] = -1, 1
         self.weights.inverse_d[:] = 1 / np.array(scalings) if self.kinds == 2 else 0
 
         block = kernels.BLOCK

@@ -133,14 +133,29 @@ def test_a_stop_while_encoding_still_gives_a_net(loss, monkeypatch):
 
 
 def test_epochs_follow_the_number_of_rows_unless_given():
-    assert [training.epochs_for(rows, NeuralSettings()) for rows in (8, 100, 2000, 100_000, 10**6)] == [
-        1000,
-        200,
-        100,
-        20,
-        5,
-    ]
-    assert training.epochs_for(8, PAPER) == 100
+    epochs = [training.epochs_for(rows, 6, NeuralSettings()) for rows in (8, 100, 2000, 100_000, 10**6)]
+    assert epochs == [1000, 200, 100, 20, 5]
+    assert training.epochs_for(15_000, 2000, NeuralSettings()) == 33
+    assert training.epochs_for(8, 6, PAPER) == training.epochs_for(15_000, 2000, PAPER) == 100
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels", "plan"), [(2000, 6, (2000, 50)), (12_000, 6, (10_000, 12)), (1000, 2000, (500, 12))]
+)
+def test_a_quick_search_keeps_to_its_steps_and_the_papers_takes_all(rows, labels, plan):
+    examples = examples_of(np.arange(rows)[:, None], np.eye(rows, labels))
+    for settings, expected in ((NeuralSettings(), plan), (PAPER, (rows, 100))):
+        sample, epochs = learner._Fit(examples, settings, Control())._search_plan()
+        assert (len(sample), epochs) == expected
+
+
+def test_many_false_labels_do_not_drown_the_few_true_ones():
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(3000, 10))
+    odds = matrix @ rng.normal(size=(10, 1000)) - 3 * np.log(np.arange(1000) + 3)
+    examples = examples_of(matrix, odds > np.quantile(odds, 1 - 3 / 1000))
+    net = fit(examples.take(np.arange(2500)), NeuralSettings(scaling=4.0, epochs=10), Control())
+    assert evaluate_model(net, examples.take(np.arange(2500, 3000)))["average_precision"] > 0.75
 
 
 def test_too_many_weights_are_refused():
