@@ -31,6 +31,7 @@ from mlrule_gui.errors import InputError
 NEIGHBOURS = 5
 TREES = 100
 MAX_TREE_BYTES = 1e9
+DENSE_FROM, MAX_DENSE_CELLS = 0.01, 1e8  # from this share of non-zero inputs, the same trees grow faster on dense rows
 
 
 class FitResult(NamedTuple):
@@ -104,6 +105,8 @@ def _fitted_scores(
     if learner == "knn":
         model = KNeighborsRegressor(min(NEIGHBOURS, rows)).fit(train_x, targets)
         return model.predict(test_x).reshape(-1, labels), int(train_x.size), "stored values"
+    if sparse.issparse(train_x) and rows * train_x.shape[1] <= min(train_x.nnz / DENSE_FROM, MAX_DENSE_CELLS):
+        train_x = train_x.toarray()
     # A tree has at most two nodes per row, and a node holds 64 bytes and a number per label.
     leaf = math.ceil((TREES if learner == "forest" else 1) * 2 * rows * (64 + 8 * labels) / MAX_TREE_BYTES)
     if learner == "forest":

@@ -5,6 +5,7 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
+from mlrule_gui.engine.evaluation import sklearn_learners
 from mlrule_gui.engine.evaluation.learner_specs import SKLEARN_LEARNERS
 from mlrule_gui.engine.evaluation.sklearn_learners import fit_predict
 from mlrule_gui.engine.table import Column, Examples, Table
@@ -39,6 +40,16 @@ def test_one_label_works_and_test_rows_do_not_sway_each_other(learner):
     training, table = examples.take(np.arange(40)), examples.table.take(np.arange(40, 60))
     alone = fit_predict(learner, training, table.take(np.arange(1)), 0)
     np.testing.assert_allclose(alone.scores, fit_predict(learner, training, table, 0).scores[:1], atol=1e-6)
+
+
+@pytest.mark.parametrize("learner", ["tree", "forest"])
+def test_the_same_trees_grow_on_dense_and_on_sparse_inputs(learner, monkeypatch):
+    rng = np.random.default_rng(0)
+    table = Table(tuple(map(Column, "abcdefgh")), rng.normal(size=(150, 8)) * (rng.random((150, 8)) < 0.15))
+    training = Examples(table, ("x", "y"), (rng.random((150, 2)) < 0.3).astype(np.uint8))
+    dense = fit_predict(learner, training, table, 0)
+    monkeypatch.setattr(sklearn_learners, "MAX_DENSE_CELLS", 0)
+    np.testing.assert_equal(fit_predict(learner, training, table, 0), dense)
 
 
 def test_nearest_neighbours_are_scikit_learns_on_standardised_columns():
