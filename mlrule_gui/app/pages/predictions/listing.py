@@ -60,6 +60,10 @@ class Listing:
     def labels(self) -> tuple[str, ...]:
         return self.run.model.labels
 
+    @cached_property
+    def label_index(self) -> dict[str, int]:
+        return {label: q for q, label in enumerate(self.labels)}
+
     @property
     def truth(self) -> np.ndarray:
         return self.rows.examples.truth

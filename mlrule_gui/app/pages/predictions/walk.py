@@ -100,8 +100,8 @@ class WalkView(QWidget):
         head.setLeft(left + painter.fontMetrics().horizontalAdvance(then) + GAP)
         painter.setFont(theme.font(0.8))
         painter.setOpacity(1 if fired else 0.7)
-        labels = case.listing.labels
-        chips = [Chip(label, labels.index(label), "present" if value else "absent") for label, value in rule.head]
+        label_index = case.listing.label_index
+        chips = [Chip(label, label_index[label], "present" if value else "absent") for label, value in rule.head]
         chips.sort(key=lambda chip: chip.state == "absent")  # the predicted ones stay in view
         end = paint_chips(painter, head.adjusted(0, -2, -rule.stops * (badge_width("STOP") + GAP), 2), chips)
         if rule.stops:

@@ -11,7 +11,7 @@ from mlrule_gui.app.pages.tree.head_diagram import HeadDiagram
 from mlrule_gui.app.state.runs import NamedRun
 from mlrule_gui.app.widgets.tree.diagram import Diagram
 from mlrule_gui.app.widgets.tree.formulas import setting_text
-from mlrule_gui.app.widgets.tree.narration import DESCENTS, NarratedSearch
+from mlrule_gui.app.widgets.tree.narration import DESCENTS, NarratedSearch, present_first
 from mlrule_gui.app.widgets.tree.numbers import decimal_text
 from mlrule_gui.app.widgets.tree.search_diagram import SearchDiagram
 from mlrule_gui.engine.compact.cuts import cut_for, flagged_label
@@ -19,7 +19,7 @@ from mlrule_gui.engine.compact.settings import CompactSettings
 from mlrule_gui.engine.lab.examples import LabExample
 from mlrule_gui.engine.lab.matrices import submatrix_for_lab
 from mlrule_gui.engine.learning import Control
-from mlrule_gui.engine.rules import LabelValue, Rule
+from mlrule_gui.engine.rules import Rule
 from mlrule_gui.engine.seco.covering.removal import Covering
 from mlrule_gui.engine.seco.explain import replay
 from mlrule_gui.engine.seco.explain.trace import Head, HeadProblem, best_head, trace_search
@@ -39,11 +39,6 @@ def examples_of(run: NamedRun) -> Examples:
 
 def has_heads_to_search(examples: Examples) -> bool:
     return len(examples.labels) > 1 and not examples.exclusive
-
-
-def present_first(rule: Rule) -> tuple[LabelValue, ...]:
-    """The head in the order for a text that may be cut short."""
-    return tuple(sorted(rule.head, key=lambda literal: not literal.value))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +65,7 @@ class ExplainedRule:
         steps = [str(body[-1].rounded(table)) if body else "no condition" for body in replay.stages(rule)]
         if rule.steps and not origin:
             steps = [f"{decimal_text(step.value)} with {text}" for text, step in zip(steps, rule.steps, strict=False)]
-        text = replace(rule, head=present_first(rule)[:MAX_NAMED], stops=False).text(table)
+        text = replace(rule, head=present_first(rule.head, MAX_NAMED), stops=False).text(table)
         text += f" and {len(rule.head) - MAX_NAMED} more" * (len(rule.head) > MAX_NAMED) + " STOP" * rule.stops
         own = _as_learned(run, rule)
         return cls(run, index, examples, covering, settings, text, tuple(steps), origin, own)

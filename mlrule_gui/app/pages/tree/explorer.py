@@ -11,7 +11,6 @@ from mlrule_gui.app.pages.tree.explained_rule import (
     ExplainedRule,
     examples_of,
     has_heads_to_search,
-    present_first,
 )
 from mlrule_gui.app.pages.tree.opening import most_instructive
 from mlrule_gui.app.pages.tree.origins import uncounted
@@ -25,6 +24,7 @@ from mlrule_gui.app.widgets.tree.diagram import SEARCH_TIPS
 from mlrule_gui.app.widgets.tree.formulas import setting_text
 from mlrule_gui.app.widgets.tree.inspector import Inspector
 from mlrule_gui.app.widgets.tree.large_type import Prose, large_type_button, type_size
+from mlrule_gui.app.widgets.tree.narration import present_first
 from mlrule_gui.app.widgets.tree.panel import TreePanel
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.conditions import columns_of
@@ -43,7 +43,7 @@ TIPS = SEARCH_TIPS | {
 def _summary(rule: Rule, has_heads: bool) -> str:
     """Its head and, where heads do not tell the rules apart, its columns."""
     columns = [] if has_heads else columns_of(rule.body)
-    return short(head_text(present_first(rule)[:8]) + f", by {name_list(columns)}" * bool(columns), 90)
+    return short(head_text(present_first(rule.head, 8)) + f", by {name_list(columns)}" * bool(columns), 90)
 
 
 class Explorer(QWidget):

@@ -2,8 +2,9 @@
 
 import math
 from functools import cache, cached_property
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import chain, filterfalse, islice, pairwise
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -28,6 +29,7 @@ METHODS = {
     Method.BRANCH_AND_BOUND: "Branch and bound expands a branch only if its upper bound beats the best head so far.",
     Method.BOUNDED_DESCENT: "Labels are added one at a time, until not even the head bias could make up for the fall.",
 }
+LiteralT = TypeVar("LiteralT", bound=tuple[Any, int])
 DESCENTS = (Method.EXHAUSTIVE, Method.PRUNE, Method.BOUNDED_DESCENT)
 
 
@@ -85,8 +87,7 @@ class NarratedSearch:
         return decimal_text(value, beside, max(self._digits, 3))
 
     def names(self, head: Head, most: int = 6, width: int = 40) -> str:
-        """The predicted labels come first, as in the list of rules."""
-        first = sorted(head, key=lambda literal: not literal[1])[:most]
+        first = present_first(head, most)
         named = [("" if value else "not ") + short(self.problem.labels[q], width) for q, value in first]
         return ", ".join(named) + f" and {len(head) - most} more" * (len(head) > most)
 
@@ -191,6 +192,12 @@ class NarratedSearch:
         if self.is_exact:
             return Reason(f"none can beat {best}", f"With this setting, no head of more labels can beat {best}.")
         return Reason("only ties are joined", f"Decomposition assumes that no larger head can beat {best}.")
+
+
+def present_first(head: tuple[LiteralT, ...], most: int) -> tuple[LiteralT, ...]:
+    """The literals to name of a long head. The predicted labels come first, as in the list of rules."""
+    value = itemgetter(1)
+    return tuple(islice(chain(filter(value, head), filterfalse(value, head)), most))
 
 
 def trend(value: float, before: float) -> int:

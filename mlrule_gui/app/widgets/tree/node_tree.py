@@ -53,6 +53,9 @@ class NodeTree:
         later = range(head[-1][0] + 1 if head else 0, len(self.trace.literals))
         return [(*head, (q, value)) for q in later for value in self.trace.literals[q]]
 
+    def count_extensions(self, head: Head) -> int:
+        return sum(map(len, self.trace.literals[head[-1][0] + 1 if head else 0 :]))
+
     def span(self, head: Head) -> int:
         """The number of heads that start with this one, itself included."""
         return self._spans[head[-1][0] + 1 if head else 0]

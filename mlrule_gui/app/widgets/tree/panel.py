@@ -71,7 +71,8 @@ class TreePanel(QFrame):
         header = row(self.counter, *tools, grow=self.counter)
         middle = row(self.canvas, column(None, *view_tools, spacing=0), spacing=0, grow=self.canvas)
         footer = row(self.player, 6, self._legend, grow=self.player)
-        self.setLayout(column(header, self.caption, middle, footer, spacing=4, margins=(14, 10, 8, 6), grow=middle))
+        self._layout = column(header, self.caption, middle, footer, spacing=4, margins=(14, 10, 8, 6), grow=middle)
+        self.setLayout(self._layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # after a click anywhere on the card, the keys work
         self.player.moved.connect(self._go)
         self.canvas.picked.connect(lambda box: self.select(box.key))
@@ -130,10 +131,12 @@ class TreePanel(QFrame):
         self.inspected.emit(None)
 
     def _show(self, diagram: Diagram, title: str, matrix: Picture | None) -> None:
-        self._matrix = matrix
-        self.diagram, self._title, self._legend.entries = diagram, title, diagram.legend
+        self.diagram, self._matrix, self._title, self._legend.entries = None, matrix, title, diagram.legend
         self._legend.setVisible(bool(diagram.legend))
         self._legend.update()
+        self._describe(diagram, diagram.steps)
+        self._layout.activate()  # the canvas gets its size now, or the tree would be fitted twice
+        self.diagram = diagram
         self.shown.emit(diagram)
         self.player.reset(diagram.steps, diagram.steps)
         self._lay_out()
@@ -151,13 +154,16 @@ class TreePanel(QFrame):
         self.canvas.show_part(diagram.picture_at(step))
         self.canvas.set_moment(step=step, leader=diagram.leader(step), leader_tag=tag)
 
+    def _describe(self, diagram: Diagram, step: int) -> None:
+        self.counter.setText(diagram.counter(step))
+        # The caption keeps the height of its longest text, or the tree would jump at each step.
+        self.caption.setMinimumHeight(self.caption.height() if step < diagram.steps else 0)
+        self.caption.setText(diagram.caption(step, brief=type_size.large))
+
     def _go(self, step: int) -> None:
         if diagram := self.diagram:
             self._mark(diagram, step)
-            self.counter.setText(diagram.counter(step))
-            # The caption keeps the height of its longest text, or the tree would jump at each step.
-            self.caption.setMinimumHeight(self.caption.height() if step < diagram.steps else 0)
-            self.caption.setText(diagram.caption(step, brief=type_size.large))
+            self._describe(diagram, step)
             self.select((step == diagram.steps and diagram.leader(step)) or diagram.current(step))
 
     def _restate(self) -> None:

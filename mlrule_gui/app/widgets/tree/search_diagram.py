@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from enum import IntEnum
 from functools import cache, partial
+from itertools import filterfalse
 
 from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind, Details, Diagram, Room
 from mlrule_gui.app.widgets.tree.folding import DEEPEST, PER_CLICK, Folding
@@ -52,7 +53,8 @@ class SearchDiagram(Diagram):
             self.best_tag += f" = {RULES_HEAD}"
         elif rules_head and all(value in trace.literals[q] for q, value in rules_head):
             self._tags.setdefault(rules_head, RULES_HEAD)
-        marked = [self.tree.index_of.get(head, self.tree.above(head)) for head in self._tags]
+        self._above = cache(self.tree.above)  # it is slow for a long head, and each picture asks for the tagged ones
+        marked = [self.tree.index_of.get(head, self._above(head)) for head in self._tags]
         self._folding = Folding(self.tree, [self.tree.leaders[-1], *marked])
         self._unscored_below = cache(self.tree.unscored_below)
         self._brevity, self._names_in_full = Brevity.NOTHING, True
@@ -148,7 +150,7 @@ class SearchDiagram(Diagram):
 
     def _title(self, head: Head, above: Head) -> str:
         """The whole head if all are short, else what it adds."""
-        names, added = self.narrated.names, tuple(each for each in head if each not in above)
+        names, added = self.narrated.names, tuple(filterfalse(set(above).__contains__, head))
         width = 15 if self._brevity == Brevity.NAMES else 22
         if len(head) == 1 or (self._names_in_full and len(names(head)) <= 22):
             return names(head, width=width)
@@ -167,19 +169,19 @@ class SearchDiagram(Diagram):
             return [self._unscored_box(each, head, step, with_children=True) for each in later]
         if not is_pruned:
             return []
-        tagged = (each for each in self._tags if each not in tree.index_of and tree.above(each) == owner)
+        tagged = (each for each in self._tags if each not in tree.index_of and self._above(each) == owner)
         boxes = [self._unscored_box(each, head, step) for each in tagged if each[: len(head)] == head != each]
         count = self._unscored_below(head, owner) - len(boxes) if tree.by_prefix else 0
         if count or (not tree.by_prefix and owner != ROOT and self.nodes[owner].status == NodeStatus.BOUNDED):
             boxes.append(self._pruned_box(("pruned", head, owner), count, self._pruning_step(owner)))
-            boxes[-1].value, boxes[-1].opens = why, bool(count) and len(tree.extensions(head)) <= PER_CLICK
+            boxes[-1].value, boxes[-1].opens = why, bool(count) and tree.count_extensions(head) <= PER_CLICK
             if box.kind == BoxKind.SKIPPED:  # the shade around it counts these too
                 boxes[-1].title, boxes[-1].value = f"{count_text(count)} more", ""
         return boxes
 
     def _unscored_box(self, head: Head, above: Head, step: int, with_children: bool = False) -> Box:
         tree, narrated = self.tree, self.narrated
-        owner = tree.index_of.get(head, tree.above(head))  # its own node, if it is still to be scored
+        owner = tree.index_of.get(head, self._above(head))  # its own node, if it is still to be scored
         when = owner + 1 if head in tree.index_of else self._pruning_step(owner)
         box = Box(("head", head, owner), BoxKind.SKIPPED, self._title(head, above), step=when)
         if step == self.steps and head in self._tags:
