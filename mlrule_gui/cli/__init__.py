@@ -1,6 +1,8 @@
 """The `mlrule` command. Nothing is imported here before Ctrl-C is taken care of."""
 
 import gc
+import os
+import sys
 from collections.abc import Sequence
 
 from mlrule_gui.cli import interrupts
@@ -22,4 +24,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         raise SystemExit(interrupts.INTERRUPTED) from None
     finally:
         if arguments is None:
+            if interrupts.has_abandoned_threads and isinstance(ended := sys.exception(), SystemExit):
+                os._exit(int(ended.code or 0))
             gc.freeze()  # spares the collections at exit

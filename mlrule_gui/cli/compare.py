@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mlrule_gui.cli import console
+from mlrule_gui.cli.interrupts import INTERRUPTED
 from mlrule_gui.cli.options import Jobs, all_names, settings_for, with_read_options
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE
@@ -84,7 +85,7 @@ def compare(
             atomic.write_text(target, text)
             console.note(f"Saved {target}.")
     if control.stopped:
-        console.exit_stopped()
+        raise typer.Exit(INTERRUPTED)
     if any(result.error for result in comparison.results):
         raise typer.Exit(1)
 

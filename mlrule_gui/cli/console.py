@@ -4,10 +4,9 @@ import json
 import re
 import shutil
 import sys
-import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from mlrule_gui.cli import interrupts
 from mlrule_gui.data.read_options import ReadOptions
@@ -21,8 +20,6 @@ if TYPE_CHECKING:
 Step = TypeVar("Step", bound=Any)
 
 GRACE = 0.4  # the seconds that a job has to finish after Ctrl-C
-
-_left_running = threading.Event()
 
 
 def say(line: str = "") -> None:
@@ -73,7 +70,7 @@ def in_options(message: str) -> str:
 def follow(steps: Iterable[Step], control: "Control", kept: str = "the model so far is kept") -> Step:
     """Show each step's `fraction` and `message`, and return the last step.
 
-    Ctrl-C stops the control. If the steps do not end soon, the newest is returned, and the caller must `exit_stopped`.
+    Ctrl-C stops the control. If the steps do not end soon, the newest is returned.
     They run in a thread, since Python cannot see Ctrl-C while it runs a compiled kernel.
     """
     from concurrent.futures import ThreadPoolExecutor, wait
@@ -95,24 +92,18 @@ def follow(steps: Iterable[Step], control: "Control", kept: str = "the model so 
             if compiled.buffer and not announced_compiling:
                 announced_compiling = True
                 line.print_note("Compiling the learner for this machine. That is done once, and may take a minute.")
-        is_done = bool(wait([job], timeout=GRACE).done)
+        wait([job], timeout=GRACE)
     line.clear()
-    if is_done:
+    if job.done():
         job.result()
     else:
-        _left_running.set()
+        interrupts.abandon_threads()
     if not newest:
-        note("Stopped before anything was learned.")
-        exit_stopped()
+        note("Stopped before anything was learned, so nothing is saved.")
+        sys.exit(interrupts.INTERRUPTED)
     if control.stopped:
         note(f"Stopped; {kept}.")
     return newest[0]
-
-
-def exit_stopped() -> NoReturn:
-    if _left_running.is_set():
-        interrupts.exit_now()
-    sys.exit(interrupts.INTERRUPTED)
 
 
 class _ProgressLine:

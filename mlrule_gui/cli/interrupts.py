@@ -7,7 +7,6 @@ half-written file, and gives the exit status. Without `fork`, as on Windows, Ctr
 
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +15,7 @@ from typing import NoReturn
 INTERRUPTED = 130
 
 _signal = signal.SIGINT  # as which Ctrl-C reaches this process
+has_abandoned_threads = False
 
 
 def supervise() -> None:
@@ -87,7 +87,7 @@ def asking(stop: Callable[[], None]) -> Iterator[None]:
         signal.signal(_signal, usual)
 
 
-def exit_now() -> NoReturn:
-    """Without waiting for the threads that are still at work."""
-    sys.stdout.flush()
-    os._exit(INTERRUPTED)
+def abandon_threads() -> None:
+    """Let the process end without waiting for the threads that are still at work."""
+    global has_abandoned_threads
+    has_abandoned_threads = True

@@ -9,6 +9,7 @@ import typer
 from msgspec.structs import replace
 
 from mlrule_gui.cli import console
+from mlrule_gui.cli.interrupts import INTERRUPTED
 from mlrule_gui.cli.options import Data, Jobs, SplitSeed, settings_for, with_read_options, with_settings
 from mlrule_gui.cli.rules import print_rules
 from mlrule_gui.data.read_options import ReadOptions
@@ -87,7 +88,7 @@ def learn(
     if control.stopped and isinstance(model, DecisionList):
         if not model.rules:
             console.note("There is no rule yet, so nothing is saved.")
-            console.exit_stopped()
+            raise typer.Exit(INTERRUPTED)
         if not model.unset_rates:  # the learner had no time to finish it
             model = (model.rated if settings.learner == learners.DEFAULT_LEARNER else model.counted)(training.examples)
     run = Run.of(model, settings, training, control.stopped, "filled in" if kept else "learned")  # type: ignore[arg-type]
@@ -97,7 +98,7 @@ def learn(
     if control.stopped:  # all else that is printed takes passes over the rows
         _print_model(run, training)
         console.note(saved)
-        console.exit_stopped()
+        raise typer.Exit(INTERRUPTED)
     _print_model(_rounded(run, [rows.table for rows in (training, held_out) if rows is not None]), training)
     _print_remarks(run, training)
     name = "held-out rows" if holdout else f"rows of {test and test.name}"

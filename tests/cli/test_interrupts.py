@@ -25,7 +25,8 @@ def hang(*_, holding_the_gil=True):
 
 interrupts.supervise()
 {}
-main(sys.argv[1:])
+interrupts.supervise = lambda: None
+main()
 """
 
 
