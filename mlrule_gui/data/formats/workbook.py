@@ -9,7 +9,7 @@ from functools import lru_cache
 from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -21,7 +21,7 @@ from mlrule_gui.data.cells import UNCALCULATED, CellError, distinct_values, fold
 from mlrule_gui.data.formats.header import SEARCHED_ROWS, expected_in, find_names_row
 from mlrule_gui.data.formats.source import Watch
 from mlrule_gui.data.formats.spreadsheet import Spreadsheet
-from mlrule_gui.data.formats.xlsx import prepared
+from mlrule_gui.data.formats.xlsx import Sheet, read_sheet
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.phrases import number_text
 from mlrule_gui.errors import InputError
@@ -46,20 +46,18 @@ def sheet_names(path: Path) -> tuple[str, ...]:
     return tuple(sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible))
 
 
-class _Sheet(NamedTuple):
-    cells: Any  # calamine's sheet
-    moved_rows: dict[int, int]  # see `xlsx.Prepared`
-    moved_columns: dict[int, int]
-    merges: list[tuple[tuple[int, int], tuple[int, int]]]  # each one's first and last cell, as row and column
-
-
 @lru_cache(maxsize=2)
-def _sheet(path: Path, name: str, *version: int) -> _Sheet:
+def _sheet(path: Path, name: str, *version: int) -> Sheet:
     """A sheet can only be read whole, so it is kept from one preview to the next."""
-    file, rows, columns, may_have_merges = prepared(path, name)
-    with _opened(path, file) as book:
-        cells = book.get_sheet_by_name(name, load_merged_cells=may_have_merges)
-        return _Sheet(cells, rows, columns, cells.merged_cell_ranges if may_have_merges else [])
+
+    def parse(file: Path | BytesIO, with_merges: bool = False) -> Any:
+        with _opened(path, file) as book:
+            return book.get_sheet_by_name(name, load_merged_cells=with_merges)
+
+    if sheet := read_sheet(path, name, parse):
+        return sheet
+    has_merges = path.suffix.lower() != ".ods"  # the library cannot list those of an OpenDocument file
+    return Sheet(cells := parse(path, has_merges), {}, {}, cells.merged_cell_ranges if has_merges else [])
 
 
 class Workbook(Spreadsheet):
@@ -142,7 +140,7 @@ class Workbook(Spreadsheet):
         return f"sheet {quoted(self._sheet.cells.name)}, row {self._sheet.moved_rows.get(index, index) + 1}"
 
 
-def _rows(sheet: _Sheet) -> Iterator[list[Any]]:
+def _rows(sheet: Sheet) -> Iterator[list[Any]]:
     """Every row's values, from the sheet's first row to the last that holds more than spaces. None is an empty cell."""
     blanks = 0
     for row in sheet.cells.iter_rows(preserve_errors=True, empty_as_none=True) if sheet.cells.start else ():

@@ -6,10 +6,11 @@ which takes gigabytes if a stray cell lies far from the table. Such a sheet is r
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
@@ -24,9 +25,8 @@ _BLOCK = 1 << 18  # bytes
 
 _DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+\d+)"')
 _FORMULA_START = re.compile(rb"f(?<=[<:]f)[ >]")
-_FORMULA_WITHOUT_VALUE = re.compile(
-    _FORMULA_START.pattern + rb"(?!(?:[^<]*</f>|[^<>]*/>)<v>[^<])"
-)  # or spelled unusually
+_MAY_LACK_VALUE = re.compile(_FORMULA_START.pattern + rb"(?!(?:[^<]*</f>|[^<>]*/>)<v>[^<])")
+_MERGE = re.compile(rb"""mergeCell(?<=[<:]mergeCell)\s+ref=["']([A-Z]+\d+):([A-Z]+\d+)""")
 _FORMULA_CELL = re.compile(
     rb"<(?P<prefix>(?:\w+:)?)c\b(?P<attributes>[^<>]*)(?<!/)>\s*"
     rb"<(?:\w+:)?f\b[^<>]*?(?:/>|>(?P<formula>[^<]*)</[\w:]+>)\s*"
@@ -35,39 +35,40 @@ _FORMULA_CELL = re.compile(
 _FILLED_CELL = re.compile(rb'(<(?:\w+:)?c\b[^<>]*? r=")([A-Z]+\d+)(?="[^<>]*(?<!/)>)')
 
 
-class Prepared(NamedTuple):
-    """A workbook to read, and the index in the file of each row and column that has been moved. All count from 0."""
+class Sheet(NamedTuple):
+    """With the index in the file of each row and column that has been moved. All count from 0."""
 
-    file: Path | BytesIO
-    rows: dict[int, int]
-    columns: dict[int, int]
-    may_have_merges: bool  # calamine reads a sheet a second time to list its merged cells
+    cells: Any  # calamine's sheet
+    moved_rows: dict[int, int]
+    moved_columns: dict[int, int]
+    merges: list[tuple[tuple[int, int], tuple[int, int]]]  # each one's first and last cell, as row and column
 
 
-def prepared(path: Path, sheet: str) -> Prepared:
+def read_sheet(path: Path, name: str, parse: Callable[[Path | BytesIO], Any]) -> Sheet | None:
+    """`parse` gives calamine's sheet. None for another format, and for a damaged file, which calamine reports."""
     try:
-        with ZipFile(path) as archive:
-            part = _part_of(archive, sheet)
+        with ZipFile(path) as archive, ThreadPoolExecutor(1) as pool:
+            part = _part_of(archive, name)
             recalculates = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
-            suspect = _FORMULA_START if recalculates else _FORMULA_WITHOUT_VALUE
-            scattered, lacks_values, has_merges = _is_scattered(archive, part), False, False
-            for block in _blocks(archive, part):
+            scattered = _is_scattered(archive, part)
+            as_it_is = None if scattered else pool.submit(parse, path)  # most sheets need no change
+            suspect, lacks_values, merges = _FORMULA_START if recalculates else _MAY_LACK_VALUE, False, []
+            for block in _blocks(archive, part):  # calamine would parse the sheet again to list its merges
                 lacks_values = lacks_values or bool(suspect.search(block))
-                has_merges = has_merges or b"mergeCell" in block
-            if not scattered and not lacks_values:
-                return Prepared(path, {}, {}, has_merges)
-            original = list(_blocks(archive, part))
-            blocks = _mark_uncalculated(original, recalculates) if lacks_values else original
+                merges += [(_place(first), _place(last)) for first, last in _MERGE.findall(block)]
+            blocks = original = list(_blocks(archive, part)) if scattered or lacks_values else []
+            blocks = _mark_uncalculated(blocks, recalculates) if lacks_values else blocks
             blocks, rows, columns = _close_gaps(blocks) if scattered else (blocks, {}, {})
-            file = path if blocks == original else _with_part(archive, part, blocks)
-            return Prepared(file, rows, columns, has_merges)
-    except (
-        BadZipFile,
-        KeyError,
-        ElementTree.ParseError,
-        zlib.error,
-    ):  # another format, or damage that calamine reports
-        return Prepared(path, {}, {}, path.suffix.lower() != ".ods")  # it cannot list the merges of such a file
+            if as_it_is and blocks == original:
+                return Sheet(as_it_is.result(), rows, columns, merges)
+            return Sheet(parse(_with_part(archive, part, blocks)), rows, columns, merges)
+    except (BadZipFile, KeyError, ElementTree.ParseError, zlib.error):
+        return None
+
+
+def _place(reference: bytes) -> tuple[int, int]:
+    row, column = xl_cell_to_rowcol(reference.decode())
+    return row, column
 
 
 def _part_of(archive: ZipFile, sheet: str) -> str:
@@ -83,7 +84,7 @@ def _is_scattered(archive: ZipFile, part: str) -> bool:
     """Does the sheet span more cells than its XML has bytes? Then most are empty."""
     with archive.open(part) as file:
         dimension = _DIMENSION.search(file.read(1 << 12))
-    row, column = xl_cell_to_rowcol(dimension[1].decode()) if dimension else (0, 0)
+    row, column = _place(dimension[1]) if dimension else (0, 0)
     return bool((row + 1) * (column + 1) > archive.getinfo(part).file_size)
 
 
@@ -107,7 +108,7 @@ def _mark_uncalculated(blocks: list[bytes], recalculates: bool) -> list[bytes]:
     """
     cells = (cell for block in filter(_FORMULA_START.search, blocks) for cell in _FORMULA_CELL.finditer(block))
     placeholders = recalculates and all(cell["value"] in (None, b"", b"0") for cell in cells)
-    suspect = _FORMULA_START if placeholders else _FORMULA_WITHOUT_VALUE
+    suspect = _FORMULA_START if placeholders else _MAY_LACK_VALUE
 
     def mark(cell: re.Match[bytes]) -> bytes:
         is_empty_text = cell["stored"] and not cell["value"] and b't="str"' in cell["attributes"]
@@ -124,7 +125,7 @@ def _mark_uncalculated(blocks: list[bytes], recalculates: bool) -> list[bytes]:
 
 def _close_gaps(blocks: list[bytes]) -> tuple[list[bytes], dict[int, int], dict[int, int]]:
     """Move the cells beyond a long gap up to the others. Also gives the former index of each moved row and column."""
-    places = {cell[2]: xl_cell_to_rowcol(cell[2].decode()) for block in blocks for cell in _FILLED_CELL.finditer(block)}
+    places = {cell[2]: _place(cell[2]) for block in blocks for cell in _FILLED_CELL.finditer(block)}
     rows = _without_gaps(row for row, _ in places.values())
     columns = _without_gaps(column for _, column in places.values())
 

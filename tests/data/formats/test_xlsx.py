@@ -88,7 +88,7 @@ def test_a_row_of_totals_needs_no_values(book):
     ],
 )
 def test_a_glance_finds_the_formulas_that_need_a_closer_look(cell, lacks):
-    assert bool(xlsx._FORMULA_WITHOUT_VALUE.search(b"<c>%b</c><c><f>1</f><v>1</v></c>" % cell)) == lacks
+    assert bool(xlsx._MAY_LACK_VALUE.search(b"<c>%b</c><c><f>1</f><v>1</v></c>" % cell)) == lacks
 
 
 def test_a_column_of_one_type_is_written_as_its_single_values_are():
