@@ -2,7 +2,7 @@
 
 python -m benchmarks.commands [row] [workbook] [interrupt] [small] [large]
 
-It uses only public names, so PYTHONPATH can point it at another version of the package.
+It uses only public names. To time another version: PYTHONPATH=ITS_CLONE python benchmarks/commands.py
 """
 
 import os
@@ -26,6 +26,7 @@ from benchmarks.generated import write_csv
 
 RULE_LEARNERS = ("RuleListClassifier", "SeCoClassifier", "BinaryRelevanceClassifier", "LabelPowersetClassifier")
 WORKBOOK_ROWS = 200_000
+LATER_COMMANDS = ("predict --explain --scores", "check", "update", "import")  # the first release lacks them
 
 
 def one_row_forms(columns: int, categories: bool) -> tuple[pd.DataFrame, np.ndarray, dict[str, object]]:
@@ -59,13 +60,17 @@ def row(_: Path) -> None:
     show("One row", titles, {name: (a, c, c / a, d / b) for name, (a, b, c, d) in times.items()})
 
 
-def start(*arguments: object, folder: Path) -> subprocess.Popen:
-    command = [sys.executable, "-m", "mlrule_gui.cli", *map(str, arguments)]
+def python(*arguments: object, folder: Path) -> subprocess.Popen:
+    """With the version of the package that this process has."""
+    command = [sys.executable, *map(str, arguments)]
     environment = os.environ | {"PYTHONPATH": str(Path(mlrule_gui.__file__).parents[1])}
     return subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
 
 
-def run(*arguments: object, folder: Path) -> None:
+start = partial(python, "-m", "mlrule_gui.cli")
+
+
+def run(*arguments: object, folder: Path, start: Callable[..., subprocess.Popen] = start) -> None:
     process = start(*arguments, folder=folder)
     _, notes = process.communicate()
     if process.returncode:
@@ -131,9 +136,8 @@ def interrupt(folder: Path) -> None:
 def commands(rows: int, repeats: int, folder: Path) -> None:
     write_csv(folder / "rows.csv", rows)
     labels = ["--labels", ",".join(LABELS)]
-    read = [sys.executable, "-c", f"import mlrule_gui; mlrule_gui.load_dataset('rows.csv', {LABELS})"]
-    environment = os.environ | {"PYTHONPATH": str(Path(mlrule_gui.__file__).parents[1])}
-    reading = seconds(partial(subprocess.run, read, cwd=folder, env=environment, check=True), 2)
+    read = f"import mlrule_gui; mlrule_gui.load_dataset('rows.csv', {LABELS})"
+    reading = seconds(partial(run, "-c", read, folder=folder, start=python), 2)
     run("learn", "rows.csv", *labels, "-o", "model.json", folder=folder)  # compiles the learner, if need be
     run("export", "model.json", "-o", "rules.txt", folder=folder)
     lines = {
@@ -148,11 +152,13 @@ def commands(rows: int, repeats: int, folder: Path) -> None:
         "import": ["import", "rules.txt", "--data", "rows.csv", *labels, "-o", "new.json"],
         "export --format text": ["export", "model.json"],
         "export --format html --data": ["export", "model.json", "--format", "html", "--data", "rows.csv"],
-        "export --format sql --check": ["export", "model.json", "--format", "sql", "--check", "rows.csv"],
-        "export --format python --check": ["export", "model.json", "--format", "python", "--check", "rows.csv"],
+        "export --format sql --data": ["export", "model.json", "--format", "sql", "--data", "rows.csv"],
+        "export --format python --data": ["export", "model.json", "--format", "python", "--data", "rows.csv"],
     }
     times = {"A program that only calls `load_dataset`": reading}
-    times |= {f"`{name}`": seconds(partial(run, *line, folder=folder), repeats) for name, line in lines.items()}
+    for name, line in lines.items():
+        if name not in LATER_COMMANDS or hasattr(mlrule_gui, "import_rules"):
+            times[f"`{name}`"] = seconds(partial(run, *line, folder=folder), repeats)
     table = {name: (own, own / reading) for name, own in times.items()}
     show(f"{rows:,} rows, 50 features, 20 labels", {"Seconds": 2, "Times the reading": 1}, table)
 

@@ -24,7 +24,8 @@ def supervise() -> None:
     if not hasattr(os, "fork") or threading.active_count() > 1 or signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         return
     # A terminal sends SIGINT to both, and `kill` only to the parent. So the child ignores it, and gets SIGUSR1.
-    forwarded = {signal.SIGINT: signal.SIGUSR1, signal.SIGTERM: signal.SIGTERM, signal.SIGHUP: signal.SIGHUP}
+    forwarded: dict[int, int] = {number: number for number in (signal.SIGTERM, signal.SIGHUP)}
+    forwarded[signal.SIGINT] = signal.SIGUSR1
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, forwarded)  # until both are ready
     try:
         (from_child, to_parent), (from_parent, to_child) = _pipe(), _pipe()

@@ -50,10 +50,6 @@ class Locale:
     day_first: Convention[bool] = field(default_factory=lambda: Convention("date"))
     point_is_decimal: bool = True  # is 1.234 a fraction in this format, unless the file shows otherwise?
 
-    @property
-    def was_in_doubt(self) -> bool:
-        return self.decimal.was_needed or self.day_first.was_needed
-
     def can_wait(self, fault: CellError) -> bool:
         """May another column yet clear up the fault?"""
         return isinstance(fault, Ambiguous) and not self.decimal.complete

@@ -1,7 +1,9 @@
 """Reads only the tested columns of rows in memory, so that predicting costs nothing for all the others."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -15,6 +17,7 @@ from mlrule_gui.data.float32 import as_float64
 from mlrule_gui.data.formats.memory import InMemory, as_array, as_features
 from mlrule_gui.data.frames import header_for_model, read_table, widened
 from mlrule_gui.data.input_warnings import empty_warnings, warn_of
+from mlrule_gui.data.locale import GROUPED, Locale
 from mlrule_gui.data.new_rows import locate_columns
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.limits import check_size
@@ -26,6 +29,8 @@ FEW_ROWS = 100  # up to here, reading cell by cell is quicker than setting up ea
 FEW_CELLS = 1 << 17  # up to here, making a sparse matrix dense is quicker than picking its columns
 
 _NUMBERS = {float, int, np.float64, np.int64}
+_NUMERAL = re.compile(rf"(?!{GROUPED}$)-?[0-9]+([.][0-9]+)?")
+_ISO_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?")
 _EPOCH, _SECOND = datetime(1970, 1, 1), timedelta(seconds=1)
 
 
@@ -45,7 +50,8 @@ class TestedColumns:
         self.columns, self.tested, self.names, self.width, self.options = columns, tested, names, width, options
         self._keys = [column.name for column in tested]
         self._all_numeric = all(column.kind == "numeric" for column in tested)
-        self._cell_readers = [_cell_reader(column) for column in tested]
+        self._has_untested_dates = any(column.kind == "date" and column not in tested for column in columns)
+        self._cell_readers = [_cell_reader(column, column.name in options.units) for column in tested]
         self._array_places = self._locate(pd.RangeIndex(width))
         self._last_frame = pd.RangeIndex(width), self._array_places
 
@@ -61,12 +67,23 @@ class TestedColumns:
             else:
                 picked = picked.set_axis(self._keys, axis=1) if isinstance(picked, pd.DataFrame) else picked
                 table, warnings, locale = read_table(picked, self.tested, self.tested, self._keys, self.options)
-                if locale.was_in_doubt:
+                if self._others_may_settle(X, locale):
                     return None
         except InputError:
             return None
         warn_of(warnings)
         return table
+
+    def _others_may_settle(self, X: Any, locale: Locale) -> bool:
+        """Whether an untested column could change how a text such as `03/04/2025` or `1.234` has been read."""
+        if locale.day_first.was_needed and self._has_untested_dates:
+            return True
+        if not locale.decimal.was_needed:
+            return False
+        if self.options.decimal == "," or not isinstance(X, list):
+            return True
+        cells = (cell for row in X for cell in (row.values() if isinstance(row, dict) else row))
+        return any(isinstance(cell, str) and "," in cell for cell in cells)
 
     def _picked(self, X: Any) -> Any:
         """The tested columns in their order, as a frame, an array or a sparse matrix."""
@@ -80,9 +97,13 @@ class TestedColumns:
             return X.take(places, axis=1)
         if X.ndim != 2 or X.shape[1] != self.width:
             return None
-        if sparse.issparse(X):
-            X = X.toarray() if math.prod(X.shape) <= FEW_CELLS else X if X.format == "csc" else X.tocsr()
-        return X[:, self._array_places]
+        if not sparse.issparse(X):
+            return X[:, self._array_places]
+        if math.prod(X.shape) > FEW_CELLS:
+            return (X if X.format == "csc" else X.tocsr())[:, self._array_places]
+        if X.format in ("lil", "dok") and X.shape[0] == 1:  # their cells are Python objects
+            return np.array([[X[0, place] for place in self._array_places]], X.dtype)
+        return X.toarray()[:, self._array_places]
 
     def _picked_rows(self, rows: Sequence[Any]) -> Any:
         """Of dicts, of lists, or of the texts of a model's only column."""
@@ -98,6 +119,8 @@ class TestedColumns:
         else:
             return None
         cells = (cell for row in picked for cell in row)
+        if self.options.widen_float32:
+            cells = (float(cell) if isinstance(cell, np.float32) else cell for cell in cells)
         return np.fromiter(cells, object, len(rows) * len(self.tested)).reshape(len(rows), len(self.tested))
 
     def _locate(self, header: pd.Index) -> np.ndarray:
@@ -137,11 +160,12 @@ class TestedColumns:
         return Table(self.tested, matrix, texts)
 
 
-def _cell_reader(column: Column) -> Callable[[Any], Any]:
+def _cell_reader(column: Column, has_unit: bool) -> Callable[[Any], Any]:
     """It raises `LookupError` for a cell that needs more than a glance."""
     if column.kind == "nominal":
         return partial(_code, {value: code for code, value in enumerate(column.values) if tidy(value) not in BLANKS})
-    return {"numeric": _number, "date": _date, "words": _text, "list": _text}.get(column.kind, _gap)
+    number = _number if has_unit else _number_or_numeral
+    return {"numeric": number, "date": _date, "words": _text, "list": _text}.get(column.kind, _gap)
 
 
 def _gap(cell: Any) -> float:
@@ -154,12 +178,19 @@ def _number(cell: Any) -> float:
     return cell if type(cell) in _NUMBERS or type(cell) is bool else _gap(cell)
 
 
+def _number_or_numeral(cell: Any) -> float:
+    return float(cell) if isinstance(cell, str) and _NUMERAL.fullmatch(cell) else _number(cell)
+
+
 def _code(codes: dict[str, int], cell: Any) -> float:
     is_written = isinstance(cell, str) or type(cell) in _NUMBERS
     return codes[text] if is_written and (text := cell_text(cell)) else _gap(cell)
 
 
 def _date(cell: Any) -> float:
+    if isinstance(cell, str) and _ISO_DATE.fullmatch(cell):
+        with suppress(ValueError):
+            cell = datetime.fromisoformat(cell)
     return (cell - _EPOCH) // _SECOND if isinstance(cell, datetime) and cell.tzinfo is None else _gap(cell)
 
 

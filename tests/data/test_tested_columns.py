@@ -4,6 +4,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 from scipy import sparse
 
 from mlrule_gui import InputError, InputWarning, RuleListClassifier, import_rules
@@ -14,9 +15,16 @@ RULES = """if size > 0.2 then a
 if plan is pro and day > 2024-03-01 then b
 if grade is 2 or note mentions refund then c"""
 CELLS = {
-    "size": [0.2, 0.3, 1, True, None, np.nan, np.float32(0.2), "0.25", "n/a", np.inf],
+    "size": [0.2, 0.3, 1, True, None, np.nan, np.float32(0.25), "0.25", "1.250", "-007", "n/a", np.inf],
     "plan": ["pro", "free", "pro", " PRO", "gold", "?", "", None, np.nan, pd.NA],
-    "day": [pd.Timestamp("2024-03-01 00:00:00.5"), pd.Timestamp("2024-03-02"), "2024-03-02", None, pd.NaT],
+    "day": [
+        pd.Timestamp("2024-03-01 00:00:00.5"),
+        pd.Timestamp("2024-03-02"),
+        "2024-03-02",
+        "2024-03-01T00:01",
+        None,
+        pd.NaT,
+    ],
     "grade": [1, 2, 2.0, "2", "2.0", 7, None],
     "note": ["a refund, please", "thanks", "", None],
     "noise": [1.0, 2.0],
@@ -54,7 +62,7 @@ def outcome(read, X, model):
 @pytest.mark.parametrize("seed", range(60))
 def test_it_reads_what_a_reading_of_all_columns_does(model, seed):
     rng = np.random.default_rng(seed)
-    reach = rng.choice([2, 3, 10])  # the first cells of each list are the plain ones
+    reach = rng.choice([2, 4, 12, 12])  # the first cells of each list are the plain ones
     rows = [
         {"paid": None} | {name: cells[rng.integers(min(reach, len(cells)))] for name, cells in CELLS.items()}
         for _ in range(rng.choice([1, 1, 2, 5, 150]))
@@ -77,7 +85,9 @@ def test_untested_columns_are_never_read(rows, monkeypatch):
         frame.rename(columns=str.upper).assign(x0=0),
         pd.DataFrame(X),
     ]
-    forms += [kind(X) for kind in (sparse.csr_matrix, sparse.csc_array, sparse.coo_array, sparse.lil_matrix)]
+    forms += [
+        kind(X) for kind in (sparse.csr_matrix, sparse.csc_array, sparse.coo_array, sparse.lil_matrix, sparse.dok_array)
+    ]
     widths, read = [], tested_columns.read_table
     monkeypatch.setattr(model, "_table", None)
     monkeypatch.setattr(tested_columns, "read_table", lambda X, *rest: widths.append(X.shape[1]) or read(X, *rest))
@@ -114,6 +124,20 @@ def test_the_checks_hold_after_a_good_call(model):
 def test_an_untested_column_still_settles_a_doubtful_date(model):
     row = {"size": 0, "plan": "pro", "day": "04/02/2024", "grade": 1, "note": ""}
     assert [model.predict([row | {"paid": paid}])[0, 1] for paid in ("25/02/2024", "02/25/2024")] == [0, 1]
+
+
+def test_an_untested_column_still_settles_a_doubtful_number():
+    model = import_rules("if x0 > 100 then y0", [[1, 1], [200, 2]], [[0, 0], [1, 0]])
+    assert [model.predict([["1.250", other]])[0, 0] for other in ("2.5", "2,5")] == [0, 1]
+
+
+@pytest.mark.parametrize("widens", [False, True])
+def test_a_32_bit_cell_is_its_shortest_decimal_except_for_version_1(widens):
+    run = import_rules("if x0 > 0.2 then y0", [[0, 1], [1, 2]], [[0, 0], [1, 0]]).run_
+    model = RuleListClassifier.from_run(replace(run, read_options=replace(run.read_options, widen_float32=widens)))
+    row = np.float32([0.2, 1])
+    for X in (row[None], [row], [list(row)], [{"x0": row[0]}], pd.DataFrame(row[None])):
+        assert model.predict(X)[0, 0] == widens
 
 
 def test_a_new_cost_and_a_new_fit_take_effect_after_a_prediction():
