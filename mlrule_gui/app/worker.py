@@ -235,7 +235,7 @@ class Collector(QTimer):
         if len(sys.modules) > self._modules + 50:  # a library's objects live on, and walking them all would stall
             self._modules = len(sys.modules)
             gc.freeze()
-        elif time.monotonic() > self._full_due:
+        elif time.monotonic() > self._full_due + (0 if idle() else 60):  # not on top of the repaints that jobs cause
             self._full_due = time.monotonic() + 30
             gc.collect()
         else:

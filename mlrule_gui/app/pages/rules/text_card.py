@@ -98,7 +98,11 @@ class TextCard(Card):
         if snapshot is None or schema is None:
             return
 
+        is_changed = self._is_changed
+
         def read(control: Control) -> list[Rule]:
+            if not is_changed:
+                return list(snapshot.run.rules)
             shown = [snapshot.rule(index) for index in range(snapshot.size)]
             return keeping_unchanged(parse_rules(text, schema), snapshot.run.rules, shown)
 
