@@ -177,8 +177,7 @@ def subscriber(random: Random, number: int) -> Row:
         (contract == "monthly" and logins <= 2, 0.82),
         (complaints >= 3, 0.6),
         (contract == "monthly" and months <= 8, 0.42),
-        (payment == "invoice" and logins <= 10, 0.26),
-        (contract == "monthly", 0.1),
+        (payment == "invoice" and months <= 18, 0.26),
         (True, 0.02),
     )
     chance = next(chance for applies, chance in risks if applies)
