@@ -48,7 +48,6 @@ class MainWindow(QMainWindow):
         self._start.sample_chosen.connect(self.file_actions.open_sample)
         self._start.file_chosen.connect(self.file_actions.open)
         document.navigated.connect(self.go)
-        document.noticed.connect(lambda notice: notice.level == "info" and self.status.say(notice.text))
         document.action_asked.connect(self.commands.trigger)
         document.changed.connect(self._note)
         document.was_reset.connect(self.side_bar.learner.forget_changes)

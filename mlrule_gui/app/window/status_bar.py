@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from mlrule_gui.app import kernels
-from mlrule_gui.app.state.changes import Change
+from mlrule_gui.app.state.changes import Change, Notice
 from mlrule_gui.app.state.document import Document
 from mlrule_gui.app.widgets.basics import ElidedLabel, button, panel, row
 
@@ -27,12 +27,14 @@ class StatusBar(QStatusBar):
         self._poll = QTimer(self, interval=300)
         self._poll.timeout.connect(self._show_activity)
         self._poll.start()
+        document.noticed.connect(self._say)
         document.changed.connect(self._note)
         self._show_activity()
 
-    def say(self, text: str) -> None:
-        self.message.setText(text)
-        self._fade.start()
+    def _say(self, notice: Notice) -> None:
+        if notice.level == "info":
+            self.message.setText(notice.text)
+            self._fade.start()
 
     def _note(self, change: Change) -> None:
         if change & Change.STATUS:

@@ -116,7 +116,7 @@ class DataPage(Page):
         dataset, summary = profile.split.dataset, profile.summary
         table, unknown = dataset.table, len(dataset) - len(dataset.examples)
         of_rows = [f"{unknown:,} left out"] * bool(unknown) + [f"count as {summary.rows:,}"] * bool(dataset.weighting)
-        kinds = Counter(feature.kind for feature in table.columns)
+        kinds = Counter[str](feature.kind for feature in table.columns)
         of_features = next((f"{kinds[kind]:,} {words}" for kind, words in NOTED_KINDS.items() if kinds[kind]), "")
         figures = {
             "Rows": (f"{len(dataset):,}", ", ".join(of_rows)),

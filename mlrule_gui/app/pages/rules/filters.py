@@ -58,22 +58,17 @@ class _Choice(Combo):
         self.setMinimumWidth(72)
         self._everything = everything
         self._names: Sequence[str] = ()
-        self.addItem(everything)
+        self.offer([None], [everything])
         self.hide()
 
-    @property
-    def name(self) -> str | None:
-        return self._names[self.currentIndex() - 1] if self.currentIndex() > 0 else None
-
-    def offer(self, names: Sequence[str]) -> None:
+    def offer_names(self, names: Sequence[str]) -> None:
         """The chosen name stays on offer."""
-        chosen = self.name
+        chosen = self.currentData()
         names = [*names, chosen] if chosen is not None and chosen not in names else names
         if names != self._names:
             self._names = names
-            self.clear()
-            self.addItems([self._everything, *names])
-            self.setCurrentIndex(0 if chosen is None else names.index(chosen) + 1)
+            self.offer([None, *names], [self._everything, *names])
+            self.choose(chosen)
 
 
 class Filters(QWidget):
@@ -107,7 +102,7 @@ class Filters(QWidget):
 
     def offer(self, choices: FilterChoices) -> None:
         for choice, names in zip(self._choices, choices, strict=True):
-            choice.offer(names)
+            choice.offer_names(names)
         self._show_choices()
 
     def _show_choices(self) -> None:
@@ -134,7 +129,7 @@ class Filters(QWidget):
 
     def apply(self, rules: Sequence[Rule]) -> np.ndarray:
         """The indices of the rules to show."""
-        label, column, kind = (choice.name for choice in self._choices)
+        label, column, kind = (choice.currentData() for choice in self._choices)
         query = self.query
         self._clear.setVisible((label, column, kind) != (None, None, None) or bool(query))
         shown = [
