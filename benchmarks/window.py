@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -164,11 +165,12 @@ def project(app: "TimedApp", folder: Path) -> None:
 
 
 def new_rows(app: "TimedApp", folder: Path) -> None:
-    """The data's own file serves, with its held-out rows."""
+    """In a generated table two labels have changed places, which calls for an update. Other files stay as they are."""
     from mlrule_gui.app.state.navigation import FileToCheck
 
     document, page = app.document, app.window.pages["rules"]
-    app.measure("Check on new rows", lambda: document.go("predictions", FileToCheck(document.dataset.path)))
+    path = folder / "new.csv" if (folder / "new.csv").exists() else document.dataset.path
+    app.measure("Check on new rows", lambda: document.go("predictions", FileToCheck(path)))
     if page.drift.report and page.drift.report.review.edits:
         app.measure("Update", page.drift.update_asked.emit)
         app.measure("Update: accept all", page.panes.update_pane.accept_all.click)
@@ -206,6 +208,10 @@ def write_data(part: str, folder: Path, rows: int) -> Path:
     elif part in SHAPES:
         generated.write_numeric_csv(path, *SHAPES[part])
         generated.write_rules(folder / "rules.txt", RULES, *SHAPES[part][1:])
+    if path.exists():
+        with path.open() as old, (folder / "new.csv").open("w") as new:
+            new.write(next(old).replace('"label0","label1"', '"label1","label0"'))
+            new.writelines(islice(old, 50_000))
     public = {"bibtex": DATA / "bibtex" / "bibtex-train.arff", "text": DATA / "text" / "goemotions-train.csv"}
     return public.get(part, path)
 

@@ -1,7 +1,7 @@
 """Which measures suit what is predicted, and what they are called there. Importing this does not load numpy."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Protocol
 
 import msgspec
 
@@ -9,7 +9,16 @@ from mlrule_gui.engine.evaluation.catalogue import ALL_MEASURES, HEADLINE, MEASU
 
 if TYPE_CHECKING:
     from mlrule_gui.engine.table import Examples
-    from mlrule_gui.run import Model
+
+
+class _Labelled(Protocol):
+    """Examples, or a model."""
+
+    @property
+    def labels(self) -> tuple[str, ...]: ...
+
+    @property
+    def exclusive(self) -> bool: ...
 
 
 def _renamed(key: str, title: str, help: str) -> Measure:
@@ -54,7 +63,7 @@ class Target(msgspec.Struct, frozen=True):
         return cls("yes_no", flagged or examples.labels[-1 if rows[-1] <= rows[0] else 0])
 
     @staticmethod
-    def kind_of(owner: "Examples | Model") -> Literal["labels", "classes", "yes_no"]:
+    def kind_of(owner: _Labelled) -> Literal["labels", "classes", "yes_no"]:
         return "yes_no" if len(owner.labels) == 1 + owner.exclusive else "classes" if owner.exclusive else "labels"
 
     @property

@@ -122,5 +122,5 @@ def test_suggestions_for_errors_end_with_their_run(app):
     app.click("As text")
     app.document.put(dataclasses.replace(run, key=new_key()), show=True)
     app.settle()
-    assert not app.window.pages["rules"].suggestions.isVisible()
+    assert not app.window.pages["rules"].panes.suggestions.isVisible()
     assert not [notice for notice in app.notices if notice.level == "error"]
