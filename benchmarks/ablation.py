@@ -21,7 +21,7 @@ WITHOUT = {
     "Nothing": {},
     "Formulas": {"FORMULA_PASSES": 0},
     "Synthetic rows": {"TAUGHT_ROWS": range(0)},
-    "The trial before teaching": {"NOISY": 0.0, "FOREST_TOLERANCE": math.inf},
+    "The trial before teaching": {"NOISY": 0.0, "FOREST_TOLERANCE": math.inf, "TOLERATED_ROWS": math.inf},
     "Sharpening the forest's rates": {"SHARPNESS": 1.0},
     "Shrinking rates to the forest's": {"FOREST_PRIOR": 0.0},
     "Lower penalties with synthetic rows": {"TAUGHT_EVIDENCE": 1.0, "TAUGHT_READING": 1.0},

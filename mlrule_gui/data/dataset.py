@@ -61,7 +61,8 @@ class Dataset:
             self.table, self.labels, self.truth, self.read_options.target is not None, weights=self.weights
         )
         known = every if self.is_example.all() else every.take(np.flatnonzero(self.is_example))
-        return replace(known, find_splitter=partial(find_splitter, known, self._example_ids, self.read_options))
+        ids = self._example_ids
+        return replace(known, find_splitter=partial(find_splitter, known, ids, self.read_options), has_ids=bool(ids))
 
     @cached_property
     def _example_ids(self) -> dict[str, np.ndarray]:

@@ -1,6 +1,8 @@
 """Compiles kernels, and gives them the few machine operations that numba lacks."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
@@ -44,6 +46,18 @@ class _InnerCompiler(compiler.Compiler):
         return super().compile_extra(function)
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """The compiler makes so many objects that collecting would take a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
     """Like `@kernel`, with further options of `numba.njit`."""
     options["no_cfunc_wrapper"] = True
@@ -52,6 +66,7 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 
     def compile_lazily(function: Function) -> Function:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        compiled.compile = _without_garbage_collection()(compiled.compile)
         resolve = compiled.get_call_template  # else numba compiles a callee anew for each constant passed to it
         compiled.get_call_template = lambda args, keywords: resolve(tuple(map(types.unliteral, args)), keywords)
         compiled._cache = KernelCache(function)  # what `enable_caching` does, with our own class

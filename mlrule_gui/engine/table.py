@@ -204,6 +204,7 @@ class Examples:
     exclusive: bool = False
     find_splitter: Callable[[], Splitter] = Splitter  # it may take a pass over the rows, so it is called on demand
     weights: np.ndarray | None = None  # how many rows each row counts as: float64 and positive; None means all 1
+    has_ids: bool = True  # if not, no column can group the rows
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -212,7 +213,8 @@ class Examples:
         """The rows at the given indices, with their own weights or with these."""
         find_splitter = partial(_splitter_of_part, self.find_splitter, rows)
         weights = weights_of(rows, self.weights) if weights is None else weights
-        return Examples(self.table.take(rows), self.labels, self.truth[rows], self.exclusive, find_splitter, weights)
+        table, truth = self.table.take(rows), self.truth[rows]
+        return Examples(table, self.labels, truth, self.exclusive, find_splitter, weights, self.has_ids)
 
     @cached_property
     def weighted_count(self) -> int:
@@ -223,6 +225,11 @@ class Examples:
     def splitter(self) -> Splitter:
         """Knows how the rows depend on one another, by group and by time."""
         return self.find_splitter()
+
+    @property
+    def column_groups(self) -> np.ndarray | None:
+        """Each row's group if columns define them, and not if they only keep copies together."""
+        return self.splitter.groups if self.has_ids and self.splitter.method.groups else None
 
     @cached_property
     def truth_by_label(self) -> np.ndarray:

@@ -187,7 +187,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Scores with 95% intervals for all rows, and for each group of any of the file's columns."""
         require(isinstance(data, Dataset), "evaluate_by takes a Dataset, as `load_dataset` and `read` give.")
         examples, scored = self._examples(data, None)
-        examples = dataclasses.replace(examples, find_splitter=data.examples.find_splitter)
+        examples = dataclasses.replace(
+            examples, find_splitter=data.examples.find_splitter, has_ids=data.examples.has_ids
+        )
         by = AllColumns(data, scored.nonzero()[0]).table([column])
         scores = scores_by_group(self.model_, examples, by, _label_name(label))
         return pd.DataFrame(scores.records()).set_index("group").apply(pd.to_numeric)

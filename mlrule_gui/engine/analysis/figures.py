@@ -109,7 +109,7 @@ def _figures(
 
 
 def _from_rows(model: DecisionList, examples: Examples, control: Control | None) -> list[Figures]:
-    walk, flagged, groups = model.start(examples.table), flagged_label(model), examples.splitter.column_groups
+    walk, flagged, groups = model.start(examples.table), flagged_label(model), examples.column_groups
     label_counts = weighted_sum(examples.truth, examples.weights)
     weights = weights_or_ones(examples.weights, len(examples))
     total, found, is_decided = float(weights.sum()) or 1.0, [], np.zeros(len(examples), dtype=bool)

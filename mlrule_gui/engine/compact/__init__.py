@@ -13,7 +13,8 @@ as in a falling rule list (Wang and Rudin 2015).
             grow conditions that split it best
             search the best head and place for them, and insert the rule if it pays
         for each rule:
-            take it out, refit each condition against the other rules, and search its head and place again
+            take it out, and search its head and place again
+            if its gain has changed, refit each condition against the other rules
             put it back if it pays
     if there are texts or lists, search for keyword rules, which may also use that list's conditions
         if they need little else, they are the list; else start anew, with each set of keywords as a further feature
@@ -28,7 +29,7 @@ as in a falling rule list (Wang and Rudin 2015).
     synthetic.py         the synthetic rows; forest.py labels them
     search.py            the rounds: growing and revising rules
     working_list.py      the list under construction; tiers.py keeps its sums, and penalties.py prices it
-    condition_search.py  the best condition for some rows
+    condition_search.py  the best condition for some rows; scan.py finds the best cut through one feature
     head_search.py       the best head and place for a body; likelihood.py says what a tier is worth
     keywords/            rules on words and list items, which have a search of their own
     finishing.py         from the working list to rules; thresholds.py and folding.py tidy them

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.features import RankedFeature
-from mlrule_gui.engine.jit import kernel, kernel_lean
+from mlrule_gui.engine.jit import kernel_lean
 
 
 class BinnedData(NamedTuple):
@@ -29,50 +29,61 @@ class BinnedData(NamedTuple):
         first_rank = np.cumsum([0] + [len(feature.values) + 1 for feature in features], dtype=np.int64)
         first_bin, common_bin = np.zeros_like(first_rank), np.zeros(len(features), np.uint32)
         bin_of, row_start = np.zeros(first_rank[-1], np.uint32), np.zeros(ranks.shape[1] + 1, np.int64)
-        penalties, entries = np.array([feature.penalty for feature in features], float), np.zeros(0, np.uint32)
-        data = cls(ranks, unordered, penalties, first_rank, first_bin, bin_of, common_bin, row_start, entries)
-        _assign_bins(data, constants.BINS)
-        np.cumsum(row_start, out=row_start)
-        data = data._replace(entries=np.empty(row_start[-1], np.uint32))
-        _list_entries(data, row_start.copy())
-        return data
+        penalties = np.array([feature.penalty for feature in features], float)
+        edges = (1 - np.cos(np.linspace(0, np.pi, constants.BINS + 1))) / 2  # closer towards both ends
+        count = _assign_bins(ranks, unordered, first_rank, edges, first_bin, bin_of, common_bin)
+        entries = np.empty(count + 1, np.uint32)
+        _list_entries(ranks, first_rank.astype(np.uint32), bin_of, common_bin, row_start, entries)
+        return cls(ranks, unordered, penalties, first_rank, first_bin, bin_of, common_bin, row_start, entries[:count])
 
 
-@kernel
-def _assign_bins(data: BinnedData, bins: int) -> None:
-    """Fills in all but `entries`, and leaves each row's number of entries in `row_start`.
+@kernel_lean
+def _assign_bins(
+    ranks: np.ndarray,
+    unordered: np.ndarray,
+    first_rank: np.ndarray,
+    edges: np.ndarray,
+    first_bin: np.ndarray,
+    bin_of: np.ndarray,
+    common_bin: np.ndarray,
+) -> int:
+    """Fills in the last three, with bins that start at the quantiles in `edges`. Returns the number of entries.
 
     Bins are narrower towards both ends, where rare labels tend to lie. Distinct values count as much as rows do, or
     one common value would take all bins.
     """
-    for f in range(len(data.ranks)):
-        ranks, bin_of = data.ranks[f], data.bin_of[data.first_rank[f] : data.first_rank[f + 1]]
-        size, counts = len(bin_of) - 1, np.zeros(len(bin_of), np.int64)
-        for rank in ranks:
-            counts[rank] += 1
-        current, below, in_bin, most, next_edge = data.first_bin[f] - 1, 0, 0, -1, 0.0
+    entries, rows = 0, ranks.shape[1]
+    for f in range(len(ranks)):
+        own = bin_of[first_rank[f] : first_rank[f + 1]]  # each rank's count, until its bin replaces that
+        for row in range(rows):
+            own[ranks[f, row]] += 1
+        size, current, below, in_bin, most, edge = len(own) - 1, first_bin[f] - 1, 0, 0, -1, 0
+        per_row, per_rank = 0.5 / (rows - own[size] + 1e-9), 0.5 / (size + 1e-9)
         for rank in range(size + 1):
-            quantile = (below / max(len(ranks) - counts[size], 1) + rank / max(size, 1)) / 2
-            if rank == size or size <= bins or data.unordered[f] or quantile >= next_edge:
-                step = int(np.arccos(max(1 - 2 * quantile, -1.0)) / np.pi * bins + 1e-9) + 1
-                current, in_bin, next_edge = current + 1, 0, (1 - np.cos(step * np.pi / bins)) / 2
-            bin_of[rank] = current
-            below += counts[rank]
-            in_bin += counts[rank]
+            quantile = below * per_row + rank * per_rank + 1e-9
+            if rank == size or size < len(edges) or unordered[f] or quantile >= edges[edge]:
+                current, in_bin = current + 1, 0
+                while edge + 1 < len(edges) and edges[edge] <= quantile:
+                    edge += 1
+            below, in_bin, own[rank] = below + own[rank], in_bin + own[rank], current
             if in_bin > most:
-                most, data.common_bin[f] = in_bin, current
-        data.first_bin[f + 1] = current + 1
-        for row in range(len(ranks)):
-            data.row_start[row + 1] += bin_of[ranks[row]] != data.common_bin[f]
+                most, common_bin[f] = in_bin, current
+        first_bin[f + 1], entries = current + 1, entries + rows - most
+    return entries
 
 
 @kernel_lean
-def _list_entries(data: BinnedData, ends: np.ndarray) -> None:
-    for block in range(0, data.ranks.shape[1], 256):  # whose rows' entries stay in the cache
-        for f in range(len(data.ranks)):
-            first, common = data.first_rank[f], data.common_bin[f]
-            for row in range(block, min(block + 256, data.ranks.shape[1])):
-                own = data.bin_of[first + data.ranks[f, row]]
-                if own != common:
-                    data.entries[ends[row]] = own
-                    ends[row] += 1
+def _list_entries(
+    ranks: np.ndarray,
+    first_rank: np.ndarray,
+    bin_of: np.ndarray,
+    common_bin: np.ndarray,
+    row_start: np.ndarray,
+    entries: np.ndarray,
+) -> None:
+    count = 0
+    for row in range(ranks.shape[1]):
+        for f in range(len(ranks)):
+            own = entries[np.uint64(count)] = bin_of[first_rank[f] + ranks[f, row]]  # the next overwrites a common bin
+            count += own != common_bin[f]
+        row_start[row + 1] = count

@@ -65,14 +65,15 @@ TAUGHT_ROWS = range(60, 12_001)
 DENSE = 0.2
 """The least share of cells in which two rows differ. Crossing sparse rows, as of word counts, gains nothing."""
 
-NOISY, FOREST_TOLERANCE = 0.3, 1.05
-"""A forest teaches if the trial list leaves more than this share of the error, and it errs at most so much more."""
+NOISY, FOREST_TOLERANCE, TOLERATED_ROWS = 0.3, 0.05, 12
+"""A forest teaches if the trial list leaves more than this share of the error, and it errs at most so much more.
+That margin is for chance in a small table, so it is never more than the error of so many rows."""
 
-FORMULA_TOLERANCE = 0.95
+FORMULA_TOLERANCE = -0.05
 """A list with a formula is more likely to be the truth, so the forest must do better than that list."""
 
-TREES, IN_BAG, TREE_ROWS, LEAF_ROWS = 64, 0.8, 3_000, 3
-"""The forest: each tree sees this share of the rows, but no more than so many, and splits no node of so few."""
+TREES, IN_BAG, LEAF_ROWS = 60, 0.8, 3
+"""The forest: each tree sees this share of the rows, and splits no node of so few."""
 
 SYNTHETIC_ROWS, SYNTHETIC_SHARE, NEIGHBOURS = 6_000, 0.85, 5
 """Their number, their share of the weight, and how many neighbours a row may be crossed with."""
@@ -135,14 +136,20 @@ SCREEN_ROWS, SEGMENTS, PROMISING_FORMULA, FORMULA_PASSES = 256, 4, 0.5, 2
 """Formulas are compared on so many rows, and the winners of the best few segments on all. One that promises this part
 of what it needs is tried in the list. After a find the list is searched anew, at most so often."""
 
-TAUGHT_FEATURES = 300
+TREE_ROWS, FOREST_ROWS = 3_000, 60_000
+"""A tree sees no more than so many rows. There are fewer trees if together they would see more than so many."""
+
+TAUGHT_FEATURES = 170
 """With synthetic rows, the search keeps so many of the features that the forest used most."""
 
-BINS, HISTOGRAM_ROWS, HISTOGRAM_CELLS, SHORTLIST = 24, 800, 40_000, 3
+BINS, HISTOGRAM_ROWS, HISTOGRAM_CELLS, SHORTLIST = 24, 800, 12_000, 3
 """Features are compared in so many bins, on so many rows or cells if that is more. The best few then get all rows."""
 
 HEAD_LABELS, BODY_LABELS = 64, 12
 """A head search scores the labels that occur under the body, or this many. A body is refitted for the best few."""
+
+REFIT = 0.2
+"""A rule's body is refitted once its gain or its penalty has changed by this share."""
 
 NEW_PROPOSALS, CHANGED, PROMISING, SETTLED = 16, 0.1, 0.35, 0.01
 """A round splits this many tiers more than there are labels, and a tier again once it has changed by this share.

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from mlrule_gui.engine.compact.round_numbers import threshold_between
 from mlrule_gui.engine.conditions import Category, ColumnTerm, FeatureTest, Missing, Term, TextTest
-from mlrule_gui.engine.jit import kernel
+from mlrule_gui.engine.jit import kernel_lean
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.table import Column, Table
 
@@ -75,8 +75,8 @@ def rank_features(
             break
         part = sources[start : start + step]
         cells = _cells(table, part)
-        distinct, ranks = np.sort(cells), np.empty(cells.shape, np.uint16)
-        sizes = _rank(cells, distinct, ranks)
+        distinct, ranks = np.sort(cells), np.zeros(cells.shape, np.uint16)
+        _rank(cells, distinct, ranks, sizes := np.empty(len(part), np.int64))
         useful = ranks.min(axis=1) < ranks.max(axis=1)
         for f in np.flatnonzero(useful).tolist():
             source = part[f]
@@ -104,22 +104,21 @@ def _is_mostly_unique(ranks: np.ndarray, weights: np.ndarray, size: int) -> bool
     return bool(2 * np.count_nonzero(counts < 2) > counts.sum())
 
 
-@kernel
-def _rank(cells: np.ndarray, ordered: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """Moves each feature's distinct values to the front of `ordered`, and returns their numbers."""
-    sizes = np.zeros(len(cells), np.int64)
+@kernel_lean
+def _rank(cells: np.ndarray, ordered: np.ndarray, ranks: np.ndarray, sizes: np.ndarray) -> None:
+    """Moves each feature's distinct values to the front of `ordered`, counts them, and finds each cell among them."""
     for f in range(len(cells)):
         values, size = ordered[f], 0
         for value in values:
             if value == value and (size == 0 or value > values[size - 1]):
                 values[size] = value
                 size += 1
-        sizes[f] = size
+        sizes[f] = span = size
+        while span > 1:  # binary search for all rows at once: each lies in values[rank : rank + span]
+            half = span >> 1
+            upper = values[half:]
+            for row in range(cells.shape[1]):
+                ranks[f, row] += half * (upper[ranks[f, row]] <= cells[f, row])
+            span -= half
         for row in range(cells.shape[1]):
-            value, low, span = cells[f, row], 0, size
-            while span > 1:  # the value lies in values[low : low + span]
-                half = span >> 1
-                low += half * (values[low + half] <= value)
-                span -= half
-            ranks[f, row] = low if value == value else size
-    return sizes
+            ranks[f, row] = ranks[f, row] if cells[f, row] == cells[f, row] else size

@@ -95,13 +95,15 @@ def _record(rule: Candidate, names: list[str]) -> HeadScores:
     margins = head.rates - rule.cuts[head.labels]
     chosen = margins >= 0 if head.stops else head.gains > 0
     order = np.lexsort((-margins, ~chosen))[: max(constants.BODY_LABELS, np.count_nonzero(chosen))]
+    values = (
+        head.labels,
+        head.rates.round(4),
+        rule.cuts[head.labels].round(4),
+        head.gains + rule.literal_penalty,
+        margins,
+    )
     scored = [
-        ScoredLabel(
-            names[head.labels[k]],
-            round(float(head.rates[k]), 4),
-            round(float(rule.cuts[head.labels[k]]), 4),
-            None if head.stops or margins[k] < 0 else round(float(head.gains[k] + rule.literal_penalty), 3),
-        )
-        for k in order
+        ScoredLabel(names[label], rate, cut, None if head.stops or margin < 0 else round(gain, 3))
+        for label, rate, cut, gain, margin in zip(*(own[order].tolist() for own in values), strict=True)
     ]
     return HeadScores(tuple(scored), round(rule.literal_penalty, 3))

@@ -1,6 +1,7 @@
 """The steps of a fit on ranked features, from the sample to the finished list."""
 
 import math
+import time
 from collections.abc import Generator, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -34,6 +35,7 @@ from mlrule_gui.engine.table import Examples
 
 _TRIAL_SHARE = 0.75  # of the rows, from which the trial list learns
 _TRIAL_PROGRESS = 0.3
+_SHOWING_INTERVAL = 0.1  # seconds; spelling a list out takes about as long as a round on a small table
 
 
 class FoundRules(NamedTuple):
@@ -61,6 +63,7 @@ class Fit:
         self.choose_cuts: ChooseCuts = partial(choose_cuts, settings, [examples.labels[q] for q in self.searched])
         self.columns = [column for column in examples.table.columns if column.name not in settings.forbid]
         self.newest: Search | None = None
+        self._shown, self._shown_at = DecisionList.of(keep, examples), time.monotonic()
 
     def run(
         self, text_tests: Mapping[TextTest, float], start: float, end: float
@@ -101,8 +104,10 @@ class Fit:
         tested = trial.tested_features()
         teacher = synthetic.Teacher.of(sample.without_terms_but(tested), constant_errors, self.control)
         has_formula = any(isinstance(sample.features[f].source, Formula) for f in tested)
-        tolerance = constants.FORMULA_TOLERANCE if has_formula else constants.FOREST_TOLERANCE
-        keeps_up = held_out @ teacher.row_errors < tolerance * list_error
+        margin = min(constants.FOREST_TOLERANCE, constants.TOLERATED_ROWS / held_out.sum())
+        keeps_up = (
+            held_out @ teacher.row_errors < (1 + (constants.FORMULA_TOLERANCE if has_formula else margin)) * list_error
+        )
         return teacher if keeps_up and teacher.has_signal and not self.control.stopped else None
 
     def _taught(self, teacher: synthetic.Teacher, places: np.ndarray) -> tuple[Sample, Prior]:
@@ -121,8 +126,9 @@ class Fit:
         self.newest = self.newest or search
         for done in search.run():
             self.newest = search if done > 0.5 else self.newest
-            model = self._newest_list()
-            yield Progress(model, start + (end - start) * done, several(len(model.rules), "rule"))
+            if time.monotonic() > self._shown_at + _SHOWING_INTERVAL:
+                self._shown, self._shown_at = self._newest_list(), time.monotonic()
+            yield Progress(self._shown, start + (end - start) * done, several(len(self._shown.rules), "rule"))
         self.newest = self.newest if self.control.stopped else search
         return search
 

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.compact.condition_search import OFFSET, POSITIVES, WEIGHT, Criterion, best_cuts, total_of
+from mlrule_gui.engine.compact.condition_search import best_cuts, total_of
 from mlrule_gui.engine.compact.operands import Operands, Pair
+from mlrule_gui.engine.compact.scan import OFFSET, POSITIVES, WEIGHT, Criterion
 from mlrule_gui.engine.compact.search import Search
-from mlrule_gui.engine.compact.tiers import DEFAULT, reachable_rows
+from mlrule_gui.engine.compact.tiers import DEFAULT
 from mlrule_gui.engine.compact.working_list import Body
 from mlrule_gui.engine.conditions import Formula
 
@@ -47,10 +48,10 @@ class Screen:
         self._list, self._operands, self._label, self._goal = working, operands, label, search.criterion(label)
         self._limit = search.limits.conditions
         self._bodies = {s: working.rules[s].body for s in working.order[:-1] if working.rules[s].label == label}
-        rates, self._owners = tiers.rates(slice(None), labels), tiers.owners[:, label].astype(np.intp)
+        rates, self._owners = tiers.rates(), tiers.owners[:, label].astype(np.intp)
         self._sums = np.zeros((len(tiers.weights), 4))
-        self._is_free = reachable_rows(tiers, DEFAULT, 0, labels, np.log(np.dstack([1 - rates, rates])), self._sums)
-        residuals = self._sums[:, POSITIVES] - self._sums[:, WEIGHT] * rates[self._owners, 0]
+        self._is_free = tiers.reachable(rates, DEFAULT, 0, labels, self._sums)
+        residuals = self._sums[:, POSITIVES] - self._sums[:, WEIGHT] * rates[:, label].take(self._owners)
         self._pairs = operands.pairs([test.feature for body in self._bodies.values() for test in body], residuals)
 
     def best(self, least_gain: float) -> list[Find]:
@@ -73,7 +74,7 @@ class Screen:
         """A rule may join its rivals, or else replace them and leave the other rows one rate."""
         working, label, values = self._list, self._label, self._operands.values(formulas, rows)
         goals = self._goal, segment._replace(rows=np.arange(len(rows)), sums=sums).split(self._goal)
-        joining, replacing = best_cuts(values, np.argsort(values), sums, goals, len(rows) // cuts + 1)
+        joining, replacing = best_cuts(values, sums, goals, len(rows) // cuts + 1)
         inside = np.bincount(self._owners[rows], sums[:, WEIGHT], len(working.tiers.positions))
         saved = sums[:, OFFSET].sum()
         for slot in segment.rivals:

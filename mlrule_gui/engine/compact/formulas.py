@@ -10,14 +10,13 @@ import math
 import numpy as np
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.compact.binning import BinnedData
-from mlrule_gui.engine.compact.condition_search import Effort, best_condition
+from mlrule_gui.engine.compact.condition_search import ConditionSearch
 from mlrule_gui.engine.compact.formula_screen import Find, Screen
 from mlrule_gui.engine.compact.operands import Operands
 from mlrule_gui.engine.compact.penalties import Penalties
 from mlrule_gui.engine.compact.sample import Sample
 from mlrule_gui.engine.compact.search import Search
-from mlrule_gui.engine.compact.working_list import RankCondition, WorkingList
+from mlrule_gui.engine.compact.working_list import WorkingList
 from mlrule_gui.engine.learning import Control
 
 
@@ -55,13 +54,10 @@ def _with_formula(search: Search, operands: Operands, find: Find, label: int, co
     """None unless the revised list still tests the formula."""
     sample, segment = search.list.sample, find.segment
     features, ranks = operands.ranked(find.formula, control)
-    goal, effort = segment.split(search.criterion(label)), Effort(len(segment.rows), 1)
-    found, accepted, _, penalty = best_condition(
-        BinnedData.of(features, ranks), segment.rows, segment.sums, goal, effort
-    )
-    if found < 0:
+    alone = ConditionSearch(sample._replace(features=features, ranks=ranks))
+    if not (found := alone.best(segment.rows, segment.sums, segment.split(search.criterion(label)))):
         return None
-    test = RankCondition(len(sample.features), accepted, penalty, accepted[ranks[0]])
+    test = found[0]._replace(feature=len(sample.features))
     larger = sample._replace(features=sample.features + features, ranks=np.vstack([sample.ranks, ranks]))
     other = search.revised(larger, label, segment.rivals, (*segment.body, test))
     return other if test.feature in other.list.tested_features() else None

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.compact.likelihood import decision_value, log_likelihood, smoothed_rate
-from mlrule_gui.engine.compact.tiers import FULL, Tiers
-from mlrule_gui.engine.jit import kernel
+from mlrule_gui.engine.compact.tiers import PER_STEP, Tiers
+from mlrule_gui.engine.jit import kernel_inline, kernel_lean
 
 _NO_HEAD = -1e30
 
@@ -41,22 +41,22 @@ class HeadResult(NamedTuple):
     labels: np.ndarray  # those that were scored
 
 
-@kernel
 def labels_to_score(tiers: Tiers, rows: np.ndarray, by_frequency: np.ndarray, fewest: int) -> np.ndarray:
     """Those that occur in the rows, and the commonest others. A label that is absent there has little to gain."""
     occurs = np.zeros(len(by_frequency), np.uint8)
+    _find_labels(tiers.targets, rows, occurs)
+    occurs[by_frequency[occurs[by_frequency] == 0][: max(fewest - np.count_nonzero(occurs), 0)]] = 1
+    return occurs.nonzero()[0]
+
+
+@kernel_lean
+def _find_labels(targets: np.ndarray, rows: np.ndarray, occurs: np.ndarray) -> None:
     for row in rows:
-        targets = tiers.targets[row]
+        own = targets[row]
         for q in range(len(occurs)):
-            occurs[q] |= targets[q]
-    room = fewest - np.count_nonzero(occurs)
-    for q in by_frequency:
-        if room > 0 and not occurs[q]:
-            occurs[q], room = 1, room - 1
-    return np.flatnonzero(occurs)
+            occurs[q] |= own[q]
 
 
-@kernel
 def search_head(
     tiers: Tiers,
     rows: np.ndarray,
@@ -64,47 +64,76 @@ def search_head(
     labels: np.ndarray,
     objective: Objective,
     penalties: HeadPenalties,
-) -> tuple[float, float, int, bool, np.ndarray, np.ndarray]:
-    """The fields of a `HeadResult`. `rows` are those that the body covers, and `order` has the list's slots."""
-    count, last = len(labels), len(order) - 1
-    taken = np.zeros((len(order) + 1, count, 2))  # per position and label, the weight and positives under the body
-    for row in rows:
-        weight, owners, targets = tiers.weights[row], tiers.owners[row], tiers.targets[row]
-        for k in range(count):
-            position = tiers.positions[owners[labels[k]]]  # kept rules get the spare last entry
-            taken[position, k, 0] += weight
-            taken[position, k, 1] += weight * targets[labels[k]] / FULL
+) -> HeadResult:
+    """`rows` are those that the body covers, and `order` has the list's slots."""
+    taken, per_label = np.zeros((len(tiers.positions), len(labels), 2)), np.zeros((10, len(labels)))
+    found = _search_head(tiers, rows, order, labels, objective, penalties, taken, per_label)
+    return HeadResult(*found, per_label[0], per_label[1], labels)
 
-    own, others = np.zeros((count, 2)), np.zeros((count, 2))
-    likelihoods, gains, nets, rates = np.zeros(count), np.zeros(count), np.zeros(count), np.zeros(count)
+
+@kernel_lean
+def _search_head(
+    tiers: Tiers,
+    rows: np.ndarray,
+    order: np.ndarray,
+    labels: np.ndarray,
+    objective: Objective,
+    penalties: HeadPenalties,
+    taken: np.ndarray,
+    per_label: np.ndarray,
+) -> tuple[float, float, int, bool]:
+    """`taken` gets the weight and positives under the body, per slot and label. `per_label` gets the results."""
+    count, last, prior, cuts = len(labels), len(order) - 1, tiers.prior, objective.cuts
+    for listed in rows:
+        row = np.uint64(listed)
+        weight, step = tiers.weights[row], tiers.weights[row] * PER_STEP
+        for k in range(count):
+            q = np.uint64(labels[k])
+            owner = tiers.owners[row, q]
+            taken[owner, k, 0] += weight
+            taken[owner, k, 1] += step * tiers.targets[row, q]
+
+    best_gains, best_rates, likelihoods, gains, nets, rates = (
+        per_label[0],
+        per_label[1],
+        per_label[2],
+        per_label[3],
+        per_label[4],
+        per_label[5],
+    )
+    own, others = per_label[6:8], per_label[8:]
+    parts = objective.likelihood_weight, objective.decision_weight, objective.decision_width
     best_gain, best_evidence, best_position, best_stops = _NO_HEAD, 0.0, last, False
-    best_gains, best_rates = np.zeros(count), np.zeros(count)
     for position in range(last, -1, -1):
         # `own` sums the cells that a rule at this position takes, and `others` is what the later rules gain by that.
         slot, changed = order[position], False
         for k in range(count):
-            if taken[position, k, 0] > 0:
+            moved, moved_positives = taken[slot, k, 0], taken[slot, k, 1]
+            if moved > 0:
                 q, changed = labels[k], True
-                weight, positives = tiers.tier_weights[slot, q], tiers.tier_positives[slot, q]
-                before = _values(tiers, q, weight, positives, objective)
-                after = _values(tiers, q, weight - taken[position, k, 0], positives - taken[position, k, 1], objective)
-                for j in range(2):
-                    own[k, j] += taken[position, k, j]
-                    others[k, j] += after[j] - before[j]
-                likelihood, value, rates[k] = _values(tiers, q, own[k, 0], own[k, 1], objective)
-                likelihoods[k], gains[k] = likelihood + others[k, 0], value + others[k, 1]
+                weight, positives, fixed = (
+                    tiers.tier_weights[slot, q],
+                    tiers.tier_positives[slot, q],
+                    (tiers.base_rates[q], prior, cuts[q]),
+                )
+                before = _values(weight, positives, fixed, parts)
+                after = _values(weight - moved, positives - moved_positives, fixed, parts)
+                own[0, k], own[1, k] = own[0, k] + moved, own[1, k] + moved_positives
+                others[0, k], others[1, k] = others[0, k] + after[0] - before[0], others[1, k] + after[1] - before[1]
+                likelihood, value, rates[k] = _values(own[0, k], own[1, k], fixed, parts)
+                likelihoods[k], gains[k] = likelihood + others[0, k], value + others[1, k]
         if not (changed or count == 1):
             continue
         named, named_evidence, stopping, stopping_evidence, predicted = 0.0, 0.0, 0.0, 0.0, 0
         for k in range(count):
-            is_predicted = rates[k] >= objective.cuts[labels[k]]
-            reads_well = is_predicted if count > 1 else _falls(tiers, order, position, rates[k], taken[position, 0])
+            is_predicted = rates[k] >= cuts[labels[k]]
+            reads_well = is_predicted if count > 1 else _falls(tiers, order, position, rates[k], taken[slot, 0])
             nets[k] = gains[k] - penalties.literal - (0.0 if reads_well else penalties.negation)
-            if likelihoods[k] <= penalties.rate:  # its rate differs only by chance
-                nets[k] = min(nets[k], 0.0)
+            if nets[k] > 0 and likelihoods[k] <= penalties.rate:  # its rate differs only by chance
+                nets[k] = 0.0
             if nets[k] > 0:
                 named, named_evidence = named + nets[k], named_evidence + likelihoods[k] - penalties.rate
-            chance = penalties.rate * min(1.0, own[k, 0] * tiers.base_rates[labels[k]] + own[k, 1])
+            chance = penalties.rate * min(1.0, own[0, k] * tiers.base_rates[labels[k]] + own[1, k])
             stopping += gains[k] - chance * objective.likelihood_weight
             stopping_evidence, predicted = stopping_evidence + likelihoods[k] - chance, predicted + is_predicted
         named = named + penalties.literal - penalties.no_stop if named > 0 else _NO_HEAD  # the first label is free
@@ -114,10 +143,10 @@ def search_head(
             best_evidence = (stopping_evidence if best_stops else named_evidence) + penalties.rate
             for k in range(count):
                 best_gains[k], best_rates[k] = gains[k] if best_stops else nets[k], rates[k]
-    return best_gain, best_evidence, best_position, best_stops, best_gains, best_rates
+    return best_gain, best_evidence, best_position, best_stops
 
 
-@kernel
+@kernel_inline
 def _falls(tiers: Tiers, order: np.ndarray, position: int, rate: float, taken: np.ndarray) -> bool:
     """For a single label: whether the rate lies between those of the rules around the position."""
     before, after, base_rate = order[max(position - 1, 0)], order[position], tiers.base_rates[0]
@@ -126,12 +155,13 @@ def _falls(tiers: Tiers, order: np.ndarray, position: int, rate: float, taken: n
     return smoothed_rate(weight, positives, base_rate, tiers.prior) <= rate and (rate <= higher or position == 0)
 
 
-@kernel
+@kernel_inline
 def _values(
-    tiers: Tiers, label: int, weight: float, positives: float, objective: Objective
+    weight: float, positives: float, label: tuple[float, float, float], parts: tuple[float, float, float]
 ) -> tuple[float, float, float]:
     """A tier's log-likelihood, its part of the objective, and its rate."""
-    rate = smoothed_rate(weight, positives, tiers.base_rates[label], tiers.prior)
+    (base_rate, prior, cut), (likelihood_weight, decision_weight, width) = label, parts
+    rate = smoothed_rate(weight, positives, base_rate, prior)
     likelihood = log_likelihood(weight, positives, rate)
-    decision = decision_value(weight, positives, rate, objective.cuts[label], objective.decision_width)
-    return likelihood, objective.likelihood_weight * likelihood + objective.decision_weight * decision, rate
+    decision = decision_value(weight, positives, rate, cut, width) if decision_weight else 0.0
+    return likelihood, likelihood_weight * likelihood + decision_weight * decision, rate

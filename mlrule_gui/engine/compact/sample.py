@@ -1,5 +1,6 @@
 """What the search works on: a whole small table, or weighted rows and the promising columns of a large one."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from mlrule_gui.engine.splits.copies import copy_numbers
 from mlrule_gui.engine.table import Column, Examples
 from mlrule_gui.engine.weights import weights_or_ones
 
+FOLDS = 5
 _BLOCK_CELLS = 1_000_000
 
 
@@ -50,13 +52,15 @@ class Sample(NamedTuple):
         return self._replace(features=[self.features[f] for f in kept], ranks=self.ranks[kept])
 
     def draws(self, count: int, share: float) -> np.ndarray:
-        """Count × rows: for each of some random subsets with this share of the observations, if a row has any in it."""
+        """Count × rows: for each of some random subsets with this share of the observations, if a row has any in it.
+
+        Each run of `FOLDS` subsets covers the rows evenly, as the folds of a cross-validation do.
+        """
         rows, is_grouped = np.arange(len(self.groups)), self.groups >= 0
         chances = 1 - (1 - share) ** np.where(is_grouped, 1, np.maximum(self.real_rows, 1))
-        return (
-            np.random.default_rng(count).random((count, len(rows)))[:, np.where(is_grouped, self.groups, rows)]
-            < chances
-        )
+        runs = np.random.default_rng(count).random((math.ceil(count / FOLDS), 1, len(rows)))
+        numbers = runs[:, :, np.where(is_grouped, self.groups, rows)] + np.arange(min(count, FOLDS))[:, None] / FOLDS
+        return (numbers - (numbers >= 1) < chances).reshape(-1, len(rows))[:count]
 
 
 def draw_sample(
@@ -72,7 +76,7 @@ def draw_sample(
     Each of the `text_tests` becomes a yes/no feature, with that extra penalty in nats.
     """
     weights = weights_or_ones(examples.weights, len(examples))
-    groups = examples.splitter.column_groups
+    groups = examples.column_groups
     design_effect = _design_effect(examples.truth, weights, groups)
     rows, steps = _draw_rows(examples.truth[:, labels])
     if len(rows) < len(examples):
@@ -137,8 +141,8 @@ def _design_effect(truth: np.ndarray, weights: np.ndarray, groups: np.ndarray | 
 
 def independent_weights(examples: Examples) -> np.ndarray:
     """Per row, how many independent rows it is worth, given its group or its copies."""
-    weights, splitter = weights_or_ones(examples.weights, len(examples)), examples.splitter
-    groups = splitter.groups if splitter.method.groups else copy_numbers(examples.table, weights)
+    weights, groups = weights_or_ones(examples.weights, len(examples)), examples.column_groups
+    groups = copy_numbers(examples.table, weights) if groups is None else groups
     return _independent(examples.truth, weights, groups)
 
 

@@ -4,24 +4,17 @@ import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.compact.binning import BinnedData
-from mlrule_gui.engine.compact.condition_search import (
-    POSITIVES,
-    WEIGHT,
-    Criterion,
-    Effort,
-    best_condition,
-    total_of,
-    worth_of,
-)
+from mlrule_gui.engine.compact.condition_search import ConditionSearch, total_of, worth_of
 from mlrule_gui.engine.compact.sample import Sample
-from mlrule_gui.engine.compact.tiers import DEFAULT, reachable_rows, tier_rows
-from mlrule_gui.engine.compact.working_list import Body, Candidate, RankCondition, WorkingList
+from mlrule_gui.engine.compact.scan import IMPOSSIBLE, POSITIVES, WEIGHT, Criterion
+from mlrule_gui.engine.compact.tiers import DEFAULT
+from mlrule_gui.engine.compact.working_list import Body, Candidate, WorkingList
 from mlrule_gui.engine.learning import Control
 
 ChooseCuts = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -37,7 +30,8 @@ class Proposal:
     body: Body
     weight: float  # of the tier when they were grown
     positives: float
-    gain: float  # as last evaluated, or else as grown
+    gain: float  # as grown
+    evaluated_gain: float | None = None  # as a rule, at the last try
 
 
 class Limits(NamedTuple):
@@ -56,13 +50,8 @@ class Search:
         self._noise = np.ones(len(working.cuts))  # per label, the part of the evidence that is asked for
 
     @cached_property
-    def _data(self) -> BinnedData:
-        return BinnedData.of(self.list.sample.features, self.list.sample.ranks)
-
-    @cached_property
-    def _effort(self) -> Effort:
-        affordable = int(constants.HISTOGRAM_CELLS * len(self._sums) / max(len(self._data.entries), 1))
-        return Effort(max(constants.HISTOGRAM_ROWS, affordable), constants.SHORTLIST)
+    def _conditions(self) -> ConditionSearch:
+        return ConditionSearch(self.list.sample)
 
     def run(self) -> Iterator[float]:
         """Yields the share of the work done after each round."""
@@ -70,7 +59,8 @@ class Search:
             if self._may_go_on():
                 self._round(factor)
                 yield done
-        self._grown.clear()  # some were refused only for their form
+        for proposal in chain.from_iterable(self._grown.values()):
+            proposal.evaluated_gain = None  # some were refused only for their form
         yield from self._settle(1.0, 0.7)
         if not (self.list.sample.synthetic_rows or self._control.stopped):
             yield from self._second_pass()
@@ -161,9 +151,9 @@ class Search:
                 if rule.value > (constants.PROMISING - 1) * rule.penalty:
                     rule = self._shortened(rule)
             penalty = working.penalties.of_rule(body, label)
-            proposal.gain = penalty * (1 + rule.value / rule.penalty)
+            proposal.evaluated_gain = penalty * (1 + rule.value / rule.penalty)
             if rule.value > 0:
-                added, proposal.gain = self._revise(working.insert(rule)) or added, 0.0
+                added, proposal.evaluated_gain = self._revise(working.insert(rule)) or added, 0.0
         if added:
             self._revise_all()
         return float(1 - working.losses().sum() / loss) if loss > 0 else 0.0
@@ -187,7 +177,10 @@ class Search:
                 ]
                 budget -= len(known)
             proposals += [proposal for proposal in known if proposal.body]
-        promises = [proposal.gain / working.penalties.of_rule(proposal.body, proposal.label) for proposal in proposals]
+        gains = (own.gain if own.evaluated_gain is None else own.evaluated_gain for own in proposals)
+        promises = [
+            gain / working.penalties.of_rule(own.body, own.label) for gain, own in zip(gains, proposals, strict=True)
+        ]
         return [proposals[k] for k in np.argsort(promises, kind="stable")[::-1] if promises[k] > constants.PROMISING]
 
     def _directions(self, slot: int, label: int) -> tuple[float, ...]:
@@ -201,7 +194,7 @@ class Search:
     def _grow(self, slot: int, label: int, direction: float) -> Proposal:
         """With several labels, a part whose rate is still below the cut is split again."""
         working, penalties = self.list, self.list.penalties
-        rows = tier_rows(working.tiers, slot, label, self._sums)
+        rows = working.tiers.rows_of(slot, label, self._sums)
         weight, positives = self._totals(rows)
         proposal = Proposal(slot, label, (), weight, positives, 0.0)
         while True:
@@ -229,9 +222,10 @@ class Search:
         body: Body = ()
         best, best_value = (body, 0.0), -math.inf
         while len(body) < most:
-            condition, worth = self._best_condition(rows, goal)
-            if condition is None or worth + condition.penalty <= last + least:
+            found = self._conditions.best(rows, self._sums, goal)
+            if not found or found[1] + found[0].penalty <= last + least:
                 break
+            condition, worth = found
             body, last, rows = (*body, condition), worth + condition.penalty, rows[condition.cover[rows]]
             value = last - start - penalties.of_rule(body, label) / penalties.factor
             if value > best_value:
@@ -249,18 +243,19 @@ class Search:
 
     def _revise(self, slot: int) -> bool:
         """Take a rule out, refit it against the others, and put it back where it does best, if it pays."""
-        working = self.list
-        labels = working.rules[slot].head_labels()[: constants.BODY_LABELS]
-        rates = working.tiers.rates(slice(None), labels)
+        working, rates = self.list, self.list.tiers.rates()
         old, position = working.remove(slot)
-        log_rates = np.log(np.dstack([1 - rates, rates]))
-        reachable = reachable_rows(working.tiers, slot, position, labels, log_rates, self._sums)
-        goal = self.criterion(old.label)._replace(rate=rates[slot, 0])
-        rule, body = working.evaluate(old.body, old.label), self._refitted(old.body, old.label, reachable, goal)
-        if body is not old.body:
-            rule = max(rule, working.evaluate(body, old.label), key=_value)
-        if (rule := self._shortened(rule)).value > 0:
-            working.insert(rule)
+        rule, refitted_at = working.evaluate(old.body, old.label), old.refitted_at
+        if _needs_refitting(old, rule):
+            labels = old.head_labels()[: constants.BODY_LABELS]
+            reachable = working.tiers.reachable(rates, slot, position, labels, self._sums)
+            goal = self.criterion(old.label)._replace(rate=rates[slot, labels[0]])
+            if (body := self._refitted(old.body, old.label, reachable, goal)) is not old.body:
+                rule = max(rule, working.evaluate(body, old.label), key=_value)
+            rule = self._shortened(rule)
+            refitted_at = rule.head.gain, rule.penalty
+        if rule.value > 0:
+            working.insert(rule._replace(refitted_at=refitted_at), slot)
         return rule.value > 0
 
     def _refitted(self, body: Body, label: int, reachable: np.ndarray, goal: Criterion) -> Body:
@@ -272,9 +267,8 @@ class Search:
                 now = worth_of(rows[body[place].cover[rows]], self._sums, goal) - body[place].penalty
             else:
                 now = worth_of(rows, self._sums, goal) + penalty
-            condition, worth = self._best_condition(rows, goal)
-            if condition is not None and worth > now + 1e-6:
-                body = (*body[:place], condition, *body[place + 1 :])
+            if found := self._conditions.best(rows, self._sums, goal, max(now, IMPOSSIBLE / 2) + 1e-6):
+                body = (*body[:place], found[0], *body[place + 1 :])
             place += 1
         return body
 
@@ -312,15 +306,16 @@ class Search:
         set_penalty = penalties.reading[label] / penalties.factor * constants.SET_SIZE
         return Criterion(tiers.base_rates[label], tiers.prior, choice, set_penalty, self.list.min_coverage - 1e-6)
 
-    def _best_condition(self, rows: np.ndarray, goal: Criterion) -> tuple[RankCondition | None, float]:
-        feature, accepted, worth, penalty = best_condition(self._data, rows, self._sums, goal, self._effort)
-        if feature < 0:
-            return None, worth
-        return RankCondition(feature, accepted, penalty, accepted.take(self._data.ranks[feature])), worth
-
 
 def _value(rule: Candidate) -> float:
     return rule.value
+
+
+def _needs_refitting(old: Candidate, now: Candidate) -> bool:
+    """Not if a rule still pays, and its gain and its penalty are much as they were after its last refit."""
+    (gain, penalty), margin = old.refitted_at, constants.REFIT
+    is_alike = abs(now.head.gain - gain) < margin * gain and abs(now.penalty - penalty) < margin * penalty
+    return not (is_alike and now.value > 0 and now.label == old.label)
 
 
 def _has_changed(known: Proposal, weight: float, positives: float) -> bool:

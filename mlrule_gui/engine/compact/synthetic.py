@@ -10,6 +10,7 @@ from mlrule_gui.engine.compact.tiers import FULL
 from mlrule_gui.engine.learning import Control
 
 _PARENTS, _MATES = 2_000, 1_000  # neighbours are found for this many rows, among that many
+_BLOCK_ROWS = 128  # whose distances stay in the cache
 
 
 def suits(sample: Sample) -> bool:
@@ -71,12 +72,21 @@ def _crossings(sample: Sample) -> np.ndarray:
     ranks, rng, count = sample.ranks, np.random.default_rng(0), constants.SYNTHETIC_ROWS
     points = np.rint(ranks.T * (60 / ranks.max(axis=1))).astype(np.float32)  # small whole numbers give exact distances
     order = rng.permutation(len(points))
-    parents, mates = order[:_PARENTS], order[:_MATES]
-    distances = (points[mates] ** 2).sum(axis=1) - 2 * points[parents] @ points[mates].T
-    keys = distances.astype(np.int64) * len(points) + mates  # ties go the same way on every machine
-    nearest = np.sort(np.partition(keys, constants.NEIGHBOURS, axis=1)[:, : constants.NEIGHBOURS + 1]) % len(points)
+    parents, mates = order[:_PARENTS], np.sort(order[:_MATES])
+    nearest = mates[_nearest(points[parents], points[mates], constants.NEIGHBOURS + 1)]
     shares = sample.weights[parents].cumsum()
     picks = np.searchsorted(shares, (np.arange(count) + 0.5) / count * shares[-1])
     others = nearest[picks, 1 + rng.integers(constants.NEIGHBOURS, size=count)]
     one, two = ranks.take(parents[picks], axis=1), ranks.take(others, axis=1)
     return one + (two - one) * rng.integers(2, size=one.shape, dtype=bool)
+
+
+def _nearest(points: np.ndarray, others: np.ndarray, count: int) -> np.ndarray:
+    """Per point, the places of so many others, the nearest first. Of equally near ones, the first comes first."""
+    squares, doubled, found = (others**2).sum(axis=1), -2 * others.T, np.empty((count, len(points)), np.intp)
+    for start in range(0, len(points), _BLOCK_ROWS):
+        distances = points[start : start + _BLOCK_ROWS] @ doubled  # less each point's own square
+        distances += squares
+        for places in found[:, start : start + _BLOCK_ROWS]:
+            distances[np.arange(len(places)), distances.argmin(axis=1, out=places)] = np.inf
+    return found.T

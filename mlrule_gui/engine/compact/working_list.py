@@ -1,23 +1,17 @@
 """The list under construction: it finds the head, place and value of a body, and takes rules in and out."""
 
 import math
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from mlrule_gui.engine.compact import constants
+from mlrule_gui.engine.compact.condition_search import RankCondition
 from mlrule_gui.engine.compact.head_search import HeadResult, Objective, labels_to_score, search_head
 from mlrule_gui.engine.compact.penalties import Penalties, Task
 from mlrule_gui.engine.compact.sample import Sample
-from mlrule_gui.engine.compact.tiers import DEFAULT, FULL, Tiers, reassign
-
-
-class RankCondition(NamedTuple):
-    feature: int
-    accepted: np.ndarray  # per rank
-    penalty: float  # its feature's own, and that for the choice among the feature's conditions
-    cover: np.ndarray  # per row
-
+from mlrule_gui.engine.compact.tiers import DEFAULT, FULL, Tiers
 
 Body = tuple[RankCondition, ...]
 
@@ -33,6 +27,7 @@ class Candidate(NamedTuple):
     label: int  # the one that gains most
     cuts: np.ndarray  # per label, at the time
     literal_penalty: float
+    refitted_at: tuple[float, float] = (0.0, 0.0)  # its gain and its penalty when its body was last refitted
 
     def head_labels(self) -> np.ndarray:
         """Those that it decides, the one that gains most first."""
@@ -74,7 +69,7 @@ class WorkingList:
 
     def row_errors(self) -> np.ndarray:
         """Per row, the squared error of its rates."""
-        rates = self.tiers.rates(slice(None))[self.tiers.owners, self._every_label]
+        rates = self.tiers.rates()[self.tiers.owners, self._every_label]
         return ((rates - self.tiers.targets / FULL) ** 2).sum(axis=1)
 
     def description_length(self) -> float:
@@ -121,8 +116,7 @@ class WorkingList:
         if len(labels) > constants.HEAD_LABELS:
             labels = labels_to_score(self.tiers, rows, self._by_frequency, constants.HEAD_LABELS)
         head_penalties = self.penalties.of_head(label)
-        found = search_head(self.tiers, rows, self._order, labels, self._objective, head_penalties)
-        head = HeadResult(*found, labels)
+        head = search_head(self.tiers, rows, self._order, labels, self._objective, head_penalties)
         label = int(labels[head.gains.argmax()])
         penalty = self.penalties.of_rule(body, label)
         value, surplus = head.gain - penalty, head.evidence - self.penalties.evidence_for(body, label)
@@ -132,9 +126,9 @@ class WorkingList:
             value = value if self.tiers.real_rows[reached].sum() >= self.min_coverage else -math.inf
         return Candidate(value, penalty, surplus, body, head, label, self.cuts, head_penalties.literal)
 
-    def insert(self, rule: Candidate) -> int:
-        """Returns its slot."""
-        slot = next(free for free in range(DEFAULT + 1, len(self.rules) + DEFAULT + 2) if free not in self.rules)
+    def insert(self, rule: Candidate, slot: int | None = None) -> int:
+        """Into that slot, or else a free one, which is returned."""
+        slot = slot or next(free for free in count(DEFAULT + 1) if free not in self.rules)
         if slot == len(self.tiers.positions):
             self.tiers = self.tiers.with_more_slots()
         self.rules[slot] = rule
@@ -142,13 +136,13 @@ class WorkingList:
         self.tiers.decides[slot, rule.head.labels[rule.head.gains > 0]] = True
         self.order.insert(rule.head.position, slot)
         self._renumber()
-        reassign(self.tiers, slot, self._order[rule.head.position : rule.head.position + 1])
+        self.tiers.reassign(slot, self._order[rule.head.position : rule.head.position + 1])
         return slot
 
     def remove(self, slot: int) -> tuple[Candidate, int]:
         """The rule, and where it stood."""
         position = self.order.index(slot)
-        reassign(self.tiers, slot, self._order[position + 1 :])
+        self.tiers.reassign(slot, self._order[position + 1 :])
         self.tiers.tier_weights[slot] = self.tiers.tier_positives[slot] = 0
         del self.order[position]
         self._renumber()

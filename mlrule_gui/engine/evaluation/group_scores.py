@@ -81,7 +81,7 @@ def scores_by_group(model: DecisionList | Net, examples: Examples, by: Table, la
     if label is not None:
         require_known("label", label, examples.labels)
     shares, weights = _shares(model, examples, label), weights_or_ones(examples.weights, len(examples))
-    clusters = examples.splitter.column_groups
+    clusters = examples.column_groups
 
     def independent_rows(rows: np.ndarray, values: np.ndarray) -> float:
         return effective_rows(values, weights[rows], None if clusters is None else clusters[rows])

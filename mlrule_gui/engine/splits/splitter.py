@@ -50,11 +50,6 @@ class Splitter:
     groups: np.ndarray | None = None  # each row's group, numbered from 0 without gaps
     times: np.ndarray | None = None  # -inf where missing
 
-    @property
-    def column_groups(self) -> np.ndarray | None:
-        """The groups if columns define them, and not if they only keep copies together."""
-        return self.groups if self.method.groups else None
-
     def take(self, rows: np.ndarray) -> "Splitter":
         groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
         return Splitter(self.method, groups, None if self.times is None else self.times[rows])

@@ -5,14 +5,19 @@ from itertools import product
 
 import numpy as np
 import pytest
+from sklearn.ensemble import ExtraTreesRegressor
 
+from mlrule_gui.engine.compact import constants, forest, synthetic
 from mlrule_gui.engine.compact.binning import BinnedData
-from mlrule_gui.engine.compact.condition_search import Criterion, Effort, best_condition, best_cuts
+from mlrule_gui.engine.compact.condition_search import ConditionSearch, best_cuts
 from mlrule_gui.engine.compact.head_search import HeadPenalties, Objective, search_head
+from mlrule_gui.engine.compact.likelihood import log
 from mlrule_gui.engine.compact.sample import draw_sample
+from mlrule_gui.engine.compact.scan import OFFSET, POSITIVES, WEIGHT, Criterion
 from mlrule_gui.engine.compact.search import Limits, Search
 from mlrule_gui.engine.compact.working_list import WorkingList
 from mlrule_gui.engine.learning import Control
+from mlrule_gui.engine.table import Column, Examples, Table
 from tests.tables import random_examples
 
 
@@ -48,13 +53,13 @@ def list_likelihood(working, rules):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_best_condition_is_the_best_of_all_and_selects_its_rows(seed):
+def test_the_best_condition_is_the_best_of_all_and_selects_its_rows(seed, monkeypatch):
+    monkeypatch.setattr(constants, "BINS", 24)  # a bin for each value
     examples, sample, places = sample_of(seed, rows=24)
     weights, truth = sample.weights, sample.targets[:, 0] > 0
     sums = np.column_stack([weights, weights * truth, 0 * weights, weights])
     goal = Criterion(0.3, 1.0, 0.0, 0.0, 0.5, 1.0, weights.sum(), weights @ truth)
-    data = BinnedData.of(sample.features, sample.ranks)
-    feature, accepted, worth, _ = best_condition(data, np.arange(len(weights)), sums, goal, Effort(1000, 1))
+    (feature, accepted, _, cover), worth = ConditionSearch(sample).best(np.arange(len(weights)), sums, goal)
 
     def value(cover):
         if (
@@ -73,9 +78,9 @@ def test_the_best_condition_is_the_best_of_all_and_selects_its_rows(seed):
             covers += [np.append(subset, False)[ranks] for subset in product([False, True], repeat=size)]
         else:
             covers += [side for cut in range(1, size) for side in (ranks < cut, (ranks >= cut) & (ranks < size))]
-    assert worth == pytest.approx(max(map(value, covers))) == value(accepted[sample.ranks[feature]])
+    assert worth == pytest.approx(max(map(value, covers))) == value(cover)
     holds = sample.features[feature].condition(accepted).holds(examples.table)
-    assert (holds == accepted[sample.ranks[feature]][places]).all()
+    assert (holds == cover[places]).all()
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -120,10 +125,73 @@ def test_the_best_cut_of_unranked_values_is_the_best_of_all(seed):
     def own(side):
         return likelihood(weights[side], truth[side], 0.3)
 
-    for cells, *found in zip(values, *best_cuts(values, np.argsort(values), sums, (goal, split), 1), strict=True):
+    for cells, *found in zip(values, *best_cuts(values, sums, (goal, split), 1), strict=True):
         sides = [side for cut in np.unique(cells[~np.isnan(cells)])[:-1] for side in (cells <= cut, cells > cut)]
         higher = [
             side for side in sides if weights[side] @ truth[side] / weights[side].sum() > np.average(truth, 0, weights)
         ]
         best = max(own(side) + offsets[side].sum() for side in sides), max(own(side) + own(~side) for side in higher)
         assert found == pytest.approx(best)
+
+
+def test_the_logarithm_has_nine_digits():
+    numbers = np.append(np.exp(np.random.default_rng(0).uniform(-700, 700, 500)), 1 + np.linspace(-0.5, 0.5, 501))
+    assert [log.py_func(x) for x in numbers] == pytest.approx(np.log(numbers), rel=3e-9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_row_lists_its_bins_but_the_common_ones(seed):
+    sample = sample_of(seed, rows=400)[1]
+    data = BinnedData.of(sample.features, sample.ranks)
+    bins = data.bin_of[data.first_rank[:-1, None] + sample.ranks]
+    assert [np.bincount(own).argmax() for own in bins] == data.common_bin.tolist()
+    listed = [own.tolist() for own in np.split(data.entries, data.row_start[1:-1])]
+    assert listed == [own[own != data.common_bin].tolist() for own in bins.T]
+    assert (
+        set(np.diff(data.bin_of)) <= {0, 1} and (np.diff(data.first_bin)[~data.unordered] <= constants.BINS + 1).all()
+    )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_reachable_rows_sums_give_the_gain_of_a_rule(seed):
+    working = searched(sample_of(seed, rows=400)[1])
+    tiers, slot, sums = (
+        working.tiers,
+        working.order[len(working.rules) // 2],
+        np.zeros((len(working.sample.weights), 4)),
+    )
+    rates, labels, truth = tiers.rates(), np.array([seed % 3, (seed + 1) % 3]), working.sample.targets > 0
+    _, position = working.remove(slot)
+    reachable = tiers.reachable(rates, slot, position, labels, sums)
+
+    def likelihoods(own, label):
+        return tiers.weights * np.log(np.where(truth[:, label], own, 1 - own))
+
+    free = np.isin(tiers.owners[:, labels], working.order[position:]).T
+    now = [likelihoods(rates[tiers.owners[:, label], label], label) for label in labels]
+    assert (reachable == free.any(axis=0)).all()
+    assert sums[:, WEIGHT] == pytest.approx(tiers.weights * free[0])
+    assert sums[:, POSITIVES] == pytest.approx(tiers.weights * free[0] * truth[:, labels[0]])
+    gains = free[1] * (likelihoods(rates[slot, labels[1]], labels[1]) - now[1]) - free[0] * now[0]
+    assert sums[:, OFFSET] == pytest.approx(gains, abs=1e-7)
+
+
+def test_the_nearest_points_are_those_of_a_full_sort():
+    points, others = np.random.default_rng(0).integers(5, size=(2, 300, 4)).astype(np.float32)
+    distances = ((points[:, None] - others) ** 2).sum(axis=2)
+    assert (synthetic._nearest(points, others, 6) == np.argsort(distances, kind="stable")[:, :6]).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_forest_does_as_well_as_plain_extra_trees(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(600, 8))
+    truth = np.c_[X[:, 0] + X[:, 1] > 0, X[:, 2] * X[:, 3] > 0.3].astype(np.uint8)
+    examples = Examples(Table(tuple(Column(f"x{j}") for j in range(8)), np.asfortranarray(X)), ("a", "b"), truth)
+    sample, places = draw_sample(examples, np.arange(2), examples.table.columns, (), Control())
+    votes = forest.vote(sample, sample.ranks, Control())
+    plain = ExtraTreesRegressor(64, bootstrap=True, oob_score=True, min_samples_split=4, random_state=0).fit(X, truth)
+    assert ((votes.halves.mean(axis=0)[places] - truth) ** 2).mean() < 1.2 * (
+        (plain.oob_prediction_ - truth) ** 2
+    ).mean()
+    assert set(np.argsort(votes.importances)[-4:]) == {0, 1, 2, 3}
