@@ -249,6 +249,14 @@ def test_pruning_that_would_run_out_of_budget_is_shown_on_few_labels(app):
     assert best_of(explorer)[0] == list(explorer.explained.rule.head) and "Labels:" not in app.text()
 
 
+def test_a_rule_that_finds_no_open_label_is_shown_on_few_labels(app):
+    labels = tuple(f"rare{k}" for k in range(24))
+    everything = Rule((), tuple(LabelValue(label, 1) for label in labels))
+    app.use(planted(lambda x: [np.arange(400) == k for k in range(24)], labels), [everything, everything])
+    app.document.select_rule(1)
+    assert len(app.go("tree").explorer.panel.diagram.narrated.problem.labels) == 8
+
+
 def taken(explorer):
     return [box for box in explorer.panel.canvas.tree.root.walk() if box.kind == BoxKind.SCORED][1:]
 

@@ -74,15 +74,13 @@ def head_problem(covering: Covering, body: tuple[Condition, ...], *, any_literal
 def with_few_labels(problem: HeadProblem, rule: Rule) -> HeadProblem:
     """The rule's labels and the commonest others in the covered rows, the commonest first.
 
-    A label with no open covered cell would tie with every head, so it is left out.
+    A label with no open covered cell would tie with every head, so it is left out, unless all are so.
     """
     is_open, predicted = problem.is_open[problem.covered], dict(rule.head)
     ones = (problem.truth[problem.covered] & is_open).sum(axis=0, dtype=np.int64)
     by_frequency = np.lexsort((-problem.truth.sum(axis=0, dtype=np.int64), -ones))
-    usable = by_frequency[is_open.any(axis=0)[by_frequency]].tolist()
+    usable = by_frequency[is_open.any(axis=0)[by_frequency]].tolist() or by_frequency.tolist()
     kept = sorted(sorted(usable, key=lambda q: -predicted.get(problem.labels[q], -1))[:MOST_LABELS], key=usable.index)
-    if not kept:
-        return problem
     labels, states = tuple(problem.labels[q] for q in kept), None if problem.states is None else problem.states[:, kept]
     return HeadProblem(labels, problem.truth[:, kept], problem.covered, states, problem.any_literal)
 
