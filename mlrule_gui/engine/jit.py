@@ -89,6 +89,9 @@ kernel_inline = kernel_with(_nrt=False, forceinline=True, no_cpython_wrapper=Tru
 kernel_inner = kernel_with(_nrt=False, no_cpython_wrapper=True)
 """A lean kernel that only kernels call, which compiles sooner."""
 
+kernel_inner_allocating = kernel_with(no_cpython_wrapper=True)
+"""Likewise, but it may make arrays."""
+
 
 @intrinsic
 def stopped(_typing: Any, flag: Any) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlrule_gui.engine.compact import constants
-from mlrule_gui.engine.compact.keywords.bodies import NONE_OF, cover, divided, penalty_of, propose
+from mlrule_gui.engine.compact.keywords.bodies import NO_BODY, NONE_OF, best_body, cover, divided, penalty_of
 from mlrule_gui.engine.compact.keywords.candidates import KeywordCandidates
 from mlrule_gui.engine.compact.keywords.lists import KeywordList, KeywordTask
 from mlrule_gui.engine.compact.keywords.sets import KeywordPenalties, SetScratch
@@ -225,7 +225,7 @@ def test_a_body_is_worth_what_its_conditions_gain(seed):
     candidates, wanted = candidates_of(examples), (examples.truth[:, seed % 3] > seed // 9) ^ (x > 0.5) * (seed > 5)
     gains, scratch = np.where(wanted, 1, -rng.random()) * (rng.random(500) < 0.9), SetScratch.of(candidates.index)
     rows = divided(gains, np.arange(500, dtype=np.uint32), candidates.index.weights)
-    body, value = propose(candidates.index, rows, PENALTIES, scratch, 4, False)
+    body, value = best_body(candidates.index, rows, PENALTIES._replace(label=0.0), scratch, 4, NO_BODY, True)
     covered = plain_cover(candidates, body, examples.table)
     assert sorted(cover(candidates.index, body, scratch.matches)) == covered.tolist()
     assert value == pytest.approx(gains[covered].sum() - penalty_of(body, PENALTIES)) and value > 0

@@ -6,35 +6,47 @@ A body is an array with a row (set, candidate) per keyword. Set 0 is its "none o
 import numpy as np
 
 from mlrule_gui.engine.compact.keywords.sets import CandidateIndex, KeywordPenalties, RowGains, SetScratch, best_set
-from mlrule_gui.engine.jit import kernel, kernel_inner, popcount
+from mlrule_gui.engine.jit import kernel, kernel_inner, kernel_inner_allocating, kernel_lean, popcount
 
 NONE_OF, SETS = 0, 4
+NO_BODY = np.zeros((0, 2), np.uint32)
 
 
 @kernel
-def propose(
-    index: CandidateIndex, gains: RowGains, penalties: KeywordPenalties, scratch: SetScratch, most: int, is_first: bool
+def best_body(
+    index: CandidateIndex,
+    gains: RowGains,
+    penalties: KeywordPenalties,
+    scratch: SetScratch,
+    most: int,
+    old: np.ndarray,
+    is_new: bool,
 ) -> tuple[np.ndarray, float]:
-    """A body of at most so many sets, and its gain less its penalties. It is empty if "always" is best."""
+    """A body of at most so many sets, and its gain less its penalties. It is empty if "always" is best.
+
+    The ascent starts from the old body. A new one, for which that is empty, gets up to three starts.
+    """
+    if not is_new:
+        return _ascend(index, gains, penalties, scratch, most, old, False)
     keywords, _, most_telling, evidence = best_set(index, gains, penalties, scratch, False)
-    empty = np.zeros((0, 2), np.uint32)
-    if is_first and evidence < penalties.label:  # the label may be noise
+    if evidence < penalties.label:  # the label may be noise
         keywords, most_telling = keywords[:0], -1
-    body, value = refit(index, gains, penalties, scratch, most, _with_set(empty, 1, keywords), True)
+    body, value = _ascend(index, gains, penalties, scratch, most, _with_set(old, 1, keywords), True)
     if most_telling >= 0 and not (len(keywords) == 1 and keywords[0] == most_telling):
-        start = _with_set(empty, 1, np.full(1, most_telling, np.uint32))
-        other, other_value = refit(index, gains, penalties, scratch, most, start, True)
+        alone = np.empty(1, np.uint32)
+        alone[0] = most_telling
+        other, other_value = _ascend(index, gains, penalties, scratch, most, _with_set(old, 1, alone), True)
         if other_value > value + 1e-9:
             body, value = other, other_value
     if len(keywords) and gains.total > 0:  # "always" gains, and a "none of" alone may gain more
-        other, other_value = refit(index, gains, penalties, scratch, most, empty, True)
+        other, other_value = _ascend(index, gains, penalties, scratch, most, old, True)
         if other_value > value + 1e-9:
             body, value = other, other_value
     return body, value
 
 
-@kernel
-def refit(
+@kernel_inner_allocating
+def _ascend(
     index: CandidateIndex,
     gains: RowGains,
     penalties: KeywordPenalties,
@@ -51,7 +63,7 @@ def refit(
     while unchanged < SETS:
         number, unchanged = (number + 1) % SETS, unchanged + 1
         if _may_choose(_sets_of(body), number, most):
-            rest = _with_set(body, number, np.zeros(0, np.uint32))
+            rest = _with_set(body, number, scratch.found[:0])
             keywords, new_value = _best_with(index, gains, penalties, scratch, rest, number == NONE_OF, value)
             if new_value > value + 1e-9:
                 body, value, unchanged = _with_set(rest, number, keywords), new_value, 1
@@ -67,7 +79,7 @@ def _may_choose(used: int, number: int, most: int) -> bool:
     return is_next and popcount(np.uint64(used)) < most
 
 
-@kernel
+@kernel_inner_allocating
 def _best_with(
     index: CandidateIndex,
     gains: RowGains,
@@ -87,7 +99,7 @@ def _best_with(
     for row in rows:
         scratch.gains[row] = sign * gains.of_row[row]
         total, highest = total + gains.of_row[row], highest + max(gains.of_row[row], 0.0)
-    keywords, penalty = np.zeros(0, np.uint32), penalty_of(rest, penalties)
+    keywords, penalty = scratch.found[:0], penalty_of(rest, penalties)
     value = total - penalty
     if highest - penalty - penalties.condition - penalties.keyword > max(value, to_beat):
         found, gain, _, _ = best_set(index, divided(scratch.gains, rows, index.weights), penalties, scratch, is_negated)
@@ -139,12 +151,12 @@ def cover(index: CandidateIndex, body: np.ndarray, matches: np.ndarray) -> np.nd
     return rows[:count]
 
 
-@kernel
+@kernel_lean
 def penalty_of(body: np.ndarray, penalties: KeywordPenalties) -> float:
     return penalties.rule + popcount(np.uint64(_sets_of(body))) * penalties.condition + len(body) * penalties.keyword
 
 
-@kernel
+@kernel_inner_allocating
 def _with_set(body: np.ndarray, number: int, keywords: np.ndarray) -> np.ndarray:
     changed, size = np.empty((len(body) + len(keywords), 2), np.uint32), 0
     for own, candidate in body:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrule_gui.engine.compact.keywords.bodies import NONE_OF, cover, divided, penalty_of, propose, refit
+from mlrule_gui.engine.compact.keywords.bodies import NO_BODY, NONE_OF, best_body, cover, divided, penalty_of
 from mlrule_gui.engine.compact.keywords.sets import CandidateIndex, KeywordPenalties, RowGains, SetScratch
-from mlrule_gui.engine.jit import kernel
+from mlrule_gui.engine.jit import kernel_inline, kernel_lean
 from mlrule_gui.engine.learning import Control
 
 NO_LABEL, DECIDED = -1, -2
@@ -87,14 +87,16 @@ class KeywordList:
         index, penalties, most, _, control = self._task
         if control.stopped:
             return False
-        is_first = all(rule.label != label for rule in self.rules)
-        body, value = propose(index, self._gains_of(label, position), penalties, self._scratch, most, is_first)
+        if any(rule.label == label for rule in self.rules):
+            penalties = penalties._replace(label=0.0)
+        body, value = best_body(index, self._gains_of(label, position), penalties, self._scratch, most, NO_BODY, True)
         return value > 0 and self._place(label, body)
 
     def _revise(self, position: int) -> None:
-        task, rule = self._task, self._remove(position)
-        gains = self._gains_of(rule.label, position)
-        body, _ = refit(task.candidates, gains, task.penalties, self._scratch, task.max_conditions, rule.body, False)
+        (index, penalties, most, *_), rule = self._task, self._remove(position)
+        body, _ = best_body(
+            index, self._gains_of(rule.label, position), penalties, self._scratch, most, rule.body, False
+        )
         self._place(rule.label, body)
 
     def _gains_of(self, label: int, position: int) -> RowGains:
@@ -110,7 +112,8 @@ class KeywordList:
         if not len(body) and len(self._labels) > 1:  # the default class is chosen last
             return False
         index, rows = self._task.candidates, cover(self._task.candidates, body, self._scratch.matches)
-        gains, tp, fp = _by_position(rows, self._owners, self._heads(), self._truth, index.weights, label, self._cost)
+        gains, tp, fp = sums = np.zeros((3, len(self.rules) + 1))
+        _by_position(rows, self._owners, self._heads(), self._truth, index.weights, label, self._cost, sums)
         precision = tp[0] / (tp[0] + fp[0] + 2)
         by_precision = sum(rule.tp > precision * (rule.tp + rule.fp + 2) for rule in self.rules)
         position = int((gains - 1e-6 * abs(np.arange(len(gains)) - by_precision)).argmax())
@@ -141,14 +144,14 @@ class KeywordList:
         return rule
 
 
-@kernel
+@kernel_inline
 def _gain(truth: int, label: int, head: int, cost: float) -> float:
     """Of giving a row the label, in place of the head of the rule that has it now."""
     new, old = 1.0 if truth == label else -cost, 1.0 if truth == head else -cost
     return (new - old * (head != NO_LABEL)) * (truth != DECIDED)
 
 
-@kernel
+@kernel_lean
 def _fill_gains(
     gains: np.ndarray,
     owners: np.ndarray,
@@ -163,7 +166,7 @@ def _fill_gains(
         gains[row] = weights[row] * (owners[row] >= position) * _gain(truth[row], label, heads[owners[row]], cost)
 
 
-@kernel
+@kernel_lean
 def _by_position(
     rows: np.ndarray,
     owners: np.ndarray,
@@ -172,13 +175,12 @@ def _by_position(
     weights: np.ndarray,
     label: int,
     cost: float,
-) -> np.ndarray:
-    """The gain, the true and the false positives of a rule that covers these rows, each per position in the list."""
-    sums = np.zeros((3, len(heads)))
+    sums: np.ndarray,
+) -> None:
+    """Sums up the gain, the true and the false positives of a rule on these rows, each per position in the list."""
     for row in rows:
         sums[0, owners[row]] += weights[row] * _gain(truth[row], label, heads[owners[row]], cost)
         sums[1 + (truth[row] != label), owners[row]] += weights[row] * (truth[row] != DECIDED)
     for position in range(len(heads) - 2, -1, -1):
         for lane in range(3):
             sums[lane, position] += sums[lane, position + 1]
-    return sums

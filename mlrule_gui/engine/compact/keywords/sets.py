@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.compact.constants import KEYWORD_EVIDENCE, LEAST_CHANCE, SET_MARGIN
-from mlrule_gui.engine.jit import kernel, kernel_inline, kernel_inner
+from mlrule_gui.engine.jit import kernel_inline, kernel_inner, kernel_inner_allocating
 
 NO_COLUMN = -1
 """In place of a text column: a candidate that is a condition on other columns, and so stands alone."""
@@ -79,7 +79,7 @@ def _evidence(tp: float, fp: float, positives: float, negatives: float) -> float
     return tp * math.log(tp / total / rate) + (fp * math.log(fp / total / (1 - rate)) if fp > 0 else 0.0)
 
 
-@kernel
+@kernel_inner_allocating
 def best_set(
     index: CandidateIndex, gains: RowGains, penalties: KeywordPenalties, scratch: SetScratch, only_keywords: bool
 ) -> tuple[np.ndarray, float, int, float]:
