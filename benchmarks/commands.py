@@ -2,7 +2,8 @@
 
 python -m benchmarks.commands [row] [workbook] [interrupt] [small] [large]
 
-It uses only public names. To time another version: PYTHONPATH=ITS_CLONE python benchmarks/commands.py
+It uses only public names. To time another version, put its `mlrule_gui`, or a link to that, into an empty FOLDER:
+PYTHONPATH=FOLDER:. python benchmarks/commands.py
 """
 
 import os
@@ -124,7 +125,9 @@ def interrupt(folder: Path) -> None:
         whole, waits, faults = seconds(partial(run, *line.split(), folder=folder), 2), [], 0
         for share in (0.05, 0.15, 0.3, 0.45, 0.6, 0.75):
             process = start(*line.split(), folder=folder)
-            time.sleep(share * whole)
+            time.sleep(max(share * whole, 0.1))  # Python itself must have started
+            if process.poll() is not None:
+                continue
             process.send_signal(signal.SIGINT)
             waits.append(seconds(process.wait, 1))
             notes = process.communicate()[1]
