@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import codegen, compiler
@@ -132,23 +133,43 @@ def larger(_typing: Any, one: Any, other: Any) -> Any:
     return types.float64(types.float64, types.float64), generate
 
 
+_FOUR = ir.VectorType(ir.DoubleType(), 4)
+
+
+def zeros_by_four(rows: int) -> np.ndarray:
+    """Rows × 4 for `add_four`, placed so that no row straddles two cache lines."""
+    memory = np.zeros(4 * rows + 3)
+    start = -memory.ctypes.data % 32 // 8
+    return memory[start : start + 4 * rows].reshape(rows, 4)
+
+
+def _address_of_four(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    row = context.cast(builder, args[1], signature.args[1], types.int64)
+    return builder.gep(builder.bitcast(data, _FOUR.as_pointer()), [row], source_etype=_FOUR)
+
+
 @intrinsic
-def add_four(_typing: Any, sums: Any, row: Any, amounts: Any, source_row: Any) -> Any:
-    """`sums[row] += amounts[source_row]` as one vector instruction, for C-ordered float64 arrays of four columns."""
+def four_at(_typing: Any, array: Any, row: Any) -> Any:
+    """`tuple(array[row])` as one vector instruction, for a C-ordered float64 array of four columns."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = ir.VectorType(ir.DoubleType(), 4)
+        vector = builder.load(_address_of_four(context, builder, signature, args), align=8, typ=_FOUR)
+        numbers = [builder.extract_element(vector, ir.IntType(32)(lane)) for lane in range(4)]
+        return context.make_tuple(builder, signature.return_type, numbers)
 
-        def address(array: int, index: int) -> Any:
-            data = context.make_array(signature.args[array])(context, builder, args[array]).data
-            place = context.cast(builder, args[index], signature.args[index], types.int64)
-            return builder.gep(builder.bitcast(data, vector.as_pointer()), [place], source_etype=vector)
+    return (types.UniTuple(types.float64, 4)(array, row), generate) if array.layout == "C" else None
 
-        target = address(0, 1)
-        old, amount = (builder.load(pointer, align=8, typ=vector) for pointer in (target, address(2, 3)))
-        builder.store(builder.fadd(old, amount), target, align=8)
+
+@intrinsic
+def add_four(_typing: Any, array: Any, row: Any, amounts: Any) -> Any:
+    """Likewise `array[row] += amounts`, for a tuple of four floats."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector, address = _FOUR(ir.Undefined), _address_of_four(context, builder, signature, args)
+        for lane in range(4):
+            vector = builder.insert_element(vector, builder.extract_value(args[2], lane), ir.IntType(32)(lane))
+        builder.store(builder.fadd(builder.load(address, align=8, typ=_FOUR), vector), address, align=8)
         return context.get_dummy_value()
 
-    if sums.layout == amounts.layout == "C":
-        return types.void(sums, row, amounts, source_row), generate
-    return None
+    return (types.void(array, row, amounts), generate) if array.layout == "C" else None

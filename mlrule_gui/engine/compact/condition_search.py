@@ -8,7 +8,7 @@ from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.binning import BinnedData
 from mlrule_gui.engine.compact.sample import Sample
 from mlrule_gui.engine.compact.scan import IMPOSSIBLE, POSITIVES, WEIGHT, Criterion, ScanScratch, Sums, scan, worth
-from mlrule_gui.engine.jit import add_four, kernel_inner, kernel_lean
+from mlrule_gui.engine.jit import add_four, four_at, kernel_inner, kernel_lean, zeros_by_four
 
 
 class RankCondition(NamedTuple):
@@ -19,8 +19,7 @@ class RankCondition(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    bins: np.ndarray  # the four sums per bin of all features, and later per rank of one
-    totals: np.ndarray  # two rows of four sums
+    bins: np.ndarray  # the four sums per bin of all features and then for all rows; later per rank of one feature
     worths: np.ndarray  # per feature, by its bins
     cuts: np.ndarray  # per feature, the first bin above its best cut
     accepted: np.ndarray  # per rank of the best feature
@@ -30,8 +29,8 @@ class ConditionSearch:
     def __init__(self, sample: Sample) -> None:
         self._features, self._data = sample.features, BinnedData.of(sample.features, sample.ranks)
         count, longest = len(sample.features), int(np.diff(self._data.first_rank).max(initial=1))
-        bins, accepted = np.zeros((max(self._data.first_bin[-1], longest), 4)), np.zeros(longest, bool)
-        self._scratch = _Scratch(bins, np.zeros((2, 4)), np.zeros(count), np.zeros(count, np.int64), accepted)
+        bins, accepted = zeros_by_four(max(self._data.first_bin[-1], longest) + 1), np.zeros(longest, bool)
+        self._scratch = _Scratch(bins, np.zeros(count), np.zeros(count, np.int64), accepted)
         self._scan_scratch = ScanScratch.of(longest)
         affordable = int(constants.HISTOGRAM_CELLS * len(sample.weights) / max(len(self._data.entries), 1))
         self._histogram_rows = max(constants.HISTOGRAM_ROWS, affordable)
@@ -41,16 +40,8 @@ class ConditionSearch:
     ) -> tuple[RankCondition, float] | None:
         """With its worth less its penalty, if that is above `to_beat`. `sums` has each row's four sums."""
         data, scratch = self._data, self._scratch
-        step = _fill_histogram(
-            data.row_start,
-            data.entries,
-            rows,
-            sums,
-            self._histogram_rows,
-            scratch.bins,
-            data.first_bin[-1],
-            scratch.totals,
-        )
+        histogram = scratch.bins[: data.first_bin[-1] + 1]
+        step = _fill_histogram(data.row_start, data.entries, rows, sums, self._histogram_rows, histogram)
         shortlist = constants.SHORTLIST if step > 1 else 1
         feature, value, penalty = _best_condition(data, rows, sums, goal, step, shortlist, scratch, self._scan_scratch)
         if value <= to_beat:
@@ -83,18 +74,10 @@ def _look_up(accepted: np.ndarray, ranks: np.ndarray, cover: np.ndarray) -> None
 
 @kernel_lean
 def _fill_histogram(
-    row_start: np.ndarray,
-    entries: np.ndarray,
-    rows: np.ndarray,
-    sums: np.ndarray,
-    size: int,
-    bins: np.ndarray,
-    count: int,
-    totals: np.ndarray,
+    row_start: np.ndarray, entries: np.ndarray, rows: np.ndarray, sums: np.ndarray, size: int, bins: np.ndarray
 ) -> float:
     """Sum up about `size` of the rows, half of them positive if there are as many. Returns the larger sampling step."""
-    _clear(bins[:count])
-    _clear(totals)
+    _clear(bins)
     positive = 0
     for row in rows[: len(rows) if len(rows) > size else 0]:
         positive += 2 * sums[row, POSITIVES] > sums[row, WEIGHT]
@@ -102,13 +85,13 @@ def _fill_histogram(
     positive_step = max(1.0, positive / max(size / 2, size - negative))
     negative_step = max(1.0, negative / max(size / 2, size - positive))
     for row in rows:
-        step = positive_step if 2 * sums[row, POSITIVES] > sums[row, WEIGHT] else negative_step
+        weight, positives, offset, real_rows = four_at(sums, row)
+        step = positive_step if 2 * positives > weight else negative_step
         if ((row * 40503) & 0xFFFF) * step < 0x10000:  # steps of the golden ratio spread evenly
-            for lane in range(4):
-                totals[1, lane] = sums[row, lane] * step
-            add_four(totals, 0, totals, 1)
+            scaled = weight * step, positives * step, offset * step, real_rows * step
+            add_four(bins, len(bins) - 1, scaled)
             for k in range(np.uint64(row_start[row]), np.uint64(row_start[row + 1])):
-                add_four(bins, entries[k], totals, 1)
+                add_four(bins, entries[k], scaled)
     return max(positive_step, negative_step)
 
 
@@ -127,8 +110,8 @@ def _best_condition(
 
     The penalty is only the feature's own, and that for the choice within it.
     """
-    histogram, totals, worths, cuts, accepted = scratch
-    order = scan_scratch.order
+    histogram, worths, cuts, accepted = scratch
+    order, total = scan_scratch.order, four_at(histogram, data.first_bin[-1])
     rough = Criterion(goal[0], goal[1] * step, goal[2], goal[3], goal[4], goal[5], goal[6], goal[7], goal[8])
     for f in range(len(worths)):
         bins, worths[f] = histogram[data.first_bin[f] : data.first_bin[f + 1]], IMPOSSIBLE
@@ -141,9 +124,8 @@ def _best_condition(
                 real + bins[b, 3],
             )
         if weight > 0:  # else all rows lie in the common bin
-            common = histogram[data.common_bin[f]]
-            common[0], common[1] = totals[0, 0] - weight, totals[0, 1] - positives
-            common[2], common[3] = totals[0, 2] - offset, totals[0, 3] - real
+            common = total[0] - weight, total[1] - positives, total[2] - offset, total[3] - real
+            add_four(histogram, data.common_bin[f], common)
             value, _, start, end, filled = scan(bins, data.unordered[f], rough, 0, len(bins), scan_scratch)
             passed = start if start else end
             worths[f] = value - goal.evidence * data.penalties[f]
@@ -165,7 +147,7 @@ def _best_condition(
         bins, ranks = histogram[: len(bin_of)], data.ranks[f]
         _clear(bins)
         for row in rows:
-            add_four(bins, ranks[np.uint64(row)], sums, row)
+            add_four(bins, ranks[np.uint64(row)], four_at(sums, row))
         first = last = 0  # the ranks in the two bins on either side of the rough cut
         for rank in range(0 if data.unordered[f] else len(bin_of)):
             first += bin_of[rank] < cuts[f] - 2
@@ -209,7 +191,7 @@ def _best_cuts(
                 break
             if in_bin >= step and value != last:
                 size, in_bin = size + 1, 0
-            add_four(bins, size - 1, sums, row)
+            add_four(bins, size - 1, four_at(sums, row))
             in_bin, last = in_bin + 1, value
         for k in range(2):
             worths[k, f] = scan(bins[: size + 1], False, goals[k], 0, size, scratch)[0]

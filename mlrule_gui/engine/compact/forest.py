@@ -8,7 +8,7 @@ from scipy import sparse
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.sample import FOLDS, Sample
 from mlrule_gui.engine.compact.tiers import FULL
-from mlrule_gui.engine.jit import add_four, kernel_inline, kernel_inner, kernel_lean, stopped
+from mlrule_gui.engine.jit import add_four, four_at, kernel_inline, kernel_inner, kernel_lean, stopped, zeros_by_four
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.threads import ThreadPool
 
@@ -42,7 +42,7 @@ class _Scratch(NamedTuple):
     def of(cls, data: _Rows, labels: int) -> "_Scratch":
         rows, cells = data.ranks.shape[1], np.empty((len(data.labels), 2), np.uint32)
         lists = np.empty((rows, 4), np.int64), np.empty(rows, np.uint32), cells, np.empty(labels + 1, np.uint32)
-        return cls(*lists, np.zeros(labels), np.empty((4, 3), np.int64), np.empty((rows, 4)), np.zeros((labels + 1, 4)))
+        return cls(*lists, np.zeros(labels), np.empty((4, 3), np.int64), zeros_by_four(rows), zeros_by_four(labels + 1))
 
 
 def vote(sample: Sample, ranks: np.ndarray, control: Control) -> Votes:
@@ -111,7 +111,7 @@ def _grow(
                 tests[test, 0], tests[test, 1], tests[test, 2] = f, own_low, own_high
                 passing[-1, test] = _weigh(node, data.ranks[f], own_low, own_high, data.weights, row_weights[:, test])
             for k in range(ones):
-                add_four(passing, cells[k, 1], row_weights, cells[k, 0])
+                add_four(passing, cells[k, 1], four_at(row_weights, cells[k, 0]))
             for test in range(4):
                 passed, inside, outside = passing[-1, test], 0.0, 0.0
                 for q in present[:kinds]:

@@ -1,11 +1,12 @@
 """Finds the best cut through one feature's bins."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from mlrule_gui.engine.compact.likelihood import log, log_likelihood, smoothed_rate
-from mlrule_gui.engine.jit import kernel_inline, kernel_inner, larger
+from mlrule_gui.engine.jit import four_at, kernel_inline, kernel_inner, larger
 
 WEIGHT, POSITIVES, OFFSET, REAL_ROWS = range(4)
 """The four sums over a set of rows. The offset is the part of their worth that does not depend on their rate."""
@@ -13,7 +14,7 @@ WEIGHT, POSITIVES, OFFSET, REAL_ROWS = range(4)
 IMPOSSIBLE = -1e30
 EMPTY = 1e-7  # a smaller weight is left over from rounding
 _LANES = 8  # the most numbers in one vector instruction
-_UNLIKE_THRESHOLDS = 24  # more are hardly more to choose from, since neighbours are much alike
+_UNLIKE_THRESHOLDS = 24.0  # more are hardly more to choose from, since neighbours are much alike
 
 Sums = tuple[float, float, float, float]
 
@@ -85,33 +86,35 @@ def scan(
     if unordered:
         _sort(bins, goal, order[:filled], worths)
     weight = positives = offset = real = 0.0
-    lowest = highest = 0  # the cuts to try; cut k follows `order[k]`
     for k in range(filled):
         own = np.uint64(order[k])
         weight, positives = weight + bins[own, WEIGHT], positives + bins[own, POSITIVES]
         offset, real = offset + bins[own, OFFSET], real + bins[own, REAL_ROWS]
         running[4 * k], running[4 * k + 1], running[4 * k + 2], running[4 * k + 3] = weight, positives, offset, real
-        lowest, highest = lowest + (order[k] + 1 < first), highest + (order[k] < last)
     known, best, best_penalty, start, end = (weight, positives, offset, real), IMPOSSIBLE, 0.0, 0, 0
     if bins[size, WEIGHT] > EMPTY and filled:
-        missing = worth((bins[size, 0], bins[size, 1], bins[size, 2], bins[size, 3]), goal)
+        missing = worth(four_at(bins, size), goal)
         best = worth(known, goal)
         best, end = (missing, 0) if missing > best else (best, filled)
-    highest = highest if highest < filled else filled - 1
+    lowest, highest = 0, filled - 1  # the range of cuts to try; cut k follows `order[k]`
+    while lowest < highest and order[lowest] + 1 < first:
+        lowest += 1
+    while lowest < highest and order[highest - 1] >= last:
+        highest -= 1
     if lowest >= highest:
         return best, best_penalty, start, end, filled
 
     count = highest - lowest
     _score_cuts(running[4 * lowest :], count, known, goal, worths, is_low)
-    penalty, choice = goal.evidence * log(filled - 1 if filled <= _UNLIKE_THRESHOLDS else _UNLIKE_THRESHOLDS), 0.0
+    penalty, choice = goal.evidence * log(min(filled - 1.0, _UNLIKE_THRESHOLDS)), 0.0
     top, k = IMPOSSIBLE, 0
     for cut in range(0 if unordered else count):
         top = larger(top, worths[cut])
-    while not unordered and worths[k] < top - 1e-9:
+    while k + 1 < count and not unordered and worths[k] < top - 1e-9:
         k += 1
     for passed in range(1, filled if unordered else 0):
         choice += log((filled - passed + 1) / passed)  # the log of the number of sets of this size
-        own_penalty = goal.evidence * choice + goal.set_penalty * log(min(passed, filled - passed)) / log(2)
+        own_penalty = goal.evidence * choice + goal.set_penalty * math.log2(min(passed, filled - passed))
         if passed == 1 or worths[passed - 1] - own_penalty > worths[k] - penalty + 1e-9:
             k, penalty = passed - 1, own_penalty
     if worths[k] - penalty > best + 1e-9:

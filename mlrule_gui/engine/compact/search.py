@@ -15,6 +15,7 @@ from mlrule_gui.engine.compact.sample import Sample
 from mlrule_gui.engine.compact.scan import IMPOSSIBLE, POSITIVES, WEIGHT, Criterion
 from mlrule_gui.engine.compact.tiers import DEFAULT
 from mlrule_gui.engine.compact.working_list import Body, Candidate, WorkingList
+from mlrule_gui.engine.jit import zeros_by_four
 from mlrule_gui.engine.learning import Control
 
 ChooseCuts = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -43,7 +44,7 @@ class Limits(NamedTuple):
 class Search:
     def __init__(self, working: WorkingList, limits: Limits, choose_cuts: ChooseCuts, control: Control) -> None:
         self.list, self.limits, self._choose_cuts, self._control = working, limits, choose_cuts, control
-        self._sums = np.zeros((len(working.sample.weights), 4))
+        self._sums = zeros_by_four(len(working.sample.weights))
         self._grown: dict[tuple[int, int], list[Proposal]] = {}  # by slot and label
         self.significant: list[Body] = []  # all that were grown and gain their penalty, even if no rule came of them
         self._constant_errors, self._constant_loss = working.squared_errors(), working.losses().sum()
