@@ -24,7 +24,7 @@ from mlrule_gui.engine.weights import weights_or_ones
 MOST_RIVALS, KEYWORDS_PER_COLUMN = 12, 4
 
 
-class Refinement(NamedTuple):
+class RefinedBody(NamedTuple):
     """A body with one more condition, or the empty body."""
 
     condition: Condition | None
@@ -36,8 +36,8 @@ class Refinement(NamedTuple):
 class Choice(NamedTuple):
     """One step in growing a body. In the last, nothing is taken."""
 
-    taken: Refinement | None
-    rivals: list[Refinement]  # the best first
+    taken: RefinedBody | None
+    rivals: list[RefinedBody]  # the best first
 
 
 class GrowingBody:
@@ -54,11 +54,11 @@ class GrowingBody:
         # Signed so that the rule's own rows have a positive sum: a rival must correct the rates in the same direction.
         self._residuals = residuals * (-1 if residuals[self._covered & self._walk.reaches(self._body)].sum() < 0 else 1)
 
-    def refinement(self, condition: Condition | None = None) -> Refinement:
+    def refinement(self, condition: Condition | None = None) -> RefinedBody:
         covered = self._covered if condition is None else self._covered & self._walk.holds(condition)
         rows, positives, residual = (each[covered].sum() for each in (self._weights, self._positives, self._residuals))
         rounded = None if condition is None else condition.rounded(self._walk.table)
-        return Refinement(rounded, float(squared_error_gain(rows, residual)), float(rows), float(positives))
+        return RefinedBody(rounded, float(squared_error_gain(rows, residual)), float(rows), float(positives))
 
     def add(self, condition: Condition) -> None:
         self._covered = self._covered & self._walk.holds(condition)
@@ -75,7 +75,7 @@ class GrowingBody:
             self.add(best)
         return [*choices, Choice(None, self._rivals(forbidden, control))]
 
-    def _rivals(self, forbidden: Collection[str], control: Control) -> list[Refinement]:
+    def _rivals(self, forbidden: Collection[str], control: Control) -> list[RefinedBody]:
         """In a large table they are proposed on a sample, and scored on all rows."""
         columns = self._walk.table.columns
         rows = thinned(np.flatnonzero(self._covered), len(columns))
@@ -90,7 +90,7 @@ class GrowingBody:
         return sorted((self.refinement(condition) for _, condition in best), key=lambda rival: -rival.value)
 
 
-def _is_variant(rival: Refinement, taken: Refinement) -> bool:
+def _is_variant(rival: RefinedBody, taken: RefinedBody) -> bool:
     """Whether it is the taken condition, or no better with another threshold or set on the same column."""
     one, other = rival.condition, taken.condition
     is_alike = one == other if isinstance(one, TextTest) else bool(one and other and one.columns == other.columns)

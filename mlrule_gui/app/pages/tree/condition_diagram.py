@@ -6,7 +6,7 @@ from itertools import pairwise
 from mlrule_gui.app.widgets.tree.diagram import Box, BoxKind, Details, Diagram, Room
 from mlrule_gui.app.widgets.tree.numbers import digits_to_tell_apart
 from mlrule_gui.engine.analysis.best_splits import TIE
-from mlrule_gui.engine.analysis.rival_conditions import MOST_RIVALS, Choice, Refinement
+from mlrule_gui.engine.analysis.rival_conditions import MOST_RIVALS, Choice, RefinedBody
 from mlrule_gui.engine.plurals import several
 from mlrule_gui.engine.weights import whole
 from mlrule_gui.plots.style import short
@@ -16,11 +16,11 @@ GAIN = "Gain"
 START = ("taken", -1)
 
 
-def _name(body: Refinement) -> str:
+def _name(body: RefinedBody) -> str:
     return str(body.condition or "No condition")
 
 
-def _share(body: Refinement) -> float:
+def _share(body: RefinedBody) -> float:
     return body.positives / body.rows if body.rows else 0.0
 
 
@@ -30,7 +30,7 @@ class ConditionDiagram(Diagram):
     legend = ()
     best_tag = early_tag = ""
 
-    def __init__(self, start: Refinement, choices: list[Choice], target: str, measure: str) -> None:
+    def __init__(self, start: RefinedBody, choices: list[Choice], target: str, measure: str) -> None:
         """`target` names the positives, and `measure` the values."""
         self._start, self.choices, self._target, self._measure = start, choices, short(target), measure
         self.steps, self._drawn, self._title_width = len(choices), 2, 48
@@ -39,7 +39,7 @@ class ConditionDiagram(Diagram):
         self._opened: set[int] = set()
 
     @property
-    def _taken(self) -> list[Refinement]:
+    def _taken(self) -> list[RefinedBody]:
         return [choice.taken for choice in self.choices if choice.taken]
 
     def fit(self, room: Room) -> None:
@@ -70,7 +70,7 @@ class ConditionDiagram(Diagram):
                 parent = parent.children[-1]
         return root
 
-    def _box(self, key: tuple, body: Refinement) -> Box:
+    def _box(self, key: tuple, body: RefinedBody) -> Box:
         kind, k = BoxKind.RIVAL if key[0] == "rival" else BoxKind.SCORED, key[1]
         title = short(("" if k < 0 else "AND " if k else "IF ") + _name(body), self._title_width)
         measure = "gain" if self._measure == GAIN else "value"
