@@ -1,8 +1,12 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from mlrule_gui import load_model
+from mlrule_gui.export.model_file import save_run
 from tests.drifting import write_rows
 
 
@@ -81,3 +85,14 @@ def test_weighted_counts_are_compared_with_their_own_total(mlrule):
     mlrule("learn old.csv --labels y --weight n -o m.json")
     found = checked(mlrule, "bare.csv")
     assert (found["then"], found["changed"]) == ("1,500 counted rows", False)
+
+
+def test_nothing_has_changed_on_the_training_rows_even_if_a_threshold_could_be_better(mlrule):
+    write_rows("old.csv", 0)
+    mlrule("learn old.csv --labels y -o m.json")
+    Path("m.json").write_text(re.sub(r'("value": ?)60[.0-9]*', r"\g<1>75", Path("m.json").read_text()))
+    data, run = load_model("m.json").read("old.csv"), load_model("m.json").run_
+    assert any("age > 75" in str(rule) for rule in run.model.rules)
+    save_run(replace(run, model=run.model.rated(data.examples)), "m.json")
+    assert not checked(mlrule, "old.csv")["changed"]
+    assert "stay as they are" in mlrule("update m.json old.csv").out

@@ -56,7 +56,7 @@ class PredictionsPage(Page):
         main = column(tools, self.reader.news, halves, margins=MARGIN, spacing=SPACING, grow=halves)
         self._views.addWidget(panel(main))
         self._views.addWidget(self._idle)
-        self._saver = self.worker(outlives_run=True)
+        self._saver, self._saving = self.worker(outlives_run=True), Control()
         self._saver.busy_changed.connect(self._enable)
         self._rows: Rows | None = None  # the rows and the query last asked for; the browser follows a moment later
         self._query = RowQuery()
@@ -222,12 +222,14 @@ class PredictionsPage(Page):
     def _save(self) -> None:
         """The rows as they are shown, once the last key has had its effect. During a save, it stops that."""
         if self._saver.busy:
+            self._saving.stop()
             self._saver.cancel()
             self.document.notify("Stopped saving the predictions.")
         elif self.browser.typing or self._loader.busy:
             QTimer.singleShot(50, self, self._save)
         else:
-            ask_and_save(self, self.browser, self._saver)
+            self._saving = Control()
+            ask_and_save(self, self.browser, self._saver, self._saving)
 
     def _enable(self) -> None:
         busy, finished = self._saver.busy, bool(self.document.run and not self.document.run.live)

@@ -17,7 +17,8 @@ from mlrule_gui.export.selection import doubt_columns, numbered
 _FORMATS = {"CSV": (".csv",), "Excel workbook": (".xlsx",), "Tab-separated": (".tsv",)}
 
 
-def ask_and_save(page: Page, browser: Browser, worker: Worker) -> None:
+def ask_and_save(page: Page, browser: Browser, worker: Worker, control: Control) -> None:
+    """Only this `control` stops the save, so that it still finishes if the window is closed."""
     if browser.fault:
         page.document.warn(f"Correct or clear the filter first. {browser.fault}")
     elif (listing := browser.listing) and (found := browser.found):
@@ -25,7 +26,8 @@ def ask_and_save(page: Page, browser: Browser, worker: Worker) -> None:
         name = f"{source.stem if source else 'rows'}-predictions.csv"
         if path := files.ask_save(page, "Save predictions", name, _FORMATS):
             saved = f"Saved the predictions for {listing.rows.in_words(len(picks))} to {path.name}."
-            worker.compute(partial(_save, path, listing, picks, found.doubts), lambda _: page.document.notify(saved))
+            save = partial(_save, path, listing, picks, found.doubts, control)
+            worker.compute(lambda _: save(), lambda _: page.document.notify(saved))
 
 
 def _save(path: Path, listing: Listing, picks: np.ndarray, doubts: Doubts | None, control: Control) -> None:
