@@ -59,7 +59,7 @@ class PredictionsPage(Page):
         self._saver, self._saving = self.worker(outlives_run=True), Control()
         self._saver.busy_changed.connect(self._enable)
         self._rows: Rows | None = None  # the rows and the query last asked for; the browser follows a moment later
-        self._query = RowQuery()
+        self._query: RowQuery = RowQuery()
         self._given_for: object = None  # the model for which another page picked the rows
         self._selected: int | None = None
         self.document.was_reset.connect(self._forget)
