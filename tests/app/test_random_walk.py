@@ -102,10 +102,10 @@ class Walker:
         if not self.app.window.isVisible():  # it closes at once, or when a save has finished
             self.app.wait(worker.idle)
             self.apps.append(self.make_app())
-        weights = {self.poke: 100, self.trigger: 6, self.turn_page: 5, self.pause: 5, self.learn: 2, self.edit: 2}
-        weights |= {self.select: 4, self.relabel: 0.7, self.drop_file: 0.7, self.copy: 2, self.close_mid_run: 0.1}
+        weights = {self.poke: 100, self.trigger: 6, self.turn_page: 5, self.pause: 5, self.learn: 2, self.edit: 3}
+        weights |= {self.select: 4, self.relabel: 1, self.drop_file: 0.7, self.copy: 2, self.close_mid_run: 0.1}
         if dialog := QApplication.activeModalWidget():
-            weights = {self.poke: 8, self.pause: 2, dialog.reject: 1}
+            weights = {self.poke: 8, self.pause: 1, dialog.reject: 1.5}
         elif not self.app.document.split:
             weights[self.open_data] = 30
         elif not self.app.document.run:
@@ -193,7 +193,7 @@ class Walker:
                 with suppress(InputError):  # a click may have dropped its column, or changed its kind
                     (test := self.condition()).check({c.name: c for c in document.run.model.columns}, ())
                     changes.append([replace(rule, body=(*rule.body[:1], test))])
-                document.edit([*rng.choice(changes), *rules], "Edit")
+                document.edit([*rng.choice(changes), *rules], "Edit", select=0 if rules else None)
 
     def condition(self):
         """One of the kinds that a learner seldom chooses on so few rows."""
@@ -218,7 +218,10 @@ class Walker:
             document.select_rule(rng.randrange(len(document.run.rules) + 1))
 
     def turn_page(self):
-        self.app.window.tabs.setCurrentIndex(self.rng.randrange(len(PAGES)))
+        """The more controls a page has, the more often it gets its turn."""
+        window = self.app.window
+        sizes = [len(window.pages[key].findChildren(QWidget)) if key in window.pages else 300 for key in PAGES]
+        window.tabs.setCurrentIndex(self.rng.choices(range(len(PAGES)), sizes)[0])
 
     def trigger(self):
         """An entry of the menu bar, or a shortcut."""
@@ -291,6 +294,7 @@ class Walker:
             QTest.mouseClick(surface, LEFT, rng.choice(MODIFIERS), here)
         elif draw < 0.62:
             QTest.mouseDClick(surface, LEFT, pos=here)
+            QTest.mouseRelease(surface, LEFT, pos=here)
         elif draw < 0.75 and not isinstance(widget, QAbstractItemView):  # which would start a drag that never ends
             QTest.mousePress(surface, LEFT, pos=here)
             QTest.mouseMove(surface, there)

@@ -1,5 +1,6 @@
 import json
 import random
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
@@ -139,7 +140,9 @@ def test_a_fuzzed_file_is_refused_or_works(name):
         assert encode_run(decode_run(encode_run(run))) == encode_run(run)
         if isinstance(model, DecisionList):
             why_not(model, table, 0, model.labels[0])
-            assert all(FORMATS[format].render(run) for format in FORMATS if format != "html") and rules_html(model)
+            assert all(FORMATS[name].render(run) for name in FORMATS.keys() - {"html", "sql"}) and rules_html(model)
+            with suppress(InputError):  # SQL cannot have every name
+                assert FORMATS["sql"].render(run)
             examples = Examples(table, model.labels, np.eye(1, len(model.labels), dtype=np.uint8), model.exclusive)
             why_no_rule(model, run.settings, examples)
             most_important(model.counted(examples), examples)

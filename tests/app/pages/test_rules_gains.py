@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from mlrule_gui.app.state.exporting import export
@@ -179,3 +181,14 @@ def test_one_label_is_scored_in_plain_terms(app):
         .startswith(f"{flagged(app.document.run, run.held_out)[truth == 1].mean():.1%}")
     )
     assert f"By flagging {flagged(app.document.run, run.held_out).mean():.1%}" in tiles["positive_recall"].note.text()
+
+
+def test_a_drag_ends_with_its_run(app):
+    app.use(customers())
+    app.learn()
+    tab = open_gains(app)
+    QTest.mousePress(tab.plot, Qt.MouseButton.LeftButton)
+    assert tab.handle.isSliderDown()
+    app.use(tickets(400), RULES)
+    QTest.mouseRelease(app.window, Qt.MouseButton.LeftButton)
+    assert tab.isVisible() and "churn" not in app.text(tab) and not tab.handle.isSliderDown()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLayout, QSlider
 
 from mlrule_gui.app.pages.rules.snapshot import Focus
@@ -91,6 +91,9 @@ class GainsTab(Tab):
         def done(shown: _Shown) -> None:
             self._shown, settings = shown, snapshot.run.run.settings
             if not is_same_run:
+                self._changer.cancel()
+                with QSignalBlocker(self.handle):
+                    self.handle.setSliderDown(False)  # a drag ends with its run
                 self.label.clear()
                 self.label.addItems(labels)
                 self.label.setCurrentText(shown.gains.label)
