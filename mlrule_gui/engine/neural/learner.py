@@ -27,6 +27,7 @@ INNER_FOLDS = 3
 INPUT_SCALES = {"deviation": (2.5, 20.0), "range": (None, None)}
 MIN_SEARCH_ROWS = 6
 SEARCH_STEPS, SEARCH_LABEL_STEPS = 120_000, 12_000_000  # a quick search's rows × epochs, and those × labels
+INPUTS_PER_LABEL = 16  # towards that limit, this many inputs of a row count as a label
 SEARCH_EPOCHS = 12  # it samples the rows rather than take fewer
 SEARCH_SHARE = 0.9  # of the progress bar
 MIN_ROWS_FOR_THREADS = 200  # with fewer, handing an epoch to a thread costs more than the epoch
@@ -110,7 +111,8 @@ class _Fit:
     def _search_plan(self) -> tuple[np.ndarray, int]:
         """The rows to choose D on, and the epochs."""
         labels, is_quick = self.truth.shape[1], self.settings.quick_search
-        steps = min(SEARCH_STEPS, SEARCH_LABEL_STEPS // labels)
+        inputs = self.matrix.size // len(self.truth)  # of a sparse matrix, the stored ones
+        steps = min(SEARCH_STEPS, SEARCH_LABEL_STEPS // (labels + inputs // INPUTS_PER_LABEL))
         sample = self._sample(steps // SEARCH_EPOCHS if is_quick else 0)
         epochs = epochs_for(len(sample), labels, self.settings)
         return sample, min((epochs + 1) // 2, steps // len(sample)) if is_quick else epochs
