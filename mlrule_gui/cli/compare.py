@@ -1,5 +1,6 @@
 """`mlrule compare`."""
 
+import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -69,6 +70,7 @@ def compare(
     from mlrule_gui.engine.learning import Control
     from mlrule_gui.export import comparison as export
 
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # joblib's, as it cleans up after a hard stop
     control = Control(jobs)
     plan = {"folds": folds, "repeats": repeats, "seed": seed}
     datasets = _read_all(data, read_options)

@@ -1,4 +1,8 @@
 import csv
+import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -71,3 +75,19 @@ def test_one_label_is_scored_without_multi_label_terms(mlrule, tmp_path):
     assert "Precision & Recall & F1 & Lift" in (tmp_path / "t.tex").read_text(encoding="utf-8")
     (summary,) = csv.DictReader((tmp_path / "s.csv").read_text().splitlines())
     assert summary["micro_f1"] == summary["positive_f1"] and float(summary["lift"]) > 1.5
+
+
+@pytest.mark.skipif(not hasattr(os, "killpg"), reason="needs signals")
+def test_ctrl_c_ends_the_workers_quietly(mlrule):
+    line = "compare one.csv --labels big --learners forest --repeats 10000 --jobs 2"
+    pipes = dict.fromkeys(["stdout", "stderr"], subprocess.PIPE)
+    command = [sys.executable, "-m", "mlrule_gui.cli", *line.split()]
+    with subprocess.Popen(command, text=True, start_new_session=True, **pipes) as process:
+        try:
+            next(note for note in process.stderr if " fits" in note and " 0 of" not in note)
+            os.killpg(process.pid, signal.SIGINT)
+            printed, notes = process.communicate(timeout=60)  # the workers hold the pipes too
+        finally:
+            process.kill()
+    assert process.returncode == 130 and "fits have finished" in printed
+    assert notes == "Stopped; the finished folds are kept.\n"
