@@ -76,6 +76,16 @@ def test_a_moved_threshold_is_marked_updated_and_undone(app, page, check):
     assert rules(app) == before and app.button("Update: 1 change…")
 
 
+def test_the_update_pane_closes_when_another_table_is_learned(app, page, check, tmp_path):
+    check(age=75)
+    app.click("Update: 1 change…")
+    app.go("data")
+    write_rows(tmp_path / "other.csv", 2)
+    app.open(tmp_path / "other.csv", ReadOptions(labels=("y",)))
+    app.learn()
+    assert app.go("rules").isVisible() and not page.panes.update_pane.isVisible()
+
+
 def test_the_effect_strip_gives_way_to_the_gains_chart_in_a_low_window(app, page, check):
     check(age=75)
     app.click("Update: 1 change…")

@@ -40,7 +40,7 @@ class UpdatePane(Card):
             )
         elif snapshot and snapshot.run.usable_new_file and not self._notice.report:
             self.note.setText("Comparing…")
-        elif self.isVisible():
+        elif not self.isHidden():  # it is the current pane, though its page may be loading
             self.closed.emit()
         for edit in edits:
             self._entries.addWidget(self._entry(edit))
