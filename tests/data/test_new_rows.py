@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from mlrule_gui import InputError, load_dataset
 from mlrule_gui.data import load
@@ -154,3 +155,10 @@ def test_a_column_is_read_as_the_model_recorded_it(write, column, unit, written,
     path = write(f"{column.name},y\n" + "".join(f"{text},1\n" for text in written))
     assert cells(read_for_model(path, options, [column], ["y"]).table, column.name) == read
     assert cells(load.read(path, options).table, column.name) == read  # as for a project
+
+
+def test_a_saved_encoding_that_this_system_lacks(write):
+    path = write(csv_text())
+    data = load_dataset(path, labels=LABELS)
+    options = replace(data.read_options, encoding="of another system")
+    assert contents(read_for_model(path, options, data.table.columns, data.labels)) == contents(data)

@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TextIO
@@ -16,9 +16,11 @@ from mlrule_gui.errors import InputError
 
 def guess_encoding(path: Path, usual: str | None = None) -> str:
     """UTF-8 or UTF-16; or else the `usual` encoding of such files, which is cp1252 unless another is known."""
-    is_legacy = usual is not None and not codecs.lookup(usual).name.startswith(("utf", "ascii"))
-    status = path.stat()
-    return _first_that_decodes(path, usual if usual and is_legacy else "cp1252", status.st_mtime_ns, status.st_size)
+    legacy, status = "cp1252", path.stat()
+    with suppress(LookupError, ValueError):  # a model may name one that only another system has, such as mbcs
+        if usual and not codecs.lookup(usual).name.startswith(("utf", "ascii")):
+            legacy = usual
+    return _first_that_decodes(path, legacy, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=8)
