@@ -64,7 +64,8 @@ class _Fit:
 
     def train(self, scaling: float, search: ScalingSearch | None) -> Iterator[Progress]:
         trainer = self._trainer((scaling,))
-        epochs, start = epochs_for(*self.truth.shape, self.settings), SEARCH_SHARE if search else 0.0
+        epochs = epochs_for(len(self.truth), len(self.examples.labels), self.settings)
+        start = SEARCH_SHARE if search else 0.0
         errors: list[float] = []
 
         def progress(message: str, quick: bool) -> Progress:
