@@ -34,11 +34,20 @@ def peer(max_rules: int, **settings: str) -> MlrlClassifier:
     return MlrlClassifier(max_rules=max_rules + 1, **serial, **settings)
 
 
-UNPRUNED = {"rule_pruning": "none", "instance_sampling": "none"}
-SINGLE = {"heads": "single", "targets": "present", "stopping_rules": False}
-TOOLS: dict[str, list[Callable]] = {  # the defaults, and for both covering learners plain rules by two F-measures
-    PEER: [peer, *(partial(peer, heuristic=f"f-measure{{beta={beta}}}", **UNPRUNED) for beta in (0.5, 1.0))],
-    "SeCoClassifier": [SeCoClassifier, *(partial(SeCoClassifier, beta=beta, **SINGLE) for beta in (0.5, 1.0))],
+UNPRUNED, BY_F1 = {"rule_pruning": "none", "instance_sampling": "none"}, {"heuristic": "f-measure{beta=1.0}"}
+TOOLS: dict[str, list[Callable]] = {  # each covering learner has its defaults, and three simple settings
+    PEER: [
+        peer,
+        partial(peer, **BY_F1),
+        partial(peer, heuristic="f-measure{beta=0.5}", **UNPRUNED),
+        partial(peer, **BY_F1, **UNPRUNED),
+    ],
+    "SeCoClassifier": [
+        SeCoClassifier,
+        partial(SeCoClassifier, targets="present"),
+        partial(SeCoClassifier, heads="single"),
+        partial(SeCoClassifier, heads="single", targets="present", beta=1.0),
+    ],
     "RuleListClassifier": [RuleListClassifier],
 }
 

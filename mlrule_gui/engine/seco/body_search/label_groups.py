@@ -80,10 +80,10 @@ class GroupedSearch(BeamSearch):
     def _scan_group(self, parent: CandidateRule, group: np.ndarray, value: float, tp: int) -> Refinement | None:
         """The best condition for these labels alone, if it beats the value and the TP."""
         training, best = self.training, np.array([(value, tp, NO_KEY, 0)], dtype=REFINEMENT)
-        counter = self.cells.counter(group, parent.bitset, len(training.examples))
         counts, totals = (self.cells.part(vector, group) for vector in (parent.counts, self._search.totals))
         problem = self.heuristic, self.cells, self._tests, self._sizes, group, parent.bitset, counts, totals
         _scan_tests(*problem, best, training.settings.min_coverage, len(training.plain.columns), training.control.flag)
+        counter = self.cells.counter(group, parent.bitset, counts, len(training.examples))
         for shard in self._shards:
             shard.start(self.heuristic, counter, totals, self._tests.tests[:0])
         return next(iter(self._scan(parent._replace(counts=counts), best)), None)

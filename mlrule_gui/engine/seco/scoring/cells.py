@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, kernel_lean, lowest_bit, popcount
-from mlrule_gui.engine.seco.bitsets import ONE, fill, size
+from mlrule_gui.engine.seco.bitsets import ONE, copy, size
 from mlrule_gui.engine.seco.scoring.counts import OPEN_ONES, OPEN_ZEROS, ROWS, SET_ONES, LabelCounter
 from mlrule_gui.engine.seco.simd import padded
 
@@ -34,10 +34,10 @@ class LabelCells(NamedTuple):
         part[:own_end], part[own_end] = counts[:end].reshape(ROWS, -1)[:, group].ravel(), counts[end]
         return part
 
-    def counter(self, group: np.ndarray, rows: np.ndarray, n_rows: int) -> LabelCounter:
-        """A counter for a group of labels, which holds only for subsets of the bitset `rows`."""
-        row_counts = np.empty((n_rows, padded(ROWS * len(group) + 1)), dtype=np.uint8)
-        _count_each_row(self, group, rows, row_counts)
+    def counter(self, group: np.ndarray, rows: np.ndarray, counts: np.ndarray, n_rows: int) -> LabelCounter:
+        """A counter for a group of labels, which holds only within the bitset `rows`. `counts` is their `part`."""
+        row_counts = np.empty((n_rows, len(counts)), dtype=np.uint8)
+        _count_each_row(self, group, rows, (2 * counts > counts[ROWS * len(group)]).view(np.uint8), row_counts)
         return LabelCounter(row_counts, np.empty(0, dtype=np.uint32), self.patterns[: len(group)])
 
 
@@ -69,17 +69,20 @@ def _count_cells(cells: LabelCells, rows: np.ndarray, counts: np.ndarray) -> Non
 
 
 @kernel_lean
-def _count_each_row(cells: LabelCells, group: np.ndarray, rows: np.ndarray, row_counts: np.ndarray) -> None:
+def _count_each_row(
+    cells: LabelCells, group: np.ndarray, rows: np.ndarray, usual: np.ndarray, row_counts: np.ndarray
+) -> None:
+    """Each row starts with the `usual` counts, so that only the exceptions are written one by one."""
     for w in range(len(rows)):
         block, word = row_counts[w * 64 :], rows[w]
         while word:
-            row, word = block[lowest_bit(word)], word & word - ONE
-            fill(row, 0)
-            row[ROWS * len(group)] = 1
+            copy(block[lowest_bit(word)], usual)
+            word &= word - ONE
         for j in range(len(group) if rows[w] else 0):
             kinds = cells_in(cells, group[j], w)
             for kind in range(ROWS):
-                word, column = rows[w] & kinds[kind], np.uint64(kind * len(group) + j)
+                column = np.uint64(kind * len(group) + j)
+                word = rows[w] & (~kinds[kind] if usual[column] else kinds[kind])
                 while word:
-                    block[np.uint64(lowest_bit(word)), column] = 1
+                    block[np.uint64(lowest_bit(word)), column] ^= 1
                     word &= word - ONE
