@@ -91,7 +91,7 @@ def compare(ours: str, fits: dict[str, dict[str, list[Fit]]]) -> None:
     def times(score: float, *tools: Any) -> str:
         return " / ".join("never" if (taken := time_to(score, own)) == math.inf else f"{taken:.3f}" for own in tools)
 
-    print(f"\n{PEER} / {ours}, in seconds. A + marks a tool whose best list was cut short by the budget.\n")
+    print(f"\n{PEER} / {ours}, in seconds. +: the budget cut its best list short, so it might go higher.\n")
     print(f"| Set | Best micro-F1 | {' | '.join(f'{share:.0%} of the lower' for share in SHARES)} | The higher |")
     print(f"|---|{'--:|' * (len(SHARES) + 2)}")
     ratios: dict[float, list[float]] = {share: [] for share in SHARES}

@@ -30,7 +30,7 @@ class GroupedSearch(BeamSearch):
     def __init__(self, training: TrainingState, heuristic: Heuristic, pool: ThreadPool) -> None:
         super().__init__(training, heuristic, pool)
         self.cells = LabelCells(pack(training.examples.truth_by_label), training.label_rows)
-        self._first_bounds = np.empty(len(training.label_rows))  # per label, on the value of any one-condition body
+        self._first_bounds = np.empty(len(training.label_rows))  # per label, on its value after a first condition
         self._n_rows = self._n_literals = 0  # in training and in the list, when the last rule was begun
 
     def begin(self, tests: LabelTests) -> CandidateRule | None:
@@ -38,16 +38,19 @@ class GroupedSearch(BeamSearch):
         rows = self.training.remaining
         self._tests, root = tests, self._root(self.cells, rows)
         written, n_rows = tests.history[self._n_literals :], int(np.count_nonzero(rows))
-        self._bounds_last = n_rows == self._n_rows and len(written) < GROUP_SIZE
+        self._keeps_bounds = n_rows == self._n_rows and len(written) < GROUP_SIZE
         self._n_rows, self._n_literals = n_rows, len(tests.history)
-        if self._bounds_last:
-            for test in written.tolist():
+        if self._keeps_bounds:
+            for test in written.tolist():  # it has gained rows, and may now be any label's best first condition
                 counts = self.cells.counts_of(pack(rows) & tests.label_rows[test >> 1, test & 1])
                 np.maximum(self._first_bounds, self._bounds(counts, counts), out=self._first_bounds)
-        self._first_bounds[written >> 1 if self._bounds_last else slice(None)] = np.inf
+            self._first_bounds[written >> 1] = np.inf
+        else:
+            self._first_bounds[:] = np.inf
         return root
 
     def refinements(self, parent: CandidateRule, width: int = 1, *, better_only: bool = True) -> list[CandidateRule]:
+        """The best rule with one more condition, if it beats its parent."""
         bounds = self._bounds(np.zeros_like(parent.counts), parent.counts)
         if is_first := len(parent.steps) == 1:
             bounds = self._first_bounds = np.minimum(bounds, self._first_bounds)
@@ -56,18 +59,18 @@ class GroupedSearch(BeamSearch):
         waiting = np.argsort(-bounds, kind="stable")
         # Invariant: no scanned label beats `value`, and those that may reach it are in the `tied` groups.
         while len(waiting := waiting[bounds[waiting] >= value - SLACK]) and not self.training.control.stopped:
-            if bounds[waiting[0]] <= value + SLACK:
+            if bounds[waiting[0]] <= value + SLACK:  # the rest can only tie
                 tied, found = [*tied, waiting], None
                 break
             group, waiting = np.split(waiting, [GROUP_SIZE])
-            floor = 0.0 if is_first and self._bounds_last else value  # a tight bound spares later rules this scan
+            floor = 0.0 if is_first and self._keeps_bounds else value  # a tight bound spares later rules this scan
             best = self._scan_group(parent, group, floor, 0)
             bounds[group] = np.minimum(bounds[group], best.value if best else floor)
             if best and best.value > value + SLACK:
                 value, tied, found = best.value, [group], best
             elif best and best.value >= value - SLACK:
                 tied, found = [*tied, group], None if tied else best
-        if tied and not found:
+        if tied and not found:  # the TP of tied labels add up, so they are scanned together
             tp = parent.tp if value == parent.value else 0
             found = self._scan_group(parent, np.concatenate(tied), value, tp)
         return [self._refined(parent, found)] if found and self._compare(found, parent) < 0 else []

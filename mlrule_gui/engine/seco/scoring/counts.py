@@ -81,10 +81,11 @@ def per_pattern(counts: np.ndarray, patterns: np.ndarray) -> np.ndarray:
 @kernel_inline
 def add_rows(counter: LabelCounter, result: np.ndarray, base: np.ndarray, rows: np.ndarray, negate: bool) -> None:
     """`result` becomes `base` plus the counts of the listed rows or, with `negate`, minus them."""
+    counted = counter.row_counts.shape[1] // BLOCK  # the further blocks have only patterns
     for block in range(len(result) // BLOCK):
-        listed = len(rows) if block * BLOCK < counter.row_counts.shape[1] else 0
-        add_block(result, base, counter.row_counts, rows[: min(listed, BATCH)], block, negate)
-        for first in range(BATCH, listed, BATCH):
+        add_block(result, base, counter.row_counts, rows[: BATCH * (block < counted)], block, negate)
+    for first in range(BATCH, len(rows), BATCH):  # batch by batch, so that long rows stay in the processor's cache
+        for block in range(counted):
             add_block(result, result, counter.row_counts, rows[first : first + BATCH], block, negate)
     if len(counter.pattern_of):
         counts = per_pattern(result, counter.patterns)
