@@ -78,7 +78,7 @@ def warm(family: str) -> None:
 
         for values in HEAD_SEARCHES:
             warm_covering(SeCoSettings(**values), 3, exclusive=False)
-        warm_covering(SeCoSettings(), GROUP_SIZE + 1, exclusive=False)
+        warm_covering(SeCoSettings(), 3 * GROUP_SIZE, exclusive=False)
 
 
 if __name__ == "__main__":

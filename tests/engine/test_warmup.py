@@ -35,7 +35,7 @@ others = [{}, {"max_rules": 3}]
 if family == "seco":
     others += [{"beam_width": 2}, {"averaging": "example", "heuristic": "jaccard"}, {"head_search": "prune"}]
     others += [{"head_bias": 1.1}, {"heuristic": "subset", "head_bias": 1.1}]
-    fit(random_examples(0, rows=90, labels=50), LEARNERS[family].settings(), Control())
+    fit(random_examples(0, rows=90, labels=90), LEARNERS[family].settings(), Control())
     from mlrule_gui.engine.seco.head_search.best_head import SEARCHES
     assert all(kernel.signatures for kernel in SEARCHES.values())
 for learner in LEARNERS.values():
@@ -92,7 +92,7 @@ print(*warmed)
 @pytest.mark.parametrize(
     ("settings", "labels", "expected"),
     [
-        (SeCoSettings(), 50, "_scan_tests decompose scan_conditions"),
+        (SeCoSettings(), 90, "_scan_tests decompose scan_conditions"),
         (SeCoSettings(head_search="prune"), 3, "pruned scan_conditions"),
         (BinaryRelevanceSettings(), 1, "grow_rules"),
     ],

@@ -202,7 +202,7 @@ def test_no_room_is_kept_for_a_default_that_says_nothing(settings):
 
 
 @pytest.mark.parametrize("settings", LEARNERS[:2])
-@pytest.mark.parametrize("labels", [3, 50])
+@pytest.mark.parametrize("labels", [3, 90])
 def test_learning_goes_on_after_kept_rules(settings, labels):
     examples = random_examples(9, rows=60, labels=labels)
     whole = fit(examples, settings, Control())

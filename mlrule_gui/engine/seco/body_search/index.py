@@ -15,7 +15,7 @@ from numba.extending import register_jitable
 
 from mlrule_gui.engine.bits import pack
 from mlrule_gui.engine.conditions import Category, Condition, LabelIs, Threshold
-from mlrule_gui.engine.jit import kernel, kernel_inline, popcount, stopped
+from mlrule_gui.engine.jit import kernel_inline, kernel_lean, popcount, stopped
 from mlrule_gui.engine.seco.training import TrainingState
 from mlrule_gui.engine.table import UNSEEN, Table, finite_gap
 
@@ -101,6 +101,7 @@ class _Columns(NamedTuple):
     values: np.ndarray
     numbers: np.ndarray  # each column's place in the table
     nominal: np.ndarray
+    mixed: np.ndarray  # whether it has several values besides 0, or a missing one
     n_rows: int
 
 
@@ -111,26 +112,30 @@ def build_index(table: Table, flag: np.ndarray, part: int = 0, parts: int = 1) -
     starts, rows, values = _nonzeros(table, part, parts)
     if nominal.any():  # no test holds on an unseen category
         values[np.repeat(nominal, np.diff(starts)) & (values == UNSEEN)] = np.nan
-    for j in np.flatnonzero(_needs_sorting(starts, values)).tolist():
+    mixed, categories = np.zeros(len(numbers), dtype=bool), 0
+    _find_mixed(starts, values, mixed)
+    for j in np.flatnonzero(mixed).tolist():
         if flag[0]:
             break
         stored = slice(starts[j], starts[j + 1])
         order = values[stored].argsort()
         rows[stored], values[stored] = rows[stored][order], values[stored][order]
-    columns = _Columns(starts, rows, values, numbers, nominal, len(table))
-    offsets, items, keys, posting_values = _build_postings(columns, flag)
-    spans, sorted_rows, sorted_values = _build_spans(columns, flag)
+        if nominal[j]:
+            categories += np.count_nonzero(np.diff(values[stored]) > 0)
+    columns = _Columns(starts, rows, values, numbers, nominal, mixed, len(table))
+    postings, keys, posting_values = _postings(columns, 2 * len(numbers) + categories, flag)
+    spans, sorted_rows, sorted_values = _spans(columns, flag)
     return Index(
         len(table.columns),
-        Lists(offsets, items),
+        postings,
         keys,
         posting_values,
-        Lists(*_by_row(offsets, items, len(table), flag)),
+        _by_row(postings.starts, postings.items, len(table), flag),
         spans,
         sorted_rows,
         sorted_values,
         _rank_words(sorted_values),
-        Lists(*_by_row(None, sorted_rows, len(table), flag)),
+        _by_row(starts[:0], sorted_rows, len(table), flag),
     )
 
 
@@ -154,37 +159,41 @@ def _rank_words(values: np.ndarray) -> np.ndarray:
     return words
 
 
-@kernel
-def _needs_sorting(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Which columns have several values besides 0, or a missing one."""
-    needed = np.zeros(len(starts) - 1, dtype=np.bool_)
-    for j in range(len(needed)):
+@kernel_lean
+def _find_mixed(starts: np.ndarray, values: np.ndarray, mixed: np.ndarray) -> None:
+    for j in range(len(mixed)):
         for entry in range(starts[j], starts[j + 1]):
             if values[entry] != values[starts[j]]:
-                needed[j] = True
+                mixed[j] = True
                 break
-    return needed
 
 
-@kernel
-def _build_postings(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The posting lists' offsets, rows, keys and values. The first loop only finds how much memory they may need."""
-    starts, rows, values, numbers, nominal, n_rows = columns
-    capacity, entries = 0, 0
-    for j in range(len(numbers)):
-        first, end = starts[j], starts[j + 1]
-        if first < end and (nominal[j] or values[first] == values[end - 1]):
-            capacity, entries = capacity + 2, entries + 2 * (end - first)
-            for entry in range(first + 1, end):
-                capacity += values[entry] > values[entry - 1]
+def _postings(columns: _Columns, capacity: int, flag: np.ndarray) -> tuple[Lists, np.ndarray, np.ndarray]:
+    """The posting lists, with their keys and values. Here and below numpy allocates, which spares compiling that."""
+    entries = 2 * np.diff(columns.starts)[columns.nominal | ~columns.mixed].sum()
     offsets, items = np.zeros(capacity + 1, dtype=np.int64), np.empty(entries, dtype=np.uint32)
-    keys, zero_rows = np.empty(capacity, dtype=POSTING_KEYS), np.empty(n_rows, dtype=np.uint32)
-    count, posting_values = 0, np.zeros(capacity)
+    keys, values = np.empty(capacity, dtype=POSTING_KEYS), np.zeros(capacity)
+    count = _fill_postings(columns, offsets, items, keys, values, np.empty(columns.n_rows, dtype=np.uint32), flag)
+    return Lists(offsets[: count + 1], items[: offsets[count]]), keys[:count], values
+
+
+@kernel_lean
+def _fill_postings(
+    columns: _Columns,
+    offsets: np.ndarray,
+    items: np.ndarray,
+    keys: np.ndarray,
+    posting_values: np.ndarray,
+    zero_rows: np.ndarray,
+    flag: np.ndarray,
+) -> int:
+    starts, rows, values, numbers, nominal, mixed, n_rows = columns
+    count = 0
     for j in range(len(numbers)):
         first, end, column = starts[j], starts[j + 1], numbers[j]
         if first == end or stopped(flag):
             continue
-        if values[first] == values[end - 1]:  # two values, one of them 0
+        if not mixed[j]:  # two values, one of them 0
             value_key, zero_key = key_of(column, 0, values[first] > 0), key_of(column, 0, values[first] < 0)
             posting_values[count] = values[first]
             if nominal[j]:
@@ -206,7 +215,7 @@ def _build_postings(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np
                 value_key = key_of(column, int(values[first]), 0)
                 count = _append(offsets, items, keys, count, rows[first:last], value_key, NO_KEY)
                 first = last
-    return offsets[: count + 1], items[: offsets[count]], keys[:count], posting_values
+    return count
 
 
 @kernel_inline
@@ -221,18 +230,23 @@ def _append(
     return p + 1
 
 
-@kernel
-def _build_spans(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    starts, rows, values, numbers, nominal, n_rows = columns
-    is_sorted, capacity = np.zeros(len(numbers), dtype=np.bool_), 0
-    for j in range(len(numbers)):
-        is_sorted[j] = starts[j] < starts[j + 1] and not nominal[j] and values[starts[j]] != values[starts[j + 1] - 1]
-        capacity += is_sorted[j] * (starts[j + 1] - starts[j] + 4 * 64)  # each part may add a word
-    spans = np.empty(len(numbers), dtype=SPAN)
-    sorted_rows, sorted_values = np.full(capacity, n_rows, np.uint32), np.zeros(capacity)  # unused: row `n_rows`
+def _spans(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The sorted columns, and the row and the value at each position. An unused position has row `n_rows`."""
+    sizes = np.diff(columns.starts)[columns.mixed & ~columns.nominal] + 4 * 64  # each part may add a word
+    spans, rows = np.empty(len(sizes), dtype=SPAN), np.full(sizes.sum(), columns.n_rows, dtype=np.uint32)
+    values = np.zeros(len(rows))
+    count, positions = _fill_spans(columns, spans, rows, values, flag)
+    return spans[:count], rows[:positions], values[:positions]
+
+
+@kernel_lean
+def _fill_spans(
+    columns: _Columns, spans: np.ndarray, sorted_rows: np.ndarray, sorted_values: np.ndarray, flag: np.ndarray
+) -> tuple[int, int]:
+    starts, rows, values, numbers, nominal, mixed, n_rows = columns
     word, count = 0, 0
     for j in range(len(numbers)):
-        if not is_sorted[j] or stopped(flag):
+        if nominal[j] or not mixed[j] or stopped(flag):
             continue
         entry, end, span = starts[j], starts[j + 1], spans[count]
         span.column, span.first, span.zeros = numbers[j], word, NO_ZEROS
@@ -252,28 +266,27 @@ def _build_spans(columns: _Columns, flag: np.ndarray) -> tuple[np.ndarray, np.nd
                 span.zeros = word
                 word += 1
         count += 1
-    return spans[:count], sorted_rows[: word * 64], sorted_values[: word * 64]
+    return count, word * 64
 
 
-@kernel
-def _by_row(
-    starts: np.ndarray | None, rows: np.ndarray, n_rows: int, flag: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Per row, the lists that it is in or, without `starts`, its positions. It is a counting sort."""
-    ends = np.zeros(n_rows + 3, dtype=np.int64)
-    for row in rows:
-        ends[row + 2] += 1
-    for row in range(n_rows + 1):
-        ends[row + 2] += ends[row + 1]
-    items, owner = np.empty(len(rows), dtype=np.uint32), 0
+def _by_row(starts: np.ndarray, rows: np.ndarray, n_rows: int, flag: np.ndarray) -> Lists:
+    """Per row, the lists that it is in or, if `starts` is empty, its positions."""
+    ends, items = np.zeros(n_rows + 3, dtype=np.int64), np.empty(len(rows), dtype=np.uint32)
+    _counting_sort(starts, rows, ends, items, flag)
+    return Lists(ends[: n_rows + 1], items)
+
+
+@kernel_lean
+def _counting_sort(starts: np.ndarray, rows: np.ndarray, ends: np.ndarray, items: np.ndarray, flag: np.ndarray) -> None:
+    for position in range(len(rows)):
+        ends[rows[position] + 2] += 1
+    for row in range(2, len(ends)):
+        ends[row] += ends[row - 1]
+    owner = 0
     for position in range(len(rows)):
         if stopped(flag):
             break
-        if starts is None:
-            owner = position
-        else:
-            while starts[owner + 1] <= position:
-                owner += 1
-        items[ends[rows[position] + 1]] = owner
+        while len(starts) and starts[owner + 1] <= position:
+            owner += 1
+        items[ends[rows[position] + 1]] = owner if len(starts) else position
         ends[rows[position] + 1] += 1
-    return ends[: n_rows + 1], items

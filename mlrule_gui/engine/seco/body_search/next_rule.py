@@ -28,7 +28,7 @@ def multi_label_rules(training: TrainingState, settings: SeCoSettings, pool: Thr
     by_best_label = joins_ties(heuristic) and not heuristic.independent and not heuristic.needs_patterns
     search: BeamSearch
     roots: Iterator[CandidateRule | None]
-    if by_best_label and settings.beam_width == 1 and len(labels) > label_groups.GROUP_SIZE:
+    if by_best_label and settings.beam_width == 1 and len(labels) > 2 * label_groups.GROUP_SIZE:
         search = label_groups.GroupedSearch(training, heuristic, pool)
         roots = map(search.begin, current_tests(training))
     else:
