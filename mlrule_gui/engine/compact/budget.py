@@ -17,6 +17,7 @@ from mlrule_gui.engine.weights import weights_or_ones
 
 _FILLED = 0.97  # of the budget; the rest is not worth a further rule
 _MAX_SPLITS = 3
+_SHORTFALL = 10  # a part loses so many positives for each that it lacks to reach its tier's rate
 _COMPARED_ROWS = 20_000  # features are compared on about this many of a tier's rows
 
 
@@ -31,7 +32,7 @@ class _Part(NamedTuple):
     """Of a tier. One that fits the room beats any that does not."""
 
     fits: bool
-    merit: float  # its positives if it fits, and else its rate
+    merit: float  # about its positives if it fits, and else its rate
     condition: FeatureTest
 
 
@@ -40,7 +41,8 @@ class Budget:
         self, examples: Examples, features: Sequence[RankedFeature], settings: CompactSettings, start: int
     ) -> None:
         """Rules before `start` stay as they are."""
-        self._examples, self._features, self._settings, self._start = examples, features, settings, start
+        self._examples, self._settings, self._start = examples, settings, start
+        self._features = [own for own in features if own.column.kind != "date"]  # new rows would all be on one side
         self._weights = weights_or_ones(examples.weights, len(examples))
 
     def apply(self, model: DecisionList, labels: Sequence[str], share: float) -> DecisionList:
@@ -125,10 +127,11 @@ def _best_part(
 ) -> _Part | None:
     distinct, places = np.unique(values, return_inverse=True)
     sizes, positives = np.bincount(places, weights), np.bincount(places, weights * truth)
-    known, parts = np.flatnonzero(~np.isnan(distinct)), []
+    known, parts, rate = np.flatnonzero(~np.isnan(distinct)), [], positives.sum() / sizes.sum()
 
     def merits(sizes: np.ndarray, positives: np.ndarray) -> np.ndarray:
-        return np.where(sizes <= room, 1 + positives + 1e-6 * sizes, positives / (sizes + 1))
+        counted = np.maximum(positives - _SHORTFALL * np.maximum(rate * sizes - positives, 0), 0)
+        return np.where(sizes <= room, 1 + counted + 1e-6 * sizes, positives / (sizes + 1))
 
     if len(distinct) < 2:
         return None
