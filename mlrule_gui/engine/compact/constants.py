@@ -66,10 +66,10 @@ DENSE = 0.2
 """The least share of cells in which two rows differ. Crossing sparse rows, as of word counts, gains nothing."""
 
 NOISY, FOREST_TOLERANCE, TOLERATED_ROWS = 0.3, 0.05, 12
-"""A forest teaches if the trial list leaves more than this share of the error, and it errs at most so much more.
-That margin is for chance in a small table, so it is never more than the error of so many rows."""
+"""A forest teaches if the trial list leaves more than this share of the error, and it errs about as little. For chance
+it is allowed this share of the error that the list leaves or, if less, removes; but no more than so many rows' share."""
 
-FORMULA_TOLERANCE = -0.05
+FORMULA_TOLERANCE = 0.95
 """A list with a formula is more likely to be the truth, so the forest must do better than that list."""
 
 TREES, IN_BAG, LEAF_ROWS = 60, 0.8, 3
@@ -145,8 +145,9 @@ TAUGHT_FEATURES = 170
 BINS, HISTOGRAM_ROWS, HISTOGRAM_CELLS, SHORTLIST = 24, 800, 12_000, 3
 """Features are compared in so many bins, on so many rows or cells if that is more. The best few then get all rows."""
 
-HEAD_LABELS, BODY_LABELS = 64, 12
-"""A head search scores the labels that occur under the body, or this many. A body is refitted for the best few."""
+HEAD_LABELS, STOP_LABELS, BODY_LABELS = 64, 256, 12
+"""A head search scores at least so many labels. A rule may stop only if no more than so many occur under its body,
+since it must score them all. A body is refitted for the best few."""
 
 REFIT = 0.2
 """A rule's body is refitted once its gain or its penalty has changed by this share."""

@@ -99,14 +99,16 @@ class Fit:
     def _find_teacher(self, sample: Sample, trial: WorkingList, held_out: np.ndarray) -> synthetic.Teacher | None:
         """A forest, if it beats a constant guess and does about as well as the list, on rows that neither saw."""
         list_error, constant_errors = held_out @ trial.row_errors(), sample.constant_errors()
-        if list_error <= constants.NOISY * held_out @ constant_errors or self.control.stopped:
+        constant_error = held_out @ constant_errors
+        if list_error <= constants.NOISY * constant_error or self.control.stopped:
             return None
         tested = trial.tested_features()
         teacher = synthetic.Teacher.of(sample.without_terms_but(tested), constant_errors, self.control)
         has_formula = any(isinstance(sample.features[f].source, Formula) for f in tested)
-        margin = min(constants.FOREST_TOLERANCE, constants.TOLERATED_ROWS / held_out.sum())
-        keeps_up = (
-            held_out @ teacher.row_errors < (1 + (constants.FORMULA_TOLERANCE if has_formula else margin)) * list_error
+        tolerance = min(constants.FOREST_TOLERANCE, constants.TOLERATED_ROWS / held_out.sum())
+        margin = tolerance * min(list_error, abs(constant_error - list_error))
+        keeps_up = held_out @ teacher.row_errors < (
+            constants.FORMULA_TOLERANCE * list_error if has_formula else list_error + margin
         )
         return teacher if keeps_up and teacher.has_signal and not self.control.stopped else None
 

@@ -48,10 +48,10 @@ class Screen:
         self._list, self._operands, self._label, self._goal = working, operands, label, search.criterion(label)
         self._limit = search.limits.conditions
         self._bodies = {s: working.rules[s].body for s in working.order[:-1] if working.rules[s].label == label}
-        rates, self._owners = tiers.rates(), tiers.owners[:, label].astype(np.intp)
+        rates, self._owners = tiers.rates(labels=labels), tiers.owners[:, label].astype(np.intp)
         self._sums = np.zeros((len(tiers.weights), 4))
         self._is_free = tiers.reachable(rates, DEFAULT, 0, labels, self._sums)
-        residuals = self._sums[:, POSITIVES] - self._sums[:, WEIGHT] * rates[:, label].take(self._owners)
+        residuals = self._sums[:, POSITIVES] - self._sums[:, WEIGHT] * rates[:, 0].take(self._owners)
         self._pairs = operands.pairs([test.feature for body in self._bodies.values() for test in body], residuals)
 
     def best(self, least_gain: float) -> list[Find]:

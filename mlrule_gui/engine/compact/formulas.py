@@ -35,7 +35,7 @@ def with_formulas(sample: Sample, search: Search, control: Control) -> Sample:
 def _improved(search: Search, operands: Operands, label: int, control: Control) -> Search | None:
     """With one more formula, if that pays."""
     working, penalties = search.list, search.list.penalties
-    loss = working.losses()[:, label].sum()
+    loss = working.losses(slice(label, label + 1)).sum()
     evidence = operands.penalty * working.sample.label_steps[label]  # in full, even where there is no noise
     margin = constants.FORMULA * loss + evidence - operands.penalty * penalties.per_choice[label]
     needed = constants.FORMULA * loss + evidence + penalties.of_condition(label)

@@ -13,6 +13,16 @@ from mlrule_gui.engine.compact.tiers import PER_STEP, Tiers
 from mlrule_gui.engine.jit import kernel_inline, kernel_lean
 
 _NO_HEAD = -1e30
+_BEST_GAIN, _BEST_RATE, _GAIN, _RATE, _NET, _LIKELIHOOD, _OWN, _OTHERS = (
+    0,
+    1,
+    2,
+    3,
+    4,
+    5,
+    6,
+    8,
+)  # the last two are pairs
 
 
 class Objective(NamedTuple):
@@ -41,34 +51,32 @@ class HeadResult(NamedTuple):
     labels: np.ndarray  # those that were scored
 
 
-def labels_to_score(tiers: Tiers, rows: np.ndarray, by_frequency: np.ndarray, fewest: int) -> np.ndarray:
-    """Those that occur in the rows, and the commonest others. A label that is absent there has little to gain."""
-    occurs = np.zeros(len(by_frequency), np.uint8)
-    _find_labels(tiers.targets, rows, occurs)
-    occurs[by_frequency[occurs[by_frequency] == 0][: max(fewest - np.count_nonzero(occurs), 0)]] = 1
-    return occurs.nonzero()[0]
+def label_counts(tiers: Tiers, rows: np.ndarray) -> np.ndarray:
+    """Per label, the sum of its targets in these rows."""
+    _add_targets(tiers.targets, rows, counts := np.zeros(len(tiers.base_rates), np.uint32))
+    return counts
 
 
 @kernel_lean
-def _find_labels(targets: np.ndarray, rows: np.ndarray, occurs: np.ndarray) -> None:
+def _add_targets(targets: np.ndarray, rows: np.ndarray, counts: np.ndarray) -> None:
     for row in rows:
         own = targets[row]
-        for q in range(len(occurs)):
-            occurs[q] |= own[q]
+        for q in range(len(counts)):
+            counts[q] += own[q]
 
 
 def search_head(
     tiers: Tiers,
     rows: np.ndarray,
     order: np.ndarray,
-    labels: np.ndarray,
     objective: Objective,
+    labels: np.ndarray,
     penalties: HeadPenalties,
 ) -> HeadResult:
     """`rows` are those that the body covers, and `order` has the list's slots."""
     taken, per_label = np.zeros((len(tiers.positions), len(labels), 2)), np.zeros((10, len(labels)))
-    found = _search_head(tiers, rows, order, labels, objective, penalties, taken, per_label)
-    return HeadResult(*found, per_label[0], per_label[1], labels)
+    found = _search_head(tiers, rows, order, labels, objective, penalties, taken, np.zeros(len(taken), bool), per_label)
+    return HeadResult(*found, per_label[_BEST_GAIN], per_label[_BEST_RATE], labels)
 
 
 @kernel_lean
@@ -80,9 +88,10 @@ def _search_head(
     objective: Objective,
     penalties: HeadPenalties,
     taken: np.ndarray,
+    is_touched: np.ndarray,
     per_label: np.ndarray,
 ) -> tuple[float, float, int, bool]:
-    """`taken` gets the weight and positives under the body, per slot and label. `per_label` gets the results."""
+    """`taken` gets the weight and positives under the body, per slot and label, and `is_touched` their slots."""
     count, last, prior, cuts = len(labels), len(order) - 1, tiers.prior, objective.cuts
     for listed in rows:
         row = np.uint64(listed)
@@ -90,40 +99,31 @@ def _search_head(
         for k in range(count):
             q = np.uint64(labels[k])
             owner = tiers.owners[row, q]
+            is_touched[owner] = True
             taken[owner, k, 0] += weight
             taken[owner, k, 1] += step * tiers.targets[row, q]
 
-    best_gains, best_rates, likelihoods, gains, nets, rates = (
-        per_label[0],
-        per_label[1],
-        per_label[2],
-        per_label[3],
-        per_label[4],
-        per_label[5],
-    )
-    own, others = per_label[6:8], per_label[8:]
+    gains, rates, nets, likelihoods = per_label[_GAIN], per_label[_RATE], per_label[_NET], per_label[_LIKELIHOOD]
+    own, others = per_label[_OWN:], per_label[_OTHERS:]
     parts = objective.likelihood_weight, objective.decision_weight, objective.decision_width
     best_gain, best_evidence, best_position, best_stops = _NO_HEAD, 0.0, last, False
     for position in range(last, -1, -1):
         # `own` sums the cells that a rule at this position takes, and `others` is what the later rules gain by that.
-        slot, changed = order[position], False
+        slot = order[position]
+        if not (is_touched[slot] or count == 1):
+            continue
         for k in range(count):
             moved, moved_positives = taken[slot, k, 0], taken[slot, k, 1]
             if moved > 0:
-                q, changed = labels[k], True
-                weight, positives, fixed = (
-                    tiers.tier_weights[slot, q],
-                    tiers.tier_positives[slot, q],
-                    (tiers.base_rates[q], prior, cuts[q]),
-                )
+                q = labels[k]
+                weight, positives = tiers.tier_weights[slot, q], tiers.tier_positives[slot, q]
+                fixed = tiers.base_rates[q], prior, cuts[q]
                 before = _values(weight, positives, fixed, parts)
                 after = _values(weight - moved, positives - moved_positives, fixed, parts)
                 own[0, k], own[1, k] = own[0, k] + moved, own[1, k] + moved_positives
                 others[0, k], others[1, k] = others[0, k] + after[0] - before[0], others[1, k] + after[1] - before[1]
                 likelihood, value, rates[k] = _values(own[0, k], own[1, k], fixed, parts)
                 likelihoods[k], gains[k] = likelihood + others[0, k], value + others[1, k]
-        if not (changed or count == 1):
-            continue
         named, named_evidence, stopping, stopping_evidence, predicted = 0.0, 0.0, 0.0, 0.0, 0
         for k in range(count):
             is_predicted = rates[k] >= cuts[labels[k]]
@@ -142,7 +142,7 @@ def _search_head(
             best_gain, best_position, best_stops = max(named, stopping), position, stopping > named
             best_evidence = (stopping_evidence if best_stops else named_evidence) + penalties.rate
             for k in range(count):
-                best_gains[k], best_rates[k] = gains[k] if best_stops else nets[k], rates[k]
+                per_label[_BEST_GAIN, k], per_label[_BEST_RATE, k] = gains[k] if best_stops else nets[k], rates[k]
     return best_gain, best_evidence, best_position, best_stops
 
 

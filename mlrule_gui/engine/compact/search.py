@@ -244,13 +244,14 @@ class Search:
 
     def _revise(self, slot: int) -> bool:
         """Take a rule out, refit it against the others, and put it back where it does best, if it pays."""
-        working, rates = self.list, self.list.tiers.rates()
+        working = self.list
+        labels = working.rules[slot].head_labels()[: constants.BODY_LABELS]
+        rates = working.tiers.rates(labels=labels)
         old, position = working.remove(slot)
         rule, refitted_at = working.evaluate(old.body, old.label), old.refitted_at
         if _needs_refitting(old, rule):
-            labels = old.head_labels()[: constants.BODY_LABELS]
             reachable = working.tiers.reachable(rates, slot, position, labels, self._sums)
-            goal = self.criterion(old.label)._replace(rate=rates[slot, labels[0]])
+            goal = self.criterion(old.label)._replace(rate=rates[slot, 0])
             if (body := self._refitted(old.body, old.label, reachable, goal)) is not old.body:
                 rule = max(rule, working.evaluate(body, old.label), key=_value)
             rule = self._shortened(rule)

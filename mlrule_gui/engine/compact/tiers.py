@@ -14,6 +14,7 @@ from mlrule_gui.engine.jit import kernel_lean
 KEPT, DEFAULT = 0, 1
 FULL = 255  # the target of a cell that is certainly 1
 PER_STEP = 1 / FULL
+ALL = slice(None)
 
 
 class Tiers(NamedTuple):
@@ -49,10 +50,10 @@ class Tiers(NamedTuple):
         }
         return self._replace(**doubled)
 
-    def rates(self, slots: list[int] | slice = slice(None)) -> np.ndarray:
-        weights = np.maximum(self.tier_weights[slots], 0)
-        positives = np.minimum(np.maximum(self.tier_positives[slots], 0), weights)
-        rates = (positives + self.prior * self.base_rates) / (weights + self.prior)
+    def rates(self, slots: list[int] | slice = ALL, labels: np.ndarray | slice = ALL) -> np.ndarray:
+        weights = np.maximum(self.tier_weights[slots][:, labels], 0)
+        positives = np.minimum(np.maximum(self.tier_positives[slots][:, labels], 0), weights)
+        rates = (positives + self.prior * self.base_rates[labels]) / (weights + self.prior)
         return np.minimum(rates, 1 - 1e-16)  # huge weights would round a rate to 1, which has no log loss
 
     def reassign(self, slot: int, candidates: np.ndarray) -> None:
@@ -61,7 +62,7 @@ class Tiers(NamedTuple):
         Cells of a rule before the first candidate stay. The last candidate must cover and decide them all.
         """
         rows, labels = self.covers[slot].nonzero()[0], self.decides[slot].nonzero()[0]
-        _reassign(self, rows, labels, self.positions[slot], candidates, candidates.copy())
+        _reassign(self, rows, labels, self.positions[slot], candidates.copy(), candidates.copy())
 
     def rows_of(self, slot: int, label: int, sums: np.ndarray) -> np.ndarray:
         """The rows of one tier, whose four sums are put into `sums`."""
@@ -73,10 +74,19 @@ class Tiers(NamedTuple):
     ) -> np.ndarray:
         """Which rows a rule at this position could change, with their four sums, for the rule that was in `slot`.
 
-        The first label's rate is left free, and the others keep theirs. `rates` are those from before it was taken out.
+        The first label's rate is left free, and the others keep theirs. `rates` are theirs per slot, from before.
         """
         reachable = np.empty(len(sums), bool)
-        _reach(self, rates, slot, position, labels, np.empty((len(labels), len(rates), 3)), sums, reachable)
+        _reach(
+            self,
+            np.ascontiguousarray(rates),
+            slot,
+            position,
+            labels,
+            np.empty((len(labels), len(rates), 3)),
+            sums,
+            reachable,
+        )
         return reachable
 
 
@@ -94,9 +104,15 @@ def _add_up(
 def _reassign(
     tiers: Tiers, rows: np.ndarray, labels: np.ndarray, position: int, candidates: np.ndarray, covering: np.ndarray
 ) -> None:
+    relevant = 0  # the candidates that decide any of the labels move to the front
+    for candidate in candidates:
+        for label in labels:
+            if tiers.decides[candidate, label]:
+                candidates[relevant], relevant = candidate, relevant + 1
+                break
     for listed in rows:
         count, row = 0, np.uint64(listed)
-        for candidate in candidates:
+        for candidate in candidates[:relevant]:
             covering[np.uint64(count)] = candidate
             count += tiers.covers[np.uint64(candidate), row]
         weight = tiers.weights[row]
@@ -141,9 +157,9 @@ def _reach(
 ) -> None:
     """`by_owner` gets, per label and slot: 1 if the rule can take its cells, and their offset as a + b × target."""
     for k in range(len(labels)):
-        own_zero, own_one = (log(1 - rates[slot, labels[k]]), log(rates[slot, labels[k]])) if k else (0.0, 0.0)
+        own_zero, own_one = (log(1 - rates[slot, k]), log(rates[slot, k])) if k else (0.0, 0.0)
         for owner in range(len(rates)):
-            is_free, rate = 1.0 * (tiers.positions[owner] >= position), rates[owner, labels[k]]
+            is_free, rate = 1.0 * (tiers.positions[owner] >= position), rates[owner, k]
             zero, one = is_free * (own_zero - log(1 - rate)), is_free * (own_one - log(rate))
             by_owner[k, owner, 0], by_owner[k, owner, 1], by_owner[k, owner, 2] = is_free, zero, (one - zero) * PER_STEP
     first, owners, targets = by_owner[0], tiers.owners[:, labels[0]], tiers.targets[:, labels[0]]

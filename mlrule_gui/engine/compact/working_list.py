@@ -1,6 +1,7 @@
 """The list under construction: it finds the head, place and value of a body, and takes rules in and out."""
 
 import math
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -8,10 +9,10 @@ import numpy as np
 
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.condition_search import RankCondition
-from mlrule_gui.engine.compact.head_search import HeadResult, Objective, labels_to_score, search_head
+from mlrule_gui.engine.compact.head_search import HeadPenalties, HeadResult, Objective, label_counts, search_head
 from mlrule_gui.engine.compact.penalties import Penalties, Task
 from mlrule_gui.engine.compact.sample import Sample
-from mlrule_gui.engine.compact.tiers import DEFAULT, FULL, Tiers
+from mlrule_gui.engine.compact.tiers import ALL, DEFAULT, FULL, Tiers
 
 Body = tuple[RankCondition, ...]
 
@@ -47,7 +48,6 @@ class WorkingList:
         self.rules: dict[int, Candidate] = {}  # by slot
         self.order = [DEFAULT]  # the slots
         self.cuts = self.tiers.base_rates  # they count only with several labels
-        self._by_frequency = np.argsort(-self.tiers.base_rates, kind="stable")
         self._every_label, self._order = np.arange(len(self.cuts)), np.array(self.order)
         self.set_penalties(1.0, np.ones(len(self.cuts)), self.cuts)
 
@@ -57,10 +57,11 @@ class WorkingList:
         weights = (constants.LIKELIHOOD_WEIGHT, constants.DECISION_WEIGHT) if self.task == "labels" else (1.0, 0.0)
         self._objective = Objective(*weights, constants.DECISION_WIDTH, cuts)
 
-    def losses(self) -> np.ndarray:
+    def losses(self, labels: np.ndarray | slice = ALL) -> np.ndarray:
         """Rules × labels: the log loss of each tier."""
-        weights, positives = self.tiers.tier_weights[self.order], self.tiers.tier_positives[self.order]
-        rates = self.tiers.rates(self.order)
+        tiers, slots = self.tiers, self._order
+        weights, positives = tiers.tier_weights[:, labels][slots], tiers.tier_positives[:, labels][slots]
+        rates = tiers.rates(ALL, labels)[slots]
         return -(positives * np.log(rates) + (weights - positives) * np.log1p(-rates))
 
     def squared_errors(self) -> np.ndarray:
@@ -112,12 +113,9 @@ class WorkingList:
 
     def evaluate(self, body: Body, label: int) -> Candidate:
         """`label` is the one that the body was found for."""
-        rows, labels = self.cover(body).nonzero()[0], self._every_label
-        if len(labels) > constants.HEAD_LABELS:
-            labels = labels_to_score(self.tiers, rows, self._by_frequency, constants.HEAD_LABELS)
-        head_penalties = self.penalties.of_head(label)
-        head = search_head(self.tiers, rows, self._order, labels, self._objective, head_penalties)
-        label = int(labels[head.gains.argmax()])
+        rows, head_penalties = self.cover(body).nonzero()[0], self.penalties.of_head(label)
+        head = self._best_head(rows, label, head_penalties)
+        label = int(head.labels[head.gains.argmax()])
         penalty = self.penalties.of_rule(body, label)
         value, surplus = head.gain - penalty, head.evidence - self.penalties.evidence_for(body, label)
         value = value if surplus >= 0 else min(value, surplus)
@@ -125,6 +123,22 @@ class WorkingList:
             reached = rows[self.tiers.positions[self.tiers.owners[rows, label]] >= head.position]
             value = value if self.tiers.real_rows[reached].sum() >= self.min_coverage else -math.inf
         return Candidate(value, penalty, surplus, body, head, label, self.cuts, head_penalties.literal)
+
+    def _best_head(self, rows: np.ndarray, label: int, penalties: HeadPenalties) -> HeadResult:
+        """Where very many labels occur, only the commonest are scored, unless the head names most of those."""
+        search, most = partial(search_head, self.tiers, rows, self._order, self._objective), constants.HEAD_LABELS
+        if len(self._every_label) <= most:
+            return search(self._every_label, penalties)
+        counts = label_counts(self.tiers, rows)
+        keys = counts + self.tiers.base_rates
+        keys[label] = np.inf
+        is_common = keys >= np.partition(keys, -most)[-most]
+        occurs = is_common | (counts > 0)  # a label that is absent has little to gain
+        if self.task == "labels" and np.count_nonzero(occurs) > constants.STOP_LABELS:
+            head = search(is_common.nonzero()[0], penalties._replace(stop=math.inf))
+            if 2 * np.count_nonzero(head.gains > 0) < most:
+                return head
+        return search(occurs.nonzero()[0], penalties)
 
     def insert(self, rule: Candidate, slot: int | None = None) -> int:
         """Into that slot, or else a free one, which is returned."""

@@ -101,7 +101,7 @@ def test_the_head_search_finds_the_best_of_all_heads_and_places(seed):
     cover = (working.sample.targets[:, seed % 3] > 0) ^ (rng.random(len(working.sample.weights)) < 0.2)
     objective, penalties = Objective(1.0, 0.0, 1.0, np.zeros(3)), HeadPenalties(0.7, 0.0, math.inf, 0.0, 0.0, 0.0)
     gain, *_ = search_head(
-        working.tiers, np.flatnonzero(cover), np.array(working.order), np.arange(3), objective, penalties
+        working.tiers, np.flatnonzero(cover), np.array(working.order), objective, np.arange(3), penalties
     )
     heads = [np.flatnonzero(chosen) for chosen in product([0, 1], repeat=3) if any(chosen)]
     best = max(
@@ -162,7 +162,7 @@ def test_the_reachable_rows_sums_give_the_gain_of_a_rule(seed):
     )
     rates, labels, truth = tiers.rates(), np.array([seed % 3, (seed + 1) % 3]), working.sample.targets > 0
     _, position = working.remove(slot)
-    reachable = tiers.reachable(rates, slot, position, labels, sums)
+    reachable = tiers.reachable(rates[:, labels], slot, position, labels, sums)
 
     def likelihoods(own, label):
         return tiers.weights * np.log(np.where(truth[:, label], own, 1 - own))

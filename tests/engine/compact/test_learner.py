@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from mlrule_gui.data.load import read
+from mlrule_gui.data.samples import SAMPLES
 from mlrule_gui.engine.compact import constants
 from mlrule_gui.engine.compact.learner import learn
 from mlrule_gui.engine.compact.settings import GOALS, CompactSettings
@@ -224,6 +226,35 @@ def test_a_tier_that_a_budget_splits_keeps_the_minimum_coverage():
     x = np.arange(1000)
     model = learned(examples_of(x, x >= 700), max_flagged=0.29, min_coverage=50)
     assert [rule.rows for rule in model.rules] == [250, 50]
+
+
+def test_a_budget_splits_no_tier_by_the_date():
+    days = np.arange(1000)
+    matrix = np.asfortranarray(np.c_[days % 2, 1.7e9 + 86_400 * days, days * 37 % 100])
+    table = Table((Column("x"), Column("day", "date"), Column("size")), matrix)
+    model = learned(Examples(table, ("y",), (days % 2).astype(np.uint8)[:, None]), max_flagged=0.123)
+    assert 100 < model.predict(table).sum() <= 123 and not any(
+        "day ≤" in text or "day >" in text for text in texts(model)
+    )
+
+
+def test_a_budget_flags_no_part_that_is_worse_than_the_rest_of_its_tier():
+    data = read(SAMPLES[3].path, SAMPLES[3].read_options)
+    rules = learned(data.examples, max_flagged=0.1).rules
+    precisions = [(rule.counts[0][1 - rule.head[0].value] / rule.rows, rule.head[0].value) for rule in rules]
+    flagged, others = ([rate for rate, value in precisions if value == wanted] for wanted in (1, 0))
+    assert min(flagged) > max(others) - 0.01
+
+
+@pytest.mark.parametrize("shared", [1, 100])
+def test_each_of_very_many_labels_gets_its_rule(shared):
+    rng = np.random.default_rng(0)
+    x = rng.integers(40, size=2000)
+    truth = rng.random((2000, 400)) < 0.02
+    truth[:, :shared] |= (x < 8)[:, None]
+    truth[:, -1] |= x > 35
+    model = learned(examples_of(x, truth))
+    assert sorted(len(rule.head) for rule in model.rules) == [1, shared]
 
 
 def test_a_budget_tightens_a_condition_instead_of_adding_its_like():
