@@ -35,6 +35,15 @@ def drawn(truth, seed, rows=2000, noise=0.05):
     return Examples(table, truth.labels, labels, truth.exclusive)
 
 
+def oblique(seed, rows, age=60):
+    """Label p follows two thresholds. Labels q and r follow slanted boundaries, which no rule fits exactly."""
+    rng = np.random.default_rng(seed)
+    values = rng.integers(0, [100, 100, 100, 100, 5], (rows, 5)).astype(float)
+    ages, debt, size, _, plan = values.T
+    truth = np.c_[(ages > age) & (debt > 40), size + 20 * plan > 140, debt + 15 * plan < 40]
+    return Examples(Table(COLUMNS, values), LABELS["labels"], (truth ^ (rng.random(truth.shape) < 0.05)).view("u1"))
+
+
 def write_rows(path, seed, age=60, keep=lambda frame: frame):
     """A CSV file with the label y."""
     rows = drawn(true_list("target", age), seed)

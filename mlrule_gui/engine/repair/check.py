@@ -2,7 +2,8 @@
 
 With labels, a rule's share of wrong cells is compared, and so is each label's rate among the cells that no rule sets.
 Without them, it is the share of rows in which a rule sets a label. Each comparison is a likelihood-ratio test of a
-2 × 2 table, and Bonferroni's correction keeps the chance of any false mark below `LEVEL`.
+2 × 2 table, and Bonferroni's correction keeps the chance of any false mark below `LEVEL`. Among very many rows
+the slightest difference is beyond chance, so it must also be large enough to matter.
 
 Training rows flatter the rules that were chosen on them. Against those, a test must also exceed what the choice of the
 conditions could have gained by luck, as in an Occam bound. A rule is flattered by its own conditions, and by those of
@@ -23,6 +24,7 @@ from mlrule_gui.engine.table import Examples, Table
 from mlrule_gui.engine.weights import weights_or_ones
 
 LEVEL = 0.01
+MIN_CHANGE, MIN_RELATIVE_CHANGE = 0.01, 0.1  # a share must move by a point or, if it is near 0 or 1, by a tenth of that
 PER_CONDITION, PER_KEYWORD = 1.5, 0.5  # the log-likelihood that choosing one may gain by luck
 
 
@@ -135,9 +137,21 @@ def _fired(tallies: list[Tally], whole: Tallies) -> list[Share]:
 
 def _drift(then: list[Share], now: list[Share], bound: float) -> Drift:
     """The shares are tested in pairs, and shown pooled."""
-    beyond = [(old, new) for old, new in zip(then, now, strict=False) if log_likelihood_ratio(old, new) > bound]
+    beyond = [pair for pair in zip(then, now, strict=False) if log_likelihood_ratio(*pair) > bound and _matters(*pair)]
     fell = any(_pooled([new]) < _pooled([old]) for old, new in beyond)
     return Drift(_pooled(then), _pooled(now), bool(beyond), fell)
+
+
+def _matters(then: Share, now: Share) -> bool:
+    old, new = _pooled([then]), _pooled([now])
+    return abs(new - old) >= min(MIN_CHANGE, MIN_RELATIVE_CHANGE * min(old, 1 - old))
+
+
+def worsening(then: Tallies, now: Tallies) -> float:
+    """The log-likelihood ratio that a list does worse now, summed over the rules and unset cells that seem to."""
+    tiers = zip([*then.rules, then.unset], [*now.rules, now.unset], strict=True)
+    pairs = (pair for old, new in tiers for pair in zip(_right(old), _right(new), strict=False))
+    return sum(log_likelihood_ratio(old, new) for old, new in pairs if _pooled([new]) < _pooled([old]))
 
 
 def _pooled(shares: list[Share]) -> float:

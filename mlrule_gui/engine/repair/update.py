@@ -3,7 +3,7 @@
     while some rule, or some label's unset cells, are wrong more often than then, beyond chance:
         search the edits of the rules that could mend those errors, and new rules for them
         make the best supported one, if that is beyond chance too and would not have helped then as well
-    while some other threshold or set fits the new rows, and clearly did not fit then:
+    while some other threshold or set fits the new rows, and the errors that it mends are clearly new:
         take it
     take back each edit that the others have made needless
 
@@ -28,6 +28,7 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.repair.bodies import CUTS
 from mlrule_gui.engine.repair.check import (
     LEVEL,
+    MIN_CHANGE,
     ListCheck,
     Reference,
     RuleCheck,
@@ -35,9 +36,11 @@ from mlrule_gui.engine.repair.check import (
     design_effect,
     log_likelihood_ratio,
     luck,
+    worsening,
 )
 from mlrule_gui.engine.repair.edits import Edit, EditSearch, coded_for
 from mlrule_gui.engine.repair.losses import Losses, evidence, implied_miss_costs
+from mlrule_gui.engine.repair.tallies import counted_tallies
 from mlrule_gui.engine.rules import NO_RULE, DecisionList, LabelValue, Rule
 from mlrule_gui.engine.sampling import sample_rows
 from mlrule_gui.engine.table import Examples, Table
@@ -82,7 +85,7 @@ def review(
     blamed = {edit.place for edit in edits if edit.before is not None}
     if not edits and any(rule.pinned for rule in model.rules):  # a pin must not hide a moved threshold
         search = EditSearch(model, sample, forbidden, control, costs)
-        refit = _best_refit(model, reference, sample, search, _is_as_fitted(model), of_pinned=True)
+        refit = _best_refit(model, reference, sample, search, of_pinned=True)
         blamed = {refit.place} if refit else set()
     rules = [found._replace(is_blamed=index in blamed) for index, found in enumerate(check.rules)]
     return Review(check._replace(rules=rules), edits)
@@ -119,12 +122,11 @@ def _steps(
 ) -> Iterator[Edit]:
     """Each edit applies to the list that those before it leave."""
     hopeless: set[Rule | str] = set()
-    is_as_fitted = _is_as_fitted(model)
     while not control.stopped:
         search = EditSearch(model, examples, forbidden, control, costs)
         worsened = _worsened(compare(model, reference, examples, control))
         repairs = _repairs(model, reference, examples, search, worsened, hopeless)
-        if (best := next(repairs, None) or _best_refit(model, reference, examples, search, is_as_fitted)) is None:
+        if (best := next(repairs, None) or _best_refit(model, reference, examples, search)) is None:
             return
         yield best
         model = replace(model, rules=best.applied(model.rules))
@@ -159,34 +161,33 @@ def _merit(edit: Edit) -> tuple[float, int]:
     return round(edit.support * (GROWTH_DISCOUNT if after > before else 1), 6), edit.place if edit.before else 0
 
 
-def _is_as_fitted(model: DecisionList) -> bool:
-    return all(rule.origin == "selected" and rule.enabled for rule in model.rules)
-
-
 def _best_refit(
-    model: DecisionList,
-    reference: Reference,
-    examples: Examples,
-    search: EditSearch,
-    is_as_fitted: bool,
-    of_pinned: bool = False,
+    model: DecisionList, reference: Reference, examples: Examples, search: EditSearch, of_pinned: bool = False
 ) -> Edit | None:
-    """Without the earlier rows, only the default learner's conditions are known to have been the best then."""
+    """The best other threshold or set that a change in the rows calls for.
+
+    That it fits better proves no change: given enough rows, nearly any list can be improved.
+    """
     indices = [
         index
         for index, rule in enumerate(model.rules)
         if any(isinstance(test, Threshold | Category) for test in rule.body) and rule.pinned == of_pinned
     ]
-    if not 0 < len(indices) <= MOST_REFITTED or not (reference.examples or is_as_fitted):
+    if not 0 < len(indices) <= MOST_REFITTED:
         return None
-    bound = math.log(len(indices) * CUTS / LEVEL) * design_effect(model, examples)
-    found = (edit for index in indices for edit in search.of_rule(index, only_refits=True) if edit.support > bound)
+    effect, now = design_effect(model, examples), counted_tallies(model, examples)
+    bound = math.log(len(indices) * CUTS / LEVEL) * effect
+    found = [edit for index in indices for edit in search.of_rule(index, only_refits=True) if edit.support > bound]
     for edit in sorted(found, key=_merit, reverse=True):
+        if edit.better + edit.worse < MIN_CHANGE * max((tally.cells for tally in now.rules[edit.place]), default=0):
+            continue
         if reference.examples:
             _, novelty = _effect_then(model, edit, reference.examples)
-        else:  # as if it had gained exactly nothing on the training rows
-            rows_then = reference.tallies.rows
-            novelty = edit.support * rows_then / (rows_then + examples.weighted_count)
+        else:  # if the counts show that the errors which it mends are new, it is taken to have gained nothing then
+            then = reference.tallies_for(model.rules)
+            edited = counted_tallies(replace(model, rules=edit.applied(model.rules)), examples)
+            are_new = worsening(then, now) - worsening(then, edited) > math.log(len(found) / LEVEL) * effect
+            novelty = are_new * edit.support * then.rows / (then.rows + now.rows)
         if novelty > bound + luck(model.rules[edit.place]) * reference.is_training:
             return edit
     return None

@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -7,11 +9,12 @@ from mlrule_gui.engine import learners
 from mlrule_gui.engine.conditions import Category, Mentions, Threshold
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.repair.check import Reference, compare, log_likelihood_ratio
+from mlrule_gui.engine.repair.edits import EditSearch
 from mlrule_gui.engine.repair.update import review, with_edits
 from mlrule_gui.engine.rules import DecisionList, LabelValue, Rule
 from mlrule_gui.engine.splits.splitter import SplitMethod, Splitter
 from mlrule_gui.engine.table import Examples
-from tests.drifting import LABELS, drawn, true_list
+from tests.drifting import LABELS, drawn, oblique, true_list
 from tests.lists import awkward_examples, random_list
 from tests.texts import text_table
 
@@ -55,6 +58,45 @@ def test_a_moved_threshold_changes_one_rule(kind, age, is_typed):
     assert edit.words.startswith("change age")
     assert abs(next(test.value for test in edit.after.body if test.column == "age") - age) <= 1
     assert found.check.rules[edit.place].changed
+
+
+def improvable(training):
+    """As the default learner might leave it, but with a threshold that is far from the best."""
+    rules = [
+        Rule((Threshold("age", ">", 60), Threshold("debt", ">", 40)), (LabelValue("p", 1),), origin="selected"),
+        Rule((Threshold("size", ">", 85), Category("plan", ("e",))), (LabelValue("q", 1),), origin="selected"),
+    ]
+    return DecisionList.of(rules, training).rated(training)
+
+
+@pytest.mark.parametrize("has_rows", [False, True])
+@pytest.mark.parametrize(("age", "words"), [(60, []), (56, ["change age > 60 to age > 56"])])
+def test_a_rule_that_could_always_be_improved_has_not_changed(has_rows, age, words):
+    training, now = oblique(0, 20_000), oblique(1, 20_000, age)
+    model = improvable(training)
+    assert EditSearch(model, now).of_rule(1, only_refits=True)[0].support > 100
+    reference = Reference.of_rows(model, training, True) if has_rows else Reference.of_counts(model, 20_000, now)
+    found = review(model, reference, now)
+    assert [edit.words for edit in found.edits] == words
+    assert [rule.changed for rule in found.check.rules] == [bool(words), False]
+
+
+def test_a_pinned_rule_that_could_always_be_improved_is_not_marked():
+    model, now = improvable(oblique(0, 20_000)), oblique(1, 20_000)
+    model = model.with_rule(1, replace(model.rules[1], pinned=True))
+    assert not review(model, Reference.of_counts(model, 20_000, now), now).check.changed
+
+
+@pytest.mark.parametrize(("then", "now", "matters"), [(0.05, 0.052, False), (0.05, 0.06, True), (0.001, 0.003, True)])
+def test_a_difference_must_be_large_enough_to_matter(then, now, matters):
+    def weighted(noise):
+        rows = drawn(true_list("target"), 0, noise=0).take(np.tile(np.arange(2000), 2))
+        flips = np.repeat([0, 1], 2000).astype(np.uint8)
+        return dataclasses.replace(
+            rows, truth=rows.truth ^ flips[:, None], weights=1e4 * np.where(flips, noise, 1 - noise)
+        )
+
+    assert compare(typed(), Reference.of_rows(typed(), weighted(then), False), weighted(now)).changed == matters
 
 
 def test_a_small_move_is_found_at_the_threshold():
