@@ -19,6 +19,7 @@ DATA = Path(os.environ.get("MLRULE_DATA", Path(__file__).resolve().parents[2] / 
 
 EIGHT = ("flags", "emotions", "birds", "genbase", "medical", "scene", "yeast", "enron")
 THESIS_SETS = ("emotions", "birds", "genbase", "medical", "scene")
+ONE_THREAD = {"parallel_rule_refinement": "false", "parallel_statistic_update": "false"}  # for mlrl-seco
 LABELS = tuple(f"label{number}" for number in range(20))  # of the generated CSV
 
 

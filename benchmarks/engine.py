@@ -11,7 +11,7 @@ import numpy as np
 from mlrl.seco.learners import SeCoClassifier as Peer
 from scipy import sparse
 
-from benchmarks.common import load, seconds
+from benchmarks.common import ONE_THREAD, load, seconds
 from mlrule_gui import SeCoClassifier
 
 SETS = ("emotions", "birds", "medical", "scene", "yeast", "enron", "corel5k", "bibtex")
@@ -35,7 +35,7 @@ def side_by_side(names: list[str]) -> None:
     ratios, peer_times = [], {}
     for name in names:
         train, test = arrays(name, "train"), arrays(name, "test")
-        ours, theirs = OURS(n_jobs=1).fit(*train), THEIRS().fit(*train)
+        ours, theirs = OURS(n_jobs=1).fit(*train), THEIRS(**ONE_THREAD).fit(*train)
         own, peer_times[name] = (seconds(partial(model.fit, *train), repeats=5) for model in (ours, theirs))
         ratios.append(peer_times[name] / own)
         scores = " / ".join(f"{micro_f1(model, *test):.1f}" for model in (theirs, ours))

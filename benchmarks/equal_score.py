@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from mlrl.seco.learners import SeCoClassifier as MlrlClassifier
 from scipy import sparse
 
-from benchmarks.common import seconds
+from benchmarks.common import ONE_THREAD, seconds
 from benchmarks.engine import SETS, arrays, micro_f1
 from mlrule_gui import RuleListClassifier, SeCoClassifier
 
@@ -30,8 +30,7 @@ PEER = "mlrl-seco"
 
 def peer(max_rules: int, **settings: str) -> MlrlClassifier:
     """It counts its default rule."""
-    serial = dict.fromkeys(("parallel_rule_refinement", "parallel_statistic_update"), "false")
-    return MlrlClassifier(max_rules=max_rules + 1, **serial, **settings)
+    return MlrlClassifier(max_rules=max_rules + 1, **ONE_THREAD, **settings)
 
 
 UNPRUNED, BY_F1 = {"rule_pruning": "none", "instance_sampling": "none"}, {"heuristic": "f-measure{beta=1.0}"}

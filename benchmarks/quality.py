@@ -16,7 +16,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.common import EIGHT, load, show
+from benchmarks.common import EIGHT, ONE_THREAD, load, show
 from mlrule_gui.engine.compact.settings import GOALS, CompactSettings
 from mlrule_gui.engine.evaluation.measures import evaluate
 from mlrule_gui.engine.learners import fit
@@ -65,7 +65,7 @@ def mlrl(**settings: Any) -> Model:
     def make() -> Any:
         from mlrl.seco.learners import SeCoClassifier  # it needs Python 3.12, which the ablation does not
 
-        return SeCoClassifier(**settings)
+        return SeCoClassifier(**ONE_THREAD, **settings)
 
     return partial(peer, make, lambda model: model.model_.get_num_used_rules())
 
@@ -131,8 +131,6 @@ def main() -> None:
         pairs = list(usual.values())
         results = {name: figures(model, pairs) for name, model in MODELS.items()}
         show(f"Mean of {len(usual)} sets", DIGITS, {name: table.mean(axis=0) for name, table in results.items()})
-        share = results[OURS][:, -1].sum() / results[MLRL][:, -1].sum()
-        print(f"\nThe compact fits together take {share:.2f} of the time of mlrl-seco's default fits.")
         for index, name in enumerate(usual):
             show(name, DIGITS, {model: table[index] for model, table in results.items()})
         by_goal = {goal: figures(partial(compact, optimize=goal), pairs).mean(axis=0) for goal in GOALS}
