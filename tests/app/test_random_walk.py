@@ -336,6 +336,8 @@ class Walker:
             words = app.text(page) + "".join(map(cell_words, page.findChildren(QAbstractItemView)))
             own = (*run.model.labels, *(column.name for column in run.model.columns)) if run else ()
             own += tuple(field.toPlainText() for field in page.findChildren(QPlainTextEdit))  # an error may quote it
+            if run and run.new_file:  # saved predictions have columns that are named after labels
+                own += tuple(run.new_file.rows.dataset.passed)
             assert not [name for group in GROUPS for name in group if name in words and name not in str(own)], words
 
 
