@@ -14,7 +14,7 @@ from mlrule_gui.engine.seco.body_search import fixed_scan
 from mlrule_gui.engine.seco.body_search.coverage import CoveredRows, set_rows
 from mlrule_gui.engine.seco.body_search.fixed_scan import BinaryRule, value_of
 from mlrule_gui.engine.seco.body_search.index import NO_KEY, NO_ZEROS, Index, label_key, split_key
-from mlrule_gui.engine.seco.body_search.label_tests import LabelTests, count_tests
+from mlrule_gui.engine.seco.body_search.label_tests import LabelTests
 from mlrule_gui.engine.seco.body_search.scan import REFINEMENT, beats
 from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
 from mlrule_gui.engine.seco.simd import padded
@@ -37,7 +37,7 @@ class FixedHeadSearch(NamedTuple):
     rows: np.ndarray  # the next rows of `covered`
     rows_with_one: np.ndarray  # the next rows of `ones`
     listed: np.ndarray  # for `count_tests`
-    with_one: np.ndarray  # per label test
+    counts: np.ndarray  # for `scan_labels`, two per label test
     steps: np.ndarray  # of REFINEMENT, from the empty body on: for the current rule, and for the best
     winner: np.ndarray  # one WINNER
 
@@ -46,8 +46,9 @@ class FixedHeadSearch(NamedTuple):
         base, covered, ones = (CoveredRows.empty(index) for _ in range(3))
         root_ones = CoveredRows.empty(index, min(labels, 1 + MAX_ROOT_BYTES // sum(part.nbytes for part in base)))
         steps, winner = np.empty((2, max_conditions + 1), dtype=REFINEMENT), np.empty(1, dtype=WINNER)
-        listed, with_one = np.empty(64 * len(base.rows), dtype=np.uint32), np.empty(padded(2 * labels), dtype=np.int32)
-        return cls(base, covered, ones, root_ones, base.rows.copy(), base.rows.copy(), listed, with_one, steps, winner)
+        listed = np.empty(64 * len(base.rows), dtype=np.uint32)
+        counts = np.empty((2, padded(2 * labels)), dtype=np.int32)
+        return cls(base, covered, ones, root_ones, base.rows.copy(), base.rows.copy(), listed, counts, steps, winner)
 
 
 @kernel_lean
@@ -105,8 +106,7 @@ def grow_rules(
                 fixed_scan.scan_postings(rule, index, search.covered, ones, best)
                 fixed_scan.scan_thresholds(rule, index, search.covered, ones, best)
                 if len(labels.tests):
-                    count_tests(labels, rows_with_one, search.with_one, search.listed)
-                    fixed_scan.scan_labels(rule, index, labels, rows, search.with_one, best)
+                    fixed_scan.scan_labels(rule, index, labels, rows, rows_with_one, search.counts, search.listed, best)
             is_same = is_known and best.key == known.key
             known.value, known.tp, known.key, known.location = best.value, best.tp, best.key, best.location
             known.rows, known.history = rule.covered, len(labels.history)
@@ -136,10 +136,11 @@ def _recall(
         return False
     best.value, best.tp, best.key, best.location = known.value, known.tp, known.key, known.location
     for test in labels.history[known.history :]:
-        if label_key(index.features, test) == known.key:
+        key, selected = label_key(index.features, test), labels.label_rows[test >> 1, test & 1]
+        if key == known.key:
             return False
-        with_one = intersection_size(rows_with_one, labels.label_rows[test >> 1, test & 1])
-        fixed_scan.try_test(rule, index, labels, test, rows, with_one, best)
+        covered, with_one = intersection_size(rows, selected), intersection_size(rows_with_one, selected)
+        fixed_scan.try_condition(rule, best, covered - with_one if rule.predicts_zero else with_one, covered, key, -1)
     return True
 
 

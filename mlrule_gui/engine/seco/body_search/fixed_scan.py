@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrule_gui.engine.jit import kernel_inline, lowest_bit, popcount
-from mlrule_gui.engine.seco.bitsets import ALL, ONE, intersection_size
+from mlrule_gui.engine.seco.bitsets import ALL, ONE
 from mlrule_gui.engine.seco.body_search.coverage import CoveredRows
 from mlrule_gui.engine.seco.body_search.index import NO_KEY, NO_ZEROS, Index, key_of, label_key, value_rank
-from mlrule_gui.engine.seco.body_search.label_tests import LabelTests
+from mlrule_gui.engine.seco.body_search.label_tests import LabelTests, count_tests
 from mlrule_gui.engine.seco.body_search.scan import beats
 from mlrule_gui.engine.seco.scoring.heuristic import Heuristic
 from mlrule_gui.engine.seco.scoring.values import fraction, ratio
@@ -51,7 +51,7 @@ def _isometric(rule: BinaryRule, value: float, scale: int) -> tuple[int, int, in
 
 
 @kernel_inline
-def _try_condition(rule: BinaryRule, best: np.record, tp: int, covered: int, key: int, location: int) -> None:
+def try_condition(rule: BinaryRule, best: np.record, tp: int, covered: int, key: int, location: int) -> None:
     if key != NO_KEY and tp > 0 and rule.min_coverage <= covered:
         value = value_of(rule, tp, covered)
         if beats(rule.heuristic, value, tp, key, best):
@@ -82,8 +82,8 @@ def scan_postings(rule: BinaryRule, index: Index, covered: CoveredRows, ones: Co
                 pending &= pending - ONE
                 tp, p = np.int32(sizes[i] - with_one[i]) if flip else with_one[i], first + i
                 keys = index.posting_keys[p]
-                _try_condition(rule, best, tp, sizes[i], keys.inside, ~p)
-                _try_condition(rule, best, rule.tp - tp, rule.covered - sizes[i], keys.outside, ~p)
+                try_condition(rule, best, tp, sizes[i], keys.inside, ~p)
+                try_condition(rule, best, rule.tp - tp, rule.covered - sizes[i], keys.outside, ~p)
                 if best.location == ~p and keys.inside != NO_KEY and keys.outside != NO_KEY:
                     best_size, best_tp = sizes[i], tp
             gain, cost, need = _isometric(rule, best.value, scale)
@@ -91,22 +91,27 @@ def scan_postings(rule: BinaryRule, index: Index, covered: CoveredRows, ones: Co
 
 @kernel_inline
 def scan_labels(
-    rule: BinaryRule, index: Index, labels: LabelTests, rows: np.ndarray, with_one: np.ndarray, best: np.record
+    rule: BinaryRule,
+    index: Index,
+    labels: LabelTests,
+    rows: np.ndarray,
+    rows_with_one: np.ndarray,
+    counts: np.ndarray,
+    listed: np.ndarray,
+    best: np.record,
 ) -> None:
-    """`with_one` counts, for each test, the covered rows whose label is 1."""
-    gain, cost, need = _isometric(rule, best.value, SCALE)
+    """`counts` and `listed` are scratch memory."""
+    sizes, with_one, max_tp = counts[0], counts[1], 0
+    count_tests(labels, rows_with_one, with_one, listed)
     for i in range(len(labels.tests)):
-        if (gain * rule.tp - cost * with_one[i] if rule.predicts_zero else gain * with_one[i]) >= need:
-            try_test(rule, index, labels, labels.tests[i], rows, np.int64(with_one[i]), best)
-
-
-@kernel_inline
-def try_test(
-    rule: BinaryRule, index: Index, labels: LabelTests, test: int, rows: np.ndarray, with_one: int, best: np.record
-) -> None:
-    covered = intersection_size(rows, labels.label_rows[test >> 1, test & 1])
-    tp = covered - with_one if rule.predicts_zero else with_one
-    _try_condition(rule, best, tp, covered, label_key(index.features, test), -1)
+        max_tp = max(max_tp, with_one[i])
+    if rule.predicts_zero or value_of(rule, max_tp, max_tp) >= best.value:
+        count_tests(labels, rows, sizes, listed)
+        gain, cost, need = _isometric(rule, best.value, SCALE)
+        for i in range(len(labels.tests)):
+            tp = sizes[i] - with_one[i] if rule.predicts_zero else with_one[i]
+            if gain * tp - cost * (sizes[i] - tp) >= need:
+                try_condition(rule, best, tp, sizes[i], label_key(index.features, labels.tests[i]), -1)
 
 
 class _Count(NamedTuple):
@@ -195,7 +200,7 @@ def _try_word(
             position, following = w * 64 + bit, next_w * 64 + lowest_bit(word)
             if value_rank(index, position) < value_rank(index, following):
                 if score >= need:
-                    _try_condition(rule, best, tp_left, n_left, key_of(column, position, 0), following)
+                    try_condition(rule, best, tp_left, n_left, key_of(column, position, 0), following)
                 if score <= spare:
                     key = key_of(column, position, 1)
-                    _try_condition(rule, best, known.tp - tp_left, known.rows - n_left, key, following)
+                    try_condition(rule, best, known.tp - tp_left, known.rows - n_left, key, following)
