@@ -91,7 +91,7 @@ def follow(steps: Iterable[Step], control: "Control", kept: str = "the model so 
         while not wait([job], timeout=0.02).done and not control.stopped:
             if compiled.buffer and not announced_compiling:
                 announced_compiling = True
-                line.print_note("Compiling the learner for this machine. That is done once, and may take a minute.")
+                line.print_note("Compiling the learner for this machine. That is done once, and takes some seconds.")
         wait([job], timeout=GRACE)
     line.clear()
     if job.done():

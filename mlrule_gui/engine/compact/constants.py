@@ -65,9 +65,12 @@ TAUGHT_ROWS = range(60, 12_001)
 DENSE = 0.2
 """The least share of cells in which two rows differ. Crossing sparse rows, as of word counts, gains nothing."""
 
-NOISY, FOREST_TOLERANCE, TOLERATED_ROWS = 0.3, 0.05, 12
-"""A forest teaches if the trial list leaves more than this share of the error, and it errs about as little. For chance
-it is allowed this share of the error that the list leaves or, if less, removes; but no more than so many rows' share."""
+NOISY = 0.3
+"""A forest teaches only if the trial list leaves more than this share of the error."""
+
+FOREST_TOLERANCE, TOLERATED_ROWS = 0.05, 12
+"""The forest may err more than that list by this share of what the list leaves or removes, whichever is less.
+That allows for chance, so among many held-out rows the share is only that of so many rows."""
 
 FORMULA_TOLERANCE = 0.95
 """A list with a formula is more likely to be the truth, so the forest must do better than that list."""

@@ -13,7 +13,7 @@ from mlrule_gui.engine.jit import kernel_lean
 
 KEPT, DEFAULT = 0, 1
 FULL = 255  # the target of a cell that is certainly 1
-PER_STEP = 1 / FULL
+PER_STEP = 1 / FULL  # the rate that each step of a target stands for
 ALL = slice(None)
 
 
@@ -138,9 +138,9 @@ def _list_rows(tiers: Tiers, slot: int, label: int, rows: np.ndarray, sums: np.n
         rows[np.uint64(count)] = row
         count += owners[row] == slot
     for listed in rows[:count]:
-        row = np.uint64(listed)
-        sums[row, WEIGHT], sums[row, POSITIVES] = tiers.weights[row], tiers.weights[row] * (targets[row] * PER_STEP)
-        sums[row, OFFSET], sums[row, REAL_ROWS] = 0.0, tiers.real_rows[row]
+        own = np.uint64(listed)
+        sums[own, WEIGHT], sums[own, POSITIVES] = tiers.weights[own], tiers.weights[own] * (targets[own] * PER_STEP)
+        sums[own, OFFSET], sums[own, REAL_ROWS] = 0.0, tiers.real_rows[own]
     return count
 
 

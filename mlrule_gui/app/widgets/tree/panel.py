@@ -21,7 +21,7 @@ from mlrule_gui.app.widgets.tree.saving import captioned_tree, save_picture
 from mlrule_gui.app.worker import Worker
 from mlrule_gui.engine.learning import Control
 
-PREPARING = "Preparing the search…\nThe first time, it is compiled for this computer, which can take a minute."
+PREPARING = "Preparing the search…\nThe first time, it is compiled for this computer, which takes some seconds."
 LEGEND_WIDTH = 400
 
 
