@@ -1,19 +1,16 @@
 """Compiles the learners' kernels in child processes, since compiling in a thread would stall the window."""
 
-import os
 import subprocess
-import sys
 import threading
 import time
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from mlrule_gui.engine.cache_folders import warm_marker
 from mlrule_gui.engine.learners import DEFAULT_LEARNER, LEARNERS
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.settings import Settings
+from mlrule_gui.engine.warmup_process import mark_warm, start_warmup
 
 if TYPE_CHECKING:
     from mlrule_gui.engine.table import Examples
@@ -53,8 +50,7 @@ def wait_for(learner: str, control: Control) -> bool:
     """Block a worker until the learner's kernels are in the cache. False if it was stopped first."""
     family = family_of(learner)
     if _succeeds(_child_for(family), control):
-        with suppress(OSError):
-            warm_marker(family).touch()
+        mark_warm(family)
     return not control.stopped
 
 
@@ -83,16 +79,7 @@ def _succeeds(child: subprocess.Popen[bytes] | None, control: Control) -> bool:
 
 
 def _child_for(*arguments: str) -> subprocess.Popen[bytes] | None:
-    with _lock, suppress(OSError):  # without a cache folder or a child, the worker compiles for itself
-        if _enabled.is_set() and arguments not in _children and not (marker := warm_marker(arguments[0])).exists():
-            marker.parent.mkdir(parents=True, exist_ok=True)
-            if os.access(marker.parent, os.W_OK):
-                _children[arguments] = subprocess.Popen(
-                    # -P keeps Python from importing code from the working folder
-                    [sys.executable, "-P", "-m", "mlrule_gui.engine.warmup", *arguments],
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                )
+    with _lock:
+        if _enabled.is_set() and arguments not in _children and (child := start_warmup(*arguments)):
+            _children[arguments] = child
     return _children.get(arguments)

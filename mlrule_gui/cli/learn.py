@@ -2,6 +2,7 @@
 
 import dataclasses
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,13 +15,16 @@ from mlrule_gui.cli.options import Data, Jobs, SplitSeed, settings_for, with_rea
 from mlrule_gui.cli.rules import print_rules
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine import learners
+from mlrule_gui.engine.cache_folders import warm_marker
 from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.plurals import several
+from mlrule_gui.engine.warmup_process import mark_warm
 from mlrule_gui.errors import InputError
 from mlrule_gui.export import atomic
 
 if TYPE_CHECKING:
     from mlrule_gui.data.dataset import Dataset
+    from mlrule_gui.engine.learning import Progress
     from mlrule_gui.engine.table import Table
     from mlrule_gui.run import Run
 
@@ -84,7 +88,13 @@ def learn(
             raise InputError(f"{test} has no row with known labels to score on.")
     control = Control(jobs)
     threading.Thread(target=lambda: training.examples.fingerprint, daemon=True).start()  # hashing frees the GIL
-    model = console.follow(fill_in(training.examples, settings, control, kept), control).model
+
+    def steps() -> "Iterator[Progress]":
+        if settings.learner == learners.DEFAULT_LEARNER and training.table.texts and control.threads > 1:
+            _compile_on_two_cores()
+        yield from fill_in(training.examples, settings, control, kept)
+
+    model = console.follow(steps(), control).model
     if control.stopped and isinstance(model, DecisionList):
         if not model.rules:
             console.note("There is no rule yet, so nothing is saved.")
@@ -108,6 +118,15 @@ def learn(
         _print_figures(run, training, "training rows")
     _print_scores(run, training, held_out, name)
     console.note(saved)
+
+
+def _compile_on_two_cores() -> None:
+    """On first use. Rules on texts need nearly twice as many kernels as others do."""
+    if not warm_marker("compact").exists():
+        from mlrule_gui.engine.warmup import warm
+
+        warm("compact")
+        mark_warm("compact")
 
 
 def _check_split(test: Path | None, holdout: float | None, seed: int | None) -> None:

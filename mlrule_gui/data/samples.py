@@ -37,7 +37,7 @@ SAMPLES = (
     ),
     SampleFile(
         "Subscriptions",
-        "Who is likely to cancel, and whom should you call first? 2400 made-up rows, for risk tiers.",
+        "Who is likely to cancel, and whom should you call first? 2,400 made-up rows, for risk tiers.",
         _FOLDER / "subscriptions.csv",
         ReadOptions(labels=("cancelled",)),
     ),

@@ -1,6 +1,6 @@
 """Compiles learners' kernels by fitting tiny tables. Run as a module, it fills the cache for others.
 
-Its arguments are a family of learners and, to compile only a part of it, those of `warm_covering` as JSON.
+Its arguments are a family of learners and, to compile only a part of it, "keywords" or those of `warm_covering` as JSON.
 """
 
 import sys
@@ -16,6 +16,7 @@ from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from mlrule_gui.engine.table import Column, Examples, Table
 from mlrule_gui.engine.texts import Texts
+from mlrule_gui.engine.warmup_process import start_warmup
 
 HEAD_SEARCHES: list[dict[str, Any]] = [
     {"head_search": "prune"},
@@ -62,8 +63,20 @@ def warm_covering(settings: AnySettings, labels: int, exclusive: bool) -> None:
     fit(Examples(tiny.table, tuple(map(str, range(labels))), truth, exclusive=exclusive), settings, Control())
 
 
+def warm_keywords() -> None:
+    from mlrule_gui.engine.compact.fit import Fit
+    from mlrule_gui.engine.compact.keywords.rules import KeywordSearch
+
+    own = Fit(text_examples(), CompactSettings(), (), Control())
+    KeywordSearch(own.examples, own.columns, [], own.settings, (), own.control).rules(own.searched, own.choose_cuts)
+
+
 def warm(family: str) -> None:
-    """Fit each learner of one folder of the engine, with its defaults and with each preset, and use its model."""
+    """Fit each learner of one folder of the engine, with its defaults and with each preset, and use its model.
+
+    numba compiles one kernel at a time, so those for keywords are left to a second process.
+    """
+    second = start_warmup(family, "keywords") if family == "compact" else None
     for learner in LEARNERS.values():
         if learner.module.startswith(f"{family}."):
             for settings in [learner.settings(), *(preset for preset in learner.presets.values() if preset.changed())]:
@@ -72,6 +85,8 @@ def warm(family: str) -> None:
                     fit(examples, settings, Control(n_jobs=2)).scores(examples.table)
     if family == "compact":
         fit(slanted_examples(), CompactSettings(max_rules=3), Control())
+        if second:
+            second.wait()
         fit(text_examples(), CompactSettings(), Control())
     if family == "seco":
         from mlrule_gui.engine.seco.body_search.label_groups import GROUP_SIZE
@@ -82,7 +97,9 @@ def warm(family: str) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[2:]:
+    if sys.argv[2:] == ["keywords"]:
+        warm_keywords()
+    elif sys.argv[2:]:
         warm_covering(*msgspec.json.decode(sys.argv[2], type=tuple[AnySettings, int, bool]))
     else:
         warm(sys.argv[1])

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from mlrule_gui.app import kernels, launch, system_libraries
+from mlrule_gui.engine import warmup_process
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.engine.seco.settings import SeCoSettings
 from tests.tables import random_examples
@@ -54,7 +55,7 @@ def children(tmp_path, monkeypatch):
     monkeypatch.setattr(
         subprocess, "Popen", lambda _, **options: start([sys.executable, "-c", programs.pop()], **options)
     )
-    monkeypatch.setattr(kernels, "warm_marker", lambda family: tmp_path / family)
+    monkeypatch.setattr(warmup_process, "warm_marker", lambda family: tmp_path / family)
     kernels.enable()
     yield programs
     kernels.shut_down()
@@ -76,7 +77,7 @@ def test_a_covering_fit_waits_only_for_its_own_kernels(children):
     stopped.stop()
     assert not kernels.wait_for("seco", stopped)
     assert kernels.wait_to_fit(SeCoSettings(), random_examples(0), Control())
-    assert kernels.compiling() == ["Separate and conquer"] and not kernels.warm_marker("seco").exists()
+    assert kernels.compiling() == ["Separate and conquer"] and not warmup_process.warm_marker("seco").exists()
 
 
 def test_learning_waits_for_the_compile_and_can_be_stopped_meanwhile(app, children):

@@ -19,7 +19,7 @@ def test_the_files_are_what_the_script_writes(tmp_path):
 @each_sample
 def test_a_sample_is_as_described(sample):
     data = read(sample.path, sample.read_options)
-    assert f"{len(data.examples)} made-up rows" in sample.description
+    assert f"{len(data.examples):,} made-up rows" in sample.description
     assert len(data.read_options.ids) == len(data.passed.keys() - data.table.texts.keys()) == 1
     assert preview(sample.path).proposal.label_columns == sample.read_options.label_columns
 
