@@ -22,7 +22,8 @@ def importances(model: DecisionList, examples: Examples, control: Control | None
     """Per rule, on these rows. It is negative for a rule that does harm."""
     walk, size, truth = model.start(examples.table), len(model.rules), examples.truth_by_label
     weights = weights_or_ones(examples.weights, len(examples))
-    scores = np.tile(np.array(model.unset_rates or [0.0] * len(model.labels)), (size + 1, 1))  # rules × labels
+    unset_rates = np.array(model.unset_rates or [0.0] * len(model.labels))
+    scores = np.zeros((len(model.labels), size + 1))  # labels × rules; filled in only where a rule decides a label
     owners = np.full(truth.shape, _OPEN, np.min_scalar_type(_SETTLED - size))
     stops, rises = np.zeros(len(examples), np.uint8), np.zeros(size + 1)
     for index, rule in enumerate(chain(until_stopped(model.rules, control), [Rule((), (), stops=True)])):
@@ -31,18 +32,18 @@ def importances(model: DecisionList, examples: Examples, control: Control | None
         matches = stops < 2
         for condition in rule.body:
             matches &= walk.holds(condition)
-        rows = matches.nonzero()[0]
+        rows, own = matches.nonzero()[0], unset_rates.copy()
         for label, rate in rule.rates:
-            scores[index, walk.label_index[label]] = rate
+            own[walk.label_index[label]] = rate
         named = [walk.label_index[label] for label, _ in rule.head]
-        scores[index, named] = [
+        own[named] = [
             chance if value else 1 - chance for (_, value), chance in zip(rule.head, rule.confidences(), strict=True)
         ]
         for q in range(len(model.labels)) if rule.stops and len(rows) else named:
-            first = owners[q, rows]
+            first, scores[q, index] = owners[q, rows], own[q]
             owners[q, rows] = np.where(first == _OPEN, index, _SETTLED)
             taken, first = rows[first >= 0], first[first >= 0]
-            rise = (scores[index, q] - truth[q, taken]) ** 2 - (scores[first, q] - truth[q, taken]) ** 2
+            rise = (own[q] - truth[q, taken]) ** 2 - (scores[q, first] - truth[q, taken]) ** 2
             rises += np.bincount(first, weights[taken] * rise, size + 1)
         stops[rows] += rule.stops
         walk.apply(rule)
