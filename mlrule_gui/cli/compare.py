@@ -13,7 +13,14 @@ from mlrule_gui.cli.interrupts import INTERRUPTED
 from mlrule_gui.cli.options import Jobs, all_names, settings_for, with_read_options
 from mlrule_gui.data.read_options import ReadOptions
 from mlrule_gui.engine.evaluation.catalogue import HEADLINE
-from mlrule_gui.engine.evaluation.learner_specs import DEFAULT_LEARNERS, SKLEARN_LEARNERS, TEXT_LEARNER, LearnerSpec
+from mlrule_gui.engine.evaluation.learner_specs import (
+    DEFAULT_LEARNERS,
+    MANY_ROWS,
+    SKLEARN_LEARNERS,
+    TEXT_LEARNER,
+    LearnerSpec,
+    default_folds,
+)
 from mlrule_gui.engine.evaluation.targets import Target
 from mlrule_gui.engine.learners import LEARNERS, learners_with
 from mlrule_gui.engine.plurals import several
@@ -24,6 +31,7 @@ if TYPE_CHECKING:
     from mlrule_gui.engine.evaluation.results import Comparison
     from mlrule_gui.engine.table import Examples
 
+FOLDS_HELP = f"The number of stratified folds. [default: 10, or 5 if every table has {MANY_ROWS:,} rows or more]"
 KNOWN = (*LEARNERS, *SKLEARN_LEARNERS)
 LEARNERS_HELP = (
     f"Of {', '.join(KNOWN)}. The first is tested against the rest. Settings follow after colons, as in "
@@ -35,7 +43,7 @@ LEARNERS_HELP = (
 def compare(
     data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="One or more data files.")],
     learners: Annotated[list[str] | None, typer.Option(metavar="A,B", help=LEARNERS_HELP)] = None,
-    folds: Annotated[int, typer.Option(metavar="K", help="The number of stratified folds.")] = 10,
+    folds: Annotated[int | None, typer.Option(metavar="K", help=FOLDS_HELP)] = None,
     repeats: Annotated[int, typer.Option(metavar="N", help="How often new folds are drawn.")] = 1,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same folds.")] = 0,
     measures: Annotated[
@@ -72,13 +80,14 @@ def compare(
 
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # joblib's, as it cleans up after a hard stop
     control = Control(jobs)
-    plan = {"folds": folds, "repeats": repeats, "seed": seed}
     datasets = _read_all(data, read_options)
     for examples in datasets.values():
         Target.of(examples).chosen(shown)  # refuses an unknown name before anything is learned
     if not learners and any(examples.table.texts for examples in datasets.values()):
         specs[TEXT_LEARNER] = TEXT_LEARNER
-    steps = engine.compare(datasets, specs, control, scheduler=scheduler, **plan)
+    if folds is None:
+        folds = default_folds(min(map(len, datasets.values())))
+    steps = engine.compare(datasets, specs, control, folds=folds, repeats=repeats, seed=seed, scheduler=scheduler)
     comparison = console.follow(steps, control, "the finished folds are kept").comparison
     _print(comparison, shown)
     texts = export.to_csv(comparison), export.folds_to_csv(comparison), export.to_latex(comparison, measures=shown)

@@ -1,6 +1,6 @@
 """Compiles learners' kernels by fitting tiny tables. Run as a module, it fills the cache for others.
 
-Its arguments are a family of learners and, to compile only a part of it, "keywords" or those of `warm_covering` as JSON.
+Its arguments are a family of learners and, for only a part of it, "keywords" or those of `warm_covering` as JSON.
 """
 
 import sys

@@ -91,3 +91,11 @@ def test_ctrl_c_ends_the_workers_quietly(mlrule):
             process.kill()
     assert process.returncode == 130 and "fits have finished" in printed
     assert notes == "Stopped; the finished folds are kept.\n"
+
+
+@pytest.mark.parametrize(("rows", "folds"), [(4999, 10), (5000, 5)])
+def test_a_large_table_gets_fewer_folds_by_default(tmp_path, capsys, rows, folds):
+    (tmp_path / "rows.csv").write_text("size,big\n" + "".join(f"{x / 7},{x % 2}\n" for x in range(rows)))
+    with pytest.raises(SystemExit):
+        main(["compare", str(tmp_path / "rows.csv"), "--labels", "big", "--learners", "trivial", "--jobs", "1"])
+    assert f"of {folds} stratified folds" in capsys.readouterr().out

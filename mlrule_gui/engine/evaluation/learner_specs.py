@@ -27,3 +27,10 @@ SKLEARN_LEARNERS = {
 TF_IDF_LEARNERS = ("knn", "svm")  # the others read texts as 0/1 keywords
 DEFAULT_LEARNERS = ("compact", "neural", "tree", "forest", "logistic")
 TEXT_LEARNER = "svm"  # it joins them where the data has texts
+
+MANY_ROWS = 5_000
+
+
+def default_folds(rows: int) -> int:
+    """With many rows, learning from 80% of them scores much as learning from 90% does, in under half the time."""
+    return 5 if rows >= MANY_ROWS else 10

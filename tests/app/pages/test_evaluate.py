@@ -100,6 +100,24 @@ def test_runs_are_compared_only_on_the_same_rows(app, page):
     assert "scored on other rows" in app.text(runs) and "★" not in "".join(cells(runs.table, "Given rules"))
 
 
+@pytest.mark.parametrize(("rows", "folds"), [(4999, 10), (5000, 5)])
+def test_a_large_table_gets_fewer_folds_unless_the_user_sets_them(app, page, tmp_path, rows, folds):
+    def open_table(rows):
+        (path := tmp_path / f"{rows}.csv").write_text(
+            "size,big\n" + "".join(f"{x % 97},{x % 2}\n" for x in range(rows))
+        )
+        app.open(path, ReadOptions(labels=("big",)))
+        app.learn()
+        app.window.go("evaluate")
+        app.settle()
+        return click_tab(app, page.tabs, "Cross-validation").controls.folds
+
+    assert (box := open_table(rows)).value() == folds
+    app.type(box, "3")
+    box.interpretText()
+    assert open_table(9999 - rows).value() == 3
+
+
 def test_cross_validation_is_that_of_the_runs_settings_and_stays_with_them(app, page):
     run = app.learn(CompactSettings(max_rules=2))
     tab = click_tab(app, page.tabs, "Cross-validation")

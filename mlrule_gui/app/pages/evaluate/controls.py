@@ -16,7 +16,7 @@ from mlrule_gui.app.widgets import files
 from mlrule_gui.app.widgets.basics import Combo, Item, Label, attach_menu, button, column, panel, row, tooltip
 from mlrule_gui.app.widgets.number_box import NumberBox
 from mlrule_gui.app.worker import Worker
-from mlrule_gui.engine.evaluation.learner_specs import LearnerSpec
+from mlrule_gui.engine.evaluation.learner_specs import LearnerSpec, default_folds
 from mlrule_gui.engine.evaluation.results import Comparison
 from mlrule_gui.engine.learning import Control
 from mlrule_gui.export import atomic
@@ -48,7 +48,8 @@ class CrossValidationControls(QWidget):
         self._shown: tuple[Comparison, str | None] | None = None
         self._evaluation: Evaluation | None = None
         self.folds, self.repeats, self.seed = NumberBox(2, 100), NumberBox(1, 100), NumberBox(0, 2**32 - 1)
-        self.folds.setValue(10)
+        self._default_folds = default_folds(0)
+        self.folds.setValue(self._default_folds)
         line: list[Item] = [*before]
         for box, title, tip in (
             (self.folds, "Folds", "The rows are split into this many parts, and each is held out once."),
@@ -91,6 +92,10 @@ class CrossValidationControls(QWidget):
             self.picker.addItems([f"Results {number}" for number in range(1, len(found) + 1)])
         self._picking.setVisible(len(found) > 1)
         evaluation = found[self.picker.currentIndex()] if found else None
+        if (split := self._document.content.split) and not (evaluation or self.busy):
+            last, self._default_folds = self._default_folds, default_folds(len(split.dataset.table))
+            if self.folds.value() == last:  # else the user has set them
+                self.folds.setValue(self._default_folds)
         if evaluation and evaluation is not self._evaluation and not self.busy:
             plan = evaluation.comparison
             for box, value in ((self.folds, plan.folds), (self.repeats, plan.repeats), (self.seed, plan.seed)):
