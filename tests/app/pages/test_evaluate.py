@@ -112,7 +112,8 @@ def test_a_large_table_gets_fewer_folds_unless_the_user_sets_them(app, page, tmp
         app.settle()
         return click_tab(app, page.tabs, "Cross-validation").controls.folds
 
-    assert (box := open_table(rows)).value() == folds
+    box = open_table(rows)
+    assert box.value() == folds
     app.type(box, "3")
     box.interpretText()
     assert open_table(9999 - rows).value() == 3
