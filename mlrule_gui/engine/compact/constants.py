@@ -142,7 +142,7 @@ of what it needs is tried in the list. After a find the list is searched anew, a
 TREE_ROWS, FOREST_ROWS = 3_000, 60_000
 """A tree sees no more than so many rows. There are fewer trees if together they would see more than so many."""
 
-TAUGHT_FEATURES = 170
+TAUGHT_FEATURES = 300
 """With synthetic rows, the search keeps so many of the features that the forest used most."""
 
 BINS, HISTOGRAM_ROWS, HISTOGRAM_CELLS, SHORTLIST = 24, 800, 12_000, 3
